@@ -1,0 +1,30 @@
+"""Everything that the author of a game or a bot needs. Importing it loads nothing of the server."""
+
+from turnhall.engine.bots import Bot, Explained, Turn, random_bot
+from turnhall.engine.commands import Control, Extend, Pause, Resume
+from turnhall.engine.errors import GameFault, Refused
+from turnhall.engine.game import Event, Game
+from turnhall.engine.offline import OfflineMatch
+from turnhall.engine.options import Options, Seconds
+from turnhall.engine.result import Result
+from turnhall.engine.rng import Rng
+
+__all__ = [
+    "Bot",
+    "Control",
+    "Event",
+    "Explained",
+    "Extend",
+    "Game",
+    "GameFault",
+    "OfflineMatch",
+    "Options",
+    "Pause",
+    "Refused",
+    "Result",
+    "Resume",
+    "Rng",
+    "Seconds",
+    "Turn",
+    "random_bot",
+]

@@ -1,0 +1,91 @@
+"""What a bot is. It is shown updates and nothing else, as plain JSON values, offline and online alike."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import msgspec
+
+from turnhall.engine.rng import Rng
+from turnhall.engine.updates import Update
+
+_decode = msgspec.json.Decoder().decode
+
+
+class Turn(msgspec.Struct, frozen=True):
+    """All that a bot knows when it is asked for a move."""
+
+    game: str
+    options: Mapping[str, Any]
+    seats: int
+    seat: int
+    view: Any
+    events: list[Any]
+    """What the seat has seen happen since the bot was last asked."""
+    moves: list[Any]
+    """The legal moves. Empty when free text is asked for."""
+    kind: str | None
+    seconds: float
+    rng: Rng
+    """The bot's own randomness, which repeats with the seed of a simulation."""
+
+
+class Explained(msgspec.Struct, frozen=True):
+    """Return this in place of a bare move to keep a short reason in the replay."""
+
+    move: Any
+    note: str
+
+
+class StatefulBot(Protocol):
+    def play(self, turn: Turn) -> Any: ...
+
+
+Bot = Callable[[Turn], Any] | type[StatefulBot]
+"""A function from a turn to a move, or a class with such a `play`, made anew for each match."""
+
+
+def random_bot(turn: Turn) -> Any:
+    return turn.rng.choice(turn.moves)
+
+
+class BotSeat:
+    """One bot in one seat of one match. It saves up events until the bot is asked."""
+
+    def __init__(self, bot: Bot, game: str, options: Mapping[str, Any], seats: int, rng: Rng) -> None:
+        self._bot = bot
+        self._play: Callable[[Turn], Any] | None = None
+        self._game = game
+        self._options = msgspec.to_builtins(options)  # a copy, which the bot may change
+        self._seats = seats
+        self._rng = rng
+        self._unread: list[msgspec.Raw] = []
+
+    def observe(self, events: list[msgspec.Raw]) -> None:
+        self._unread += events
+
+    def turn(self, update: Update) -> Turn:
+        """The question that this update's prompt puts, with the events observed since the last one."""
+        prompt = update.prompt
+        assert prompt is not None
+        assert update.seat is not None
+        events, self._unread = [_decode(event) for event in self._unread], []
+        return Turn(
+            self._game,
+            self._options,
+            self._seats,
+            update.seat,
+            _decode(update.view),
+            events,
+            _decode(prompt.moves) if prompt.moves else [],
+            prompt.kind,
+            prompt.ms / 1000,
+            self._rng,
+        )
+
+    def answer(self, turn: Turn) -> tuple[Any, str | None]:
+        """The bot's move as it would arrive over a wire, and its note. Raises what the bot raises."""
+        if self._play is None:
+            self._play = self._bot().play if isinstance(self._bot, type) else self._bot
+        reply = self._play(turn)
+        move, note = (reply.move, str(reply.note)) if isinstance(reply, Explained) else (reply, None)
+        return _decode(msgspec.json.encode(move)), note

@@ -1,0 +1,61 @@
+"""Everything that can happen to a match. A match's log is a list of these, and is stored as it is."""
+
+from typing import Any, Literal
+
+import msgspec
+
+
+class _Command(msgspec.Struct, tag_field="type", tag=str.lower, omit_defaults=True, kw_only=True, gc=False):
+    at: int = 0
+    """Milliseconds since the match began. The match fills it in, and no rule depends on it."""
+
+
+class Move(_Command):
+    seat: int
+    prompt: int
+    move: Any
+    note: str | None = None
+    took: int = 0
+    """Milliseconds for which the prompt's clock had run. The match fills it in."""
+
+
+class Timeout(_Command):
+    """A seat's prompt ran out."""
+
+    seat: int
+
+
+class Wake(_Command):
+    """The game's wait is over."""
+
+
+Departure = Literal["left", "forfeit", "timeout", "kicked"]
+
+
+class Leave(_Command):
+    seat: int
+    reason: Departure = "left"
+
+
+class Pause(_Command):
+    pass
+
+
+class Resume(_Command):
+    pass
+
+
+class Extend(_Command):
+    """More time for every open prompt, and for the wait."""
+
+    seconds: float
+
+
+class Abort(_Command):
+    """End the match without a winner."""
+
+    reason: str
+
+
+Control = Pause | Resume | Extend
+Command = Move | Timeout | Wake | Leave | Pause | Resume | Extend | Abort

@@ -1,0 +1,234 @@
+"""The contract between a game and everything else.
+
+An instance of a Game is the private state of one match. Its code must be deterministic: no I/O, no
+clock, no randomness but `self.rng`, and no result that depends on the order of a set.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Generic, TypeVar, get_args, get_origin
+
+import msgspec
+
+from turnhall.engine.bots import Bot
+from turnhall.engine.commands import Control
+from turnhall.engine.options import Options, OptionsT
+from turnhall.engine.rng import Rng
+from turnhall.engine.stage import Clock, Prompt, Stage
+
+MoveT = TypeVar("MoveT")
+
+_encode = msgspec.json.Encoder().encode
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", name.rpartition(".")[2]).lower()
+
+
+class Event(msgspec.Struct, tag_field="type", tag=snake_case):
+    """Base for typed events: `BombLaid(x=1)` is sent as `{"type":"bomb_laid","x":1}`."""
+
+
+class Game(ABC, Generic[OptionsT, MoveT]):
+    """Subclass as `Game[YourOptions, YourMove]`. A move of another type never reaches the rules."""
+
+    name: ClassVar[str]
+    """The name on the wire. The entry point must have the same one."""
+    title: ClassVar[str] = ""
+    version: ClassVar[int] = 1
+    """Raise it whenever a stored log would play out differently."""
+    min_seats: ClassVar[int] = 2
+    max_seats: ClassVar[int] = 2
+    usual_seats: ClassVar[int] = 2
+    """The size of table when nobody names one."""
+    quorum: ClassVar[int] = 2
+    """When departures leave fewer seats than this, the match is scored as it stands."""
+    patience: ClassVar[int | None] = 3
+    """A seat that times out this many times running has left. None where silence is a move."""
+    bots: ClassVar[Mapping[str, Bot]] = {}
+    """House bots by level. `random` is supplied, unless free text needs one of the game's own."""
+    contest_options: ClassVar[Mapping[str, Any]] = {}
+    """Options that make the game fair and quick between bots."""
+    check_options: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
+    """The sets of options that the conformance check plays. Keep their matches short."""
+
+    options_type: ClassVar[type[Options]] = Options
+    move_type: ClassVar[Any] = Any
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for base in cls.__dict__.get("__orig_bases__", ()):
+            if get_origin(base) is Game:
+                cls.options_type, cls.move_type = get_args(base)
+
+    def __init__(self, options: OptionsT, seats: int, rng: Rng, drawn: Any, stage: Stage) -> None:
+        self.options = options
+        self.seats = seats
+        self.rng = rng
+        self.drawn = drawn
+        self._stage = stage
+
+    # What a game must define.
+
+    @abstractmethod
+    def setup(self) -> None:
+        """Make the opening state, and ask for the first move."""
+
+    @abstractmethod
+    def moves(self, seat: int) -> Sequence[MoveT]:
+        """The legal answers to this seat's open prompt. This list is the rule: others are refused."""
+
+    @abstractmethod
+    def play(self, seat: int, move: MoveT) -> None:
+        """Apply a legal move, whose prompt is now closed. Leave a prompt or a wait open, or finish."""
+
+    @abstractmethod
+    def view(self, seat: int | None) -> Any:
+        """All that this seat may see, or a spectator if None, as anything that encodes to JSON."""
+
+    @abstractmethod
+    def scores(self) -> Sequence[float]:
+        """Each seat's score as the match stands. Higher is better."""
+
+    # What a game may define.
+
+    def refuse_move(self, seat: int, move: MoveT) -> str | None:
+        """Say why a move that is not listed is illegal, without changing anything.
+
+        At a free prompt this is the rule, and None accepts the move. Elsewhere it only words the refusal.
+        """
+        return None
+
+    def listed_form(self, move: MoveT) -> MoveT:
+        """The spelling under which `moves` lists this move. `play` still gets the move as it was sent."""
+        return move
+
+    def timeout(self, seat: int) -> None:
+        """Act for a seat whose prompt ran out, or which was asked after it had left."""
+        self.play(seat, self.rng.choice(self.moves(seat)))
+
+    def wake(self) -> None:
+        """The wait is over. Prompts that shared its end have timed out already."""
+        raise NotImplementedError("a game that calls wait() must define wake()")
+
+    def leave(self, seat: int) -> None:
+        """A seat has left, and the match goes on. If its prompt is still open, `timeout` follows."""
+
+    def refuse_control(self, command: Control) -> str | None:
+        """Say why the match may not be paused, resumed or given more time just now."""
+        return None
+
+    def tiebreaks(self) -> Sequence[float]:
+        """Orders seats with equal scores. Higher is better."""
+        return [0] * self.seats
+
+    def move_cap(self) -> int:
+        """After this many moves, timeouts and waits, the match is scored as it stands."""
+        return 10_000
+
+    def redeal(self, seat: int | None, rng: Rng) -> None:
+        """Replace, in place, all that this viewer cannot know with something else that could be true."""
+        raise NotImplementedError
+
+    @classmethod
+    def seat_counts(cls, options: OptionsT) -> range:
+        """How many seats these options allow."""
+        return range(cls.min_seats, cls.max_seats + 1)
+
+    @classmethod
+    def read_list(cls, name: str, text: str) -> Sequence[str]:
+        """Parse a list that the server's operator supplies, such as words, or raise ValueError."""
+        raise ValueError(f"{cls.name} takes no lists")
+
+    @classmethod
+    def draw(cls, options: OptionsT, lists: Mapping[str, Sequence[str]], rng: Rng) -> Any:
+        """Pick what one match needs from lists, before it starts, as plain JSON values.
+
+        It is stored with the match and becomes `self.drawn`, so replays outlive a change of list.
+        """
+        return None
+
+    # What a game calls.
+
+    def ask(
+        self,
+        seat: int,
+        kind: str | None = None,
+        *,
+        seconds: float | None = None,
+        until_wake: bool = False,
+        free: bool = False,
+        sealed: bool = False,
+    ) -> None:
+        """Open a prompt, in place of any that the seat has.
+
+        `kind` tells clients what is asked. The time is `seconds`, or what is left of the wait with
+        `until_wake`, or else the option `move_seconds`. At a `free` prompt, `moves` only suggests and
+        `refuse_move` decides. The answer to a `sealed` prompt updates nobody but its seat, unless it
+        leads to an event, a prompt, a wait or the end.
+        """
+        stage = self._stage
+        if not 0 <= seat < self.seats:
+            raise ValueError(f"there is no seat {seat}")
+        if until_wake:
+            if stage.wait is None:
+                raise ValueError("until_wake needs a running wait")
+            clock = stage.wait
+        else:
+            clock = Clock(self.options.move_seconds if seconds is None else seconds)
+            stage.new_clocks.append(clock)
+        stage.asked[seat] += 1
+        stage.prompts[seat] = Prompt(stage.asked[seat], clock, kind, free, sealed)
+
+    def withdraw(self, seat: int) -> None:
+        """Close the seat's prompt unanswered, if it has one."""
+        self._stage.prompts.pop(seat, None)
+
+    def wait(self, seconds: float) -> None:
+        """Call `wake` after a fixed time, in place of any earlier wait. Everyone sees the countdown."""
+        self._stage.wait = Clock(seconds)
+        self._stage.new_clocks.append(self._stage.wait)
+
+    def cancel_wait(self) -> None:
+        self._stage.wait = None
+
+    def announce(self, event: Event | Mapping[str, Any]) -> None:
+        """Send an event to every seat and to spectators."""
+        self._stage.events.append((msgspec.Raw(_encode(event)), None))
+
+    def tell(self, seats: int | Iterable[int], event: Event | Mapping[str, Any]) -> None:
+        """Send an event to these seats alone."""
+        audience = (seats,) if isinstance(seats, int) else tuple(seats)
+        self._stage.events.append((msgspec.Raw(_encode(event)), audience))
+
+    def retire(self, seat: int) -> None:
+        """The seat has played its whole part, so its player may go without losing rank."""
+        self._stage.retired.add(seat)
+
+    def finish(self) -> None:
+        """End the match, ranked by `scores`."""
+        self._stage.finished = True
+
+    @property
+    def awaited(self) -> Sequence[int]:
+        """The seats with an open prompt."""
+        return list(self._stage.prompts)
+
+    @property
+    def waiting(self) -> bool:
+        return self._stage.wait is not None
+
+    @property
+    def departed(self) -> Sequence[int]:
+        """The seats that have left, in the order that they did."""
+        return self._stage.departed
+
+    @property
+    def over(self) -> bool:
+        """Whether the match has ended, in any way. Views may then reveal everything."""
+        return self._stage.finished
+
+
+AnyGame = Game[Any, Any]
+GameType = type[AnyGame]

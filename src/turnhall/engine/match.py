@@ -1,0 +1,329 @@
+"""One play of a game, as a state machine. The server, `simulate`, replay and the tests all drive it.
+
+- The same setup and log always give the same state. Time only decides when a command is due.
+- A refused command changes nothing and is not logged.
+- If the game's code raises, the match logs an Abort in place of the command and raises GameFault.
+- Until it ends, a match has a prompt or a wait open, so some command always comes due.
+"""
+
+from collections.abc import Iterable, Sequence
+from math import inf
+from typing import Any, NoReturn
+
+import msgspec
+
+from turnhall.engine.commands import (
+    Abort,
+    Command,
+    Control,
+    Departure,
+    Extend,
+    Leave,
+    Move,
+    Pause,
+    Timeout,
+    Wake,
+)
+from turnhall.engine.errors import Code, GameFault, Refused
+from turnhall.engine.game import AnyGame, GameType
+from turnhall.engine.result import Ending, Result, rank
+from turnhall.engine.rng import Rng
+from turnhall.engine.setup import Setup
+from turnhall.engine.stage import Clock, Prompt, Stage
+
+_encode = msgspec.json.Encoder().encode
+
+FAULT_REASON = "the game's code failed"
+
+
+class Match:
+    game: AnyGame
+
+    def __init__(self, rules: GameType, setup: Setup) -> None:
+        self.rules = rules
+        self.setup = setup
+        self.stage = Stage(setup.seats)
+        self.log: list[Command] = []
+        self.acks: list[int | None] = [None] * setup.seats
+        self.result: Result | None = None
+        self.paused = False
+        self.broken = False
+        self.only_for: int | None = None
+        """The one seat that the last command concerned, if it was a sealed move."""
+        self._silences = [0] * setup.seats
+        self._steps = 0
+        self._move_cap = 0
+        self._began = 0.0
+
+    def begin(self, now: float) -> None:
+        self._began = now
+        setup, rules = self.setup, self.rules
+        try:
+            options = msgspec.convert(setup.options, rules.options_type)
+            drawn = msgspec.to_builtins(setup.drawn)  # a copy, which the game may change
+            self.game = rules(options, setup.seats, Rng(setup.seed), drawn, self.stage)
+            self.game.setup()
+            self._move_cap = self.game.move_cap()
+            self._settle()
+        except Exception as error:
+            self._fail("setup", error)
+
+    def replay(self, log: Iterable[Command], now: float = 0.0) -> None:
+        """Begin, and apply a stored log. Every clock is left stopped, with its whole time."""
+        self.begin(now)
+        try:
+            for command in log:
+                self._run(command)
+                self.log.append(command)
+        except Refused as refusal:
+            self._fail("a replay", refusal)
+        self.stage.new_clocks = list(self.stage.clocks())
+        if self.log:
+            self._began = now - self.log[-1].at / 1000
+
+    def apply(self, command: Command, now: float) -> None:
+        """Run and log one command, or raise Refused. Clocks that it opens wait in `take_clocks`."""
+        self._run(command, now)
+        command.at = int((now - self._began) * 1000)
+        self.log.append(command)
+
+    # Time.
+
+    def take_clocks(self) -> list[Clock]:
+        """The clocks to start once players can see what has happened so far."""
+        clocks, self.stage.new_clocks = self.stage.new_clocks, []
+        return clocks
+
+    def start_clocks(self, clocks: Iterable[Clock], now: float) -> None:
+        if not self.paused:
+            for clock in clocks:
+                clock.start(now)
+
+    @property
+    def deadline(self) -> float:
+        """When the next command comes due: infinity if no clock is running."""
+        wait = self.stage.wait
+        earliest = wait.deadline if wait else inf
+        for prompt in self.stage.prompts.values():
+            if prompt.clock.deadline < earliest:
+                earliest = prompt.clock.deadline
+        return earliest
+
+    def due(self, now: float) -> Timeout | Wake | None:
+        """The earliest command whose time has come. Prompts go before a wait that ends with them."""
+        deadline = self.deadline
+        if deadline > now:
+            return None
+        seats = [seat for seat, prompt in self.stage.prompts.items() if prompt.clock.deadline == deadline]
+        return Timeout(min(seats)) if seats else Wake()
+
+    # What may be shown.
+
+    def view(self, seat: int | None) -> bytes:
+        """The one way from state to a viewer, as JSON."""
+        try:
+            return _encode(self.game.view(seat))
+        except Exception as error:
+            self._fail("view", error)
+
+    def listed_moves(self, seat: int) -> bytes | None:
+        """The moves of the seat's open prompt as JSON, or None for free text."""
+        try:
+            moves = self._moves(seat, self.stage.prompts[seat])
+            return _encode(moves) if moves else None
+        except Exception as error:
+            self._fail("moves", error)
+
+    def _moves(self, seat: int, prompt: Prompt) -> Sequence[Any]:
+        if prompt.listed_at != len(self.log):
+            moves = self.game.moves(seat)
+            prompt.moves = moves if isinstance(moves, list | tuple) else list(moves)
+            prompt.listed_at = len(self.log)
+            if not prompt.moves and not prompt.free:
+                raise ValueError(f"seat {seat} was asked, but has no legal move")
+        return prompt.moves
+
+    # Commands.
+
+    def _run(self, command: Command, now: float = 0.0) -> None:
+        if self.result is not None:
+            code = Code.STALE_PROMPT if isinstance(command, Move) else Code.NOT_ALLOWED
+            raise Refused(code, "the match is over")
+        self.only_for = None
+        try:
+            match command:
+                case Move():
+                    self._move(command, now)
+                case Timeout():
+                    self._timeout(command.seat)
+                case Wake():
+                    self._wake()
+                case Leave():
+                    self._leave(command.seat, command.reason)
+                case Abort():
+                    self._abort(command.reason)
+                case _:
+                    self._control(command, now)
+            self._settle()
+        except _Refusal as refusal:
+            raise Refused(*refusal.args) from None
+        except Exception as error:
+            self._fail(type(command).__name__.lower(), error)
+
+    def _move(self, command: Move, now: float) -> None:
+        seat, stage = command.seat, self.stage
+        prompt = stage.prompts.get(seat)
+        if prompt is None or prompt.id != command.prompt:
+            raise _Refusal(Code.STALE_PROMPT, self._why_stale(command, prompt))
+        if self.paused:
+            raise _Refusal(Code.PAUSED, "the match is paused")
+        try:
+            move = msgspec.convert(command.move, self.rules.move_type)
+        except msgspec.ValidationError as error:
+            raise _Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error}") from None
+        moves = self._moves(seat, prompt)
+        if move not in moves and self.game.listed_form(move) not in moves:
+            reason = self.game.refuse_move(seat, move)
+            if reason or not prompt.free:
+                raise _Refusal(Code.ILLEGAL_MOVE, reason or "that is not one of the legal moves")
+
+        command.move = msgspec.to_builtins(move)
+        clock = prompt.clock
+        if clock.deadline != inf:
+            command.took = int((clock.allowed - clock.deadline + now) * 1000)
+        del stage.prompts[seat]
+        self._silences[seat] = 0
+        self._steps += 1
+        before = prompt.sealed and self._outward_signs()
+        self.game.play(seat, move)
+        self.acks[seat] = prompt.id
+        if before and before == self._outward_signs():
+            self.only_for = seat
+
+    def _outward_signs(self) -> tuple[object, ...]:
+        stage = self.stage
+        return len(stage.events), len(stage.prompts), sum(stage.asked), stage.wait
+
+    def _why_stale(self, command: Move, prompt: Prompt | None) -> str:
+        if command.prompt == self.acks[command.seat]:
+            return f"prompt {command.prompt} has been answered already"
+        if prompt is None:
+            return f"prompt {command.prompt} is not open, and it is not your turn"
+        return f"prompt {command.prompt} is not open; yours is {prompt.id}"
+
+    def _timeout(self, seat: int) -> None:
+        prompt = self.stage.prompts.get(seat)
+        if prompt is None:
+            raise _Refusal(Code.NOT_ALLOWED, f"seat {seat} has no prompt to time out")
+        self._silences[seat] += 1
+        # Free text has no default move, unless the game supplies one.
+        no_default = prompt.free and self.rules.timeout is _DEFAULT_TIMEOUT and not self._moves(seat, prompt)
+        if no_default or self._silences[seat] == self.rules.patience:
+            self._leave(seat, "timeout")
+        else:
+            self._play_default(seat)
+            self.game.tell(seat, {"type": "timed_out", "prompt": prompt.id})
+
+    def _play_default(self, seat: int) -> None:
+        del self.stage.prompts[seat]
+        self._steps += 1
+        self.game.timeout(seat)
+
+    def _wake(self) -> None:
+        if self.stage.wait is None:
+            raise _Refusal(Code.NOT_ALLOWED, "the game is not waiting")
+        self.stage.wait = None
+        self._steps += 1
+        self.game.wake()
+
+    def _leave(self, seat: int, reason: Departure) -> None:
+        stage = self.stage
+        if not self.is_playing(seat):
+            raise _Refusal(Code.NOT_ALLOWED, "this seat is out of the match already")
+        stage.departed.append(seat)
+        self.game.announce({"type": "left", "seat": seat, "reason": reason})
+        if self.setup.seats - len(stage.departed) < min(self.rules.quorum, self.setup.seats):
+            self._end("abandoned")
+        else:
+            self.game.leave(seat)
+
+    def is_playing(self, seat: int) -> bool:
+        """Whether the seat still has a part in the match, and so something to lose by leaving."""
+        return self.result is None and seat not in self.stage.departed and seat not in self.stage.retired
+
+    def _control(self, command: Control, now: float) -> None:
+        if not isinstance(command, Extend) and self.paused == isinstance(command, Pause):
+            raise _Refusal(Code.NOT_ALLOWED, f"the match is {'already' if self.paused else 'not'} paused")
+        if reason := self.game.refuse_control(command):
+            raise _Refusal(Code.NOT_ALLOWED, reason)
+        clocks = self.stage.clocks()
+        if isinstance(command, Extend):
+            for clock in clocks:
+                clock.extend(command.seconds)
+            self.game.announce({"type": "extended", "seconds": command.seconds})
+        elif isinstance(command, Pause):
+            self.paused = True
+            for clock in clocks:
+                clock.stop(now)
+            self.game.announce({"type": "paused"})
+        else:
+            self.paused = False
+            self.stage.new_clocks = list(clocks)
+            self.game.announce({"type": "resumed"})
+
+    # Endings.
+
+    def _settle(self) -> None:
+        """Answer for seats that have left, and end the match if it is over."""
+        stage = self.stage
+        while self.result is None:
+            if stage.finished:
+                self._end("played")
+            elif self._steps >= self._move_cap:
+                self._end("move_cap")
+            elif stage.departed and (absent := stage.prompts.keys() & stage.departed):
+                self._play_default(min(absent))
+            elif stage.prompts or stage.wait:
+                return
+            else:
+                raise ValueError("the game left no prompt or wait open, and did not finish")
+
+    def _end(self, ending: Ending) -> None:
+        self.stage.finished = True
+        scores = list(self.game.scores())
+        if len(scores) != self.setup.seats or not all(_is_score(score) for score in scores):
+            raise ValueError(f"scores() must give one finite number for each seat, not {scores!r}")
+        self._close(Result(rank(scores, self.game.tiebreaks(), self.stage.departed), scores, ending))
+
+    def _abort(self, reason: str) -> None:
+        self._close(aborted(self.setup.seats, reason))
+
+    def _close(self, result: Result) -> None:
+        self.result = result
+        self.paused = False
+        self.only_for = None
+        self.stage.finished = True
+        self.stage.prompts.clear()
+        self.stage.wait = None
+
+    def _fail(self, during: str, error: Exception) -> NoReturn:
+        self.broken = True
+        if self.result is None:
+            self.log.append(Abort(FAULT_REASON, at=self.log[-1].at if self.log else 0))
+            self._abort(FAULT_REASON)
+        raise GameFault(f"{self.setup.game} failed in {during}, with seed {self.setup.seed}") from error
+
+
+class _Refusal(Exception):
+    """The match's own refusal. A Refused raised by a game, perhaps halfway through a move, is a fault."""
+
+
+_DEFAULT_TIMEOUT = AnyGame.timeout
+
+
+def _is_score(value: object) -> bool:
+    return type(value) in (int, float) and -inf < value < inf  # type: ignore[operator]
+
+
+def aborted(seats: int, reason: str) -> Result:
+    return Result([1] * seats, [0] * seats, "aborted", reason)

@@ -1,0 +1,135 @@
+"""A match on a virtual clock, for rule tests and simulations. Waiting costs no real time."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, TypeVar, cast
+
+import msgspec
+
+from turnhall.engine.bots import Bot, BotSeat, random_bot
+from turnhall.engine.commands import Command, Leave, Move
+from turnhall.engine.errors import GameFault
+from turnhall.engine.feed import Feed
+from turnhall.engine.game import AnyGame, GameType
+from turnhall.engine.match import Match
+from turnhall.engine.options import parse_options
+from turnhall.engine.result import Result
+from turnhall.engine.rng import Rng
+from turnhall.engine.setup import Lists, new_setup, usual_seats
+from turnhall.engine.updates import Update
+
+GameT = TypeVar("GameT", bound=AnyGame)
+
+
+def house_bots(rules: GameType) -> Mapping[str, Bot]:
+    return {"random": random_bot, **rules.bots}
+
+
+class OfflineMatch(Generic[GameT]):
+    """Moves go in, and views and events come out, as the plain JSON values that a client sees."""
+
+    def __init__(
+        self,
+        rules: type[GameT],
+        seats: int | None = None,
+        options: Mapping[str, Any] | None = None,
+        seed: str = "",
+        lists: Lists | None = None,
+    ) -> None:
+        parsed = parse_options(rules.options_type, options or {})
+        seats = usual_seats(rules, parsed) if seats is None else seats
+        self.now = 0.0
+        self.match = Match(rules, new_setup(rules, parsed, seats, seed, lists or {}))
+        self.match.begin(self.now)
+        self.match.start_clocks(self.match.take_clocks(), self.now)
+        self.feeds = {seat: Feed(self.match, "offline", seat) for seat in (*range(seats), None)}
+
+    @property
+    def game(self) -> GameT:
+        """The private state, so that a test can set up a position."""
+        for prompt in self.match.stage.prompts.values():
+            prompt.listed_at = -1  # the test may change which moves are legal
+        return cast(GameT, self.match.game)
+
+    @property
+    def result(self) -> Result | None:
+        return self.match.result
+
+    @property
+    def awaited(self) -> list[int]:
+        return sorted(self.match.stage.prompts)
+
+    def view(self, seat: int | None) -> Any:
+        return msgspec.json.decode(self.match.view(seat))
+
+    def moves(self, seat: int) -> list[Any]:
+        listed = self.match.listed_moves(seat) if seat in self.match.stage.prompts else None
+        return list(msgspec.json.decode(listed)) if listed else []
+
+    def events(self, seat: int | None) -> list[Any]:
+        """Every event that this viewer has been sent."""
+        return Feed(self.match, "offline", seat).history(self.now).plain_events()
+
+    def update(self, seat: int | None) -> Update | None:
+        """What the server would send this viewer now, if anything, since this was last called."""
+        return self.feeds[seat].news(self.now) if self.match.only_for in (None, seat) else None
+
+    def apply(self, command: Command) -> None:
+        self.match.apply(command, self.now)
+        self.match.start_clocks(self.match.take_clocks(), self.now)
+
+    def move(self, seat: int, move: Any, note: str | None = None) -> None:
+        """Answer the seat's open prompt, or raise Refused."""
+        self.apply(Move(seat, self.match.stage.asked[seat], move, note))
+
+    def leave(self, seat: int) -> None:
+        self.apply(Leave(seat))
+
+    def tick(self) -> None:
+        """Jump to the next deadline, and run the one timeout or wake that is due first."""
+        deadline = self.match.deadline
+        command = self.match.due(deadline)
+        if command is None or self.match.paused or self.result is not None:
+            raise ValueError("no clock is running")
+        self.now = max(self.now, deadline)
+        self.apply(command)
+
+    def advance(self, seconds: float) -> None:
+        """Let time pass, running all that comes due."""
+        end = self.now + seconds
+        while self.match.deadline <= end:
+            self.tick()
+        self.now = end
+
+    def play_out(
+        self, bots: Sequence[Bot], on_failure: Callable[[int, Exception], None] | None = None
+    ) -> Result:
+        """Let one bot for each seat play to the end.
+
+        If a bot raises or makes an illegal move, so does this. Given `on_failure`, it is told instead,
+        and the seat forfeits.
+        """
+        match, setup = self.match, self.match.setup
+        rng = Rng(setup.seed).fork("bots")
+        seated = [
+            BotSeat(bot, setup.game, setup.options, setup.seats, rng.fork(str(seat)))
+            for seat, bot in enumerate(bots)
+        ]
+        while match.result is None:
+            awaited = list(match.stage.prompts)
+            if not awaited:
+                self.tick()
+                continue
+            # Arrival order can settle a tie, so no seat is always first.
+            seat = rng.choice(awaited) if len(awaited) > 1 else awaited[0]
+            update = self.feeds[seat].current(self.now)
+            seated[seat].observe(update.events)
+            try:
+                self.move(seat, *seated[seat].answer(seated[seat].turn(update)))
+            except GameFault:
+                raise
+            except Exception as error:
+                if on_failure is None:
+                    raise
+                on_failure(seat, error)
+                self.apply(Leave(seat, "forfeit"))
+        return match.result

@@ -1,0 +1,95 @@
+"""A game's options are one typed struct, which gives the validation, its messages and the schema."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from turnhall.engine.errors import Code, Refused
+
+Seconds = Annotated[float, msgspec.Meta(ge=0.01, le=86_400)]
+
+
+class Options(msgspec.Struct, frozen=True):
+    """Subclass to add options. Each needs a default; `__post_init__` may raise ValueError."""
+
+    move_seconds: Annotated[Seconds, msgspec.Meta(description="Time to answer a prompt.")] = 60
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+@cache
+def options_schema(options_type: type[Options]) -> dict[str, Any]:
+    """A JSON Schema that stands alone, with every reference written out."""
+    (root,), definitions = msgspec.json.schema_components([options_type], ref_template="{name}")
+
+    def inline(node: Any) -> Any:
+        if isinstance(node, list):
+            return [inline(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        merged = {**definitions[node["$ref"]], **node} if "$ref" in node else node
+        return {key: inline(value) for key, value in merged.items() if key != "$ref"}
+
+    schema: dict[str, Any] = inline(root)
+    return schema | {"additionalProperties": False}
+
+
+def parse_options(options_type: type[OptionsT], given: Mapping[str, Any]) -> OptionsT:
+    """Check plain values against the options, naming what is allowed if one does not fit."""
+    try:
+        options = msgspec.convert(given, options_type)
+    except msgspec.ValidationError as error:
+        raise Refused(Code.BAD_OPTIONS, _first_misfit(options_type, given) or str(error)) from None
+    known = options_type.__struct_fields__
+    for name in given:
+        if name not in known:
+            raise Refused(Code.BAD_OPTIONS, f"unknown option {name!r:.40}; there are: {', '.join(known)}")
+    return options
+
+
+def _first_misfit(options_type: type[Options], given: Mapping[str, Any]) -> str | None:
+    for field in msgspec.structs.fields(options_type):
+        if field.name in given:
+            try:
+                msgspec.convert(given[field.name], field.type)
+            except msgspec.ValidationError:
+                allowed = _describe(options_schema(options_type)["properties"][field.name])
+                return f"option {field.name} must be {allowed}, not {given[field.name]!r:.60}"
+    return None
+
+
+_KINDS = {
+    "array": "a list",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "null": "null",
+    "number": "a number",
+    "object": "an object",
+    "string": "a text",
+}
+_BOUNDS = (
+    ("minimum", "from {}"),
+    ("exclusiveMinimum", "above {}"),
+    ("maximum", "up to {}"),
+    ("exclusiveMaximum", "below {}"),
+    ("multipleOf", "in steps of {}"),
+    ("minLength", "of at least {} characters"),
+    ("maxLength", "of at most {} characters"),
+    ("minItems", "of at least {} items"),
+    ("maxItems", "of at most {} items"),
+)
+
+
+def _describe(schema: Mapping[str, Any]) -> str:
+    if "anyOf" in schema:
+        return " or ".join(map(_describe, schema["anyOf"]))
+    if "enum" in schema:
+        return "one of " + ", ".join(map(str, schema["enum"]))
+    words = [_KINDS.get(schema.get("type", ""), "a value")]
+    words += [phrase.format(schema[key]) for key, phrase in _BOUNDS if key in schema]
+    if schema.get("items"):
+        words.append(f"(each {_describe(schema['items'])})")
+    return " ".join(words)

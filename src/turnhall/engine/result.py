@@ -1,0 +1,30 @@
+"""How a match ended."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+Ending = Literal["played", "move_cap", "abandoned", "aborted"]
+
+
+class Result(msgspec.Struct, frozen=True, omit_defaults=True):
+    ranks: list[int]
+    scores: list[float]
+    ending: Ending = "played"
+    reason: str | None = None
+    """Why the match was aborted."""
+
+    def won(self, seat: int) -> bool:
+        """Whether the seat came first and ahead of somebody. If all are level, it is a draw."""
+        return self.ranks[seat] == 1 and max(self.ranks) > 1
+
+
+def rank(scores: Sequence[float], tiebreaks: Sequence[float], departed: Sequence[int]) -> list[int]:
+    """Rank 1 is the best and ties are equal. Seats that left come last, the earliest at the bottom."""
+    keys = [
+        (departed.index(seat) if seat in departed else len(departed), score, tiebreak)
+        for seat, (score, tiebreak) in enumerate(zip(scores, tiebreaks, strict=True))
+    ]
+    best_first = sorted(keys, reverse=True)
+    return [best_first.index(key) + 1 for key in keys]

@@ -1,0 +1,59 @@
+"""Seeded randomness that is the same on every Python and cannot be predicted without the seed.
+
+Stored matches replay through this stream, so what a method draws from it must never change.
+"""
+
+from collections.abc import Iterable, MutableSequence, Sequence
+from hashlib import shake_256
+from struct import Struct
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_BLOCK = Struct("<32Q")
+
+
+class Rng:
+    """A stream of 64-bit words: SHAKE-256 of the seed and a block counter."""
+
+    __slots__ = ("_blocks", "_seed", "_words")
+
+    def __init__(self, seed: str) -> None:
+        self._seed = seed
+        self._blocks = 0
+        self._words: list[int] = []
+
+    def fork(self, label: str) -> "Rng":
+        """An independent stream, from which this one cannot be worked out."""
+        return Rng(self.seed_for(label))
+
+    def seed_for(self, label: str) -> str:
+        """A 256-bit seed that depends only on this stream's seed and the label."""
+        return shake_256(f"fork:{label}:{self._seed}".encode()).hexdigest(32)
+
+    def below(self, limit: int) -> int:
+        """An integer from 0 to limit - 1. The modulo's bias is under limit / 2**64."""
+        if limit < 1:
+            raise ValueError("cannot draw from an empty range")
+        if not self._words:
+            block = shake_256(f"block:{self._blocks}:{self._seed}".encode()).digest(_BLOCK.size)
+            self._words = list(_BLOCK.unpack(block))
+            self._blocks += 1
+        return self._words.pop() % limit
+
+    def random(self) -> float:
+        """A number from 0 up to, but not including, 1."""
+        return self.below(2**53) / 2**53
+
+    def choice(self, items: Sequence[T]) -> T:
+        return items[self.below(len(items))]
+
+    def shuffle(self, items: MutableSequence[Any]) -> None:
+        for last in range(len(items) - 1, 0, -1):
+            other = self.below(last + 1)
+            items[last], items[other] = items[other], items[last]
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        copy = list(items)
+        self.shuffle(copy)
+        return copy

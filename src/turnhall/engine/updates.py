@@ -1,0 +1,42 @@
+"""What a viewer is sent. Views, events and moves are JSON already, so an update is a snapshot."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+
+from turnhall.engine.result import Result
+
+NO_MOVES = Raw()
+
+
+class OpenPrompt(msgspec.Struct, omit_defaults=True, gc=False):
+    id: int
+    ms: int
+    moves: Raw = NO_MOVES
+    kind: str | None = None
+    free: bool = False
+
+
+class Countdown(msgspec.Struct, gc=False):
+    ms: int
+
+
+class Update(msgspec.Struct, tag_field="type", tag="update", omit_defaults=True, gc=False):
+    match: str
+    view: Raw
+    events: list[Raw]
+    seat: int | None = None
+    prompt: OpenPrompt | None = None
+    ack: int | None = None
+    result: Result | None = None
+    wait: Countdown | None = None
+    paused: bool = False
+    history: bool = False
+    """Whether `events` goes back to the start of the match."""
+
+    def plain_view(self) -> Any:
+        return msgspec.json.decode(self.view)
+
+    def plain_events(self) -> list[Any]:
+        return [msgspec.json.decode(event) for event in self.events]

@@ -1,0 +1,1 @@
+"""The shipped games. Each imports the public API alone and registers through an entry point."""

@@ -1,0 +1,127 @@
+"""A pair scores a point and another turn. A miss is hidden again at once and passes the turn."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from turnhall import Event, Game, Options, Rng
+from turnhall.games.memory.bots import PerfectRecall
+
+HIDDEN = 0
+REMOVED = -1
+
+
+class MemoryOptions(Options, frozen=True):
+    side: Annotated[int, Meta(ge=2, le=10, multiple_of=2, description="Tiles along each edge.")] = 4
+    faces: Annotated[
+        Annotated[int, Meta(ge=1, le=50)] | None,
+        Meta(description="Different faces. Without it, each pair has its own."),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.faces is not None and self.faces > self.pairs:
+            raise ValueError(f"option faces must be from 1 up to {self.pairs} when side is {self.side}")
+
+    @property
+    def pairs(self) -> int:
+        return self.side**2 // 2
+
+
+class MemoryView(Struct, gc=False):
+    board: list[int]
+    turn: int
+    scores: list[int]
+
+
+class Flipped(Event):
+    tile: int
+    value: int
+
+
+class Matched(Event):
+    seat: int
+    tiles: tuple[int, int]
+
+
+class Missed(Event):
+    seat: int
+    tiles: tuple[int, int]
+
+
+class Memory(Game[MemoryOptions, int]):
+    name = "memory"
+    title = "Memory"
+    min_seats = 1
+    max_seats = 8
+    bots = {"strong": PerfectRecall}
+    contest_options = {"move_seconds": 5}
+    check_options = ({"side": 2}, {}, {"side": 6, "faces": 6})
+
+    def setup(self) -> None:
+        pairs = self.options.pairs
+        faces = self.options.faces or pairs
+        self.values = self.rng.shuffled([pair % faces + 1 for pair in range(pairs)] * 2)
+        self.board = [HIDDEN] * len(self.values)
+        self.seen: set[int] = set()
+        self.first: int | None = None
+        self.points = [0] * self.seats
+        self.turn = 0
+        self.ask(self.turn)
+
+    def moves(self, seat: int) -> list[int]:
+        return [tile for tile, shown in enumerate(self.board) if not shown]
+
+    def refuse_move(self, seat: int, move: int) -> str:
+        if move not in range(len(self.board)):
+            return f"tiles are numbered from 0 up to {len(self.board) - 1}"
+        return f"tile {move} is {'face up already' if move == self.first else 'off the board'}"
+
+    def play(self, seat: int, move: int) -> None:
+        value, first = self.values[move], self.first
+        self.seen.add(move)
+        self.announce(Flipped(move, value))
+        if first is None:
+            self.first = move
+            self.board[move] = value
+            self.ask(seat)
+        elif self.values[first] == value:
+            self.first = None
+            self.board[first] = self.board[move] = REMOVED
+            self.points[seat] += 1
+            self.announce(Matched(seat, (first, move)))
+            if HIDDEN in self.board:
+                self.ask(seat)
+            else:
+                self.finish()
+        else:
+            self.announce(Missed(seat, (first, move)))
+            self.pass_turn()
+
+    def pass_turn(self) -> None:
+        if self.first is not None:
+            self.board[self.first] = HIDDEN
+            self.first = None
+        self.turn = (self.turn + 1) % self.seats
+        while self.turn in self.departed:
+            self.turn = (self.turn + 1) % self.seats
+        self.ask(self.turn)
+
+    def leave(self, seat: int) -> None:
+        if seat == self.turn:
+            self.withdraw(seat)
+            self.pass_turn()
+
+    def view(self, seat: int | None) -> MemoryView:
+        return MemoryView(self.board, self.turn, self.points)
+
+    def scores(self) -> list[int]:
+        return self.points
+
+    def move_cap(self) -> int:
+        # Play with no memory at all needs about half of tiles squared.
+        return 100 + 2 * len(self.board) ** 2
+
+    def redeal(self, seat: int | None, rng: Rng) -> None:
+        unseen = [tile for tile in range(len(self.board)) if tile not in self.seen]
+        for tile, value in zip(unseen, rng.shuffled(self.values[tile] for tile in unseen), strict=True):
+            self.values[tile] = value
