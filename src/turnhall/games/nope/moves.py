@@ -1,0 +1,54 @@
+"""The three moves, and the one spelling under which each is listed."""
+
+from msgspec import Struct
+
+from turnhall.games.nope.cards import Card, Choice, Color, Count, Direction, sort_key
+
+
+class _Move(Struct, frozen=True, gc=False, omit_defaults=True, rename="camel", tag_field="type"):
+    cards: tuple[Card, ...] = ()
+    """In the order that they land. Only a put may name any."""
+
+
+class Take(_Move, frozen=True, tag="take"):
+    pass
+
+
+class SayNope(_Move, frozen=True, tag="nope"):
+    pass
+
+
+class Put(_Move, frozen=True, tag="put"):
+    select: Direction | None = None
+    select_value: Count | None = None
+    selected_color: Color | None = None
+
+    @property
+    def selects(self) -> bool:
+        return len(self.cards) == 1 and self.cards[0].type == "selection"
+
+    @property
+    def choice(self) -> Choice | None:
+        """The choices that take effect: none, unless this is a lone selection card with all that it needs."""
+        if not (self.selects and self.select and self.select_value):
+            return None
+        if self.cards[0].color != "multi":
+            return Choice(self.select, self.select_value)
+        return Choice(self.select, self.select_value, self.selected_color) if self.selected_color else None
+
+    def without_idle_choices(self) -> "Put":
+        if choice := self.choice:
+            return Put(self.cards, choice.select, choice.select_value, choice.selected_color)
+        return Put(self.cards)
+
+
+Move = Put | Take | SayNope
+
+
+def listed_form(move: Move) -> Move:
+    """Sort the cards that set no demand: all under the top, but for one that a see-through card shows."""
+    if not isinstance(move, Put):
+        return move
+    if len(move.cards) == 3 and move.cards[-1].type != "see-through":
+        return Put((*sorted(move.cards[:-1], key=sort_key), move.cards[-1]))
+    return move.without_idle_choices()

@@ -1,0 +1,169 @@
+"""The course of a match. An emptied hand is out, and the last seat with cards wins.
+
+Every card of the deck is always in a hand, the draw pile or the discards, and while the match runs a
+seat takes turns exactly if it holds cards.
+"""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from turnhall import Game, Options, Rng
+from turnhall.games.nope.bots import hoarder
+from turnhall.games.nope.cards import DECKS, Card, Choice, Demand, RuleSet, demand_of
+from turnhall.games.nope.legality import Position
+from turnhall.games.nope.moves import Move, Put, Take, listed_form
+from turnhall.games.nope.views import Drew, Laid, Noped, NopeView, Reshuffled, Took, WentOut
+
+
+class NopeOptions(Options, frozen=True):
+    rules: Annotated[
+        RuleSet,
+        Meta(description="Boxed has sets of one colour, a duty to serve, and selection cards."),
+    ] = "contest"
+
+
+class Nope(Game[NopeOptions, Move]):
+    name = "nope"
+    title = "Nope!"
+    max_seats = 6
+    bots = {"strong": hoarder}
+    contest_options = {"rules": "contest", "move_seconds": 10}
+    check_options = ({"rules": "contest"}, {"rules": "boxed"})
+
+    def setup(self) -> None:
+        deck = list(DECKS[self.options.rules])
+        opening = self.rng.choice([card for card in deck if card.type == "number"])
+        deck.remove(opening)
+        self.rng.shuffle(deck)
+        hand_size = 8 if self.seats == 2 else 7
+        self.hands = [[deck.pop() for _ in range(hand_size)] for _ in range(self.seats)]
+        self.pile = deck
+        self.discards = [opening]
+        self.top_choice: Choice | None = None
+        self.under_choice: Choice | None = None
+        self.out: list[int] = []
+        self.previous: int | None = None
+        self.last_move: Move | None = None
+        self.taken = False
+        self.turn = 0
+        self.ask(self.turn)
+
+    def demand(self) -> Demand:
+        if self.discards[-1].type == "see-through":
+            return demand_of(self.discards[-2], self.under_choice)
+        return demand_of(self.discards[-1], self.top_choice)
+
+    def position(self, seat: int) -> Position:
+        return Position(self.options.rules, self.hands[seat], self.demand(), self.taken)
+
+    def moves(self, seat: int) -> list[Move]:
+        return self.position(seat).moves()
+
+    def refuse_move(self, seat: int, move: Move) -> str | None:
+        return self.position(seat).refusal(move)
+
+    def listed_form(self, move: Move) -> Move:
+        return listed_form(move)
+
+    def play(self, seat: int, move: Move) -> None:
+        self.previous = seat
+        if isinstance(move, Put):
+            self.last_move = move.without_idle_choices()
+            self.put(seat, move.cards, move.choice)
+            return
+        self.last_move = move
+        if isinstance(move, Take):
+            self.take(seat)
+        else:
+            self.announce(Noped(seat))
+            self.pass_turn()
+
+    def put(self, seat: int, cards: tuple[Card, ...], choice: Choice | None) -> None:
+        for card in cards:
+            self.hands[seat].remove(card)
+        self.discards += cards
+        self.under_choice = self.top_choice if len(cards) == 1 else None
+        self.top_choice = choice
+        self.announce(Laid(seat, cards, choice))
+        if not self.hands[seat]:
+            self.out.append(seat)
+            self.retire(seat)
+            self.announce(WentOut(seat))
+        self.pass_turn(choice.select if choice else 1)
+
+    def take(self, seat: int) -> None:
+        if not self.pile and len(self.discards) > 2:
+            # The top two stay, since a see-through card needs the one under it.
+            self.pile = self.rng.shuffled(self.discards[:-2])
+            del self.discards[:-2]
+            self.announce(Reshuffled(len(self.pile)))
+        self.announce(Took(seat, 1 if self.pile else 0))
+        if self.pile:
+            card = self.pile.pop()
+            self.hands[seat].append(card)
+            self.tell(seat, Drew(card))
+        self.taken = True
+        self.ask(seat)
+
+    def pass_turn(self, step: int = 1) -> None:
+        self.taken = False
+        self.turn = (self.turn + step) % self.seats
+        while not self.hands[self.turn]:
+            self.turn = (self.turn + step) % self.seats
+        if self.decided:
+            self.finish()
+        else:
+            self.ask(self.turn)
+
+    @property
+    def decided(self) -> bool:
+        return self.hands.count([]) == self.seats - 1
+
+    def timeout(self, seat: int) -> None:
+        # The list starts with the move that gives up the fewest cards.
+        self.play(seat, self.moves(seat)[0])
+
+    def leave(self, seat: int) -> None:
+        # Were these cards set aside, the rest might hold none that forces a put, and never finish.
+        self.pile += self.hands[seat]
+        self.hands[seat] = []
+        self.rng.shuffle(self.pile)
+        if seat == self.turn:
+            self.withdraw(seat)
+            self.pass_turn()
+        elif self.decided:
+            self.finish()
+
+    def view(self, seat: int | None) -> NopeView:
+        return NopeView(
+            hand=None if seat is None else self.hands[seat],
+            hand_sizes=list(map(len, self.hands)),
+            top=self.discards[-1],
+            under=self.discards[-2] if len(self.discards) > 1 else None,
+            demand=self.demand(),
+            pile=len(self.pile),
+            turn=self.turn,
+            taken=self.taken,
+            previous=self.previous,
+            last_move=self.last_move,
+            out=self.out,
+            left=list(self.departed),
+            top_choice=self.top_choice,
+            under_choice=self.under_choice,
+        )
+
+    def scores(self) -> list[int]:
+        """How many seats each has outlasted. Leaving counts as going before anyone went out."""
+        gone = [*self.departed, *self.out]
+        return [gone.index(seat) if seat in gone else len(gone) for seat in range(self.seats)]
+
+    def tiebreaks(self) -> list[int]:
+        return list(map(len, self.hands))
+
+    def redeal(self, seat: int | None, rng: Rng) -> None:
+        hidden = [self.pile, *(hand for holder, hand in enumerate(self.hands) if holder != seat)]
+        unseen = rng.shuffled(card for cards in hidden for card in cards)
+        for cards in hidden:
+            cards[:] = [unseen.pop() for _ in cards]
+        self.rng = rng.fork(str(rng.random()))  # the order of later shuffles is a secret too
