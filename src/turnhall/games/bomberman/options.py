@@ -1,0 +1,30 @@
+"""The size, pace and durations of a match."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from turnhall import Options, Seconds
+
+Side = Annotated[int, Meta(ge=5, le=99)]
+
+
+class BombermanOptions(Options, frozen=True):
+    move_seconds: Annotated[Seconds, Meta(description="The longest that a round waits for moves.")] = 0.5
+    min_round_seconds: Annotated[
+        float, Meta(ge=0, le=60, description="The shortest that a round lasts, so that people can follow.")
+    ] = 0.1
+    rounds: Annotated[
+        int, Meta(ge=1, le=10_000, description="Rounds in a game. There is one game for each player.")
+    ] = 200
+    width: Annotated[Side, Meta(description="Columns of the map, border included.")] = 20
+    height: Annotated[Side, Meta(description="Rows of the map, border included.")] = 20
+    # It takes two steps to get away from a bomb laid underfoot.
+    fuse_rounds: Annotated[int, Meta(ge=2, le=30, description="Rounds until a bomb explodes.")] = 5
+    stun_rounds: Annotated[
+        int, Meta(ge=1, le=100, description="Rounds from being hit until the next step.")
+    ] = 5
+    hat_rounds: Annotated[
+        int,
+        Meta(ge=1, le=1000, description="Rounds for which a hat protects, counting the one it is taken in."),
+    ] = 30

@@ -1,0 +1,166 @@
+"""A match: rounds of sealed moves, in as many games as there are players to begin one as the fox."""
+
+from msgspec.structs import replace
+
+from turnhall import Game, Rng
+from turnhall.games.bomberman.board import BREAKABLE, SPECIALS
+from turnhall.games.bomberman.bots import strong
+from turnhall.games.bomberman.moves import IDLE, MAX_THROW, MOVES, OTHER_SPELLINGS
+from turnhall.games.bomberman.options import BombermanOptions
+from turnhall.games.bomberman.placement import crossings, new_board
+from turnhall.games.bomberman.round import Round
+from turnhall.games.bomberman.views import (
+    BombermanView,
+    BombView,
+    FoxReplaced,
+    GameBegan,
+    LastRound,
+    PlayerView,
+    RoundEnded,
+)
+
+
+class Bomberman(Game[BombermanOptions, str]):
+    name = "bomberman"
+    title = "Bomberman"
+    max_seats = 16
+    quorum = 1
+    patience = None
+    bots = {"strong": strong}
+    contest_options = {"min_round_seconds": 0}
+    check_options = (
+        {"width": 5, "height": 5, "rounds": 8, "min_round_seconds": 0},
+        {"width": 7, "height": 6, "rounds": 3, "min_round_seconds": 1, "fuse_rounds": 2, "hat_rounds": 2},
+        {"width": 21, "height": 11, "rounds": 1},
+    )
+
+    @classmethod
+    def seat_counts(cls, options: BombermanOptions) -> range:
+        return range(cls.min_seats, min(len(crossings(options.width, options.height)), cls.max_seats) + 1)
+
+    def setup(self) -> None:
+        self.board = new_board(self.options.width, self.options.height, self.seats, self.rng)
+        self.yet_to_begin = list(range(self.seats))
+        self.sealed: dict[int, str] = {}  # in order of arrival
+        self.last: LastRound | None = None
+        self.game_number = 0
+        self.begin_game()
+        self.show_board()
+
+    def begin_game(self) -> None:
+        self.board.fox = self.rng.choice(self.yet_to_begin)
+        self.yet_to_begin.remove(self.board.fox)
+        self.game_number += 1
+        self.round_number = 0
+        self.announce(GameBegan(self.game_number, self.board.fox))
+        self.begin_round()
+
+    def begin_round(self) -> None:
+        self.round_number += 1
+        for seat in self.board.present():
+            self.ask(seat, sealed=True)
+        if self.options.min_round_seconds:
+            self.wait(self.options.min_round_seconds)
+
+    def moves(self, seat: int) -> tuple[str, ...]:
+        return MOVES
+
+    def listed_form(self, move: str) -> str:
+        return OTHER_SPELLINGS.get(move, move)
+
+    def refuse_move(self, seat: int, move: str) -> str:
+        return f"a move is w, a, s, d, n, b, or a throw such as b3w with a distance up to {MAX_THROW}"
+
+    def play(self, seat: int, move: str) -> None:
+        self.sealed[seat] = self.listed_form(move)
+        self.resolve_if_ready()
+
+    def timeout(self, seat: int) -> None:
+        self.resolve_if_ready()
+
+    def wake(self) -> None:
+        self.resolve_if_ready()
+
+    def leave(self, seat: int) -> None:
+        board = self.board
+        board.players[seat].present = False
+        self.withdraw(seat)
+        self.sealed.pop(seat, None)
+        if seat in self.yet_to_begin:
+            self.yet_to_begin.remove(seat)
+        if seat == board.fox:
+            board.fox = self.rng.choice(board.present())
+            self.announce(FoxReplaced(board.fox))
+        self.show_board()
+        self.resolve_if_ready()
+
+    def resolve_if_ready(self) -> None:
+        if self.waiting or self.awaited:
+            return
+        self.resolve_round()
+        if self.round_number < self.options.rounds:
+            self.begin_round()
+        elif self.yet_to_begin:
+            self.begin_game()
+        else:
+            self.finish()
+        self.show_board()
+
+    def resolve_round(self) -> None:
+        board = self.board
+        moves, self.sealed = self.sealed, {}
+        # The silent come last, in seat order, whichever of their clocks ran out first.
+        for seat in board.present():
+            moves.setdefault(seat, IDLE)
+        played = Round(board, moves, self.options, self.rng)
+        played.resolve()
+        blasts = [board.xy(cell) for cell in sorted(played.burnt)]
+        self.last = LastRound(self.game_number, self.round_number, board.fox, blasts)
+        for event in played.events:
+            self.announce(event)
+        self.announce(RoundEnded(self.game_number, self.round_number))
+        for seat, mishap in played.mishaps.items():
+            self.tell(seat, mishap)
+
+    def show_board(self) -> None:
+        """Build the view that all viewers share. Call it whenever the board has changed."""
+        board = self.board
+        players = [
+            PlayerView(*board.xy(p.cell), p.score, p.reach, p.stock, p.stun, p.hat, p.present)
+            for p in board.players
+        ]
+        bombs = [
+            BombView(*board.xy(cell), bomb.owner, bomb.due - board.now + 1, players[bomb.owner].reach)
+            for cell, bomb in sorted(board.bombs.items())
+        ]
+        self.shown = BombermanView(
+            game=self.game_number,
+            games=self.seats,
+            round=self.round_number,
+            rounds=self.options.rounds,
+            fox=board.fox,
+            map=board.rows(),
+            players=players,
+            bombs=bombs,
+            last=self.last,
+        )
+
+    def view(self, seat: int | None) -> BombermanView:
+        return replace(self.shown, sealed=self.sealed[seat]) if seat in self.sealed else self.shown
+
+    def scores(self) -> list[int]:
+        return [player.score for player in self.board.players]
+
+    def move_cap(self) -> int:
+        # A round takes a move from each seat and one wait.
+        return self.seats * self.options.rounds * (self.seats + 1) + 1
+
+    def redeal(self, seat: int | None, rng: Rng) -> None:
+        walls = [cell for cell, tile in enumerate(self.board.tiles) if tile == BREAKABLE]
+        self.board.buried = {cell: rng.choice(SPECIALS) for cell in walls if rng.below(2)}
+        self.sealed = {
+            mover: move if mover == seat else rng.choice(MOVES)
+            for mover, move in rng.shuffled(self.sealed.items())
+        }
+        self.rng = rng.fork(str(rng.random()))
+        self.show_board()
