@@ -1,0 +1,47 @@
+"""The strong house bot. Bots cannot talk, so all that it has is its own night and its vote."""
+
+from collections import Counter
+from typing import Any
+
+from turnhall import Turn
+
+
+def follow_the_cards(turn: Turn) -> Any:
+    """Looks at players' cards whenever it can, then votes for or away from the likeliest wolf."""
+    if turn.kind in ("vote", "shoot"):
+        appeal = _appeal_as_victim(turn)
+        return max(turn.rng.shuffled(turn.moves), key=lambda move: appeal[move[0]])
+    # A single card is a player's for the Seer, and a pair would be a blind swap for the Troublemaker.
+    single = [move for move in turn.moves if len(move) == 1 and move[0] != turn.seat]
+    known = _known_cards(turn)
+    return turn.rng.choice([move for move in single if move[0] not in known] or single or [[]])
+
+
+def _known_cards(turn: Turn) -> dict[int, str]:
+    """Where the cards that it saw would lie if nobody else had moved them."""
+    known: dict[int, str] = {turn.seat: turn.view["dealt"]}
+    for action in turn.view["actions"]:
+        if action["swapped"]:
+            first, second = action["swapped"]
+            moved = {first: second, second: first}
+            known = {moved.get(position, position): role for position, role in known.items()}
+        for card in action["seen"]:
+            known[card["position"]] = card["role"]
+    return known
+
+
+def _appeal_as_victim(turn: Turn) -> list[float]:
+    known = _known_cards(turn)
+    unseen = Counter(turn.view["roles"]) - Counter(known.values())
+    copied = [action["seen"][0]["role"] for action in turn.view["actions"] if action["kind"] == "copy"]
+    counts_as = {"doppelganger": copied[0]} if copied else {}
+
+    def chance(seat: int, role: str) -> float:
+        if seat in known:
+            return float(counts_as.get(known[seat], known[seat]) == role)
+        return unseen[role] / unseen.total()
+
+    # Whoever is asked to shoot holds the Hunter's card, whatever it saw earlier.
+    wolfish = turn.kind == "vote" and chance(turn.seat, "werewolf") + chance(turn.seat, "minion") > 0.5
+    wolf_worth = -1 if wolfish else 1
+    return [wolf_worth * chance(seat, "werewolf") - chance(seat, "tanner") / 2 for seat in range(turn.seats)]

@@ -1,0 +1,227 @@
+"""One class for each role. An instance is one seat using that role's ability in one night step."""
+
+from enum import Enum, auto
+from itertools import combinations
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from msgspec import Struct
+
+from turnhall.games.werewolf.cards import RoleName, Team
+from turnhall.games.werewolf.operations import ActionKind, Operation, Positions, Question, Sighting, one_of
+
+if TYPE_CHECKING:
+    from turnhall.games.werewolf.deck import CardDeck
+
+
+class Status(Enum):
+    OPERATING = auto()
+    """The seat has a choice still to make."""
+    END = auto()
+
+
+class Outcome(Struct, frozen=True):
+    """A handler's answer: its status, and what to tell the player, if anything happened."""
+
+    status: Status
+    kind: ActionKind | None = None
+    seen: list[Sighting] = []
+    swapped: Positions = []
+    becomes: "Role | None" = None
+    """The role in which the same seat goes on at once."""
+
+
+class Role:
+    name: ClassVar[RoleName]
+    team: ClassVar[Team] = "village"
+    seconds: ClassVar[float | None] = None
+    """The length of the role's night step. None if it never wakes."""
+    copy_acts: ClassVar[Literal["at_once", "with_group", "afterwards", "never"]] = "never"
+    """When a Doppelganger who has copied this role uses it."""
+
+    def __init__(self, seat: int) -> None:
+        self.seat = seat
+
+    def wake(self, deck: "CardDeck") -> Outcome:
+        return Outcome(Status.OPERATING)
+
+    def question(self, deck: "CardDeck") -> Question:
+        """What the seat is asked while its status is OPERATING."""
+        raise NotImplementedError
+
+    def operate(self, deck: "CardDeck", operation: Operation) -> Outcome:
+        """Handle one of the question's choices."""
+        raise NotImplementedError
+
+    def recognise(self, deck: "CardDeck", group: RoleName) -> list[Sighting]:
+        """Players show themselves and not their cards, so a Doppelganger passes for a member."""
+        return [Sighting(seat, group) for seat in deck.members(group) if seat != self.seat]
+
+
+class Doppelganger(Role):
+    name = "doppelganger"
+    seconds = 30
+
+    def question(self, deck: "CardDeck") -> Question:
+        return Question("copy", one_of(deck.seats, but=self.seat), "one other seat")
+
+    def operate(self, deck: "CardDeck", operation: Operation) -> Outcome:
+        seen = deck.look(operation.targets)
+        deck.copied = seen[0].role
+        copy = ROLES[deck.copied]
+        return Outcome(
+            Status.END, "copy", seen, becomes=copy(self.seat) if copy.copy_acts == "at_once" else None
+        )
+
+
+class Wolf(Role):
+    name = "werewolf"
+    team = "werewolf"
+    seconds = 15
+    copy_acts = "with_group"
+
+    def wake(self, deck: "CardDeck") -> Outcome:
+        others = self.recognise(deck, "werewolf")
+        return Outcome(Status.END if others else Status.OPERATING, "meet", others)
+
+    def question(self, deck: "CardDeck") -> Question:
+        return Question("peek", [[], *one_of(deck.centre)], "one centre card, or nothing")
+
+    def operate(self, deck: "CardDeck", operation: Operation) -> Outcome:
+        return Outcome(Status.END, "peek", deck.look(operation.targets))
+
+
+class Minion(Role):
+    name = "minion"
+    team = "werewolf"
+    seconds = 15
+    copy_acts = "at_once"
+
+    def wake(self, deck: "CardDeck") -> Outcome:
+        return Outcome(Status.END, "meet", self.recognise(deck, "werewolf"))
+
+
+class Mason(Role):
+    name = "mason"
+    seconds = 15
+    copy_acts = "with_group"
+
+    def wake(self, deck: "CardDeck") -> Outcome:
+        return Outcome(Status.END, "meet", self.recognise(deck, "mason"))
+
+
+class Seer(Role):
+    name = "seer"
+    seconds = 20
+    copy_acts = "at_once"
+
+    def question(self, deck: "CardDeck") -> Question:
+        choices = [[], *one_of(deck.seats, but=self.seat), *map(list, combinations(deck.centre, 2))]
+        return Question("see", choices, "one other seat, two centre cards, or nothing")
+
+    def operate(self, deck: "CardDeck", operation: Operation) -> Outcome:
+        return Outcome(Status.END, "see", deck.look(operation.targets))
+
+
+class Robber(Role):
+    name = "robber"
+    seconds = 20
+    copy_acts = "at_once"
+
+    def question(self, deck: "CardDeck") -> Question:
+        return Question("rob", [[], *one_of(deck.seats, but=self.seat)], "one other seat, or nothing")
+
+    def operate(self, deck: "CardDeck", operation: Operation) -> Outcome:
+        if not operation.targets:
+            return Outcome(Status.END, "rob")
+        swapped = deck.swap(self.seat, *operation.targets)
+        return Outcome(Status.END, "rob", deck.look([self.seat]), swapped)
+
+
+class Witch(Role):
+    name = "witch"
+    seconds = 20
+    copy_acts = "at_once"
+    inspected: int | None = None
+
+    def question(self, deck: "CardDeck") -> Question:
+        if self.inspected is None:
+            return Question("inspect", [[], *one_of(deck.centre)], "one centre card, or nothing")
+        if deck.witch_may_keep:
+            return Question("plant", one_of(deck.seats), "one seat")
+        return Question("plant", one_of(deck.seats, but=self.seat), "one other seat")
+
+    def operate(self, deck: "CardDeck", operation: Operation) -> Outcome:
+        if self.inspected is not None:
+            return Outcome(Status.END, "plant", swapped=deck.swap(self.inspected, *operation.targets))
+        if not operation.targets:
+            return Outcome(Status.END, "inspect")
+        (self.inspected,) = operation.targets
+        return Outcome(Status.OPERATING, "inspect", deck.look(operation.targets))
+
+
+class Troublemaker(Role):
+    name = "troublemaker"
+    seconds = 20
+    copy_acts = "at_once"
+
+    def question(self, deck: "CardDeck") -> Question:
+        others = [seat for seat in deck.seats if seat != self.seat]
+        return Question("swap", [[], *map(list, combinations(others, 2))], "two other seats, or nothing")
+
+    def operate(self, deck: "CardDeck", operation: Operation) -> Outcome:
+        return Outcome(Status.END, "swap", swapped=deck.swap(*operation.targets) if operation.targets else [])
+
+
+class Drunk(Role):
+    name = "drunk"
+    seconds = 15
+    copy_acts = "at_once"
+
+    def question(self, deck: "CardDeck") -> Question:
+        return Question("take", one_of(deck.centre), "one centre card")
+
+    def operate(self, deck: "CardDeck", operation: Operation) -> Outcome:
+        return Outcome(Status.END, "take", swapped=deck.swap(self.seat, *operation.targets))
+
+
+class Insomniac(Role):
+    name = "insomniac"
+    seconds = 15
+    copy_acts = "afterwards"
+
+    def wake(self, deck: "CardDeck") -> Outcome:
+        return Outcome(Status.END, "check", deck.look([self.seat]))
+
+
+class Villager(Role):
+    name = "villager"
+
+
+class Tanner(Role):
+    name = "tanner"
+    team = "tanner"
+
+
+class Hunter(Role):
+    name = "hunter"
+
+
+ROLES: dict[RoleName, type[Role]] = {
+    role.name: role
+    for role in (
+        Doppelganger,
+        Wolf,
+        Minion,
+        Mason,
+        Seer,
+        Robber,
+        Witch,
+        Troublemaker,
+        Drunk,
+        Insomniac,
+        Villager,
+        Tanner,
+        Hunter,
+    )
+}
+"""Every possible role, in waking order."""

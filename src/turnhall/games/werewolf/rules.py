@@ -1,0 +1,246 @@
+"""The match: it puts the night and the day on the clock, and decides who is told what.
+
+Until the votes are counted, nothing public depends on a card. Every role in the deck is called for a
+fixed time, whether a player has it or not and whether that player answers or not, and every prompt is sealed.
+"""
+
+from collections.abc import Iterable
+
+from turnhall import Control, Extend, Game, Rng
+from turnhall.games.werewolf.ballot import Ballot
+from turnhall.games.werewolf.bots import follow_the_cards
+from turnhall.games.werewolf.cards import CENTRE_CARDS, MAX_SEATS, MIN_SEATS, RECOMMENDED_DECKS, RoleName
+from turnhall.games.werewolf.deck import CardDeck, Notices, RoleRegistry
+from turnhall.games.werewolf.operations import Operation, Positions, Question, one_of
+from turnhall.games.werewolf.options import WerewolfOptions
+from turnhall.games.werewolf.redeal import guess_hunt, guess_night, guess_votes
+from turnhall.games.werewolf.roles import ROLES
+from turnhall.games.werewolf.views import (
+    DayBegan,
+    HuntBegan,
+    Phase,
+    Reveal,
+    StepBegan,
+    StepEnded,
+    WerewolfView,
+)
+
+CONFIRMATION = Question("confirm", [[]], "nothing")
+DARK = (Phase.NIGHT, Phase.CONFIRM)
+
+
+class Werewolf(Game[WerewolfOptions, list[int]]):
+    name = "werewolf"
+    title = "One Night Werewolf"
+    min_seats = MIN_SEATS
+    max_seats = MAX_SEATS
+    usual_seats = 5
+    quorum = 1
+    patience = None
+    bots = {"strong": follow_the_cards}
+    contest_options = {"step_seconds": 2, "confirm_seconds": 0, "day_seconds": 5, "move_seconds": 5}
+    check_options = (
+        {"confirm_seconds": 0},
+        {"deck": [0, 1, 7, 10, 15, 16]},
+        {"deck": [0, 1, 3, 4, 5, 6, 8, 9, 14, 15, 16], "rules": "rulebook", "confirm_seconds": 0},
+    )
+
+    @classmethod
+    def seat_counts(cls, options: WerewolfOptions) -> range:
+        if options.deck is None:
+            return super().seat_counts(options)
+        seats = len(options.deck) - CENTRE_CARDS
+        return range(seats, seats + 1)
+
+    def setup(self) -> None:
+        registry = RoleRegistry(self.options.deck or RECOMMENDED_DECKS[self.seats])
+        self.deck = CardDeck(registry, self.deal(registry), witch_may_keep=self.options.rules == "rulebook")
+        self.ballot = Ballot(self.seats)
+        self.dead: list[int] = []
+        self.winners: list[int] = []
+        self.begin_step()
+
+    def deal(self, registry: RoleRegistry) -> list[RoleName]:
+        return self.rng.shuffled(registry.roles)
+
+    # The phases, in order.
+
+    def go_on(self) -> None:
+        if self.deck.step < len(self.deck.registry.steps):
+            self.begin_step()
+        else:
+            self.announce(DayBegan(self.options.day_seconds))
+            self.ask_everyone(Phase.DAY, self.options.day_seconds)
+
+    def begin_step(self) -> None:
+        self.phase = Phase.NIGHT
+        notices = self.deck.begin_step()
+        call = self.deck.call
+        seconds = self.options.step_seconds or call.seconds
+        self.announce(StepBegan(self.deck.step, call.role, call.for_copy, seconds))
+        self.wait(seconds)
+        self.brief(notices)
+
+    def brief(self, notices: Notices) -> None:
+        for seat, event in notices:
+            self.tell(seat, event)
+        if self.deck.actor:
+            self.put_question([self.deck.actor.seat])
+
+    def wake(self) -> None:
+        """Only a night step runs its wait out. The other phases end with their last prompt."""
+        self.announce(StepEnded(self.deck.step))
+        if self.options.confirm_seconds:
+            self.ask_everyone(Phase.CONFIRM, self.options.confirm_seconds)
+        else:
+            self.go_on()
+
+    def ask_everyone(self, phase: Phase, seconds: float) -> None:
+        self.phase = phase
+        self.wait(seconds)
+        self.put_question(range(self.seats))
+
+    def count_votes(self) -> None:
+        roles = self.deck.final_roles()
+        if self.options.rules == "rulebook":
+            while shooters := self.ballot.shooters(roles):
+                self.ballot.shoot(Operation(shooters[0], []))
+        if shooters := self.ballot.shooters(roles):
+            self.hunt(shooters)
+        else:
+            self.dead = self.ballot.dead()
+            self.winners = self.ballot.winners(roles)
+            self.finish()
+
+    def hunt(self, shooters: list[int]) -> None:
+        """The missing result shows that some Hunter is dead. Nothing else may, so there is no countdown."""
+        if self.phase is Phase.DAY:
+            self.phase = Phase.HUNT
+            self.cancel_wait()
+            self.announce(HuntBegan())
+        self.put_question(shooters)
+
+    # Prompts and moves.
+
+    def question(self, seat: int) -> Question:
+        if self.phase is Phase.NIGHT:
+            assert self.deck.actor is not None
+            return self.deck.actor.question(self.deck)
+        if self.phase is Phase.CONFIRM:
+            return CONFIRMATION
+        # The dead may be shot too, or the choices would tell a Hunter how the vote went.
+        others = one_of(self.deck.seats, but=seat)
+        return Question("vote" if self.phase is Phase.DAY else "shoot", others, "one other seat")
+
+    def put_question(self, seats: Iterable[int]) -> None:
+        for seat in seats:
+            self.ask(seat, self.question(seat).kind, until_wake=self.waiting, sealed=True)
+
+    def moves(self, seat: int) -> list[Positions]:
+        return self.question(seat).choices
+
+    def listed_form(self, move: Positions) -> Positions:
+        return sorted(move)
+
+    def refuse_move(self, seat: int, move: Positions) -> str:
+        centre = self.deck.centre
+        return (
+            f"choose {self.question(seat).wanted}; the seats are 0 to {self.seats - 1}, "
+            f"the centre cards are {centre[0]} to {centre[-1]}, and nothing is []"
+        )
+
+    def play(self, seat: int, move: Positions) -> None:
+        self.operate(Operation(seat, self.listed_form(move)))
+
+    def timeout(self, seat: int) -> None:
+        targets: Positions = []
+        if self.phase is Phase.NIGHT and [] not in (choices := self.moves(seat)):
+            targets = self.rng.choice(choices)
+        self.operate(Operation(seat, targets, timed_out=True))
+
+    def operate(self, operation: Operation) -> None:
+        match self.phase:
+            case Phase.NIGHT:
+                self.brief(self.deck.operate(operation))
+            case Phase.CONFIRM:
+                if not self.awaited:
+                    self.go_on()
+            case _:
+                (self.ballot.vote if self.phase is Phase.DAY else self.ballot.shoot)(operation)
+                if not self.awaited:
+                    self.count_votes()
+
+    def refuse_control(self, command: Control) -> str | None:
+        if isinstance(command, Extend) and self.phase in DARK:
+            return (
+                "no more time can be given at night, since a longer step would show that its role is in play"
+            )
+        return None
+
+    # What is shown.
+
+    def view(self, seat: int | None) -> WerewolfView:
+        deck, registry = self.deck, self.deck.registry
+        phase = Phase.OVER if self.over else self.phase
+        view = WerewolfView(registry.indexes, registry.roles, registry.warnings, len(registry.steps), phase)
+        if phase in DARK:
+            call = deck.call
+            view.step, view.called, view.for_copy = deck.step, call.role, call.for_copy
+        elif phase is Phase.OVER:
+            view.reveal = self.reveal()
+        if seat is not None:
+            view.dealt = deck.dealt[seat]
+            view.acting = deck.awake.get(seat) if phase is Phase.NIGHT else None
+            view.actions = deck.history.by_seat[seat]
+            view.vote = self.ballot.votes[seat]
+            view.shot = self.ballot.shots.get(seat)
+        return view
+
+    def reveal(self) -> Reveal:
+        deck, seats, roles = self.deck, self.seats, self.deck.final_roles()
+        return Reveal(
+            dealt=deck.dealt[:seats],
+            final=deck.cards[:seats],
+            roles=roles,
+            dealt_centre=deck.dealt[seats:],
+            centre=deck.cards[seats:],
+            copied=deck.copied,
+            votes=self.ballot.votes,
+            shots=[self.ballot.shots.get(seat) for seat in deck.seats],
+            dead=self.dead,
+            winners=self.winners,
+            teams=sorted({ROLES[roles[seat]].team for seat in self.winners}),
+            history=deck.history.actions,
+        )
+
+    def scores(self) -> list[int]:
+        return [int(seat in self.winners) for seat in range(self.seats)]
+
+    def move_cap(self) -> int:
+        # A step takes at most three choices, its wait and a confirmation from each seat. The day takes less.
+        return (len(self.deck.registry.steps) + 1) * (self.seats + 4)
+
+    def redeal(self, seat: int | None, rng: Rng) -> None:
+        """Who is being asked is a secret too, so the other seats' prompts are replaced with the cards."""
+        others = [other for other in range(self.seats) if other != seat and other not in self.departed]
+        own_prompt = seat in self.awaited
+        while not self.over:
+            undecided = [other for other in others if rng.below(2)]
+            deck = guess_night(self.deck, seat, undecided if self.phase is Phase.NIGHT else (), rng)
+            if deck is None:
+                continue
+            ballot: Ballot | None = self.ballot
+            asked = [*undecided, seat] if seat is not None and own_prompt else undecided
+            if self.phase is Phase.NIGHT:
+                asked = [deck.actor.seat] if deck.actor else []
+            elif self.phase is Phase.DAY:
+                ballot = guess_votes(self.ballot, seat, undecided, rng)
+            elif self.phase is Phase.HUNT:
+                ballot = guess_hunt(self.ballot, deck.final_roles(), seat, undecided, rng)
+                asked = ballot.shooters(deck.final_roles()) if ballot else []
+            if ballot and (seat in asked) == own_prompt and (asked or self.phase is Phase.NIGHT):
+                self.deck, self.ballot = deck, ballot
+                for other in others:
+                    self.withdraw(other)
+                self.put_question(other for other in asked if other != seat)
+                return
