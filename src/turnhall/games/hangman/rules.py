@@ -1,0 +1,210 @@
+"""Guess a secret letter by letter. A miss costs a life, and a repeat costs nothing.
+
+With a player as setter there is one board, which everyone sees. With the server as setter each seat has
+its own, and nothing that happens on it changes another viewer's view or events before the end.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from turnhall import Event, Game, Options, Rng
+from turnhall.games.hangman.board import Board, Secret
+from turnhall.games.hangman.bots import at_random, strong
+from turnhall.games.hangman.letters import MAX_SECRET, as_letter, characters, refuse_secret
+from turnhall.games.hangman.views import BoardView, Guessed, Hanged, HangmanView, SecretSet, Solved, Stalled
+from turnhall.games.hangman.words import ALPHABETS, WORDS, Language, other_letters, read_words
+
+SETTER, GUESSER = 0, 1
+
+MAX_REPEATS = 30
+"""For each board. An accepted repeat starts a new clock, so later ones are refused and the clock runs on."""
+
+
+class HangmanOptions(Options, frozen=True):
+    setter: Annotated[
+        Literal["player", "server"],
+        Meta(description="Who sets the secret: the first of two players, or the server for 1 to 8."),
+    ] = "player"
+    lives: Annotated[int, Meta(ge=1, le=26, description="Misses that hang a guesser.")] = 10
+    language: Annotated[Language, Meta(description="The word list, and the letters on offer.")] = "en"
+
+
+class Hangman(Game[HangmanOptions, str]):
+    name = "hangman"
+    title = "Hangman"
+    min_seats = 1
+    max_seats = 8
+    bots = {"random": at_random, "strong": strong}
+    contest_options = {"setter": "server", "move_seconds": 5}
+    check_options = (
+        {},
+        {"language": "pl", "lives": 2},
+        {"setter": "server", "language": "pt", "lives": 4},
+        {"setter": "server", "language": "de", "lives": 26},
+    )
+
+    @classmethod
+    def seat_counts(cls, options: HangmanOptions) -> range:
+        return range(2, 3) if options.setter == "player" else super().seat_counts(options)
+
+    @classmethod
+    def read_list(cls, name: str, text: str) -> list[str]:
+        return read_words(name, text)
+
+    @classmethod
+    def draw(cls, options: HangmanOptions, lists: Mapping[str, Sequence[str]], rng: Rng) -> str:
+        """The server's word, which also stands in for that of a setter who stays silent."""
+        return rng.choice(lists.get(options.language) or WORDS[options.language])
+
+    def setup(self) -> None:
+        self.private = self.options.setter == "server"
+        self.guessers = range(self.seats) if self.private else range(GUESSER, self.seats)
+        if self.private:
+            self.start_guessing(self.drawn)
+        else:
+            self.lay_boards("")
+            self.ask(SETTER, "secret", free=True)
+
+    def lay_boards(self, text: str) -> None:
+        self.secret = Secret(text)
+        self.boards = {seat: Board(self.secret, self.options.lives) for seat in self.guessers}
+        self.untouched = Board(self.secret, self.options.lives)
+
+    def start_guessing(self, text: str) -> None:
+        self.lay_boards(text)
+        self.announce(SecretSet())
+        for seat in self.guessers:
+            self.ask_letter(seat)
+
+    def ask_letter(self, seat: int) -> None:
+        self.ask(seat, "letter", free=True, sealed=self.private)
+
+    def moves(self, seat: int) -> list[str]:
+        if seat not in self.boards:
+            return []
+        guessed = set(self.boards[seat].guessed)
+        return [letter for letter in ALPHABETS[self.options.language] if letter not in guessed]
+
+    def refuse_move(self, seat: int, move: str) -> str | None:
+        if seat not in self.boards:
+            return refuse_secret(move)
+        board, letter = self.boards[seat], as_letter(move)
+        if letter is None:
+            if len(move) <= MAX_SECRET and len(characters(move)) == 1:
+                return "that is not a letter, and only letters are hidden"
+            return "a guess is exactly one letter"
+        if letter in board.guessed and board.repeats >= MAX_REPEATS:
+            return f"you have tried that letter, and have used all {MAX_REPEATS} repeats"
+        return None
+
+    def play(self, seat: int, move: str) -> None:
+        if seat not in self.boards:
+            self.start_guessing(move)
+            return
+        board, letter = self.boards[seat], as_letter(move)
+        assert letter is not None
+        outcome = board.guess(letter)
+        uncovered = self.secret.positions[letter] if outcome == "hit" else []
+        self.report(seat, Guessed(seat, letter, outcome, uncovered, board.lives))
+        self.go_on(seat)
+
+    def timeout(self, seat: int) -> None:
+        if seat not in self.boards:
+            self.start_guessing(self.drawn)
+            return
+        board = self.boards[seat]
+        board.time_out()
+        self.report(seat, Stalled(seat, board.lives))
+        self.go_on(seat)
+
+    def go_on(self, seat: int) -> None:
+        status = self.boards[seat].status
+        if status == "guessing":
+            self.ask_letter(seat)
+        else:
+            self.report(seat, Solved(seat) if status == "solved" else Hanged(seat))
+            self.retire(seat)
+            self.finish_if_all_done()
+
+    def report(self, seat: int, event: Event) -> None:
+        if self.private:
+            self.tell(seat, event)
+        else:
+            self.announce(event)
+
+    def leave(self, seat: int) -> None:
+        self.withdraw(seat)
+        self.finish_if_all_done()
+
+    def finish_if_all_done(self) -> None:
+        if not self.awaited:
+            self.finish()
+
+    def board_seen_by(self, seat: int | None) -> Board:
+        if not self.private:
+            return self.boards[GUESSER]
+        return self.untouched if seat is None else self.boards[seat]
+
+    def knows_secret(self, seat: int | None) -> bool:
+        return self.over or (seat == SETTER and not self.private)
+
+    def view(self, seat: int | None) -> HangmanView:
+        board = self.board_seen_by(seat)
+        setter = None if self.private else SETTER
+        view = HangmanView(board.status, board.mask, board.lives, board.guessed, board.wrong, setter)
+        if self.secret.text and self.knows_secret(seat):
+            view.secret, view.solution = self.secret.text, self.secret.characters
+        if self.over:
+            view.boards = [None] * self.seats
+            for guesser, each in self.boards.items():
+                view.boards[guesser] = BoardView(each.status, each.mask, each.lives, each.guessed, each.wrong)
+        return view
+
+    def scores(self) -> list[int]:
+        if self.private:
+            return [board.lives if board.status == "solved" else 0 for board in self.boards.values()]
+        status = self.boards[GUESSER].status
+        return [int(status == "hanged"), int(status == "solved")]
+
+    def tiebreaks(self) -> Sequence[float]:
+        if not self.private:
+            return super().tiebreaks()
+        # Silence makes no guess, so a timeout must outweigh any number of them, or it would win ties.
+        return [-board.timeouts * self.most_steps() - len(board.guessed) for board in self.boards.values()]
+
+    def most_steps(self) -> int:
+        """No board can take more moves and timeouts than this."""
+        return MAX_SECRET + self.options.lives + MAX_REPEATS
+
+    def move_cap(self) -> int:
+        return 1 + self.seats * self.most_steps()
+
+    def redeal(self, seat: int | None, rng: Rng) -> None:
+        self.drawn = self.draw(self.options, {}, rng)
+        if self.knows_secret(seat):
+            return
+        seen = self.board_seen_by(seat)
+        untried = [letter for letter in ALPHABETS[self.options.language] if letter not in seen.guessed]
+        untried += islice(other_letters(seen.guessed + untried), 2)
+        self.lay_boards("".join(shown or rng.choice(untried) for shown in seen.mask))
+        if self.private:
+            self.drawn = self.secret.text
+        for guesser, board in self.boards.items():
+            if guesser == seat or not self.private:
+                seen.secret = self.secret
+                self.boards[guesser] = seen
+            else:
+                self.invent_guesses(guesser, board, rng)
+
+    def invent_guesses(self, seat: int, board: Board, rng: Rng) -> None:
+        """Fill a fresh board at random, to its end only if the seat is done."""
+        letters = rng.shuffled(dict.fromkeys([*self.secret.positions, *ALPHABETS[self.options.language]]))
+        trial = Board(self.secret, board.lives)
+        while trial.status == "guessing":
+            trial.guess(letters.pop())
+        done = seat not in self.awaited and seat not in self.departed
+        for letter in trial.guessed if done else trial.guessed[: rng.below(len(trial.guessed))]:
+            board.guess(letter)
