@@ -63,7 +63,7 @@ class BotSeat:
     def observe(self, events: list[msgspec.Raw]) -> None:
         self._unread += events
 
-    def turn(self, update: Update) -> Turn:
+    def turn(self, update: Update, waited: float = 0.0) -> Turn:
         """The question that this update's prompt puts, with the events observed since the last one."""
         prompt = update.prompt
         assert prompt is not None
@@ -78,7 +78,7 @@ class BotSeat:
             events,
             _decode(prompt.moves) if prompt.moves else [],
             prompt.kind,
-            prompt.ms / 1000,
+            max(prompt.ms / 1000 - waited, 0.0),
             self._rng,
         )
 

@@ -17,6 +17,7 @@ class Code(StrEnum):
     RATE_LIMITED = "rate_limited"
     REPLACED = "replaced"
     ROOM_FULL = "room_full"
+    SERVER_ERROR = "server_error"
     STALE_PROMPT = "stale_prompt"
     UNAVAILABLE = "unavailable"
     WRONG_PASSWORD = "wrong_password"

@@ -49,7 +49,7 @@ class Match:
         self.paused = False
         self.broken = False
         self.only_for: int | None = None
-        """The one seat that the last command concerned, if it was a sealed move."""
+        """The one seat that the last command concerned, if it closed a sealed prompt."""
         self._silences = [0] * setup.seats
         self._steps = 0
         self._move_cap = 0
@@ -80,6 +80,12 @@ class Match:
         self.stage.new_clocks = list(self.stage.clocks())
         if self.log:
             self._began = now - self.log[-1].at / 1000
+
+    def keep_unplayable(self, log: Iterable[Command], result: Result) -> None:
+        """Hold a log and its result that these rules cannot play. There is no view to show."""
+        self.log = list(log)
+        self.broken = True
+        self._close(result)
 
     def apply(self, command: Command, now: float) -> None:
         """Run and log one command, or raise Refused. Clocks that it opens wait in `take_clocks`."""
@@ -169,6 +175,8 @@ class Match:
             raise Refused(*refusal.args) from None
         except Exception as error:
             self._fail(type(command).__name__.lower(), error)
+        if isinstance(command, Move):
+            self.acks[command.seat] = command.prompt
 
     def _move(self, command: Move, now: float) -> None:
         seat, stage = command.seat, self.stage
@@ -196,7 +204,6 @@ class Match:
         self._steps += 1
         before = prompt.sealed and self._outward_signs()
         self.game.play(seat, move)
-        self.acks[seat] = prompt.id
         if before and before == self._outward_signs():
             self.only_for = seat
 
@@ -221,13 +228,17 @@ class Match:
         if no_default or self._silences[seat] == self.rules.patience:
             self._leave(seat, "timeout")
         else:
-            self._play_default(seat)
+            if self._play_default(seat):
+                self.only_for = seat
             self.game.tell(seat, {"type": "timed_out", "prompt": prompt.id})
 
-    def _play_default(self, seat: int) -> None:
-        del self.stage.prompts[seat]
+    def _play_default(self, seat: int) -> bool:
+        """Returns whether the default stayed sealed."""
+        prompt = self.stage.prompts.pop(seat)
         self._steps += 1
+        before = prompt.sealed and self._outward_signs()
         self.game.timeout(seat)
+        return bool(before) and before == self._outward_signs()
 
     def _wake(self) -> None:
         if self.stage.wait is None:

@@ -10,7 +10,7 @@ Ending = Literal["played", "move_cap", "abandoned", "aborted"]
 
 class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     ranks: list[int]
-    scores: list[float]
+    scores: list[int | float]
     ending: Ending = "played"
     reason: str | None = None
     """Why the match was aborted."""

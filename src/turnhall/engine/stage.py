@@ -30,6 +30,10 @@ class Clock:
         self.seconds = self.left(now)
         self.deadline = inf
 
+    def reset(self) -> None:
+        self.seconds = self.allowed
+        self.deadline = inf
+
     def extend(self, seconds: float) -> None:
         self.allowed += seconds
         self.seconds += seconds

@@ -1,0 +1,3 @@
+from turnhall.cli import main
+
+main(prog_name="turnhall")

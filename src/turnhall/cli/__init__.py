@@ -1,0 +1,19 @@
+"""The command line. Each command imports what it runs only when it runs, so that `--help` is quick."""
+
+import logging
+
+import click
+
+from turnhall.cli.bots import bot, simulate
+from turnhall.cli.serve import serve
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="turnhall")
+def main() -> None:
+    """A server for turn-based and round-based games, for people and bots."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+
+
+for command in (serve, bot, simulate):
+    main.add_command(command)

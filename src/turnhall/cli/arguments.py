@@ -1,0 +1,54 @@
+"""Arguments and error reporting that several commands share."""
+
+import json
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from turnhall.engine.errors import GameFault, Refused
+
+
+def _parse_options(
+    _context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, Any]:
+    options = {}
+    for pair in pairs:
+        name, equals, text = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{pair!r} is not NAME=VALUE")
+        try:
+            options[name] = json.loads(text)
+        except ValueError:
+            options[name] = text  # so that a word needs no quotes
+    return options
+
+
+game_options = click.option(
+    "--option",
+    "options",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_parse_options,
+    help="An option of the game, such as side=6 or deck=[1,2,6,7,8,11].",
+)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """A mistake gets one line. A failure in an author's code also gets its traceback."""
+    from turnhall.client.loading import BotNotLoaded
+
+    try:
+        yield
+    except (GameFault, BotNotLoaded) as error:
+        if error.__cause__ is None:
+            raise click.UsageError(str(error)) from None
+        traceback.print_exception(error.__cause__)
+        raise click.ClickException(str(error)) from None
+    except Refused as refusal:
+        raise click.UsageError(refusal.message) from None
+    except ConnectionError as error:
+        raise click.ClickException(str(error)) from None

@@ -1,0 +1,29 @@
+"""What the server prints as it starts."""
+
+from ipaddress import ip_address
+
+import click
+import ifaddr
+import segno
+
+from turnhall.cli.settings import Settings
+
+
+def print_banner(settings: Settings, port: int) -> None:
+    everywhere = settings.address in ("0.0.0.0", "::")
+    hosts = [*_network_addresses(), "127.0.0.1"] if everywhere else [settings.address]
+    first, *others = [f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}" for host in hosts]
+    click.echo(f"Turnhall is serving on {first}")
+    for url in others:
+        click.echo(f"  and on {url}")
+    click.echo(f"Its data is in {settings.data}")
+    if settings.lan:
+        segno.make(first, micro=False).terminal(compact=True)
+        click.echo()
+
+
+def _network_addresses() -> list[str]:
+    """This machine's IPv4 addresses, with the range that home routers use first."""
+    found = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)]
+    usable = [host for host in found if not (ip_address(host).is_loopback or ip_address(host).is_link_local)]
+    return sorted(usable, key=lambda host: not host.startswith("192.168."))

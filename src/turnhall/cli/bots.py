@@ -1,0 +1,134 @@
+"""`turnhall bot` and `turnhall simulate`."""
+
+import secrets
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from turnhall import limits
+from turnhall.cli.arguments import game_options, plain_errors
+
+if TYPE_CHECKING:
+    from turnhall.client import Finished
+    from turnhall.client.simulation import Simulation
+
+
+@click.command()
+@click.argument("spec", metavar="BOT")
+@click.option("--url", default="http://127.0.0.1:4040", envvar="TURNHALL_URL", help="The server's address.")
+@click.option("--token", envvar="TURNHALL_TOKEN", help="Play as this player, and take up their seats.")
+@click.option("--name", help="Play as a new guest of this name.", show_default="the bot's name")
+@click.option("--join", "codes", multiple=True, metavar="CODE", help="Join this room. May be repeated.")
+@click.option("--create", "game", metavar="GAME", help="Open a room, which starts when it is full.")
+@click.option("--password", help="The room's password.")
+@click.option("--seats", type=int, help="With --create: the size of the table.")
+@click.option("--against", metavar="LEVEL", help="With --create: fill the table with these house bots.")
+@game_options
+@click.option(
+    "--matches",
+    type=click.IntRange(min=1),
+    help="Leave a room after this many.",
+    show_default="1 with --create; with --join, while others want a rematch",
+)
+def bot(
+    spec: str,
+    url: str,
+    token: str | None,
+    name: str | None,
+    codes: tuple[str, ...],
+    game: str | None,
+    password: str | None,
+    seats: int | None,
+    against: str | None,
+    options: dict[str, Any],
+    matches: int | None,
+) -> None:
+    """Run a bot against a server.
+
+    BOT is house:random, house:strong or a Python file.
+    """
+    from turnhall.client import BotClient
+    from turnhall.client.loading import load_bot
+
+    if not (token or codes or game):
+        raise click.UsageError("give --join CODE, --create GAME or --token")
+    if not game and (seats is not None or against or options):
+        raise click.UsageError("--seats, --against and --option go with --create")
+    with plain_errors():
+        client = BotClient(
+            load_bot(spec),
+            url,
+            name=name or Path(spec).stem[: limits.NAME_CHARACTERS],
+            token=token,
+            on_room=lambda room: click.echo(f"In room {room.code} ({room.game})"),
+        )
+        for code in codes:
+            client.join(code, password=password, matches=matches)
+        if game:
+            client.create(
+                game, seats=seats, options=options, password=password, against=against, matches=matches or 1
+            )
+        for finished in client.play():
+            click.echo(_outcome(finished))
+
+
+def _outcome(finished: "Finished") -> str:
+    result, seat = finished.result, finished.seat
+    if result.ending == "aborted":
+        return f"Match {finished.match} was aborted: {result.reason}"
+    standing = f"rank {result.ranks[seat]} of {len(result.ranks)}"
+    return f"Match {finished.match}: seat {seat}, {standing}, scores {result.scores}"
+
+
+@click.command()
+@click.argument("game")
+@click.argument("specs", metavar="BOT...", nargs=-1, required=True)
+@click.option("--matches", type=click.IntRange(min=1), default=100, help="How many to play.")
+@click.option("--seed", help="Any text; the same one gives the same matches.", show_default="a new one")
+@game_options
+@click.option("--json", "as_json", is_flag=True, help="Print the totals as JSON.")
+def simulate(
+    game: str, specs: tuple[str, ...], matches: int, seed: str | None, options: dict[str, Any], as_json: bool
+) -> None:
+    """Play offline matches, with one BOT for each seat and the seats rotated.
+
+    A BOT is house:random, house:strong or a Python file. Options start from the game's contest options.
+    """
+    import msgspec
+
+    from turnhall.catalog import find_game, installed_games
+    from turnhall.client import simulation
+    from turnhall.client.loading import load_bot
+
+    # What a bot prints must not end up among the results.
+    with plain_errors(), redirect_stdout(sys.stderr):
+        rules = find_game(installed_games(), game)
+        bots = [(spec, load_bot(spec)[game]) for spec in specs]
+        with click.progressbar(length=matches, hidden=not sys.stderr.isatty()) as bar:
+            seed = secrets.token_hex(4) if seed is None else seed
+            totals = simulation.simulate(rules, bots, matches, seed, options, lambda: bar.update(1))
+    if as_json:
+        click.echo(msgspec.json.encode(totals))
+    else:
+        _print_totals(totals)
+
+
+def _print_totals(totals: "Simulation") -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    figures = ("wins", "win rate", "draws", "losses", "forfeits", "mean score")
+    table = Table("bot", *(Column(heading, justify="right") for heading in figures), box=None)
+    for tally in totals.bots:
+        rate, mean = f"{tally.wins / totals.matches:.1%}", f"{tally.score / totals.matches:.2f}"
+        table.add_row(
+            tally.name, *map(str, (tally.wins, rate, tally.draws, tally.losses, tally.forfeits, mean))
+        )
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(table)
+    console.print(
+        f"{totals.matches} matches, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}"
+    )

@@ -1,0 +1,91 @@
+"""Wires the store, the hall, the gateways and the web port into one running server."""
+
+import asyncio
+import gc
+import signal
+import socket
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import click
+import uvicorn
+
+from turnhall.catalog import find_game, installed_games
+from turnhall.cli.banner import print_banner
+from turnhall.cli.settings import Settings
+from turnhall.engine.errors import Refused
+from turnhall.engine.game import GameType
+from turnhall.gateways.native.connection import NativeGateway
+from turnhall.gateways.websocket import Sockets
+from turnhall.hall.context import Policy
+from turnhall.hall.hall import Hall
+from turnhall.store.records import Store, StoreError
+from turnhall.store.sqlite import SqliteStore
+from turnhall.web.api import create_app
+from turnhall.web.upgrade import websocket_switch
+
+
+def run_server(settings: Settings) -> None:
+    games = installed_games()
+    policy = Policy(games, _read_lists(games, settings.list), settings.absence_seconds, settings.rate_limits)
+    try:
+        with closing(SqliteStore(settings.data.expanduser())) as store, _listen(settings) as listener:
+            # uvicorn picks uvloop where it exists.
+            loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
+            with asyncio.Runner(loop_factory=loop_factory) as runner:
+                runner.run(_serve(settings, policy, store, listener))
+    except StoreError as error:
+        raise click.ClickException(str(error)) from None
+
+
+async def _serve(settings: Settings, policy: Policy, store: Store, listener: socket.socket) -> None:
+    loop = asyncio.get_running_loop()
+    hall = Hall(policy, store, loop)
+    sockets = Sockets(loop)
+    config = uvicorn.Config(
+        create_app(hall.directory),
+        ws=websocket_switch({"/ws": NativeGateway(hall, sockets).accept}),
+        log_config=None,
+        access_log=False,  # a path can hold a private match's id
+        proxy_headers=False,
+        timeout_graceful_shutdown=3,
+    )
+    # What exists now lives for good, and a move makes no cycles, so the collector can rest.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: None)  # uvicorn raises the signal again once it has stopped
+    print_banner(settings, listener.getsockname()[1])
+    try:
+        await uvicorn.Server(config).serve([listener])
+    finally:
+        await hall.stop()
+        await asyncio.sleep(0)  # lets batched replies go out
+        sockets.close_all()
+
+
+def _listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.address else socket.AF_INET
+    try:
+        return socket.create_server((settings.address, settings.port), family=family, backlog=2048)
+    except OSError as error:
+        problem = f"cannot listen on {settings.address} port {settings.port}: {error.strerror}"
+        raise click.ClickException(f"{problem}; choose another with --host or --port") from None
+
+
+def _read_lists(games: Mapping[str, GameType], specs: Sequence[str]) -> dict[str, dict[str, Sequence[str]]]:
+    lists: dict[str, dict[str, Sequence[str]]] = {}
+    for spec in specs:
+        key, _, file = spec.partition("=")
+        game, _, name = key.partition(".")
+        if not (name and file):
+            raise click.BadParameter(f"{spec!r} is not GAME.NAME=FILE", param_hint="--list")
+        try:
+            text = Path(file).expanduser().read_text("utf-8-sig")
+            lists.setdefault(game, {})[name] = find_game(games, game).read_list(name, text)
+        except UnicodeDecodeError:
+            raise click.BadParameter(f"{file} must be saved as UTF-8", param_hint="--list") from None
+        except (OSError, ValueError, Refused) as error:
+            raise click.BadParameter(f"{file}: {error}", param_hint="--list") from None
+    return lists

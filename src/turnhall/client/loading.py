@@ -1,0 +1,71 @@
+"""From the name of a bot on the command line to the bot."""
+
+import importlib.util
+import sys
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+from turnhall.catalog import installed_games
+from turnhall.engine.bots import Bot, random_bot
+from turnhall.engine.offline import house_bots
+
+_installed_games = cache(installed_games)
+
+
+class BotNotLoaded(Exception):
+    """The message says why. If the bot's own code failed, that is the cause."""
+
+
+def load_bot(spec: str) -> Mapping[str, Bot]:
+    """The bot for each game, given `house:LEVEL` or a Python file."""
+    if spec.startswith("house:"):
+        return _HouseBots(spec.removeprefix("house:"))
+    path = Path(spec)
+    if path.suffix != ".py" or not path.is_file():
+        raise BotNotLoaded(f"{spec!r} is not house:random, house:strong or an existing .py file")
+    bot = _bot_in(_import(path.resolve()), spec)
+    return defaultdict(lambda: bot)
+
+
+class _HouseBots(dict[str, Bot]):
+    def __init__(self, level: str) -> None:
+        by_game = {name: house_bots(rules) for name, rules in _installed_games().items()}
+        levels = sorted({"random"}.union(*by_game.values()))
+        if level not in levels:
+            raise BotNotLoaded(f"there is no house bot {level!r}; there are: {', '.join(levels)}")
+        super().__init__({name: bots[level] for name, bots in by_game.items() if level in bots})
+        self._level = level
+
+    def __missing__(self, game: str) -> Bot:
+        if self._level != "random":  # which needs no rules, and so plays any server's game
+            raise BotNotLoaded(f"no house bot {self._level!r} is installed here for {game}")
+        return random_bot
+
+
+def _import(path: Path) -> ModuleType:
+    """Each load is its own module, so two copies of one file share no globals."""
+    spec = importlib.util.spec_from_file_location(f"turnhall_bot_{len(sys.modules)}", path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    sys.path.append(str(path.parent))  # as when run as a script, it may import its neighbours
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        raise BotNotLoaded(f"{path.name} failed as it was loaded") from error
+    return module
+
+
+def _bot_in(module: ModuleType, name: str) -> Bot:
+    if callable(function := getattr(module, "play", None)):
+        bot: Bot = function
+        return bot
+    own = [v for v in vars(module).values() if isinstance(v, type) and v.__module__ == module.__name__]
+    players = [kind for kind in own if callable(getattr(kind, "play", None))]
+    leaves = {kind for kind in players if not kind.__subclasses__()}
+    if len(leaves) != 1:
+        raise BotNotLoaded(f"{name} must define a function play(turn), or one class with such a method")
+    return leaves.pop()

@@ -1,0 +1,74 @@
+"""Many offline matches between the same bots, with the seats rotated."""
+
+import logging
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from turnhall.engine.bots import Bot
+from turnhall.engine.commands import Move
+from turnhall.engine.game import GameType
+from turnhall.engine.offline import OfflineMatch
+from turnhall.engine.rng import Rng
+
+log = logging.getLogger(__name__)
+
+
+class Tally(msgspec.Struct):
+    name: str
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    forfeits: int = 0
+    """Matches given up by raising or by an illegal move."""
+    score: float = 0
+
+
+class Simulation(msgspec.Struct):
+    game: str
+    seed: str
+    matches: int
+    moves: int
+    seconds: float
+    bots: list[Tally]
+
+
+def simulate(
+    rules: GameType,
+    bots: Sequence[tuple[str, Bot]],
+    matches: int,
+    seed: str,
+    options: Mapping[str, Any],
+    on_match: Callable[[], None] = lambda: None,
+) -> Simulation:
+    """`options` are laid over the game's contest options. One seed always gives the same matches."""
+    tallies = [Tally(name) for name, _ in bots]
+    began, moves = time.perf_counter(), 0
+    for number in range(matches):
+        table = OfflineMatch(
+            rules, len(bots), {**rules.contest_options, **options}, Rng(seed).seed_for(str(number))
+        )
+        order = [(seat + number) % len(bots) for seat in range(len(bots))]
+        _play(table, [bots[index][1] for index in order], [tallies[index] for index in order], number)
+        moves += sum(type(command) is Move for command in table.match.log)
+        on_match()
+    return Simulation(rules.name, seed, matches, moves, time.perf_counter() - began, tallies)
+
+
+def _play(table: OfflineMatch[Any], bots: list[Bot], tallies: list[Tally], number: int) -> None:
+    def on_failure(seat: int, error: Exception) -> None:
+        tallies[seat].forfeits += 1
+        if tallies[seat].forfeits == 1:  # once is enough to debug it
+            log.error("%s forfeits match %d", tallies[seat].name, number + 1, exc_info=error)
+
+    result = table.play_out(bots, on_failure)
+    for seat, tally in enumerate(tallies):
+        tally.score += result.scores[seat]
+        if result.won(seat):
+            tally.wins += 1
+        elif result.ranks[seat] == 1:
+            tally.draws += 1
+        else:
+            tally.losses += 1

@@ -1,0 +1,1 @@
+"""One package for each wire protocol. A gateway translates, and holds no rule."""

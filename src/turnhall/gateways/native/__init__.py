@@ -1,0 +1,1 @@
+"""The native protocol: the hall's own messages, as JSON over a WebSocket."""

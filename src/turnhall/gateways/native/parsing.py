@@ -1,0 +1,69 @@
+"""From the text of a frame to requests. Whatever is wrong with it becomes one refusal that says so."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple, get_args
+
+import msgspec
+
+from turnhall import limits
+from turnhall.engine.errors import Code, Refused
+from turnhall.protocol.requests import Ref, Request
+
+
+class Malformed(NamedTuple):
+    refusal: Refused
+    ref: Ref = None
+
+
+class _WithRef(msgspec.Struct):
+    ref: Ref = None
+
+
+_decode_any = msgspec.json.Decoder(Request | list[Request]).decode
+_decode_one = msgspec.json.Decoder(Request).decode
+_decode_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_decode_ref = msgspec.json.Decoder(_WithRef).decode
+_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_TYPES = ", ".join(request.__struct_config__.tag for request in get_args(Request))
+
+
+def parse(text: bytes) -> Sequence[Request | Malformed]:
+    try:
+        parsed: Request | list[Request] = _decode_any(text)
+    except _UNREADABLE:
+        return _parse_singly(text)
+    if not isinstance(parsed, list):
+        return (parsed,)
+    return parsed if len(parsed) <= limits.BATCH_REQUESTS else [_TOO_MANY]
+
+
+def _parse_singly(text: bytes) -> list[Request | Malformed]:
+    """One bad request in a batch does not spoil the others."""
+    try:
+        items = _decode_items(text)
+    except _UNREADABLE:
+        items = [msgspec.Raw(text)]
+    return [_parse_one(item) for item in items] if len(items) <= limits.BATCH_REQUESTS else [_TOO_MANY]
+
+
+def _parse_one(text: msgspec.Raw) -> Request | Malformed:
+    try:
+        request: Request = _decode_one(text)
+    except RecursionError:
+        return malformed("the message is nested too deeply")
+    except _UNREADABLE as error:
+        ref = None
+        with suppress(*_UNREADABLE):
+            ref = _decode_ref(text).ref
+        if str(error).startswith("Invalid value") and str(error).endswith("`$.type`"):
+            return malformed(f"unknown type; there are: {_TYPES}", ref)
+        return malformed(f"{error!s:.200}", ref)
+    return request
+
+
+def malformed(problem: str, ref: Ref = None) -> Malformed:
+    return Malformed(Refused(Code.BAD_MESSAGE, problem), ref)
+
+
+_TOO_MANY = malformed(f"a batch holds at most {limits.BATCH_REQUESTS} requests")

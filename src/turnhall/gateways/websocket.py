@@ -1,0 +1,114 @@
+"""What every WebSocket gateway needs: whole text messages, size limits, liveness and bounded output.
+
+It all runs in picows' synchronous callbacks, with no task for a message or a connection.
+"""
+
+import asyncio
+from abc import ABC, abstractmethod
+
+from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
+
+from turnhall import limits
+
+_TEXT = WSMsgType.TEXT
+
+
+class Sockets:
+    """The open connections, and the one timer that finds the dead ones among them."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self.loop = loop
+        self.open: set[TextSocket] = set()
+        self._timer = loop.call_later(limits.PING_SECONDS, self._check)
+
+    def _check(self) -> None:
+        self._timer = self.loop.call_later(limits.PING_SECONDS, self._check)
+        for socket in list(self.open):
+            socket.check_alive()
+
+    def close_all(self) -> None:
+        self._timer.cancel()
+        for socket in list(self.open):
+            socket.close(WSCloseCode.SERVICE_RESTART, "the server is stopping")
+
+
+class TextSocket(WSListener, ABC):
+    __slots__ = ("_fragments", "_quiet_checks", "_sockets", "_transport")
+
+    def __init__(self, sockets: Sockets) -> None:
+        self._sockets = sockets
+        self._fragments: bytearray | None = None
+        self._quiet_checks = 0
+
+    @abstractmethod
+    def on_text(self, text: bytes) -> None:
+        """One whole message, within the size limit. It is not known to be UTF-8."""
+
+    @abstractmethod
+    def on_unreadable(self, problem: str) -> None:
+        """A message that was binary or too long has been dropped."""
+
+    @abstractmethod
+    def on_closed(self) -> None: ...
+
+    def send(self, text: bytes) -> None:
+        self._transport.send(_TEXT, text)  # picows drops it if the connection is closing
+
+    def close(self, code: WSCloseCode, reason: str = "") -> None:
+        self._transport.send_close(code, reason.encode())
+        self._transport.disconnect()
+
+    def check_alive(self) -> None:
+        self._quiet_checks += 1
+        if self._quiet_checks > 3:
+            self._transport.disconnect(graceful=False)
+        elif self._quiet_checks > 1:
+            self._transport.send_ping()
+
+    def on_ws_connected(self, transport: WSTransport) -> None:
+        self._transport = transport
+        transport.underlying_transport.set_write_buffer_limits(high=limits.UNSENT_BYTES)
+        self._sockets.open.add(self)
+
+    def on_ws_disconnected(self, transport: WSTransport) -> None:
+        self._sockets.open.discard(self)
+        self.on_closed()
+
+    def pause_writing(self) -> None:
+        self._transport.disconnect(graceful=False)
+
+    def resume_writing(self) -> None:
+        pass
+
+    def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
+        self._quiet_checks = 0
+        kind = frame.msg_type
+        if kind == _TEXT and frame.fin and self._fragments is None:
+            self._on_message(frame.get_payload_as_bytes())
+        elif kind == WSMsgType.PING:
+            transport.send_pong(frame.get_payload_as_bytes())
+        elif kind == WSMsgType.CLOSE:
+            self.close(WSCloseCode.OK)
+        elif kind != WSMsgType.PONG:
+            self._on_fragment(frame)
+
+    def _on_message(self, text: bytes) -> None:
+        if len(text) > limits.MESSAGE_BYTES:
+            self.on_unreadable(f"a message has at most {limits.MESSAGE_BYTES} bytes")
+        else:
+            self.on_text(text)
+
+    def _on_fragment(self, frame: WSFrame) -> None:
+        if (frame.msg_type == WSMsgType.CONTINUATION) == (self._fragments is None):
+            self.close(WSCloseCode.PROTOCOL_ERROR, "fragments out of order")
+            return
+        if self._fragments is None:
+            self._fragments = bytearray([frame.msg_type == _TEXT])  # the first byte remembers the kind
+        if len(self._fragments) <= limits.MESSAGE_BYTES + 1:
+            self._fragments += frame.get_payload_as_memoryview()
+        if frame.fin:
+            whole, self._fragments = self._fragments, None
+            if whole[0]:
+                self._on_message(bytes(whole[1:]))
+            else:
+                self.on_unreadable("send JSON in a text frame, not a binary one")

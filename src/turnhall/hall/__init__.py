@@ -1,0 +1,1 @@
+"""What is live: players, rooms, running matches and their clocks. It names no game and no wire."""

@@ -1,0 +1,127 @@
+"""The commit barrier: nothing is shown before all that came before it is on disk.
+
+Changes and output gather in a group. One group at a time is committed, on a thread, while the next
+gathers; then its output is released, in order. A group that fails is tried again until it succeeds,
+so memory and disk never have to be reconciled.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Protocol
+
+from turnhall.store.records import Changes, JournalEntry, MatchRecord, RoomRecord, Store
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 0.5
+JOURNAL_ENTRIES = 50_000
+"""The journal is trimmed at this length, or at a few times what trimming has to rewrite."""
+
+_Release = tuple[Callable[[Any], None], Any]
+
+
+class Owner(Protocol):
+    def unsaved_matches(self) -> Iterable[MatchRecord]:
+        """Every live match that has entries in the journal."""
+
+    def store_recovered(self) -> None: ...
+
+
+class Barrier:
+    def __init__(
+        self, store: Store, loop: asyncio.AbstractEventLoop, owner: Owner, journal_length: int
+    ) -> None:
+        self.failing = False
+        self._store = store
+        self._loop = loop
+        self._owner = owner
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="commit")
+        self._journal_length = journal_length
+        self._trim_at = JOURNAL_ENTRIES
+        self._idle = True  # no group is being committed, and none is about to be
+        self._journal: list[JournalEntry] = []
+        self._matches: dict[str, MatchRecord] = {}
+        self._rooms: dict[str, Callable[[], RoomRecord | None]] = {}
+        self._releases: list[_Release] = []
+
+    def journal(self, entry: JournalEntry) -> None:
+        self._journal.append(entry)
+        if self._idle:
+            self._wake()
+
+    def save_match(self, record: MatchRecord) -> None:
+        self._matches[record.summary.id] = record
+        self._wake()
+
+    def save_room(self, code: str, record: Callable[[], RoomRecord | None]) -> None:
+        """The record is taken when the group closes, so that many changes cost one write."""
+        self._rooms[code] = record
+        self._wake()
+
+    def then(self, callback: Callable[[Any], None], argument: Any) -> None:
+        """Call this once everything so far is on disk."""
+        self._releases.append((callback, argument))
+        if self._idle:
+            self._wake()
+
+    async def passed(self) -> None:
+        """Wait until everything so far is on disk."""
+        released = asyncio.Event()
+        self.then(asyncio.Event.set, released)
+        await released.wait()
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+    def _wake(self) -> None:
+        if self._idle:
+            self._idle = False
+            self._loop.call_soon(self._close_group)
+
+    def _close_group(self) -> None:
+        if self._journal or self._matches or self._rooms:
+            releases, self._releases = self._releases, []
+            self._commit(self._take_changes(), releases)
+        else:
+            releases, self._releases, self._idle = self._releases, [], True
+            _release(releases)
+
+    def _take_changes(self) -> Changes:
+        self._journal_length += len(self._journal)
+        trim = self._journal_length >= self._trim_at
+        if trim:
+            unsaved = list(self._owner.unsaved_matches())
+            self._matches.update((record.summary.id, record) for record in unsaved)
+            self._journal_length = 0
+            self._trim_at = max(JOURNAL_ENTRIES, 4 * sum(len(record.log) for record in unsaved))
+        rooms = {code: record() for code, record in self._rooms.items()}
+        changes = Changes(self._journal, list(self._matches.values()), rooms, trim)
+        self._journal, self._matches, self._rooms = [], {}, {}
+        return changes
+
+    def _commit(self, changes: Changes, releases: list[_Release]) -> None:
+        def done(commit: asyncio.Future[None]) -> None:
+            if error := commit.exception():
+                if not self.failing:
+                    log.error("The store is failing, and play waits for it: %s", error)
+                self.failing = True
+                self._loop.call_later(RETRY_SECONDS, self._commit, changes, releases)
+                return
+            _release(releases)
+            if self.failing:
+                log.warning("The store works again")
+                self.failing = False
+                self._owner.store_recovered()
+            self._close_group()
+
+        self._loop.run_in_executor(self._thread, self._store.commit, changes).add_done_callback(done)
+
+
+def _release(releases: list[_Release]) -> None:
+    for callback, argument in releases:
+        try:
+            callback(argument)
+        except Exception:  # one broken connection must not hold back the rest of the group
+            log.exception("Output could not be delivered")

@@ -1,0 +1,107 @@
+"""What anyone may look up: games, listed rooms and finished matches."""
+
+import asyncio
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from turnhall.catalog import find_game
+from turnhall.engine.commands import Command
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.game import GameType
+from turnhall.engine.offline import house_bots
+from turnhall.engine.options import options_schema
+from turnhall.engine.setup import Setup
+from turnhall.hall.context import Context
+from turnhall.hall.lobby import Lobby
+from turnhall.hall.room import Room
+from turnhall.store.records import MatchSummary as MatchSummary
+from turnhall.store.records import Store
+
+
+class GameInfo(msgspec.Struct):
+    name: str
+    title: str
+    version: int
+    min_seats: int
+    max_seats: int
+    usual_seats: int
+    bots: list[str]
+    options: dict[str, Any]
+    """A JSON Schema."""
+    contest_options: dict[str, Any]
+
+
+class RoomInfo(msgspec.Struct):
+    code: str
+    game: str
+    name: str
+    players: int
+    seats: int
+    locked: bool
+    playing: bool
+
+
+class FinishedMatch(MatchSummary, kw_only=True):
+    """A whole match, secrets included. Its id is the permission to see it."""
+
+    setup: Setup
+    log: list[Command]
+
+
+class Directory:
+    def __init__(self, context: Context, lobby: Lobby, store: Store) -> None:
+        self._context = context
+        self._lobby = lobby
+        self._store = store
+
+    @property
+    def healthy(self) -> bool:
+        return not self._context.barrier.failing
+
+    def games(self) -> list[GameInfo]:
+        return [_game_info(rules) for rules in self._context.policy.games.values()]
+
+    def game(self, name: str) -> GameInfo:
+        return _game_info(find_game(self._context.policy.games, name))
+
+    async def rooms(self, game: str | None, offset: int, limit: int) -> list[RoomInfo]:
+        """Listed rooms, the oldest first."""
+        if not self.healthy:
+            raise Refused(Code.UNAVAILABLE, "the server cannot save just now; try again shortly")
+        listed = (
+            r for r in self._lobby.rooms.values() if not r.facts.private and game in (None, r.facts.game)
+        )
+        found = [_room_info(room) for room in islice(listed, offset, offset + limit)]
+        await self._context.barrier.passed()
+        return found
+
+    async def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
+        return await asyncio.to_thread(self._store.finished_matches, game, before, limit)
+
+    async def finished_match(self, match_id: str) -> FinishedMatch | None:
+        record = await asyncio.to_thread(self._store.finished_match, match_id)
+        if record is None:
+            return None
+        return FinishedMatch(**msgspec.structs.asdict(record.summary), setup=record.setup, log=record.log)
+
+
+def _game_info(rules: GameType) -> GameInfo:
+    return GameInfo(
+        name=rules.name,
+        title=rules.title or rules.name,
+        version=rules.version,
+        min_seats=rules.min_seats,
+        max_seats=rules.max_seats,
+        usual_seats=rules.usual_seats,
+        bots=list(house_bots(rules)),
+        options=options_schema(rules.options_type),
+        contest_options=dict(rules.contest_options),
+    )
+
+
+def _room_info(room: Room) -> RoomInfo:
+    facts = room.facts
+    locked, playing = facts.password is not None, room.playing is not None
+    return RoomInfo(room.code, facts.game, facts.name, len(room.members), room.capacity, locked, playing)

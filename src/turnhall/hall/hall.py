@@ -1,0 +1,177 @@
+"""The hall's one door. A gateway connects a session, hands in requests, and is delivered replies.
+
+Requests are handled at once, without a task, and all that they cause leaves through the barrier.
+"""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Callable, Iterable
+
+from turnhall import limits
+from turnhall.engine import commands
+from turnhall.engine.errors import Code, GameFault, Refused
+from turnhall.hall import room_requests
+from turnhall.hall.barrier import Barrier
+from turnhall.hall.context import Context, Policy
+from turnhall.hall.credentials import GuestTokens
+from turnhall.hall.directory import Directory
+from turnhall.hall.lobby import Lobby
+from turnhall.hall.players import Deliver, Player, Session
+from turnhall.hall.table import Table
+from turnhall.hall.text import clean_line
+from turnhall.protocol.replies import PROTOCOL, Error, Welcome
+from turnhall.protocol.requests import Chat, Hello, Move, Ref, Rematch, Request, Resign
+from turnhall.store.records import MatchRecord, PlayerRecord, Store
+
+log = logging.getLogger(__name__)
+
+_GUESSES = (Code.BAD_TOKEN, Code.NO_SUCH_ROOM, Code.WRONG_PASSWORD)
+_SWEEP_SECONDS = 5
+
+
+class Hall:
+    def __init__(
+        self,
+        policy: Policy,
+        store: Store,
+        loop: asyncio.AbstractEventLoop,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        snapshot = store.load()
+        self._barrier = Barrier(store, loop, self, snapshot.journal_length)
+        self._context = Context(policy, self._barrier, loop, clock)
+        self._tokens = GuestTokens(snapshot.secret)
+        self._lobby = Lobby(self._context, self.handle)
+        self._stopping = False
+        self.directory = Directory(self._context, self._lobby, store)
+        self._lobby.restore(snapshot)
+        self._sweep()
+
+    # For gateways.
+
+    def connect(self, deliver: Deliver) -> Session:
+        return Session(deliver, self._context.clock())
+
+    def disconnect(self, session: Session) -> None:
+        """The player keeps their seats. A session that has been replaced holds none."""
+        player, session.player = session.player, None
+        if player is None:
+            return
+        player.session, player.away_since = None, self._context.clock()
+        for room in [self._lobby.rooms[code] for code in player.rooms]:
+            if player.id in room.watchers:
+                room.remove(player, "left")
+            else:
+                room.announce()
+        self._lobby.forget_if_idle(player)
+
+    def handle(self, session: Session, request: Request) -> None:
+        if self._barrier.failing or self._stopping:
+            why = "is stopping" if self._stopping else "cannot save just now"
+            error = Error(Code.UNAVAILABLE, f"the server {why}; try again shortly", request.ref)
+            self._context.loop.call_soon(session.deliver, error)  # it tells of no state, so need not wait
+            return
+        try:
+            if type(request) is Move:
+                table, seat = self._seat(session, request.match)
+                table.apply(commands.Move(seat, request.prompt, request.move, request.note))
+            else:
+                self._dispatch(session, request)
+        except Refused as refusal:
+            self.refuse(session, refusal, request.ref)
+        except Exception as error:
+            log.exception("A %s request failed", type(request).__name__)
+            culprit = "the game's code" if isinstance(error, GameFault) else "the server"
+            self.refuse(session, Refused(Code.SERVER_ERROR, f"{culprit} failed; see the log"), request.ref)
+
+    def refuse(self, session: Session, refusal: Refused, ref: Ref = None) -> None:
+        """Answer with an error, in its turn among the session's other replies."""
+        self._spend(session, limits.WRONG_GUESS_COST if refusal.code in _GUESSES else 1)
+        self._barrier.then(session.deliver, Error(refusal.code, refusal.message, ref))
+
+    async def stop(self) -> None:
+        """Take no more requests, and save what has been taken."""
+        self._stopping = True
+        self._sweeper.cancel()
+        for table in self._lobby.tables.values():
+            table.suspend()
+        if not self._barrier.failing:
+            await self._barrier.passed()
+        self._barrier.close()
+
+    # For the barrier.
+
+    def unsaved_matches(self) -> Iterable[MatchRecord]:
+        return [table.record() for table in self._lobby.tables.values() if table.unsaved]
+
+    def store_recovered(self) -> None:
+        for table in list(self._lobby.tables.values()):
+            table.give_time_back()
+
+    # Requests.
+
+    def _dispatch(self, session: Session, request: Request) -> None:
+        # Like a move, these keep play going, so they are never throttled.
+        if not isinstance(request, Rematch | Resign) and not self._spend(
+            session, limits.CHAT_COST if isinstance(request, Chat) else 1
+        ):
+            raise Refused(Code.RATE_LIMITED, "too many requests on this connection; wait a few seconds")
+        if isinstance(request, Hello):
+            self._hello(session, request)
+        elif isinstance(request, Resign):
+            table, seat = self._seat(session, request.match)
+            table.apply(commands.Leave(seat, "forfeit"))
+        else:
+            assert not isinstance(request, Move)
+            room_requests.handle(self._lobby, _player(session), request)
+
+    def _spend(self, session: Session, cost: int) -> bool:
+        return not self._context.policy.rate_limits or session.spend(cost, self._context.clock())
+
+    def _seat(self, session: Session, match_id: str) -> tuple[Table, int]:
+        player = session.player or _player(session)
+        table = self._lobby.tables.get(match_id)
+        if table is None:
+            raise Refused(Code.STALE_PROMPT, f"match {match_id!r:.40} is over, or never was")
+        seat = table.seats.get(player.id)
+        if seat is None:
+            raise Refused(Code.NOT_ALLOWED, "you have no seat in this match")
+        return table, seat
+
+    def _hello(self, session: Session, hello: Hello) -> None:
+        if session.player or session.replaced:
+            raise Refused(Code.NOT_ALLOWED, "this connection has said hello already")
+        if hello.token is not None:
+            player_id, name, token = self._tokens.redeem(hello.token)
+        elif hello.name is not None:
+            player_id, name = secrets.token_hex(8), clean_line(hello.name, "a name", limits.NAME_CHARACTERS)
+            token = self._tokens.issue(player_id, name)
+        else:
+            raise Refused(Code.BAD_MESSAGE, "hello needs a name or a token")
+
+        player = self._lobby.player(PlayerRecord(player_id, name))
+        was_away = player.session is None
+        if older := player.session:
+            self._context.send(player, Error(Code.REPLACED, "a newer connection has taken your seats"))
+            older.player, older.replaced = None, True
+        session.player, player.session, session.history = player, session, hello.history
+        self._context.send(player, Welcome(PROTOCOL, player.identity(), token, list(player.rooms)))
+        for room in [self._lobby.rooms[code] for code in player.rooms]:
+            room.show(player)
+            if was_away:
+                room.announce(but=player)
+
+    def _sweep(self) -> None:
+        period = min(_SWEEP_SECONDS, self._context.policy.absence_seconds / 4)
+        self._sweeper = self._context.loop.call_later(period, self._sweep)
+        if not self._barrier.failing:
+            self._lobby.sweep()
+
+
+def _player(session: Session) -> Player:
+    if session.player is None:
+        why = "a newer connection has taken your seats" if session.replaced else "say hello first"
+        raise Refused(Code.NOT_ALLOWED, why)
+    return session.player

@@ -1,0 +1,165 @@
+"""The set of rooms and of the players in them: opening, finding, restoring and expiring."""
+
+import logging
+import secrets
+import time
+
+from turnhall import limits
+from turnhall.catalog import find_game
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.offline import house_bots
+from turnhall.engine.options import parse_options
+from turnhall.engine.setup import check_seats, usual_seats
+from turnhall.hall.context import Context
+from turnhall.hall.credentials import hash_room_password
+from turnhall.hall.house import Handle, HouseBot
+from turnhall.hall.players import Player
+from turnhall.hall.recovery import abort_orphan, rebuild_match
+from turnhall.hall.room import Asker, Membership, Room
+from turnhall.hall.table import Table
+from turnhall.hall.text import clean_line
+from turnhall.protocol.replies import Parting
+from turnhall.protocol.requests import Create
+from turnhall.store.records import MatchRecord, PlayerRecord, RoomRecord, Snapshot
+
+log = logging.getLogger(__name__)
+
+# No vowels, so that no code spells a word, and no digit that looks like a letter.
+CODE_ALPHABET = "BCDFGHJKLMNPQRSTVWXZ34679"
+CODE_LENGTH = 5
+HOST_GRACE_SECONDS = 60
+
+
+class Lobby:
+    def __init__(self, context: Context, handle: Handle) -> None:
+        self.rooms: dict[str, Room] = {}
+        self.tables: dict[str, Table] = {}
+        """The running matches."""
+        self.players: dict[str, Player] = {}
+        """Everyone who is connected or in a room, house bots aside."""
+        self._context = context
+        self._handle = handle
+
+    def player(self, record: PlayerRecord) -> Player:
+        if record.id not in self.players:
+            self.players[record.id] = Player(record, self._context.clock())
+        return self.players[record.id]
+
+    def forget_if_idle(self, player: Player) -> None:
+        if not player.rooms and player.session is None:
+            self.players.pop(player.id, None)
+
+    def find(self, code: str) -> Room:
+        room = self.rooms.get(code) or self.rooms.get(code.strip().upper())
+        if room is None:
+            raise Refused(Code.NO_SUCH_ROOM, f"there is no room {code!r:.20}")
+        return room
+
+    def create(self, player: Player, request: Create) -> None:
+        rules = find_game(self._context.policy.games, request.game)
+        options = parse_options(rules.options_type, request.options or {})
+        seats = request.seats
+        if seats is not None:
+            check_seats(rules, options, seats)
+        elif request.auto_start:
+            seats = usual_seats(rules, options)
+        code = self._new_code()
+        record = RoomRecord(
+            code=code,
+            game=rules.name,
+            name=clean_line(request.name or code, "a room's name", limits.ROOM_NAME_CHARACTERS),
+            created=time.time(),
+            options=request.options or {},
+            seats=seats,
+            password=hash_room_password(request.password) if request.password else None,
+            private=request.private,
+            auto_start=request.auto_start,
+        )
+        room = self.rooms[code] = Room(self._context, record, self.tables, self._close_if_deserted)
+        room.admit(player, (player, request.ref))
+
+    def _new_code(self) -> str:
+        while True:
+            code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
+            if code not in self.rooms:
+                return code
+
+    def add_bot(self, room: Room, level: str, asker: Asker) -> None:
+        levels = house_bots(room.rules)
+        if level not in levels:
+            raise Refused(Code.BAD_MESSAGE, f"level must be one of {', '.join(levels)}, not {level!r:.40}")
+        room.check_idle()
+        room.check_free_seat()
+        taken = {member.player.name for member in room.members.values()}
+        names = (f"{level.capitalize()} bot {number}" for number in range(1, len(taken) + 2))
+        name = next(name for name in names if name not in taken)
+        room.admit(self._house_bot(room, PlayerRecord(secrets.token_hex(8), name, level)), asker)
+
+    def _house_bot(self, room: Room, record: PlayerRecord) -> Player:
+        player, levels = Player(record, self._context.clock()), house_bots(room.rules)
+        HouseBot(self._context, self._handle, player, levels.get(record.bot or "", levels["random"]))
+        return player
+
+    def remove(self, room: Room, player: Player, reason: Parting, asker: Asker | None = None) -> None:
+        room.remove(player, reason, asker)
+        self.forget_if_idle(player)
+        self._close_if_deserted(room)
+
+    def _close_if_deserted(self, room: Room) -> None:
+        """House bots finish their match, if they can, but do not keep a room open."""
+        if not room.closed and not room.people and (room.playing is None or room.playing.match.paused):
+            self._close(room)
+
+    def _close(self, room: Room) -> None:
+        room.close()
+        del self.rooms[room.code]
+        for player in room.people:
+            self.forget_if_idle(player)
+
+    def sweep(self) -> None:
+        """Act on absence: pass on the host's role, free seats, and so let empty rooms close."""
+        now, patience = self._context.clock(), self._context.policy.absence_seconds
+        for room in {code: self.rooms[code] for code in self._rooms_with_absentees()}.values():
+            absent = [person for person in room.people if person.away_for(now) >= patience]
+            if not room.playing and len(absent) < len(room.people):
+                for person in absent:
+                    self.remove(room, person, "absent")
+            elif len(absent) == len(room.people) and (room.playing is None or room.playing.match.paused):
+                self._close(room)
+                continue
+            host = room.members[room.facts.host].player
+            if host.away_for(now) >= min(HOST_GRACE_SECONDS, patience) and any(
+                p.session for p in room.people
+            ):
+                room.pass_host()
+                room.changed()
+
+    def _rooms_with_absentees(self) -> list[str]:
+        return [code for player in self.players.values() if player.session is None for code in player.rooms]
+
+    def restore(self, snapshot: Snapshot) -> None:
+        matches = dict(snapshot.matches)
+        for record in sorted(snapshot.rooms, key=lambda record: record.created):
+            try:
+                room = Room(self._context, record, self.tables, self._close_if_deserted)
+            except Exception as error:
+                log.warning("Room %s is closed, as %s cannot be set up: %r", record.code, record.game, error)
+                self._context.barrier.save_room(record.code, lambda: None)
+            else:
+                self._reopen(room, matches.pop(record.match or "", None))
+        for orphan in matches.values():
+            if orphan.summary.result is None:
+                self._context.barrier.save_match(abort_orphan(orphan))
+
+    def _reopen(self, room: Room, last: MatchRecord | None) -> None:
+        self.rooms[room.code] = room
+        for stored in room.facts.members:
+            player = self._house_bot(room, stored.player) if stored.player.bot else self.player(stored.player)
+            player.rooms[room.code] = None
+            room.members[player.id] = Membership(player, stored.ready, stored.rematch)
+        if last is not None:
+            table = room.set_table(rebuild_match(room.rules, last, self._context.clock()), last)
+            for member in room.members.values():
+                if member.player.bot:
+                    room.show(member.player)
+            table.resume()

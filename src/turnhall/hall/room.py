@@ -1,0 +1,274 @@
+"""A room: who is in it, who may do what, and the matches that they play one after another.
+
+Each method checks all that can refuse before it changes anything.
+"""
+
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from turnhall.engine import commands
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.match import Match
+from turnhall.engine.options import parse_options
+from turnhall.engine.setup import check_seats, new_setup, plain_options, seat_counts
+from turnhall.hall.context import Context
+from turnhall.hall.credentials import room_password_fits
+from turnhall.hall.players import Player
+from turnhall.hall.table import Table
+from turnhall.protocol.replies import Left, Member, Parting, Reply, RoomState
+from turnhall.protocol.requests import Ref
+from turnhall.store.records import MatchRecord, MatchSummary, MemberRecord, RoomRecord
+
+Asker = tuple[Player, Ref]
+"""Who asked for a change, and the `ref` that their copy of the answer carries."""
+
+
+@dataclass(slots=True)
+class Membership:
+    player: Player
+    ready: bool = False
+    rematch: bool = False
+
+
+class Room:
+    def __init__(
+        self,
+        context: Context,
+        record: RoomRecord,
+        tables: dict[str, Table],
+        on_match_end: Callable[["Room"], None],
+    ) -> None:
+        self.code = record.code
+        self.facts = record
+        """The room as stored, apart from its members."""
+        self.rules = context.policy.games[record.game]
+        self.members: dict[str, Membership] = {}
+        self.watchers: dict[str, Player] = {}
+        self.table: Table | None = None
+        self.closed = False
+        self._context = context
+        self._tables = tables
+        self._on_match_end = on_match_end
+        self.set_options(record.options)
+
+    # What the room is.
+
+    @property
+    def capacity(self) -> int:
+        return min(max(self.facts.seats or self._counts[-1], self._counts[0]), self._counts[-1])
+
+    @property
+    def playing(self) -> Table | None:
+        return self.table if self.table and self.table.running else None
+
+    @property
+    def people(self) -> list[Player]:
+        return [member.player for member in self.members.values() if not member.player.bot]
+
+    def state(self) -> RoomState:
+        facts = self.facts
+        members = [
+            Member(m.player.id, m.player.name, m.ready, m.player.session is not None, m.rematch, m.player.bot)
+            for m in self.members.values()
+        ]
+        return RoomState(
+            code=self.code,
+            game=facts.game,
+            name=facts.name,
+            host=facts.host,
+            members=members,
+            seats=self.capacity,
+            options=facts.options,
+            locked=facts.password is not None,
+            private=facts.private,
+            auto_start=facts.auto_start,
+            match=self.table.seating if self.table else None,
+        )
+
+    def record(self) -> RoomRecord | None:
+        if self.closed:
+            return None
+        members = [MemberRecord(m.player.record(), m.ready, m.rematch) for m in self.members.values()]
+        return msgspec.structs.replace(self.facts, members=members)
+
+    # Telling and storing.
+
+    def tell_all(self, reply: Reply, but: Player | None = None) -> None:
+        for player in self._everyone():
+            if player is not but:
+                self._context.send(player, reply)
+
+    def announce(self, asker: Asker | None = None, but: Player | None = None) -> None:
+        state = self.state()
+        if asker and asker[1] is not None:
+            but = asker[0]
+            self._context.send(but, msgspec.structs.replace(state, ref=asker[1]))
+        self.tell_all(state, but)
+
+    def changed(self, asker: Asker | None = None) -> None:
+        self._context.barrier.save_room(self.code, self.record)
+        self.announce(asker)
+
+    def show(self, player: Player, ref: Ref = None) -> None:
+        """Bring one viewer up to date."""
+        self._context.send(player, msgspec.structs.replace(self.state(), ref=ref))
+        self._show_match(player)
+
+    def _show_match(self, player: Player) -> None:
+        # A seat also gets the end of its last match, which it may have missed.
+        if self.table and (self.table.running or player.id in self.table.seats.keys() & self.members.keys()):
+            self.table.show(player)
+
+    def _everyone(self) -> list[Player]:
+        return [*(member.player for member in self.members.values()), *self.watchers.values()]
+
+    def _update_viewers(self) -> None:
+        if self.table:
+            self.table.set_viewers([m.player for m in self.members.values()], self.watchers.values())
+
+    # Coming and going.
+
+    def join(self, player: Player, password: str | None, ref: Ref) -> None:
+        if player.id in self.members:
+            self.show(player, ref)
+            return
+        self._check_entry(player, password)
+        self.check_free_seat()
+        self.admit(player, (player, ref))
+
+    def check_free_seat(self) -> None:
+        if len(self.members) >= self.capacity:
+            raise Refused(Code.ROOM_FULL, f"all {self.capacity} seats of room {self.code} are taken")
+
+    def admit(self, player: Player, asker: Asker) -> None:
+        was_watching = self.watchers.pop(player.id, None) is not None
+        self.members[player.id] = Membership(player, ready=player.bot is not None)
+        player.rooms[self.code] = None
+        self.facts.host = self.facts.host or player.id
+        self._update_viewers()
+        self.changed(asker)
+        if self.playing:
+            if not was_watching or player.id in self.playing.seats:
+                self.playing.show(player)
+        elif self.facts.auto_start and len(self.members) == self.capacity:
+            self._begin_match()
+
+    def watch(self, player: Player, password: str | None, ref: Ref) -> None:
+        if self.code not in player.rooms:
+            self._check_entry(player, password)
+            self.watchers[player.id] = player
+            player.rooms[self.code] = None
+            self._update_viewers()
+        self.show(player, ref)
+
+    def _check_entry(self, player: Player, password: str | None) -> None:
+        if player.id in self.facts.kicked:
+            raise Refused(Code.NOT_ALLOWED, "the host has removed you from this room")
+        if self.facts.password and not room_password_fits(password or "", self.facts.password):
+            problem = "that is not the password of" if password else "a password is needed for"
+            raise Refused(Code.WRONG_PASSWORD, f"{problem} room {self.code}")
+
+    def remove(self, player: Player, reason: Parting, asker: Asker | None = None) -> None:
+        """Take out a member or a watcher. A seat in a running match is given up."""
+        del player.rooms[self.code]
+        self._context.send(player, Left(self.code, reason))
+        self.watchers.pop(player.id, None)
+        was_member = self.members.pop(player.id, None) is not None
+        self._update_viewers()
+        if not was_member:
+            return
+        if reason == "kicked" and not player.bot:
+            self.facts.kicked = [*self.facts.kicked, player.id]
+        if self.facts.host == player.id:
+            self.pass_host()
+        self.changed(asker)
+        table = self.playing
+        if table and player.id in table.seats and table.match.is_playing(table.seats[player.id]):
+            table.apply(commands.Leave(table.seats[player.id], "kicked" if reason == "kicked" else "left"))
+        elif not table and self._all_want_a_rematch():
+            self._begin_match()
+
+    def pass_host(self) -> None:
+        """To the person who has been here longest, preferring one who is connected."""
+        heirs = sorted(self.people, key=lambda person: person.session is None)
+        self.facts.host = heirs[0].id if heirs else ""
+
+    def close(self) -> None:
+        self.closed = True
+        self._context.barrier.save_room(self.code, self.record)
+        if self.playing:
+            self.playing.apply(commands.Abort("everyone has gone"))
+        self.tell_all(Left(self.code, "closed"))
+        for player in self._everyone():
+            del player.rooms[self.code]
+
+    # Between matches.
+
+    def set_options(self, given: Mapping[str, Any]) -> None:
+        options = parse_options(self.rules.options_type, given)
+        self._counts = seat_counts(self.rules, options)
+        self._options = options
+        self.facts.options = plain_options(options)
+
+    def check_idle(self) -> None:
+        if self.playing:
+            raise Refused(Code.NOT_ALLOWED, "a match is running in this room")
+
+    def start(self, asker: Asker) -> None:
+        self.check_idle()
+        check_seats(self.rules, self._options, len(self.members), Code.NOT_ALLOWED)
+        unready = [m.player.name for m in self.members.values() if not m.ready and m.player is not asker[0]]
+        if unready:
+            raise Refused(Code.NOT_ALLOWED, f"not ready yet: {', '.join(unready)}")
+        self._begin_match(asker)
+
+    def ask_rematch(self, asker: Asker) -> None:
+        self.check_idle()
+        if not self.facts.played:
+            raise Refused(Code.NOT_ALLOWED, "no match has been played in this room yet")
+        if len(self.members) not in self._counts:
+            check_seats(self.rules, self._options, len(self.members), Code.NOT_ALLOWED)
+        self.members[asker[0].id].rematch = True
+        if self._all_want_a_rematch():
+            self._begin_match(asker)
+        else:
+            self.changed(asker)
+
+    def _all_want_a_rematch(self) -> bool:
+        wishes = [member.rematch for member in self.members.values() if not member.player.bot]
+        return bool(wishes) and all(wishes) and len(self.members) in self._counts
+
+    # Matches.
+
+    def _begin_match(self, asker: Asker | None = None) -> None:
+        facts, players = self.facts, [member.player.record() for member in self.members.values()]
+        first = facts.played % len(players)
+        lists = self._context.policy.lists.get(facts.game, {})
+        setup = new_setup(self.rules, self._options, len(players), secrets.token_hex(32), lists)
+        summary = MatchSummary(
+            secrets.token_hex(12), facts.game, players[first:] + players[:first], time.time()
+        )
+        listed = not facts.private and facts.password is None
+        table = self.set_table(Match(self.rules, setup), MatchRecord(summary, self.code, listed, setup, []))
+        facts.played += 1
+        facts.match = table.id
+        for member in self.members.values():
+            member.rematch = False
+        self.changed(asker)
+        table.begin()
+
+    def set_table(self, match: Match, record: MatchRecord) -> Table:
+        self.table = Table(self._context, match, record, self._match_ended)
+        if self.table.running:
+            self._tables[self.table.id] = self.table
+        self._update_viewers()
+        return self.table
+
+    def _match_ended(self, table: Table) -> None:
+        del self._tables[table.id]
+        self._on_match_end(self)

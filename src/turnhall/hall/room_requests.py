@@ -1,0 +1,81 @@
+"""Who may ask what of a room: anyone, those who are in it, its members, or its host."""
+
+from typing import assert_never
+
+from turnhall import limits
+from turnhall.engine import commands
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.lobby import Lobby
+from turnhall.hall.players import Player
+from turnhall.hall.room import Asker, Room
+from turnhall.hall.text import clean_line
+from turnhall.protocol import requests as ask
+from turnhall.protocol.replies import Said
+
+RoomRequest = ask.Create | ask.Join | ask.Watch | ask.Leave | ask.Chat | ask.MemberRequest | ask.HostRequest
+
+
+def handle(lobby: Lobby, player: Player, request: RoomRequest) -> None:
+    if isinstance(request, ask.Create):
+        lobby.create(player, request)
+        return
+    room, asker = lobby.find(request.code), (player, request.ref)
+    match request:
+        case ask.Join():
+            room.join(player, request.password, request.ref)
+        case ask.Watch():
+            room.watch(player, request.password, request.ref)
+        case _ if room.code not in player.rooms:
+            raise Refused(Code.NOT_ALLOWED, f"you are not in room {room.code}")
+        case ask.Leave():
+            lobby.remove(room, player, "left")
+        case ask.Chat():
+            text = clean_line(request.text, "a chat message", limits.CHAT_CHARACTERS)
+            room.tell_all(Said(room.code, player.identity(), text))
+        case _ if player.id not in room.members:
+            raise Refused(Code.NOT_ALLOWED, f"you are only watching room {room.code}")
+        case ask.Ready():
+            room.members[player.id].ready = request.ready
+            room.changed(asker)
+        case ask.Rematch():
+            room.ask_rematch(asker)
+        case _ if player.id != room.facts.host:
+            raise Refused(Code.NOT_ALLOWED, "only the host may do that")
+        case _:
+            _as_host(lobby, room, asker, request)
+
+
+def _as_host(lobby: Lobby, room: Room, asker: Asker, request: ask.HostRequest) -> None:
+    match request:
+        case ask.AddBot():
+            lobby.add_bot(room, request.level, asker)
+        case ask.Kick():
+            member = room.members.get(request.player)
+            target = member.player if member else room.watchers.get(request.player)
+            if target is None or target is asker[0]:
+                raise Refused(Code.NOT_ALLOWED, f"nobody else in this room has the id {request.player!r:.40}")
+            lobby.remove(room, target, "kicked", asker)
+        case ask.Configure():
+            room.check_idle()
+            room.set_options(room.facts.options | request.options)
+            room.changed(asker)
+        case ask.Start():
+            room.start(asker)
+        case ask.Pause():
+            _control(room, commands.Pause())
+        case ask.Resume():
+            _control(room, commands.Resume())
+        case ask.Extend():
+            if not 0 < request.seconds <= limits.EXTEND_SECONDS:
+                raise Refused(Code.BAD_MESSAGE, f"seconds must be above 0 and up to {limits.EXTEND_SECONDS}")
+            _control(room, commands.Extend(request.seconds))
+        case ask.Abort():
+            _control(room, commands.Abort("the host stopped the match"))
+        case _:
+            assert_never(request)
+
+
+def _control(room: Room, command: commands.Command) -> None:
+    if room.playing is None:
+        raise Refused(Code.NOT_ALLOWED, "no match is running in this room")
+    room.playing.apply(command)

@@ -1,0 +1,28 @@
+"""Every limit on size and rate, each set well above real use. The protocol page lists them."""
+
+NAME_CHARACTERS = 32
+ROOM_NAME_CHARACTERS = 64
+PASSWORD_CHARACTERS = 128
+CHAT_CHARACTERS = 500
+NOTE_CHARACTERS = 500
+EXTEND_SECONDS = 3_600
+
+MESSAGE_BYTES = 256 * 1024
+"""A longer message gets an error, and the connection stays open."""
+FRAME_BYTES = 4 * 1024 * 1024
+"""A longer frame is not even read, and the connection is closed."""
+BATCH_REQUESTS = 4_096
+UNSENT_BYTES = 8 * 1024 * 1024
+"""A client that lets this much output pile up is dropped, and can reconnect."""
+
+PING_SECONDS = 30
+"""A connection that is silent for one period is pinged, and after two more it is dropped."""
+
+# Each connection has an allowance that requests spend and time refills. Accepted moves are free.
+ALLOWANCE = 4_000
+ALLOWANCE_PER_SECOND = 100
+CHAT_COST = 100
+WRONG_GUESS_COST = 200
+"""For a wrong password, room code or token."""
+
+PAGE_ITEMS = 200

@@ -1,0 +1,116 @@
+"""A bot as a client, without the I/O: replies go in and requests come out.
+
+House bots inside the server and the bot library outside it are both this class. It expects `history`
+in the first update after it has missed any.
+"""
+
+import logging
+from collections.abc import Callable
+
+from msgspec import Raw
+
+from turnhall import limits
+from turnhall.engine.bots import Bot, BotSeat
+from turnhall.engine.errors import Code
+from turnhall.engine.rng import Rng
+from turnhall.engine.updates import Update
+from turnhall.protocol.replies import Error, Left, Reply, RoomState
+from turnhall.protocol.requests import Move, Resign
+
+log = logging.getLogger(__name__)
+
+
+class _Seat:
+    """The bot's place in one room's current match."""
+
+    def __init__(self, match: str, bot: BotSeat) -> None:
+        self.match = match
+        self.bot = bot
+        self.events_seen = 0
+        self.answer: Move | Resign | None = None
+        self.answered = 0
+        self.in_flight = False
+
+
+class Autoplay:
+    def __init__(self, bot_for: Callable[[str], Bot], rng: Rng, clock: Callable[[], float]) -> None:
+        self._bot_for = bot_for
+        self._rng = rng
+        self._clock = clock
+        self._matches: dict[str, str] = {}  # by room
+        self._seats: dict[str, _Seat] = {}  # by match
+        self._asked: dict[str, tuple[Update, float]] = {}  # by match, the longest waiting first
+
+    @property
+    def busy(self) -> bool:
+        """Whether `act` has something to do."""
+        return bool(self._asked)
+
+    def hear(self, reply: Reply) -> None:
+        match reply:
+            case Update():
+                self._on_update(reply)
+            case RoomState(match=seating) if seating and self._matches.get(reply.code) != seating.id:
+                self._forget(self._matches.get(reply.code))
+                self._matches[reply.code] = seating.id
+                bot, rng = self._bot_for(reply.game), self._rng.fork(seating.id)
+                seated = BotSeat(bot, reply.game, reply.options, len(seating.players), rng)
+                self._seats[seating.id] = _Seat(seating.id, seated)
+            case Left():
+                self._forget(self._matches.pop(reply.code, None))
+            case Error(ref=str(match)) if match in self._seats:
+                self._on_error(self._seats[match], reply)
+
+    def act(self) -> Move | Resign:
+        """Answer the prompt that has waited longest. The bot is asked once, however often this is sent."""
+        match = next(iter(self._asked))
+        update, since = self._asked.pop(match)
+        seat = self._seats[match]
+        if update.prompt and update.prompt.id != seat.answered and not isinstance(seat.answer, Resign):
+            seat.answered = update.prompt.id
+            try:
+                move, note = seat.bot.answer(seat.bot.turn(update, waited=self._clock() - since))
+                seat.answer = Move(
+                    match, seat.answered, move, note and note[: limits.NOTE_CHARACTERS], ref=match
+                )
+            except Exception:
+                log.exception("The bot failed, and resigns match %s", match)
+                seat.answer = Resign(match)
+        assert seat.answer is not None
+        seat.in_flight = True
+        return seat.answer
+
+    def _on_update(self, update: Update) -> None:
+        seat = self._seats.get(update.match)
+        if seat is None or update.seat is None:
+            return
+        if update.result is not None:
+            self._forget(update.match)
+            return
+        events = update.events[seat.events_seen :] if update.history else update.events
+        seat.events_seen += len(events)
+        seat.bot.observe(events)
+        if update.history:  # a new connection, so what was sent on the old one has arrived or is lost
+            seat.in_flight = False
+        if update.prompt is None or update.paused:
+            self._asked.pop(update.match, None)
+        elif update.prompt.id != seat.answered or not seat.in_flight:
+            self._asked[update.match] = update, self._clock()
+
+    def _on_error(self, seat: _Seat, error: Error) -> None:
+        if error.code in (Code.PAUSED, Code.UNAVAILABLE):
+            seat.in_flight = False  # an update follows when play goes on
+        elif error.code == Code.STALE_PROMPT:
+            log.info("A move came too late for match %s: %s", seat.match, error.message)
+        else:
+            log.error("The bot's move was refused, and it resigns match %s: %s", seat.match, error.message)
+            seat.answer = Resign(seat.match)
+            self._asked[seat.match] = _NO_PROMPT, 0.0
+
+    def _forget(self, match: str | None) -> None:
+        if match is not None:
+            self._seats.pop(match, None)
+            self._asked.pop(match, None)
+
+
+_NO_PROMPT = Update("", Raw(), [])

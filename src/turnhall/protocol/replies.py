@@ -1,0 +1,83 @@
+"""What the hall tells a client. A reply is never changed once made, so many clients may share one."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from turnhall.engine.errors import Code
+from turnhall.engine.updates import Update
+from turnhall.protocol.requests import Ref
+
+PROTOCOL = 1
+
+
+class Identity(msgspec.Struct, omit_defaults=True, gc=False):
+    id: str
+    name: str
+    bot: str | None = None
+    """The level of a house bot."""
+
+
+class Member(msgspec.Struct, omit_defaults=True, gc=False):
+    id: str
+    name: str
+    ready: bool
+    connected: bool
+    rematch: bool = False
+    bot: str | None = None
+
+
+class Seating(msgspec.Struct):
+    id: str
+    players: list[Identity]
+
+
+class _Reply(msgspec.Struct, tag_field="type", omit_defaults=True):
+    pass
+
+
+class Welcome(_Reply, tag="welcome"):
+    protocol: int
+    player: Identity
+    token: str
+    rooms: list[str]
+    """The codes of the rooms whose state follows."""
+
+
+class RoomState(_Reply, tag="room"):
+    code: str
+    game: str
+    name: str
+    host: str
+    members: list[Member]
+    seats: int
+    options: dict[str, Any]
+    locked: bool
+    private: bool
+    auto_start: bool
+    match: Seating | None = None
+    """The running match, or else the last one."""
+    ref: Ref = None
+
+
+Parting = Literal["left", "kicked", "absent", "closed"]
+
+
+class Left(_Reply, tag="left"):
+    code: str
+    reason: Parting
+
+
+class Said(_Reply, tag="chat"):
+    code: str
+    player: Identity
+    text: str
+
+
+class Error(_Reply, tag="error"):
+    code: Code
+    message: str
+    ref: Ref = None
+
+
+Reply = Welcome | RoomState | Update | Left | Said | Error

@@ -1,0 +1,1 @@
+"""What lasts. The store keeps records and knows no rule."""

@@ -1,0 +1,23 @@
+"""Brings a database up to this version's format. `user_version` counts the migrations applied."""
+
+import sqlite3
+from importlib.resources import files
+
+from turnhall.store.records import StoreError
+
+
+def migrations() -> list[str]:
+    scripts = (files("turnhall.store") / "migrations").iterdir()
+    return [script.read_text("utf-8") for script in sorted(scripts, key=lambda script: script.name)]
+
+
+def migrate(db: sqlite3.Connection, scripts: list[str]) -> None:
+    """Each migration is one transaction, so a crash leaves a whole format, old or new."""
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    if version > len(scripts):
+        raise StoreError(
+            f"its format is version {version}, and this Turnhall reads up to {len(scripts)}; upgrade Turnhall"
+        )
+    for number, script in enumerate(scripts[version:], start=version + 1):
+        with db:
+            db.executescript(f"BEGIN;\n{script}\nPRAGMA user_version = {number};")
