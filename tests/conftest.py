@@ -2,12 +2,14 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import settings as hypothesis_settings
 
+from tests.support.local import LocalHall
+from tests.support.server import Server
 from turnhall.conformance import transcript
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
 
 GOLDEN = Path(__file__).parent / "golden"
 
@@ -28,6 +30,42 @@ def assert_golden(request):
         assert played.splitlines() == path.read_text(encoding="utf-8").splitlines()
 
     return check
+
+
+@pytest.fixture
+def local(tmp_path):
+    hall = LocalHall(tmp_path / "data")
+    yield hall
+    hall.store.close()
+
+
+@pytest.fixture
+def start_server(tmp_path_factory):
+    """Starts servers that are this test's own."""
+    servers = []
+
+    def start(*arguments, **settings):
+        servers.append(Server(tmp_path_factory.mktemp("server"), *arguments, **settings))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture(scope="module")
+def module_server(tmp_path_factory):
+    server = Server(tmp_path_factory.mktemp("server"))
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def server(module_server):
+    """A server with default settings that the tests of one file share. None may make it log an error."""
+    logged = len(module_server.log)
+    yield module_server
+    assert module_server.log[logged:] == ""
 
 
 @pytest.fixture(scope="session")

@@ -9,9 +9,9 @@ from typing import Any, Literal, NoReturn
 import msgspec
 
 from turnhall.engine.bots import BotSeat
-from turnhall.engine.commands import Command
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.game import AnyGame, GameType
+from turnhall.engine.log import describe
 from turnhall.engine.match import Match
 from turnhall.engine.offline import OfflineMatch, house_bots
 from turnhall.engine.options import parse_options
@@ -60,8 +60,8 @@ def transcript(rules: GameType, seats: int, options: Mapping[str, Any], seed: st
     table = OfflineMatch(rules, seats, options, seed)
     lines = [_encode(table.match.setup).decode()]
     for _ in _random_play(table, "attentive"):
-        if table.match.log:
-            lines.append("\n" + _encode(table.match.log[-1]).decode())
+        for entry in table.match.log.entries()[-1:]:
+            lines.append("\n" + _encode(describe(entry)).decode())
         for seat in table.feeds:
             if update := table.update(seat):
                 fields = msgspec.json.decode(_encode(update))
@@ -89,7 +89,7 @@ def _random_play(table: OfflineMatch[Any], style: Style) -> Iterator[None]:
         else:
             seat = rng.choice(willing)
             update = feeds[seat].current(table.now)
-            seated[seat].observe(update.events)
+            seated[seat].observe(update.plain_events())
             table.move(seat, *seated[seat].answer(seated[seat].turn(update)))
         yield
 
@@ -134,13 +134,11 @@ class _Trial:
         setup = self.match.setup
         raise ConformanceError(
             f"{setup.game}: {problem}\nseed {setup.seed!r}, {setup.seats} seats, options {setup.options}\n"
-            f"log: {_encode(self.match.log).decode()}"
+            f"log: {bytes(self.match.log.stored()).decode()}"
         )
 
     def twin(self) -> OfflineMatch[Any]:
-        """A copy of the table. Events and commands never change, so they are shared."""
-        events, log = self.match.stage.events, self.match.log
-        return copy.deepcopy(self.table, {id(events): list(events), id(log): list(log)})
+        return copy.deepcopy(self.table)
 
     def probe_moves(self) -> None:
         if not self.table.awaited:
@@ -192,16 +190,20 @@ class _Trial:
 
     def check_replay(self) -> None:
         """Replay from what a store would hold. Unlike the original, this match is never looked at."""
-        setup, log = msgspec.json.decode(
-            _encode((self.match.setup, self.match.log)), type=tuple[Setup, list[Command]]
-        )
+        setup = msgspec.json.decode(_encode(self.match.setup), type=Setup)
         again = Match(self.match.rules, setup)
         try:
-            again.replay(log)
+            again.replay(self.match.log.entries())
         except GameFault as fault:
             self.fail(f"the replay failed: {fault.__cause__!r}")
         if self.outcome(again) != self.outcome(self.match):
             self.fail("the replay differs from the match")
 
     def outcome(self, match: Match) -> object:
-        return match.result, match.stage.events, [match.view(seat) for seat in self.table.feeds]
+        return (
+            match.result,
+            match.log.stored(),
+            match.stage.events,
+            match.stage.private,
+            [match.view(seat) for seat in self.table.feeds],
+        )

@@ -69,7 +69,7 @@ def test_a_forced_player_can_put_and_boxed_forces_all_who_can(game):
 def test_whole_matches_lose_no_card_and_decode_to_their_types(rules, seats):
     def checking(turn):
         assert all_cards(table.match.game) == Counter(DECKS[rules])
-        assert msgspec.json.encode(msgspec.convert(turn.view, NopeView)) == table.match.view(turn.seat)
+        assert msgspec.json.encode(msgspec.convert(turn.view, NopeView)) == bytes(table.match.view(turn.seat))
         msgspec.convert(turn.events, list[NopeEvent])
         return (STRONG if turn.seat % 2 else random_bot)(turn)
 

@@ -16,7 +16,7 @@ from turnhall.cli.banner import print_banner
 from turnhall.cli.settings import Settings
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
-from turnhall.gateways.native.connection import NativeGateway
+from turnhall.gateways.native.connection import NativeConnection
 from turnhall.gateways.websocket import Sockets
 from turnhall.hall.context import Policy
 from turnhall.hall.hall import Hall
@@ -45,7 +45,7 @@ async def _serve(settings: Settings, policy: Policy, store: Store, listener: soc
     sockets = Sockets(loop)
     config = uvicorn.Config(
         create_app(hall.directory),
-        ws=websocket_switch({"/ws": NativeGateway(hall, sockets).accept}),
+        ws=websocket_switch({"/ws": lambda query: NativeConnection(hall, sockets)}),
         log_config=None,
         access_log=False,  # a path can hold a private match's id
         proxy_headers=False,

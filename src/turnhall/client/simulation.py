@@ -8,7 +8,6 @@ from typing import Any
 import msgspec
 
 from turnhall.engine.bots import Bot
-from turnhall.engine.commands import Move
 from turnhall.engine.game import GameType
 from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.rng import Rng
@@ -52,7 +51,7 @@ def simulate(
         )
         order = [(seat + number) % len(bots) for seat in range(len(bots))]
         _play(table, [bots[index][1] for index in order], [tallies[index] for index in order], number)
-        moves += sum(type(command) is Move for command in table.match.log)
+        moves += table.match.moves_made
         on_match()
     return Simulation(rules.name, seed, matches, moves, time.perf_counter() - began, tallies)
 

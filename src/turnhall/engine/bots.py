@@ -58,9 +58,9 @@ class BotSeat:
         self._options = msgspec.to_builtins(options)  # a copy, which the bot may change
         self._seats = seats
         self._rng = rng
-        self._unread: list[msgspec.Raw] = []
+        self._unread: list[Any] = []
 
-    def observe(self, events: list[msgspec.Raw]) -> None:
+    def observe(self, events: list[Any]) -> None:
         self._unread += events
 
     def turn(self, update: Update, waited: float = 0.0) -> Turn:
@@ -68,7 +68,7 @@ class BotSeat:
         prompt = update.prompt
         assert prompt is not None
         assert update.seat is not None
-        events, self._unread = [_decode(event) for event in self._unread], []
+        events, self._unread = self._unread, []
         return Turn(
             self._game,
             self._options,

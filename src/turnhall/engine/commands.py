@@ -5,9 +5,8 @@ from typing import Any, Literal
 import msgspec
 
 
-class _Command(msgspec.Struct, tag_field="type", tag=str.lower, omit_defaults=True, kw_only=True, gc=False):
-    at: int = 0
-    """Milliseconds since the match began. The match fills it in, and no rule depends on it."""
+class _Command(msgspec.Struct, tag=str.lower, array_like=True, omit_defaults=True, gc=False):
+    """Stored by position, so a new field goes last and has a default."""
 
 
 class Move(_Command):
@@ -16,7 +15,7 @@ class Move(_Command):
     move: Any
     note: str | None = None
     took: int = 0
-    """Milliseconds for which the prompt's clock had run. The match fills it in."""
+    """Milliseconds for which the prompt's clock had run. The match fills it in, and no rule reads it."""
 
 
 class Timeout(_Command):

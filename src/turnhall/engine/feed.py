@@ -1,69 +1,95 @@
-"""One viewer's stream of updates. Play, reconnecting, watching, gateways and bots all read one."""
+"""Viewers' streams of updates. Play, reconnecting, watching, gateways and bots all read one."""
+
+from collections.abc import Iterable
+from typing import Any
 
 from msgspec import Raw
 
 from turnhall.engine.match import Match
 from turnhall.engine.stage import Prompt
-from turnhall.engine.updates import NO_MOVES, Countdown, OpenPrompt, Update
+from turnhall.engine.updates import Countdown, OpenPrompt, Update
+
+NO_EVENTS = Raw(b"[]")
 
 
 class Feed:
-    __slots__ = ("_ended", "_match", "_match_id", "_prompt", "_read", "_view", "seat")
+    """What one seat, or the spectators together, were last sent."""
 
-    def __init__(self, match: Match, match_id: str, seat: int | None) -> None:
+    __slots__ = ("address", "ended", "match", "prompt", "read", "seat", "view")
+
+    def __init__(self, match: Match, seat: int | None) -> None:
+        self.match = match
         self.seat = seat
-        self._match = match
-        self._match_id = match_id
-        self._read = 0
-        self._view = b"null"
-        self._prompt: Prompt | None = None
-        self._ended = False
+        self.address: Any = None
+        """Where the driver wants this viewer's updates to go."""
+        self.read = 0
+        self.view = Raw(b"null")
+        self.prompt: Prompt | None = None
+        self.ended = False
 
     def skip_events(self) -> None:
-        self._read = len(self._match.stage.events)
+        self.read = len(self.match.stage.events)
+
+    def current(self, now: float) -> Update:
+        """The present state, whether or not it has changed."""
+        return news(self.match, (self,), now, always=True)[0][1]
 
     def history(self, now: float) -> Update:
         """The present state, with every event that this viewer has been entitled to."""
-        self._read = 0
+        self.read = 0
         update = self.current(now)
         update.history = True
         return update
 
-    def current(self, now: float) -> Update:
-        """The present state, whether or not it has changed."""
-        update = self.news(now, always=True)
-        assert update is not None
-        return update
 
-    def news(self, now: float, always: bool = False) -> Update | None:
-        """An update, unless nothing that this viewer may see has changed since its last."""
-        match, seat = self._match, self.seat
-        stage = match.stage
-        if match.broken:  # the state may be half changed, so nothing more is taken from it
-            view, events = self._view, []
-        else:
-            view = match.view(seat)
-            events = [
-                event
-                for event, audience in stage.events[self._read :]
-                if audience is None or seat in audience
-            ]
-        self._read = len(stage.events)
-        prompt = None if seat is None else stage.prompts.get(seat)
-        ended = match.result is not None
-        if not (events or always) and (view, prompt, ended) == (self._view, self._prompt, self._ended):
-            return None
-        self._view, self._prompt, self._ended = view, prompt, ended
+def news(match: Match, feeds: Iterable[Feed], now: float, always: bool = False) -> list[tuple[Any, Update]]:
+    """An address and an update for each viewer for whom something that they may see has changed.
 
-        update = Update(self._match_id, Raw(view), events, seat, None, None, match.result, None, match.paused)
+    This runs after every move, so whatever viewers have in common is worked out once.
+    """
+    if match.broken:
+        return _last_news(match, feeds, always)
+    stage, result = match.stage, match.result
+    ended, written = result is not None, len(stage.events)
+    wait = None if stage.wait is None else Countdown(round(stage.wait.left(now) * 1000))
+    common_view = match.one_view and match.view(None)
+    read, events, updates = written, NO_EVENTS, []
+    for feed in feeds:
+        seat = feed.seat
+        view = common_view or match.view(seat)
+        if stage.private or feed.read != read:
+            read = feed.read
+            visible = stage.events_for(seat, read) if stage.private else stage.events[read:]
+            events = Raw(b"[" + visible[1:] + b"]") if visible else NO_EVENTS
+        feed.read = written
+        prompt = stage.prompts.get(seat)  # type: ignore[arg-type]
+        if (
+            events is NO_EVENTS
+            and not always
+            and (prompt, ended, view) == (feed.prompt, feed.ended, feed.view)
+        ):
+            continue
+        feed.view, feed.prompt, feed.ended = view, prompt, ended
+        ack = asked = None
         if seat is not None:
-            update.ack = match.acks[seat]
+            ack = match.acks[seat]
             if prompt is not None:
-                moves = match.listed_moves(seat)
                 ms = round(prompt.clock.left(now) * 1000)
-                update.prompt = OpenPrompt(
-                    prompt.id, ms, Raw(moves) if moves else NO_MOVES, prompt.kind, prompt.free
-                )
-        if stage.wait is not None:
-            update.wait = Countdown(round(stage.wait.left(now) * 1000))
-        return update
+                asked = OpenPrompt(prompt.id, ms, match.listed_moves(seat), prompt.kind, prompt.free)
+        updates.append(
+            (feed.address, Update(match.id, view, events, seat, asked, ack, result, wait, match.paused))
+        )
+    return updates
+
+
+def _last_news(match: Match, feeds: Iterable[Feed], always: bool) -> list[tuple[Any, Update]]:
+    """After a fault the state may be half changed, so each viewer keeps the view that it had."""
+    updates = []
+    for feed in feeds:
+        if always or not feed.ended:
+            feed.ended = True
+            ack = None if feed.seat is None else match.acks[feed.seat]
+            updates.append(
+                (feed.address, Update(match.id, feed.view, NO_EVENTS, feed.seat, None, ack, match.result))
+            )
+    return updates

@@ -46,6 +46,8 @@ class Game(ABC, Generic[OptionsT, MoveT]):
     """When departures leave fewer seats than this, the match is scored as it stands."""
     patience: ClassVar[int | None] = 3
     """A seat that times out this many times running has left. None where silence is a move."""
+    one_view: ClassVar[bool] = False
+    """Whether every seat sees what a spectator does. The view is then made once for all."""
     bots: ClassVar[Mapping[str, Bot]] = {}
     """House bots by level. `random` is supplied, unless free text needs one of the game's own."""
     contest_options: ClassVar[Mapping[str, Any]] = {}
@@ -176,7 +178,8 @@ class Game(ABC, Generic[OptionsT, MoveT]):
                 raise ValueError("until_wake needs a running wait")
             clock = stage.wait
         else:
-            clock = Clock(self.options.move_seconds if seconds is None else seconds)
+            seconds = self.options.move_seconds if seconds is None else seconds
+            clock = Clock(seconds, seconds)
             stage.new_clocks.append(clock)
         stage.asked[seat] += 1
         stage.prompts[seat] = Prompt(stage.asked[seat], clock, kind, free, sealed)
@@ -187,7 +190,7 @@ class Game(ABC, Generic[OptionsT, MoveT]):
 
     def wait(self, seconds: float) -> None:
         """Call `wake` after a fixed time, in place of any earlier wait. Everyone sees the countdown."""
-        self._stage.wait = Clock(seconds)
+        self._stage.wait = Clock(seconds, seconds)
         self._stage.new_clocks.append(self._stage.wait)
 
     def cancel_wait(self) -> None:
@@ -195,12 +198,14 @@ class Game(ABC, Generic[OptionsT, MoveT]):
 
     def announce(self, event: Event | Mapping[str, Any]) -> None:
         """Send an event to every seat and to spectators."""
-        self._stage.events.append((msgspec.Raw(_encode(event)), None))
+        self._stage.events += b"," + _encode(event)
 
     def tell(self, seats: int | Iterable[int], event: Event | Mapping[str, Any]) -> None:
         """Send an event to these seats alone."""
+        stage, start = self._stage, len(self._stage.events)
         audience = (seats,) if isinstance(seats, int) else tuple(seats)
-        self._stage.events.append((msgspec.Raw(_encode(event)), audience))
+        self.announce(event)
+        stage.private.append((start, len(stage.events), audience))
 
     def retire(self, seat: int) -> None:
         """The seat has played its whole part, so its player may go without losing rank."""

@@ -11,6 +11,7 @@ from math import inf
 from typing import Any, NoReturn
 
 import msgspec
+from msgspec import Raw
 
 from turnhall.engine.commands import (
     Abort,
@@ -21,15 +22,18 @@ from turnhall.engine.commands import (
     Leave,
     Move,
     Pause,
+    Resume,
     Timeout,
     Wake,
 )
 from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.engine.game import AnyGame, GameType
+from turnhall.engine.log import Entry, Log, encode_entry
 from turnhall.engine.result import Ending, Result, rank
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
 from turnhall.engine.stage import Clock, Prompt, Stage
+from turnhall.engine.updates import NO_MOVES
 
 _encode = msgspec.json.Encoder().encode
 
@@ -39,21 +43,26 @@ FAULT_REASON = "the game's code failed"
 class Match:
     game: AnyGame
 
-    def __init__(self, rules: GameType, setup: Setup) -> None:
+    def __init__(self, rules: GameType, setup: Setup, match_id: str = "offline") -> None:
+        self.id = match_id
         self.rules = rules
         self.setup = setup
         self.stage = Stage(setup.seats)
-        self.log: list[Command] = []
+        self.log = Log()
         self.acks: list[int | None] = [None] * setup.seats
         self.result: Result | None = None
         self.paused = False
         self.broken = False
         self.only_for: int | None = None
         """The one seat that the last command concerned, if it closed a sealed prompt."""
+        self.one_view = rules.one_view
+        self._move_type = rules.move_type
         self._silences = [0] * setup.seats
-        self._steps = 0
+        self.moves_made = 0
+        self._defaults_and_wakes = 0
         self._move_cap = 0
         self._began = 0.0
+        self._at = 0
 
     def begin(self, now: float) -> None:
         self._began = now
@@ -68,30 +77,46 @@ class Match:
         except Exception as error:
             self._fail("setup", error)
 
-    def replay(self, log: Iterable[Command], now: float = 0.0) -> None:
+    def replay(self, log: Iterable[Entry], now: float = 0.0) -> None:
         """Begin, and apply a stored log. Every clock is left stopped, with its whole time."""
         self.begin(now)
         try:
-            for command in log:
-                self._run(command)
-                self.log.append(command)
+            for at, command in log:
+                self._began = now - (at + 0.5) / 1000
+                self.apply(command, now)
         except Refused as refusal:
             self._fail("a replay", refusal)
         self.stage.new_clocks = list(self.stage.clocks())
-        if self.log:
-            self._began = now - self.log[-1].at / 1000
 
-    def keep_unplayable(self, log: Iterable[Command], result: Result) -> None:
-        """Hold a log and its result that these rules cannot play. There is no view to show."""
-        self.log = list(log)
-        self.broken = True
-        self._close(result)
+    def keep_unplayable(self, log: Iterable[Entry], result: Result | None, reason: str) -> None:
+        """Hold a log that these rules cannot play, with its result or else as aborted. It has no view."""
+        self.log, self.broken = Log(), True
+        for at, command in log:
+            self.log.append(encode_entry((at, command)))
+            self._at = at
+        if result is None:
+            self._log_abort(reason)
+        else:
+            self._close(result)
 
-    def apply(self, command: Command, now: float) -> None:
-        """Run and log one command, or raise Refused. Clocks that it opens wait in `take_clocks`."""
-        self._run(command, now)
-        command.at = int((now - self._began) * 1000)
-        self.log.append(command)
+    def apply(self, command: Command, now: float) -> bytes:
+        """Run one command and return its entry in the log, or raise Refused.
+
+        Clocks that it opens wait in `take_clocks`.
+        """
+        if self.result is not None:
+            code = Code.STALE_PROMPT if isinstance(command, Move) else Code.NOT_ALLOWED
+            raise Refused(code, "the match is over")
+        self.only_for = None
+        self._at = int((now - self._began) * 1000)
+        try:
+            entry = self._move(command, now) if type(command) is Move else self._intervene(command, now)
+        except _Refusal as refusal:
+            raise Refused(*refusal.args) from None
+        except Exception as error:
+            self._fail(type(command).__name__.lower(), error)
+        self.log.append(entry)
+        return entry
 
     # Time.
 
@@ -103,7 +128,7 @@ class Match:
     def start_clocks(self, clocks: Iterable[Clock], now: float) -> None:
         if not self.paused:
             for clock in clocks:
-                clock.start(now)
+                clock.deadline = now + clock.seconds
 
     @property
     def deadline(self) -> float:
@@ -125,87 +150,80 @@ class Match:
 
     # What may be shown.
 
-    def view(self, seat: int | None) -> bytes:
+    def view(self, seat: int | None) -> Raw:
         """The one way from state to a viewer, as JSON."""
         try:
-            return _encode(self.game.view(seat))
+            return Raw(_encode(self.game.view(None if self.one_view else seat)))
         except Exception as error:
             self._fail("view", error)
 
-    def listed_moves(self, seat: int) -> bytes | None:
-        """The moves of the seat's open prompt as JSON, or None for free text."""
+    def listed_moves(self, seat: int) -> Raw:
+        """The moves of the seat's open prompt as JSON, or NO_MOVES for free text."""
         try:
             moves = self._moves(seat, self.stage.prompts[seat])
-            return _encode(moves) if moves else None
+            return Raw(_encode(moves)) if moves else NO_MOVES
         except Exception as error:
             self._fail("moves", error)
 
     def _moves(self, seat: int, prompt: Prompt) -> Sequence[Any]:
-        if prompt.listed_at != len(self.log):
-            moves = self.game.moves(seat)
-            prompt.moves = moves if isinstance(moves, list | tuple) else list(moves)
-            prompt.listed_at = len(self.log)
-            if not prompt.moves and not prompt.free:
-                raise ValueError(f"seat {seat} was asked, but has no legal move")
-        return prompt.moves
+        moves = self.game.moves(seat)
+        if type(moves) is not list:
+            moves = list(moves)
+        if not moves and not prompt.free:
+            raise ValueError(f"seat {seat} was asked, but has no legal move")
+        prompt.moves, prompt.listed_at = moves, self.log.length  # to judge the answer by
+        return moves
 
     # Commands.
 
-    def _run(self, command: Command, now: float = 0.0) -> None:
-        if self.result is not None:
-            code = Code.STALE_PROMPT if isinstance(command, Move) else Code.NOT_ALLOWED
-            raise Refused(code, "the match is over")
-        self.only_for = None
-        try:
-            match command:
-                case Move():
-                    self._move(command, now)
-                case Timeout():
-                    self._timeout(command.seat)
-                case Wake():
-                    self._wake()
-                case Leave():
-                    self._leave(command.seat, command.reason)
-                case Abort():
-                    self._abort(command.reason)
-                case _:
-                    self._control(command, now)
-            self._settle()
-        except _Refusal as refusal:
-            raise Refused(*refusal.args) from None
-        except Exception as error:
-            self._fail(type(command).__name__.lower(), error)
-        if isinstance(command, Move):
-            self.acks[command.seat] = command.prompt
+    def _intervene(self, command: Command, now: float) -> bytes:
+        match command:
+            case Timeout():
+                self._timeout(command.seat)
+            case Wake():
+                self._wake()
+            case Leave():
+                self._leave(command.seat, command.reason)
+            case Abort():
+                self._close(aborted(self.setup.seats, command.reason))
+            case Pause() | Resume() | Extend():
+                self._control(command, now)
+        self._settle()
+        return encode_entry((self._at, command))
 
-    def _move(self, command: Move, now: float) -> None:
+    def _move(self, command: Move, now: float) -> bytes:
         seat, stage = command.seat, self.stage
         prompt = stage.prompts.get(seat)
         if prompt is None or prompt.id != command.prompt:
             raise _Refusal(Code.STALE_PROMPT, self._why_stale(command, prompt))
         if self.paused:
             raise _Refusal(Code.PAUSED, "the match is paused")
-        try:
-            move = msgspec.convert(command.move, self.rules.move_type)
-        except msgspec.ValidationError as error:
-            raise _Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error}") from None
-        moves = self._moves(seat, prompt)
+        move = command.move
+        if type(move) is not self._move_type:
+            try:
+                move = command.move = msgspec.convert(move, self._move_type)
+            except msgspec.ValidationError as error:
+                raise _Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error}") from None
+        moves = prompt.moves if prompt.listed_at == self.log.length else self._moves(seat, prompt)
         if move not in moves and self.game.listed_form(move) not in moves:
             reason = self.game.refuse_move(seat, move)
             if reason or not prompt.free:
                 raise _Refusal(Code.ILLEGAL_MOVE, reason or "that is not one of the legal moves")
 
-        command.move = msgspec.to_builtins(move)
         clock = prompt.clock
         if clock.deadline != inf:
             command.took = int((clock.allowed - clock.deadline + now) * 1000)
+        entry = encode_entry((self._at, command))  # before the game can change the move
         del stage.prompts[seat]
         self._silences[seat] = 0
-        self._steps += 1
+        self.moves_made += 1
         before = prompt.sealed and self._outward_signs()
         self.game.play(seat, move)
         if before and before == self._outward_signs():
             self.only_for = seat
+        self._settle()
+        self.acks[seat] = prompt.id
+        return entry
 
     def _outward_signs(self) -> tuple[object, ...]:
         stage = self.stage
@@ -235,7 +253,7 @@ class Match:
     def _play_default(self, seat: int) -> bool:
         """Returns whether the default stayed sealed."""
         prompt = self.stage.prompts.pop(seat)
-        self._steps += 1
+        self._defaults_and_wakes += 1
         before = prompt.sealed and self._outward_signs()
         self.game.timeout(seat)
         return bool(before) and before == self._outward_signs()
@@ -244,7 +262,7 @@ class Match:
         if self.stage.wait is None:
             raise _Refusal(Code.NOT_ALLOWED, "the game is not waiting")
         self.stage.wait = None
-        self._steps += 1
+        self._defaults_and_wakes += 1
         self.game.wake()
 
     def _leave(self, seat: int, reason: Departure) -> None:
@@ -290,7 +308,7 @@ class Match:
         while self.result is None:
             if stage.finished:
                 self._end("played")
-            elif self._steps >= self._move_cap:
+            elif self.moves_made + self._defaults_and_wakes >= self._move_cap:
                 self._end("move_cap")
             elif stage.departed and (absent := stage.prompts.keys() & stage.departed):
                 self._play_default(min(absent))
@@ -306,7 +324,8 @@ class Match:
             raise ValueError(f"scores() must give one finite number for each seat, not {scores!r}")
         self._close(Result(rank(scores, self.game.tiebreaks(), self.stage.departed), scores, ending))
 
-    def _abort(self, reason: str) -> None:
+    def _log_abort(self, reason: str) -> None:
+        self.log.append(encode_entry((self._at, Abort(reason))))
         self._close(aborted(self.setup.seats, reason))
 
     def _close(self, result: Result) -> None:
@@ -320,8 +339,7 @@ class Match:
     def _fail(self, during: str, error: Exception) -> NoReturn:
         self.broken = True
         if self.result is None:
-            self.log.append(Abort(FAULT_REASON, at=self.log[-1].at if self.log else 0))
-            self._abort(FAULT_REASON)
+            self._log_abort(FAULT_REASON)
         raise GameFault(f"{self.setup.game} failed in {during}, with seed {self.setup.seed}") from error
 
 

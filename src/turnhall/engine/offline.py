@@ -8,7 +8,7 @@ import msgspec
 from turnhall.engine.bots import Bot, BotSeat, random_bot
 from turnhall.engine.commands import Command, Leave, Move
 from turnhall.engine.errors import GameFault
-from turnhall.engine.feed import Feed
+from turnhall.engine.feed import Feed, news
 from turnhall.engine.game import AnyGame, GameType
 from turnhall.engine.match import Match
 from turnhall.engine.options import parse_options
@@ -41,7 +41,7 @@ class OfflineMatch(Generic[GameT]):
         self.match = Match(rules, new_setup(rules, parsed, seats, seed, lists or {}))
         self.match.begin(self.now)
         self.match.start_clocks(self.match.take_clocks(), self.now)
-        self.feeds = {seat: Feed(self.match, "offline", seat) for seat in (*range(seats), None)}
+        self.feeds = {seat: Feed(self.match, seat) for seat in (*range(seats), None)}
 
     @property
     def game(self) -> GameT:
@@ -67,11 +67,12 @@ class OfflineMatch(Generic[GameT]):
 
     def events(self, seat: int | None) -> list[Any]:
         """Every event that this viewer has been sent."""
-        return Feed(self.match, "offline", seat).history(self.now).plain_events()
+        return Feed(self.match, seat).history(self.now).plain_events()
 
     def update(self, seat: int | None) -> Update | None:
         """What the server would send this viewer now, if anything, since this was last called."""
-        return self.feeds[seat].news(self.now) if self.match.only_for in (None, seat) else None
+        feeds = [self.feeds[seat]] if self.match.only_for in (None, seat) else []
+        return next((update for _, update in news(self.match, feeds, self.now)), None)
 
     def apply(self, command: Command) -> None:
         self.match.apply(command, self.now)
@@ -122,7 +123,7 @@ class OfflineMatch(Generic[GameT]):
             # Arrival order can settle a tie, so no seat is always first.
             seat = rng.choice(awaited) if len(awaited) > 1 else awaited[0]
             update = self.feeds[seat].current(self.now)
-            seated[seat].observe(update.events)
+            seated[seat].observe(update.plain_events())
             try:
                 self.move(seat, *seated[seat].answer(seated[seat].turn(update)))
             except GameFault:

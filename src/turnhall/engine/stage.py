@@ -3,28 +3,24 @@
 A game writes here through the methods of Game, and the match reads. Neither refers to the other.
 """
 
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from math import inf
 from typing import Any
 
-from msgspec import Raw
+from msgspec import Struct
 
 
-class Clock:
+class Clock(Struct, eq=False, gc=False):
     """A countdown. It is made stopped, since it should not run until players can see it."""
 
-    __slots__ = ("allowed", "deadline", "seconds")
-
-    def __init__(self, seconds: float) -> None:
-        self.allowed = seconds
-        self.seconds = seconds  # what it counts down from when it next starts
-        self.deadline = inf
+    allowed: float
+    seconds: float
+    """What it counts down from when it next starts."""
+    deadline: float = inf
 
     def left(self, now: float) -> float:
         return self.seconds if self.deadline == inf else max(self.deadline - now, 0.0)
-
-    def start(self, now: float) -> None:
-        self.deadline = now + self.seconds
 
     def stop(self, now: float) -> None:
         self.seconds = self.left(now)
@@ -40,31 +36,39 @@ class Clock:
         self.deadline += seconds
 
 
-class Prompt:
-    __slots__ = ("clock", "free", "id", "kind", "listed_at", "moves", "sealed")
-
-    def __init__(self, prompt_id: int, clock: Clock, kind: str | None, free: bool, sealed: bool) -> None:
-        self.id = prompt_id
-        self.clock = clock
-        self.kind = kind
-        self.free = free
-        self.sealed = sealed
-        self.moves: Sequence[Any] = ()
-        self.listed_at = -1  # the step at which `moves` was worked out
+class Prompt(Struct, eq=False, gc=False):
+    id: int
+    clock: Clock
+    kind: str | None
+    free: bool
+    sealed: bool
+    moves: Sequence[Any] = ()
+    listed_at: int = -1
+    """The length of the log when `moves` was worked out."""
 
 
 class Stage:
-    __slots__ = ("asked", "departed", "events", "finished", "new_clocks", "prompts", "retired", "wait")
-
     def __init__(self, seats: int) -> None:
         self.prompts: dict[int, Prompt] = {}
         self.asked = [0] * seats  # counted for each seat, so that no seat can count another's prompts
         self.wait: Clock | None = None
         self.new_clocks: list[Clock] = []
-        self.events: list[tuple[Raw, Collection[int] | None]] = []  # an audience of None is everyone
+        self.events = bytearray()
+        """The JSON of every event so far, each after a comma. A viewer's place in it is an offset."""
+        self.private: list[tuple[int, int, Collection[int]]] = []
+        """The start, end and audience of each event that is not for everyone."""
         self.departed: list[int] = []
         self.retired: set[int] = set()
         self.finished = False
+
+    def events_for(self, seat: int | None, start: int) -> bytearray:
+        """The events from this offset on, less those that the seat may not see."""
+        visible = bytearray()
+        for hidden, end, audience in self.private[bisect_left(self.private, (start,)) :]:
+            if seat not in audience:
+                visible += self.events[start:hidden]
+                start = end
+        return visible + self.events[start:]
 
     def clocks(self) -> set[Clock]:
         """Each clock once: prompts may share the wait's."""

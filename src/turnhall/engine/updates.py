@@ -25,7 +25,7 @@ class Countdown(msgspec.Struct, gc=False):
 class Update(msgspec.Struct, tag_field="type", tag="update", omit_defaults=True, gc=False):
     match: str
     view: Raw
-    events: list[Raw]
+    events: Raw
     seat: int | None = None
     prompt: OpenPrompt | None = None
     ack: int | None = None
@@ -39,4 +39,4 @@ class Update(msgspec.Struct, tag_field="type", tag="update", omit_defaults=True,
         return msgspec.json.decode(self.view)
 
     def plain_events(self) -> list[Any]:
-        return [msgspec.json.decode(event) for event in self.events]
+        return msgspec.json.decode(self.events, type=list)

@@ -4,13 +4,19 @@ It all runs in picows' synchronous callbacks, with no task for a message or a co
 """
 
 import asyncio
+import logging
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
 
 from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 
 from turnhall import limits
 
+log = logging.getLogger(__name__)
+
 _TEXT = WSMsgType.TEXT
+_LONGEST = limits.MESSAGE_BYTES
 
 
 class Sockets:
@@ -19,7 +25,17 @@ class Sockets:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.loop = loop
         self.open: set[TextSocket] = set()
+        self.inbox: list[tuple[Callable[[bytes], None], bytes]] = []
         self._timer = loop.call_later(limits.PING_SECONDS, self._check)
+
+    def read_inbox(self) -> None:
+        """Handling a tick's messages in one run, not between system calls, keeps the CPU's caches warm."""
+        inbox, self.inbox = self.inbox, []
+        for on_text, text in inbox:
+            try:
+                on_text(text)
+            except Exception:  # the other connections' messages must still be handled
+                log.exception("A message could not be handled")
 
     def _check(self) -> None:
         self._timer = self.loop.call_later(limits.PING_SECONDS, self._check)
@@ -33,7 +49,7 @@ class Sockets:
 
 
 class TextSocket(WSListener, ABC):
-    __slots__ = ("_fragments", "_quiet_checks", "_sockets", "_transport")
+    __slots__ = ("_binary", "_fragments", "_quiet_checks", "_sockets", "_transport", "send")
 
     def __init__(self, sockets: Sockets) -> None:
         self._sockets = sockets
@@ -51,8 +67,9 @@ class TextSocket(WSListener, ABC):
     @abstractmethod
     def on_closed(self) -> None: ...
 
-    def send(self, text: bytes) -> None:
-        self._transport.send(_TEXT, text)  # picows drops it if the connection is closing
+    @abstractmethod
+    def on_opened(self) -> None:
+        """From now on `send` works. picows drops what is sent to a closing connection."""
 
     def close(self, code: WSCloseCode, reason: str = "") -> None:
         self._transport.send_close(code, reason.encode())
@@ -68,10 +85,13 @@ class TextSocket(WSListener, ABC):
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._transport = transport
         transport.underlying_transport.set_write_buffer_limits(high=limits.UNSENT_BYTES)
+        self.send: Callable[[bytes], None] = partial(transport.send, _TEXT)
         self._sockets.open.add(self)
+        self.on_opened()
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
         self._sockets.open.discard(self)
+        self._sockets.read_inbox()  # its last messages come first
         self.on_closed()
 
     def pause_writing(self) -> None:
@@ -83,8 +103,11 @@ class TextSocket(WSListener, ABC):
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
         self._quiet_checks = 0
         kind = frame.msg_type
-        if kind == _TEXT and frame.fin and self._fragments is None:
-            self._on_message(frame.get_payload_as_bytes())
+        if kind == _TEXT and frame.fin and self._fragments is None and frame.payload_size <= _LONGEST:
+            sockets = self._sockets
+            if not sockets.inbox:
+                sockets.loop.call_soon(sockets.read_inbox)
+            sockets.inbox.append((self.on_text, frame.get_payload_as_bytes()))
         elif kind == WSMsgType.PING:
             transport.send_pong(frame.get_payload_as_bytes())
         elif kind == WSMsgType.CLOSE:
@@ -92,23 +115,20 @@ class TextSocket(WSListener, ABC):
         elif kind != WSMsgType.PONG:
             self._on_fragment(frame)
 
-    def _on_message(self, text: bytes) -> None:
-        if len(text) > limits.MESSAGE_BYTES:
-            self.on_unreadable(f"a message has at most {limits.MESSAGE_BYTES} bytes")
-        else:
-            self.on_text(text)
-
     def _on_fragment(self, frame: WSFrame) -> None:
         if (frame.msg_type == WSMsgType.CONTINUATION) == (self._fragments is None):
             self.close(WSCloseCode.PROTOCOL_ERROR, "fragments out of order")
             return
         if self._fragments is None:
-            self._fragments = bytearray([frame.msg_type == _TEXT])  # the first byte remembers the kind
-        if len(self._fragments) <= limits.MESSAGE_BYTES + 1:
-            self._fragments += frame.get_payload_as_memoryview()
+            self._fragments, self._binary = bytearray(), frame.msg_type != _TEXT
+        # One byte over the limit is enough to know.
+        self._fragments += frame.get_payload_as_memoryview()[: _LONGEST + 1 - len(self._fragments)]
         if frame.fin:
             whole, self._fragments = self._fragments, None
-            if whole[0]:
-                self._on_message(bytes(whole[1:]))
-            else:
+            self._sockets.read_inbox()  # keep the order
+            if self._binary:
                 self.on_unreadable("send JSON in a text frame, not a binary one")
+            elif len(whole) > _LONGEST:
+                self.on_unreadable(f"a message has at most {_LONGEST} bytes")
+            else:
+                self.on_text(bytes(whole))

@@ -17,9 +17,9 @@ log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 0.5
 JOURNAL_ENTRIES = 50_000
-"""The journal is trimmed at this length, or at a few times what trimming has to rewrite."""
+"""The journal is trimmed at this length, or later if trimming has more than that to rewrite."""
 
-_Release = tuple[Callable[[Any], None], Any]
+Release = tuple[Callable[[Any], None], Any]
 
 
 class Owner(Protocol):
@@ -44,7 +44,7 @@ class Barrier:
         self._journal: list[JournalEntry] = []
         self._matches: dict[str, MatchRecord] = {}
         self._rooms: dict[str, Callable[[], RoomRecord | None]] = {}
-        self._releases: list[_Release] = []
+        self._releases: list[Release] = []
 
     def journal(self, entry: JournalEntry) -> None:
         self._journal.append(entry)
@@ -63,6 +63,11 @@ class Barrier:
     def then(self, callback: Callable[[Any], None], argument: Any) -> None:
         """Call this once everything so far is on disk."""
         self._releases.append((callback, argument))
+        if self._idle:
+            self._wake()
+
+    def then_all(self, releases: list[Release]) -> None:
+        self._releases += releases
         if self._idle:
             self._wake()
 
@@ -95,13 +100,13 @@ class Barrier:
             unsaved = list(self._owner.unsaved_matches())
             self._matches.update((record.summary.id, record) for record in unsaved)
             self._journal_length = 0
-            self._trim_at = max(JOURNAL_ENTRIES, 4 * sum(len(record.log) for record in unsaved))
+            self._trim_at = max(JOURNAL_ENTRIES, sum(len(record.log) for record in unsaved) // 8)
         rooms = {code: record() for code, record in self._rooms.items()}
         changes = Changes(self._journal, list(self._matches.values()), rooms, trim)
         self._journal, self._matches, self._rooms = [], {}, {}
         return changes
 
-    def _commit(self, changes: Changes, releases: list[_Release]) -> None:
+    def _commit(self, changes: Changes, releases: list[Release]) -> None:
         def done(commit: asyncio.Future[None]) -> None:
             if error := commit.exception():
                 if not self.failing:
@@ -114,12 +119,14 @@ class Barrier:
                 log.warning("The store works again")
                 self.failing = False
                 self._owner.store_recovered()
-            self._close_group()
+            # One tick to read the requests that this release has prompted and one to handle them: they
+            # then join the group that has gathered, which halves the commits.
+            self._loop.call_soon(self._loop.call_soon, self._loop.call_soon, self._close_group)
 
         self._loop.run_in_executor(self._thread, self._store.commit, changes).add_done_callback(done)
 
 
-def _release(releases: list[_Release]) -> None:
+def _release(releases: list[Release]) -> None:
     for callback, argument in releases:
         try:
             callback(argument)

@@ -8,7 +8,7 @@ from turnhall.engine.game import GameType
 from turnhall.engine.setup import Lists
 from turnhall.hall.barrier import Barrier
 from turnhall.hall.players import Player
-from turnhall.protocol.replies import Reply
+from turnhall.protocol.replies import Reply, encode_reply
 
 
 @dataclass(frozen=True)
@@ -30,4 +30,4 @@ class Context:
 
     def send(self, player: Player, reply: Reply) -> None:
         if player.session is not None:
-            self.barrier.then(player.session.deliver, reply)
+            self.barrier.then(player.session.deliver, encode_reply(reply))

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from turnhall.catalog import find_game
-from turnhall.engine.commands import Command
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
+from turnhall.engine.log import describe, read_log
 from turnhall.engine.offline import house_bots
 from turnhall.engine.options import options_schema
 from turnhall.engine.setup import Setup
@@ -47,7 +47,7 @@ class FinishedMatch(MatchSummary, kw_only=True):
     """A whole match, secrets included. Its id is the permission to see it."""
 
     setup: Setup
-    log: list[Command]
+    log: list[dict[str, Any]]
 
 
 class Directory:
@@ -84,7 +84,8 @@ class Directory:
         record = await asyncio.to_thread(self._store.finished_match, match_id)
         if record is None:
             return None
-        return FinishedMatch(**msgspec.structs.asdict(record.summary), setup=record.setup, log=record.log)
+        log = [describe(entry) for entry in read_log(record.log)]
+        return FinishedMatch(**msgspec.structs.asdict(record.summary), setup=record.setup, log=log)
 
 
 def _game_info(rules: GameType) -> GameInfo:

@@ -5,9 +5,11 @@ Requests are handled at once, without a task, and all that they cause leaves thr
 
 import asyncio
 import logging
+import operator
 import secrets
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from turnhall import limits
 from turnhall.engine import commands
@@ -21,7 +23,7 @@ from turnhall.hall.lobby import Lobby
 from turnhall.hall.players import Deliver, Player, Session
 from turnhall.hall.table import Table
 from turnhall.hall.text import clean_line
-from turnhall.protocol.replies import PROTOCOL, Error, Welcome
+from turnhall.protocol.replies import PROTOCOL, Error, Welcome, encode_reply
 from turnhall.protocol.requests import Chat, Hello, Move, Ref, Rematch, Request, Resign
 from turnhall.store.records import MatchRecord, PlayerRecord, Store
 
@@ -29,6 +31,7 @@ log = logging.getLogger(__name__)
 
 _GUESSES = (Code.BAD_TOKEN, Code.NO_SUCH_ROOM, Code.WRONG_PASSWORD)
 _SWEEP_SECONDS = 5
+_STOP_SECONDS = 5
 
 
 class Hall:
@@ -51,8 +54,9 @@ class Hall:
 
     # For gateways.
 
-    def connect(self, deliver: Deliver) -> Session:
-        return Session(deliver, self._context.clock())
+    def connect(self, deliver: Deliver, on_replaced: Callable[[], None]) -> Session:
+        """`on_replaced` is called when a newer connection has taken over, after the error that says so."""
+        return Session(deliver, on_replaced, self._context.clock())
 
     def disconnect(self, session: Session) -> None:
         """The player keeps their seats. A session that has been replaced holds none."""
@@ -64,6 +68,7 @@ class Hall:
             if player.id in room.watchers:
                 room.remove(player, "left")
             else:
+                room.update_viewers()
                 room.announce()
         self._lobby.forget_if_idle(player)
 
@@ -71,7 +76,8 @@ class Hall:
         if self._barrier.failing or self._stopping:
             why = "is stopping" if self._stopping else "cannot save just now"
             error = Error(Code.UNAVAILABLE, f"the server {why}; try again shortly", request.ref)
-            self._context.loop.call_soon(session.deliver, error)  # it tells of no state, so need not wait
+            # It tells of no state, so it need not wait for the store.
+            self._context.loop.call_soon(session.deliver, encode_reply(error))
             return
         try:
             if type(request) is Move:
@@ -89,7 +95,7 @@ class Hall:
     def refuse(self, session: Session, refusal: Refused, ref: Ref = None) -> None:
         """Answer with an error, in its turn among the session's other replies."""
         self._spend(session, limits.WRONG_GUESS_COST if refusal.code in _GUESSES else 1)
-        self._barrier.then(session.deliver, Error(refusal.code, refusal.message, ref))
+        self._barrier.then(session.deliver, encode_reply(Error(refusal.code, refusal.message, ref)))
 
     async def stop(self) -> None:
         """Take no more requests, and save what has been taken."""
@@ -97,8 +103,8 @@ class Hall:
         self._sweeper.cancel()
         for table in self._lobby.tables.values():
             table.suspend()
-        if not self._barrier.failing:
-            await self._barrier.passed()
+        with suppress(TimeoutError):  # what a failing store cannot take was never acknowledged
+            await asyncio.wait_for(self._barrier.passed(), _STOP_SECONDS)
         self._barrier.close()
 
     # For the barrier.
@@ -155,10 +161,12 @@ class Hall:
         was_away = player.session is None
         if older := player.session:
             self._context.send(player, Error(Code.REPLACED, "a newer connection has taken your seats"))
+            self._barrier.then(operator.call, older.on_replaced)
             older.player, older.replaced = None, True
         session.player, player.session, session.history = player, session, hello.history
         self._context.send(player, Welcome(PROTOCOL, player.identity(), token, list(player.rooms)))
         for room in [self._lobby.rooms[code] for code in player.rooms]:
+            room.update_viewers()
             room.show(player)
             if was_away:
                 room.announce(but=player)

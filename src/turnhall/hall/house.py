@@ -8,7 +8,7 @@ from turnhall.engine.rng import Rng
 from turnhall.hall.context import Context
 from turnhall.hall.players import Player, Session
 from turnhall.protocol.autoplay import Autoplay
-from turnhall.protocol.replies import Reply
+from turnhall.protocol.replies import decode_reply
 from turnhall.protocol.requests import Request
 
 Handle = Callable[[Session, Request], None]
@@ -19,12 +19,12 @@ class HouseBot:
         self._context = context
         self._handle = handle
         self._autoplay = Autoplay(lambda game: bot, Rng(secrets.token_hex(16)), context.clock)
-        self._session = player.session = Session(self._hear, context.clock())
+        self._session = player.session = Session(self._hear, lambda: None, context.clock())
         self._session.player = player
         self._session.history = True
 
-    def _hear(self, reply: Reply) -> None:
-        self._autoplay.hear(reply)
+    def _hear(self, reply: bytes) -> None:
+        self._autoplay.hear(decode_reply(reply))
         if self._autoplay.busy:
             self._context.loop.call_soon(self._act)
 

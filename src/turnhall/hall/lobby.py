@@ -14,7 +14,7 @@ from turnhall.hall.context import Context
 from turnhall.hall.credentials import hash_room_password
 from turnhall.hall.house import Handle, HouseBot
 from turnhall.hall.players import Player
-from turnhall.hall.recovery import abort_orphan, rebuild_match
+from turnhall.hall.recovery import aborted_record, rebuild_match
 from turnhall.hall.room import Asker, Membership, Room
 from turnhall.hall.table import Table
 from turnhall.hall.text import clean_line
@@ -149,7 +149,7 @@ class Lobby:
                 self._reopen(room, matches.pop(record.match or "", None))
         for orphan in matches.values():
             if orphan.summary.result is None:
-                self._context.barrier.save_match(abort_orphan(orphan))
+                self._context.barrier.save_match(aborted_record(orphan, "its game cannot be set up"))
 
     def _reopen(self, room: Room, last: MatchRecord | None) -> None:
         self.rooms[room.code] = room

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 
 from turnhall import limits
-from turnhall.protocol.replies import Identity, Reply
+from turnhall.protocol.replies import Identity
 from turnhall.store.records import PlayerRecord
 
-Deliver = Callable[[Reply], None]
-"""How a gateway takes a reply. It is never called from inside a call that the gateway made."""
+Deliver = Callable[[bytes], None]
+"""How a gateway takes an encoded reply. It is never called from inside a call that the gateway made."""
 
 
 class Session:
-    __slots__ = ("_allowance", "_refilled", "deliver", "history", "player", "replaced")
+    __slots__ = ("_allowance", "_refilled", "deliver", "history", "on_replaced", "player", "replaced")
 
-    def __init__(self, deliver: Deliver, now: float) -> None:
+    def __init__(self, deliver: Deliver, on_replaced: Callable[[], None], now: float) -> None:
+        self.on_replaced = on_replaced
         self.deliver = deliver
         self.player: Player | None = None
         self.replaced = False

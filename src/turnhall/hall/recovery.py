@@ -1,49 +1,48 @@
-"""From a stored match back to a live one. Whatever a game does here, the server still starts."""
+"""From a live match to its record, and back. Whatever a game does here, the server still starts."""
 
 import logging
 import time
 
 import msgspec
 
-from turnhall.engine.commands import Abort
 from turnhall.engine.errors import GameFault
-from turnhall.engine.game import GameType
-from turnhall.engine.match import FAULT_REASON, Match, aborted
+from turnhall.engine.game import Game, GameType
+from turnhall.engine.log import read_log
+from turnhall.engine.match import FAULT_REASON, Match
 from turnhall.store.records import MatchRecord
 
 log = logging.getLogger(__name__)
 
 
+def record_of(match: Match, earlier: MatchRecord) -> MatchRecord:
+    summary = earlier.summary
+    if match.result is not None:
+        summary = msgspec.structs.replace(summary, ended=time.time(), result=match.result)
+    return msgspec.structs.replace(earlier, summary=summary, log=match.log.stored())
+
+
 def rebuild_match(rules: GameType, record: MatchRecord, now: float) -> Match:
     """Replay the log. If that cannot be done, the match keeps its moves, and its result or an abort."""
-    match = Match(rules, record.setup)
     if rules.version != record.setup.version:
-        reason = f"the rules changed from version {record.setup.version} to {rules.version}"
-    else:
-        try:
-            match.replay(record.log, now)
-        except GameFault:
-            log.exception("Match %s cannot be replayed", record.summary.id)
-            reason = FAULT_REASON
-        else:
-            if record.summary.result in (None, match.result):
-                return match
-            reason = FAULT_REASON
-    ended = record if record.summary.result else abort_record(record, reason)
-    assert ended.summary.result is not None
-    match.keep_unplayable(ended.log, ended.summary.result)
+        return _unplayable(
+            record, f"the rules changed from version {record.setup.version} to {rules.version}"
+        )
+    match = Match(rules, record.setup, record.summary.id)
+    try:
+        match.replay(read_log(record.log), now)
+    except GameFault:
+        log.exception("Match %s cannot be replayed", record.summary.id)
+        return _unplayable(record, FAULT_REASON)
+    return match if record.summary.result in (None, match.result) else _unplayable(record, FAULT_REASON)
+
+
+def aborted_record(record: MatchRecord, reason: str) -> MatchRecord:
+    return record_of(_unplayable(record, reason), record)
+
+
+def _unplayable(record: MatchRecord, reason: str) -> Match:
+    if record.summary.result is None:
+        log.warning("Match %s is aborted: %s", record.summary.id, reason)
+    match = Match(Game, record.setup, record.summary.id)  # type: ignore[type-abstract]  # these rules are never run
+    match.keep_unplayable(read_log(record.log), record.summary.result, reason)
     return match
-
-
-def abort_orphan(record: MatchRecord) -> MatchRecord:
-    return abort_record(record, "its game is not installed, or its options have changed")
-
-
-def abort_record(record: MatchRecord, reason: str) -> MatchRecord:
-    log.warning("Match %s is aborted: %s", record.summary.id, reason)
-    result = aborted(record.setup.seats, reason)
-    return msgspec.structs.replace(
-        record,
-        summary=msgspec.structs.replace(record.summary, ended=time.time(), result=result),
-        log=[*record.log, Abort(reason, at=record.log[-1].at if record.log else 0)],
-    )

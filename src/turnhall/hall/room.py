@@ -20,7 +20,7 @@ from turnhall.hall.context import Context
 from turnhall.hall.credentials import room_password_fits
 from turnhall.hall.players import Player
 from turnhall.hall.table import Table
-from turnhall.protocol.replies import Left, Member, Parting, Reply, RoomState
+from turnhall.protocol.replies import Left, Member, Parting, Reply, RoomState, encode_reply
 from turnhall.protocol.requests import Ref
 from turnhall.store.records import MatchRecord, MatchSummary, MemberRecord, RoomRecord
 
@@ -99,9 +99,9 @@ class Room:
     # Telling and storing.
 
     def tell_all(self, reply: Reply, but: Player | None = None) -> None:
-        for player in self._everyone():
-            if player is not but:
-                self._context.send(player, reply)
+        text = encode_reply(reply)
+        sessions = [player.session for player in self._everyone() if player.session and player is not but]
+        self._context.barrier.then_all([(session.deliver, text) for session in sessions])
 
     def announce(self, asker: Asker | None = None, but: Player | None = None) -> None:
         state = self.state()
@@ -127,7 +127,7 @@ class Room:
     def _everyone(self) -> list[Player]:
         return [*(member.player for member in self.members.values()), *self.watchers.values()]
 
-    def _update_viewers(self) -> None:
+    def update_viewers(self) -> None:
         if self.table:
             self.table.set_viewers([m.player for m in self.members.values()], self.watchers.values())
 
@@ -150,7 +150,7 @@ class Room:
         self.members[player.id] = Membership(player, ready=player.bot is not None)
         player.rooms[self.code] = None
         self.facts.host = self.facts.host or player.id
-        self._update_viewers()
+        self.update_viewers()
         self.changed(asker)
         if self.playing:
             if not was_watching or player.id in self.playing.seats:
@@ -163,7 +163,7 @@ class Room:
             self._check_entry(player, password)
             self.watchers[player.id] = player
             player.rooms[self.code] = None
-            self._update_viewers()
+            self.update_viewers()
         self.show(player, ref)
 
     def _check_entry(self, player: Player, password: str | None) -> None:
@@ -179,7 +179,7 @@ class Room:
         self._context.send(player, Left(self.code, reason))
         self.watchers.pop(player.id, None)
         was_member = self.members.pop(player.id, None) is not None
-        self._update_viewers()
+        self.update_viewers()
         if not was_member:
             return
         if reason == "kicked" and not player.bot:
@@ -250,11 +250,11 @@ class Room:
         first = facts.played % len(players)
         lists = self._context.policy.lists.get(facts.game, {})
         setup = new_setup(self.rules, self._options, len(players), secrets.token_hex(32), lists)
-        summary = MatchSummary(
-            secrets.token_hex(12), facts.game, players[first:] + players[:first], time.time()
-        )
+        summary = MatchSummary(_new_match_id(), facts.game, players[first:] + players[:first], time.time())
         listed = not facts.private and facts.password is None
-        table = self.set_table(Match(self.rules, setup), MatchRecord(summary, self.code, listed, setup, []))
+        table = self.set_table(
+            Match(self.rules, setup, summary.id), MatchRecord(summary, self.code, listed, setup)
+        )
         facts.played += 1
         facts.match = table.id
         for member in self.members.values():
@@ -266,9 +266,14 @@ class Room:
         self.table = Table(self._context, match, record, self._match_ended)
         if self.table.running:
             self._tables[self.table.id] = self.table
-        self._update_viewers()
+        self.update_viewers()
         return self.table
 
     def _match_ended(self, table: Table) -> None:
         del self._tables[table.id]
         self._on_match_end(self)
+
+
+def _new_match_id() -> str:
+    """Unguessable, as it is a private replay's link. The time in front keeps the store's index compact."""
+    return f"{int(time.time()):08x}{secrets.token_hex(8)}"

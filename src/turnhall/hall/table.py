@@ -2,20 +2,22 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable, Collection
+from functools import partial
 from math import inf
 
-import msgspec
+from msgspec import Raw
 
 from turnhall.engine.commands import Command
 from turnhall.engine.errors import GameFault
-from turnhall.engine.feed import Feed
+from turnhall.engine.feed import Feed, news
 from turnhall.engine.match import Match
 from turnhall.engine.stage import Clock
+from turnhall.hall.barrier import Release
 from turnhall.hall.context import Context
-from turnhall.hall.players import Player
-from turnhall.protocol.replies import Identity, Seating
+from turnhall.hall.players import Deliver, Player
+from turnhall.hall.recovery import record_of
+from turnhall.protocol.replies import Identity, Seating, encode_reply
 from turnhall.store.records import MatchRecord
 
 log = logging.getLogger(__name__)
@@ -33,19 +35,28 @@ class Table:
         self._context = context
         self._record = record
         self._on_end = on_end
-        self._journaled = len(record.log)
         self._saved = 0
-        self._feeds = [Feed(match, self.id, seat) for seat in range(match.setup.seats)]
-        self._spectator_feed = Feed(match, self.id, None)
-        self._seated: list[tuple[Feed, Player]] = []
-        self._spectators: list[Player] = []
+        self._feeds = [Feed(match, seat) for seat in range(match.setup.seats)]
+        self._spectator_feed = Feed(match, None)
+        self._seated: dict[Player, Feed] = {}
+        self._connected: list[Feed] = []
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = inf
 
     def set_viewers(self, members: Collection[Player], watchers: Collection[Player]) -> None:
-        """Members without a seat watch, like anyone else."""
-        self._seated = [(self._feeds[self.seats[m.id]], m) for m in members if m.id in self.seats]
-        self._spectators = [*(m for m in members if m.id not in self.seats), *watchers]
+        """Call whenever one comes, goes or changes connection. Members without a seat watch."""
+        self._seated = {
+            member: self._feeds[self.seats[member.id]] for member in members if member.id in self.seats
+        }
+        self._connected = []
+        for player, feed in self._seated.items():
+            if player.session:
+                feed.address = player.session.deliver
+                self._connected.append(feed)
+        others = (player for player in (*members, *watchers) if player not in self._seated)
+        if spectators := [player.session.deliver for player in others if player.session]:
+            self._spectator_feed.address = partial(_deliver_to_all, spectators)
+            self._connected.append(self._spectator_feed)
 
     def begin(self) -> None:
         self._context.barrier.save_match(self.record())
@@ -66,16 +77,18 @@ class Table:
         """Run one command, or raise Refused."""
         now = self._context.clock()
         try:
-            self.match.apply(command, now)
+            entry = self.match.apply(command, now)
         except GameFault:
             self._report_fault()
+        else:
+            self._context.barrier.journal((self.id, self.match.log.length - 1, Raw(entry)))
         self._publish(now)
 
     def show(self, player: Player) -> None:
         """Send the present state to a viewer who has just arrived or come back."""
         if player.session is None:
             return
-        feed = next((feed for feed, seated in self._seated if seated is player), self._spectator_feed)
+        feed = self._seated.get(player, self._spectator_feed)
         if feed.seat is None:
             feed.skip_events()
         now = self._context.clock()
@@ -90,7 +103,7 @@ class Table:
         for clock in self.match.stage.clocks():
             clock.reset()
             self.match.stage.new_clocks.append(clock)
-        for feed, player in self._seated:
+        for player, feed in self._seated.items():
             if feed.seat in self.match.stage.prompts:
                 self.show(player)
         self._publish(self._context.clock())
@@ -102,47 +115,35 @@ class Table:
         self._timer_at = -inf
 
     def record(self) -> MatchRecord:
-        self._saved = len(self.match.log)
-        return msgspec.structs.replace(self._record, log=self.match.log.copy())
+        self._saved = self.match.log.length
+        return record_of(self.match, self._record)
 
     @property
     def unsaved(self) -> bool:
-        return self._saved < len(self.match.log)
+        return self._saved < self.match.log.length
 
     def _report_fault(self) -> None:
         log.exception("Match %s is aborted", self.id)
 
     def _publish(self, now: float) -> None:
-        match, barrier = self.match, self._context.barrier
+        match, feeds = self.match, self._connected
+        if match.only_for is not None:
+            feeds = [feed for feed in feeds if feed.seat == match.only_for]
         try:
-            self._send_updates(now)
+            updates = news(match, feeds, now)
         except GameFault:
             self._report_fault()
-            self._send_updates(now)
-        if match.result is not None:
-            if self.running:
-                self._end()
-            return
-        while self._journaled < len(match.log):
-            barrier.journal((self.id, self._journaled, match.log[self._journaled]))
-            self._journaled += 1
-        if match.stage.new_clocks:
-            barrier.then(self._start_clocks, match.take_clocks())
-
-    def _send_updates(self, now: float) -> None:
-        only_for, then = self.match.only_for, self._context.barrier.then
-        for feed, player in self._seated:
-            if player.session and (only_for is None or only_for == feed.seat) and (update := feed.news(now)):
-                then(player.session.deliver, update)
-        if self._spectators and only_for is None and (update := self._spectator_feed.news(now)):
-            for player in self._spectators:
-                self._context.send(player, update)
+            updates = news(match, self._connected, now)
+        releases: list[Release] = [(deliver, encode_reply(update)) for deliver, update in updates]
+        if match.result is None:
+            releases.append((self._start_clocks, match.take_clocks()))
+        self._context.barrier.then_all(releases)
+        if match.result is not None and self.running:
+            self._end()
 
     def _end(self) -> None:
         self.running = False
         self.suspend()
-        summary = msgspec.structs.replace(self._record.summary, ended=time.time(), result=self.match.result)
-        self._record = msgspec.structs.replace(self._record, summary=summary)
         self._context.barrier.save_match(self.record())
         self._on_end(self)
 
@@ -169,3 +170,8 @@ class Table:
         while command := self.match.due(now):
             self.apply(command)
         self._set_timer(now)
+
+
+def _deliver_to_all(spectators: list[Deliver], update: bytes) -> None:
+    for deliver in spectators:
+        deliver(update)

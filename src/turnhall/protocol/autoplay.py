@@ -87,7 +87,7 @@ class Autoplay:
         if update.result is not None:
             self._forget(update.match)
             return
-        events = update.events[seat.events_seen :] if update.history else update.events
+        events = update.plain_events()[seat.events_seen if update.history else 0 :]
         seat.events_seen += len(events)
         seat.bot.observe(events)
         if update.history:  # a new connection, so what was sent on the old one has arrived or is lost
@@ -113,4 +113,4 @@ class Autoplay:
             self._asked.pop(match, None)
 
 
-_NO_PROMPT = Update("", Raw(), [])
+_NO_PROMPT = Update("", Raw(), Raw())

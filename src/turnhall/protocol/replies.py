@@ -1,5 +1,6 @@
-"""What the hall tells a client. A reply is never changed once made, so many clients may share one."""
+"""What the hall tells a client. A reply leaves the hall as JSON, made once however many receive it."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import msgspec
@@ -81,3 +82,6 @@ class Error(_Reply, tag="error"):
 
 
 Reply = Welcome | RoomState | Update | Left | Said | Error
+
+encode_reply: Callable[[Reply], bytes] = msgspec.json.Encoder().encode
+decode_reply: Callable[[bytes], Reply] = msgspec.json.Decoder(Reply).decode

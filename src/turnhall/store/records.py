@@ -8,7 +8,6 @@ from typing import Any, Protocol
 
 import msgspec
 
-from turnhall.engine.commands import Command
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
 
@@ -63,11 +62,12 @@ class MatchRecord(msgspec.Struct):
     room: str
     listed: bool
     setup: Setup
-    log: list[Command]
+    log: msgspec.Raw = msgspec.Raw(b"[]")
+    """A JSON array of entries."""
 
 
-JournalEntry = tuple[str, int, Command]
-"""A match's id, a position in its log, and the command. The position makes a repeated write harmless."""
+JournalEntry = tuple[str, int, msgspec.Raw]
+"""A match's id, a position in its log, and the entry. The position makes a repeated write harmless."""
 
 
 class Changes(msgspec.Struct):

@@ -24,6 +24,7 @@ from turnhall.store.records import (
 
 _encode = msgspec.json.Encoder().encode
 _decode_entries = msgspec.json.Decoder(list[JournalEntry]).decode
+_decode_log = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _decode_match = msgspec.json.Decoder(MatchRecord).decode
 _decode_room = msgspec.json.Decoder(RoomRecord).decode
 _decode_summary = msgspec.json.Decoder(MatchSummary).decode
@@ -66,12 +67,15 @@ class SqliteStore:
         rooms = [_decode_room(record) for record in self._read("SELECT record FROM rooms")]
         live = map(_decode_match, self._read("SELECT record FROM live_matches"))
         matches = {match.summary.id: match for match in live}
+        logs = {match_id: _decode_log(match.log) for match_id, match in matches.items()}
         journal_length = 0
         for entries in map(_decode_entries, self._read("SELECT entries FROM journal ORDER BY number")):
             journal_length += len(entries)
-            for match_id, position, command in entries:
-                if match_id in matches and position == len(matches[match_id].log):
-                    matches[match_id].log.append(command)
+            for match_id, position, entry in entries:
+                if match_id in logs and position == len(logs[match_id]):
+                    logs[match_id].append(entry)
+        for match_id, log in logs.items():
+            matches[match_id].log = msgspec.Raw(_encode(log))
         for room in rooms:
             if room.match and room.match not in matches and (last := self.finished_match(room.match)):
                 matches[room.match] = last

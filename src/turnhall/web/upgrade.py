@@ -19,11 +19,17 @@ from turnhall import limits
 Accept = Callable[[str], WSListener]
 """Makes the listener for a new connection, given the query string."""
 
-# picows reports a peer's bad frames and resets as errors, which a public server should not log.
-_quiet = logging.getLogger("turnhall.picows")
-_quiet.addFilter(lambda record: record.exc_info is not None)
-
 _READ_BUFFER_BYTES = 2048
+
+
+class _QuietLog(logging.LoggerAdapter[logging.Logger]):
+    """picows reports a peer's bad frames as errors, which would let anyone fill the log."""
+
+    def error(self, *args: object, **kwargs: object) -> None:
+        pass
+
+
+_quiet = _QuietLog(logging.getLogger("picows"))
 
 
 def websocket_switch(routes: Mapping[str, Accept]) -> type[asyncio.Protocol]:

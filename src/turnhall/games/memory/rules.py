@@ -1,5 +1,6 @@
 """A pair scores a point and another turn. A miss is hidden again at once and passes the turn."""
 
+from bisect import insort
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -53,6 +54,7 @@ class Memory(Game[MemoryOptions, int]):
     title = "Memory"
     min_seats = 1
     max_seats = 8
+    one_view = True
     bots = {"strong": PerfectRecall}
     contest_options = {"move_seconds": 5}
     check_options = ({"side": 2}, {}, {"side": 6, "faces": 6})
@@ -62,14 +64,15 @@ class Memory(Game[MemoryOptions, int]):
         faces = self.options.faces or pairs
         self.values = self.rng.shuffled([pair % faces + 1 for pair in range(pairs)] * 2)
         self.board = [HIDDEN] * len(self.values)
-        self.seen: set[int] = set()
+        self.face_down = list(range(len(self.values)))
+        self.seen = bytearray(len(self.values))
         self.first: int | None = None
         self.points = [0] * self.seats
         self.turn = 0
         self.ask(self.turn)
 
     def moves(self, seat: int) -> list[int]:
-        return [tile for tile, shown in enumerate(self.board) if not shown]
+        return self.face_down
 
     def refuse_move(self, seat: int, move: int) -> str:
         if move not in range(len(self.board)):
@@ -78,18 +81,20 @@ class Memory(Game[MemoryOptions, int]):
 
     def play(self, seat: int, move: int) -> None:
         value, first = self.values[move], self.first
-        self.seen.add(move)
+        self.seen[move] = True
         self.announce(Flipped(move, value))
         if first is None:
             self.first = move
             self.board[move] = value
+            self.face_down.remove(move)
             self.ask(seat)
         elif self.values[first] == value:
             self.first = None
             self.board[first] = self.board[move] = REMOVED
+            self.face_down.remove(move)
             self.points[seat] += 1
             self.announce(Matched(seat, (first, move)))
-            if HIDDEN in self.board:
+            if self.face_down:
                 self.ask(seat)
             else:
                 self.finish()
@@ -100,6 +105,7 @@ class Memory(Game[MemoryOptions, int]):
     def pass_turn(self) -> None:
         if self.first is not None:
             self.board[self.first] = HIDDEN
+            insort(self.face_down, self.first)
             self.first = None
         self.turn = (self.turn + 1) % self.seats
         while self.turn in self.departed:
@@ -122,6 +128,6 @@ class Memory(Game[MemoryOptions, int]):
         return 100 + 2 * len(self.board) ** 2
 
     def redeal(self, seat: int | None, rng: Rng) -> None:
-        unseen = [tile for tile in range(len(self.board)) if tile not in self.seen]
+        unseen = [tile for tile, seen in enumerate(self.seen) if not seen]
         for tile, value in zip(unseen, rng.shuffled(self.values[tile] for tile in unseen), strict=True):
             self.values[tile] = value

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple, get_args
+from typing import NamedTuple, final, get_args
 
 import msgspec
 
@@ -11,6 +11,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.protocol.requests import Ref, Request
 
 
+@final
 class Malformed(NamedTuple):
     refusal: Refused
     ref: Ref = None

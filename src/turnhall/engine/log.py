@@ -1,0 +1,42 @@
+"""A match's commands, in order, each with its time in milliseconds since the match began.
+
+They are kept as the JSON that is stored, in one buffer: an object for each command would scatter a
+busy server's memory, and be encoded twice.
+"""
+
+from typing import Any
+
+import msgspec
+
+from turnhall.engine.commands import Command
+
+Entry = tuple[int, Command]
+
+encode_entry = msgspec.json.Encoder().encode
+read_log = msgspec.json.Decoder(list[Entry]).decode
+
+
+class Log:
+    __slots__ = ("_text", "length")
+
+    def __init__(self) -> None:
+        self._text = bytearray()  # each entry follows a comma
+        self.length = 0
+
+    def append(self, entry: bytes) -> None:
+        self._text += b","
+        self._text += entry
+        self.length += 1
+
+    def stored(self) -> msgspec.Raw:
+        return msgspec.Raw(b"[" + self._text[1:] + b"]")
+
+    def entries(self) -> list[Entry]:
+        return read_log(self.stored())
+
+
+def describe(entry: Entry) -> dict[str, Any]:
+    """An entry with its fields named, for people and other programs."""
+    at, command = entry
+    fields = {name: value for name, value in msgspec.structs.asdict(command).items() if value is not None}
+    return {"type": command.__struct_config__.tag, "at": at, **fields}

@@ -1,0 +1,95 @@
+import sqlite3
+import stat
+from contextlib import closing
+
+import msgspec
+import pytest
+
+from turnhall.engine.result import Result
+from turnhall.engine.setup import Setup
+from turnhall.store.migrate import migrate
+from turnhall.store.records import Changes, MatchRecord, MatchSummary, StoreError
+from turnhall.store.sqlite import SqliteStore
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(SqliteStore(tmp_path / "data")) as opened:
+        yield opened
+
+
+def record(match_id, game="a", result=None, listed=True):
+    return MatchRecord(
+        MatchSummary(match_id, game, [], 0, None, result), "ROOM", listed, Setup(game, 1, 1, {}, "s")
+    )
+
+
+def test_commits_are_synced_to_disk(store):
+    assert store._writer.execute("PRAGMA synchronous").fetchone() == (2,)
+    assert store._writer.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+
+
+def test_a_commit_that_is_repeated_counts_once(store):
+    entries = [("live", position, msgspec.Raw(b"%d" % position)) for position in range(3)]
+    changes = Changes(entries, [record("live"), record("done", result=Result([1], [0]))])
+    store.commit(changes)
+    store.commit(changes)
+    assert bytes(store.load().matches["live"].log) == b"[0,1,2]"
+    assert [summary.id for summary in store.finished_matches(None, None, 10)] == ["done"]
+
+
+def test_a_commit_that_fails_leaves_nothing_and_can_be_tried_again(store):
+    changes = Changes([("big", 0, msgspec.Raw(b'"%b"' % (b"x" * 500_000)))], [record("big")])
+    store._writer.execute("PRAGMA max_page_count = 40")
+    with pytest.raises(StoreError, match="full"):
+        store.commit(changes)
+    assert store.load().matches == {}
+    store._writer.execute("PRAGMA max_page_count = 10000")
+    store.commit(changes)
+    assert len(store.load().matches["big"].log) == 500_004
+
+
+def test_finished_matches_are_paged_latest_first_without_the_unlisted(store):
+    done = Result([1], [0])
+    store.commit(Changes(matches=[record(str(n), "ab"[n % 2], done, listed=n != 4) for n in range(9)]))
+
+    def page(*query):
+        return "".join(summary.id for summary in store.finished_matches(*query))
+
+    assert (page(None, None, 3), page(None, "6", 3), page("a", None, 9)) == ("876", "532", "8620")
+    assert store.finished_match("4").summary.id == "4"
+
+
+def test_one_process_owns_a_private_folder(store, tmp_path):
+    with pytest.raises(StoreError, match="in use by another"):
+        SqliteStore(tmp_path / "data")
+    for path in [tmp_path / "data", *(tmp_path / "data").glob("turnhall*")]:
+        assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
+
+
+def test_a_newer_format_is_refused_untouched(tmp_path):
+    SqliteStore(tmp_path).close()
+    path = tmp_path / "turnhall.sqlite"
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("PRAGMA user_version = 999")
+    before = path.read_bytes()
+    with pytest.raises(StoreError, match="version 999"):
+        SqliteStore(tmp_path)
+    assert path.read_bytes() == before
+
+
+def test_a_file_that_is_no_database_is_refused(tmp_path):
+    (tmp_path / "turnhall.sqlite").write_text("not a database, though long enough to be taken for one")
+    with pytest.raises(StoreError, match="not a database"):
+        SqliteStore(tmp_path)
+
+
+def test_migrations_run_once_each_and_a_failed_one_leaves_the_old_format():
+    first, second = "CREATE TABLE a (x);", "CREATE TABLE b (x);"
+    with closing(sqlite3.connect(":memory:")) as db:
+        migrate(db, [first])
+        with pytest.raises(sqlite3.Error):
+            migrate(db, [first, second + "NONSENSE;"])
+        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+        migrate(db, [first, second])
+        assert db.execute("SELECT name FROM sqlite_master").fetchall() == [("a",), ("b",)]

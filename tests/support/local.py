@@ -1,0 +1,116 @@
+"""A hall in this process, on a clock and a disk that the test controls."""
+
+import heapq
+import itertools
+import json
+from collections import deque
+from concurrent.futures import Future
+
+from tests.support.client import Conversation, Venue
+from tests.support.plugins.trial_games import TicTacToe
+from turnhall.catalog import installed_games
+from turnhall.gateways.native.parsing import parse
+from turnhall.hall.context import Policy
+from turnhall.hall.hall import Hall
+from turnhall.store.sqlite import SqliteStore
+
+GAMES = installed_games() | {"tictactoe": TicTacToe}
+
+
+class Timer:
+    def __init__(self, callback, arguments):
+        self.run = lambda: callback(*arguments)
+
+    def cancel(self):
+        self.run = lambda: None
+
+
+class ManualLoop:
+    """As much of an event loop as the hall uses."""
+
+    def __init__(self):
+        self.now = 1000.0
+        self.disk_stalled = False
+        self._timers = []
+        self._order = itertools.count()
+        self._jobs = deque()
+
+    def time(self):
+        return self.now
+
+    def call_soon(self, callback, *arguments):
+        return self.call_later(0, callback, *arguments)
+
+    def call_later(self, delay, callback, *arguments):
+        timer = Timer(callback, arguments)
+        heapq.heappush(self._timers, (self.now + max(delay, 0), next(self._order), timer))
+        return timer
+
+    def run_in_executor(self, _executor, function, *arguments):
+        future = Future()
+        self._jobs.append((future, function, arguments))
+        return future
+
+    def advance(self, seconds=0.0):
+        end = self.now + seconds
+        while True:
+            if self._jobs and not self.disk_stalled:
+                future, function, arguments = self._jobs.popleft()
+                try:
+                    result = function(*arguments)
+                except Exception as error:
+                    future.set_exception(error)
+                else:
+                    future.set_result(result)
+            elif self._timers and self._timers[0][0] <= end:
+                when, _, timer = heapq.heappop(self._timers)
+                self.now = max(self.now, when)
+                timer.run()
+            else:
+                self.now = end
+                return
+
+
+class LocalClient(Conversation):
+    def __init__(self, local):
+        super().__init__()
+        self.unread = deque()
+        self._hall, self._loop = local.hall, local.loop
+        self.session = local.hall.connect(lambda reply: self.unread.append(json.loads(reply)), lambda: None)
+
+    def send_text(self, text):
+        (request,) = parse(text.encode())
+        assert not isinstance(request, tuple), request
+        self._hall.handle(self.session, request)
+        self._loop.advance()
+
+    def receive(self):
+        assert self.unread, "nothing more has been sent"
+        return self.unread.popleft()
+
+    def close(self):
+        self._hall.disconnect(self.session)
+        self._loop.advance()
+
+
+class LocalHall(Venue):
+    def __init__(self, folder, **policy):
+        self.folder = folder
+        self.start(**policy)
+
+    def start(self, games=GAMES, **policy):
+        self.loop = ManualLoop()
+        self.store = SqliteStore(self.folder)
+        self.hall = Hall(Policy(games, **policy), self.store, self.loop, self.loop.time)
+        self.loop.advance()
+
+    def restart(self, **policy):
+        """As after a crash: whatever was not committed is gone."""
+        self.store.close()
+        self.start(**policy)
+
+    def advance(self, seconds):
+        self.loop.advance(seconds)
+
+    def connect(self):
+        return LocalClient(self)

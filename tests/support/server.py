@@ -1,0 +1,90 @@
+"""A real server process, and the command line."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+
+from tests.support.client import Client, Venue
+
+PLUGINS = Path(__file__).parent / "plugins"
+TURNHALL = [sys.executable, "-m", "turnhall"]
+PATIENCE = 30
+
+
+def environment(**extra):
+    own = {name: value for name, value in os.environ.items() if not name.startswith("TURNHALL_")}
+    return own | extra
+
+
+def turnhall(*arguments, cwd=None, **variables):
+    command = [*TURNHALL, *map(str, arguments)]
+    return subprocess.run(
+        command, capture_output=True, text=True, timeout=120, cwd=cwd, env=environment(**variables)
+    )
+
+
+def wait_until(condition, what="the condition"):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.01)
+    return value
+
+
+class Server(Venue):
+    def __init__(self, folder, *arguments, command=("serve",), plugins=False, **variables):
+        self.data = folder / "data"
+        self.port = 0
+        self._log = folder / "server.log"
+        self._arguments = [*command, *map(str, arguments)]
+        self._variables = {"PYTHONPATH": str(PLUGINS) if plugins else "", **variables}
+        self._clients = []
+        self.start()
+
+    def start(self, **variables):
+        """After the first time, on the same port."""
+        command = [*TURNHALL, *self._arguments, "--port", str(self.port), "--data", str(self.data)]
+        with self._log.open("ab") as log:
+            offset = log.tell()
+            env = environment(**self._variables | variables)
+            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=env)
+
+        def banner():
+            assert self.process.poll() is None, self.log
+            text = self._log.read_bytes()[offset:].decode()
+            return "Its data is in" in text and text
+
+        self.banner = wait_until(banner, "the server to start")
+        self.url = self.banner.partition("Turnhall is serving on ")[2].split()[0]
+        self.port = int(self.url.rpartition(":")[2])
+        assert self.get("/healthz").status_code == 200
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdin.close()
+
+    def restart(self, **variables):
+        self.kill()
+        self.start(**variables)
+
+    def close(self):
+        self.kill()
+        for client in self._clients:
+            client.close()
+
+    @property
+    def log(self):
+        return self._log.read_text("utf-8")
+
+    def get(self, path, **params):
+        return httpx.get(self.url + path, params=params, timeout=PATIENCE, trust_env=False, verify=False)
+
+    def connect(self):
+        client = Client(f"ws://127.0.0.1:{self.port}/ws")
+        self._clients.append(client)
+        return client
