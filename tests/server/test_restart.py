@@ -126,7 +126,9 @@ def provoke(hook, clients):
             client.answer(0)
 
 
-HOOKS = "setup move_cap view moves listed_form refuse_move play wake timeout leave refuse_control scores tiebreaks"
+HOOKS = """
+    setup move_cap view moves listed_form refuse_move play wake timeout leave refuse_control scores tiebreaks
+"""
 
 
 def test_a_game_that_raises_aborts_its_own_match_and_does_not_break_the_next_start(start_server):
