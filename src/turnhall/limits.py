@@ -15,6 +15,11 @@ BATCH_REQUESTS = 4_096
 UNSENT_BYTES = 8 * 1024 * 1024
 """A client that lets this much output pile up is dropped, and can reconnect."""
 
+WIRE_REQUEST_BYTES = 4_096
+"""On a game's own TCP port. A longer request closes the connection."""
+UNSENT_WIRE_BYTES = 1024 * 1024
+CLOSING_SECONDS = 10
+
 PING_SECONDS = 30
 """A connection that is silent for one period is pinged, and after two more it is dropped."""
 

@@ -32,7 +32,7 @@ def test_the_newest_connection_takes_the_seat_from_one_that_is_still_open(server
         ("hello", "malformed"),
         ("null", "Expected `object`"),
         ("{}", "`type`"),
-        ('{"type":"dance"}', "unknown type; there are: hello, create"),
+        ('{"type":"dance"}', "unknown type; there are: hello, ping"),
         ('{"type":"join","code":5}', "$.code"),
         ('{"type":"chat","code":"A","text":"\\ud800"}', ""),
         ('{"type":"move","match":"a","prompt":1,"move":' + "[" * 100_000, "nested too deeply"),

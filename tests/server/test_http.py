@@ -32,6 +32,7 @@ def test_listed_rooms_are_shown_and_private_ones_are_not(server):
             "seats": 6,
             "locked": True,
             "playing": False,
+            "walk_in": False,
         }
     ]
     assert hidden not in server.get("/api/rooms").text

@@ -12,6 +12,7 @@ from turnhall.catalog import installed_games
 from turnhall.gateways.native.parsing import parse
 from turnhall.hall.context import Policy
 from turnhall.hall.hall import Hall
+from turnhall.hall.players import Traits
 from turnhall.store.sqlite import SqliteStore
 
 GAMES = installed_games() | {"tictactoe": TicTacToe}
@@ -72,15 +73,20 @@ class ManualLoop:
 
 
 class LocalClient(Conversation):
-    def __init__(self, local):
+    def __init__(self, local, traits):
         super().__init__()
         self.unread = deque()
         self._hall, self._loop = local.hall, local.loop
-        self.session = local.hall.connect(lambda reply: self.unread.append(json.loads(reply)), lambda: None)
+        self.session = local.hall.connect(
+            lambda reply: self.unread.append(json.loads(reply)), lambda: None, traits
+        )
 
     def send_text(self, text):
         (request,) = parse(text.encode())
         assert not isinstance(request, tuple), request
+        self.request(request)
+
+    def request(self, request):
         self._hall.handle(self.session, request)
         self._loop.advance()
 
@@ -112,5 +118,5 @@ class LocalHall(Venue):
     def advance(self, seconds):
         self.loop.advance(seconds)
 
-    def connect(self):
-        return LocalClient(self)
+    def connect(self, traits=Traits()):
+        return LocalClient(self, traits)

@@ -1,6 +1,7 @@
 """A real server process, and the command line."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -13,6 +14,9 @@ from tests.support.client import Client, Venue
 PLUGINS = Path(__file__).parent / "plugins"
 TURNHALL = [sys.executable, "-m", "turnhall"]
 PATIENCE = 30
+FREE_PORTS = {
+    f"TURNHALL_{name}_PORT": "0" for name in ("HANGMAN", "MEMORY", "BOMBERMAN", "BOMBERMAN_SPECTATOR")
+}
 
 
 def environment(**extra):
@@ -41,7 +45,7 @@ class Server(Venue):
         self.port = 0
         self._log = folder / "server.log"
         self._arguments = [*command, *map(str, arguments)]
-        self._variables = {"PYTHONPATH": str(PLUGINS) if plugins else "", **variables}
+        self._variables = {"PYTHONPATH": str(PLUGINS) if plugins else "", **FREE_PORTS, **variables}
         self._clients = []
         self.start()
 
@@ -62,6 +66,10 @@ class Server(Venue):
         self.url = self.banner.partition("Turnhall is serving on ")[2].split()[0]
         self.port = int(self.url.rpartition(":")[2])
         assert self.get("/healthz").status_code == 200
+
+    def port_of(self, what):
+        """The port that the banner gives for a gateway."""
+        return int(re.search(rf"^{what} on port (\d+)", self.banner, re.MULTILINE)[1])
 
     def kill(self):
         self.process.kill()

@@ -5,6 +5,7 @@ import logging
 import click
 
 from turnhall.cli.bots import bot, simulate
+from turnhall.cli.host import host
 from turnhall.cli.serve import serve
 
 
@@ -15,5 +16,5 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
 
 
-for command in (serve, bot, simulate):
+for command in (serve, host, bot, simulate):
     main.add_command(command)

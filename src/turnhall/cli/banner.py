@@ -9,13 +9,15 @@ import segno
 from turnhall.cli.settings import Settings
 
 
-def print_banner(settings: Settings, port: int) -> None:
+def print_banner(settings: Settings, port: int, notices: list[str]) -> None:
     everywhere = settings.address in ("0.0.0.0", "::")
     hosts = [*_network_addresses(), "127.0.0.1"] if everywhere else [settings.address]
     first, *others = [f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}" for host in hosts]
     click.echo(f"Turnhall is serving on {first}")
     for url in others:
         click.echo(f"  and on {url}")
+    for notice in notices:
+        click.echo(notice)
     click.echo(f"Its data is in {settings.data}")
     if settings.lan:
         segno.make(first, micro=False).terminal(compact=True)

@@ -1,16 +1,21 @@
 """`turnhall serve`."""
 
+from dataclasses import fields
 from typing import Any
 
 import click
 
-from turnhall.cli.settings import Settings, with_settings
+from turnhall.cli.host import GATEWAYS
+from turnhall.cli.settings import GatewaySettings, Settings, setting_options, take, with_settings
 
 
 @click.command()
 @with_settings
-def serve(**settings: Any) -> None:
-    """Run the hall."""
+@setting_options(*(declared.name for declared in fields(GatewaySettings)))
+def serve(**given: Any) -> None:
+    """Run the hall, with every gateway."""
     from turnhall.cli.server import run_server
 
-    run_server(Settings(**settings))
+    settings = take(GatewaySettings, given)
+    gateways = [gateway for module in GATEWAYS if (gateway := module.for_serve(settings))]
+    run_server(take(Settings, given), gateways)

@@ -16,8 +16,10 @@ from turnhall.cli.banner import print_banner
 from turnhall.cli.settings import Settings
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
+from turnhall.engine.options import parse_options
+from turnhall.engine.setup import check_seats
 from turnhall.gateways.native.connection import NativeConnection
-from turnhall.gateways.websocket import Sockets
+from turnhall.gateways.site import Gateway, GatewayError, Site
 from turnhall.hall.context import Policy
 from turnhall.hall.hall import Hall
 from turnhall.store.records import Store, StoreError
@@ -26,43 +28,67 @@ from turnhall.web.api import create_app
 from turnhall.web.upgrade import websocket_switch
 
 
-def run_server(settings: Settings) -> None:
+def run_server(settings: Settings, gateways: Sequence[Gateway]) -> None:
     games = installed_games()
     policy = Policy(games, _read_lists(games, settings.list), settings.absence_seconds, settings.rate_limits)
+    for gateway in gateways:
+        policy = gateway.amend(policy)
+    _check_walk_ins(policy)
     try:
         with closing(SqliteStore(settings.data.expanduser())) as store, _listen(settings) as listener:
             # uvicorn picks uvloop where it exists.
             loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
             with asyncio.Runner(loop_factory=loop_factory) as runner:
-                runner.run(_serve(settings, policy, store, listener))
-    except StoreError as error:
+                runner.run(_serve(settings, policy, store, listener, gateways))
+    except (StoreError, GatewayError) as error:
         raise click.ClickException(str(error)) from None
 
 
-async def _serve(settings: Settings, policy: Policy, store: Store, listener: socket.socket) -> None:
+async def _serve(
+    settings: Settings, policy: Policy, store: Store, listener: socket.socket, gateways: Sequence[Gateway]
+) -> None:
+    def stop() -> None:
+        server.should_exit = True
+
     loop = asyncio.get_running_loop()
     hall = Hall(policy, store, loop)
-    sockets = Sockets(loop)
+    site = Site(hall, loop, settings.address, settings.data.expanduser(), stop)
+    site.websockets["/ws"] = lambda query: NativeConnection(hall, site.sockets)
+    for gateway in gateways:
+        await gateway.open(site)
     config = uvicorn.Config(
         create_app(hall.directory),
-        ws=websocket_switch({"/ws": lambda query: NativeConnection(hall, sockets)}),
+        ws=websocket_switch(site.websockets),
         log_config=None,
         access_log=False,  # a path can hold a private match's id
         proxy_headers=False,
         timeout_graceful_shutdown=3,
     )
+    server = uvicorn.Server(config)
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()
     gc.set_threshold(20_000)
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: None)  # uvicorn raises the signal again once it has stopped
-    print_banner(settings, listener.getsockname()[1])
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
+    print_banner(settings, listener.getsockname()[1], site.notices)
     try:
-        await uvicorn.Server(config).serve([listener])
+        await server.serve([listener])
     finally:
         await hall.stop()
         await asyncio.sleep(0)  # lets batched replies go out
-        sockets.close_all()
+        await site.close()
+
+
+def _check_walk_ins(policy: Policy) -> None:
+    """So that a bad flag stops the server from starting, and not the first player from entering."""
+    for game, plan in policy.walk_ins.items():
+        try:
+            rules = find_game(policy.games, game)
+            options = parse_options(rules.options_type, plan.options)
+            if plan.seats is not None:
+                check_seats(rules, options, plan.seats)
+        except Refused as refusal:
+            raise click.UsageError(refusal.message) from None
 
 
 def _listen(settings: Settings) -> socket.socket:

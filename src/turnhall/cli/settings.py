@@ -11,7 +11,19 @@ import platformdirs
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
+SettingsT = TypeVar("SettingsT", "Settings", "GatewaySettings")
+
 PORT = click.IntRange(0, 65_535)
+
+
+class GamePort(click.ParamType[int | str]):
+    name = "port|off"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int | str:
+        return "off" if str(value).lower() in ("off", "false") else int(PORT.convert(value, param, ctx))
+
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def setting(default: Any, description: str, **click_arguments: Any) -> Any:
@@ -44,16 +56,58 @@ class Settings:
         return self.host or ("0.0.0.0" if self.lan else "127.0.0.1")
 
 
+@dataclass(frozen=True)
+class GatewaySettings:
+    """For `serve`, which runs every gateway. A port that is not given is the original's."""
+
+    hangman_port: int | str | None = setting(None, "The WISIELEC port.", type=GamePort(), show_default="1773")
+    hangman_certificate: Path | None = setting(
+        None, "Its PEM certificate.", type=FILE, show_default="self-signed"
+    )
+    hangman_key: Path | None = setting(None, "That certificate's key.", type=FILE)
+    memory_port: int | str | None = setting(None, "The Memory port.", type=GamePort(), show_default="12000")
+    memory_pause: float = setting(0.1, "Seconds between items on it.", type=click.FloatRange(0.001, 2))
+    bomberman_port: int | str | None = setting(
+        None, "The players' port.", type=GamePort(), show_default="5000"
+    )
+    bomberman_spectator_port: int | str | None = setting(
+        None, "The spectators' port.", type=GamePort(), show_default="5001"
+    )
+    werewolf: bool = setting(True, "Serve the Werewolf protocol at /werewolf.")
+
+
+_DECLARED = {declared.name: declared for declared in (*fields(Settings), *fields(GatewaySettings))}
+
+
+def take(kind: type[SettingsT], given: dict[str, Any]) -> SettingsT:
+    """Move a command's arguments that are settings of this kind out of `given`."""
+    return kind(
+        **{declared.name: given.pop(declared.name) for declared in fields(kind) if declared.name in given}
+    )
+
+
+def setting_options(*names: str) -> Callable[[CommandT], CommandT]:
+    """Add an option for each named setting. Flags win over variables, and variables over the file."""
+
+    def add(command: CommandT) -> CommandT:
+        for declared in (_DECLARED[name] for name in reversed(names)):
+            flag = declared.name.replace("_", "-")
+            flags = f"--{flag}/--no-{flag}" if isinstance(declared.default, bool) else f"--{flag}"
+            variable = f"TURNHALL_{declared.name.upper()}"
+            command = click.option(flags, default=declared.default, envvar=variable, **declared.metadata)(
+                command
+            )
+        return command
+
+    return add
+
+
 def with_settings(command: CommandT) -> CommandT:
-    """Add an option for each setting. Flags win over variables, and variables over the file."""
-    for declared in reversed(fields(Settings)):
-        flag = declared.name.replace("_", "-")
-        names = f"--{flag}/--no-{flag}" if isinstance(declared.default, bool) else f"--{flag}"
-        variable = f"TURNHALL_{declared.name.upper()}"
-        command = click.option(names, default=declared.default, envvar=variable, **declared.metadata)(command)
+    """Add the options that every kind of server takes."""
+    command = setting_options(*(declared.name for declared in fields(Settings)))(command)
     return click.option(
         "--config",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        type=FILE,
         envvar="TURNHALL_CONFIG",
         is_eager=True,
         expose_value=False,
@@ -69,14 +123,15 @@ def _read_config(context: click.Context, _option: click.Parameter, path: Path | 
         given = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise click.BadParameter(f"{path} is not a TOML file in UTF-8: {error}") from None
-    known = {declared.name: declared for declared in fields(Settings)}
     context.default_map = {}
     for key, value in given.items():
         name = key.replace("-", "_")
-        if name not in known:
-            raise click.BadParameter(f"{path} has the unknown setting {key!r}; there are: {', '.join(known)}")
+        if name not in _DECLARED:
+            raise click.BadParameter(
+                f"{path} has the unknown setting {key!r}; there are: {', '.join(_DECLARED)}"
+            )
         # As text, each value is judged exactly as the flag's would be.
-        if known[name].metadata.get("multiple"):
+        if _DECLARED[name].metadata.get("multiple"):
             context.default_map[name] = [
                 str(item) for item in (value if isinstance(value, list) else [value])
             ]

@@ -56,5 +56,9 @@ class Abort(_Command):
     reason: str
 
 
+class Abandon(_Command):
+    """End the match, scored as it stands, because it cannot go on through no player's fault."""
+
+
 Control = Pause | Resume | Extend
-Command = Move | Timeout | Wake | Leave | Pause | Resume | Extend | Abort
+Command = Move | Timeout | Wake | Leave | Pause | Resume | Extend | Abort | Abandon

@@ -10,6 +10,7 @@ class Code(StrEnum):
     BAD_OPTIONS = "bad_options"
     BAD_TOKEN = "bad_token"
     ILLEGAL_MOVE = "illegal_move"
+    NAME_TAKEN = "name_taken"
     NO_SUCH_GAME = "no_such_game"
     NO_SUCH_ROOM = "no_such_room"
     NOT_ALLOWED = "not_allowed"

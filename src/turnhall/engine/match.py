@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Raw
 
 from turnhall.engine.commands import (
+    Abandon,
     Abort,
     Command,
     Control,
@@ -186,6 +187,8 @@ class Match:
                 self._leave(command.seat, command.reason)
             case Abort():
                 self._close(aborted(self.setup.seats, command.reason))
+            case Abandon():
+                self._end("abandoned")
             case Pause() | Resume() | Extend():
                 self._control(command, now)
         self._settle()

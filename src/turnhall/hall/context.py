@@ -3,12 +3,30 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from turnhall.engine.game import GameType
-from turnhall.engine.setup import Lists
+from turnhall.engine.setup import Lists, Setup
 from turnhall.hall.barrier import Barrier
 from turnhall.hall.players import Player
 from turnhall.protocol.replies import Reply, encode_reply
+
+
+@dataclass(frozen=True)
+class WalkIn:
+    """The rooms in which those who name only a game are seated."""
+
+    seats: int | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    hosted: bool = False
+    """An ordinary room that stays for match after match. Otherwise it is the operator's, takes
+    newcomers until its first match, and counts them as ready."""
+    auto_start: bool = True
+    start_seconds: float = 0
+    """The pause between filling up and starting."""
+    only_one: bool = False
+    """Turn newcomers away while the room is full or playing, and open no second one."""
+    house_bots: int = 0
 
 
 @dataclass(frozen=True)
@@ -19,6 +37,12 @@ class Policy:
     lists: Mapping[str, Lists] = field(default_factory=dict)
     absence_seconds: float = 600
     rate_limits: bool = True
+    walk_ins: Mapping[str, WalkIn] = field(default_factory=dict)
+    on_deal: Callable[[Setup], None] | None = None
+    """Shows the operator each match's secrets as it begins."""
+
+    def walk_in(self, game: str) -> WalkIn:
+        return self.walk_ins.get(game) or WalkIn()
 
 
 @dataclass(frozen=True, slots=True)

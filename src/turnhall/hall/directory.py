@@ -15,7 +15,7 @@ from turnhall.engine.options import options_schema
 from turnhall.engine.setup import Setup
 from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
-from turnhall.hall.room import Room
+from turnhall.protocol.replies import RoomInfo
 from turnhall.store.records import MatchSummary as MatchSummary
 from turnhall.store.records import Store
 
@@ -31,16 +31,6 @@ class GameInfo(msgspec.Struct):
     options: dict[str, Any]
     """A JSON Schema."""
     contest_options: dict[str, Any]
-
-
-class RoomInfo(msgspec.Struct):
-    code: str
-    game: str
-    name: str
-    players: int
-    seats: int
-    locked: bool
-    playing: bool
 
 
 class FinishedMatch(MatchSummary, kw_only=True):
@@ -70,10 +60,7 @@ class Directory:
         """Listed rooms, the oldest first."""
         if not self.healthy:
             raise Refused(Code.UNAVAILABLE, "the server cannot save just now; try again shortly")
-        listed = (
-            r for r in self._lobby.rooms.values() if not r.facts.private and game in (None, r.facts.game)
-        )
-        found = [_room_info(room) for room in islice(listed, offset, offset + limit)]
+        found = [room.info() for room in islice(self._lobby.listed(game), offset, offset + limit)]
         await self._context.barrier.passed()
         return found
 
@@ -100,9 +87,3 @@ def _game_info(rules: GameType) -> GameInfo:
         options=options_schema(rules.options_type),
         contest_options=dict(rules.contest_options),
     )
-
-
-def _room_info(room: Room) -> RoomInfo:
-    facts = room.facts
-    locked, playing = facts.password is not None, room.playing is not None
-    return RoomInfo(room.code, facts.game, facts.name, len(room.members), room.capacity, locked, playing)

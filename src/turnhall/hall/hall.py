@@ -20,16 +20,18 @@ from turnhall.hall.context import Context, Policy
 from turnhall.hall.credentials import GuestTokens
 from turnhall.hall.directory import Directory
 from turnhall.hall.lobby import Lobby
-from turnhall.hall.players import Deliver, Player, Session
+from turnhall.hall.players import Deliver, Player, Session, Traits
 from turnhall.hall.table import Table
 from turnhall.hall.text import clean_line
-from turnhall.protocol.replies import PROTOCOL, Error, Welcome, encode_reply
-from turnhall.protocol.requests import Chat, Hello, Move, Ref, Rematch, Request, Resign
+from turnhall.protocol import requests as ask
+from turnhall.protocol.replies import PROTOCOL, Error, Pong, Reply, RoomList, Welcome, encode_reply
+from turnhall.protocol.requests import Hello, Move, Ref, Request
 from turnhall.store.records import MatchRecord, PlayerRecord, Store
 
 log = logging.getLogger(__name__)
 
 _GUESSES = (Code.BAD_TOKEN, Code.NO_SUCH_ROOM, Code.WRONG_PASSWORD)
+_NEVER_THROTTLED = (ask.Rematch, ask.Resign, ask.Delivered, ask.Ping)  # like a move, they keep play going
 _SWEEP_SECONDS = 5
 _STOP_SECONDS = 5
 
@@ -54,19 +56,21 @@ class Hall:
 
     # For gateways.
 
-    def connect(self, deliver: Deliver, on_replaced: Callable[[], None]) -> Session:
+    def connect(
+        self, deliver: Deliver, on_replaced: Callable[[], None], traits: Traits = Traits()
+    ) -> Session:
         """`on_replaced` is called when a newer connection has taken over, after the error that says so."""
-        return Session(deliver, on_replaced, self._context.clock())
+        return Session(deliver, on_replaced, traits, self._context.clock())
 
     def disconnect(self, session: Session) -> None:
-        """The player keeps their seats. A session that has been replaced holds none."""
+        """The player keeps their seats, unless fleeting. A session that has been replaced holds none."""
         player, session.player = session.player, None
-        if player is None:
+        if player is None or self._stopping:
             return
         player.session, player.away_since = None, self._context.clock()
         for room in [self._lobby.rooms[code] for code in player.rooms]:
-            if player.id in room.watchers:
-                room.remove(player, "left")
+            if player.fleeting or player.id in room.watchers:
+                self._lobby.remove(room, player, "left")
             else:
                 room.update_viewers()
                 room.announce()
@@ -95,7 +99,7 @@ class Hall:
     def refuse(self, session: Session, refusal: Refused, ref: Ref = None) -> None:
         """Answer with an error, in its turn among the session's other replies."""
         self._spend(session, limits.WRONG_GUESS_COST if refusal.code in _GUESSES else 1)
-        self._barrier.then(session.deliver, encode_reply(Error(refusal.code, refusal.message, ref)))
+        self._reply(session, Error(refusal.code, refusal.message, ref))
 
     async def stop(self) -> None:
         """Take no more requests, and save what has been taken."""
@@ -119,19 +123,37 @@ class Hall:
     # Requests.
 
     def _dispatch(self, session: Session, request: Request) -> None:
-        # Like a move, these keep play going, so they are never throttled.
-        if not isinstance(request, Rematch | Resign) and not self._spend(
-            session, limits.CHAT_COST if isinstance(request, Chat) else 1
-        ):
+        cost = limits.CHAT_COST if isinstance(request, ask.Chat) else 1
+        if not isinstance(request, _NEVER_THROTTLED) and not self._spend(session, cost):
             raise Refused(Code.RATE_LIMITED, "too many requests on this connection; wait a few seconds")
-        if isinstance(request, Hello):
-            self._hello(session, request)
-        elif isinstance(request, Resign):
-            table, seat = self._seat(session, request.match)
-            table.apply(commands.Leave(seat, "forfeit"))
-        else:
-            assert not isinstance(request, Move)
-            room_requests.handle(self._lobby, _player(session), request)
+        match request:
+            case ask.Hello():
+                self._hello(session, request)
+            case ask.Ping():
+                self._reply(session, Pong(request.ref))
+            case ask.ListRooms():
+                rooms = [room.info() for room in self._lobby.listed(request.game)]
+                self._spend(session, len(rooms) // 100)
+                self._reply(session, RoomList(rooms, request.ref))
+            case ask.Resign():
+                table, seat = self._seat(session, request.match)
+                table.apply(commands.Leave(seat, "forfeit"))
+            case ask.Delivered():
+                if request.match in self._lobby.tables:
+                    table, seat = self._seat(session, request.match)
+                    table.delivered(seat, request.prompt)
+            case ask.Create():
+                self._lobby.create(_player(session), request)
+            case ask.Enter():
+                self._lobby.enter(_player(session), request)
+            case ask.Rename():
+                self._lobby.rename(_player(session), request.name, request.ref)
+            case _:
+                assert not isinstance(request, Move)
+                room_requests.handle(self._lobby, _player(session), request)
+
+    def _reply(self, session: Session, reply: Reply) -> None:
+        self._barrier.then(session.deliver, encode_reply(reply))
 
     def _spend(self, session: Session, cost: int) -> bool:
         return not self._context.policy.rate_limits or session.spend(cost, self._context.clock())
@@ -157,7 +179,7 @@ class Hall:
         else:
             raise Refused(Code.BAD_MESSAGE, "hello needs a name or a token")
 
-        player = self._lobby.player(PlayerRecord(player_id, name))
+        player = self._lobby.player(PlayerRecord(player_id, name, fleeting=session.traits.fleeting))
         was_away = player.session is None
         if older := player.session:
             self._context.send(player, Error(Code.REPLACED, "a newer connection has taken your seats"))

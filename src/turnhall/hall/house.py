@@ -6,7 +6,7 @@ from collections.abc import Callable
 from turnhall.engine.bots import Bot
 from turnhall.engine.rng import Rng
 from turnhall.hall.context import Context
-from turnhall.hall.players import Player, Session
+from turnhall.hall.players import Player, Session, Traits
 from turnhall.protocol.autoplay import Autoplay
 from turnhall.protocol.replies import decode_reply
 from turnhall.protocol.requests import Request
@@ -19,7 +19,7 @@ class HouseBot:
         self._context = context
         self._handle = handle
         self._autoplay = Autoplay(lambda game: bot, Rng(secrets.token_hex(16)), context.clock)
-        self._session = player.session = Session(self._hear, lambda: None, context.clock())
+        self._session = player.session = Session(self._hear, lambda: None, Traits(), context.clock())
         self._session.player = player
         self._session.history = True
 

@@ -3,9 +3,12 @@
 import logging
 import secrets
 import time
+from collections.abc import Iterator
+from itertools import count
 
 from turnhall import limits
 from turnhall.catalog import find_game
+from turnhall.engine.commands import Abandon
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.offline import house_bots
 from turnhall.engine.options import parse_options
@@ -19,7 +22,7 @@ from turnhall.hall.room import Asker, Membership, Room
 from turnhall.hall.table import Table
 from turnhall.hall.text import clean_line
 from turnhall.protocol.replies import Parting
-from turnhall.protocol.requests import Create
+from turnhall.protocol.requests import Create, Enter, Ref
 from turnhall.store.records import MatchRecord, PlayerRecord, RoomRecord, Snapshot
 
 log = logging.getLogger(__name__)
@@ -37,6 +40,7 @@ class Lobby:
         """The running matches."""
         self.players: dict[str, Player] = {}
         """Everyone who is connected or in a room, house bots aside."""
+        self._walk_ins: dict[str, Room] = {}
         self._context = context
         self._handle = handle
 
@@ -55,7 +59,55 @@ class Lobby:
             raise Refused(Code.NO_SUCH_ROOM, f"there is no room {code!r:.20}")
         return room
 
+    def listed(self, game: str | None) -> Iterator[Room]:
+        """The oldest first."""
+        return (
+            room for room in self.rooms.values() if not room.facts.private and game in (None, room.facts.game)
+        )
+
     def create(self, player: Player, request: Create) -> None:
+        self._open(request).admit(player, (player, request.ref))
+
+    def enter(self, player: Player, request: Enter) -> None:
+        rules = find_game(self._context.policy.games, request.game)
+        plan = self._context.policy.walk_in(rules.name)
+        rooms = [room for room in self._walk_ins.values() if room.rules is rules]
+        current = [room for room in rooms if plan.hosted or room.playing or not room.facts.played]
+        open_to_player = (
+            room
+            for room in current
+            if player.id in room.members or not (room.full or (room.playing and not plan.hosted))
+        )
+        room = next(open_to_player, None)
+        if room is None and current and plan.only_one:
+            raise Refused(
+                Code.ROOM_FULL, f"the {rules.name} room is {'playing' if current[0].playing else 'full'}"
+            )
+        if request.numbered and not (room and player.id in room.members):
+            player.name = _unique_name(player.name[: limits.NAME_CHARACTERS - 2], room)
+        if room is not None:
+            room.join(player, None, request.ref)
+            return
+        auto_start = plan.auto_start and not plan.hosted
+        room = self._open(
+            Create(rules.name, plan.seats, dict(plan.options), auto_start=auto_start), walk_in=True
+        )
+        room.admit(player, (player, request.ref))
+        for _ in range(min(plan.house_bots, room.capacity - 1)):
+            self.add_bot(room, "strong", (player, None))
+
+    def rename(self, player: Player, name: str, ref: Ref) -> None:
+        name = clean_line(name, "a name", limits.NAME_CHARACTERS)
+        rooms = [self.rooms[code] for code in player.rooms]
+        if any(
+            m.player.name == name and m.player is not player for room in rooms for m in room.members.values()
+        ):
+            raise Refused(Code.NAME_TAKEN, "somebody in the room has that name")
+        player.name = name
+        for room in rooms:
+            room.changed((player, ref))
+
+    def _open(self, request: Create, walk_in: bool = False) -> Room:
         rules = find_game(self._context.policy.games, request.game)
         options = parse_options(rules.options_type, request.options or {})
         seats = request.seats
@@ -74,9 +126,15 @@ class Lobby:
             password=hash_room_password(request.password) if request.password else None,
             private=request.private,
             auto_start=request.auto_start,
+            walk_in=walk_in,
         )
-        room = self.rooms[code] = Room(self._context, record, self.tables, self._close_if_deserted)
-        room.admit(player, (player, request.ref))
+        return self._register(Room(self._context, record, self.tables, self._close_if_deserted))
+
+    def _register(self, room: Room) -> Room:
+        self.rooms[room.code] = room
+        if room.walk_in:
+            self._walk_ins[room.code] = room
+        return room
 
     def _new_code(self) -> str:
         while True:
@@ -90,9 +148,7 @@ class Lobby:
             raise Refused(Code.BAD_MESSAGE, f"level must be one of {', '.join(levels)}, not {level!r:.40}")
         room.check_idle()
         room.check_free_seat()
-        taken = {member.player.name for member in room.members.values()}
-        names = (f"{level.capitalize()} bot {number}" for number in range(1, len(taken) + 2))
-        name = next(name for name in names if name not in taken)
+        name = _unique_name(f"{level.capitalize()} bot ", room)
         room.admit(self._house_bot(room, PlayerRecord(secrets.token_hex(8), name, level)), asker)
 
     def _house_bot(self, room: Room, record: PlayerRecord) -> Player:
@@ -113,6 +169,7 @@ class Lobby:
     def _close(self, room: Room) -> None:
         room.close()
         del self.rooms[room.code]
+        self._walk_ins.pop(room.code, None)
         for player in room.people:
             self.forget_if_idle(player)
 
@@ -152,7 +209,7 @@ class Lobby:
                 self._context.barrier.save_match(aborted_record(orphan, "its game cannot be set up"))
 
     def _reopen(self, room: Room, last: MatchRecord | None) -> None:
-        self.rooms[room.code] = room
+        self._register(room)
         for stored in room.facts.members:
             player = self._house_bot(room, stored.player) if stored.player.bot else self.player(stored.player)
             player.rooms[room.code] = None
@@ -163,3 +220,13 @@ class Lobby:
                 if member.player.bot:
                     room.show(member.player)
             table.resume()
+        lost = [person for person in room.people if person.fleeting]
+        if room.playing and any(person.id in room.playing.seats for person in lost):
+            room.playing.apply(Abandon())
+        for person in lost:
+            self.remove(room, person, "absent")
+
+
+def _unique_name(stem: str, room: Room | None) -> str:
+    taken = {member.player.name for member in room.members.values()} if room else set()
+    return next(name for number in count(1) if (name := f"{stem}{number}") not in taken)

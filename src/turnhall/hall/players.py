@@ -1,6 +1,7 @@
 """A player is who someone is. A session is one connection, which speaks for a player after `hello`."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from turnhall import limits
 from turnhall.protocol.replies import Identity
@@ -10,10 +11,34 @@ Deliver = Callable[[bytes], None]
 """How a gateway takes an encoded reply. It is never called from inside a call that the gateway made."""
 
 
-class Session:
-    __slots__ = ("_allowance", "_refilled", "deliver", "history", "on_replaced", "player", "replaced")
+@dataclass(frozen=True)
+class Traits:
+    """What a gateway says about its connections."""
 
-    def __init__(self, deliver: Deliver, on_replaced: Callable[[], None], now: float) -> None:
+    fleeting: bool = False
+    """The wire cannot reconnect: a dropped link is a departure, and a restart abandons the match."""
+    paced: bool = False
+    """A prompt's clock starts when the gateway reports it `Delivered`."""
+    timeout_leaves: bool = False
+    """The client blocks on its keyboard and cannot be told of a default, so a timeout is leaving."""
+    operator: bool = False
+    """The server's own console, which may do in any room what its host may."""
+
+
+class Session:
+    __slots__ = (
+        "_allowance",
+        "_refilled",
+        "deliver",
+        "history",
+        "on_replaced",
+        "player",
+        "replaced",
+        "traits",
+    )
+
+    def __init__(self, deliver: Deliver, on_replaced: Callable[[], None], traits: Traits, now: float) -> None:
+        self.traits = traits
         self.on_replaced = on_replaced
         self.deliver = deliver
         self.player: Player | None = None
@@ -33,22 +58,27 @@ class Session:
 
 
 class Player:
-    __slots__ = ("away_since", "bot", "id", "name", "rooms", "session")
+    __slots__ = ("away_since", "bot", "fleeting", "id", "name", "rooms", "session")
 
     def __init__(self, record: PlayerRecord, now: float) -> None:
         self.id = record.id
         self.name = record.name
         self.bot = record.bot
+        self.fleeting = record.fleeting
         self.session: Session | None = None
         self.away_since = now
         self.rooms: dict[str, None] = {}
         """The codes of the rooms that the player is in or watches, in the order of arrival."""
 
+    @property
+    def operator(self) -> bool:
+        return self.session is not None and self.session.traits.operator
+
     def away_for(self, now: float) -> float:
         return 0.0 if self.session else now - self.away_since
 
     def record(self) -> PlayerRecord:
-        return PlayerRecord(self.id, self.name, self.bot)
+        return PlayerRecord(self.id, self.name, self.bot, self.fleeting)
 
     def identity(self) -> Identity:
         return Identity(self.id, self.name, self.bot)

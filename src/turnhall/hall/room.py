@@ -3,6 +3,7 @@
 Each method checks all that can refuse before it changes anything.
 """
 
+import asyncio
 import secrets
 import time
 from collections.abc import Callable, Mapping
@@ -20,7 +21,7 @@ from turnhall.hall.context import Context
 from turnhall.hall.credentials import room_password_fits
 from turnhall.hall.players import Player
 from turnhall.hall.table import Table
-from turnhall.protocol.replies import Left, Member, Parting, Reply, RoomState, encode_reply
+from turnhall.protocol.replies import Left, Member, Parting, Reply, RoomInfo, RoomState, encode_reply
 from turnhall.protocol.requests import Ref
 from turnhall.store.records import MatchRecord, MatchSummary, MemberRecord, RoomRecord
 
@@ -51,6 +52,8 @@ class Room:
         self.watchers: dict[str, Player] = {}
         self.table: Table | None = None
         self.closed = False
+        self.walk_in = context.policy.walk_in(record.game) if record.walk_in else None
+        self._starter: asyncio.TimerHandle | None = None
         self._context = context
         self._tables = tables
         self._on_match_end = on_match_end
@@ -70,6 +73,21 @@ class Room:
     def people(self) -> list[Player]:
         return [member.player for member in self.members.values() if not member.player.bot]
 
+    @property
+    def hosted(self) -> bool:
+        return self.walk_in is None or self.walk_in.hosted
+
+    @property
+    def full(self) -> bool:
+        return len(self.members) >= self.capacity
+
+    def info(self) -> RoomInfo:
+        facts, locked, playing = self.facts, self.facts.password is not None, self.playing is not None
+        seated = len(self.members)
+        return RoomInfo(
+            self.code, facts.game, facts.name, seated, self.capacity, locked, playing, facts.walk_in
+        )
+
     def state(self) -> RoomState:
         facts = self.facts
         members = [
@@ -87,6 +105,7 @@ class Room:
             locked=facts.password is not None,
             private=facts.private,
             auto_start=facts.auto_start,
+            walk_in=facts.walk_in,
             match=self.table.seating if self.table else None,
         )
 
@@ -142,12 +161,12 @@ class Room:
         self.admit(player, (player, ref))
 
     def check_free_seat(self) -> None:
-        if len(self.members) >= self.capacity:
+        if self.full:
             raise Refused(Code.ROOM_FULL, f"all {self.capacity} seats of room {self.code} are taken")
 
     def admit(self, player: Player, asker: Asker) -> None:
         was_watching = self.watchers.pop(player.id, None) is not None
-        self.members[player.id] = Membership(player, ready=player.bot is not None)
+        self.members[player.id] = Membership(player, ready=player.bot is not None or not self.hosted)
         player.rooms[self.code] = None
         self.facts.host = self.facts.host or player.id
         self.update_viewers()
@@ -155,8 +174,15 @@ class Room:
         if self.playing:
             if not was_watching or player.id in self.playing.seats:
                 self.playing.show(player)
-        elif self.facts.auto_start and len(self.members) == self.capacity:
-            self._begin_match()
+        elif self.facts.auto_start and self.full:
+            if self.walk_in and self.walk_in.start_seconds:
+                self._starter = self._context.loop.call_later(self.walk_in.start_seconds, self._begin_match)
+            else:
+                self._begin_match()
+
+    def _cancel_start(self) -> None:
+        if self._starter:
+            self._starter.cancel()
 
     def watch(self, player: Player, password: str | None, ref: Ref) -> None:
         if self.code not in player.rooms:
@@ -167,6 +193,8 @@ class Room:
         self.show(player, ref)
 
     def _check_entry(self, player: Player, password: str | None) -> None:
+        if player.operator:
+            return
         if player.id in self.facts.kicked:
             raise Refused(Code.NOT_ALLOWED, "the host has removed you from this room")
         if self.facts.password and not room_password_fits(password or "", self.facts.password):
@@ -182,6 +210,7 @@ class Room:
         self.update_viewers()
         if not was_member:
             return
+        self._cancel_start()
         if reason == "kicked" and not player.bot:
             self.facts.kicked = [*self.facts.kicked, player.id]
         if self.facts.host == player.id:
@@ -200,6 +229,7 @@ class Room:
 
     def close(self) -> None:
         self.closed = True
+        self._cancel_start()
         self._context.barrier.save_room(self.code, self.record)
         if self.playing:
             self.playing.apply(commands.Abort("everyone has gone"))
@@ -246,6 +276,7 @@ class Room:
     # Matches.
 
     def _begin_match(self, asker: Asker | None = None) -> None:
+        self._cancel_start()
         facts, players = self.facts, [member.player.record() for member in self.members.values()]
         first = facts.played % len(players)
         lists = self._context.policy.lists.get(facts.game, {})

@@ -12,19 +12,16 @@ from turnhall.hall.text import clean_line
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Said
 
-RoomRequest = ask.Create | ask.Join | ask.Watch | ask.Leave | ask.Chat | ask.MemberRequest | ask.HostRequest
 
-
-def handle(lobby: Lobby, player: Player, request: RoomRequest) -> None:
-    if isinstance(request, ask.Create):
-        lobby.create(player, request)
-        return
+def handle(lobby: Lobby, player: Player, request: ask.RoomRequest) -> None:
     room, asker = lobby.find(request.code), (player, request.ref)
     match request:
         case ask.Join():
             room.join(player, request.password, request.ref)
         case ask.Watch():
             room.watch(player, request.password, request.ref)
+        case _ if player.operator and isinstance(request, ask.HostRequest):
+            _as_host(lobby, room, asker, request)
         case _ if room.code not in player.rooms:
             raise Refused(Code.NOT_ALLOWED, f"you are not in room {room.code}")
         case ask.Leave():
@@ -39,6 +36,10 @@ def handle(lobby: Lobby, player: Player, request: RoomRequest) -> None:
             room.changed(asker)
         case ask.Rematch():
             room.ask_rematch(asker)
+        case ask.AddBot() if not room.hosted:
+            _as_host(lobby, room, asker, request)
+        case _ if not room.hosted:
+            raise Refused(Code.NOT_ALLOWED, "this room is run by the server")
         case _ if player.id != room.facts.host:
             raise Refused(Code.NOT_ALLOWED, "only the host may do that")
         case _:

@@ -8,7 +8,7 @@ from math import inf
 
 from msgspec import Raw
 
-from turnhall.engine.commands import Command
+from turnhall.engine.commands import Command, Leave, Timeout
 from turnhall.engine.errors import GameFault
 from turnhall.engine.feed import Feed, news
 from turnhall.engine.match import Match
@@ -21,6 +21,9 @@ from turnhall.protocol.replies import Identity, Seating, encode_reply
 from turnhall.store.records import MatchRecord
 
 log = logging.getLogger(__name__)
+
+DELIVERY_SECONDS = 60
+"""How long a paced gateway may take to deliver a prompt before its clock starts anyway."""
 
 
 class Table:
@@ -40,6 +43,7 @@ class Table:
         self._spectator_feed = Feed(match, None)
         self._seated: dict[Player, Feed] = {}
         self._connected: list[Feed] = []
+        self._paced: list[int] = []
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = inf
 
@@ -48,11 +52,13 @@ class Table:
         self._seated = {
             member: self._feeds[self.seats[member.id]] for member in members if member.id in self.seats
         }
-        self._connected = []
+        self._connected, self._paced = [], []
         for player, feed in self._seated.items():
             if player.session:
                 feed.address = player.session.deliver
                 self._connected.append(feed)
+                if player.session.traits.paced:
+                    self._paced.append(self.seats[player.id])
         others = (player for player in (*members, *watchers) if player not in self._seated)
         if spectators := [player.session.deliver for player in others if player.session]:
             self._spectator_feed.address = partial(_deliver_to_all, spectators)
@@ -60,6 +66,8 @@ class Table:
 
     def begin(self) -> None:
         self._context.barrier.save_match(self.record())
+        if on_deal := self._context.policy.on_deal:
+            self._context.barrier.then(on_deal, self.match.setup)
         now = self._context.clock()
         try:
             self.match.begin(now)
@@ -97,6 +105,15 @@ class Table:
         except GameFault:
             self._report_fault()
             self._publish(now)
+
+    def delivered(self, seat: int, prompt_id: int) -> None:
+        prompt = self.match.stage.prompts.get(seat)
+        if prompt and prompt.id == prompt_id and prompt.clock is not self.match.stage.wait:
+            now, clock = self._context.clock(), prompt.clock
+            if now + clock.seconds < clock.deadline < inf:
+                self.match.start_clocks([clock], now)
+                if clock.deadline < self._timer_at:
+                    self._set_timer(now)
 
     def give_time_back(self) -> None:
         """Restart every clock in full, and repeat the open prompts."""
@@ -150,6 +167,10 @@ class Table:
     def _start_clocks(self, clocks: list[Clock]) -> None:
         now = self._context.clock()
         self.match.start_clocks(clocks, now)
+        for seat in self._paced:
+            prompt = self.match.stage.prompts.get(seat)
+            if prompt and prompt.clock in clocks and prompt.clock is not self.match.stage.wait:
+                prompt.clock.deadline += DELIVERY_SECONDS
         for clock in clocks:
             if clock.deadline < self._timer_at:
                 self._set_timer(now)
@@ -168,8 +189,17 @@ class Table:
             return
         now = self._context.clock()
         while command := self.match.due(now):
-            self.apply(command)
+            if isinstance(command, Timeout) and self._leaves_on_timeout(command.seat):
+                self.apply(Leave(command.seat, "timeout"))
+            else:
+                self.apply(command)
         self._set_timer(now)
+
+    def _leaves_on_timeout(self, seat: int) -> bool:
+        sessions = (player.session for player, feed in self._seated.items() if feed.seat == seat)
+        return any(
+            session and session.traits.timeout_leaves for session in sessions
+        ) and self.match.is_playing(seat)
 
 
 def _deliver_to_all(spectators: list[Deliver], update: bytes) -> None:

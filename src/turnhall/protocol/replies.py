@@ -33,6 +33,17 @@ class Seating(msgspec.Struct):
     players: list[Identity]
 
 
+class RoomInfo(msgspec.Struct):
+    code: str
+    game: str
+    name: str
+    players: int
+    seats: int
+    locked: bool
+    playing: bool
+    walk_in: bool
+
+
 class _Reply(msgspec.Struct, tag_field="type", omit_defaults=True):
     pass
 
@@ -56,8 +67,18 @@ class RoomState(_Reply, tag="room"):
     locked: bool
     private: bool
     auto_start: bool
+    walk_in: bool
     match: Seating | None = None
     """The running match, or else the last one."""
+    ref: Ref = None
+
+
+class RoomList(_Reply, tag="rooms"):
+    rooms: list[RoomInfo]
+    ref: Ref = None
+
+
+class Pong(_Reply, tag="pong"):
     ref: Ref = None
 
 
@@ -81,7 +102,7 @@ class Error(_Reply, tag="error"):
     ref: Ref = None
 
 
-Reply = Welcome | RoomState | Update | Left | Said | Error
+Reply = Welcome | RoomState | Update | Left | Said | RoomList | Pong | Error
 
 encode_reply: Callable[[Reply], bytes] = msgspec.json.Encoder().encode
 decode_reply: Callable[[bytes], Reply] = msgspec.json.Decoder(Reply).decode

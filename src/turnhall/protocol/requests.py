@@ -33,6 +33,22 @@ class Create(_Request):
     auto_start: bool = False
 
 
+class Enter(_Request):
+    """Take a seat in the game's walk-in room, which is opened if need be."""
+
+    game: str
+    numbered: bool = False
+    """Append to the player's name the lowest number that makes it unique there."""
+
+
+class ListRooms(_Request):
+    game: str | None = None
+
+
+class Ping(_Request):
+    """Its answer follows the answers to everything sent before it."""
+
+
 class Join(_Request):
     code: str
     password: str | None = None
@@ -108,6 +124,21 @@ class Abort(_Request):
     code: str
 
 
+class Rename(_Request):
+    """For gateways. Refused if somebody in one of the player's rooms has that name."""
+
+    name: str
+
+
+class Delivered(_Request):
+    """For paced gateways: the client has now been shown this prompt, so its clock may start."""
+
+    match: str
+    prompt: int
+
+
 MemberRequest = Ready | Rematch
 HostRequest = AddBot | Kick | Configure | Start | Pause | Resume | Extend | Abort
-Request = Hello | Create | Join | Watch | Leave | Chat | Move | Resign | MemberRequest | HostRequest
+RoomRequest = Join | Watch | Leave | Chat | MemberRequest | HostRequest
+NativeRequest = Hello | Ping | ListRooms | Create | Enter | Move | Resign | RoomRequest
+Request = NativeRequest | Rename | Delivered

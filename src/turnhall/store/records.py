@@ -20,6 +20,8 @@ class PlayerRecord(msgspec.Struct, omit_defaults=True, gc=False):
     id: str
     name: str
     bot: str | None = None
+    fleeting: bool = False
+    """Whether the player came by a wire on which there is no way back."""
 
 
 class MemberRecord(msgspec.Struct, omit_defaults=True):
@@ -44,6 +46,7 @@ class RoomRecord(msgspec.Struct, omit_defaults=True):
     kicked: list[str] = []
     played: int = 0
     match: str | None = None
+    walk_in: bool = False
 
 
 class MatchSummary(msgspec.Struct, omit_defaults=True):

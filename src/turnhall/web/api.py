@@ -12,7 +12,8 @@ from litestar.params import Parameter
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.directory import Directory, FinishedMatch, GameInfo, MatchSummary, RoomInfo
+from turnhall.hall.directory import Directory, FinishedMatch, GameInfo, MatchSummary
+from turnhall.protocol.replies import RoomInfo
 
 Limit = Annotated[int, Parameter(ge=1, le=limits.PAGE_ITEMS)]
 Offset = Annotated[int, Parameter(ge=0, le=10**9)]

@@ -8,7 +8,7 @@ import msgspec
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
-from turnhall.protocol.requests import Ref, Request
+from turnhall.protocol.requests import NativeRequest, Ref, Request
 
 
 @final
@@ -21,12 +21,12 @@ class _WithRef(msgspec.Struct):
     ref: Ref = None
 
 
-_decode_any = msgspec.json.Decoder(Request | list[Request]).decode
-_decode_one = msgspec.json.Decoder(Request).decode
+_decode_any = msgspec.json.Decoder(NativeRequest | list[NativeRequest]).decode
+_decode_one = msgspec.json.Decoder(NativeRequest).decode
 _decode_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _decode_ref = msgspec.json.Decoder(_WithRef).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
-_TYPES = ", ".join(request.__struct_config__.tag for request in get_args(Request))
+_TYPES = ", ".join(request.__struct_config__.tag for request in get_args(NativeRequest))
 
 
 def parse(text: bytes) -> Sequence[Request | Malformed]:

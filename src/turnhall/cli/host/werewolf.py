@@ -1,0 +1,17 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from turnhall.cli.settings import GatewaySettings
+
+if TYPE_CHECKING:
+    from turnhall.gateways.site import Gateway
+
+
+@click.command("werewolf")
+def command() -> None:
+    raise NotImplementedError
+
+
+def for_serve(settings: GatewaySettings) -> "Gateway | None":
+    return None

@@ -1,0 +1,97 @@
+"""What a running server offers its gateways, and what it asks of them."""
+
+import asyncio
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+from turnhall.gateways.websocket import Sockets, TextSocket
+from turnhall.hall.context import Policy, WalkIn
+from turnhall.hall.hall import Hall
+
+log = logging.getLogger(__name__)
+
+_FAREWELL_SECONDS = 3
+
+
+class GatewayError(Exception):
+    """A gateway cannot open. The message says why, and which setting to change."""
+
+
+@dataclass(frozen=True)
+class Port:
+    default: int
+    setting: str
+    """The flag that moves it."""
+    chosen: int | str | None = None
+    """A number, "off", or None for the default."""
+
+
+class Link(Protocol):
+    def on_stopping(self) -> None:
+        """The server is going down: say what the wire can, and close."""
+
+
+class Site:
+    def __init__(
+        self, hall: Hall, loop: asyncio.AbstractEventLoop, host: str, data: Path, stop: Callable[[], None]
+    ) -> None:
+        self.hall = hall
+        self.loop = loop
+        self.host = host
+        self.data = data
+        self.stop = stop
+        """Ends the server as Ctrl-C would."""
+        self.sockets = Sockets(loop)
+        self.websockets: dict[str, Callable[[str], TextSocket]] = {}
+        """By path on the web port: makes a connection from the query string."""
+        self.notices: list[str] = []
+        """Lines for the banner."""
+        self.links: set[Link] = set()
+        self._listeners: list[asyncio.AbstractServer] = []
+
+    async def listen(self, what: str, port: Port, factory: Callable[[], asyncio.Protocol]) -> None:
+        """A busy default is only a warning, so that the rest of the hall still starts."""
+        if isinstance(port.chosen, str):
+            return
+        number = port.default if port.chosen is None else port.chosen
+        try:
+            listener = await self.loop.create_server(factory, self.host, number)
+        except OSError as error:
+            problem = (
+                f"{what} cannot have port {number} ({error.strerror}); choose another with {port.setting}"
+            )
+            if port.chosen is not None:
+                raise GatewayError(problem) from None
+            log.warning("%s", problem)
+        else:
+            self._listeners.append(listener)
+            self.notices.append(f"{what} on port {listener.sockets[0].getsockname()[1]}")
+
+    async def close(self) -> None:
+        for listener in self._listeners:
+            listener.close()
+        self.sockets.close_all()
+        for link in list(self.links):
+            link.on_stopping()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_FAREWELL_SECONDS):
+                while self.links:  # noqa: ASYNC110
+                    await asyncio.sleep(0.01)
+
+
+class Gateway(ABC):
+    def amend(self, policy: Policy) -> Policy:
+        """Say, before the hall opens, which walk-in rooms this wire's clients need."""
+        return policy
+
+    @abstractmethod
+    async def open(self, site: Site) -> None: ...
+
+
+def with_walk_in(policy: Policy, game: str, plan: WalkIn) -> Policy:
+    return replace(policy, walk_ins={**policy.walk_ins, game: plan})

@@ -1,0 +1,124 @@
+"""What the TCP gateways share: cutting the stream into requests, size caps, bounded sending, and a seat
+that lasts exactly as long as the link."""
+
+import asyncio
+import socket
+from abc import ABC, abstractmethod
+from typing import ClassVar, cast
+
+from turnhall import limits
+from turnhall.gateways.site import Site
+from turnhall.gateways.visitor import Visitor
+from turnhall.hall.players import Traits
+from turnhall.protocol.replies import Reply
+
+_REQUESTS_PER_TURN = 64
+
+
+class TcpLink(asyncio.Protocol, ABC):
+    """Requests are handed over one at a time, each once the hall has answered all that the last one asked."""
+
+    traits: ClassVar[Traits] = Traits(fleeting=True)
+    terminator: ClassVar[bytes | None] = b"\n"
+    """What ends a request. With None, each read is one."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.closed = False
+        self._unread = bytearray()
+        self._reading = True
+        self._held = False
+        self._ended = False
+
+    @abstractmethod
+    def on_opened(self) -> None: ...
+
+    @abstractmethod
+    def on_request(self, request: bytes) -> None:
+        """One request within the size limit, without its terminator."""
+
+    @abstractmethod
+    def on_reply(self, reply: Reply) -> None:
+        """Something from the hall."""
+
+    def on_too_long(self) -> None:
+        """Send the wire's error, if it has one. The link is closed next."""
+
+    def on_closed(self) -> None:
+        """The link has gone, and the hall has been told."""
+
+    def on_stopping(self) -> None:
+        self.close()
+
+    def write(self, data: bytes) -> None:
+        if not self.closed:
+            self.transport.write(data)
+
+    def close(self) -> None:
+        """Give up the seat now, and the link once what has been written is out, or has had its chance."""
+        if not self.closed:
+            self.closed = True
+            self.visitor.disconnect()
+            self.transport.close()
+            self.site.loop.call_later(limits.CLOSING_SECONDS, self.transport.abort)
+
+    def hold_requests(self, held: bool) -> None:
+        """Keep further requests waiting, for reasons of the wire's own, or let them through again."""
+        self._held = held
+        if not held:
+            self.site.loop.call_soon(self._take_requests)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+        self.transport.set_write_buffer_limits(high=limits.UNSENT_WIRE_BYTES)
+        # These wires have no ping, so only the kernel can find a peer that has vanished.
+        transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        self.visitor = Visitor(self.site.hall, self.traits, self.on_reply, self._take_requests)
+        self.site.links.add(self)
+        self.on_opened()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.closed = True
+        self.site.links.discard(self)
+        self.visitor.disconnect()
+        self.on_closed()
+
+    def pause_writing(self) -> None:
+        self.closed = True
+        self.transport.abort()
+
+    def data_received(self, data: bytes) -> None:
+        self._unread += data
+        self._take_requests()
+
+    def eof_received(self) -> bool:
+        """Requests that came before the end are still answered, as when they are piped in."""
+        self._ended = True
+        self._take_requests()
+        return self.transport.can_write_eof()  # TLS cannot stay half open
+
+    def _take_requests(self) -> None:
+        for _ in range(_REQUESTS_PER_TURN):
+            if self.closed or self._held or not self.visitor.idle or (request := self._cut_request()) is None:
+                if self._ended and self.visitor.idle:
+                    self.close()
+                break
+            self.on_request(request)
+        else:  # a flood takes its turn with everyone else
+            self.site.loop.call_soon(self._take_requests)
+        reading = len(self._unread) <= limits.WIRE_REQUEST_BYTES
+        if reading != self._reading and not (self.closed or self._ended):
+            self._reading = reading
+            (self.transport.resume_reading if reading else self.transport.pause_reading)()
+
+    def _cut_request(self) -> bytes | None:
+        unread, terminator = self._unread, self.terminator or b""
+        end = unread.find(terminator) if terminator else len(unread) or -1
+        if (len(unread) if end < 0 else end) > limits.WIRE_REQUEST_BYTES:
+            self.on_too_long()
+            self.close()
+        elif end >= 0:
+            request = bytes(unread[:end])
+            del unread[: end + len(terminator)]
+            return request
+        return None

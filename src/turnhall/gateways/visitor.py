@@ -1,0 +1,80 @@
+"""One client's dealings with the hall, for gateways that translate.
+
+The hall answers only after a commit. A gateway that waits for `idle` before it takes its client's
+next request therefore judges each against the outcome of the last, however they were sent.
+"""
+
+from collections.abc import Callable
+
+from turnhall.hall.hall import Hall
+from turnhall.hall.players import Traits
+from turnhall.protocol.replies import Error, Left, Pong, Reply, RoomState, Welcome, decode_reply
+from turnhall.protocol.requests import Ping, Request
+
+Answered = Callable[[Error | None], None]
+
+
+class Visitor:
+    def __init__(
+        self,
+        hall: Hall,
+        traits: Traits,
+        on_reply: Callable[[Reply], None],
+        on_idle: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`on_reply` gets every reply, except the error that answers an `ask`."""
+        self.id = ""
+        self.room: RoomState | None = None
+        """The room last reported. These wires know only one at a time."""
+        self._hall = hall
+        self._on_reply = on_reply
+        self._on_idle = on_idle
+        self._session = hall.connect(self._hear, lambda: None, traits)
+        self._asked: dict[object, tuple[Answered | None, Error | None]] = {}
+        self._next_ref = 0
+        self._gone = False
+
+    @property
+    def idle(self) -> bool:
+        return not self._asked
+
+    def tell(self, request: Request) -> None:
+        """Send a request and wait for nothing."""
+        if not self._gone:
+            self._hall.handle(self._session, request)
+
+    def ask(self, request: Request, then: Answered | None = None) -> None:
+        """Send a request. Once all its replies have been heard, call `then` with its error, if any."""
+        request.ref = self._next_ref = self._next_ref + 1
+        self._asked[request.ref] = then, None
+        self.tell(request)
+        self.tell(Ping(ref=-self._next_ref))
+
+    def disconnect(self) -> None:
+        """Nothing is heard after this."""
+        if not self._gone:
+            self._gone = True
+            self._hall.disconnect(self._session)
+
+    def _hear(self, text: bytes) -> None:
+        if self._gone:
+            return
+        reply = decode_reply(text)
+        match reply:
+            case Pong(ref=int(ref)) | Error(ref=int(ref)) if -ref in self._asked:
+                then, error = self._asked.pop(-ref)
+                if then:
+                    then(error)
+                if self.idle and not self._gone:
+                    self._on_idle()
+                return
+            case Error() if reply.ref in self._asked:
+                self._asked[reply.ref] = self._asked[reply.ref][0], reply
+                return
+            case Welcome():
+                self.id = reply.player.id
+            case RoomState():
+                self.room = reply
+            case Left() if self.room and self.room.code == reply.code:
+                self.room = None
+        self._on_reply(reply)
