@@ -1,0 +1,1 @@
+"""Pairings, standings and ratings, as pure functions. Nothing here does I/O or reads a clock."""

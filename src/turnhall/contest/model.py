@@ -1,0 +1,87 @@
+"""A contest is a plan, a number of entrants and a log of steps. Entrants are numbered from 0.
+
+A pairing is a table of entrants who play a series; each match of the series is a leg. These structs
+are stored, so a field may be added with a default, but never renamed or removed.
+"""
+
+from typing import Literal
+
+import msgspec
+
+Format = Literal["round-robin", "swiss", "knockout"]
+
+
+class Plan(msgspec.Struct, frozen=True):
+    format: Format
+    seats: int
+    """The size of a table."""
+    min_seats: int
+    """The smallest table that the game allows, for when the entrants do not divide evenly."""
+    best_of: int
+    rounds: int | None
+    """Swiss only. None picks enough to find a winner."""
+    seed: str
+    """For the draw alone. Deals never depend on it."""
+
+
+class Conduct(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """How one seat behaved in one match."""
+
+    moves: int = 0
+    timeouts: int = 0
+    illegal: int = 0
+    thinking_ms: int = 0
+
+
+class _Step(msgspec.Struct, frozen=True, tag_field="type", tag=str.lower, omit_defaults=True):
+    pass
+
+
+class Drawn(_Step, frozen=True):
+    """New pairings, numbered on from the last. They are stored, so that a change of method cannot alter them."""
+
+    rounds: list[list[list[int]]]
+    """Rounds of tables of entrants. A table of one is a bye."""
+
+
+class Played(_Step, frozen=True):
+    """The outcome of one leg. Every list is by seat."""
+
+    pairing: int
+    leg: int
+    seating: list[int]
+    """The entrant in each seat."""
+    ranks: list[int]
+    scores: list[int | float] = []
+    conduct: list[Conduct] = []
+    match: str | None = None
+    """None for a walkover, which has no scores or conduct."""
+    ending: str = "played"
+    """The match's ending, or "walkover"."""
+    absent: list[int] = []
+    """The entrants who did not turn up. They get nothing, whatever `ranks` says."""
+
+
+class Voided(_Step, frozen=True):
+    """The leg's outcome is struck out, and it is played again if the series still needs it."""
+
+    pairing: int
+    leg: int
+
+
+class Withdrawn(_Step, frozen=True):
+    """The entrant plays no more. A disqualified one also loses what they have played."""
+
+    entrant: int
+    disqualified: bool = False
+
+
+Step = Drawn | Played | Voided | Withdrawn
+
+
+class Fixture(msgspec.Struct, frozen=True):
+    """A leg that is due."""
+
+    pairing: int
+    leg: int
+    seating: list[int]
