@@ -1,0 +1,289 @@
+"""A contest as a state machine. The hall and the command line both drive it.
+
+- The same plan, entrants and steps always give the same state, and a refused step changes nothing.
+- Until it is finished, a contest has a fixture due or needs a draw.
+- A result costs time in proportion to its table, never to the contest.
+"""
+
+from collections.abc import Collection, Iterable
+from math import comb
+from typing import NoReturn, get_args
+
+from turnhall.contest import knockout, round_robin, swiss
+from turnhall.contest.model import Drawn, Fixture, Format, Plan, Played, Step, Voided, Withdrawn
+from turnhall.contest.series import Pairing, leaders, leg_points, point_unit
+from turnhall.contest.tables import Round, smallest_table, table_sizes
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.rng import Rng
+
+__all__ = ["Contest", "Pairing", "check_plan", "walkover"]
+
+MAX_BEST_OF = 1000
+MAX_ROUNDS = 100
+
+
+def check_plan(plan: Plan, entrants: int) -> None:
+    smallest = smallest_table(plan)
+    if plan.format not in get_args(Format):
+        fault = f"the format must be one of {', '.join(get_args(Format))}, not {plan.format!r}"
+    elif plan.seats < smallest:
+        fault = f"a table needs at least {smallest} seats, not {plan.seats}"
+    elif not 1 <= plan.best_of <= MAX_BEST_OF:
+        fault = f"a series is the best of 1 to {MAX_BEST_OF} legs, not {plan.best_of}"
+    elif plan.rounds is not None and plan.format != "swiss":
+        fault = f"only a swiss takes a number of rounds; a {plan.format} has as many as it needs"
+    elif plan.rounds is not None and not 1 <= plan.rounds <= MAX_ROUNDS:
+        fault = f"a swiss has 1 to {MAX_ROUNDS} rounds, not {plan.rounds}"
+    elif entrants < smallest:
+        fault = f"this tournament needs at least {smallest} entrants, not {entrants}"
+    else:
+        return
+    raise Refused(Code.BAD_OPTIONS, fault)
+
+
+def walkover(fixture: Fixture, absent: Collection[int]) -> Played:
+    """The outcome of a leg that too few turned up for."""
+    missing = [entrant for entrant in fixture.seating if entrant in absent]
+    last = len(fixture.seating) - len(missing) + 1
+    ranks = [last if entrant in missing else 1 for entrant in fixture.seating]
+    return Played(fixture.pairing, fixture.leg, fixture.seating, ranks, ending="walkover", absent=missing)
+
+
+def _refuse(reason: str) -> NoReturn:
+    raise Refused(Code.NOT_ALLOWED, reason)
+
+
+class Contest:
+    def __init__(self, plan: Plan, entrants: int, steps: Iterable[Step] = ()) -> None:
+        check_plan(plan, entrants)
+        self.plan = plan
+        self.entrants = entrants
+        self.unit = point_unit(min(plan.seats, entrants))
+        """What one point is worth in the whole numbers that pairings count in."""
+        self.pairings: list[Pairing] = []
+        self.rounds_drawn = 0
+        self.withdrawn: dict[int, bool] = {}
+        """Whether each entrant who plays no more was disqualified."""
+        self.disqualified: set[int] = set()
+        self._open: set[int] = set()
+        self._byes = 0
+        self._won = [0] * entrants
+        self._last_draw: list[Pairing] = []
+        for step in steps:
+            self.apply(step)
+
+    # What is due.
+
+    @property
+    def needs_draw(self) -> bool:
+        return not self._open and self._has_more_rounds()
+
+    @property
+    def finished(self) -> bool:
+        return not self._open and not self._has_more_rounds()
+
+    def _has_more_rounds(self) -> bool:
+        match self.plan.format:
+            case "round-robin":
+                return not self.rounds_drawn
+            case "swiss":
+                enough = self.entrants - len(self.withdrawn) >= smallest_table(self.plan)
+                return enough and self.rounds_drawn < swiss.round_count(self.plan, self.entrants)
+            case "knockout":
+                return len(self._last_draw) != 1
+
+    def open_pairings(self) -> list[int]:
+        return sorted(self._open)
+
+    def fixture(self, pairing: int) -> Fixture | None:
+        series = self._pairing(pairing)
+        if series.decided:
+            return None
+        first = series.next_leg % len(series.entrants)
+        return Fixture(pairing, series.next_leg, series.entrants[first:] + series.entrants[:first])
+
+    def draw(self) -> Drawn:
+        """The next pairings. Nothing changes until they are applied."""
+        self._check_draw_is_due()
+        plan, rng = self.plan, Rng(self.plan.seed)
+        field = rng.shuffled(range(self.entrants))
+        rng = rng.fork(f"round {self.rounds_drawn + 1}")
+        match plan.format:
+            case "round-robin":
+                return Drawn(round_robin.draw(field, plan.seats))
+            case "swiss":
+                earlier = [pairing.entrants for pairing in self.pairings]
+                return Drawn([swiss.draw(plan, field, self._points_in_play(), earlier, rng)])
+            case "knockout":
+                return Drawn([knockout.draw(plan, self._survivors() if self.pairings else field, rng)])
+
+    def _points_in_play(self) -> dict[int, int]:
+        points = [0] * self.entrants
+        for pairing in self.pairings:
+            outcome = pairing.outcome(self.disqualified, self.unit)
+            for entrant, (_, earned) in zip(pairing.entrants, outcome, strict=True):
+                points[entrant] += earned
+        return {entrant: own for entrant, own in enumerate(points) if entrant not in self.withdrawn}
+
+    def _survivors(self) -> list[int]:
+        return [entrant for pairing in self._last_draw for entrant in pairing.going_on(self.disqualified)]
+
+    # How it stands.
+
+    def leg_wins(self, pairing: int) -> list[int]:
+        series = self._pairing(pairing)
+        wins = dict.fromkeys(series.entrants, 0)
+        for leg in series.legs.values():
+            for seat in leaders(leg_points(leg, self.disqualified, self.unit)):
+                wins[leg.seating[seat]] += 1
+        return list(wins.values())
+
+    def winners(self, pairing: int) -> list[int]:
+        return self._pairing(pairing).winners(self.disqualified)
+
+    def pairings_won(self, entrant: int) -> int:
+        return self._won[entrant]
+
+    def progress(self) -> tuple[int, int]:
+        """Pairings decided, and the best estimate of how many there will be. Byes are in neither."""
+        plan, drawn = self.plan, len(self.pairings) - self._byes
+        if not self._has_more_rounds():
+            total = drawn
+        elif plan.format == "round-robin":
+            total = -(-comb(self.entrants, 2) // comb(plan.seats, 2))
+        elif plan.format == "swiss":
+            rounds_left = swiss.round_count(plan, self.entrants) - self.rounds_drawn
+            total = drawn + rounds_left * len(table_sizes(plan, self.entrants - len(self.withdrawn)))
+        else:
+            total = knockout.pairing_count(plan, self.entrants)
+        return drawn - len(self._open), total
+
+    # Steps.
+
+    def apply(self, step: Step) -> None:
+        match step:
+            case Played():
+                self._play(step)
+            case Drawn():
+                self._add_rounds(step.rounds)
+            case Voided():
+                self._void(step)
+            case Withdrawn():
+                self._withdraw(step)
+
+    def _pairing(self, pairing: int) -> Pairing:
+        if not 0 <= pairing < len(self.pairings):
+            _refuse(f"there is no pairing {pairing}")
+        return self.pairings[pairing]
+
+    def _play(self, leg: Played) -> None:
+        pairing = self._pairing(leg.pairing)
+        if leg.leg in pairing.legs:
+            _refuse(f"leg {leg.leg} of pairing {pairing.id} has a result already")
+        if pairing.decided:
+            _refuse(f"pairing {pairing.id} is decided")
+        # Not only the next leg: an earlier one may have been voided while this one was being played.
+        if leg.leg != pairing.next_leg and not 0 <= leg.leg < self.plan.best_of:
+            _refuse(f"leg {leg.leg} of pairing {pairing.id} is not due")
+        if sorted(leg.seating) != sorted(pairing.entrants) or not set(leg.absent) <= set(leg.seating):
+            _refuse(f"pairing {pairing.id} is between entrants {pairing.entrants}")
+        seats = len(leg.seating)
+        if len(leg.ranks) != seats or not {len(leg.scores), len(leg.conduct)} <= {0, seats}:
+            _refuse(f"a result of pairing {pairing.id} needs figures for each of its {seats} seats")
+        pairing.legs[leg.leg] = leg
+        pairing.count(leg, 1, self.disqualified, self.unit)
+        while pairing.next_leg in pairing.legs:
+            pairing.next_leg += 1
+        self._judge(pairing)
+
+    def _void(self, step: Voided) -> None:
+        pairing = self._pairing(step.pairing)
+        if step.leg not in pairing.legs:
+            _refuse(f"leg {step.leg} of pairing {pairing.id} has no result to void")
+        if self.plan.format == "knockout" and pairing.round < self.rounds_drawn:
+            _refuse(f"round {pairing.round + 1} has been drawn from this result, so it cannot be voided")
+        self._count_wins(pairing, -1)
+        # Later extra legs go too: they were played only because of how the series stood.
+        for number in (step.leg, *range(max(step.leg + 1, self.plan.best_of), pairing.next_leg)):
+            pairing.count(pairing.legs.pop(number), -1, self.disqualified, self.unit)
+        pairing.next_leg = min(pairing.next_leg, step.leg)
+        self._judge(pairing)
+
+    def _judge(self, pairing: Pairing) -> None:
+        pairing.decided = pairing.is_over(self.plan.best_of, self.unit)
+        if pairing.decided:
+            self._open.discard(pairing.id)
+            self._count_wins(pairing, 1)
+        else:
+            self._open.add(pairing.id)
+
+    def _count_wins(self, pairing: Pairing, sign: int) -> None:
+        for entrant in pairing.winners(self.disqualified):
+            self._won[entrant] += sign
+
+    def _withdraw(self, step: Withdrawn) -> None:
+        entrant = step.entrant
+        if not 0 <= entrant < self.entrants:
+            _refuse(f"there is no entrant {entrant}")
+        if entrant in self.disqualified:
+            _refuse("this entrant has been disqualified already")
+        if entrant in self.withdrawn and not step.disqualified:
+            _refuse("this entrant has withdrawn already")
+        self.withdrawn[entrant] = step.disqualified
+        if step.disqualified:
+            theirs = [pairing for pairing in self.pairings if entrant in pairing.entrants]
+            for pairing in theirs:
+                self._count_wins(pairing, -1)
+            self.disqualified.add(entrant)
+            for pairing in theirs:
+                pairing.recount(self.disqualified, self.unit)
+                self._count_wins(pairing, 1)
+
+    def _add_rounds(self, rounds: list[Round]) -> None:
+        self._check_draw_is_due()
+        if not rounds or (len(rounds) > 1 and self.plan.format != "round-robin"):
+            _refuse(f"a {self.plan.format} cannot draw {len(rounds)} rounds at once")
+        for tables in rounds:
+            self._check_round(tables)
+        first = len(self.pairings)
+        for tables in rounds:
+            self.rounds_drawn += 1
+            for table in tables:
+                self._add_pairing(table)
+        self._last_draw = self.pairings[first:]
+        if self.plan.format == "knockout":
+            slots = knockout.layout(self.plan, sum(map(len, rounds[0])))
+            for pairing, slot in zip(self._last_draw, slots, strict=True):
+                pairing.places = slot.places
+
+    def _add_pairing(self, table: list[int]) -> None:
+        pairing = Pairing(len(self.pairings), self.rounds_drawn, table, [0] * len(table), [0] * len(table))
+        self.pairings.append(pairing)
+        if pairing.is_bye:
+            pairing.decided = True
+            self._byes += 1
+        else:
+            self._open.add(pairing.id)
+
+    def _check_draw_is_due(self) -> None:
+        if not self.needs_draw:
+            _refuse("some pairings are still open" if self._open else "the tournament is over")
+
+    def _check_round(self, tables: Round) -> None:
+        plan, sizes = self.plan, [len(table) for table in tables]
+        seated = sorted(entrant for table in tables for entrant in table)
+        everybody = range(self.entrants)
+        allowed = set(range(smallest_table(plan), plan.seats + 1))
+        match plan.format:
+            case "round-robin":
+                fits = set(sizes) <= allowed and len(set(seated).intersection(everybody)) == len(seated)
+            case "swiss":
+                in_play = [entrant for entrant in everybody if entrant not in self.withdrawn]
+                fits = set(sizes) <= allowed | {1} and seated == in_play
+            case "knockout":
+                in_play = sorted(self._survivors() if self.pairings else everybody)
+                fits = seated == in_play and sizes == [
+                    slot.size for slot in knockout.layout(plan, len(seated))
+                ]
+        if not fits:
+            _refuse("the draw does not fit the entrants and the size of a table")

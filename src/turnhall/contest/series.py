@@ -1,0 +1,121 @@
+"""One pairing's series: what a leg is worth, when the series is over, and who won it.
+
+Points are whole numbers, `unit` to the point, so that no sum depends on its order.
+Whether a series is over depends on its legs alone. A disqualification changes only who won.
+"""
+
+from collections.abc import Container, Sequence
+from math import lcm
+from typing import Literal
+
+import msgspec
+
+from turnhall.contest.model import Played
+
+EXTRA_LEGS = 3
+"""How many more legs a level knockout series gets, before the order of the draw decides it."""
+
+Verdict = Literal["win", "draw", "loss", "bye"]
+
+
+def point_unit(seats: int) -> int:
+    """A number that divides into halves, shared among the opponents at any table up to this size."""
+    return 2 * lcm(*range(1, seats))
+
+
+def share_out(merits: Sequence[int], unit: int) -> list[int]:
+    """The part of their opponents that each one beat, with a tie as a half. No merit earns nothing."""
+    half = unit // (2 * len(merits) - 2)
+    ascending = sorted(merits)
+    return [
+        half * (2 * ascending.index(merit) + ascending.count(merit) - 1) if merit else 0 for merit in merits
+    ]
+
+
+def leg_points(leg: Played, disqualified: Container[int], unit: int) -> list[int]:
+    """By seat."""
+    ranks = [1] * len(leg.ranks) if leg.ending == "aborted" else leg.ranks
+    below_last = max(ranks) + 1
+    merits = [
+        0 if entrant in leg.absent or entrant in disqualified else below_last - rank
+        for entrant, rank in zip(leg.seating, ranks, strict=True)
+    ]
+    return share_out(merits, unit)
+
+
+def leaders(points: Sequence[int]) -> list[int]:
+    """The indexes that are first and ahead of somebody."""
+    best = max(points)
+    return [index for index, own in enumerate(points) if own == best] if best > min(points) else []
+
+
+class Pairing(msgspec.Struct, gc=False):
+    """A table and its series. Lists are in the order of `entrants`."""
+
+    id: int
+    round: int
+    entrants: list[int]
+    as_played: list[int]
+    """Leg points, whoever has been disqualified since."""
+    tally: list[int]
+    """Leg points as they count."""
+    places: int | None = None
+    """How many go on from this table, in a knockout."""
+    legs: dict[int, Played] = {}
+    next_leg: int = 0
+    decided: bool = False
+
+    @property
+    def is_bye(self) -> bool:
+        return len(self.entrants) == 1
+
+    def count(self, leg: Played, sign: int, disqualified: Container[int], unit: int) -> None:
+        """Add a leg's points, or with a sign of -1 take them away."""
+        as_played, counted = leg_points(leg, (), unit), leg_points(leg, disqualified, unit)
+        for seat, entrant in enumerate(leg.seating):
+            index = self.entrants.index(entrant)
+            self.as_played[index] += sign * as_played[seat]
+            self.tally[index] += sign * counted[seat]
+
+    def recount(self, disqualified: Container[int], unit: int) -> None:
+        self.as_played, self.tally = [0] * len(self.entrants), [0] * len(self.entrants)
+        for leg in self.legs.values():
+            self.count(leg, 1, disqualified, unit)
+
+    def is_over(self, best_of: int, unit: int) -> bool:
+        points, left = self.as_played, best_of - len(self.legs)
+        if left > 0:
+            return len(points) == 2 and abs(points[0] - points[1]) > left * unit
+        if self.places is None or left == -EXTRA_LEGS:
+            return True
+        last_in, first_out = sorted(points, reverse=True)[self.places - 1 : self.places + 1]
+        # Only entrants who missed every leg can be level on nothing, and more legs would not part them.
+        return last_in > first_out or last_in == 0
+
+    def going_on(self, disqualified: Container[int]) -> list[int]:
+        """Who fills this table's places in the next round of a knockout, best first."""
+        order = sorted(
+            range(len(self.entrants)),
+            key=lambda index: (-self.tally[index], self.entrants[index] in disqualified),
+        )
+        return [self.entrants[index] for index in order[: self.places]]
+
+    def winners(self, disqualified: Container[int]) -> list[int]:
+        if not self.decided or self.is_bye:
+            return []
+        if self.places is None:
+            return [self.entrants[index] for index in leaders(self.tally)]
+        return [one for one in self.going_on(disqualified) if self.tally[self.entrants.index(one)]]
+
+    def outcome(self, disqualified: Container[int], unit: int) -> list[tuple[Verdict, int]]:
+        """Each entrant's verdict and points, for a decided pairing."""
+        if self.is_bye:
+            return [("bye", 0 if self.entrants[0] in disqualified else unit)]
+        winners = self.winners(disqualified)
+        if self.places is not None:
+            return [("win", unit) if one in winners else ("loss", 0) for one in self.entrants]
+        otherwise: Verdict = "draw" if not winners and self.tally[0] else "loss"
+        return [
+            ("win" if one in winners else otherwise, points)
+            for one, points in zip(self.entrants, share_out(self.tally, unit), strict=True)
+        ]

@@ -1,0 +1,41 @@
+"""Dividing a field into tables, and seating them. The formats share this."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from turnhall.contest.model import Plan
+
+Round = list[list[int]]
+
+
+def smallest_table(plan: Plan) -> int:
+    return max(2, plan.min_seats)
+
+
+def spread(total: int, parts: int) -> list[int]:
+    """Nearly equal parts, the larger first."""
+    return [total // parts + (part < total % parts) for part in range(parts)]
+
+
+def table_sizes(plan: Plan, entrants: int) -> list[int]:
+    """Tables for everybody if the game allows their sizes. If not, full tables, and the rest sit out."""
+    tables = -(-entrants // plan.seats)
+    if entrants >= tables * smallest_table(plan):
+        return spread(entrants, tables)
+    return [plan.seats] * (tables - 1)
+
+
+class Seating:
+    """Remembers who has started a series in which seat, to even that out."""
+
+    def __init__(self, earlier: Iterable[list[int]] = ()) -> None:
+        self._sat = Counter(place for table in earlier if len(table) > 1 for place in enumerate(table))
+
+    def arrange(self, table: Iterable[int]) -> list[int]:
+        """Each seat in turn goes to whoever has had it least."""
+        waiting, seated = list(table), []
+        for seat in range(len(waiting)):
+            _, index = min((self._sat[seat, entrant], index) for index, entrant in enumerate(waiting))
+            seated.append(waiting.pop(index))
+        self._sat.update(enumerate(seated))
+        return seated
