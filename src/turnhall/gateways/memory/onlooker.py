@@ -1,0 +1,64 @@
+"""The operator's view of the tables: deals and boards for the console, and when a game is over."""
+
+from collections.abc import Callable
+
+from turnhall.engine.offline import OfflineMatch
+from turnhall.engine.setup import Setup
+from turnhall.engine.updates import Update
+from turnhall.games.memory import Memory
+from turnhall.gateways.memory import items
+from turnhall.gateways.visitor import Visitor
+from turnhall.hall.hall import Hall
+from turnhall.hall.players import Traits
+from turnhall.protocol.replies import Left, Reply, RoomList, RoomState
+from turnhall.protocol.requests import Hello, ListRooms, Watch
+
+
+class Onlooker:
+    """A spectator in every listed Memory room that has had a deal."""
+
+    def __init__(
+        self, hall: Hall, show: Callable[[str], None] | None, on_game_over: Callable[[], None]
+    ) -> None:
+        """`on_game_over` is called for walk-in tables only."""
+        self._show = show
+        self._on_game_over = on_game_over
+        self._watched: dict[str, str] = {}
+        """The latest match, by room."""
+        self._rooms: dict[str, RoomState] = {}
+        """By that match."""
+        self._visitor = Visitor(hall, Traits(fleeting=True, operator=True), self._on_reply)
+        self._visitor.tell(Hello("Console"))
+
+    def on_deal(self, setup: Setup) -> None:
+        if self._show:
+            twin = OfflineMatch(Memory, setup.seats, setup.options, setup.seed)
+            self._show(_picture("New deal", [str(value) for value in twin.game.values]))
+        self._visitor.tell(ListRooms(Memory.name))
+
+    def _on_reply(self, reply: Reply) -> None:
+        match reply:
+            case RoomList():
+                for listed in reply.rooms:
+                    if listed.playing and listed.code not in self._watched:
+                        self._visitor.tell(Watch(listed.code))
+            case RoomState() if reply.match:
+                self._forget(reply.code)
+                self._watched[reply.code] = reply.match.id
+                self._rooms[reply.match.id] = reply
+            case Left():
+                self._forget(reply.code)
+            case Update() if room := self._rooms.get(reply.match):
+                if self._show and any(event["type"] == "matched" for event in reply.plain_events()):
+                    marks = items.marks(reply.plain_view()["board"])
+                    self._show(_picture(f"A pair in room {room.code}", marks))
+                if reply.result and room.walk_in:
+                    self._on_game_over()
+
+    def _forget(self, code: str) -> None:
+        if match := self._watched.pop(code, None):
+            del self._rooms[match]
+
+
+def _picture(title: str, cells: list[str]) -> str:
+    return "\n".join([f"{title}:", *("".join(f"{cell:>3}" for cell in row) for row in items.rows(cells))])
