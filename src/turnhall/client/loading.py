@@ -1,6 +1,9 @@
 """From the name of a bot on the command line to the bot."""
 
 import importlib.util
+import os
+import shlex
+import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Mapping
@@ -9,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from turnhall.catalog import installed_games
+from turnhall.client.child import LATE_SECONDS, Child
 from turnhall.engine.bots import Bot, random_bot
 from turnhall.engine.offline import house_bots
 
@@ -19,15 +23,54 @@ class BotNotLoaded(Exception):
     """The message says why. If the bot's own code failed, that is the cause."""
 
 
-def load_bot(spec: str) -> Mapping[str, Bot]:
-    """The bot for each game, given `house:LEVEL` or a Python file."""
+def load_bot(spec: str, *, online: bool = True) -> Mapping[str, Bot]:
+    """The bot for each game, given `house:LEVEL`, `exec:COMMAND` or a Python file.
+
+    Online the server keeps the time, so a command that is merely late is waited for. Its process ends
+    with this one at the latest.
+    """
     if spec.startswith("house:"):
         return _HouseBots(spec.removeprefix("house:"))
+    if spec.startswith("exec:"):
+        bot = Child(_command(spec), LATE_SECONDS if online else 0.0).bot
+    else:
+        bot = import_bot(spec)
+    return defaultdict(lambda: bot)
+
+
+def load_apart(spec: str, game: str) -> Bot | Child:
+    """For offline play among strangers: none of their code runs in this process."""
+    return load_bot(spec)[game] if spec.startswith("house:") else Child(_command(spec))
+
+
+def import_bot(spec: str) -> Bot:
+    return _bot_in(_import(_python_file(spec)), spec)
+
+
+def _python_file(spec: str) -> Path:
     path = Path(spec)
     if path.suffix != ".py" or not path.is_file():
-        raise BotNotLoaded(f"{spec!r} is not house:random, house:strong or an existing .py file")
-    bot = _bot_in(_import(path.resolve()), spec)
-    return defaultdict(lambda: bot)
+        raise BotNotLoaded(
+            f"{spec!r} is not house:random, house:strong, exec:COMMAND or an existing .py file"
+        )
+    return path.resolve()
+
+
+def _command(spec: str) -> list[str]:
+    if os.name != "posix":
+        raise BotNotLoaded(f"{spec!r} needs a child process, and that needs Linux, macOS or WSL")
+    if not spec.startswith("exec:"):
+        # Without -P, somebody's random.py in the working directory would break every other bot.
+        return [sys.executable, "-P", "-m", "turnhall.client.child_main", str(_python_file(spec))]
+    try:
+        command = shlex.split(spec.removeprefix("exec:"))
+    except ValueError as error:
+        raise BotNotLoaded(f"{spec!r} is not a command: {str(error).lower()}") from None
+    if not command:
+        raise BotNotLoaded("exec: needs a command, as in 'exec:node bot.js'")
+    if shutil.which(command[0]) is None:
+        raise BotNotLoaded(f"{spec!r}: there is no executable program {command[0]!r}")
+    return command
 
 
 class _HouseBots(dict[str, Bot]):

@@ -7,7 +7,9 @@ from typing import Any
 
 import msgspec
 
-from turnhall.engine.bots import Bot
+from turnhall.client.process import ChildFailed
+from turnhall.engine.bots import Bot, TooLate
+from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.rng import Rng
@@ -21,7 +23,7 @@ class Tally(msgspec.Struct):
     draws: int = 0
     losses: int = 0
     forfeits: int = 0
-    """Matches given up by raising or by an illegal move."""
+    """Matches given up by failing, by an illegal move or by running out of time."""
     score: float = 0
 
 
@@ -56,11 +58,17 @@ def simulate(
     return Simulation(rules.name, seed, matches, moves, time.perf_counter() - began, tallies)
 
 
+def log_forfeit(name: str, match: str, error: Exception) -> None:
+    """With a traceback only if it leads into the bot's own code."""
+    explained = isinstance(error, ChildFailed | TooLate | Refused)
+    log.error("%s forfeits match %s: %s", name, match, error, exc_info=None if explained else error)
+
+
 def _play(table: OfflineMatch[Any], bots: list[Bot], tallies: list[Tally], number: int) -> None:
     def on_failure(seat: int, error: Exception) -> None:
         tallies[seat].forfeits += 1
         if tallies[seat].forfeits == 1:  # once is enough to debug it
-            log.error("%s forfeits match %d", tallies[seat].name, number + 1, exc_info=error)
+            log_forfeit(tallies[seat].name, str(number + 1), error)
 
     result = table.play_out(bots, on_failure)
     for seat, tally in enumerate(tallies):

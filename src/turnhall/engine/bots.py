@@ -36,6 +36,10 @@ class Explained(msgspec.Struct, frozen=True):
     note: str
 
 
+class TooLate(Exception):
+    """Raised for a bot whose time ran out, by whatever keeps its time."""
+
+
 class StatefulBot(Protocol):
     def play(self, turn: Turn) -> Any: ...
 

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 
-from turnhall.engine.bots import Bot, BotSeat, random_bot
+from turnhall.engine.bots import Bot, BotSeat, TooLate, random_bot
 from turnhall.engine.commands import Command, Leave, Move
 from turnhall.engine.errors import GameFault
 from turnhall.engine.feed import Feed, news
@@ -132,5 +132,5 @@ class OfflineMatch(Generic[GameT]):
                 if on_failure is None:
                     raise
                 on_failure(seat, error)
-                self.apply(Leave(seat, "forfeit"))
+                self.apply(Leave(seat, "timeout" if isinstance(error, TooLate) else "forfeit"))
         return match.result
