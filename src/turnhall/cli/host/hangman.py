@@ -1,17 +1,43 @@
-from typing import TYPE_CHECKING
+"""`turnhall host hangman`."""
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from turnhall.cli.settings import GatewaySettings
+from turnhall.cli.settings import PORT, GatewaySettings, Settings, setting_options, take, with_settings
 
 if TYPE_CHECKING:
     from turnhall.gateways.site import Gateway
 
 
 @click.command("hangman")
-def command() -> None:
-    raise NotImplementedError
+@click.option(
+    "--game-port",
+    "hangman_port",
+    type=PORT,
+    envvar="TURNHALL_HANGMAN_PORT",
+    show_default="1773",
+    help="The WISIELEC port; 0 picks a free one.",
+)
+@setting_options("hangman_certificate", "hangman_key")
+@with_settings
+def command(**given: Any) -> None:
+    """Serve Hangman's WISIELEC protocol, over TLS and plain TCP."""
+    from turnhall.cli.server import run_server
+
+    gateway = _gateway(take(GatewaySettings, given), "--game-port")
+    run_server(take(Settings, given), [gateway])
 
 
 def for_serve(settings: GatewaySettings) -> "Gateway | None":
-    return None
+    return None if settings.hangman_port == "off" else _gateway(settings, "--hangman-port")
+
+
+def _gateway(settings: GatewaySettings, port_flag: str) -> "Gateway":
+    from turnhall.gateways.hangman.gateway import DEFAULT_PORT, HangmanGateway
+    from turnhall.gateways.site import Port
+
+    if settings.hangman_key and not settings.hangman_certificate:
+        raise click.UsageError("--hangman-key needs --hangman-certificate")
+    port = Port(DEFAULT_PORT, port_flag, settings.hangman_port)
+    return HangmanGateway(port, settings.hangman_certificate, settings.hangman_key)

@@ -1,0 +1,1 @@
+"""The WISIELEC protocol, which Hangman's original client speaks."""

@@ -1,0 +1,39 @@
+"""Opens the WISIELEC port."""
+
+import ssl
+from dataclasses import dataclass
+from pathlib import Path
+
+from turnhall.gateways.hangman.certificates import self_signed, server_context, write_client_folder
+from turnhall.gateways.hangman.link import HangmanLink
+from turnhall.gateways.site import Gateway, GatewayError, Port, Site
+
+DEFAULT_PORT = 1773
+
+
+@dataclass(frozen=True)
+class HangmanGateway(Gateway):
+    port: Port
+    certificate: Path | None
+    key: Path | None
+
+    async def open(self, site: Site) -> None:
+        folder = site.data / "hangman-client"
+        try:
+            certificate = self.certificate or self_signed(site.data / "hangman-server.pem", site.host)
+            context = self._context(certificate)
+            write_client_folder(folder, certificate)
+        except (OSError, ValueError) as error:
+            raise GatewayError(f"the Hangman certificates cannot be set up: {error}") from None
+        creating: dict[str, HangmanLink] = {}
+        await site.listen("Hangman", self.port, lambda: HangmanLink(site, context, creating))
+        site.notices.append(f"The Hangman client's certificates are in {folder}")
+
+    def _context(self, certificate: Path) -> ssl.SSLContext:
+        try:
+            return server_context(certificate, self.key)
+        except ssl.SSLError:
+            raise GatewayError(
+                f"{certificate} must hold a PEM certificate, and {self.key or 'also'} its unencrypted key; "
+                "see --hangman-certificate and --hangman-key"
+            ) from None
