@@ -83,7 +83,7 @@ class _Pairer:
     def _fill(self, sizes: list[int]) -> Round:
         """The tables, and then the byes."""
         waiting = list(self._ranking)
-        byes = sorted(reversed(waiting), key=self._byes.__getitem__)[: len(waiting) - sum(sizes)]
+        byes = sorted(waiting, key=lambda entrant: -self._byes[entrant])[sum(sizes) :]
         for entrant in byes:
             waiting.remove(entrant)
         tables: Round = [[] for _ in sizes]
