@@ -7,7 +7,8 @@ from typing import NamedTuple
 import pytest
 
 from tests.games.bomberman_positions import cell, player, position
-from turnhall.games.bomberman.moves import MOVES
+from turnhall.gateways.bomberman.frames import picture
+from turnhall.gateways.bomberman.lines import read_order
 
 FRAME = re.compile(r"game:(\d+)/\d+,round:(\d+)/(\d+).*?map:\n(.*?)\n\nscoretable:\n(.*?)/scoretable", re.S)
 SCORE_ROW = re.compile(r"name:(.*),score:(\d+),x:(\d+),y:(\d+);")
@@ -38,20 +39,9 @@ def open_table(frame, rounds):
 
 
 def shown_frame(view):
-    last, grid = view["last"], [list(row) for row in view["map"]]
-    players = {seat: (p["score"], p["x"], p["y"]) for seat, p in enumerate(view["players"]) if p["present"]}
-    for bomb in view["bombs"]:
-        grid[bomb["y"]][bomb["x"]] = "B"
-    for seat, (_, x, y) in players.items():
-        grid[y][x] = "P" if grid[y][x] in "fpP" else "f" if seat == last["fox"] else "p"
-    for x, y in last["blasts"]:
-        grid[y][x] = "*"
-    return Frame((last["game"], last["round"]), ["".join(row) for row in grid], last["fox"], players)
-
-
-def as_move(line):
-    """The original lays a bomb for any other line that starts with b, and idles for the rest."""
-    return line if line in MOVES else "b" if line.startswith("b") else "n"
+    shown, last = picture(json.dumps(view).encode(), round_ended=True), view["last"]
+    players = {seat: (p.score, p.x, p.y) for seat, p in shown.players.items()}
+    return Frame((last["game"], last["round"]), [row.decode() for row in shown.rows], last["fox"], players)
 
 
 def replay(path, buried=()):
@@ -64,7 +54,7 @@ def replay(path, buried=()):
             if data == "q\n" or record.get("eof"):
                 table.leave(seat)
             else:
-                sent.setdefault(seat, as_move(data.splitlines()[0]))
+                sent.setdefault(seat, read_order(data.splitlines()[0].encode()).move)
         elif seat == 0 and (found := FRAME.search(data)):
             recorded = read_frame(found, names)
             if table:

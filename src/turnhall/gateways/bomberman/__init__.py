@@ -1,0 +1,1 @@
+"""The fox hunt's text protocol: a port for players, a port for spectators, and a console."""

@@ -1,0 +1,96 @@
+"""Watches one walk-in table after another, for clients that have no way to name a room."""
+
+import asyncio
+from collections.abc import Callable
+
+from turnhall.engine.updates import Update
+from turnhall.games.bomberman import Bomberman
+from turnhall.gateways.site import Site
+from turnhall.gateways.visitor import Visitor
+from turnhall.hall.players import Traits
+from turnhall.protocol.replies import Error, Left, Reply, RoomInfo, RoomList, RoomState
+from turnhall.protocol.requests import Hello, Leave, ListRooms, Ping, Watch
+
+_LOOK_SECONDS = 0.4
+"""The hall does not announce new rooms. This is often enough to find one before its match begins."""
+
+
+class Follower:
+    def __init__(
+        self,
+        site: Site,
+        traits: Traits,
+        on_room: Callable[[RoomState], None],
+        on_update: Callable[[Update], None],
+    ) -> None:
+        self.visitor = Visitor(site.hall, traits, self._hear)
+        self.room: RoomState | None = None
+        self.playing = False
+        self._loop = site.loop
+        self._on_room = on_room
+        self._on_update = on_update
+        self._code: str | None = None
+        self._played: set[str] = set()
+        """Rooms in which native players linger after their match, which the list does not show."""
+        self._timer: asyncio.TimerHandle | None = None
+        self.visitor.tell(Hello("Gallery"))
+
+    def start(self) -> None:
+        self._timer = self._loop.call_later(_LOOK_SECONDS, self.start)
+        if self.visitor.idle:
+            self.look()
+
+    def stop(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None
+        self._watch(None)
+
+    def look(self) -> None:
+        """Between matches, move to the table that is most worth watching."""
+        if self._timer and not self.playing:
+            self.visitor.ask(ListRooms(Bomberman.name))
+
+    def when_up_to_date(self, then: Callable[[], None]) -> None:
+        self.look()
+        # One round trip for the list of rooms, and one for the room chosen from it.
+        self.visitor.ask(Ping(), lambda _: self.visitor.ask(Ping(), lambda _: then()))
+
+    def _hear(self, reply: Reply) -> None:
+        match reply:
+            case Update() if self.room:
+                self.playing = reply.result is None
+                self._on_update(reply)
+            case RoomState() if reply.code == self._code:
+                self.room = reply
+                self._on_room(reply)
+            case Left() if reply.code == self._code and reply.reason != "left":
+                self._forget()
+            case RoomList() if self._timer and not self.playing:
+                self._watch(self._choose([room for room in reply.rooms if room.walk_in]))
+
+    def _choose(self, rooms: list[RoomInfo]) -> str | None:
+        """The oldest running match, or else the oldest table that is still to play."""
+        if running := [room.code for room in rooms if room.playing]:
+            return self._code if self._code in running else running[0]
+        if self.room and self.room.match:
+            self._played.add(self.room.code)
+        self._played &= {room.code for room in rooms}
+        return next((room.code for room in rooms if room.code not in self._played), self._code)
+
+    def _watch(self, code: str | None) -> None:
+        def answered(error: Error | None) -> None:
+            if error and self._code == code:
+                self._forget()
+
+        if code == self._code:
+            return
+        if self._code:
+            self.visitor.tell(Leave(self._code))
+        self._forget()
+        self._code = code
+        if code:
+            self.visitor.ask(Watch(code), answered)
+
+    def _forget(self) -> None:
+        self._code, self.room, self.playing = None, None, False

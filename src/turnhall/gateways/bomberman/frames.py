@@ -1,0 +1,119 @@
+"""The text frame: a picture of the board, and a score table.
+
+Every viewer of a round is sent the same view, one straight after another, so small caches keyed by
+that view make each frame once.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+import msgspec
+
+from turnhall.engine.updates import Update
+from turnhall.games.bomberman.views import BombermanView, PlayerView
+from turnhall.protocol.replies import RoomState
+
+SEPARATORS = ",;"
+"""They part the fields of a score row, so no name on this wire may hold one."""
+
+_CLEAR_SCREEN = "\x1b[H\x1b[2J"
+_RULE = "*" * 59
+_WITHOUT_SEPARATORS = str.maketrans(dict.fromkeys(SEPARATORS, "_"))
+
+
+class _Event(msgspec.Struct, gc=False):
+    type: str
+
+
+_decode_events = msgspec.json.Decoder(list[_Event]).decode
+_decode_view = msgspec.json.Decoder(BombermanView).decode
+
+
+class Picture(NamedTuple):
+    heading: str
+    """Which game and round it is."""
+    rows: list[bytearray]
+    """One symbol for each cell."""
+    players: dict[int, PlayerView]
+    """Those present, by seat, the fox first."""
+
+
+class Caption(NamedTuple):
+    """What a frame says that is not in the view."""
+
+    names: tuple[str, ...]
+    move_seconds: float
+
+
+def event_types(update: Update) -> list[str]:
+    return [event.type for event in _decode_events(update.events)]
+
+
+def moments(events: list[str]) -> Iterator[bool]:
+    """For each frame that these events call for, whether it shows the end of a round."""
+    return (event == "round_ended" for event in events if event in ("round_ended", "game_began"))
+
+
+def wire_names(room: RoomState) -> dict[str, str]:
+    """Distinct names without separators, by player id.
+
+    A bot finds itself by name alone, so only a name that this wire would have refused is altered.
+    """
+    first_bearers = {member.name: member.id for member in reversed(room.members)}
+    names = {id_: name for name, id_ in first_bearers.items() if name == name.translate(_WITHOUT_SEPARATORS)}
+    for member in room.members:
+        if member.id not in names:
+            stem = member.name.translate(_WITHOUT_SEPARATORS)
+            spellings = (f"{stem}{number}" if number > 1 else stem for number in count(1))
+            names[member.id] = next(name for name in spellings if name not in names.values())
+    return {member.id: names[member.id] for member in room.members}
+
+
+def caption_of(room: RoomState) -> Caption:
+    names, seats = wire_names(room), room.match.players if room.match else ()
+    # One who has just left the room may still be on a board that was drawn before.
+    by_seat = (names.get(player.id) or player.name.translate(_WITHOUT_SEPARATORS) for player in seats)
+    return Caption(tuple(by_seat), room.options["move_seconds"])
+
+
+@lru_cache(maxsize=8)
+def picture(view_json: bytes, round_ended: bool) -> Picture:
+    """The board as the last round left it, or else as the round being played finds it."""
+    view = _decode_view(view_json)
+    last = view.last if round_ended else None
+    moment = last or view
+    rows = [bytearray(row, "ascii") for row in view.map]
+    seats = sorted(range(len(view.players)), key=lambda seat: seat != moment.fox)
+    players = {seat: view.players[seat] for seat in seats if view.players[seat].present}
+    for bomb in view.bombs:
+        rows[bomb.y][bomb.x] = ord("B")
+    for seat, player in players.items():
+        shared = rows[player.y][player.x] in b"fpP"
+        rows[player.y][player.x] = ord("P" if shared else "f" if seat == moment.fox else "p")
+    for x, y in last.blasts if last else ():
+        rows[y][x] = ord("*")
+    return Picture(f"game:{moment.game}/{view.games},round:{moment.round}/{view.rounds}", rows, players)
+
+
+@lru_cache(maxsize=8)
+def frame(view_json: bytes, round_ended: bool, caption: Caption) -> bytes:
+    """As spectators get it."""
+    shown = picture(view_json, round_ended)
+    size = f"x{len(shown.rows[0]):02}y{len(shown.rows):02}"
+    cells = b"".join(row.replace(b"", b"|")[1:] + b"\n" for row in shown.rows).decode()
+    scores = "".join(
+        f"name:{caption.names[seat]},score:{player.score},x:{player.x},y:{player.y};\n"
+        for seat, player in shown.players.items()
+    )
+    return (
+        f"{_CLEAR_SCREEN}{_RULE}\n\n"
+        f"{shown.heading},players:{len(shown.players)},mapsize:{size},timeout:{caption.move_seconds:.2f}s,\n\n"
+        f"map:\n{cells}\nscoretable:\n{scores}/scoretable\n{_RULE}\n"
+    ).encode()
+
+
+def with_length(text: bytes) -> bytes:
+    """A frame as players get it."""
+    return b"messageLength:%d%b" % (len(text), text)

@@ -1,0 +1,74 @@
+"""The spectators' port. All its connections share one place in the hall, and so see the same table."""
+
+import asyncio
+
+from turnhall.engine.updates import Update
+from turnhall.gateways.bomberman.follower import Follower
+from turnhall.gateways.bomberman.frames import Caption, caption_of, event_types, frame, moments
+from turnhall.gateways.site import Site
+from turnhall.gateways.tcp import TcpLink
+from turnhall.hall.players import Traits
+from turnhall.protocol.replies import Reply, RoomState
+
+_HALF_CLOSED_SECONDS = 600
+
+
+class Gallery:
+    def __init__(self, site: Site) -> None:
+        self.follower = Follower(site, Traits(fleeting=True), self._note_room, self._show)
+        self._links: set[SpectatorLink] = set()
+        self._caption = Caption((), 0)
+
+    def add(self, link: "SpectatorLink") -> None:
+        if not self._links:
+            self.follower.start()
+        self._links.add(link)
+
+    def remove(self, link: "SpectatorLink") -> None:
+        self._links.discard(link)
+        if not self._links:
+            self.follower.stop()
+
+    def _note_room(self, room: RoomState) -> None:
+        self._caption = caption_of(room)
+
+    def _show(self, update: Update) -> None:
+        for round_ended in moments(event_types(update)):
+            text = frame(bytes(update.view), round_ended, self._caption)
+            for link in self._links:
+                link.show(text)
+
+
+class SpectatorLink(TcpLink):
+    def __init__(self, site: Site, gallery: Gallery) -> None:
+        super().__init__(site)
+        self._gallery = gallery
+        self._expiry: asyncio.TimerHandle | None = None
+
+    def on_opened(self) -> None:
+        self._gallery.add(self)
+
+    def on_closed(self) -> None:
+        self._gallery.remove(self)
+        if self._expiry:
+            self._expiry.cancel()
+
+    def show(self, text: bytes) -> None:
+        self.write(text)
+        if self._expiry:
+            self._expiry.cancel()
+            self.eof_received()
+
+    def eof_received(self) -> bool:
+        """It may have closed only its sending half. Just a write can tell, so wait a while for one."""
+        self._expiry = self.site.loop.call_later(_HALF_CLOSED_SECONDS, self.close)
+        return True
+
+    def data_received(self, data: bytes) -> None:
+        """Whatever a spectator sends is dropped."""
+
+    def on_request(self, request: bytes) -> None:
+        """None is ever cut from the stream."""
+
+    def on_reply(self, reply: Reply) -> None:
+        """The gallery speaks to the hall for it."""
