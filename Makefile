@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint golden
+.PHONY: run test lint golden bench
 
 run: .venv/installed
 	$(BIN)/turnhall serve $(ARGS)
@@ -16,7 +16,10 @@ lint: .venv/installed-test .venv/installed-lint
 	$(BIN)/lint-imports
 
 golden: .venv/installed-test
-	$(BIN)/pytest -k golden --update-golden
+	$(BIN)/pytest -k golden --update-golden bench
+
+bench: .venv/installed-test
+	$(BIN)/python -m benchmarks.contest
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -3,6 +3,9 @@
 NAME_CHARACTERS = 32
 ROOM_NAME_CHARACTERS = 64
 PASSWORD_CHARACTERS = 128
+SHORTEST_PASSWORD = 6
+"""An account's."""
+REAL_NAME_CHARACTERS = 100
 CHAT_CHARACTERS = 500
 NOTE_CHARACTERS = 500
 EXTEND_SECONDS = 3_600
@@ -30,4 +33,18 @@ CHAT_COST = 100
 WRONG_GUESS_COST = 200
 """For a wrong password, room code or token."""
 
+# Keyed so that a class behind one address never meets them.
+GUESSES_AT_ONE_NAME = "10 per 15 minutes"
+FAILED_LOGINS_FROM_ONE_ADDRESS = "300 per 15 minutes"
+REGISTRATIONS_FROM_ONE_ADDRESS = "1000 per hour"
+
+ENTRANTS = 1_024
+CONCURRENCY = 256
+"""A higher `concurrency` counts as this."""
+HOSTED_TOURNAMENTS = 10
+"""Unfinished ones, for an account that is not an organiser's."""
+SAVED_ILLEGAL_MOVES = 100
+"""So many of a match's illegal moves are saved as they happen, and any more only with its end."""
+
+HTTP_BODY_BYTES = 1024 * 1024
 PAGE_ITEMS = 200

@@ -54,7 +54,7 @@ def test_a_bot_that_raises_forfeits_and_its_traceback_is_shown_once(tmp_path):
     (tmp_path / "bad.py").write_text("def play(turn):\n    return 1 / 0\n")
     run = turnhall("simulate", "nope", "bad.py", "house:random", "--matches", 4, cwd=tmp_path)
     assert run.stderr.count("ZeroDivisionError") == 1
-    assert run.stdout.splitlines()[1].split()[:6] == ["bad.py", "0", "0.0%", "0", "4", "4"]
+    assert run.stdout.splitlines()[1].split()[:6] == ["bad.py", "0", "0", "0", "4", "4"]
 
 
 @pytest.mark.parametrize(

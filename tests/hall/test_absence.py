@@ -43,17 +43,25 @@ def test_absence_never_takes_a_seat_in_a_running_match(local):
     assert back.expect("update")["prompt"]["ms"] == 1_000_000
 
 
-def test_a_paused_match_that_everyone_has_left_is_aborted(local):
+def test_a_match_that_silence_does_not_end_is_abandoned_once_everyone_is_absent(local):
+    first, second = local.table("bomberman", rounds=10_000, move_seconds=60)
+    first.close()
+    second.close()
+    local.advance(610)
+    assert not is_open(local, first.code)
+
+
+def test_a_paused_match_that_everyone_has_left_is_abandoned(local):
     first, second = local.table("tictactoe")
     first.ask("pause", "update", code=first.code)
     first.close()
     second.close()
     local.advance(610)
-    assert local.store.finished_match(first.update["match"]).summary.result.ending == "aborted"
+    assert local.store.finished_match(first.update["match"]).summary.result.ending == "abandoned"
     assert not is_open(local, first.code)
 
 
-def test_house_bots_finish_the_match_and_then_the_room_closes(local):
+def test_house_bots_do_not_play_on_alone(local):
     host = local.guest()
     host.ask("create", "room", game="memory", seats=3, auto_start=True)
     for _ in range(2):
@@ -61,5 +69,5 @@ def test_house_bots_finish_the_match_and_then_the_room_closes(local):
     host.expect("update")
     host.send("leave", code=host.code)
     result = local.store.finished_match(host.update["match"]).summary.result
-    assert (result.ending, result.ranks[0], sum(result.scores)) == ("played", 3, 8)
+    assert (result.ending, result.ranks[0], sum(result.scores)) == ("abandoned", 3, 0)
     assert not is_open(local, host.code)

@@ -23,6 +23,22 @@ def test_nothing_is_shown_before_its_commit_not_even_to_a_newcomer(local):
     assert ("ack" in update, update["prompt"]["id"], max(update["view"]["board"])) == (False, 1, 0)
 
 
+def test_during_a_secret_night_every_reply_waits_for_the_disk_alike(local):
+    def waits(client):
+        local.loop.disk_stalled = True
+        client.send("ping")
+        waited = not client.unread
+        local.loop.disk_stalled = False
+        local.advance(0)
+        client.drain()
+        return waited
+
+    host, *_ = local.table("werewolf", 3)
+    assert waits(host)
+    host.ask("abort", "update", code=host.code)
+    assert not waits(host)
+
+
 def test_a_clock_starts_when_its_prompt_is_released(local):
     first, second = local.table("tictactoe", move_seconds=5)
     local.loop.disk_stalled = True

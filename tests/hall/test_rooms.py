@@ -183,7 +183,8 @@ def test_the_host_can_pause_and_give_more_time(local):
     local.advance(500)
     assert host.refused("move", match=host.update["match"], prompt=1, move=0)["code"] == "paused"
     host.ask("extend", "update", code=host.code, seconds=5)
-    assert host.ask("resume", "update", code=host.code)["prompt"]["ms"] == 45_000
+    guest.send("resume", code=host.code)
+    assert host.expect("update")["prompt"]["ms"] == 45_000
     assert guest.refused("pause", code=host.code)["code"] == "not_allowed"
     local.advance(44)
     assert host.drain() == []
@@ -225,6 +226,26 @@ def test_a_noisy_connection_is_throttled_alone_and_can_still_move(local):
     local.advance(2)
     noisy.drain()
     noisy.ask("chat", "chat", code=noisy.code, text="sorry")
+
+
+def test_guessing_codes_is_throttled_whatever_the_request(local):
+    guesser = local.guest()
+    assert [guesser.refused("rematch", code="AAAAA")["code"] for _ in range(21)][-2:] == [
+        "no_such_room",
+        "rate_limited",
+    ]
+
+
+def test_options_must_seat_those_who_are_here_and_can_fill_the_room(local):
+    host = local.guest()
+    host.ask("create", "room", game="werewolf", seats=5, auto_start=True)
+    for _ in range(3):
+        host.send("add_bot", code=host.code)
+    assert (
+        "seat 3, and 4"
+        in host.refused("configure", code=host.code, options={"deck": [1, 2, 6, 7, 8, 11]})["message"]
+    )
+    host.ask("configure", "update", code=host.code, options={"deck": [1, 2, 6, 7, 8, 11, 12]})
 
 
 def test_guessing_passwords_is_throttled(local):

@@ -1,5 +1,6 @@
 """A real server process, and the command line."""
 
+import json
 import os
 import re
 import subprocess
@@ -91,6 +92,20 @@ class Server(Venue):
 
     def get(self, path, **params):
         return httpx.get(self.url + path, params=params, timeout=PATIENCE, trust_env=False, verify=False)
+
+    def operate(self, method, path, /, **body):
+        """Call the API with an organiser's powers."""
+        token = json.loads((self.data / "operator.json").read_text())["token"]
+        headers = {"Authorization": f"Bearer {token}"}
+        return httpx.request(
+            method,
+            f"{self.url}/api{path}",
+            json=body or None,
+            headers=headers,
+            timeout=PATIENCE,
+            trust_env=False,
+            verify=False,
+        )
 
     def connect(self):
         client = Client(f"ws://127.0.0.1:{self.port}/ws")

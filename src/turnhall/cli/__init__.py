@@ -4,9 +4,11 @@ import logging
 
 import click
 
+from turnhall.cli.admin import admin
 from turnhall.cli.bots import bot, simulate
 from turnhall.cli.host import host
 from turnhall.cli.serve import serve
+from turnhall.cli.tournament import tournament
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -16,5 +18,5 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
 
 
-for command in (serve, host, bot, simulate):
+for command in (serve, host, bot, simulate, tournament, admin):
     main.add_command(command)

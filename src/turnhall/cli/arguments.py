@@ -4,6 +4,7 @@ import json
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -34,6 +35,13 @@ game_options = click.option(
     callback=_parse_options,
     help="An option of the game, such as side=6 or deck=[1,2,6,7,8,11].",
 )
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise click.UsageError(f'{path} is not UTF-8; save it as that (in Excel, as "CSV UTF-8")') from None
 
 
 @contextmanager

@@ -9,10 +9,15 @@ import segno
 from turnhall.cli.settings import Settings
 
 
+def server_urls(settings: Settings, port: int) -> list[str]:
+    """The best for others first, and the best for this machine last."""
+    loopback = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.address)
+    hosts = [*_network_addresses(), loopback] if loopback else [settings.address]
+    return [f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}" for host in hosts]
+
+
 def print_banner(settings: Settings, port: int, notices: list[str]) -> None:
-    everywhere = settings.address in ("0.0.0.0", "::")
-    hosts = [*_network_addresses(), "127.0.0.1"] if everywhere else [settings.address]
-    first, *others = [f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}" for host in hosts]
+    first, *others = server_urls(settings, port)
     click.echo(f"Turnhall is serving on {first}")
     for url in others:
         click.echo(f"  and on {url}")

@@ -10,6 +10,7 @@ import click
 
 from turnhall import limits
 from turnhall.cli.arguments import game_options, plain_errors
+from turnhall.cli.output import print_table
 
 if TYPE_CHECKING:
     from turnhall.client import Finished
@@ -23,6 +24,15 @@ if TYPE_CHECKING:
 @click.option("--name", help="Play as a new guest of this name.", show_default="the bot's name")
 @click.option("--join", "codes", multiple=True, metavar="CODE", help="Join this room. May be repeated.")
 @click.option("--create", "game", metavar="GAME", help="Open a room, which starts when it is full.")
+@click.option(
+    "--ladder", "ladders", multiple=True, metavar="GAME", help="With --token: queue for rated practice."
+)
+@click.option(
+    "--tournament", "tournaments", multiple=True, metavar="ID", help="With --token: enter this one."
+)
+@click.option(
+    "--concurrency", type=click.IntRange(1, limits.CONCURRENCY), default=1, help="Rated matches at once."
+)
 @click.option("--password", help="The room's password.")
 @click.option("--seats", type=int, help="With --create: the size of the table.")
 @click.option("--against", metavar="LEVEL", help="With --create: fill the table with these house bots.")
@@ -40,6 +50,9 @@ def bot(
     name: str | None,
     codes: tuple[str, ...],
     game: str | None,
+    ladders: tuple[str, ...],
+    tournaments: tuple[str, ...],
+    concurrency: int,
     password: str | None,
     seats: int | None,
     against: str | None,
@@ -48,7 +61,7 @@ def bot(
 ) -> None:
     """Run a bot against a server.
 
-    BOT is house:random, house:strong or a Python file.
+    BOT is house:random, house:strong, a Python file or exec:COMMAND.
     """
     from turnhall.client import BotClient
     from turnhall.client.loading import load_bot
@@ -61,10 +74,15 @@ def bot(
         client = BotClient(
             load_bot(spec),
             url,
-            name=name or Path(spec).stem[: limits.NAME_CHARACTERS],
+            name=name or Path(spec.split()[-1]).stem[: limits.NAME_CHARACTERS],
             token=token,
+            concurrency=concurrency,
             on_room=lambda room: click.echo(f"In room {room.code} ({room.game})"),
         )
+        for ladder in ladders:
+            client.join_ladder(ladder)
+        for tournament in tournaments:
+            client.join_tournament(tournament)
         for code in codes:
             client.join(code, password=password, matches=matches)
         if game:
@@ -95,7 +113,8 @@ def simulate(
 ) -> None:
     """Play offline matches, with one BOT for each seat and the seats rotated.
 
-    A BOT is house:random, house:strong or a Python file. Options start from the game's contest options.
+    A BOT is house:random, house:strong, a Python file or exec:COMMAND. Options start from the game's
+    contest options.
     """
     import msgspec
 
@@ -106,9 +125,9 @@ def simulate(
     # What a bot prints must not end up among the results.
     with plain_errors(), redirect_stdout(sys.stderr):
         rules = find_game(installed_games(), game)
-        bots = [(spec, load_bot(spec)[game]) for spec in specs]
+        bots = [(spec, load_bot(spec, online=False)[game]) for spec in specs]
         with click.progressbar(length=matches, hidden=not sys.stderr.isatty()) as bar:
-            seed = secrets.token_hex(4) if seed is None else seed
+            seed = secrets.token_hex(16) if seed is None else seed  # too long for a bot to search
             totals = simulation.simulate(rules, bots, matches, seed, options, lambda: bar.update(1))
     if as_json:
         click.echo(msgspec.json.encode(totals))
@@ -117,18 +136,18 @@ def simulate(
 
 
 def _print_totals(totals: "Simulation") -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    figures = ("wins", "win rate", "draws", "losses", "forfeits", "mean score")
-    table = Table("bot", *(Column(heading, justify="right") for heading in figures), box=None)
-    for tally in totals.bots:
-        rate, mean = f"{tally.wins / totals.matches:.1%}", f"{tally.score / totals.matches:.2f}"
-        table.add_row(
-            tally.name, *map(str, (tally.wins, rate, tally.draws, tally.losses, tally.forfeits, mean))
+    matches = totals.matches
+    rows = [
+        (
+            t.name,
+            t.wins,
+            round(100 * t.wins / matches, 1),
+            t.draws,
+            t.losses,
+            t.forfeits,
+            round(t.score / matches, 2),
         )
-    console = Console(markup=False, emoji=False, highlight=False)
-    console.print(table)
-    console.print(
-        f"{totals.matches} matches, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}"
-    )
+        for t in totals.bots
+    ]
+    print_table(("bot", "wins", "% won", "draws", "losses", "forfeits", "mean score"), rows)
+    click.echo(f"{matches} matches, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}")

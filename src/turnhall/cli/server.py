@@ -12,7 +12,9 @@ import click
 import uvicorn
 
 from turnhall.catalog import find_game, installed_games
-from turnhall.cli.banner import print_banner
+from turnhall.cli.arguments import read_text
+from turnhall.cli.banner import print_banner, server_urls
+from turnhall.cli.remote import OPERATOR_FILE, write_operator_file
 from turnhall.cli.settings import Settings
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
@@ -24,13 +26,20 @@ from turnhall.hall.context import Policy
 from turnhall.hall.hall import Hall
 from turnhall.store.records import Store, StoreError
 from turnhall.store.sqlite import SqliteStore
-from turnhall.web.api import create_app
+from turnhall.web.app import create_app
 from turnhall.web.upgrade import websocket_switch
 
 
 def run_server(settings: Settings, gateways: Sequence[Gateway]) -> None:
     games = installed_games()
-    policy = Policy(games, _read_lists(games, settings.list), settings.absence_seconds, settings.rate_limits)
+    policy = Policy(
+        games,
+        _read_lists(games, settings.list),
+        settings.absence_seconds,
+        settings.rate_limits,
+        settings.registration,
+        settings.ladder_seconds,
+    )
     for gateway in gateways:
         policy = gateway.amend(policy)
     _check_walk_ins(policy)
@@ -57,7 +66,7 @@ async def _serve(
     for gateway in gateways:
         await gateway.open(site)
     config = uvicorn.Config(
-        create_app(hall.directory),
+        create_app(hall, site.routes),
         ws=websocket_switch(site.websockets),
         log_config=None,
         access_log=False,  # a path can hold a private match's id
@@ -70,10 +79,13 @@ async def _serve(
     gc.set_threshold(20_000)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
-    print_banner(settings, listener.getsockname()[1], site.notices)
+    port = listener.getsockname()[1]
+    write_operator_file(site.data, server_urls(settings, port)[-1], hall.office.operator_token)
+    print_banner(settings, port, site.notices)
     try:
         await server.serve([listener])
     finally:
+        (site.data / OPERATOR_FILE).unlink(missing_ok=True)
         await hall.stop()
         await asyncio.sleep(0)  # lets batched replies go out
         await site.close()
@@ -108,10 +120,8 @@ def _read_lists(games: Mapping[str, GameType], specs: Sequence[str]) -> dict[str
         if not (name and file):
             raise click.BadParameter(f"{spec!r} is not GAME.NAME=FILE", param_hint="--list")
         try:
-            text = Path(file).expanduser().read_text("utf-8-sig")
+            text = read_text(Path(file).expanduser())
             lists.setdefault(game, {})[name] = find_game(games, game).read_list(name, text)
-        except UnicodeDecodeError:
-            raise click.BadParameter(f"{file} must be saved as UTF-8", param_hint="--list") from None
         except (OSError, ValueError, Refused) as error:
             raise click.BadParameter(f"{file}: {error}", param_hint="--list") from None
     return lists

@@ -1,5 +1,6 @@
 """The server's settings, each declared once: as a flag, a TURNHALL_* variable and a key in a TOML file."""
 
+import math
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
@@ -14,6 +15,13 @@ CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 SettingsT = TypeVar("SettingsT", "Settings", "GatewaySettings")
 
 PORT = click.IntRange(0, 65_535)
+
+
+class Seconds(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):  # which no range keeps out
+            self.fail("it must be a number", param, ctx)
+        return number
 
 
 class GamePort(click.ParamType[int | str]):
@@ -47,8 +55,10 @@ class Settings:
         metavar="GAME.NAME=FILE",
     )
     absence_seconds: float = setting(
-        600, "How long a room keeps a disconnected player between matches.", type=click.FloatRange(0.1, 10**7)
+        600, "How long a room keeps a disconnected player between matches.", type=Seconds(0.1, 10**7)
     )
+    registration: bool = setting(True, "Let anyone register an account.")
+    ladder_seconds: float = setting(10, "The pause between the ladder's rounds.", type=Seconds(0, 86_400))
     rate_limits: bool = setting(True, "Throttle noisy connections. Switch off only for benchmarks.")
 
     @property
@@ -66,7 +76,7 @@ class GatewaySettings:
     )
     hangman_key: Path | None = setting(None, "That certificate's key.", type=FILE)
     memory_port: int | str | None = setting(None, "The Memory port.", type=GamePort(), show_default="12000")
-    memory_pause: float = setting(0.1, "Seconds between items on it.", type=click.FloatRange(0.001, 2))
+    memory_pause: float = setting(0.1, "Seconds between items on it.", type=Seconds(0.001, 2))
     bomberman_port: int | str | None = setting(
         None, "The players' port.", type=GamePort(), show_default="5000"
     )
@@ -104,7 +114,10 @@ def setting_options(*names: str) -> Callable[[CommandT], CommandT]:
 
 def with_settings(command: CommandT) -> CommandT:
     """Add the options that every kind of server takes."""
-    command = setting_options(*(declared.name for declared in fields(Settings)))(command)
+    return with_config(setting_options(*(declared.name for declared in fields(Settings)))(command))
+
+
+def with_config(command: CommandT) -> CommandT:
     return click.option(
         "--config",
         type=FILE,

@@ -8,6 +8,7 @@ import logging
 import secrets
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit, urlunsplit
 
@@ -20,7 +21,7 @@ from turnhall.engine.bots import Bot
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.rng import Rng
 from turnhall.protocol.autoplay import Autoplay
-from turnhall.protocol.replies import Error, Reply, RoomState, Welcome
+from turnhall.protocol.replies import Error, Reply, RoomState, Welcome, decode_reply
 from turnhall.protocol.requests import Create, Hello, Join, Request
 
 log = logging.getLogger(__name__)
@@ -32,12 +33,28 @@ _ANSWERS_WAIT_SECONDS = 0.002
 _BATCH = 200
 
 _encode = msgspec.json.Encoder().encode
-_decode_batch = msgspec.json.Decoder(list[Reply]).decode
+_decode_replies = msgspec.json.Decoder(list[Reply]).decode
+
+
+def _decode_batch(text: bytes) -> list[Reply]:
+    """Messages that this version does not know are skipped."""
+    try:
+        return _decode_replies(text)
+    except msgspec.ValidationError:
+        replies = []
+        for item in msgspec.json.decode(text, type=list[msgspec.Raw]):
+            with suppress(msgspec.ValidationError):
+                replies.append(decode_reply(bytes(item)))
+        return replies
 
 
 def socket_url(url: str) -> str:
     """The WebSocket address for a server's address, however that is written."""
-    parts = urlsplit(url if "://" in url else f"http://{url}")
+    try:
+        parts = urlsplit(url if "://" in url else f"http://{url}")
+        _ = parts.port
+    except ValueError as error:
+        raise ConnectionError(f"{url} is not a server's address: {error}") from None
     scheme = {"http": "ws", "https": "wss"}.get(parts.scheme, parts.scheme)
     return urlunsplit((scheme, parts.netloc, parts.path.rstrip("/").removesuffix("/ws") + "/ws", "", ""))
 
@@ -86,6 +103,14 @@ class BotClient:
         entry = Create(game, seats, dict(options or {}), name, password, auto_start=True)
         self._plans.add(Plan(entry, matches, against))
 
+    def join_ladder(self, game: str) -> None:
+        """Play rated practice matches for as long as the bot runs. This needs an account's token."""
+        self._plans.queue(game)
+
+    def join_tournament(self, tournament: str) -> None:
+        """Enter an open tournament. An entrant's bot is given its matches without being asked."""
+        self._plans.enter(tournament)
+
     def play(self) -> Iterator[Finished]:
         """Play until the bot has left all its rooms, yielding each match as it ends.
 
@@ -97,8 +122,8 @@ class BotClient:
                 with connect(self._url, compression=None, max_size=None, max_queue=None) as socket:
                     pause = 0.05
                     yield from self._converse(socket)
-            except (OSError, WebSocketException, ValueError) as error:
-                hopeless = isinstance(error, InvalidURI | ValueError)
+            except (OSError, WebSocketException) as error:
+                hopeless = isinstance(error, InvalidURI)
                 if hopeless or (not self._welcomed and time.monotonic() > give_up_at):
                     raise ConnectionError(f"cannot reach {self._url}: {error}") from error
                 if self._welcomed and pause == 0.05:
@@ -122,11 +147,12 @@ class BotClient:
     def _greet(self, socket: ClientConnection) -> None:
         _send(socket, [Hello(self._name, self.token, True, self._concurrency, history=True)])
         replies = _decode_batch(socket.recv(decode=False))
-        if isinstance(first := replies[0], Error):
+        if isinstance(first := next(iter(replies), None), Error):
             if first.code == Code.UNAVAILABLE:
                 raise ConnectionResetError(first.message)
             raise Refused(first.code, first.message)
-        assert isinstance(first, Welcome)
+        if not isinstance(first, Welcome):
+            raise ConnectionResetError("it does not answer as a Turnhall server does")
         self.token, self._welcomed = first.token, True
         self._hear(replies)
 

@@ -10,8 +10,20 @@ from dataclasses import dataclass
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.result import Result
 from turnhall.engine.updates import Update
-from turnhall.protocol.replies import Error, Identity, Left, Reply, RoomState, Welcome
-from turnhall.protocol.requests import AddBot, Create, Join, Leave, Ready, Rematch, Request
+from turnhall.protocol.replies import Error, Identity, Left, Reply, RoomState, TournamentState, Welcome
+from turnhall.protocol.requests import (
+    AddBot,
+    Create,
+    Join,
+    Ladder,
+    Leave,
+    Ready,
+    Rematch,
+    Request,
+    Tournament,
+)
+
+_PASSING = (Code.RATE_LIMITED, Code.UNAVAILABLE)
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,9 @@ class Plan:
     against: str | None = None
     room: RoomState | None = None
     played: int = 0
+    inherited: bool = False
+    """Whether the player was in the room before this run."""
+    seen_running: str | None = None
     ended: str | None = None
     """The last match whose end has been seen."""
 
@@ -54,11 +69,15 @@ class Plans:
         self._rooms_by_match: dict[str, str] = {}
         self._awaited: set[str] | None = None  # rooms whose state is still to come after a welcome
         self._had_plans = False
+        self._stays = False
+        self._first_rooms: set[str] = set()
+        self._ladders: list[str] = []
+        self._tournaments: set[str] = set()
 
     @property
     def done(self) -> bool:
         """With no plan at all, a bot stays for whatever matches its player is given."""
-        return self._had_plans and not self._outside and not self._inside
+        return self._had_plans and not (self._outside or self._inside or self._ladders or self._stays)
 
     def add(self, plan: Plan) -> None:
         assert plan.entry is not None
@@ -68,6 +87,13 @@ class Plans:
         if self._awaited == set():
             self.outgoing.append(plan.entry)
 
+    def queue(self, game: str) -> None:
+        self._ladders.append(game)
+
+    def enter(self, tournament: str) -> None:
+        self._tournaments.add(tournament)
+        self._stays = True
+
     def disconnected(self) -> None:
         self._awaited = None
         self.outgoing.clear()
@@ -75,6 +101,8 @@ class Plans:
     def retry(self) -> None:
         """Ask again for all that is not yet so."""
         self.outgoing += [plan.entry for plan in self._outside if plan.entry]
+        self.outgoing += [Ladder(game, ref=0) for game in self._ladders]
+        self.outgoing += [Tournament(tournament, "join", ref=tournament) for tournament in self._tournaments]
         for plan in self._inside.values():
             self.outgoing += self._next_steps(plan)
 
@@ -82,9 +110,17 @@ class Plans:
         match reply:
             case Update(result=Result() as result):
                 self._on_end(reply, result)
+            case Update():
+                if plan := self._inside.get(self._rooms_by_match.get(reply.match, "")):
+                    plan.seen_running = reply.match
+            case TournamentState():
+                self._tournaments.discard(reply.id)
+            case Error(ref=str(tournament)) if tournament in self._tournaments and reply.code not in _PASSING:
+                raise Refused(reply.code, reply.message)
             case RoomState():
                 self._on_room(reply)
             case Welcome():
+                self._first_rooms = self._first_rooms if self._me else set(reply.rooms)
                 self._me, self._awaited = reply.player.id, set(reply.rooms)
                 for code in self._inside.keys() - self._awaited:
                     self._drop(code)
@@ -92,7 +128,7 @@ class Plans:
                     self.retry()
             case Left():
                 self._drop(reply.code)
-            case Error(ref=int()) if reply.code not in (Code.RATE_LIMITED, Code.UNAVAILABLE):
+            case Error(ref=int()) if reply.code not in _PASSING:
                 raise Refused(reply.code, reply.message)
 
     def _drop(self, code: str) -> None:
@@ -105,7 +141,9 @@ class Plans:
         if plan is None:
             plan = next((plan for plan in self._outside if plan.is_for(room)), Plan())
             self._outside = [other for other in self._outside if other is not plan]
-            self.entered.append(room)
+            plan.inherited = room.code in self._first_rooms
+            if not room.rated:
+                self.entered.append(room)
         self._drop(room.code)
         self._inside[room.code], plan.room = plan, room
         if room.match:
@@ -122,7 +160,8 @@ class Plans:
         if plan is None or plan.room is None or plan.room.match is None or plan.ended == update.match:
             return
         plan.ended = update.match
-        if update.seat is not None:
+        # A token can bring along the end of a match that an earlier run played.
+        if update.seat is not None and (plan.seen_running == update.match or not plan.inherited):
             plan.played += 1
             room, players = plan.room, plan.room.match.players
             self.finished.append(Finished(room.code, update.match, room.game, players, update.seat, result))
@@ -131,11 +170,14 @@ class Plans:
     def _next_steps(self, plan: Plan) -> Iterator[Request]:
         room = plan.room
         me = next((member for member in room.members if member.id == self._me), None) if room else None
-        if room is None or me is None:
+        if room is None or me is None or room.rated:
             return
-        if (plan.matches and plan.played >= plan.matches) or (
-            room.match and plan.ended == room.match.id and len(room.members) == 1 < len(room.match.players)
-        ):
+        between = room.match is None or plan.ended == room.match.id
+        alone = between and all(member.bot or member is me for member in room.members)
+        was_company = (isinstance(plan.entry, Join) and not room.walk_in) or bool(
+            room.match and not plan.against and len(room.match.players) > 1
+        )
+        if (plan.matches and plan.played >= plan.matches) or (alone and was_company):
             yield Leave(room.code)
         elif not me.ready:
             yield Ready(room.code)

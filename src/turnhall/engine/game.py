@@ -48,6 +48,8 @@ class Game(ABC, Generic[OptionsT, MoveT]):
     """A seat that times out this many times running has left. None where silence is a move."""
     one_view: ClassVar[bool] = False
     """Whether every seat sees what a spectator does. The view is then made once for all."""
+    secret_timing: ClassVar[bool] = False
+    """Whether it is a secret that somebody has moved at all. The server then disguises its disk writes."""
     bots: ClassVar[Mapping[str, Bot]] = {}
     """House bots by level. `random` is supplied, unless free text needs one of the game's own."""
     contest_options: ClassVar[Mapping[str, Any]] = {}

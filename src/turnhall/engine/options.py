@@ -1,5 +1,6 @@
 """A game's options are one typed struct, which gives the validation, its messages and the schema."""
 
+import reprlib
 from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any, TypeVar
@@ -57,7 +58,7 @@ def _first_misfit(options_type: type[Options], given: Mapping[str, Any]) -> str 
                 msgspec.convert(given[field.name], field.type)
             except msgspec.ValidationError:
                 allowed = _describe(options_schema(options_type)["properties"][field.name])
-                return f"option {field.name} must be {allowed}, not {given[field.name]!r:.60}"
+                return f"option {field.name} must be {allowed}, not {reprlib.repr(given[field.name])}"
     return None
 
 

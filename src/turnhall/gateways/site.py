@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
+from litestar.types import ControllerRouterHandler
+
 from turnhall.gateways.websocket import Sockets, TextSocket
 from turnhall.hall.context import Policy, WalkIn
 from turnhall.hall.hall import Hall
@@ -49,6 +51,8 @@ class Site:
         self.sockets = Sockets(loop)
         self.websockets: dict[str, Callable[[str], TextSocket]] = {}
         """By path on the web port: makes a connection from the query string."""
+        self.routes: list[ControllerRouterHandler] = []
+        """HTTP handlers and ASGI applications for the web port."""
         self.notices: list[str] = []
         """Lines for the banner."""
         self.links: set[Link] = set()

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
 
+from msgspec import Raw
+
 from turnhall.store.records import Changes, JournalEntry, MatchRecord, RoomRecord, Store
 
 log = logging.getLogger(__name__)
@@ -18,6 +20,8 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = 0.5
 JOURNAL_ENTRIES = 50_000
 """The journal is trimmed at this length, or later if trimming has more than that to rewrite."""
+
+_COVER: JournalEntry = ("", 0, Raw(b"0"))
 
 Release = tuple[Callable[[Any], None], Any]
 
@@ -34,6 +38,10 @@ class Barrier:
         self, store: Store, loop: asyncio.AbstractEventLoop, owner: Owner, journal_length: int
     ) -> None:
         self.failing = False
+        self.stopping = False
+        self.cover = 0
+        """How many matches need every reply to wait for a commit. Otherwise a player could ask for
+        anything over and over, and tell from one slow answer that somebody had made a secret move."""
         self._store = store
         self._loop = loop
         self._owner = owner
@@ -44,7 +52,9 @@ class Barrier:
         self._journal: list[JournalEntry] = []
         self._matches: dict[str, MatchRecord] = {}
         self._rooms: dict[str, Callable[[], RoomRecord | None]] = {}
+        self._others: Changes | None = None
         self._releases: list[Release] = []
+        self._closed = False
 
     def journal(self, entry: JournalEntry) -> None:
         self._journal.append(entry)
@@ -59,6 +69,12 @@ class Barrier:
         """The record is taken when the group closes, so that many changes cost one write."""
         self._rooms[code] = record
         self._wake()
+
+    def changes(self) -> Changes:
+        """The present group's changes, to add an account or a tournament to."""
+        self._others = self._others or Changes()
+        self._wake()
+        return self._others
 
     def then(self, callback: Callable[[Any], None], argument: Any) -> None:
         """Call this once everything so far is on disk."""
@@ -78,6 +94,7 @@ class Barrier:
         await released.wait()
 
     def close(self) -> None:
+        self._closed = True
         self._thread.shutdown()
 
     def _wake(self) -> None:
@@ -86,7 +103,9 @@ class Barrier:
             self._loop.call_soon(self._close_group)
 
     def _close_group(self) -> None:
-        if self._journal or self._matches or self._rooms:
+        if self.cover and self._releases and not self._journal:
+            self._journal.append(_COVER)
+        if self._journal or self._matches or self._rooms or self._others:
             releases, self._releases = self._releases, []
             self._commit(self._take_changes(), releases)
         else:
@@ -101,9 +120,14 @@ class Barrier:
             self._matches.update((record.summary.id, record) for record in unsaved)
             self._journal_length = 0
             self._trim_at = max(JOURNAL_ENTRIES, sum(len(record.log) for record in unsaved) // 8)
-        rooms = {code: record() for code, record in self._rooms.items()}
-        changes = Changes(self._journal, list(self._matches.values()), rooms, trim)
-        self._journal, self._matches, self._rooms = [], {}, {}
+        changes = self._others or Changes()
+        changes.journal, changes.matches, changes.trim_journal = (
+            self._journal,
+            [*self._matches.values()],
+            trim,
+        )
+        changes.rooms = {code: record() for code, record in self._rooms.items()}
+        self._journal, self._matches, self._rooms, self._others = [], {}, {}, None
         return changes
 
     def _commit(self, changes: Changes, releases: list[Release]) -> None:
@@ -123,7 +147,8 @@ class Barrier:
             # then join the group that has gathered, which halves the commits.
             self._loop.call_soon(self._loop.call_soon, self._loop.call_soon, self._close_group)
 
-        self._loop.run_in_executor(self._thread, self._store.commit, changes).add_done_callback(done)
+        if not self._closed:
+            self._loop.run_in_executor(self._thread, self._store.commit, changes).add_done_callback(done)
 
 
 def _release(releases: list[Release]) -> None:

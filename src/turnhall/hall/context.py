@@ -1,15 +1,17 @@
 """What every part of one hall shares."""
 
 import asyncio
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.setup import Lists, Setup
 from turnhall.hall.barrier import Barrier
 from turnhall.hall.players import Player
-from turnhall.protocol.replies import Reply, encode_reply
+from turnhall.protocol.replies import Error, Reply, encode_reply
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Policy:
     lists: Mapping[str, Lists] = field(default_factory=dict)
     absence_seconds: float = 600
     rate_limits: bool = True
+    registration: bool = True
+    ladder_seconds: float = 10
     walk_ins: Mapping[str, WalkIn] = field(default_factory=dict)
     on_deal: Callable[[Setup], None] | None = None
     """Shows the operator each match's secrets as it begins."""
@@ -52,6 +56,18 @@ class Context:
     loop: asyncio.AbstractEventLoop
     clock: Callable[[], float]
 
+    def check_available(self) -> None:
+        if self.barrier.failing or self.barrier.stopping:
+            why = "is stopping" if self.barrier.stopping else "cannot save just now"
+            raise Refused(Code.UNAVAILABLE, f"the server {why}; try again shortly")
+
     def send(self, player: Player, reply: Reply) -> None:
         if player.session is not None:
             self.barrier.then(player.session.deliver, encode_reply(reply))
+
+    def evict(self, player: Player, why: Error) -> None:
+        """Take the player's seats from their connection, which is told why and then closed."""
+        if session := player.session:
+            self.send(player, why)
+            self.barrier.then(operator.call, session.on_replaced)
+            session.player, session.replaced = None, True

@@ -1,40 +1,12 @@
-"""Guests' tokens and rooms' passwords."""
+"""Rooms' passwords."""
 
 import hashlib
 import hmac
 import secrets
-import time
 import unicodedata
-
-import jwt
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
-
-GUEST_SECONDS = 90 * 86_400
-
-
-class GuestTokens:
-    """A token carries the guest's id and name, signed, so a guest who is in no room costs no storage."""
-
-    def __init__(self, secret: str) -> None:
-        self._secret = secret
-
-    def issue(self, player_id: str, name: str) -> str:
-        claims = {"sub": player_id, "name": name, "aud": "guest", "exp": int(time.time()) + GUEST_SECONDS}
-        return jwt.encode(claims, self._secret, "HS256")
-
-    def redeem(self, token: str) -> tuple[str, str, str]:
-        """The guest's id and name, and the token to use from now on: a new one once this is half spent."""
-        try:
-            claims = jwt.decode(token, self._secret, ["HS256"], audience="guest")
-        except jwt.ExpiredSignatureError:
-            raise Refused(Code.BAD_TOKEN, "this token has expired; say hello with a name") from None
-        except jwt.InvalidTokenError:
-            raise Refused(Code.BAD_TOKEN, "this server did not issue that token") from None
-        if claims["exp"] - time.time() < GUEST_SECONDS / 2:
-            token = self.issue(claims["sub"], claims["name"])
-        return claims["sub"], claims["name"], token
 
 
 def hash_room_password(password: str, salt: str | None = None) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 
 from turnhall.catalog import find_game
-from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.log import describe, read_log
 from turnhall.engine.offline import house_bots
@@ -58,8 +57,7 @@ class Directory:
 
     async def rooms(self, game: str | None, offset: int, limit: int) -> list[RoomInfo]:
         """Listed rooms, the oldest first."""
-        if not self.healthy:
-            raise Refused(Code.UNAVAILABLE, "the server cannot save just now; try again shortly")
+        self._context.check_available()
         found = [room.info() for room in islice(self._lobby.listed(game), offset, offset + limit)]
         await self._context.barrier.passed()
         return found

@@ -5,8 +5,6 @@ Requests are handled at once, without a task, and all that they cause leaves thr
 
 import asyncio
 import logging
-import operator
-import secrets
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -15,24 +13,28 @@ from turnhall import limits
 from turnhall.engine import commands
 from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.hall import room_requests
+from turnhall.hall.accounts import Accounts
 from turnhall.hall.barrier import Barrier
+from turnhall.hall.competition import Competition
 from turnhall.hall.context import Context, Policy
-from turnhall.hall.credentials import GuestTokens
 from turnhall.hall.directory import Directory
+from turnhall.hall.identity import Identities
 from turnhall.hall.lobby import Lobby
+from turnhall.hall.logins import Logins
+from turnhall.hall.office import Office
 from turnhall.hall.players import Deliver, Player, Session, Traits
 from turnhall.hall.table import Table
-from turnhall.hall.text import clean_line
+from turnhall.hall.tournaments.boards import Boards
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import PROTOCOL, Error, Pong, Reply, RoomList, Welcome, encode_reply
 from turnhall.protocol.requests import Hello, Move, Ref, Request
-from turnhall.store.records import MatchRecord, PlayerRecord, Store
+from turnhall.store.records import MatchRecord, Store
 
 log = logging.getLogger(__name__)
 
 _GUESSES = (Code.BAD_TOKEN, Code.NO_SUCH_ROOM, Code.WRONG_PASSWORD)
-_NEVER_THROTTLED = (ask.Rematch, ask.Resign, ask.Delivered, ask.Ping)  # like a move, they keep play going
-_SWEEP_SECONDS = 5
+_NEVER_THROTTLED = (ask.Resign, ask.Delivered, ask.Ping)  # like a move, they keep play going
+_SWEEP_SECONDS = 1
 _STOP_SECONDS = 5
 
 
@@ -47,11 +49,19 @@ class Hall:
         snapshot = store.load()
         self._barrier = Barrier(store, loop, self, snapshot.journal_length)
         self._context = Context(policy, self._barrier, loop, clock)
-        self._tokens = GuestTokens(snapshot.secret)
+        self._accounts = Accounts(self._barrier, snapshot.accounts)
+        self._identities = Identities(snapshot.secret, self._accounts)
         self._lobby = Lobby(self._context, self.handle)
-        self._stopping = False
+        self._competition = self._lobby.referee = Competition(self._context, self._lobby, self._accounts)
+        tournaments = self._competition.tournaments
         self.directory = Directory(self._context, self._lobby, store)
+        self.boards = Boards(self._context, self._lobby, tournaments, store)
+        self.logins = Logins(self._context, self._accounts)
+        self.office = Office(self._context, self._lobby, self._identities, self.logins, tournaments, store)
+        for stored in snapshot.tournaments:
+            tournaments.load(*stored)
         self._lobby.restore(snapshot)
+        tournaments.resume_all()
         self._sweep()
 
     # For gateways.
@@ -64,32 +74,24 @@ class Hall:
 
     def disconnect(self, session: Session) -> None:
         """The player keeps their seats, unless fleeting. A session that has been replaced holds none."""
+        self._competition.tournaments.followers.pop(session, None)
         player, session.player = session.player, None
-        if player is None or self._stopping:
+        if player is None or self._barrier.stopping:
             return
-        player.session, player.away_since = None, self._context.clock()
-        for room in [self._lobby.rooms[code] for code in player.rooms]:
-            if player.fleeting or player.id in room.watchers:
-                self._lobby.remove(room, player, "left")
-            else:
-                room.update_viewers()
-                room.announce()
-        self._lobby.forget_if_idle(player)
+        self._lobby.went_away(player)
 
     def handle(self, session: Session, request: Request) -> None:
-        if self._barrier.failing or self._stopping:
-            why = "is stopping" if self._stopping else "cannot save just now"
-            error = Error(Code.UNAVAILABLE, f"the server {why}; try again shortly", request.ref)
-            # It tells of no state, so it need not wait for the store.
-            self._context.loop.call_soon(session.deliver, encode_reply(error))
-            return
         try:
+            if self._barrier.failing or self._barrier.stopping:
+                self._context.check_available()
             if type(request) is Move:
                 table, seat = self._seat(session, request.match)
                 table.apply(commands.Move(seat, request.prompt, request.move, request.note))
             else:
                 self._dispatch(session, request)
         except Refused as refusal:
+            if refusal.code is Code.ILLEGAL_MOVE:
+                table.count_illegal(seat)
             self.refuse(session, refusal, request.ref)
         except Exception as error:
             log.exception("A %s request failed", type(request).__name__)
@@ -99,11 +101,15 @@ class Hall:
     def refuse(self, session: Session, refusal: Refused, ref: Ref = None) -> None:
         """Answer with an error, in its turn among the session's other replies."""
         self._spend(session, limits.WRONG_GUESS_COST if refusal.code in _GUESSES else 1)
-        self._reply(session, Error(refusal.code, refusal.message, ref))
+        error = encode_reply(Error(refusal.code, refusal.message, ref))
+        if self._barrier.failing or self._barrier.stopping:  # it tells of no state, and must not pile up
+            self._context.loop.call_soon(session.deliver, error)
+        else:
+            self._barrier.then(session.deliver, error)
 
     async def stop(self) -> None:
         """Take no more requests, and save what has been taken."""
-        self._stopping = True
+        self._barrier.stopping = True
         self._sweeper.cancel()
         for table in self._lobby.tables.values():
             table.suspend()
@@ -119,12 +125,15 @@ class Hall:
     def store_recovered(self) -> None:
         for table in list(self._lobby.tables.values()):
             table.give_time_back()
+        for schedule in self._competition.tournaments.schedules.values():
+            schedule.restart_absence_clock()
 
     # Requests.
 
     def _dispatch(self, session: Session, request: Request) -> None:
         cost = limits.CHAT_COST if isinstance(request, ask.Chat) else 1
-        if not isinstance(request, _NEVER_THROTTLED) and not self._spend(session, cost):
+        own_rematch = isinstance(request, ask.Rematch) and request.code in _player(session).rooms
+        if not (own_rematch or isinstance(request, _NEVER_THROTTLED) or self._spend(session, cost)):
             raise Refused(Code.RATE_LIMITED, "too many requests on this connection; wait a few seconds")
         match request:
             case ask.Hello():
@@ -147,7 +156,12 @@ class Hall:
             case ask.Enter():
                 self._lobby.enter(_player(session), request)
             case ask.Rename():
-                self._lobby.rename(_player(session), request.name, request.ref)
+                self._lobby.rename(
+                    _player(session), self._accounts.check_free(request.name, "a name"), request.ref
+                )
+            case ask.CreateTournament() | ask.Tournament() | ask.Follow() | ask.Ladder():
+                for reply in self._competition.handle(session, _player(session), request):
+                    self._reply(session, reply)
             case _:
                 assert not isinstance(request, Move)
                 room_requests.handle(self._lobby, _player(session), request)
@@ -172,32 +186,34 @@ class Hall:
         if session.player or session.replaced:
             raise Refused(Code.NOT_ALLOWED, "this connection has said hello already")
         if hello.token is not None:
-            player_id, name, token = self._tokens.redeem(hello.token)
+            record, token = self._identities.redeem(hello.token)
         elif hello.name is not None:
-            player_id, name = secrets.token_hex(8), clean_line(hello.name, "a name", limits.NAME_CHARACTERS)
-            token = self._tokens.issue(player_id, name)
+            made_up = session.traits.fleeting or session.traits.operator
+            record, token = self._identities.new_guest(hello.name, chosen=not made_up)
         else:
             raise Refused(Code.BAD_MESSAGE, "hello needs a name or a token")
 
-        player = self._lobby.player(PlayerRecord(player_id, name, fleeting=session.traits.fleeting))
+        record.fleeting = session.traits.fleeting
+        player = self._lobby.player(record)
         was_away = player.session is None
-        if older := player.session:
-            self._context.send(player, Error(Code.REPLACED, "a newer connection has taken your seats"))
-            self._barrier.then(operator.call, older.on_replaced)
-            older.player, older.replaced = None, True
-        session.player, player.session, session.history = player, session, hello.history
+        self._context.evict(player, Error(Code.REPLACED, "a newer connection has taken your seats"))
+        session.player, player.session, player.name = player, session, record.name
+        session.history, session.token = hello.history, token
+        session.concurrency = min(hello.concurrency, limits.CONCURRENCY)
         self._context.send(player, Welcome(PROTOCOL, player.identity(), token, list(player.rooms)))
         for room in [self._lobby.rooms[code] for code in player.rooms]:
             room.update_viewers()
             room.show(player)
             if was_away:
                 room.announce(but=player)
+        self._competition.tournaments.arrived(player)
 
     def _sweep(self) -> None:
         period = min(_SWEEP_SECONDS, self._context.policy.absence_seconds / 4)
         self._sweeper = self._context.loop.call_later(period, self._sweep)
         if not self._barrier.failing:
             self._lobby.sweep()
+            self._competition.sweep()
 
 
 def _player(session: Session) -> Player:

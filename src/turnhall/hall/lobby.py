@@ -3,13 +3,14 @@
 import logging
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count
+from typing import Any, Protocol
 
 from turnhall import limits
 from turnhall.catalog import find_game
 from turnhall.engine.commands import Abandon
-from turnhall.engine.errors import Code, Refused
+from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.engine.offline import house_bots
 from turnhall.engine.options import parse_options
 from turnhall.engine.setup import check_seats, usual_seats
@@ -23,7 +24,7 @@ from turnhall.hall.table import Table
 from turnhall.hall.text import clean_line
 from turnhall.protocol.replies import Parting
 from turnhall.protocol.requests import Create, Enter, Ref
-from turnhall.store.records import MatchRecord, PlayerRecord, RoomRecord, Snapshot
+from turnhall.store.records import FixtureRecord, MatchRecord, PlayerRecord, RoomRecord, Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,18 @@ CODE_LENGTH = 5
 HOST_GRACE_SECONDS = 60
 
 
+class Referee(Protocol):
+    """Whoever arranges rated matches."""
+
+    def adopt(self, room: Room) -> None:
+        """The room's match is about to begin, or to go on after a restart."""
+
+    def match_ended(self, room: Room) -> None: ...
+
+
 class Lobby:
+    referee: Referee
+
     def __init__(self, context: Context, handle: Handle) -> None:
         self.rooms: dict[str, Room] = {}
         self.tables: dict[str, Table] = {}
@@ -50,8 +62,18 @@ class Lobby:
         return self.players[record.id]
 
     def forget_if_idle(self, player: Player) -> None:
-        if not player.rooms and player.session is None:
+        if not (player.rooms or player.session or player.load or player.contests):
             self.players.pop(player.id, None)
+
+    def went_away(self, player: Player) -> None:
+        player.session, player.away_since = None, self._context.clock()
+        for room in [self.rooms[code] for code in player.rooms]:
+            if player.fleeting or player.id in room.watchers:
+                self.remove(room, player, "left")
+            else:
+                room.update_viewers()
+                room.announce()
+        self.forget_if_idle(player)
 
     def find(self, code: str) -> Room:
         room = self.rooms.get(code) or self.rooms.get(code.strip().upper())
@@ -96,8 +118,32 @@ class Lobby:
         for _ in range(min(plan.house_bots, room.capacity - 1)):
             self.add_bot(room, "strong", (player, None))
 
+    def open_fixture(
+        self, game: str, name: str, options: Mapping[str, Any], players: list[Player], fixture: FixtureRecord
+    ) -> Room:
+        """Begin one rated match between these players, in this order of seats."""
+        room = self._open(Create(game, len(players), dict(options), name, private=True))
+        room.facts.fixture = fixture
+        for player in players:
+            room.members[player.id] = Membership(player, ready=True)
+            player.rooms[room.code] = None
+        try:
+            table = room.deal()
+        except GameFault:
+            self._close(room)
+            raise
+        self.referee.adopt(room)
+        table.begin()
+        return room
+
+    def _match_ended(self, room: Room) -> None:
+        if room.facts.fixture:
+            self._close(room)
+            self.referee.match_ended(room)
+        else:
+            self._close_if_deserted(room)
+
     def rename(self, player: Player, name: str, ref: Ref) -> None:
-        name = clean_line(name, "a name", limits.NAME_CHARACTERS)
         rooms = [self.rooms[code] for code in player.rooms]
         if any(
             m.player.name == name and m.player is not player for room in rooms for m in room.members.values()
@@ -128,7 +174,7 @@ class Lobby:
             auto_start=request.auto_start,
             walk_in=walk_in,
         )
-        return self._register(Room(self._context, record, self.tables, self._close_if_deserted))
+        return self._register(Room(self._context, record, self.tables, self._match_ended))
 
     def _register(self, room: Room) -> Room:
         self.rooms[room.code] = room
@@ -162,8 +208,8 @@ class Lobby:
         self._close_if_deserted(room)
 
     def _close_if_deserted(self, room: Room) -> None:
-        """House bots finish their match, if they can, but do not keep a room open."""
-        if not room.closed and not room.people and (room.playing is None or room.playing.match.paused):
+        """House bots do not keep a room open."""
+        if not (room.closed or room.facts.fixture or room.people):
             self._close(room)
 
     def _close(self, room: Room) -> None:
@@ -177,11 +223,13 @@ class Lobby:
         """Act on absence: pass on the host's role, free seats, and so let empty rooms close."""
         now, patience = self._context.clock(), self._context.policy.absence_seconds
         for room in {code: self.rooms[code] for code in self._rooms_with_absentees()}.values():
+            if room.facts.fixture:  # its referee decides
+                continue
             absent = [person for person in room.people if person.away_for(now) >= patience]
             if not room.playing and len(absent) < len(room.people):
                 for person in absent:
                     self.remove(room, person, "absent")
-            elif len(absent) == len(room.people) and (room.playing is None or room.playing.match.paused):
+            elif len(absent) == len(room.people) and not room.ends_by_silence:
                 self._close(room)
                 continue
             host = room.members[room.facts.host].player
@@ -198,7 +246,7 @@ class Lobby:
         matches = dict(snapshot.matches)
         for record in sorted(snapshot.rooms, key=lambda record: record.created):
             try:
-                room = Room(self._context, record, self.tables, self._close_if_deserted)
+                room = Room(self._context, record, self.tables, self._match_ended)
             except Exception as error:
                 log.warning("Room %s is closed, as %s cannot be set up: %r", record.code, record.game, error)
                 self._context.barrier.save_room(record.code, lambda: None)
@@ -216,6 +264,8 @@ class Lobby:
             room.members[player.id] = Membership(player, stored.ready, stored.rematch)
         if last is not None:
             table = room.set_table(rebuild_match(room.rules, last, self._context.clock()), last)
+            if room.facts.fixture:
+                self.referee.adopt(room)
             for member in room.members.values():
                 if member.player.bot:
                     room.show(member.player)

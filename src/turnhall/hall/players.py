@@ -26,17 +26,6 @@ class Traits:
 
 
 class Session:
-    __slots__ = (
-        "_allowance",
-        "_refilled",
-        "deliver",
-        "history",
-        "on_replaced",
-        "player",
-        "replaced",
-        "traits",
-    )
-
     def __init__(self, deliver: Deliver, on_replaced: Callable[[], None], traits: Traits, now: float) -> None:
         self.traits = traits
         self.on_replaced = on_replaced
@@ -44,6 +33,9 @@ class Session:
         self.player: Player | None = None
         self.replaced = False
         self.history = False
+        self.concurrency = 1
+        self.ladders: frozenset[str] = frozenset()
+        self.token = ""
         self._allowance = float(limits.ALLOWANCE)
         self._refilled = now
 
@@ -58,8 +50,6 @@ class Session:
 
 
 class Player:
-    __slots__ = ("away_since", "bot", "fleeting", "id", "name", "rooms", "session")
-
     def __init__(self, record: PlayerRecord, now: float) -> None:
         self.id = record.id
         self.name = record.name
@@ -69,6 +59,14 @@ class Player:
         self.away_since = now
         self.rooms: dict[str, None] = {}
         """The codes of the rooms that the player is in or watches, in the order of arrival."""
+        self.load = 0
+        """The rated series and matches that the player is in."""
+        self.contests = 0
+        """The started tournaments that the player is in."""
+
+    @property
+    def free(self) -> bool:
+        return self.session is not None and self.load < self.session.concurrency
 
     @property
     def operator(self) -> bool:

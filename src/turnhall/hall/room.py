@@ -75,7 +75,12 @@ class Room:
 
     @property
     def hosted(self) -> bool:
-        return self.walk_in is None or self.walk_in.hosted
+        return self.walk_in.hosted if self.walk_in else self.facts.fixture is None
+
+    @property
+    def ends_by_silence(self) -> bool:
+        """Whether a match is running that a few timeouts will end."""
+        return self.playing is not None and not self.playing.match.paused and self.rules.patience is not None
 
     @property
     def full(self) -> bool:
@@ -106,6 +111,7 @@ class Room:
             private=facts.private,
             auto_start=facts.auto_start,
             walk_in=facts.walk_in,
+            rated=facts.fixture is not None,
             match=self.table.seating if self.table else None,
         )
 
@@ -157,6 +163,8 @@ class Room:
             self.show(player, ref)
             return
         self._check_entry(player, password)
+        if self.facts.fixture:
+            raise Refused(Code.NOT_ALLOWED, "a rated match can be watched, but not joined")
         self.check_free_seat()
         self.admit(player, (player, ref))
 
@@ -174,7 +182,11 @@ class Room:
         if self.playing:
             if not was_watching or player.id in self.playing.seats:
                 self.playing.show(player)
-        elif self.facts.auto_start and self.full:
+        else:
+            self._start_if_full()
+
+    def _start_if_full(self) -> None:
+        if self.facts.auto_start and self.full:
             if self.walk_in and self.walk_in.start_seconds:
                 self._starter = self._context.loop.call_later(self.walk_in.start_seconds, self._begin_match)
             else:
@@ -216,10 +228,9 @@ class Room:
         if self.facts.host == player.id:
             self.pass_host()
         self.changed(asker)
-        table = self.playing
-        if table and player.id in table.seats and table.match.is_playing(table.seats[player.id]):
-            table.apply(commands.Leave(table.seats[player.id], "kicked" if reason == "kicked" else "left"))
-        elif not table and self._all_want_a_rematch():
+        if self.playing:
+            self.playing.give_up(player.id, "kicked" if reason == "kicked" else "left")
+        elif self._all_want_a_rematch():
             self._begin_match()
 
     def pass_host(self) -> None:
@@ -232,7 +243,7 @@ class Room:
         self._cancel_start()
         self._context.barrier.save_room(self.code, self.record)
         if self.playing:
-            self.playing.apply(commands.Abort("everyone has gone"))
+            self.playing.apply(commands.Abandon())
         self.tell_all(Left(self.code, "closed"))
         for player in self._everyone():
             del player.rooms[self.code]
@@ -241,9 +252,22 @@ class Room:
 
     def set_options(self, given: Mapping[str, Any]) -> None:
         options = parse_options(self.rules.options_type, given)
-        self._counts = seat_counts(self.rules, options)
+        counts = seat_counts(self.rules, options)
+        if len(self.members) > counts[-1]:
+            raise Refused(
+                Code.BAD_OPTIONS, f"these options seat {counts[-1]}, and {len(self.members)} are here"
+            )
+        self._counts = counts
         self._options = options
         self.facts.options = plain_options(options)
+
+    def configure(self, changes: Mapping[str, Any], asker: Asker) -> None:
+        self.check_idle()
+        was_full = self.full
+        self.set_options({**self.facts.options, **changes})
+        self.changed(asker)
+        if not was_full:
+            self._start_if_full()
 
     def check_idle(self) -> None:
         if self.playing:
@@ -276,22 +300,30 @@ class Room:
     # Matches.
 
     def _begin_match(self, asker: Asker | None = None) -> None:
+        self.deal(asker).begin()
+
+    def deal(self, asker: Asker | None = None) -> Table:
+        """Seat the members at a new table, which is yet to begin."""
         self._cancel_start()
         facts, players = self.facts, [member.player.record() for member in self.members.values()]
         first = facts.played % len(players)
         lists = self._context.policy.lists.get(facts.game, {})
         setup = new_setup(self.rules, self._options, len(players), secrets.token_hex(32), lists)
         summary = MatchSummary(_new_match_id(), facts.game, players[first:] + players[:first], time.time())
-        listed = not facts.private and facts.password is None
-        table = self.set_table(
-            Match(self.rules, setup, summary.id), MatchRecord(summary, self.code, listed, setup)
-        )
+        record = MatchRecord(summary, self.code, not facts.private and facts.password is None, setup)
+        if facts.fixture:
+            summary.tournament, record.listed, record.illegal = (
+                facts.fixture.tournament,
+                True,
+                [0] * len(players),
+            )
+        table = self.set_table(Match(self.rules, setup, summary.id), record)
         facts.played += 1
         facts.match = table.id
         for member in self.members.values():
             member.rematch = False
         self.changed(asker)
-        table.begin()
+        return table
 
     def set_table(self, match: Match, record: MatchRecord) -> Table:
         self.table = Table(self._context, match, record, self._match_ended)

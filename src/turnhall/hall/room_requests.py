@@ -26,6 +26,8 @@ def handle(lobby: Lobby, player: Player, request: ask.RoomRequest) -> None:
             raise Refused(Code.NOT_ALLOWED, f"you are not in room {room.code}")
         case ask.Leave():
             lobby.remove(room, player, "left")
+        case _ if room.facts.fixture:
+            raise Refused(Code.NOT_ALLOWED, "this room is run by the server")
         case ask.Chat():
             text = clean_line(request.text, "a chat message", limits.CHAT_CHARACTERS)
             room.tell_all(Said(room.code, player.identity(), text))
@@ -40,6 +42,8 @@ def handle(lobby: Lobby, player: Player, request: ask.RoomRequest) -> None:
             _as_host(lobby, room, asker, request)
         case _ if not room.hosted:
             raise Refused(Code.NOT_ALLOWED, "this room is run by the server")
+        case ask.Resume():  # so that no host can hold a match for ever
+            _as_host(lobby, room, asker, request)
         case _ if player.id != room.facts.host:
             raise Refused(Code.NOT_ALLOWED, "only the host may do that")
         case _:
@@ -57,9 +61,7 @@ def _as_host(lobby: Lobby, room: Room, asker: Asker, request: ask.HostRequest) -
                 raise Refused(Code.NOT_ALLOWED, f"nobody else in this room has the id {request.player!r:.40}")
             lobby.remove(room, target, "kicked", asker)
         case ask.Configure():
-            room.check_idle()
-            room.set_options(room.facts.options | request.options)
-            room.changed(asker)
+            room.configure(request.options, asker)
         case ask.Start():
             room.start(asker)
         case ask.Pause():

@@ -6,9 +6,11 @@ from collections.abc import Callable, Collection
 from functools import partial
 from math import inf
 
+import msgspec
 from msgspec import Raw
 
-from turnhall.engine.commands import Command, Leave, Timeout
+from turnhall import limits
+from turnhall.engine.commands import Command, Departure, Leave, Timeout
 from turnhall.engine.errors import GameFault
 from turnhall.engine.feed import Feed, news
 from turnhall.engine.match import Match
@@ -39,6 +41,7 @@ class Table:
         self._record = record
         self._on_end = on_end
         self._saved = 0
+        self.illegal = record.illegal.copy()
         self._feeds = [Feed(match, seat) for seat in range(match.setup.seats)]
         self._spectator_feed = Feed(match, None)
         self._seated: dict[Player, Feed] = {}
@@ -46,6 +49,7 @@ class Table:
         self._paced: list[int] = []
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = inf
+        context.barrier.cover += self.running and match.rules.secret_timing
 
     def set_viewers(self, members: Collection[Player], watchers: Collection[Player]) -> None:
         """Call whenever one comes, goes or changes connection. Members without a seat watch."""
@@ -91,6 +95,18 @@ class Table:
         else:
             self._context.barrier.journal((self.id, self.match.log.length - 1, Raw(entry)))
         self._publish(now)
+
+    def give_up(self, player_id: str, reason: Departure) -> None:
+        """Take the player's seat out of the match, if it still has a part in it."""
+        if player_id in self.seats and self.match.is_playing(self.seats[player_id]):
+            self.apply(Leave(self.seats[player_id], reason))
+
+    def count_illegal(self, seat: int) -> None:
+        if self.illegal:
+            self.illegal[seat] += 1
+            self._record = msgspec.structs.replace(self._record, illegal=self.illegal.copy())
+            if sum(self.illegal) <= limits.SAVED_ILLEGAL_MOVES:
+                self._context.barrier.save_match(self.record())
 
     def show(self, player: Player) -> None:
         """Send the present state to a viewer who has just arrived or come back."""
@@ -160,6 +176,7 @@ class Table:
 
     def _end(self) -> None:
         self.running = False
+        self._context.barrier.cover -= self.match.rules.secret_timing
         self.suspend()
         self._context.barrier.save_match(self.record())
         self._on_end(self)

@@ -14,7 +14,7 @@ from turnhall.engine.bots import Bot, BotSeat
 from turnhall.engine.errors import Code
 from turnhall.engine.rng import Rng
 from turnhall.engine.updates import Update
-from turnhall.protocol.replies import Error, Left, Reply, RoomState
+from turnhall.protocol.replies import Error, Left, Reply, RoomState, Welcome
 from turnhall.protocol.requests import Move, Resign
 
 log = logging.getLogger(__name__)
@@ -56,6 +56,9 @@ class Autoplay:
                 bot, rng = self._bot_for(reply.game), self._rng.fork(seating.id)
                 seated = BotSeat(bot, reply.game, reply.options, len(seating.players), rng)
                 self._seats[seating.id] = _Seat(seating.id, seated)
+            case Welcome():
+                for code in self._matches.keys() - reply.rooms:  # closed while the link was down
+                    self._forget(self._matches.pop(code))
             case Left():
                 self._forget(self._matches.pop(reply.code, None))
             case Error(ref=str(match)) if match in self._seats:

@@ -5,9 +5,11 @@ from typing import Any, Literal
 
 import msgspec
 
+from turnhall.contest.model import Format
 from turnhall.engine.errors import Code
 from turnhall.engine.updates import Update
 from turnhall.protocol.requests import Ref
+from turnhall.protocol.tournament_terms import Status
 
 PROTOCOL = 1
 
@@ -68,6 +70,8 @@ class RoomState(_Reply, tag="room"):
     private: bool
     auto_start: bool
     walk_in: bool
+    rated: bool = False
+    """A tournament's or the ladder's room, which closes after its one match."""
     match: Seating | None = None
     """The running match, or else the last one."""
     ref: Ref = None
@@ -96,13 +100,67 @@ class Said(_Reply, tag="chat"):
     text: str
 
 
+class Entrant(msgspec.Struct, gc=False):
+    id: str
+    name: str
+    wins: int
+    """Pairings won."""
+
+
+class TournamentState(_Reply, tag="tournament"):
+    id: str
+    game: str
+    name: str
+    status: Status
+    host: Identity
+    format: Format
+    best_of: int
+    seats: int
+    options: dict[str, Any]
+    open: bool
+    created: float
+    size: int
+    entrants: list[Entrant]
+    start_at: float | None = None
+    started: float | None = None
+    ended: float | None = None
+    winners: list[str] = []
+    """The ids of those who rank first."""
+    news: str | None = None
+    """To a follower: the action that has changed it, or `create`, `schedule` or `finish`."""
+    about: Identity | None = None
+    ref: Ref = None
+
+
+PairingStage = Literal["due", "playing", "played"]
+
+
+class PairingNews(_Reply, tag="pairing"):
+    """One leg of a series is about to begin, has begun, or has a result. Lists follow `entrants`."""
+
+    tournament: str
+    pairing: int
+    round: int
+    leg: int
+    stage: PairingStage
+    entrants: list[Entrant]
+    leg_wins: list[int]
+    decided: bool
+    winners: list[str]
+    match: str | None = None
+    """None for a walkover."""
+    room: str | None = None
+    ranks: list[int] = []
+    absent: list[str] = []
+
+
 class Error(_Reply, tag="error"):
     code: Code
     message: str
     ref: Ref = None
 
 
-Reply = Welcome | RoomState | Update | Left | Said | RoomList | Pong | Error
+Reply = Welcome | RoomState | Update | Left | Said | RoomList | TournamentState | PairingNews | Pong | Error
 
 encode_reply: Callable[[Reply], bytes] = msgspec.json.Encoder().encode
 decode_reply: Callable[[bytes], Reply] = msgspec.json.Decoder(Reply).decode

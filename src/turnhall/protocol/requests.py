@@ -6,6 +6,7 @@ import msgspec
 
 from turnhall import limits
 from turnhall.engine.game import snake_case
+from turnhall.protocol.tournament_terms import Action, Particulars, Terms
 
 Ref = int | float | str | None
 
@@ -124,6 +125,28 @@ class Abort(_Request):
     code: str
 
 
+class CreateTournament(_Request):
+    terms: Terms
+
+
+class Tournament(_Request):
+    tournament: str
+    action: Action
+    particulars: Particulars = msgspec.field(default_factory=Particulars)
+
+
+class Follow(_Request):
+    """Hear of one tournament, one game's or all, in place of whatever was followed before."""
+
+    tournament: str | None = None
+    game: str | None = None
+
+
+class Ladder(_Request):
+    game: str
+    queued: bool = True
+
+
 class Rename(_Request):
     """For gateways. Refused if somebody in one of the player's rooms has that name."""
 
@@ -140,5 +163,6 @@ class Delivered(_Request):
 MemberRequest = Ready | Rematch
 HostRequest = AddBot | Kick | Configure | Start | Pause | Resume | Extend | Abort
 RoomRequest = Join | Watch | Leave | Chat | MemberRequest | HostRequest
-NativeRequest = Hello | Ping | ListRooms | Create | Enter | Move | Resign | RoomRequest
+ContestRequest = CreateTournament | Tournament | Follow | Ladder
+NativeRequest = Hello | Ping | ListRooms | Create | Enter | Move | Resign | RoomRequest | ContestRequest
 Request = NativeRequest | Rename | Delivered

@@ -1,13 +1,15 @@
-"""The stored form of rooms and matches, and the interface to a store.
+"""The stored form of rooms, matches, accounts and tournaments, and the interface to a store.
 
 These structs are the data format: a field may be added with a default, but never renamed or removed
 without a migration.
 """
 
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import msgspec
 
+from turnhall.contest.model import Plan, Step
+from turnhall.contest.ratings import Rating
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
 
@@ -30,6 +32,15 @@ class MemberRecord(msgspec.Struct, omit_defaults=True):
     rematch: bool = False
 
 
+class FixtureRecord(msgspec.Struct, omit_defaults=True):
+    """What a rated room's match is for: a leg of a tournament, or without one, the ladder."""
+
+    tournament: str | None = None
+    pairing: int = 0
+    leg: int = 0
+    absent: list[int] = []
+
+
 class RoomRecord(msgspec.Struct, omit_defaults=True):
     code: str
     game: str
@@ -47,6 +58,7 @@ class RoomRecord(msgspec.Struct, omit_defaults=True):
     played: int = 0
     match: str | None = None
     walk_in: bool = False
+    fixture: FixtureRecord | None = None
 
 
 class MatchSummary(msgspec.Struct, omit_defaults=True):
@@ -58,6 +70,7 @@ class MatchSummary(msgspec.Struct, omit_defaults=True):
     started: float
     ended: float | None = None
     result: Result | None = None
+    tournament: str | None = None
 
 
 class MatchRecord(msgspec.Struct):
@@ -67,6 +80,70 @@ class MatchRecord(msgspec.Struct):
     setup: Setup
     log: msgspec.Raw = msgspec.Raw(b"[]")
     """A JSON array of entries."""
+    illegal: list[int] = []
+    """How many illegal moves each seat has tried, in a rated match."""
+
+
+class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
+    id: str
+    username: str
+    created: float
+    firstname: str = ""
+    lastname: str = ""
+    password: str | None = None
+    """An argon2 hash."""
+    token: str | None = None
+    """The hash of its bot token."""
+    pseudonym: str = ""
+    organiser: bool = False
+    rostered: bool = False
+    ratings: dict[str, Rating] = {}
+
+    @property
+    def shown_name(self) -> str:
+        return self.pseudonym or self.username
+
+    @property
+    def player(self) -> PlayerRecord:
+        return PlayerRecord(self.id, self.shown_name)
+
+
+class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
+    id: str
+    game: str
+    name: str
+    host: PlayerRecord
+    plan: Plan
+    options: dict[str, Any]
+    created: float
+    no_show_seconds: float
+    pause_seconds: float
+    open: bool
+    status: Literal["waiting", "running", "paused", "finished", "cancelled"] = "waiting"
+    entrants: list[PlayerRecord] = []
+    start_at: float | None = None
+    started: float | None = None
+    ended: float | None = None
+    winners: list[str] = []
+
+    @property
+    def live(self) -> bool:
+        return self.status not in ("finished", "cancelled")
+
+
+class TournamentEntry(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A step of the contest, somebody's act, or an act that is a step."""
+
+    at: float
+    step: Step | None = None
+    by: str = ""
+    act: str = ""
+    detail: str = ""
+    ratings: list[tuple[float, float, float]] = []
+    """After a rated leg, by seat: the mean, its uncertainty, and what the mean gained."""
+
+
+StoredTournament = tuple[TournamentRecord, list[TournamentEntry]]
 
 
 JournalEntry = tuple[str, int, msgspec.Raw]
@@ -80,6 +157,9 @@ class Changes(msgspec.Struct):
     matches: list[MatchRecord] = []
     rooms: dict[str, RoomRecord | None] = {}
     """None deletes."""
+    accounts: dict[str, AccountRecord] = {}
+    tournaments: dict[str, TournamentRecord] = {}
+    tournament_log: list[tuple[str, int, TournamentEntry]] = []
     trim_journal: bool = False
     """Whether `matches` has the whole log of every live match that the journal mentions."""
 
@@ -88,6 +168,9 @@ class Snapshot(msgspec.Struct):
     rooms: list[RoomRecord]
     matches: dict[str, MatchRecord]
     """The live matches, and each room's last finished one."""
+    accounts: list[AccountRecord]
+    tournaments: list[StoredTournament]
+    """Those that are not over."""
     journal_length: int
     secret: str
 
@@ -104,5 +187,10 @@ class Store(Protocol):
 
     def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
         """Listed matches, the latest first, starting after the one whose id is `before`."""
+
+    def tournament(self, tournament_id: str) -> StoredTournament | None: ...
+
+    def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentRecord]:
+        """The latest first. With an account's id, those in which it has started."""
 
     def close(self) -> None: ...

@@ -13,19 +13,26 @@ import msgspec
 
 from turnhall.store.migrate import migrate, migrations
 from turnhall.store.records import (
+    AccountRecord,
     Changes,
     JournalEntry,
     MatchRecord,
     MatchSummary,
     RoomRecord,
     Snapshot,
+    StoredTournament,
     StoreError,
+    TournamentEntry,
+    TournamentRecord,
 )
 
 _encode = msgspec.json.Encoder().encode
 _decode_entries = msgspec.json.Decoder(list[JournalEntry]).decode
 _decode_log = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _decode_match = msgspec.json.Decoder(MatchRecord).decode
+_decode_account = msgspec.json.Decoder(AccountRecord).decode
+_decode_tournament = msgspec.json.Decoder(TournamentRecord).decode
+_decode_entry = msgspec.json.Decoder(TournamentEntry).decode
 _decode_room = msgspec.json.Decoder(RoomRecord).decode
 _decode_summary = msgspec.json.Decoder(MatchSummary).decode
 
@@ -80,7 +87,10 @@ class SqliteStore:
             if room.match and room.match not in matches and (last := self.finished_match(room.match)):
                 matches[room.match] = last
         (secret,) = self._read("SELECT value FROM meta WHERE key = 'secret'")
-        return Snapshot(rooms, matches, journal_length, secret)
+        accounts = [_decode_account(record) for record in self._read("SELECT record FROM accounts")]
+        live_ids = self._read("SELECT id FROM tournaments WHERE live ORDER BY number")
+        tournaments = [found for found in map(self.tournament, live_ids) if found]
+        return Snapshot(rooms, matches, accounts, tournaments, journal_length, secret)
 
     def commit(self, changes: Changes) -> None:
         try:
@@ -96,6 +106,12 @@ class SqliteStore:
                         db.execute("DELETE FROM rooms WHERE code = ?", (code,))
                     else:
                         db.execute(_SAVE_ROOM, (code, _encode(room)))
+                for account in changes.accounts.values():
+                    db.execute(_SAVE_ACCOUNT, (account.id, _encode(account)))
+                for tournament in changes.tournaments.values():
+                    self._save_tournament(tournament)
+                for tournament_id, position, entry in changes.tournament_log:
+                    db.execute(_SAVE_ENTRY, (tournament_id, position, _encode(entry)))
         except sqlite3.Error as error:
             raise StoreError(str(error)) from error
 
@@ -109,16 +125,49 @@ class SqliteStore:
                 _SAVE_FINISHED, (summary.id, summary.game, match.listed, _encode(summary), _encode(match))
             )
 
+    def _save_tournament(self, tournament: TournamentRecord) -> None:
+        self._writer.execute(_SAVE_TOURNAMENT, (tournament.id, tournament.live, _encode(tournament)))
+        if tournament.started:
+            entrants = [(entrant.id, tournament.id) for entrant in tournament.entrants]
+            self._writer.executemany("INSERT OR IGNORE INTO entrants VALUES (?, ?)", entrants)
+
+    def tournament(self, tournament_id: str) -> StoredTournament | None:
+        # One statement, so that the record and the log are of one moment.
+        found = self._read(_READ_TOURNAMENT, [tournament_id] * 2)
+        return (
+            (_decode_tournament(found[0]), [_decode_entry(entry) for entry in found[1:]]) if found else None
+        )
+
+    def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentRecord]:
+        filters = {"id IN (SELECT tournament FROM entrants WHERE account = ?)": entrant}
+        return [
+            _decode_tournament(row) for row in self._page("record", "tournaments", filters, before, limit)
+        ]
+
     def finished_match(self, match_id: str) -> MatchRecord | None:
         found = self._read("SELECT record FROM finished_matches WHERE id = ?", [match_id])
         return _decode_match(found[0]) if found else None
 
     def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
-        filters = {"game = ?": game, "number < (SELECT number FROM finished_matches WHERE id = ?)": before}
+        found = self._page("summary", "finished_matches", {"game = ?": game}, before, limit, "listed")
+        return [_decode_summary(summary) for summary in found]
+
+    def _page(
+        self,
+        column: str,
+        table: str,
+        filters: dict[str, str | None],
+        before: str | None,
+        limit: int,
+        always: str = "TRUE",
+    ) -> list[Any]:
+        """The latest rows first. A filter whose value is None is left out."""
+        filters = {**filters, f"number < (SELECT number FROM {table} WHERE id = ?)": before}
         used = {clause: value for clause, value in filters.items() if value is not None}
-        where = " AND ".join(["listed", *used])
-        query = f"SELECT summary FROM finished_matches WHERE {where} ORDER BY number DESC LIMIT ?"
-        return [_decode_summary(summary) for summary in self._read(query, [*used.values(), limit])]
+        query = (
+            f"SELECT {column} FROM {table} WHERE {' AND '.join([always, *used])} ORDER BY number DESC LIMIT ?"
+        )
+        return self._read(query, [*used.values(), limit])
 
     def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         try:
@@ -129,6 +178,18 @@ class SqliteStore:
 
 
 _SAVE_ROOM = "INSERT INTO rooms VALUES (?, ?) ON CONFLICT (code) DO UPDATE SET record = excluded.record"
+_SAVE_ACCOUNT = "INSERT INTO accounts VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record"
+_SAVE_ENTRY = "INSERT OR IGNORE INTO tournament_log VALUES (?, ?, ?)"
+_SAVE_TOURNAMENT = """
+    INSERT INTO tournaments (id, live, record) VALUES (?, ?, ?)
+    ON CONFLICT (id) DO UPDATE SET live = excluded.live, record = excluded.record
+"""
+_READ_TOURNAMENT = """
+    SELECT text FROM (
+        SELECT -1 AS position, record AS text FROM tournaments WHERE id = ?
+        UNION ALL SELECT position, entry FROM tournament_log WHERE tournament = ?
+    ) ORDER BY position
+"""
 _SAVE_FINISHED = """
     INSERT INTO finished_matches (id, game, listed, summary, record) VALUES (?, ?, ?, ?, ?)
     ON CONFLICT (id) DO NOTHING

@@ -10,6 +10,7 @@ from typing import Any, get_args
 import click
 
 from turnhall.cli.arguments import game_options, plain_errors
+from turnhall.cli.output import print_table
 from turnhall.contest.model import Format
 
 _OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
@@ -105,17 +106,5 @@ def _write(path: Path, mode: str, text: str) -> None:
 
 
 def _print_standings(standings: list[dict[str, Any]]) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    figures = ("points", "wins", "draws", "losses", "timeouts", "illegal", "forfeits")
-    table = Table(
-        Column("rank", justify="right"),
-        Column("name", overflow="fold"),
-        *(Column(heading, justify="right") for heading in figures),
-        box=None,
-        padding=(0, 1, 0, 0),
-    )
-    for row in standings:
-        table.add_row(str(row["rank"]), row["name"], *(f"{row[figure]:g}" for figure in figures))
-    Console(markup=False, emoji=False, highlight=False).print(table)
+    columns = ("rank", "name", "points", "wins", "draws", "losses", "timeouts", "illegal", "forfeits")
+    print_table(columns, ([row[column] for column in columns] for row in standings))

@@ -37,6 +37,7 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
     usual_seats = 5
     quorum = 1
     patience = None
+    secret_timing = True
     bots = {"strong": follow_the_cards}
     contest_options = {"step_seconds": 2, "confirm_seconds": 0, "day_seconds": 5, "move_seconds": 5}
     check_options = (

@@ -1,24 +1,17 @@
-"""The HTTP API. Nothing here shows the inside of a running match."""
+"""HTTP for games, rooms and finished matches. Nothing here shows the inside of a running match."""
 
-from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Annotated
 
-from litestar import Litestar, MediaType, Request, Response, get
-from litestar.di import Provide
+from litestar import MediaType, Router, get
 from litestar.exceptions import NotFoundException, ServiceUnavailableException
-from litestar.openapi import OpenAPIConfig
-from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.params import Parameter
 
 from turnhall import limits
-from turnhall.engine.errors import Code, Refused
 from turnhall.hall.directory import Directory, FinishedMatch, GameInfo, MatchSummary
 from turnhall.protocol.replies import RoomInfo
 
 Limit = Annotated[int, Parameter(ge=1, le=limits.PAGE_ITEMS)]
 Offset = Annotated[int, Parameter(ge=0, le=10**9)]
-
-_STATUS = {Code.NO_SUCH_GAME: 404, Code.UNAVAILABLE: 503}
 
 
 @get("/healthz", summary="Whether the server can take and save moves", media_type=MediaType.TEXT)
@@ -62,18 +55,4 @@ async def get_match(directory: Directory, match: str) -> FinishedMatch:
     return found
 
 
-def _refusal(request: Request[Any, Any, Any], refusal: Refused) -> Response[dict[str, object]]:
-    status = _STATUS.get(refusal.code, 400)
-    return Response({"status_code": status, "detail": refusal.message}, status_code=status)
-
-
-def create_app(directory: Directory) -> Litestar:
-    return Litestar(
-        [health, list_games, get_game, list_rooms, list_matches, get_match],
-        dependencies={"directory": Provide(lambda: directory, sync_to_thread=False)},
-        exception_handlers={Refused: _refusal},
-        logging_config=None,
-        openapi_config=OpenAPIConfig(
-            "Turnhall", version("turnhall"), path="/api", render_plugins=[JsonRenderPlugin()]
-        ),
-    )
+router = Router("/", route_handlers=[health, list_games, get_game, list_rooms, list_matches, get_match])

@@ -1,0 +1,77 @@
+"""Commands that act on a running server, through its HTTP API."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from turnhall.cli.settings import setting_options, with_config
+
+OPERATOR_FILE = "operator.json"
+
+
+def write_operator_file(data: Path, url: str, token: str) -> None:
+    """Whoever can read the data folder owns the server anyway, so this is how the first organiser gets in."""
+    path = data / OPERATOR_FILE
+    path.unlink(missing_ok=True)
+    with open(path, "x", encoding="utf-8", opener=private_opener) as file:
+        json.dump({"url": url, "token": token}, file)
+
+
+def private_opener(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str
+    token: str | None
+
+    def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
+        content = self.fetch(method, path, body, **query)
+        return json.loads(content) if content else None
+
+    def fetch(self, method: str, path: str, body: object = None, **query: Any) -> bytes:
+        import httpx
+
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        try:
+            response = httpx.request(
+                method, f"{self.url}/api{path}", json=body, params=query, headers=headers, timeout=120
+            )
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise click.ClickException(f"cannot reach {self.url}: {error}. Is the server running?") from None
+        if not response.is_success:
+            is_json = "json" in response.headers.get("content-type", "")
+            problem = response.json() if is_json else {}
+            details = [f"{item.get('key', '')}: {item['message']}" for item in problem.get("extra") or ()]
+            raise click.ClickException(
+                "; ".join(details) or problem.get("detail", f"{self.url} answered {response.status_code}")
+            )
+        return response.content
+
+
+def with_remote(command: Callable[..., None]) -> Callable[..., None]:
+    """Give the command a Remote as its first argument: by --url and --token, or else by --data."""
+
+    @with_config
+    @setting_options("data")
+    @click.option("--url", envvar="TURNHALL_URL", help="A server's address, in place of --data.")
+    @click.option("--token", envvar="TURNHALL_TOKEN", help="The token of an organiser, or of any account.")
+    @wraps(command)
+    def wrapper(data: Path, url: str | None, token: str | None, **arguments: Any) -> None:
+        if url is None:
+            try:
+                operator = json.loads((data.expanduser() / OPERATOR_FILE).read_text("utf-8"))
+            except OSError:
+                problem = f"no server is running on {data}; start one, or give --data, or --url and --token"
+                raise click.ClickException(problem) from None
+            url, token = operator["url"], token or operator["token"]
+        command(Remote((url if "://" in url else f"http://{url}").rstrip("/"), token), **arguments)
+
+    return wrapper

@@ -1,0 +1,196 @@
+"""The commands for a tournament on a running server."""
+
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import Any, get_args
+from urllib.parse import quote
+
+import click
+
+from turnhall.cli.arguments import game_options, plain_errors, read_text
+from turnhall.cli.output import print_table
+from turnhall.cli.remote import Remote, with_remote
+from turnhall.cli.settings import FILE
+from turnhall.contest.model import Format
+
+_ID = click.argument("tournament", metavar="ID", type=lambda text: quote(text, safe=""))
+_REASON = click.option("--reason", default="", help="Kept in the tournament's log.")
+_ROSTER = click.option("--roster", type=FILE, help="Enrol everyone in this imported roster.")
+
+
+def _act(remote: Remote, tournament: str, action: str, **particulars: object) -> None:
+    _print_state(remote.call("POST", f"/tournaments/{tournament}/actions/{action}", particulars))
+
+
+def _print_state(state: dict[str, Any]) -> None:
+    due = f", to start at {_local(state['start_at'])}" if "start_at" in state else ""
+    title = f"{state['name']} ({state['game']}, {state['format']})"
+    click.echo(f"{title}: {state['status']}, {state['size']} entrants{due}")
+
+
+def _local(moment: float) -> str:
+    return datetime.fromtimestamp(moment).astimezone().isoformat(" ", "seconds")
+
+
+def _usernames(roster: Path | None) -> list[str]:
+    from turnhall.hall.roster import parse_roster
+
+    with plain_errors():
+        return [row.username for row in parse_roster(read_text(roster))] if roster else []
+
+
+@click.command()
+@click.argument("game")
+@click.option("--name", help="Its title.")
+@click.option("--format", type=click.Choice(get_args(Format)), default="round-robin")
+@click.option("--best-of", type=int, default=1, help="Matches in each pairing.")
+@click.option("--rounds", type=int, help="Swiss rounds.", show_default="enough to find a winner")
+@click.option("--seats", type=int, help="The size of a table.", show_default="the game's usual")
+@game_options
+@click.option("--open/--closed", default=False, help="Whether any account may join by itself.")
+@click.option("--no-show-seconds", type=float, default=60, help="How long an absent entrant is waited for.")
+@click.option("--pause-seconds", type=float, default=0, help="A pause before each match.")
+@with_remote
+def create(remote: Remote, **terms: object) -> None:
+    """Create a tournament, and print its ID."""
+    click.echo(remote.call("POST", "/tournaments", terms)["id"])
+
+
+@click.command()
+@_ID
+@click.argument("names", nargs=-1)
+@_ROSTER
+@with_remote
+def enrol(remote: Remote, tournament: str, names: tuple[str, ...], roster: Path | None) -> None:
+    """Enter accounts, by name or from a roster."""
+    if not (names or roster):
+        raise click.UsageError("give some usernames, or --roster")
+    _act(remote, tournament, "enrol", names=[*names, *_usernames(roster)])
+
+
+@click.command()
+@_ID
+@click.option("--at", metavar="TIME", help="Such as 2027-03-01T14:00, in local time unless it has an offset.")
+@with_remote
+def start(remote: Remote, tournament: str, at: str | None) -> None:
+    """Start now, or at a set time."""
+    try:
+        moment = None if at is None else datetime.fromisoformat(at).timestamp()
+    except ValueError:
+        raise click.BadParameter(
+            f"{at!r} is not a date and time such as 2027-03-01T14:00", param_hint="--at"
+        ) from None
+    if moment is not None and moment < time.time():
+        raise click.BadParameter(f"{_local(moment)} has passed", param_hint="--at")
+    _act(remote, tournament, "start", at=moment)
+
+
+def _simple(action: str, description: str) -> click.Command:
+    @click.command(action, help=description)
+    @_ID
+    @_REASON
+    @with_remote
+    def command(remote: Remote, tournament: str, reason: str) -> None:
+        _act(remote, tournament, action, reason=reason)
+
+    return command
+
+
+@click.command()
+@_ID
+@click.argument("match", required=False)
+@click.option("--pairing", type=int, help="For a walkover, which has no match: its pairing in the export.")
+@click.option("--leg", type=int, default=0, help="And its leg.")
+@_REASON
+@with_remote
+def void(remote: Remote, tournament: str, **particulars: object) -> None:
+    """Strike out a match, and play it again with a new deal."""
+    _act(remote, tournament, "void", **particulars)
+
+
+@click.command()
+@_ID
+@click.argument("name")
+@_REASON
+@with_remote
+def disqualify(remote: Remote, tournament: str, name: str, reason: str) -> None:
+    """Rank an entrant last, and give all their pairings to their opponents."""
+    _act(remote, tournament, "disqualify", names=[name], reason=reason)
+
+
+@click.command("list")
+@with_remote
+def list_all(remote: Remote) -> None:
+    """List the latest tournaments."""
+    columns = ("id", "name", "game", "format", "status", "size")
+    print_table(columns, ([state[key] for key in columns] for state in remote.call("GET", "/tournaments")))
+
+
+@click.command()
+@_ID
+@click.option("--wait", is_flag=True, help="First wait for it to end.")
+@with_remote
+def status(remote: Remote, tournament: str, wait: bool) -> None:
+    """Show the progress, who is offline, and the standings."""
+    board = remote.call("GET", f"/tournaments/{tournament}")
+    while wait and board["tournament"]["status"] not in ("finished", "cancelled"):
+        time.sleep(1)
+        board = remote.call("GET", f"/tournaments/{tournament}")
+    _print_state(board["tournament"])
+    if board["pairings"]:
+        left = f", about {board['seconds_left']:.0f} s to go" if board["seconds_left"] else ""
+        click.echo(
+            f"{board['decided']} of {board['pairings']} pairings decided, {len(board['live'])} playing{left}"
+        )
+    offline = [
+        entrant["name"]
+        for entrant in board["tournament"]["entrants"]
+        if entrant["id"] not in board["connected"]
+    ]
+    click.echo(f"Offline: {', '.join(offline) or 'nobody'}")
+    if rows := board["standings"]:
+        columns = [key for key in _SHOWN if key in rows[0]]
+        print_table(columns, ([row[key] for key in columns] for row in rows))
+
+
+_SHOWN = ("rank", "name", "username", "points", "wins", "draws", "losses", "timeouts", "illegal", "status")
+
+
+@click.command()
+@_ID
+@click.argument("table", type=click.Choice(["standings", "matches"]))
+@click.option("--json", "as_json", is_flag=True, help="In place of CSV.")
+@click.option("--out", type=click.File("wb", atomic=True), default="-", help="The file to write.")
+@with_remote
+def export(remote: Remote, tournament: str, table: str, as_json: bool, out: Any) -> None:
+    """Write the standings or the matches. An organiser's export has real names."""
+    content = remote.fetch("GET", f"/tournaments/{tournament}/{table}", format="json" if as_json else "csv")
+    out.write(content)
+
+
+@click.command()
+@_ID
+@with_remote
+def log(remote: Remote, tournament: str) -> None:
+    """Show who did what to a tournament."""
+    acts = remote.call("GET", f"/tournaments/{tournament}/acts")
+    print_table(
+        ("at", "by", "act", "detail"), ((_local(a["at"]), a["by"], a["act"], a["detail"]) for a in acts)
+    )
+
+
+COMMANDS = (
+    create,
+    enrol,
+    start,
+    _simple("pause", "Stop every match and clock."),
+    _simple("resume", "Go on after a pause."),
+    _simple("cancel", "End it without a result."),
+    void,
+    disqualify,
+    list_all,
+    status,
+    export,
+    log,
+)

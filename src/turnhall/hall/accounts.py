@@ -1,0 +1,101 @@
+"""Accounts: who they are, how they prove it, and their ratings. All of them are held in memory."""
+
+import hashlib
+import secrets
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from turnhall import limits
+from turnhall.contest.ratings import Rating, rate
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.barrier import Barrier
+from turnhall.hall.text import clean_line
+from turnhall.store.records import AccountRecord
+
+BOT_TOKEN_PREFIX = "turnhall_"
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in case, spacing or the encoding of a letter are one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def hash_token(token: str) -> str:
+    """A token is 192 random bits, so a fast hash is enough."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+class Accounts:
+    def __init__(self, barrier: Barrier, records: Iterable[AccountRecord]) -> None:
+        self.by_id: dict[str, AccountRecord] = {}
+        self._barrier = barrier
+        self._ids_by_name: dict[str, str] = {}  # usernames and pseudonyms
+        self._ids_by_token: dict[str, str] = {}
+        for record in records:
+            self._index(record)
+
+    def named(self, name: str) -> AccountRecord | None:
+        return self.by_id.get(self._ids_by_name.get(name_key(name[: 8 * limits.NAME_CHARACTERS]), ""))
+
+    def find(self, name: str) -> AccountRecord:
+        if account := self.named(name):
+            return account
+        raise Refused(Code.NO_SUCH_ACCOUNT, f"there is no account {name!r:.40}")
+
+    def with_token(self, token: str) -> AccountRecord | None:
+        return self.by_id.get(self._ids_by_token.get(hash_token(token), ""))
+
+    def check_free(self, name: str, what: str = "a username") -> str:
+        name = clean_line(name, what, limits.NAME_CHARACTERS)
+        if self.named(name):
+            raise Refused(Code.NAME_TAKEN, f"the name {name!r} belongs to an account")
+        return name
+
+    def save(self, account: AccountRecord) -> AccountRecord:
+        """Records are never changed in place, since one may be on its way to the store."""
+        if (old := self.by_id.get(account.id)) and old.token:
+            del self._ids_by_token[old.token]
+        self._index(account)
+        self._barrier.changes().accounts[account.id] = account
+        return account
+
+    def issue_token(self, account: AccountRecord) -> str:
+        """A new bot token, in place of any other. This is the only time that it is known."""
+        token = BOT_TOKEN_PREFIX + secrets.token_hex(24)
+        self.save(msgspec.structs.replace(account, token=hash_token(token)))
+        return token
+
+    def rating(self, account_id: str, game: str) -> Rating:
+        return self.by_id[account_id].ratings.get(game) or Rating()
+
+    def rate(self, game: str, ids: Sequence[str], ranks: Sequence[int]) -> list[tuple[float, float, float]]:
+        """Rate one match. For each seat: the new mean, its uncertainty, and what the mean gained."""
+        before = [self.rating(account_id, game) for account_id in ids]
+        after = rate(before, ranks)
+        for account_id, rating in zip(ids, after, strict=True):
+            self._set_rating(account_id, game, rating)
+        return [(new.mu, new.sigma, new.mu - old.mu) for old, new in zip(before, after, strict=True)]
+
+    def take_back(self, game: str, account_id: str, gain: float) -> None:
+        old = self.rating(account_id, game)
+        self._set_rating(
+            account_id, game, msgspec.structs.replace(old, mu=old.mu - gain, matches=old.matches - 1)
+        )
+
+    def _set_rating(self, account_id: str, game: str, rating: Rating) -> None:
+        account = self.by_id[account_id]
+        changed = msgspec.structs.replace(account, ratings={**account.ratings, game: rating})
+        self.by_id[account_id] = self._barrier.changes().accounts[account_id] = changed
+
+    def _index(self, account: AccountRecord) -> None:
+        self.by_id[account.id] = account
+        for name in (account.username, account.shown_name):
+            self._ids_by_name[name_key(name)] = account.id
+        if account.token:
+            self._ids_by_token[account.token] = account.id
+
+
+def new_account_id() -> str:
+    return secrets.token_hex(8)

@@ -1,0 +1,78 @@
+"""The practice queue: rated matches between whoever is online, a round every few seconds."""
+
+import logging
+import secrets
+
+from turnhall.catalog import find_game
+from turnhall.contest.ratings import ladder_tables
+from turnhall.engine.errors import GameFault
+from turnhall.engine.options import parse_options
+from turnhall.engine.rng import Rng
+from turnhall.engine.setup import seat_counts, usual_seats
+from turnhall.hall.accounts import Accounts
+from turnhall.hall.context import Context
+from turnhall.hall.lobby import Lobby
+from turnhall.hall.players import Player
+from turnhall.hall.room import Room
+from turnhall.store.records import FixtureRecord
+
+log = logging.getLogger(__name__)
+
+
+class Ladder:
+    def __init__(self, context: Context, lobby: Lobby, accounts: Accounts) -> None:
+        self._context = context
+        self._lobby = lobby
+        self._accounts = accounts
+        self._rng = Rng(secrets.token_hex(16))
+        self._next_round = 0.0
+
+    def queue(self, player: Player, game: str, queued: bool) -> None:
+        """A place in the queue lasts as long as the connection."""
+        find_game(self._context.policy.games, game)
+        assert player.session is not None
+        ladders = player.session.ladders
+        player.session.ladders = ladders | {game} if queued else ladders - {game}
+
+    def sweep(self) -> None:
+        """The pause between rounds keeps quick bots from filling the disk."""
+        now = self._context.clock()
+        if now < self._next_round:
+            return
+        queued = [
+            player for player in self._lobby.players.values() if player.session and player.session.ladders
+        ]
+        for game in self._rng.shuffled(self._context.policy.games) if queued else ():
+            waiting = [player for player in queued if player.session and game in player.session.ladders]
+            try:
+                if self._pair(game, [player for player in waiting if player.free and not player.contests]):
+                    self._next_round = now + self._context.policy.ladder_seconds
+            except GameFault:
+                log.exception("The %s ladder cannot pair", game)
+
+    def _pair(self, game: str, players: list[Player]) -> bool:
+        if len(players) < 2:
+            return False
+        rules = self._context.policy.games[game]
+        options = parse_options(rules.options_type, rules.contest_options)
+        seats = min(max(usual_seats(rules, options), 2), len(players))
+        if seats not in seat_counts(rules, options):
+            return False
+        ratings = [self._accounts.rating(player.id, game) for player in players]
+        for table in ladder_tables(ratings, seats, self._rng):
+            seated = [players[index] for index in table]
+            self._lobby.open_fixture(game, "Ladder", rules.contest_options, seated, FixtureRecord())
+        return True
+
+    def adopt(self, room: Room) -> None:
+        assert room.table is not None
+        for player_id in room.table.seats:
+            self._lobby.player(self._accounts.by_id[player_id].player).load += 1
+
+    def match_ended(self, room: Room) -> None:
+        assert room.table is not None
+        result = room.table.match.result
+        for player_id in room.table.seats:
+            self._lobby.players[player_id].load -= 1
+        if result and result.ending != "aborted":
+            self._accounts.rate(room.facts.game, list(room.table.seats), result.ranks)

@@ -1,0 +1,169 @@
+"""What an account may do outside a connection: look after its token and, as an organiser, run things.
+
+Each call returns only once what it changed is on disk.
+"""
+
+import asyncio
+import hmac
+import secrets
+import time
+from typing import TypeVar
+
+import msgspec
+
+from turnhall.contest.ratings import Rating
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.accounts import BOT_TOKEN_PREFIX, hash_token, name_key, new_account_id
+from turnhall.hall.context import Context
+from turnhall.hall.enrolment import Enrolled, import_roster
+from turnhall.hall.identity import Identities
+from turnhall.hall.lobby import Lobby
+from turnhall.hall.logins import Logins
+from turnhall.hall.roster import parse_roster
+from turnhall.hall.tournaments.actions import perform
+from turnhall.hall.tournaments.registry import Tournaments
+from turnhall.protocol.replies import Error, TournamentState
+from turnhall.protocol.tournament_terms import Action, Particulars, Terms
+from turnhall.store.records import AccountRecord as Account
+from turnhall.store.records import Store
+
+__all__ = ["Account", "AccountInfo", "Enrolled", "Office", "may_see_names"]
+
+T = TypeVar("T")
+
+_OPERATOR = Account("operator", "the operator", 0, organiser=True)
+
+
+class AccountInfo(msgspec.Struct):
+    """For the account's owner and for organisers."""
+
+    id: str
+    username: str
+    firstname: str
+    lastname: str
+    pseudonym: str
+    organiser: bool
+    has_token: bool
+    connected: bool
+    ratings: dict[str, Rating]
+
+
+class Office:
+    def __init__(
+        self,
+        context: Context,
+        lobby: Lobby,
+        identities: Identities,
+        logins: Logins,
+        tournaments: Tournaments,
+        store: Store,
+    ) -> None:
+        self.operator_token = BOT_TOKEN_PREFIX + secrets.token_hex(24)
+        """An organiser's powers until the server stops, for whoever can read its data folder."""
+        self.login_token = identities.login_token
+        self._context = context
+        self._lobby = lobby
+        self._identities = identities
+        self._logins = logins
+        self._tournaments = tournaments
+        self._accounts = tournaments.accounts
+        self._store = store
+
+    def authenticate(self, token: str) -> Account:
+        if hmac.compare_digest(hash_token(token), hash_token(self.operator_token)):
+            return _OPERATOR
+        return self._identities.account(token)
+
+    def account(self, account_id: str) -> Account | None:
+        return self._accounts.by_id.get(account_id)
+
+    def visible_account(self, name: str, asker: Account | None) -> Account | None:
+        """Only its owner and organisers can look up an account by a username that a pseudonym hides."""
+        account = self._accounts.named(name)
+        if account and (name_key(name) == name_key(account.shown_name) or may_see_names(asker, account)):
+            return account
+        return None
+
+    def describe(self, account: Account) -> AccountInfo:
+        player = self._lobby.players.get(account.id)
+        names = account.username, account.firstname, account.lastname, account.pseudonym
+        connected = bool(player and player.session)
+        return AccountInfo(
+            account.id, *names, account.organiser, bool(account.token), connected, account.ratings
+        )
+
+    async def accounts(self, asker: Account) -> list[AccountInfo]:
+        self._begin(asker)
+        return await self._saved([self.describe(account) for account in self._accounts.by_id.values()])
+
+    async def make_organiser(self, asker: Account, name: str, password: str | None, existing: bool) -> str:
+        """Returns the account's new token. Anyone may have registered the name, so `existing` must say so."""
+        self._begin(asker)
+        hashed = await self._logins.hash(password) if password else None
+        if existing:
+            account = self._accounts.find(name)
+        else:
+            account = Account(new_account_id(), self._accounts.check_free(name), time.time())
+        account = msgspec.structs.replace(account, organiser=True, password=hashed or account.password)
+        self._disconnect_token(account)
+        return await self._saved(self._accounts.issue_token(account))
+
+    async def import_roster(self, asker: Account, text: str, pseudonyms: bool) -> list[Enrolled]:
+        self._begin(asker)
+        rows = await asyncio.to_thread(parse_roster, text)
+        return await self._saved(import_roster(self._accounts, rows, pseudonyms))
+
+    async def reissue_token(self, asker: Account, name: str) -> str:
+        account = self._own_or_organised(asker, name)
+        self._disconnect_token(account)
+        return await self._saved(self._accounts.issue_token(account))
+
+    async def revoke_token(self, asker: Account, name: str) -> None:
+        account = self._own_or_organised(asker, name)
+        self._disconnect_token(account)
+        await self._saved(self._accounts.save(msgspec.structs.replace(account, token=None)))
+
+    async def create_tournament(self, asker: Account, terms: Terms) -> TournamentState:
+        self._context.check_available()
+        if terms.join and asker is _OPERATOR:
+            raise Refused(Code.NOT_ALLOWED, "the operator has no account to join with")
+        return await self._saved(self._tournaments.create(asker, terms).state())
+
+    async def act(
+        self, asker: Account, tournament_id: str, action: Action, given: Particulars
+    ) -> TournamentState:
+        if asker.organiser and tournament_id not in self._tournaments.by_id:
+            # A finished one can still have a match voided or an entrant disqualified.
+            stored = await asyncio.to_thread(self._store.tournament, tournament_id)
+            if stored and tournament_id not in self._tournaments.by_id:
+                self._tournaments.load(*stored)
+        self._context.check_available()
+        tournament = self._tournaments.find(tournament_id)
+        perform(self._tournaments, tournament, asker, action, given)
+        return await self._saved(tournament.state())
+
+    def _begin(self, asker: Account) -> None:
+        if not asker.organiser:
+            raise Refused(Code.NOT_ALLOWED, "only an organiser may do that")
+        self._context.check_available()
+
+    async def _saved(self, answer: T) -> T:
+        await self._context.barrier.passed()
+        return answer
+
+    def _own_or_organised(self, asker: Account, name: str) -> Account:
+        self._context.check_available()
+        named = self._accounts.named(name)
+        if named is None or named.id != asker.id:
+            self._begin(asker)
+        return self._accounts.find(name)
+
+    def _disconnect_token(self, account: Account) -> None:
+        player = self._lobby.players.get(account.id)
+        if player and player.session and hash_token(player.session.token) == account.token:
+            self._context.evict(player, Error(Code.BAD_TOKEN, "this connection's token has been revoked"))
+            self._lobby.went_away(player)
+
+
+def may_see_names(asker: Account | None, account: Account) -> bool:
+    return asker is not None and (asker.organiser or asker.id == account.id)

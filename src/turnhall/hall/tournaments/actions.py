@@ -1,0 +1,175 @@
+"""What an entrant, a tournament's host and an organiser may each do to it. Every act is recorded."""
+
+import time
+
+from turnhall import limits
+from turnhall.contest.model import Played, Voided, Withdrawn
+from turnhall.engine.commands import Pause, Resume
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.tournaments.registry import Tournaments
+from turnhall.hall.tournaments.schedule import Schedule
+from turnhall.hall.tournaments.tournament import Tournament
+from turnhall.protocol.tournament_terms import Action, Particulars, Status
+from turnhall.store.records import AccountRecord, PlayerRecord
+
+_UNDER_WAY: tuple[Status, ...] = ("running", "paused")
+_WHEN: dict[Action, tuple[Status, ...]] = {
+    "join": ("waiting",),
+    "leave": ("waiting", *_UNDER_WAY),
+    "start": ("waiting",),
+    "cancel": ("waiting", *_UNDER_WAY),
+    "enrol": ("waiting",),
+    "pause": ("running",),
+    "resume": ("paused",),
+    "void": (*_UNDER_WAY, "finished"),
+    "disqualify": ("waiting", *_UNDER_WAY, "finished"),
+}
+
+
+def perform(
+    registry: Tournaments, tournament: Tournament, actor: AccountRecord, action: Action, given: Particulars
+) -> None:
+    record = tournament.record
+    is_host = actor.id == record.host.id and record.status == "waiting"
+    if not (actor.organiser or action in ("join", "leave") or (is_host and action in ("start", "cancel"))):
+        who = (
+            "its host or an organiser"
+            if action in ("start", "cancel") and not record.started
+            else "an organiser"
+        )
+        raise Refused(Code.NOT_ALLOWED, f"only {who} may do that")
+    if record.status not in _WHEN[action]:
+        raise Refused(Code.NOT_ALLOWED, f"cannot {action}: the tournament is {record.status}")
+    getattr(_Act(registry, tournament, actor.player, given), action)()
+
+
+class _Act:
+    def __init__(
+        self, registry: Tournaments, tournament: Tournament, by: PlayerRecord, given: Particulars
+    ) -> None:
+        self.registry = registry
+        self.tournament = tournament
+        self.record = tournament.record
+        self.by = by
+        self.given = given
+
+    @property
+    def schedule(self) -> Schedule:
+        return self.registry.schedules[self.tournament.id]
+
+    def join(self) -> None:
+        if self.tournament.number_of(self.by.id) is not None:
+            return
+        if not self.record.open or self.by.id not in self.registry.accounts.by_id:
+            raise Refused(Code.NOT_ALLOWED, "entrants are enrolled by an organiser")
+        self._add([self.by], "join", self.by)
+
+    def enrol(self) -> None:
+        named = {player.id: player for player in self._named()}
+        for entrant in self.record.entrants:
+            named.pop(entrant.id, None)
+        self._add(list(named.values()), "enrol")
+        self.tournament.note(self.by, "enrol", ", ".join(player.name for player in named.values()))
+
+    def leave(self) -> None:
+        self._withdraw(self._number(self.by), "leave")
+
+    def disqualify(self) -> None:
+        if len(self.given.names) != 1:
+            raise Refused(Code.BAD_MESSAGE, "name one entrant")
+        self._withdraw(self._number(self._named()[0]), "disqualify")
+
+    def start(self) -> None:
+        if self.given.at is None:
+            self.registry.start(self.tournament, self.by)
+        else:
+            self.tournament.note(
+                self.by, "schedule", time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self.given.at))
+            )
+            self.tournament.change("schedule", self.by, start_at=self.given.at)
+
+    def cancel(self) -> None:
+        self._set_status("cancel", "cancelled", ended=time.time())
+        for pairing in list(self.schedule.active) if self.record.started else ():
+            self.schedule.strike(pairing, "the tournament was cancelled")
+
+    def pause(self) -> None:
+        self._set_status("pause", "paused")
+        self.schedule.command_all(Pause())
+
+    def resume(self) -> None:
+        self._set_status("resume", "running")
+        self.schedule.restart_absence_clock()
+        self.schedule.command_all(Resume())
+        self.schedule.advance()
+
+    def void(self) -> None:
+        given = self.given
+        for room in self.schedule.rooms():
+            if room.table and room.table.id == given.match and room.facts.fixture:
+                self.tournament.note(self.by, "void", self._because(f"match {given.match}, as it ran"))
+                self.schedule.strike(room.facts.fixture.pairing, "an organiser voided the match")
+                return
+        entry, played = self._counted_leg()
+        what = f"match {played.match}" if played.match else f"pairing {played.pairing}, leg {played.leg}"
+        self.tournament.note(self.by, "void", self._because(what), Voided(played.pairing, played.leg))
+        for entrant, (_, _, gain) in zip(played.seating, self.tournament.log[entry].ratings, strict=False):
+            self.registry.accounts.take_back(self.record.game, self.record.entrants[entrant].id, gain)
+        self._carry_on("void")
+
+    def _counted_leg(self) -> tuple[int, Played]:
+        given, pairings = self.given, self.schedule.contest.pairings
+        for position, entry in enumerate(self.tournament.log):
+            step = entry.step
+            if isinstance(step, Played) and pairings[step.pairing].legs.get(step.leg) is step:
+                asked_for = (step.pairing, step.leg) == (given.pairing, given.leg)
+                if step.match == given.match if given.match else asked_for:
+                    return position, step
+        raise Refused(
+            Code.BAD_MESSAGE, "that is not a match, or a pairing and leg, that counts in this tournament"
+        )
+
+    def _withdraw(self, number: int, act: str) -> None:
+        player, tournament = self.record.entrants[number], self.tournament
+        if not self.record.started:
+            staying = [entrant for entrant in self.record.entrants if entrant is not player]
+            if act == "disqualify":
+                tournament.note(self.by, act, self._because(player.name))
+            if player.id != self.record.host.id or self.registry.accounts.by_id[player.id].organiser:
+                tournament.change(act, player, entrants=staying)
+            elif staying:  # a player's own tournament passes on, or ends with its last entrant
+                tournament.change(act, player, entrants=staying, host=staying[0])
+            else:
+                tournament.change(act, player, entrants=[], status="cancelled", ended=time.time())
+            return
+        tournament.note(self.by, act, self._because(player.name), Withdrawn(number, act == "disqualify"))
+        self.schedule.unseat(number, "kicked" if act == "disqualify" else "left")
+        self._carry_on(act, player)
+
+    def _carry_on(self, news: str, about: PlayerRecord | None = None) -> None:
+        """A finished tournament reopens, if only to be ranked again."""
+        status = "running" if self.record.status == "finished" else self.record.status
+        self.tournament.change(news, about, status=status, ended=None, winners=[])
+        self.schedule.restart_absence_clock()
+        self.schedule.advance()
+
+    def _add(self, players: list[PlayerRecord], news: str, about: PlayerRecord | None = None) -> None:
+        if len(self.record.entrants) + len(players) > limits.ENTRANTS:
+            raise Refused(Code.ROOM_FULL, f"a tournament has at most {limits.ENTRANTS} entrants")
+        self.tournament.change(news, about, entrants=[*self.record.entrants, *players])
+
+    def _set_status(self, act: str, status: Status, **fields: float) -> None:
+        self.tournament.note(self.by, act, self.given.reason)
+        self.tournament.change(act, self.by, status=status, **fields)
+
+    def _named(self) -> list[PlayerRecord]:
+        return [self.registry.accounts.find(name).player for name in self.given.names]
+
+    def _number(self, player: PlayerRecord) -> int:
+        number = self.tournament.number_of(player.id)
+        if number is None:
+            raise Refused(Code.NOT_ALLOWED, f"{player.name} is not an entrant")
+        return number
+
+    def _because(self, what: str) -> str:
+        return f"{what}: {self.given.reason}" if self.given.reason else what

@@ -1,0 +1,233 @@
+"""Standings, exports and ratings, for reading.
+
+A tournament is read from the store, on a thread: that shows only what is committed, costs play nothing,
+and is the same for one that is running and one that ended last term.
+"""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+
+from turnhall.contest.contest import Contest
+from turnhall.contest.model import Played
+from turnhall.contest.reports import match_rows, standing_rows
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.context import Context
+from turnhall.hall.lobby import Lobby
+from turnhall.hall.tournaments.registry import Tournaments
+from turnhall.hall.tournaments.tournament import rebuild_contest, tournament_state
+from turnhall.protocol.replies import TournamentState
+from turnhall.store.records import AccountRecord, Store, TournamentEntry, TournamentRecord
+
+T = TypeVar("T")
+Row = dict[str, Any]
+
+_RECENT_RESULTS = 200
+_CHART_POINTS = 60
+
+
+class LiveMatch(msgspec.Struct):
+    match: str
+    room: str
+    pairing: int
+    players: list[str]
+
+
+class Board(msgspec.Struct):
+    tournament: TournamentState
+    standings: list[Row] = []
+    decided: int = 0
+    pairings: int = 0
+    """An estimate, until the last round is drawn."""
+    seconds_left: float | None = None
+    connected: list[str] = []
+    """The ids of the entrants who are online."""
+    live: list[LiveMatch] = []
+
+
+class Leg(msgspec.Struct, omit_defaults=True):
+    leg: int
+    ranks: list[int]
+    """In the order of the pairing's entrants."""
+    ending: str
+    match: str | None = None
+
+
+class PairingRow(msgspec.Struct):
+    pairing: int
+    round: int
+    entrants: list[int]
+    """Positions in the tournament's list of entrants."""
+    legs: list[Leg]
+    leg_wins: list[int]
+    decided: bool
+    winners: list[int]
+
+
+class Act(msgspec.Struct):
+    at: float
+    by: str
+    act: str
+    detail: str
+
+
+class RatingRow(msgspec.Struct):
+    name: str
+    rating: float
+    """A cautious figure: the mean less three deviations."""
+    mean: float
+    deviation: float
+    matches: int
+    queued: bool
+
+
+class Boards:
+    def __init__(self, context: Context, lobby: Lobby, tournaments: Tournaments, store: Store) -> None:
+        self._context = context
+        self._lobby = lobby
+        self._tournaments = tournaments
+        self._store = store
+
+    async def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentState]:
+        """The latest first, without their lists of entrants."""
+        records = await asyncio.to_thread(self._store.tournaments, entrant, before, limit)
+        return [msgspec.structs.replace(tournament_state(record, None), entrants=[]) for record in records]
+
+    async def board(self, tournament_id: str, asker: AccountRecord | None) -> Board:
+        board = await self._read(tournament_id, lambda record, log: self._board(record, log, asker))
+        players = (self._lobby.players.get(entrant.id) for entrant in board.tournament.entrants)
+        board.connected = [player.id for player in players if player and player.session]
+        if schedule := self._tournaments.schedules.get(tournament_id):
+            board.live = [
+                LiveMatch(
+                    room.table.id, room.code, pairing, [player.name for player in room.table.seating.players]
+                )
+                for pairing, room in schedule.active.items()
+                if room and room.table
+            ]
+        if not self._context.barrier.failing:
+            await self._context.barrier.passed()
+        return board
+
+    async def standings(
+        self, tournament_id: str, asker: AccountRecord | None, form: Callable[[list[Row]], T]
+    ) -> T:
+        """`form` runs on the thread too, since an export can be large."""
+        return await self._read(
+            tournament_id, lambda record, log: form(self._board(record, log, asker).standings)
+        )
+
+    async def matches(
+        self,
+        tournament_id: str,
+        asker: AccountRecord | None,
+        replay_url: Callable[[str], str],
+        form: Callable[[list[Row]], T],
+    ) -> T:
+        def rows(record: TournamentRecord, log: list[TournamentEntry]) -> T:
+            people = self._people(record, asker)
+            return form(
+                match_rows(rebuild_contest(record, log), people, replay_url) if record.started else []
+            )
+
+        return await self._read(tournament_id, rows)
+
+    async def pairings(self, tournament_id: str) -> list[PairingRow]:
+        return await self._read(
+            tournament_id,
+            lambda record, log: _pairing_rows(rebuild_contest(record, log)) if record.started else [],
+        )
+
+    async def acts(self, tournament_id: str) -> list[Act]:
+        return await self._read(
+            tournament_id, lambda _, log: [Act(e.at, e.by, e.act, e.detail) for e in log if e.act]
+        )
+
+    async def rating_chart(self, tournament_id: str) -> list[list[tuple[float, float]]]:
+        """For each entrant, the mean and deviation after their rated matches, thinned out evenly."""
+        return await self._read(tournament_id, _rating_chart)
+
+    async def ratings(self, game: str, limit: int) -> list[RatingRow]:
+        self._context.check_available()
+        rows = []
+        for account in self._tournaments.accounts.by_id.values():
+            if (rating := account.ratings.get(game)) and rating.matches:
+                player = self._lobby.players.get(account.id)
+                queued = bool(player and player.session and game in player.session.ladders)
+                rows.append(
+                    RatingRow(
+                        account.shown_name, rating.ordinal, rating.mu, rating.sigma, rating.matches, queued
+                    )
+                )
+        await self._context.barrier.passed()
+        return sorted(rows, key=lambda row: -row.rating)[:limit]
+
+    async def _read(
+        self, tournament_id: str, report: Callable[[TournamentRecord, list[TournamentEntry]], T]
+    ) -> T:
+        def read() -> T:
+            stored = self._store.tournament(tournament_id)
+            if stored is None:
+                raise Refused(Code.NO_SUCH_TOURNAMENT, f"there is no tournament {tournament_id!r:.40}")
+            return report(*stored)
+
+        return await asyncio.to_thread(read)
+
+    def _board(
+        self, record: TournamentRecord, log: list[TournamentEntry], asker: AccountRecord | None
+    ) -> Board:
+        if not record.started:
+            return Board(tournament_state(record, None))
+        contest = rebuild_contest(record, log)
+        decided, total = contest.progress()
+        board = Board(
+            tournament_state(record, contest),
+            standing_rows(contest, self._people(record, asker)),
+            decided,
+            total,
+        )
+        results = [entry.at for entry in log if isinstance(entry.step, Played)]
+        recent = results[-_RECENT_RESULTS:]
+        if record.status == "running" and decided and len(recent) > 1:
+            seconds_each = (recent[-1] - recent[0]) / (len(recent) - 1)
+            board.seconds_left = round(seconds_each * len(results) / decided * (total - decided), 1)
+        return board
+
+    def _people(self, record: TournamentRecord, asker: AccountRecord | None) -> list[Mapping[str, str]]:
+        """Real names are for organisers."""
+        if not (asker and asker.organiser):
+            return [{"name": entrant.name} for entrant in record.entrants]
+        accounts = [self._tournaments.accounts.by_id[entrant.id] for entrant in record.entrants]
+        return [
+            {"name": a.shown_name, "username": a.username, "firstname": a.firstname, "lastname": a.lastname}
+            for a in accounts
+        ]
+
+
+def _pairing_rows(contest: Contest) -> list[PairingRow]:
+    rows = []
+    for pairing in contest.pairings:
+        legs = [
+            Leg(
+                leg,
+                [played.ranks[played.seating.index(e)] for e in pairing.entrants],
+                played.ending,
+                played.match,
+            )
+            for leg, played in sorted(pairing.legs.items())
+        ]
+        number = pairing.id
+        outcome = contest.leg_wins(number), contest.fixture(number) is None, contest.winners(number)
+        rows.append(PairingRow(number, pairing.round, pairing.entrants, legs, *outcome))
+    return rows
+
+
+def _rating_chart(record: TournamentRecord, log: list[TournamentEntry]) -> list[list[tuple[float, float]]]:
+    lines: list[list[tuple[float, float]]] = [[] for _ in record.entrants]
+    for entry in log:
+        if isinstance(entry.step, Played):
+            for entrant, (mean, deviation, _) in zip(entry.step.seating, entry.ratings, strict=False):
+                lines[entrant].append((round(mean, 2), round(deviation, 2)))
+    return [line[:: -(len(line) // _CHART_POINTS + 1)][::-1] for line in lines]

@@ -1,0 +1,135 @@
+"""The tournaments in memory, and the hall's news passed on to those that it concerns."""
+
+import logging
+import secrets
+import time
+from collections.abc import Sequence
+
+from turnhall import limits
+from turnhall.catalog import find_game
+from turnhall.contest.contest import Contest, check_plan
+from turnhall.contest.model import Plan
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.options import parse_options
+from turnhall.engine.setup import check_seats, plain_options, seat_counts, usual_seats
+from turnhall.hall.accounts import Accounts
+from turnhall.hall.context import Context
+from turnhall.hall.lobby import Lobby
+from turnhall.hall.players import Player
+from turnhall.hall.text import clean_line
+from turnhall.hall.tournaments.schedule import Schedule
+from turnhall.hall.tournaments.tournament import Followers, Tournament
+from turnhall.protocol.tournament_terms import Terms
+from turnhall.store.records import AccountRecord, PlayerRecord, TournamentEntry, TournamentRecord
+
+log = logging.getLogger(__name__)
+
+_CLOCK = PlayerRecord("", "the clock")
+
+
+class Tournaments:
+    def __init__(self, context: Context, lobby: Lobby, accounts: Accounts) -> None:
+        self.by_id: dict[str, Tournament] = {}
+        """Those that are not over, and for a moment those that have just ended or been recalled."""
+        self.schedules: dict[str, Schedule] = {}
+        self.followers: Followers = {}
+        self.accounts = accounts
+        self._context = context
+        self._lobby = lobby
+
+    def find(self, tournament_id: str) -> Tournament:
+        if tournament_id not in self.by_id:
+            raise Refused(Code.NO_SUCH_TOURNAMENT, f"tournament {tournament_id!r:.40} is over, or never was")
+        return self.by_id[tournament_id]
+
+    def load(self, record: TournamentRecord, entries: Sequence[TournamentEntry]) -> Tournament:
+        tournament = self.by_id[record.id] = Tournament(self._context, self.followers, record, entries)
+        if tournament.contest is not None:
+            self._schedule(tournament)
+        return tournament
+
+    def create(self, creator: AccountRecord, terms: Terms) -> Tournament:
+        hosted = sum(t.record.host.id == creator.id and t.record.live for t in self.by_id.values())
+        if hosted >= limits.HOSTED_TOURNAMENTS and not creator.organiser:
+            raise Refused(Code.NOT_ALLOWED, f"you host {hosted} tournaments already")
+        rules = find_game(self._context.policy.games, terms.game)
+        options = parse_options(rules.options_type, {**rules.contest_options, **terms.options})
+        seats = max(usual_seats(rules, options), 2) if terms.seats is None else terms.seats
+        check_seats(rules, options, seats)
+        smallest = max(seat_counts(rules, options)[0], 2)
+        plan = Plan(terms.format, seats, smallest, terms.best_of, terms.rounds, secrets.token_hex(16))
+        check_plan(plan, limits.ENTRANTS)  # the true number is checked at the start
+        record = TournamentRecord(
+            id=secrets.token_hex(6),
+            game=rules.name,
+            name=clean_line(terms.name or rules.title or rules.name, "a name", limits.ROOM_NAME_CHARACTERS),
+            host=creator.player,
+            plan=plan,
+            options=plain_options(options),
+            created=time.time(),
+            no_show_seconds=terms.no_show_seconds,
+            pause_seconds=terms.pause_seconds,
+            open=terms.open,
+            start_at=terms.start_at,
+            entrants=[creator.player] if terms.join else [],
+        )
+        tournament = self.load(record, [])
+        tournament.note(creator.player, "create")
+        tournament.change("create", creator.player)
+        return tournament
+
+    def start(self, tournament: Tournament, by: PlayerRecord) -> None:
+        record = tournament.record
+        check_plan(record.plan, len(record.entrants))
+        tournament.contest = Contest(record.plan, len(record.entrants))
+        tournament.note(by, "start")
+        tournament.change("start", by, status="running", started=time.time(), start_at=None)
+        self._schedule(tournament).advance()
+
+    def _schedule(self, tournament: Tournament) -> Schedule:
+        schedule = Schedule(self._context, self._lobby, self.accounts, tournament, self.offer)
+        self.schedules[tournament.id] = schedule
+        return schedule
+
+    def resume_all(self) -> None:
+        for schedule in self.schedules.values():
+            record = schedule.tournament.record
+            if record.status == "running" and record.game not in self._context.policy.games:
+                log.warning("Tournament %s is paused, as %s is not installed", record.id, record.game)
+                schedule.tournament.change("pause", status="paused")
+            schedule.advance()
+
+    def arrived(self, player: Player) -> None:
+        for schedule in self._schedules_of(player):
+            schedule.arrived(player)
+
+    def offer(self, player: Player) -> None:
+        for schedule in self._schedules_of(player):
+            schedule.offer(player)
+
+    def _schedules_of(self, player: Player) -> list[Schedule]:
+        return [s for s in self.schedules.values() if player.id in s.numbers] if player.contests else []
+
+    def sweep(self) -> None:
+        for tournament in list(self.by_id.values()):
+            record, schedule = tournament.record, self.schedules.get(tournament.id)
+            if not record.live and not (schedule and schedule.active):
+                self._context.barrier.then(self._forget, tournament)
+            elif schedule:
+                schedule.sweep()
+            elif record.start_at is not None and record.start_at <= time.time():
+                self._start_on_time(tournament)
+
+    def _start_on_time(self, tournament: Tournament) -> None:
+        try:
+            self.start(tournament, _CLOCK)
+        except Refused as refusal:
+            tournament.note(_CLOCK, "not started", refusal.message)
+            tournament.change("start", start_at=None)
+
+    def _forget(self, tournament: Tournament) -> None:
+        """Only once its end is on disk, since from then on that is where it is read from."""
+        if not tournament.record.live and self.by_id.get(tournament.id) is tournament:
+            del self.by_id[tournament.id]
+            if schedule := self.schedules.pop(tournament.id, None):
+                schedule.dismiss()

@@ -1,0 +1,275 @@
+"""Turns a started tournament's open pairings into matches, and their ends into results.
+
+- A pairing holds one of each entrant's places from its first leg to its last, so a series is not interleaved.
+- A result is logged within the call that ends its match, so both are in one commit.
+- Everything else here can be worked out again after a restart, and is not stored.
+"""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from turnhall.contest.conduct import conduct_of
+from turnhall.contest.contest import walkover
+from turnhall.contest.model import Fixture, Played
+from turnhall.contest.standings import standings
+from turnhall.engine.commands import Abort, Command, Departure
+from turnhall.engine.errors import GameFault, Refused
+from turnhall.hall.accounts import Accounts
+from turnhall.hall.context import Context
+from turnhall.hall.lobby import Lobby
+from turnhall.hall.players import Player
+from turnhall.hall.room import Room
+from turnhall.hall.tournaments.tournament import Tournament
+from turnhall.store.records import FixtureRecord
+
+log = logging.getLogger(__name__)
+
+SILENT_MATCHES = 5
+"""An entrant who times out of this many matches running, without a move, counts as absent."""
+REPLAYS_AFTER_ABORT = 2
+
+
+class Schedule:
+    def __init__(
+        self,
+        context: Context,
+        lobby: Lobby,
+        accounts: Accounts,
+        tournament: Tournament,
+        on_free: Callable[[Player], None],
+    ) -> None:
+        assert tournament.contest is not None
+        self.tournament = tournament
+        self.contest = tournament.contest
+        self.players = [lobby.player(entrant) for entrant in tournament.record.entrants]
+        self.numbers = {player.id: number for number, player in enumerate(self.players)}
+        self.active: dict[int, Room | None] = {}
+        """The pairings that hold places, each with the room of its running leg."""
+        self._context = context
+        self._lobby = lobby
+        self._accounts = accounts
+        self._on_free = on_free
+        self._waiting: list[dict[int, None]] = [{} for _ in self.players]  # by entrant, in order of play
+        self._absent: set[int] = set()
+        self._silences = [0] * len(self.players)
+        self._aborts: Counter[int] = Counter()
+        self._since = context.clock()
+        for player in self.players:
+            player.contests += 1
+
+    # What the hall reports.
+
+    def advance(self) -> None:
+        """Draw, start or award all that can be. This looks at every open pairing."""
+        while self.tournament.running:
+            if self.contest.needs_draw:
+                self.tournament.apply(self.contest.draw())
+            idle = [pairing for pairing in self.contest.open_pairings() if pairing not in self.active]
+            self._waiting = [{} for _ in self.players]
+            for pairing in idle:
+                self._enqueue(pairing)
+            for pairing in idle:
+                self._try(pairing)
+            if self.contest.finished and not self.active:
+                self._finish()
+            elif not self.contest.needs_draw:
+                return
+
+    def arrived(self, player: Player) -> None:
+        entrant = self.numbers[player.id]
+        self._absent.discard(entrant)
+        self._silences[entrant] = 0
+        self.offer(player)
+
+    def offer(self, player: Player) -> None:
+        """Fill the player's free places."""
+        for pairing in list(self._waiting[self.numbers[player.id]]):
+            if not (player.free and self.tournament.running):
+                break
+            self._try(pairing)
+        if self.contest.needs_draw or self.contest.finished:
+            self.advance()
+
+    def restart_absence_clock(self) -> None:
+        self._since = self._context.clock()
+
+    def sweep(self) -> None:
+        """The absent lose their running matches, and the rest once nothing else is left to play."""
+        if not self.tournament.running:
+            return
+        now, patience = self._context.clock(), self.tournament.record.no_show_seconds
+        away = {
+            n
+            for n, player in enumerate(self.players)
+            if min(player.away_for(now), now - self._since) >= patience
+        }
+        for entrant in away:
+            self.unseat(entrant, "timeout")
+        away.update(n for n in range(len(self.players)) if self._silent(n))
+        if not self.active and not away <= self._absent:
+            self._absent |= away
+            self.advance()
+
+    def adopt(self, room: Room, fixture: FixtureRecord) -> None:
+        if fixture.pairing not in self.active:
+            self._hold(fixture.pairing)
+        self.active[fixture.pairing] = room
+        assert room.table is not None
+        self.tournament.tell_of_pairing(fixture.pairing, fixture.leg, "playing", room.table.id, room.code)
+
+    def match_ended(self, room: Room, fixture: FixtureRecord) -> None:
+        table = room.table
+        assert table is not None
+        assert table.match.result is not None
+        result, pairing = table.match.result, fixture.pairing
+        self.active[pairing] = None
+        self._context.loop.call_soon(self._go_on, pairing)
+        if result.ending == "aborted":
+            self._aborts[pairing] += 1
+            if self._aborts[pairing] <= REPLAYS_AFTER_ABORT:
+                return
+        seating = [self.numbers[player_id] for player_id in table.seats]
+        conduct = conduct_of(table.match.log.entries(), len(seating), table.illegal)
+        for entrant, seat in zip(seating, conduct, strict=True):
+            self._silences[entrant] = 0 if seat.moves else self._silences[entrant] + bool(seat.timeouts)
+        played = Played(
+            pairing,
+            fixture.leg,
+            seating,
+            result.ranks,
+            result.scores,
+            conduct,
+            table.id,
+            result.ending,
+            fixture.absent,
+        )
+        rated = result.ending != "aborted" and not fixture.absent
+        self._record(
+            played, self._accounts.rate(room.facts.game, list(table.seats), result.ranks) if rated else []
+        )
+
+    # What an organiser does.
+
+    def rooms(self) -> list[Room]:
+        return [room for room in self.active.values() if room]
+
+    def command_all(self, command: Command) -> None:
+        for room in self.rooms():
+            if room.playing:
+                with suppress(Refused):  # it is so already, or the game will not have it
+                    room.playing.apply(command)
+
+    def strike(self, pairing: int, reason: str) -> None:
+        """Stop the pairing's running leg without a result."""
+        if (room := self.active.get(pairing)) and room.playing:
+            self._aborts.pop(pairing, None)
+            room.playing.apply(Abort(reason))
+
+    def unseat(self, entrant: int, reason: Departure) -> None:
+        player = self.players[entrant]
+        for room in [self._lobby.rooms[code] for code in player.rooms]:
+            table, fixture = room.playing, room.facts.fixture
+            if table and fixture and fixture.tournament == self.tournament.id and player.id in table.seats:
+                table.give_up(player.id, reason)
+
+    def dismiss(self) -> None:
+        for player in self.players:
+            player.contests -= 1
+
+    # Pairings.
+
+    def _entrants(self, pairing: int) -> list[int]:
+        return self.contest.pairings[pairing].entrants
+
+    def _gone(self, entrant: int) -> bool:
+        return entrant in self._absent or entrant in self.contest.withdrawn
+
+    def _silent(self, entrant: int) -> bool:
+        return self._silences[entrant] >= SILENT_MATCHES
+
+    def _here(self, entrant: int) -> bool:
+        return self.players[entrant].session is not None and not self._silent(entrant)
+
+    def _enqueue(self, pairing: int) -> None:
+        for entrant in self._entrants(pairing):
+            self._waiting[entrant][pairing] = None
+
+    def _try(self, pairing: int) -> None:
+        expected = [entrant for entrant in self._entrants(pairing) if not self._gone(entrant)]
+        if len(expected) > 1:
+            if not all(self.players[entrant].free and self._here(entrant) for entrant in expected):
+                return
+        elif not all(map(self._here, expected)):  # it remains to be seen whether both are absent
+            return
+        for entrant in self._entrants(pairing):
+            del self._waiting[entrant][pairing]
+        if len(expected) > 1:
+            self._hold(pairing)
+            self._go_on(pairing)
+            return
+        while fixture := self.contest.fixture(pairing):
+            self._record(walkover(fixture, [entrant for entrant in fixture.seating if self._gone(entrant)]))
+
+    def _hold(self, pairing: int) -> None:
+        self.active[pairing] = None
+        for entrant in self._entrants(pairing):
+            self.players[entrant].load += 1
+
+    def _playable(self, pairing: int) -> Fixture | None:
+        """Within a series, an entrant whose link has just dropped is still seated, and may yet return."""
+        expected = [entrant for entrant in self._entrants(pairing) if not self._gone(entrant)]
+        now, patience = self._context.clock(), self.tournament.record.no_show_seconds
+        lost = any(self._silent(e) or self.players[e].away_for(now) >= patience for e in expected)
+        return (
+            self.contest.fixture(pairing)
+            if self.tournament.running and len(expected) > 1 and not lost
+            else None
+        )
+
+    def _go_on(self, pairing: int) -> None:
+        if fixture := self._playable(pairing):
+            self.tournament.tell_of_pairing(pairing, fixture.leg, "due")
+            self._context.loop.call_later(self.tournament.record.pause_seconds, self._begin_leg, pairing)
+        else:
+            self._release(pairing)
+
+    def _begin_leg(self, pairing: int) -> None:
+        fixture, record = self._playable(pairing), self.tournament.record
+        if fixture is None:
+            self._release(pairing)
+            return
+        absent = [entrant for entrant in fixture.seating if self._gone(entrant)]
+        seated = [self.players[entrant] for entrant in fixture.seating]
+        stored = FixtureRecord(record.id, pairing, fixture.leg, absent)
+        try:
+            room = self._lobby.open_fixture(record.game, record.name, record.options, seated, stored)
+        except (GameFault, Refused):
+            log.exception("Tournament %s cannot begin a match, which counts as a draw", record.id)
+            self._record(Played(pairing, fixture.leg, fixture.seating, [1] * len(seated), ending="aborted"))
+            self._go_on(pairing)
+            return
+        for entrant in absent:
+            if room.playing:
+                room.playing.give_up(self.players[entrant].id, "timeout")
+
+    def _release(self, pairing: int) -> None:
+        del self.active[pairing]
+        players = [self.players[entrant] for entrant in self._entrants(pairing)]
+        for player in players:
+            player.load -= 1
+        if self.tournament.running and self.contest.fixture(pairing):
+            self._enqueue(pairing)
+            self._try(pairing)
+        for player in players:
+            self._on_free(player)
+
+    def _record(self, played: Played, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
+        self.tournament.apply(played, list(ratings))
+        self.tournament.tell_of_pairing(played.pairing, played.leg, "played", played.match, played=played)
+
+    def _finish(self) -> None:
+        winners = [self.players[row.entrant].id for row in standings(self.contest) if row.rank == 1]
+        self.tournament.change("finish", status="finished", ended=time.time(), winners=winners)

@@ -1,0 +1,142 @@
+"""One tournament's record and log, and the news of it. The pure Contest is rebuilt from that log."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from turnhall.contest.contest import Contest
+from turnhall.contest.model import Played, Step
+from turnhall.hall.context import Context
+from turnhall.hall.players import Session
+from turnhall.protocol.replies import (
+    Entrant,
+    Identity,
+    PairingNews,
+    PairingStage,
+    Reply,
+    TournamentState,
+    encode_reply,
+)
+from turnhall.protocol.requests import Follow
+from turnhall.store.records import PlayerRecord, TournamentEntry, TournamentRecord
+
+Followers = dict[Session, Follow]
+
+
+def rebuild_contest(record: TournamentRecord, log: Sequence[TournamentEntry]) -> Contest:
+    return Contest(record.plan, len(record.entrants), (entry.step for entry in log if entry.step))
+
+
+def tournament_state(record: TournamentRecord, contest: Contest | None) -> TournamentState:
+    entrants = [
+        Entrant(player.id, player.name, contest.pairings_won(number) if contest else 0)
+        for number, player in enumerate(record.entrants)
+    ]
+    return TournamentState(
+        id=record.id,
+        game=record.game,
+        name=record.name,
+        status=record.status,
+        host=Identity(record.host.id, record.host.name),
+        format=record.plan.format,
+        best_of=record.plan.best_of,
+        seats=record.plan.seats,
+        options=record.options,
+        open=record.open,
+        created=record.created,
+        size=len(entrants),
+        entrants=entrants,
+        start_at=record.start_at,
+        started=record.started,
+        ended=record.ended,
+        winners=record.winners,
+    )
+
+
+class Tournament:
+    def __init__(
+        self, context: Context, followers: Followers, record: TournamentRecord, log: Sequence[TournamentEntry]
+    ) -> None:
+        self.id = record.id
+        self.record = record
+        self.log = list(log)
+        self.contest = rebuild_contest(record, log) if record.started else None
+        self._context = context
+        self._followers = followers
+
+    @property
+    def running(self) -> bool:
+        return self.record.status == "running"
+
+    def number_of(self, account_id: str) -> int | None:
+        return next((n for n, player in enumerate(self.record.entrants) if player.id == account_id), None)
+
+    def state(self) -> TournamentState:
+        return tournament_state(self.record, self.contest)
+
+    def change(self, news: str, about: PlayerRecord | None = None, **fields: Any) -> None:
+        """Store the record with these fields changed, and tell those who follow."""
+        self.record = msgspec.structs.replace(self.record, **fields)
+        self._context.barrier.changes().tournaments[self.id] = self.record
+        if sessions := self._audience():
+            subject = Identity(about.id, about.name) if about else None
+            self._tell(sessions, msgspec.structs.replace(self.state(), news=news, about=subject))
+
+    def note(self, by: PlayerRecord, act: str, detail: str = "", step: Step | None = None) -> None:
+        """Record what somebody did."""
+        self._append(TournamentEntry(time.time(), step, by.name, act, detail))
+
+    def apply(self, step: Step, ratings: Sequence[tuple[float, float, float]] = ()) -> None:
+        self._append(TournamentEntry(time.time(), step, ratings=list(ratings)))
+
+    def _append(self, entry: TournamentEntry) -> None:
+        if entry.step is not None:
+            assert self.contest is not None
+            self.contest.apply(entry.step)
+        self._context.barrier.changes().tournament_log.append((self.id, len(self.log), entry))
+        self.log.append(entry)
+
+    def tell_of_pairing(
+        self,
+        number: int,
+        leg: int,
+        stage: PairingStage,
+        match: str | None = None,
+        room: str | None = None,
+        played: Played | None = None,
+    ) -> None:
+        sessions, contest = self._audience(), self.contest
+        if not sessions or contest is None:
+            return
+        pairing, people = contest.pairings[number], self.record.entrants
+        news = PairingNews(
+            tournament=self.id,
+            pairing=number,
+            round=pairing.round,
+            leg=leg,
+            stage=stage,
+            entrants=[
+                Entrant(people[e].id, people[e].name, contest.pairings_won(e)) for e in pairing.entrants
+            ],
+            leg_wins=contest.leg_wins(number),
+            decided=contest.fixture(number) is None,
+            winners=[people[entrant].id for entrant in contest.winners(number)],
+            match=match,
+            room=room,
+        )
+        if played:
+            news.ranks = [played.ranks[played.seating.index(entrant)] for entrant in pairing.entrants]
+            news.absent = [people[entrant].id for entrant in played.absent]
+        self._tell(sessions, news)
+
+    def is_followed_by(self, follow: Follow) -> bool:
+        return follow.tournament in (None, self.id) and follow.game in (None, self.record.game)
+
+    def _audience(self) -> list[Session]:
+        return [session for session, follow in self._followers.items() if self.is_followed_by(follow)]
+
+    def _tell(self, sessions: list[Session], reply: Reply) -> None:
+        text = encode_reply(reply)
+        self._context.barrier.then_all([(session.deliver, text) for session in sessions])

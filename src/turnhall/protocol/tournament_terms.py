@@ -1,0 +1,44 @@
+"""The terms of a tournament and the acts upon one, as both the native protocol and HTTP take them."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from turnhall.contest.model import Format
+
+Status = Literal["waiting", "running", "paused", "finished", "cancelled"]
+Action = Literal["join", "leave", "start", "cancel", "enrol", "pause", "resume", "void", "disqualify"]
+UnixTime = Annotated[float, msgspec.Meta(ge=0, le=10**10, description="Unix seconds.")]
+
+
+class Terms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    game: str
+    name: str | None = None
+    format: Format = "round-robin"
+    best_of: int = 1
+    rounds: int | None = None
+    seats: int | None = None
+    options: dict[str, Any] = {}
+    """Laid over the game's contest options."""
+    open: bool = True
+    """Whether any account may join. Otherwise an organiser enrols the entrants."""
+    join: bool = False
+    """Whether the creator is an entrant too."""
+    start_at: UnixTime | None = None
+    no_show_seconds: Annotated[float, msgspec.Meta(ge=0.1, le=604_800)] = 60
+    pause_seconds: Annotated[float, msgspec.Meta(ge=0, le=600)] = 0
+    """Before each match."""
+
+
+class Particulars(msgspec.Struct, omit_defaults=True):
+    """What an action needs to know. Each uses only its own fields."""
+
+    at: UnixTime | None = None
+    """`start`: when, if not now."""
+    names: list[str] = []
+    """`enrol`, `disqualify`: usernames or pseudonyms."""
+    match: str | None = None
+    """`void`: the match, or else its `pairing` and `leg`."""
+    pairing: int | None = None
+    leg: int = 0
+    reason: Annotated[str, msgspec.Meta(max_length=500)] = ""

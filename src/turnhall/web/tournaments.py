@@ -1,0 +1,120 @@
+"""HTTP for tournaments and ratings. Anyone may read; an organiser's token adds real names."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+import msgspec
+from litestar import Response, Router, get, post
+from litestar.params import Parameter
+
+from turnhall import limits
+from turnhall.contest.reports import to_csv
+from turnhall.hall.directory import Directory
+from turnhall.hall.office import Account, Office
+from turnhall.hall.tournaments.boards import Act, Board, Boards, PairingRow, RatingRow, Row
+from turnhall.protocol.replies import TournamentState
+from turnhall.protocol.tournament_terms import Action, Particulars, Terms
+from turnhall.web.access import AnyRequest
+from turnhall.web.directory import Limit
+
+ExportFormat = Annotated[Literal["json", "csv"], Parameter(query="format")]
+
+_BEARER: list[dict[str, list[str]]] = [{"bearer": []}]
+
+
+@get("/tournaments", summary="Tournaments, the latest first; `before` takes an id")
+async def list_tournaments(
+    boards: Boards, before: str | None = None, limit: Limit = 50
+) -> list[TournamentState]:
+    return await boards.tournaments(None, before, limit)
+
+
+@post("/tournaments", summary="Create a tournament", security=_BEARER)
+async def create_tournament(office: Office, asker: Account, data: Terms) -> TournamentState:
+    return await office.create_tournament(asker, data)
+
+
+@get(
+    "/tournaments/{tournament:str}", summary="Standings, progress, who is connected, and the running matches"
+)
+async def get_board(boards: Boards, viewer: Account | None, tournament: str) -> Board:
+    return await boards.board(tournament, viewer)
+
+
+@post(
+    "/tournaments/{tournament:str}/actions/{action:str}",
+    summary="Act on it",
+    status_code=200,
+    security=_BEARER,
+)
+async def act(
+    office: Office, asker: Account, tournament: str, action: Action, data: Particulars | None = None
+) -> TournamentState:
+    return await office.act(asker, tournament, action, data or Particulars())
+
+
+@get("/tournaments/{tournament:str}/standings", summary="Export one row for each entrant")
+async def export_standings(
+    boards: Boards, viewer: Account | None, tournament: str, kind: ExportFormat = "json"
+) -> Response[bytes]:
+    return await boards.standings(tournament, viewer, _export("standings", kind))
+
+
+@get("/tournaments/{tournament:str}/matches", summary="Export one row for each seat of each match")
+async def export_matches(
+    request: AnyRequest, boards: Boards, viewer: Account | None, tournament: str, kind: ExportFormat = "json"
+) -> Response[bytes]:
+    base = str(request.base_url)
+    return await boards.matches(
+        tournament, viewer, lambda match: f"{base}m/{match}", _export("matches", kind)
+    )
+
+
+@get("/tournaments/{tournament:str}/pairings", summary="Every pairing so far, with its legs")
+async def list_pairings(boards: Boards, tournament: str) -> list[PairingRow]:
+    return await boards.pairings(tournament)
+
+
+@get("/tournaments/{tournament:str}/acts", summary="What its host, entrants and organisers have done")
+async def list_acts(boards: Boards, tournament: str) -> list[Act]:
+    return await boards.acts(tournament)
+
+
+@get("/tournaments/{tournament:str}/ratings", summary="Each entrant's mean and deviation as it went")
+async def rating_chart(boards: Boards, tournament: str) -> list[list[tuple[float, float]]]:
+    return await boards.rating_chart(tournament)
+
+
+@get("/ratings/{game:str}", summary="A game's ladder, the best first")
+async def list_ratings(
+    boards: Boards, directory: Directory, game: str, limit: Limit = limits.PAGE_ITEMS
+) -> list[RatingRow]:
+    return await boards.ratings(directory.game(game).name, limit)
+
+
+def _export(name: str, kind: str) -> Callable[[list[Row]], Response[bytes]]:
+    def respond(rows: list[Row]) -> Response[bytes]:
+        if kind == "json":
+            return Response(msgspec.json.encode(rows), media_type="application/json")
+        headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+        return Response(to_csv(rows).encode(), media_type="text/csv", headers=headers)
+
+    return respond
+
+
+router = Router(
+    "/api",
+    route_handlers=[
+        list_tournaments,
+        create_tournament,
+        get_board,
+        act,
+        export_standings,
+        export_matches,
+        list_pairings,
+        list_acts,
+        rating_chart,
+        list_ratings,
+    ],
+    tags=["tournaments"],
+)

@@ -1,0 +1,309 @@
+"""Tournaments and the ladder, on a clock that the test controls."""
+
+import pytest
+
+from tests.support.local import GAMES
+from tests.support.plugins.trial_games import Faulty
+from turnhall.contest.model import Played
+from turnhall.contest.standings import standings
+from turnhall.hall.tournaments.tournament import rebuild_contest
+from turnhall.store.records import AccountRecord
+
+
+class Field:
+    """An organiser, and entrants who play the first listed move when told to."""
+
+    def __init__(self, local, size, concurrency=1):
+        self.local, self.concurrency = local, concurrency
+        self.names = [f"e{number}" for number in range(size)]
+        accounts = local.hall._accounts
+        self.tokens = {
+            name: accounts.issue_token(AccountRecord(name, name, 0, organiser=name == "boss"))
+            for name in [*self.names, "boss"]
+        }
+        self.bots = {}
+        self.boss = self.connect("boss")
+        del self.bots["boss"]
+
+    def connect(self, name):
+        self.bots[name] = self.local.connect().hello(token=self.tokens[name], concurrency=self.concurrency)
+        return self.bots[name]
+
+    def drop(self, name):
+        self.bots.pop(name).close()
+
+    def begin(self, absent=(), game="tictactoe", **terms):
+        for name in self.names:
+            if name not in absent:
+                self.connect(name)
+        self.id = self.boss.ask("create_tournament", "tournament", terms={"game": game, **terms})["id"]
+        self.act("enrol", names=self.names)
+        self.act("start")
+        return self
+
+    def act(self, action, **particulars):
+        self.boss.drain()
+        return self.boss.ask(
+            "tournament", "tournament", tournament=self.id, action=action, particulars=particulars
+        )
+
+    def restart(self):
+        self.local.restart()
+        for name in list(self.bots):
+            self.connect(name)
+        self.boss = self.local.connect().hello(token=self.tokens["boss"])
+
+    def play(self, moves=10**6, silent=()):
+        """Until nobody is asked any more, or so many moves have been made."""
+        while moves > 0 and (unread := [(name, bot) for name, bot in self.bots.items() if bot.unread]):
+            for name, bot in unread:
+                message = bot.next()
+                if "prompt" in message and not message.get("paused") and name not in silent:
+                    bot.answer(message["prompt"]["moves"][0])
+                    moves -= 1
+
+    def finish(self, **how):
+        for _ in range(2000):
+            self.play(**how)
+            if self.record.status == "finished":
+                return self.table
+            self.local.advance(1)
+        raise AssertionError("the tournament does not end")
+
+    @property
+    def record(self):
+        return self.local.store.tournament(self.id)[0]
+
+    @property
+    def log(self):
+        return self.local.store.tournament(self.id)[1]
+
+    @property
+    def legs(self):
+        return [entry.step for entry in self.log if isinstance(entry.step, Played)]
+
+    @property
+    def table(self):
+        return {self.names[row.entrant]: row for row in standings(rebuild_contest(self.record, self.log))}
+
+    @property
+    def running(self):
+        return len(self.local.hall._lobby.tables)
+
+    def rating(self, name, game="tictactoe"):
+        return self.local.hall._accounts.rating(name, game)
+
+
+@pytest.mark.parametrize(("concurrency", "at_once"), [(1, 3), (2, 6), (99, 15)])
+def test_matches_run_side_by_side_up_to_each_entrants_concurrency(local, concurrency, at_once):
+    field = Field(local, 6, concurrency).begin()
+    assert field.running == at_once
+    field.finish()
+    assert len(field.legs) == 15
+    local.advance(2)
+    assert local.hall._lobby.rooms == local.hall._competition.tournaments.by_id == {}
+
+
+def test_a_series_rotates_seats_has_a_fresh_deal_for_each_leg_and_is_not_interleaved(local):
+    field = Field(local, 3).begin(best_of=3)
+    field.finish()
+    assert [(leg.pairing, leg.leg) for leg in field.legs] == [(p, leg) for p in range(3) for leg in range(3)]
+    assert field.legs[0].seating == field.legs[1].seating[::-1]
+    assert len({local.store.finished_match(leg.match).setup.seed for leg in field.legs}) == 9
+
+
+@pytest.mark.parametrize("format", ["round-robin", "swiss", "knockout"])
+@pytest.mark.parametrize(
+    "terms",
+    [
+        {"game": "bomberman", "seats": 3, "options": {"rounds": 2}},
+        {"game": "hangman"},
+        {"game": "nope"},
+        {"game": "werewolf", "seats": 3},
+    ],
+    ids=lambda terms: terms["game"],
+)
+def test_every_game_and_format_finishes_with_an_absentee(local, terms, format):
+    table = Field(local, 7).begin(absent=["e3"], format=format, **terms).finish()
+    assert table["e3"].wins == 0
+    assert table["e3"].rank > 1
+
+
+def test_a_restart_at_any_move_counts_each_result_and_rating_once(local):
+    field = Field(local, 4, concurrency=2).begin(format="swiss", rounds=3)
+    while field.record.status == "running":
+        field.play(moves=2)
+        field.restart()
+    assert sorted(leg.pairing for leg in field.legs) == list(range(6))
+    assert [field.rating(name).matches for name in field.names] == [3] * 4
+
+
+def test_a_result_that_was_not_committed_is_played_again_and_not_doubled(local):
+    field = Field(local, 2).begin()
+    field.play(moves=6)
+    local.loop.disk_stalled = True
+    field.play()
+    field.restart()
+    assert field.legs == []
+    field.finish()
+    assert (len(field.legs), field.rating("e0").matches) == (1, 1)
+
+
+def test_a_latecomer_plays_as_long_as_others_have_something_to_do(local):
+    field = Field(local, 4).begin(absent=["e3"], no_show_seconds=10, options={"move_seconds": 1000})
+    local.advance(500)
+    field.connect("e3")
+    field.finish()
+    assert all(leg.match for leg in field.legs)
+
+
+def test_no_shows_lose_by_walkover_and_two_of_them_get_nothing(local):
+    field = Field(local, 4).begin(absent=["e2", "e3"], no_show_seconds=30)
+    field.play()
+    local.advance(28)
+    assert len(field.legs) == 1
+    table = field.finish()
+    assert (table["e2"].points, table["e3"].points, table["e0"].wins + table["e1"].wins) == (0, 0, 5)
+    assert field.rating("e0").matches == 1
+
+
+def test_a_pair_who_both_vanish_in_a_game_without_forfeits_do_not_hold_it_up(local):
+    field = Field(local, 2).begin(game="bomberman", no_show_seconds=5, options={"rounds": 10_000})
+    field.drop("e0")
+    field.drop("e1")
+    local.advance(8)
+    assert field.record.status == "finished"
+
+
+def test_an_entrant_who_is_connected_but_never_moves_is_soon_absent(local):
+    field = Field(local, 10).begin(options={"move_seconds": 1})
+    table = field.finish(silent=["e0"])
+    assert sum(0 in leg.seating and leg.match is not None for leg in field.legs) == 5
+    assert table["e0"].losses == 9
+    assert 10 <= table["e0"].timeouts <= 15, "the opponent may win before the third"
+
+
+def test_illegal_moves_and_thinking_time_are_counted_across_a_restart(local):
+    field = Field(local, 2).begin()
+    name = next(name for name, bot in field.bots.items() if bot.expect("update")["seat"] == 0)
+    bot = field.bots[name]
+    bot.refused("move", match=bot.update["match"], prompt=1, move=99)
+    local.advance(2)
+    bot.move(0)
+    field.restart()
+    field.finish()
+    conduct = field.legs[0].conduct
+    assert [(seat.illegal, seat.thinking_ms) for seat in conduct] == [(1, 2000), (0, 0)]
+
+
+def test_a_pause_stops_clocks_and_new_matches_even_across_a_restart(local):
+    field = Field(local, 4).begin(no_show_seconds=5)
+    field.act("pause", reason="fire alarm")
+    field.drop("e0")
+    field.restart()
+    local.advance(5000)
+    field.play()
+    assert (field.legs, field.running) == ([], 2)
+    field.act("resume")
+    local.advance(3)
+    field.connect("e0")
+    assert not any(row.timeouts for row in field.finish().values())
+    acts = [(entry.by, entry.act, entry.detail) for entry in field.log if entry.act]
+    assert acts[-2:] == [("boss", "pause", "fire alarm"), ("boss", "resume", "")]
+
+
+def test_a_voided_match_is_played_again_and_its_rating_taken_back(local):
+    field = Field(local, 2).begin()
+    running = field.bots["e0"].expect("room")["match"]["id"]
+    field.act("void", match=running)
+    field.finish()
+    (first,) = field.legs
+    assert first.match != running
+    field.act("void", match=first.match, reason="a power cut")
+    assert field.record.status == "running"
+    assert (field.rating("e0").matches, field.rating("e0").mu) == (0, pytest.approx(25))
+    table = field.finish()
+    assert (len(field.legs), table["e0"].wins + table["e1"].wins) == (2, 1)
+
+
+def test_a_disqualified_entrant_loses_everything_played_or_not(local):
+    field = Field(local, 4).begin()
+    field.play(moves=16)
+    field.act("disqualify", names=["E0"], reason="borrowed code")
+    table = field.finish()
+    assert (table["e0"].rank, table["e0"].points, table["e0"].status) == (4, 0, "disqualified")
+    assert sum(row.wins for row in table.values()) == 6
+
+
+def test_a_cancelled_tournament_frees_its_entrants(local):
+    field = Field(local, 4).begin()
+    field.act("cancel")
+    local.advance(2)
+    assert (field.running, field.legs) == (0, [])
+    assert all(player.free for player in local.hall._lobby.players.values())
+
+
+def test_a_game_that_always_fails_gives_a_draw_after_two_replays(local):
+    local.restart(games=GAMES | {"faulty": Faulty})
+    field = Field(local, 3).begin(game="faulty", options={"hook": "setup"})
+    field.finish()
+    assert [leg.ending for leg in field.legs] == ["aborted"]
+    assert len(local.store.finished_matches("faulty", None, 10)) == 3
+    assert field.rating("e0", "faulty").matches == 0
+
+
+def test_a_players_own_tournament_passes_on_and_gives_no_organisers_powers(local):
+    field = Field(local, 3)
+    first, second, third = map(field.connect, field.names)
+    made = first.ask("create_tournament", "tournament", terms={"game": "nope", "join": True})
+    third.ask("follow", "pong", game="nope")
+
+    def request(action):
+        return {"tournament": made["id"], "action": action, "particulars": {"names": ["e0"]}}
+
+    assert "2" in first.refused("tournament", **request("start"))["message"]
+    second.ask("tournament", "tournament", **request("join"))
+    assert second.refused("tournament", **request("start"))["code"] == "not_allowed"
+    assert first.refused("tournament", **request("disqualify"))["code"] == "not_allowed"
+    assert first.ask("tournament", "tournament", **request("leave"))["host"]["name"] == "e1"
+    assert second.ask("tournament", "tournament", **request("leave"))["status"] == "cancelled"
+    assert [news["news"] for news in third.drain()] == ["join", "leave", "leave"]
+    assert local.guest().refused("create_tournament", terms={"game": "nope"})["code"] == "not_allowed"
+
+
+def test_a_start_at_a_set_time_waits_for_it(local, monkeypatch):
+    field = Field(local, 2)
+    field.id = field.boss.ask("create_tournament", "tournament", terms={"game": "tictactoe"})["id"]
+    field.act("enrol", names=field.names)
+    field.act("start", at=5e9)
+    field.restart()
+    local.advance(3)
+    assert field.record.status == "waiting"
+    monkeypatch.setattr("time.time", lambda: 5e9)
+    local.advance(1)
+    assert field.record.status == "running"
+
+
+def test_a_rated_room_can_be_watched_and_nothing_more(local):
+    field = Field(local, 2).begin()
+    player, outsider = field.bots["e0"], local.guest()
+    code = player.expect("room")["code"]
+    assert "seat" not in outsider.ask("watch", "update", code=code)
+    assert local.guest().refused("join", code=code)["code"] == "not_allowed"
+    for kind, fields in [("pause", {}), ("abort", {}), ("extend", {"seconds": 9}), ("chat", {"text": "hi"})]:
+        assert player.refused(kind, code=code, **fields)["code"] == "not_allowed"
+
+
+def test_the_ladder_keeps_pairing_whoever_is_queued_and_ratings_grow_surer(local):
+    field = Field(local, 5)
+    for name in field.names[:4]:
+        field.connect(name).ask("ladder", "pong", game="tictactoe")
+    field.connect("e4")
+    for _ in range(3):
+        local.advance(10)
+        field.play()
+    field.restart()
+    local.advance(30)
+    assert field.running == 0, "a place in the queue lasts as long as the connection"
+    assert [field.rating(name).matches for name in field.names] == [3, 3, 3, 3, 0]
+    assert field.rating("e0").sigma < field.rating("e4").sigma

@@ -1,0 +1,114 @@
+"""Accounts, tokens and rosters, through HTTP and the command line."""
+
+import csv
+import stat
+
+import httpx
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from tests.support.server import turnhall
+
+
+def admin(server, *arguments):
+    return turnhall("admin", *arguments, "--data", server.data)
+
+
+def imported(server, text, pseudonyms=False):
+    rows = server.operate("POST", "/roster", csv=text, pseudonyms=pseudonyms).json()
+    return {row["username"]: row for row in rows}
+
+
+def test_a_roster_gives_tokens_that_play_and_are_stored_only_as_hashes(server, tmp_path):
+    (tmp_path / "class.csv").write_text(
+        "\ufeffClass of 2027\n\nLogin;Nazwisko\nżaneta;Żółw\n=1+1;Sum\n", "utf-8"
+    )
+    run = admin(server, "roster", tmp_path / "class.csv", "--out", tmp_path / "tokens.csv")
+    assert run.stdout.startswith("2 new accounts"), run.stderr
+    first, formula = csv.DictReader((tmp_path / "tokens.csv").read_text("utf-8-sig").splitlines())
+    assert formula["username"] == "'=1+1"
+    assert server.connect().ask("hello", "welcome", token=first["token"])["player"]["name"] == "żaneta"
+    assert not any(first["token"].encode() in path.read_bytes() for path in server.data.glob("turnhall*"))
+    for path in (tmp_path / "tokens.csv", server.data / "operator.json"):
+        assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert (
+        "File exists"
+        in admin(server, "roster", tmp_path / "class.csv", "--out", tmp_path / "tokens.csv").stderr
+    )
+
+
+def test_a_second_roster_adds_latecomers_and_keeps_tokens(server):
+    token = imported(server, "username\nearly")["early"]["token"]
+    rows = imported(server, "username\nEarly\nlate")
+    assert (rows["early"]["token"], bool(rows["late"]["token"])) == ("", True)
+    server.connect().hello(token=token)
+
+
+def test_a_roster_that_clashes_names_the_line_and_imports_nothing(server, tmp_path):
+    admin(server, "organiser", "squatter")
+    (tmp_path / "class.csv").write_text("username\ninnocent\nSquatter\n")
+    run = admin(server, "roster", tmp_path / "class.csv", "--out", tmp_path / "tokens.csv")
+    assert "line 3" in run.stderr
+    assert not (tmp_path / "tokens.csv").exists()
+    assert "innocent" not in admin(server, "accounts").stdout
+
+
+def test_a_token_can_be_reissued_and_revoked_which_ends_its_connection(server):
+    old = imported(server, "username\nforgetful")["forgetful"]["token"]
+    connected = server.connect().hello(token=old)
+    new = admin(server, "token", "forgetful").stdout.strip()
+    assert connected.next()["code"] == "bad_token"
+    with pytest.raises(ConnectionClosed):
+        connected.next()
+    assert server.connect().refused("hello", token=old)["code"] == "bad_token"
+    assert server.connect().hello(token=new).id == connected.id
+    assert admin(server, "token", "forgetful", "--revoke").returncode == 0
+    assert server.connect().refused("hello", token=new)["code"] == "bad_token"
+
+
+def test_a_guest_cannot_take_an_accounts_name_or_pseudonym(server):
+    earlier = server.guest("Zoë")
+    pseudonym = imported(server, "username\nZoë", pseudonyms=True)["Zoë"]["pseudonym"]
+    for name in ("ZOE\u0308", pseudonym.lower()):
+        assert server.connect().refused("hello", name=name)["code"] == "name_taken"
+    assert server.connect().ask("hello", "welcome", token=earlier.token)["player"]["name"] == "Zoë (guest)"
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body"),
+    [
+        ("GET", "/accounts", None),
+        ("POST", "/organisers", {"username": "usurper"}),
+        ("POST", "/roster", {"csv": "username\nsomeone"}),
+        ("POST", "/tokens", {"username": "victim"}),
+        ("DELETE", "/tokens?username=victim", None),
+    ],
+)
+def test_only_organisers_manage_other_accounts(server, method, path, body):
+    imported(server, "username\nvictim\nstudent")
+    student = server.operate("POST", "/tokens", username="student").json()["token"]
+
+    def status(token):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return httpx.request(
+            method, f"{server.url}/api{path}", json=body, headers=headers, trust_env=False
+        ).status_code
+
+    assert [status(token) for token in (None, "nonsense", server.guest().token, student)] == [
+        401,
+        401,
+        401,
+        403,
+    ]
+
+
+def test_an_organisers_token_works_from_anywhere_and_no_hash_is_shown(server):
+    token = admin(server, "organiser", "lecturer").stdout.strip()
+    assert "belongs to an account" in admin(server, "organiser", "lecturer").stderr
+    assert "lecturer" in turnhall("admin", "accounts", "--url", server.url, "--token", token).stdout
+    listed = server.operate("GET", "/accounts").json()
+    assert {"password", "token"}.isdisjoint(key for account in listed for key in account)
+
+
+def test_without_a_server_the_command_says_so(tmp_path):
+    assert "no server is running" in turnhall("admin", "accounts", "--data", tmp_path).stderr
