@@ -1,0 +1,1 @@
+"""The Werewolf protocol: JSON over a WebSocket, with Chinese role names."""

@@ -1,0 +1,109 @@
+"""The way from DO_ENTER to a seat. The room is looked at first, so that a refusal disturbs nobody in it."""
+
+from collections.abc import Callable
+from itertools import takewhile
+
+from turnhall.engine.errors import Code
+from turnhall.games.werewolf import Werewolf
+from turnhall.gateways.visitor import Visitor
+from turnhall.gateways.werewolf.absentees import Absentees
+from turnhall.gateways.werewolf.messages import DoEnter
+from turnhall.protocol.replies import Error, Reply, RoomInfo, RoomList, RoomState, Welcome
+from turnhall.protocol.requests import Enter, Hello, Join, Leave, ListRooms, Watch
+
+
+class Entrance:
+    def __init__(
+        self,
+        visitor: Visitor,
+        absentees: Absentees,
+        code: str | None,
+        on_seated: Callable[[RoomState, str], None],
+        on_refused: Callable[[Error], None],
+    ) -> None:
+        """`on_seated` gets the room and the player's token. Without a `code` it is the default room."""
+        self._visitor = visitor
+        self._absentees = absentees
+        self._code = code
+        self._on_seated = on_seated
+        self._on_refused = on_refused
+        self._name = self._token = ""
+        self._own_rooms: list[RoomState] = []
+        self._default: RoomInfo | None = None
+        self._joining = self._returning = False
+
+    def begin(self, message: DoEnter) -> None:
+        self._visitor.ask(Hello(name=message.name, token=message.token or None), self._choose_room)
+
+    def hear(self, reply: Reply) -> None:
+        match reply:
+            case Welcome():
+                self._name, self._token = reply.player.name, reply.token
+            case RoomList():
+                self._default = next((room for room in reply.rooms if room.walk_in), None)
+            case RoomState() if self._joining and reply.ref is not None:
+                self._arrive(reply)
+            case RoomState() if reply.game == Werewolf.name and self._code in (None, reply.code):
+                self._own_rooms.append(reply)
+
+    def _choose_room(self, error: Error | None) -> None:
+        if error:
+            self._on_refused(error)
+        elif self._own_rooms:
+            self._returning = True
+            self._join(Join(self._own_rooms[-1].code))
+        elif self._code:
+            self._visitor.ask(Watch(self._code), self._consider_chosen)
+        else:
+            self._visitor.ask(ListRooms(Werewolf.name), self._find_default)
+
+    def _consider_chosen(self, error: Error | None) -> None:
+        room = self._visitor.room
+        if error := error or (self._objection(room) if room else None):
+            self._on_refused(error)
+        else:
+            self._join(Join(self._code or ""))
+
+    def _find_default(self, _error: Error | None) -> None:
+        if self._default:
+            self._visitor.ask(Watch(self._default.code), self._consider_default)
+        else:
+            self._join(Enter(Werewolf.name))
+
+    def _consider_default(self, error: Error | None) -> None:
+        """An error is no obstacle: the room may have closed, and entering has the last word."""
+        room = None if error else self._visitor.room
+        playing = self._default is not None and self._default.playing
+        if room and not self._absentees.reset_if_empty(room, playing) and (refusal := self._objection(room)):
+            self._on_refused(refusal)
+        else:
+            self._join(Enter(Werewolf.name))
+
+    def _join(self, request: Join | Enter) -> None:
+        def answered(error: Error | None) -> None:
+            if error:
+                self._on_refused(error)
+
+        self._joining = True
+        self._visitor.ask(request, answered)
+
+    def _arrive(self, room: RoomState) -> None:
+        if not self._returning:
+            if error := self._objection(room):  # a namesake has slipped in since the look
+                self._visitor.tell(Leave(room.code))
+                self._on_refused(error)
+                return
+            if room.match and any(player.id == self._visitor.id for player in room.match.players):
+                self._visitor.ask(Join(room.code))  # a member who joins is shown how its last match ended
+        self._on_seated(room, self._token)
+
+    def _objection(self, room: RoomState) -> Error | None:
+        if room.game != Werewolf.name:
+            return Error(Code.NO_SUCH_ROOM, f"room {room.code} plays {room.game}, not {Werewolf.name}")
+        # A client finds itself in LOBBY by its name alone.
+        earlier = takewhile(lambda member: member.id != self._visitor.id, room.members)
+        if any(member.name == self._name and member.connected for member in earlier):
+            return Error(
+                Code.NAME_TAKEN, "somebody in the room has that name; a seat is retaken with its token"
+            )
+        return None

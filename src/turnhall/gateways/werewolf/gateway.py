@@ -1,0 +1,51 @@
+"""The WebSocket at /werewolf, and the default room behind it."""
+
+from collections.abc import Mapping
+from functools import partial
+from urllib.parse import parse_qsl
+
+from picows import WSCloseCode
+
+from turnhall.games.werewolf import Werewolf
+from turnhall.gateways.site import Gateway, Site, with_walk_in
+from turnhall.gateways.websocket import TextSocket
+from turnhall.gateways.werewolf.absentees import Absentees
+from turnhall.gateways.werewolf.guest import Guest
+from turnhall.gateways.werewolf.messages import TOO_LONG_OR_BINARY, parse
+from turnhall.hall.context import Policy, WalkIn
+
+PATH = "/werewolf"
+
+
+class WerewolfGateway(Gateway):
+    def __init__(self, options: Mapping[str, float], listening: bool = True) -> None:
+        """Native players enter the default room too, so it is set up even when the wire is off."""
+        self._options = options
+        self._listening = listening
+
+    def amend(self, policy: Policy) -> Policy:
+        return with_walk_in(policy, Werewolf.name, WalkIn(options=self._options, hosted=True, only_one=True))
+
+    async def open(self, site: Site) -> None:
+        if self._listening:
+            site.websockets[PATH] = partial(_Connection, site, Absentees(site.hall))
+            site.notices.append(f"Werewolf at {PATH} on the web port")
+
+
+class _Connection(TextSocket):
+    def __init__(self, site: Site, absentees: Absentees, query: str) -> None:
+        super().__init__(site.sockets)
+        code = dict(parse_qsl(query)).get("room", "").strip().upper() or None
+        self._new_guest = partial(Guest, site.hall, site.loop, absentees, code)
+
+    def on_opened(self) -> None:
+        self._guest = self._new_guest(self.send, partial(self.close, WSCloseCode.POLICY_VIOLATION))
+
+    def on_text(self, text: bytes) -> None:
+        self._guest.receive(parse(text))
+
+    def on_unreadable(self, problem: str) -> None:
+        self._guest.receive(TOO_LONG_OR_BINARY)
+
+    def on_closed(self) -> None:
+        self._guest.link_lost()

@@ -1,0 +1,152 @@
+"""One client from its first message to its leaving, with no socket.
+
+Its messages are taken one at a time, each after the hall has answered the last. The end of the link
+waits its turn like a message, and during a match the guest outlives it.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.updates import Update
+from turnhall.gateways.visitor import Visitor
+from turnhall.gateways.werewolf import frames
+from turnhall.gateways.werewolf.absentees import Absentees
+from turnhall.gateways.werewolf.entrance import Entrance
+from turnhall.gateways.werewolf.messages import DoEnter, Message
+from turnhall.gateways.werewolf.questions import Question
+from turnhall.gateways.werewolf.seat import Seat
+from turnhall.hall.hall import Hall
+from turnhall.hall.players import Traits
+from turnhall.protocol.replies import Error, Left, Reply, RoomState
+from turnhall.protocol.requests import Leave
+
+WAITING_MESSAGES = 256
+RETRY_SECONDS = 1
+
+_FLOODED = frames.error(Code.RATE_LIMITED, f"a message was dropped, as {WAITING_MESSAGES} are waiting")
+
+
+class Guest:
+    def __init__(
+        self,
+        hall: Hall,
+        loop: asyncio.AbstractEventLoop,
+        absentees: Absentees,
+        code: str | None,
+        send: Callable[[bytes], None],
+        close: Callable[[str], None],
+    ) -> None:
+        self._hall = hall
+        self._loop = loop
+        self._absentees = absentees
+        self._code = code
+        self._write = send
+        self._close = close
+        self._waiting: deque[tuple[Message | Refused, Question | None]] = deque()
+        self._visitor: Visitor | None = None
+        self._entrance: Entrance | None = None
+        self._seat: Seat | None = None
+        self._linked = True
+        self._leaving = False
+
+    def receive(self, message: Message | Refused) -> None:
+        if len(self._waiting) >= WAITING_MESSAGES:
+            self._send(_FLOODED)
+        elif self._linked:
+            self._waiting.append((message, self._seat.narrator.questions.open if self._seat else None))
+            self._go_on()
+
+    def link_lost(self) -> None:
+        self._linked = False
+        self._go_on()
+
+    def _send(self, frame: bytes) -> None:
+        if self._linked:
+            self._write(frame)
+
+    def _go_on(self) -> None:
+        while self._visitor is None or self._visitor.idle:
+            if not self._waiting:
+                self._part_if_unlinked()
+                return
+            message, shown = self._waiting.popleft()
+            if isinstance(message, Refused):
+                self._send(frames.error(message.code, message.message))
+                continue
+            try:
+                self._handle(message, shown)
+            except Refused as refusal:
+                self._send(frames.error(refusal.code, refusal.message))
+
+    def _handle(self, message: Message, shown: Question | None) -> None:
+        if self._seat:
+            self._seat.handle(message, shown)
+        elif not isinstance(message, DoEnter):
+            raise Refused(Code.NOT_ALLOWED, "send DO_ENTER first")
+        elif message.name is None and not message.token:
+            raise Refused(Code.BAD_MESSAGE, "DO_ENTER needs a name or a token")
+        elif self._linked:
+            self._visitor = Visitor(self._hall, Traits(), self._hear, self._go_on)
+            self._entrance = Entrance(self._visitor, self._absentees, self._code, self._sit, self._turn_away)
+            self._entrance.begin(message)
+
+    def _sit(self, room: RoomState, token: str) -> None:
+        assert self._visitor is not None
+        self._entrance, self._seat = None, Seat(self._visitor, room, token, self._send)
+
+    def _turn_away(self, error: Error) -> None:
+        self._end_visit()
+        self._send(frames.error(error.code, error.message))
+        self._go_on()
+
+    def _hear(self, reply: Reply) -> None:
+        """A token's holder may be in other rooms too, which are none of this wire's business."""
+        seat = self._seat
+        match reply:
+            case Error(code=Code.REPLACED | Code.BAD_TOKEN):
+                self._dismiss(reply.code, reply.message)
+            case _ if self._entrance:
+                self._entrance.hear(reply)
+            case Update() if seat:
+                seat.hear_update(reply)
+                if reply.result:
+                    self._go_on()
+            case RoomState() if seat and reply.code == seat.room.code:
+                seat.hear_room(reply)
+            case Left() if seat and reply.code == seat.room.code:
+                self._dismiss(reply.reason, f"you are no longer in room {reply.code}")
+
+    def _part_if_unlinked(self) -> None:
+        if self._linked or self._leaving or not (self._seat and self._visitor):
+            return
+        if self._seat.narrator.playing:
+            self._absentees.add(self._visitor.id, self._leave)
+        else:
+            self._leave()
+
+    def _leave(self) -> None:
+        def answered(error: Error | None) -> None:
+            if error and error.code in (Code.UNAVAILABLE, Code.RATE_LIMITED):
+                self._loop.call_later(RETRY_SECONDS, self._leave)
+            else:
+                self._end_visit()
+
+        if self._seat and self._visitor:
+            self._leaving = True
+            self._visitor.ask(Leave(self._seat.room.code), answered)
+
+    def _dismiss(self, code: str, why: str) -> None:
+        self._end_visit()
+        self._waiting.clear()
+        if self._linked:
+            self._linked = False
+            self._write(frames.error(code, why))
+            self._close(code)
+
+    def _end_visit(self) -> None:
+        if self._visitor:
+            self._absentees.discard(self._visitor.id, self._leave)
+            self._visitor.disconnect()
+        self._visitor = self._entrance = self._seat = None

@@ -1,0 +1,117 @@
+"""A client that is in a room: its messages become requests, and the hall's replies become frames."""
+
+from collections.abc import Callable
+from functools import partial
+
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.updates import Update
+from turnhall.games.werewolf.cards import CENTRE_CARDS
+from turnhall.gateways.visitor import Visitor
+from turnhall.gateways.werewolf import frames, messages
+from turnhall.gateways.werewolf.narrator import Narrator
+from turnhall.gateways.werewolf.questions import Question
+from turnhall.protocol.replies import Error, RoomState
+from turnhall.protocol.requests import Configure, Ready, Resume, Start
+
+_LONGEST_SELECTION = 2
+
+
+class Seat:
+    def __init__(self, visitor: Visitor, room: RoomState, token: str, send: Callable[[bytes], None]) -> None:
+        self.room = room
+        self.narrator = Narrator(room.match)
+        self._visitor = visitor
+        self._send = send
+        self._lobby = b""
+        self._is_host = False
+        send(frames.confirm_enter(room.host == visitor.id, token))
+        self.hear_room(room)
+
+    def hear_room(self, room: RoomState) -> None:
+        self.room = room
+        if (lobby := frames.lobby(room)) != self._lobby:
+            self._lobby = lobby
+            self._send(lobby)
+        was_host, self._is_host = self._is_host, room.host == self._visitor.id
+        if self._is_host and not was_host:
+            self._unfix_table()
+            if room.match:  # this wire has no word for it, so a pause that it inherits would never end
+                self._visitor.tell(Resume(room.code))
+
+    def hear_update(self, update: Update) -> None:
+        seating = self.room.match
+        if seating is None or seating.id != update.match:
+            return
+        for frame in self.narrator.tell(update, seating):
+            self._send(frame)
+        if update.result:
+            self._unfix_table()
+
+    def handle(self, message: messages.Message, shown: Question | None) -> None:
+        """`shown` is the question that was open when the message arrived. Raises Refused."""
+        narrator, ask = self.narrator, partial(self._visitor.ask, then=self._report)
+        match message:
+            case messages.DoEnter():
+                raise Refused(Code.NOT_ALLOWED, "you have entered already")
+            case messages.FinishSelection() if not self._is_deck(message, shown):
+                ask(narrator.questions.select(message, shown))
+            case messages.ConfirmActionEnd():
+                # A dialog may be closed after the limit, or when none is awaited. That is no mistake.
+                if move := narrator.questions.confirm(message, shown):
+                    ask(move)
+                elif not narrator.has_ended(message.turn):
+                    raise Refused(Code.STALE_PROMPT, "there is no such ACTION_END to confirm")
+            case messages.Vote():
+                ask(narrator.questions.vote(message))
+            case messages.SetReady():
+                self._lobby = b""  # so that it is answered even if nothing changes
+                ask(Ready(self.room.code, message.ready))
+            case _ if narrator.playing:
+                raise Refused(Code.NOT_ALLOWED, "the game is not over")
+            case messages.ReturnToLobby():
+                narrator.questions.forget_missed()
+                self._send(frames.lobby(self.room))
+            case messages.FinishSelection():
+                self._deal(message.selection)
+            case messages.RestartGame():
+                self._deal(narrator.deck if len(narrator.deck or ()) == self._cards_needed else None)
+
+    def _is_deck(self, message: messages.FinishSelection, shown: Question | None) -> bool:
+        """No deck is as short as a turn's selection, which gives away one that outlives its match."""
+        late = self.narrator.has_ended(None) and len(message.selection) <= _LONGEST_SELECTION
+        return not (self.narrator.playing or shown or message.turn or late)
+
+    @property
+    def _cards_needed(self) -> int:
+        return len(self.room.members) + CENTRE_CARDS
+
+    def _deal(self, deck: list[int] | None) -> None:
+        def start(error: Error | None) -> None:
+            if error:
+                self._report(error)
+            elif deck and len(deck) != self._cards_needed:
+                problem = (
+                    f"the deck needs {self._cards_needed} cards, three more than players, not {len(deck)}"
+                )
+                started(Error(Code.BAD_OPTIONS, problem))
+            elif not self.narrator.playing:  # a room that starts when full has been filled by the deck
+                self.narrator.deck = deck or self.narrator.deck
+                self._visitor.ask(Start(self.room.code), started)
+
+        def started(error: Error | None) -> None:
+            if error:
+                self._unfix_table()
+                self._report(error)
+
+        self.narrator.questions.forget_missed()
+        self._visitor.ask(Configure(self.room.code, {"deck": deck}), start)
+
+    def _unfix_table(self) -> None:
+        """A room's deck fixes its number of seats. Here a deck is for one deal, and anyone may walk in."""
+        if self._is_host and (deck := self.room.options.get("deck")):
+            self.narrator.deck = self.narrator.deck or sorted(deck)
+            self._visitor.tell(Configure(self.room.code, {"deck": None}))
+
+    def _report(self, error: Error | None) -> None:
+        if error:
+            self._send(frames.error(error.code, error.message))
