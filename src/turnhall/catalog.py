@@ -1,8 +1,10 @@
 """The installed games, found through the entry-point group `turnhall.games`."""
 
+import inspect
 import logging
 from collections.abc import Mapping
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import Game, GameType
@@ -31,6 +33,12 @@ def _load(entry: EntryPoint) -> GameType:
     rules.options_type()  # every option needs a default
     options_schema(rules.options_type)
     return rules
+
+
+def board_folder(rules: GameType) -> Path | None:
+    """A game's browser board is the folder `board` beside the file of its class."""
+    folder = Path(inspect.getfile(rules)).parent / "board"
+    return folder if (folder / "board.js").is_file() else None
 
 
 def find_game(games: Mapping[str, GameType], name: str) -> GameType:

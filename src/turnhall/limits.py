@@ -47,4 +47,6 @@ SAVED_ILLEGAL_MOVES = 100
 """So many of a match's illegal moves are saved as they happen, and any more only with its end."""
 
 HTTP_BODY_BYTES = 1024 * 1024
+REPLAY_PAGE_BYTES = 4 * 1024 * 1024
+QR_CHARACTERS = 600
 PAGE_ITEMS = 200

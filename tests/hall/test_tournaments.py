@@ -226,6 +226,16 @@ def test_a_voided_match_is_played_again_and_its_rating_taken_back(local):
     assert (len(field.legs), table["e0"].wins + table["e1"].wins) == (2, 1)
 
 
+def test_voiding_a_level_knockout_leg_also_strikes_its_extra_legs(local):
+    field = Field(local, 2).begin(format="knockout", best_of=2)
+    field.play(moves=16)
+    assert (len(field.legs), field.running) == (2, 1)
+    field.act("void", match=field.legs[0].match)
+    field.finish()
+    assert [leg.leg for leg in field.legs] == [0, 1, 0, 2]
+    assert field.rating("e0").matches == 3
+
+
 def test_a_disqualified_entrant_loses_everything_played_or_not(local):
     field = Field(local, 4).begin()
     field.play(moves=16)

@@ -87,6 +87,14 @@ def test_a_restart_abandons_a_match_with_a_fleeting_seat_and_blames_nobody(local
     assert [entry["type"] for entry in logged(local, back)] == ["move", "abandon"]
 
 
+def test_a_pause_does_not_turn_the_time_for_delivery_into_time_to_think(local):
+    first, _ = enter(local, traits=Traits(paced=True)), enter(local)
+    console = local.connect(Traits(operator=True)).hello(name="Console")
+    console.send("pause", code=first.code)
+    console.send("resume", code=first.code)
+    assert first.drain()[-1]["prompt"]["ms"] == 60_000
+
+
 @pytest.mark.parametrize(("delivery", "deadline"), [(20, 25), (None, 65)])
 def test_a_paced_clock_starts_on_delivery_and_a_timeout_can_be_leaving(local, delivery, deadline):
     local.restart(walk_ins={"tictactoe": WalkIn(options={"move_seconds": 5})})

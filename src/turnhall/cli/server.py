@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 import uvicorn
 
+from turnhall import limits
 from turnhall.catalog import find_game, installed_games
 from turnhall.cli.arguments import read_text
 from turnhall.cli.banner import print_banner, server_urls
@@ -27,7 +28,18 @@ from turnhall.hall.hall import Hall
 from turnhall.store.records import Store, StoreError
 from turnhall.store.sqlite import SqliteStore
 from turnhall.web.app import create_app
-from turnhall.web.upgrade import websocket_switch
+from turnhall.web.upgrade import HttpProtocol, websocket_switch
+
+
+class _WebServer(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, site: Site) -> None:
+        super().__init__(config)
+        self._site = site
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for callback in self._site.before_stop:
+            callback()
+        await super().shutdown(sockets)
 
 
 def run_server(settings: Settings, gateways: Sequence[Gateway]) -> None:
@@ -65,22 +77,26 @@ async def _serve(
     site.websockets["/ws"] = lambda query: NativeConnection(hall, site.sockets)
     for gateway in gateways:
         await gateway.open(site)
+    port = listener.getsockname()[1]
+    urls = server_urls(settings, port)
     config = uvicorn.Config(
-        create_app(hall, site.routes),
+        create_app(hall, site.routes, urls[0] if len(urls) > 1 else None),
+        http=HttpProtocol,
         ws=websocket_switch(site.websockets),
+        ws_max_size=limits.FRAME_BYTES,
+        ws_per_message_deflate=False,
         log_config=None,
         access_log=False,  # a path can hold a private match's id
         proxy_headers=False,
         timeout_graceful_shutdown=3,
     )
-    server = uvicorn.Server(config)
+    server = _WebServer(config, site)
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()
     gc.set_threshold(20_000)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
-    port = listener.getsockname()[1]
-    write_operator_file(site.data, server_urls(settings, port)[-1], hall.office.operator_token)
+    write_operator_file(site.data, urls[-1], hall.office.operator_token)
     print_banner(settings, port, site.notices)
     try:
         await server.serve([listener])

@@ -83,6 +83,21 @@ class GatewaySettings:
     bomberman_spectator_port: int | str | None = setting(
         None, "The spectators' port.", type=GamePort(), show_default="5001"
     )
+    nope: bool = setting(True, "Serve the Nope protocol at /socket.io.")
+    nope_dialect: str = setting(
+        "documented",
+        "Follow Nope's description, or its original server as existing bots need.",
+        type=click.Choice(["documented", "deployed"]),
+    )
+    nope_rules: str = setting(
+        "contest",
+        "The rules of tournaments that its clients create.",
+        type=click.Choice(["contest", "boxed"]),
+    )
+    nope_move_pause: float = setting(0.2, "Seconds between a state and its prompt.", type=Seconds(0, 30))
+    nope_game_pause: float = setting(
+        1, "Seconds before each game of those tournaments.", type=Seconds(0, 600)
+    )
     werewolf: bool = setting(True, "Serve the Werewolf protocol at /werewolf.")
 
 
@@ -96,17 +111,17 @@ def take(kind: type[SettingsT], given: dict[str, Any]) -> SettingsT:
     )
 
 
-def setting_options(*names: str) -> Callable[[CommandT], CommandT]:
+def setting_options(*names: str, without_prefix: str = "") -> Callable[[CommandT], CommandT]:
     """Add an option for each named setting. Flags win over variables, and variables over the file."""
 
     def add(command: CommandT) -> CommandT:
         for declared in (_DECLARED[name] for name in reversed(names)):
-            flag = declared.name.replace("_", "-")
+            flag = declared.name.removeprefix(without_prefix).replace("_", "-")
             flags = f"--{flag}/--no-{flag}" if isinstance(declared.default, bool) else f"--{flag}"
             variable = f"TURNHALL_{declared.name.upper()}"
-            command = click.option(flags, default=declared.default, envvar=variable, **declared.metadata)(
-                command
-            )
+            command = click.option(
+                flags, declared.name, default=declared.default, envvar=variable, **declared.metadata
+            )(command)
         return command
 
     return add

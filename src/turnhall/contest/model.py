@@ -38,7 +38,7 @@ class _Step(msgspec.Struct, frozen=True, tag_field="type", tag=str.lower, omit_d
 
 
 class Drawn(_Step, frozen=True):
-    """New pairings, numbered on from the last. They are stored, so that a change of method cannot alter them."""
+    """New pairings, numbered on from the last. Being stored, they outlive a change of method."""
 
     rounds: list[list[list[int]]]
     """Rounds of tables of entrants. A table of one is a bye."""

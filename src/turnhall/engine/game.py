@@ -131,6 +131,10 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         """After this many moves, timeouts and waits, the match is scored as it stands."""
         return 10_000
 
+    def secrets(self) -> Any:
+        """What no view shows just now, as JSON. Only the replay of a finished match is given it."""
+        return None
+
     def redeal(self, seat: int | None, rng: Rng) -> None:
         """Replace, in place, all that this viewer cannot know with something else that could be true."""
         raise NotImplementedError

@@ -158,6 +158,12 @@ class Match:
         except Exception as error:
             self._fail("view", error)
 
+    def secrets(self) -> Raw:
+        try:
+            return Raw(_encode(self.game.secrets()))
+        except Exception as error:
+            self._fail("secrets", error)
+
     def listed_moves(self, seat: int) -> Raw:
         """The moves of the seat's open prompt as JSON, or NO_MOVES for free text."""
         try:

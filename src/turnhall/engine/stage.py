@@ -23,7 +23,7 @@ class Clock(Struct, eq=False, gc=False):
         return self.seconds if self.deadline == inf else max(self.deadline - now, 0.0)
 
     def stop(self, now: float) -> None:
-        self.seconds = self.left(now)
+        self.seconds = min(self.left(now), self.seconds)  # a driver may have put the deadline off
         self.deadline = inf
 
     def reset(self) -> None:

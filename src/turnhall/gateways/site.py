@@ -55,6 +55,8 @@ class Site:
         """HTTP handlers and ASGI applications for the web port."""
         self.notices: list[str] = []
         """Lines for the banner."""
+        self.before_stop: list[Callable[[], None]] = []
+        """Called as the web port closes, to end requests that would otherwise be waited for."""
         self.links: set[Link] = set()
         self._listeners: list[asyncio.AbstractServer] = []
 

@@ -21,6 +21,7 @@ class Visitor:
         traits: Traits,
         on_reply: Callable[[Reply], None],
         on_idle: Callable[[], None] = lambda: None,
+        on_replaced: Callable[[], None] = lambda: None,
     ) -> None:
         """`on_reply` gets every reply, except the error that answers an `ask`."""
         self.id = ""
@@ -29,7 +30,7 @@ class Visitor:
         self._hall = hall
         self._on_reply = on_reply
         self._on_idle = on_idle
-        self._session = hall.connect(self._hear, lambda: None, traits)
+        self._session = hall.connect(self._hear, on_replaced, traits)
         self._asked: dict[object, tuple[Answered | None, Error | None]] = {}
         self._next_ref = 0
         self._gone = False

@@ -2,15 +2,19 @@
 
 import asyncio
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from turnhall.catalog import find_game
+from turnhall import limits
+from turnhall.catalog import board_folder, find_game
+from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.log import describe, read_log
 from turnhall.engine.offline import house_bots
 from turnhall.engine.options import options_schema
+from turnhall.engine.replay import Replay, replay_frames
 from turnhall.engine.setup import Setup
 from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
@@ -30,6 +34,8 @@ class GameInfo(msgspec.Struct):
     options: dict[str, Any]
     """A JSON Schema."""
     contest_options: dict[str, Any]
+    board: bool
+    """Whether it has a board of its own for the browser."""
 
 
 class FinishedMatch(MatchSummary, kw_only=True):
@@ -62,6 +68,31 @@ class Directory:
         await self._context.barrier.passed()
         return found
 
+    def board_folders(self) -> dict[str, Path]:
+        folders = {name: board_folder(rules) for name, rules in self._context.policy.games.items()}
+        return {name: folder for name, folder in folders.items() if folder}
+
+    async def room_of(self, match_id: str) -> str | None:
+        """The code of the room in which this match is running."""
+        self._context.check_available()
+        table = self._lobby.tables.get(match_id)
+        await self._context.barrier.passed()
+        return table.room if table else None
+
+    async def replay(self, match_id: str, seat: int | None, start: int) -> Replay | None:
+        def build() -> Replay | None:
+            record = self._store.finished_match(match_id)
+            if record is None:
+                return None
+            if seat is not None and seat >= record.setup.seats:
+                raise Refused(Code.BAD_MESSAGE, f"seat must be from 0 up to {record.setup.seats - 1}")
+            rules = self._context.policy.games.get(record.setup.game)
+            return replay_frames(
+                rules, record.setup, read_log(record.log), seat, start, limits.REPLAY_PAGE_BYTES
+            )
+
+        return await asyncio.to_thread(build)
+
     async def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
         return await asyncio.to_thread(self._store.finished_matches, game, before, limit)
 
@@ -84,4 +115,5 @@ def _game_info(rules: GameType) -> GameInfo:
         bots=list(house_bots(rules)),
         options=options_schema(rules.options_type),
         contest_options=dict(rules.contest_options),
+        board=board_folder(rules) is not None,
     )

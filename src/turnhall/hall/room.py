@@ -111,6 +111,7 @@ class Room:
             private=facts.private,
             auto_start=facts.auto_start,
             walk_in=facts.walk_in,
+            hosted=self.hosted,
             rated=facts.fixture is not None,
             match=self.table.seating if self.table else None,
         )

@@ -33,6 +33,7 @@ class Table:
         self, context: Context, match: Match, record: MatchRecord, on_end: Callable[["Table"], None]
     ) -> None:
         self.id = record.summary.id
+        self.room = record.room
         self.match = match
         self.seats = {player.id: seat for seat, player in enumerate(record.summary.players)}
         self.seating = Seating(self.id, [Identity(p.id, p.name, p.bot) for p in record.summary.players])

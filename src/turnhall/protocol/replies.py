@@ -70,6 +70,8 @@ class RoomState(_Reply, tag="room"):
     private: bool
     auto_start: bool
     walk_in: bool
+    hosted: bool
+    """Whether its host has a host's powers. Otherwise the server runs it."""
     rated: bool = False
     """A tournament's or the ladder's room, which closes after its one match."""
     match: Seating | None = None
@@ -121,6 +123,7 @@ class TournamentState(_Reply, tag="tournament"):
     created: float
     size: int
     entrants: list[Entrant]
+    pause_seconds: float = 0
     start_at: float | None = None
     started: float | None = None
     ended: float | None = None

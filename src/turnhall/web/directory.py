@@ -7,6 +7,7 @@ from litestar.exceptions import NotFoundException, ServiceUnavailableException
 from litestar.params import Parameter
 
 from turnhall import limits
+from turnhall.engine.replay import Replay
 from turnhall.hall.directory import Directory, FinishedMatch, GameInfo, MatchSummary
 from turnhall.protocol.replies import RoomInfo
 
@@ -55,4 +56,42 @@ async def get_match(directory: Directory, match: str) -> FinishedMatch:
     return found
 
 
-router = Router("/", route_handlers=[health, list_games, get_game, list_rooms, list_matches, get_match])
+@get(
+    "/api/matches/{match:str}/state",
+    summary="A running match's room, or null once it is over",
+    raises=[NotFoundException],
+)
+async def get_match_state(directory: Directory, match: str) -> dict[str, str | None]:
+    code = await directory.room_of(match)
+    if code is None and await directory.finished_match(match) is None:
+        raise NotFoundException("no match has that id")
+    return {"room": code}
+
+
+@get(
+    "/api/matches/{match:str}/replay",
+    summary="A finished match as one seat saw it",
+    raises=[NotFoundException],
+)
+async def get_replay(
+    directory: Directory, match: str, seat: Annotated[int | None, Parameter(ge=0)] = None, start: Offset = 0
+) -> Replay:
+    found = await directory.replay(match, seat, start)
+    if found is None:
+        raise NotFoundException("no finished match has that id")
+    return found
+
+
+router = Router(
+    "/",
+    route_handlers=[
+        health,
+        list_games,
+        get_game,
+        list_rooms,
+        list_matches,
+        get_match,
+        get_match_state,
+        get_replay,
+    ],
+)

@@ -7,11 +7,14 @@ and replays the request into it.
 
 import asyncio
 import logging
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any, cast
 
+from httptools import HttpParserUpgrade, HttpRequestParser
 from picows import WSAutoPingStrategy, WSListener
 from picows.picows import WSProtocol  # type: ignore[attr-defined]
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from turnhall import limits
@@ -30,6 +33,40 @@ class _QuietLog(logging.LoggerAdapter[logging.Logger]):
 
 
 _quiet = _QuietLog(logging.getLogger("picows"))
+
+
+class HttpProtocol(HttpToolsProtocol):
+    """Serves a request that offers another upgrade than WebSocket as if it had not.
+
+    Java's client offers h2c with every POST, and the parser skips the body of any upgrade. So the head
+    is parsed once more without the offer.
+    """
+
+    _body_at: int | None = None
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        while self._body_at is not None:
+            line = b"%s %s HTTP/1.1" % (self.parser.get_method(), self.url)
+            headers = [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
+            data, self._body_at = b"\r\n".join([line, *headers, b"", data[self._body_at :]]), None
+            self.parser = HttpRequestParser(self)
+            super().data_received(data)
+
+    def _declines_upgrade(self) -> bool:
+        return self.parser.should_upgrade() and self._get_upgrade() not in (None, b"websocket")
+
+    def on_headers_complete(self) -> None:
+        if not self._declines_upgrade():
+            super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        if not self._declines_upgrade():
+            super().on_message_complete()
+
+    def _unsupported_upgrade_warning(self) -> None:
+        if self._declines_upgrade():
+            self._body_at = cast(HttpParserUpgrade, sys.exception()).args[0]
 
 
 def websocket_switch(routes: Mapping[str, Accept]) -> type[asyncio.Protocol]:

@@ -10,7 +10,7 @@ from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.hall.tournaments.schedule import Schedule
 from turnhall.hall.tournaments.tournament import Tournament
 from turnhall.protocol.tournament_terms import Action, Particulars, Status
-from turnhall.store.records import AccountRecord, PlayerRecord
+from turnhall.store.records import AccountRecord, PlayerRecord, TournamentEntry
 
 _UNDER_WAY: tuple[Status, ...] = ("running", "paused")
 _WHEN: dict[Action, tuple[Status, ...]] = {
@@ -110,21 +110,35 @@ class _Act:
                 self.tournament.note(self.by, "void", self._because(f"match {given.match}, as it ran"))
                 self.schedule.strike(room.facts.fixture.pairing, "an organiser voided the match")
                 return
-        entry, played = self._counted_leg()
+        counted = self._counted_legs()
+        played = self._named_leg([played for played, _ in counted])
         what = f"match {played.match}" if played.match else f"pairing {played.pairing}, leg {played.leg}"
         self.tournament.note(self.by, "void", self._because(what), Voided(played.pairing, played.leg))
-        for entrant, (_, _, gain) in zip(played.seating, self.tournament.log[entry].ratings, strict=False):
-            self.registry.accounts.take_back(self.record.game, self.record.entrants[entrant].id, gain)
+        # Extra legs that settled a tie go with it, the running one too.
+        standing = self.schedule.contest.pairings[played.pairing].legs
+        for leg, entry in counted:
+            if leg.pairing == played.pairing and leg.leg not in standing:
+                for entrant, (_, _, gain) in zip(leg.seating, entry.ratings, strict=False):
+                    self.registry.accounts.take_back(self.record.game, self.record.entrants[entrant].id, gain)
+        running = self.schedule.active.get(played.pairing)
+        if running and running.facts.fixture and running.facts.fixture.leg >= self.record.plan.best_of:
+            self.schedule.strike(played.pairing, "an organiser voided an earlier match")
         self._carry_on("void")
 
-    def _counted_leg(self) -> tuple[int, Played]:
-        given, pairings = self.given, self.schedule.contest.pairings
-        for position, entry in enumerate(self.tournament.log):
-            step = entry.step
-            if isinstance(step, Played) and pairings[step.pairing].legs.get(step.leg) is step:
-                asked_for = (step.pairing, step.leg) == (given.pairing, given.leg)
-                if step.match == given.match if given.match else asked_for:
-                    return position, step
+    def _counted_legs(self) -> list[tuple[Played, TournamentEntry]]:
+        pairings = self.schedule.contest.pairings
+        played = [(entry.step, entry) for entry in self.tournament.log if isinstance(entry.step, Played)]
+        return [(leg, entry) for leg, entry in played if pairings[leg.pairing].legs.get(leg.leg) is leg]
+
+    def _named_leg(self, legs: list[Played]) -> Played:
+        given = self.given
+        for leg in legs:
+            if (
+                leg.match == given.match
+                if given.match
+                else (leg.pairing, leg.leg) == (given.pairing, given.leg)
+            ):
+                return leg
         raise Refused(
             Code.BAD_MESSAGE, "that is not a match, or a pairing and leg, that counts in this tournament"
         )

@@ -135,10 +135,18 @@ class Boards:
         return await self._read(tournament_id, rows)
 
     async def pairings(self, tournament_id: str) -> list[PairingRow]:
-        return await self._read(
-            tournament_id,
-            lambda record, log: _pairing_rows(rebuild_contest(record, log)) if record.started else [],
-        )
+        return (await self.results(tournament_id))[1]
+
+    async def results(self, tournament_id: str) -> tuple[TournamentState, list[PairingRow]]:
+        """The state and the pairings, as of one moment."""
+
+        def report(
+            record: TournamentRecord, log: list[TournamentEntry]
+        ) -> tuple[TournamentState, list[PairingRow]]:
+            contest = rebuild_contest(record, log) if record.started else None
+            return tournament_state(record, contest), _pairing_rows(contest) if contest else []
+
+        return await self._read(tournament_id, report)
 
     async def acts(self, tournament_id: str) -> list[Act]:
         return await self._read(

@@ -48,6 +48,7 @@ def tournament_state(record: TournamentRecord, contest: Contest | None) -> Tourn
         created=record.created,
         size=len(entrants),
         entrants=entrants,
+        pause_seconds=record.pause_seconds,
         start_at=record.start_at,
         started=record.started,
         ended=record.ended,

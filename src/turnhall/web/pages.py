@@ -1,0 +1,73 @@
+"""The browser's pages and files. Every address in them is relative, so they work under any sub-path."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import segno
+from litestar import MediaType, Response, Router, get, post
+from litestar.datastructures import CacheControlHeader
+from litestar.static_files import create_static_files_router
+
+from turnhall import limits
+from turnhall.hall.directory import Directory
+from turnhall.web.access import AnyRequest
+
+STATIC = Path(__file__).parent / "static"
+
+_PAGES = [
+    "/",
+    "/r/{name:str}",
+    "/m/{name:str}",
+    "/t/{name:str}",
+    "/tournaments",
+    "/ladder/{name:str}",
+    "/account",
+]
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'self'; "
+        "form-action 'self'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "no-referrer",  # an address can be the key to a private room or replay
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+class QrText(msgspec.Struct):
+    text: Annotated[str, msgspec.Meta(min_length=1, max_length=limits.QR_CHARACTERS, pattern="^[ -~]*$")]
+
+
+@post(
+    "/api/qr",
+    summary="A QR code of a link, as a data URL. It is a POST since a link can be a secret",
+    status_code=200,
+    sync_to_thread=True,
+)
+def qr_code(data: QrText) -> dict[str, str]:
+    return {"image": segno.make(data.text, micro=False).svg_data_uri(scale=6, border=3, light="white")}
+
+
+def routes(directory: Directory, lan_url: str | None) -> list[Router]:
+    shell = (STATIC / "index.html").read_text("utf-8")
+
+    @get(_PAGES, include_in_schema=False)
+    async def page(request: AnyRequest) -> Response[str]:
+        depth = request.scope["raw_path"].partition(b"?")[0].count(b"/") - 1
+        return Response(
+            shell.replace("{base}", "../" * depth or "./"), media_type=MediaType.HTML, headers=_HEADERS
+        )
+
+    @get("/api/site", summary="The server's address on the local network, for links shown on its own machine")
+    async def site(request: AnyRequest) -> dict[str, str | None]:
+        return {"lan_url": lan_url if request.url.hostname in ("localhost", "127.0.0.1") else None}
+
+    folders = {"/static": STATIC} | {
+        f"/boards/{name}": path for name, path in directory.board_folders().items()
+    }
+    files = [
+        create_static_files_router(path, [folder], name=path, cache_control=CacheControlHeader(no_cache=True))
+        for path, folder in folders.items()
+    ]
+    return [Router("/", route_handlers=[page, site, qr_code]), *files]

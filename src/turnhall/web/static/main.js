@@ -1,0 +1,53 @@
+// Every address is this one page. It draws the masthead, and loads the module that the path names.
+
+import { fill, h } from "./lib/dom.js";
+import { deadEnd, explain } from "./lib/notices.js";
+import { remember } from "./lib/storage.js";
+import { LANGUAGES, language, t } from "./lib/words.js";
+
+/** @type {Record<string, () => Promise<{show: (name: string) => Promise<void>}>>} */
+const PAGES = {
+  "": () => import("./pages/home.js"),
+  r: () => import("./pages/room.js"),
+  m: () => import("./pages/match.js"),
+  t: () => import("./pages/tournament.js"),
+  tournaments: () => import("./pages/tournaments.js"),
+  ladder: () => import("./pages/ladder.js"),
+  account: () => import("./pages/account.js"),
+};
+
+function drawMasthead() {
+  const onchange = () => {
+    remember("language", picker.value);
+    location.reload();
+  };
+  const choices = Object.entries(LANGUAGES).map(([code, name]) =>
+    h("option", { value: code, lang: code, selected: code === language }, name),
+  );
+  const picker = h("select", { "aria-label": t("language"), onchange }, choices);
+  fill(
+    /** @type {HTMLElement} */ (document.querySelector(".masthead")),
+    h(
+      "a",
+      { class: "brand", href: "./", "aria-label": "Turnhall" },
+      h("img", { src: "static/logo.svg", alt: "" }),
+      h("span", null, "Turnhall"),
+    ),
+    h(
+      "nav",
+      null,
+      h("a", { href: "tournaments" }, t("nav.tournaments")),
+      h("a", { href: "account" }, t("nav.account")),
+    ),
+    picker,
+  );
+}
+
+document.documentElement.lang = language;
+drawMasthead();
+const [page = "", name = ""] = location.pathname.slice(new URL(document.baseURI).pathname.length).split("/");
+try {
+  await (await PAGES[page]?.())?.show(name);
+} catch (error) {
+  deadEnd(explain(error), h("button", { type: "button", onclick: () => location.reload() }, t("retry")));
+}

@@ -1,0 +1,207 @@
+// The front page: a name, the games, and the rooms that are open.
+
+import { api, poll } from "../lib/api.js";
+import { button, checkbox, field, fill, form, h } from "../lib/dom.js";
+import { gameIcon, gameWords, loadGame } from "../lib/games.js";
+import { chooseName, keepWelcome, nameInput, savedIdentity } from "../lib/identity.js";
+import { Link } from "../lib/link.js";
+import { complain, main, openDialog } from "../lib/notices.js";
+import { recall, remember } from "../lib/storage.js";
+import { dateOf, listOf, t } from "../lib/words.js";
+
+/** @typedef {{info: GameInfo, title: string, t: Translate}} Listed */
+
+const name = nameInput();
+let busy = false;
+
+function hasName() {
+  if (name.reportValidity()) chooseName(name.value.trim());
+  return name.checkValidity();
+}
+
+/** @returns {Promise<Link>} */
+function connect() {
+  return new Promise((resolve, reject) => {
+    const link = new Link(
+      savedIdentity() ?? {},
+      (message) => {
+        if (message.type === "welcome") {
+          keepWelcome(message);
+          resolve(link);
+        }
+      },
+      (state, refusal) => {
+        if (refusal?.code === "bad_token") {
+          remember("token", null);
+          resolve(connect());
+        } else if (state === "refused") reject(refusal);
+      },
+    );
+  });
+}
+
+/** @type {(game: string, request: (game: LoadedGame) => [string, object], hash?: string) => Promise<void>} */
+async function goToRoom(game, request, hash = "") {
+  if (busy || !hasName()) return;
+  busy = true;
+  try {
+    const [type, fields] = request(await loadGame(game));
+    const room = await (await connect()).ask(type, { game, ...fields });
+    location.assign(`r/${room.code}${hash}`);
+  } catch (error) {
+    busy = false;
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    complain(error);
+  }
+}
+
+/** @param {Listed} game */
+function playBots({ info }) {
+  goToRoom(
+    info.name,
+    ({ module }) => [
+      "create",
+      { private: true, auto_start: true, options: { ...module.roomOptions, ...module.soloOptions } },
+    ],
+    "#bots",
+  );
+}
+
+/** @param {Listed} game */
+function askForRoom({ info, title }) {
+  if (!hasName()) return;
+  const label = h("input", { maxlength: 64, value: t("home.room_of", { name: name.value.trim() }) });
+  const password = h("input", { maxlength: 128, autocomplete: "off" });
+  const unlisted = h("input", { type: "checkbox" });
+  const create = () => {
+    const room = { name: label.value.trim(), password: password.value, private: unlisted.checked };
+    goToRoom(info.name, ({ module }) => ["create", { ...room, options: module.roomOptions }]);
+  };
+  openDialog(
+    title,
+    form(
+      create,
+      { class: "stack" },
+      field(t("home.room_name"), label),
+      field(t("home.optional_password"), password),
+      checkbox(t("home.private"), unlisted),
+      h("button", { class: "primary" }, t("home.create")),
+    ),
+  );
+}
+
+/** @param {Listed} game */
+function gameCard(game) {
+  const { info, title } = game;
+  const seats = [...new Set([info.min_seats, info.max_seats])].join("–");
+  return h(
+    "li",
+    { class: "card game", "data-game": info.name },
+    gameIcon(info),
+    h("div", null, h("h3", null, title), h("p", { class: "muted small" }, t("home.seats", { seats }))),
+    h("p", { class: "tagline" }, game.t.has("tagline") && game.t("tagline")),
+    button(t("home.play_bots"), () => playBots(game), { class: "primary" }),
+    h(
+      "div",
+      { class: "row even" },
+      button(t("home.new_room"), () => askForRoom(game)),
+      button(t("home.walk_in"), () => goToRoom(info.name, () => ["enter", {}])),
+    ),
+  );
+}
+
+function joinForm() {
+  const code = h("input", {
+    class: "code",
+    required: true,
+    maxlength: 8,
+    pattern: "\\s*\\w+\\s*",
+    autocomplete: "off",
+    autocapitalize: "characters",
+  });
+  const join = () => hasName() && location.assign(`r/${code.value.trim().toUpperCase()}`);
+  return form(join, { class: "row tight bottom" }, field(t("home.code"), code), h("button", null, t("join")));
+}
+
+/** @type {(room: Json, game: Listed) => HTMLElement} */
+function roomRow(room, game) {
+  const facts = [
+    game.title,
+    `${room.players}/${room.seats}`,
+    room.locked && t("home.locked"),
+    room.playing && t("home.playing"),
+  ];
+  const full = room.players >= room.seats;
+  const onclick = () => name.checkValidity() && chooseName(name.value.trim());
+  const link = {
+    class: "button",
+    "data-key": room.code,
+    href: `r/${room.code}${full ? "?watch" : ""}`,
+    onclick,
+  };
+  return listRow(
+    game,
+    room.name,
+    facts.filter(Boolean).join(" · "),
+    h("a", link, t(full ? "watch" : "join")),
+  );
+}
+
+/** @type {(match: Json, game: Listed) => HTMLElement} */
+function matchRow(match, game) {
+  const players = listOf(match.players.map((/** @type {Identity} */ player) => player.name));
+  const link = h("a", { class: "button", "data-key": match.id, href: `m/${match.id}` }, t("replay"));
+  return listRow(game, players, `${game.title} · ${dateOf(match.ended)}`, link);
+}
+
+/** @type {(game: Listed, title: string, facts: string, action: HTMLElement) => HTMLElement} */
+function listRow(game, title, facts, action) {
+  const text = h("div", { class: "grow" }, h("strong", null, title), h("p", { class: "muted small" }, facts));
+  return h("li", null, gameIcon(game.info), text, action);
+}
+
+export async function show() {
+  /** @type {GameInfo[]} */
+  const infos = await api("games");
+  const games = await Promise.all(infos.map(async (info) => ({ info, ...(await gameWords(info)) })));
+  const rooms = h("ul", { class: "list" });
+  const matches = h("ul", { class: "list" });
+  const lastRoom = recall("room");
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+  fill(
+    main,
+    h(
+      "section",
+      { class: "hero" },
+      h("div", null, h("h1", null, t("home.headline")), h("p", { class: "muted" }, t("home.subline"))),
+      h(
+        "div",
+        { class: "card stack" },
+        field(t("your_name"), name),
+        joinForm(),
+        lastRoom && h("a", { href: `r/${lastRoom}` }, t("home.back_to", { code: lastRoom })),
+      ),
+    ),
+    h("h2", { class: "unseen" }, t("home.games")),
+    h("ul", { class: "games" }, games.map(gameCard)),
+    h(
+      "div",
+      { class: "columns" },
+      h("section", { class: "card" }, h("h2", null, t("home.rooms")), rooms),
+      h("section", { class: "card" }, h("h2", null, t("home.recent")), matches),
+    ),
+  );
+
+  /** @type {(list: HTMLElement, items: Json[], row: typeof roomRow, empty: string) => void} */
+  const draw = (list, items, row, empty) => {
+    const rows = items.flatMap((item) =>
+      games.filter(({ info }) => info.name === item.game).map((game) => row(item, game)),
+    );
+    fill(list, rows.length ? rows : h("li", { class: "muted" }, empty));
+  };
+  await poll(async () => {
+    const [open, finished] = await Promise.all([api("rooms?limit=50"), api("matches?limit=6")]);
+    draw(rooms, open, roomRow, t("home.no_rooms"));
+    draw(matches, finished, matchRow, t("home.no_matches"));
+  }, 4);
+}

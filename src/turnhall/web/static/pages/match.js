@@ -1,0 +1,175 @@
+// /m/MATCH: a running match is watched, and a finished one replayed.
+
+import { api, Refused } from "../lib/api.js";
+import { button, checkbox, field, fill, h } from "../lib/dom.js";
+import { gameIcon, loadGame, rulesButton } from "../lib/games.js";
+import { complain, deadEnd, main, openDialog } from "../lib/notices.js";
+import { shareBox } from "../lib/share.js";
+import { dateOf, language, listOf, t } from "../lib/words.js";
+import { resultSummary, Table } from "../room/table.js";
+import { Visit } from "./room.js";
+
+const SPEEDS = [0.5, 1, 2, 4, 8];
+
+/** @typedef {{update: Update, secrets: Json, notes: NonNullable<Frame["notes"]>}} Step */
+
+/** @type {(match: string, seat: string) => Promise<{steps: Step[], problem?: string}>} */
+async function loadSteps(match, seat) {
+  /** @type {Step[]} */
+  let steps = [];
+  for (let start = 0; ; ) {
+    const page = await api(`matches/${match}/replay?start=${start}${seat && `&seat=${seat}`}`);
+    steps = steps.concat(page.frames);
+    if (page.next === undefined) return { steps, problem: page.problem };
+    start = page.next;
+  }
+}
+
+/** @type {(game: LoadedGame, match: Json, first: Step[]) => HTMLElement} */
+function createPlayer(game, match, first) {
+  const idle = { move() {}, isHost: () => false, extend() {} };
+  const table = new Table(game, {
+    players: match.players,
+    options: match.setup.options,
+    replay: true,
+    ...idle,
+  });
+  let steps = first;
+  let position = 0;
+  let timer = 0;
+
+  /** @type {(to: number, animate?: boolean) => number} Returns how long the frame should stay. */
+  function go(to, animate = false) {
+    position = Math.max(0, Math.min(to, steps.length - 1));
+    const { update, secrets, notes } = /** @type {Step} */ (steps[position]);
+    const shown = { notes, secrets: reveal.checked ? secrets : undefined };
+    const frame = { ...update, ...shown, prompt: undefined, animate, events: animate ? update.events : [] };
+    table.render(frame);
+    Object.assign(slider, { max: steps.length - 1, value: position });
+    counter.textContent = `${position + 1} / ${steps.length}`;
+    return Math.max(table.linger(frame), game.module.replayPace ?? 700) / Number(speed.value);
+  }
+
+  /** @param {boolean} playing */
+  function setPlaying(playing) {
+    clearTimeout(timer);
+    timer = 0;
+    toggle.textContent = t(playing ? "replay.pause" : "replay.play");
+    if (!playing) return;
+    const stay = position === steps.length - 1 ? go(0) : go(position + 1, true);
+    if (position < steps.length - 1) timer = setTimeout(() => setPlaying(true), stay);
+    else setPlaying(false);
+  }
+
+  /** @type {(to: number, animate?: boolean) => void} */
+  function jump(to, animate) {
+    setPlaying(false);
+    go(to, animate && to < steps.length);
+  }
+
+  async function changeSeat() {
+    const wanted = seat.value;
+    const share = position / Math.max(steps.length - 1, 1);
+    const loaded = await loadSteps(match.id, wanted);
+    if (wanted !== seat.value || !loaded.steps.length) return;
+    steps = loaded.steps;
+    jump(Math.round(share * (steps.length - 1)));
+  }
+
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    "aria-label": t("replay.position"),
+    oninput: () => jump(slider.valueAsNumber),
+  });
+  const counter = h("span", { class: "muted small counter" });
+  const toggle = button(t("replay.play"), () => setPlaying(!timer), { class: "primary grow" });
+  const speed = h(
+    "select",
+    null,
+    SPEEDS.map((value) =>
+      h("option", { value, selected: value === 1 }, `${value.toLocaleString(language)}×`),
+    ),
+  );
+  const seats = match.players.map((/** @type {Identity} */ { name }, /** @type {number} */ value) =>
+    h("option", { value }, name),
+  );
+  const seat = h(
+    "select",
+    { onchange: () => changeSeat().catch(complain) },
+    h("option", { value: "" }, t("spectator")),
+    seats,
+  );
+  const reveal = h("input", { type: "checkbox", checked: true, onchange: () => go(position) });
+  const controls = h(
+    "section",
+    { class: "card stack replay-controls", "aria-label": t("replay") },
+    h("div", { class: "row tight" }, slider, counter),
+    h(
+      "div",
+      { class: "row tight" },
+      button("‹", () => jump(position - 1), { class: "icon", "aria-label": t("replay.back") }),
+      toggle,
+      button("›", () => jump(position + 1, true), { class: "icon", "aria-label": t("replay.forward") }),
+    ),
+    h("div", { class: "row even" }, field(t("replay.seat"), seat), field(t("replay.speed"), speed)),
+    steps.some((step) => step.secrets !== null) && checkbox(t("replay.reveal"), reveal),
+  );
+  go(0);
+  return h("div", { class: "replay" }, controls, table.element);
+}
+
+/** @type {(match: Json, problem: string) => HTMLElement} */
+function withoutBoard(match, problem) {
+  const lines = match.log.map((/** @type {Json} */ entry) =>
+    h(
+      "li",
+      null,
+      [match.players[entry.seat]?.name, entry.type, JSON.stringify(entry.move)].filter(Boolean).join(" "),
+    ),
+  );
+  const why = h("p", { class: "problem" }, `${t("replay.no_board")} (${problem})`);
+  return h(
+    "section",
+    { class: "card result stack" },
+    resultSummary(match.result, match.players),
+    why,
+    h("ol", { class: "small" }, lines),
+  );
+}
+
+/** @param {string} id */
+export async function show(id) {
+  const state = await api(`matches/${id}/state`).catch((error) => {
+    if (error instanceof Refused && error.code === "http_404") return deadEnd(t("replay.unknown"));
+    throw error;
+  });
+  if (!state) return;
+  if (state.room) {
+    Visit.begin(state.room, true);
+    return;
+  }
+  const [match, { steps, problem }] = await Promise.all([api(`matches/${id}`), loadSteps(id, "")]);
+  const game = steps.length ? await loadGame(match.game) : undefined;
+  const title = game?.title ?? match.game;
+  const names = listOf(match.players.map((/** @type {Identity} */ player) => player.name));
+  document.title = `${title} · ${t("replay")}`;
+  fill(
+    main,
+    h(
+      "div",
+      { class: "room-heading" },
+      game && gameIcon(game.info),
+      h(
+        "div",
+        { class: "grow" },
+        h("h1", null, title),
+        h("p", { class: "muted small" }, `${names} · ${dateOf(match.ended)}`),
+      ),
+      game && rulesButton(game),
+      button(t("share"), () => openDialog(t("share"), shareBox(`m/${id}`))),
+    ),
+    game && createPlayer(game, match, steps),
+    problem && withoutBoard(match, problem),
+  );
+}

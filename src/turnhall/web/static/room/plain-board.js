@@ -1,0 +1,80 @@
+// The board of a game that brings none: its view as it is, and a button for each legal move.
+
+const KEPT_EVENTS = 8;
+
+/** @type {(value: Json) => string} */
+const short = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+/** @type {(value: Json) => boolean} */
+const isPlain = (value) => value === null || typeof value !== "object";
+
+/** @type {BoardModule["createBoard"]} */
+export function createBoard({ h, t, fill, move, players, replay }) {
+  const status = h("p", { class: "status", role: "status" });
+  const view = h("div");
+  const moves = h("div", { class: "row centre" });
+  const events = h("ul", { class: "plain-events muted small" });
+  const text = h("input", { required: true, autocomplete: "off", "aria-label": t("plain.your_move") });
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    move(text.value);
+    text.value = "";
+  };
+  const free = h(
+    "form",
+    { class: "row tight", hidden: true, onsubmit },
+    text,
+    h("button", { class: "primary" }, t("chat.send")),
+  );
+
+  /** @type {(value: Json) => Child} */
+  function draw(value) {
+    if (isPlain(value)) return value === null ? "·" : String(value);
+    if (!Array.isArray(value)) {
+      return h(
+        "dl",
+        { class: "plain-view" },
+        Object.entries(value).map(([key, inner]) => [h("dt", null, key), h("dd", null, draw(inner))]),
+      );
+    }
+    if (!value.every(isPlain))
+      return h(
+        "div",
+        { class: "stack tight" },
+        value.map((inner) => h("div", null, draw(inner))),
+      );
+    // A flat list with a square number of cells is most likely a board.
+    const side = Math.sqrt(value.length);
+    const square = Number.isInteger(side) && side > 2 && side < 12;
+    const cells = value.map((cell) => h("span", null, draw(cell)));
+    return h(
+      "div",
+      { class: square ? "plain-cells square" : "plain-cells", style: { "--side": side } },
+      cells,
+    );
+  }
+
+  return {
+    element: h("div", { class: "card stack" }, status, view, moves, free, events),
+    render(frame) {
+      const prompt = replay ? undefined : frame.prompt;
+      const seat =
+        frame.seat === undefined
+          ? ""
+          : t("plain.seat", { seat: frame.seat, name: players[frame.seat]?.name ?? "" });
+      fill(status, prompt && [t("plain.your_move"), prompt.kind && ` (${prompt.kind})`, " · "], seat);
+      fill(view, draw(frame.view), frame.secrets != null && draw({ [t("replay.reveal")]: frame.secrets }));
+      const choice = (/** @type {Json} */ option) =>
+        h(
+          "button",
+          { type: "button", "data-key": short(option), onclick: () => move(option) },
+          short(option),
+        );
+      fill(moves, prompt?.moves?.map(choice));
+      free.hidden = !prompt?.free;
+      const news = [...frame.events.map(short), ...(frame.notes ?? []).map(({ note }) => note)];
+      events.prepend(...news.reverse().map((line) => h("li", null, line)));
+      while (events.childElementCount > KEPT_EVENTS) events.lastElementChild?.remove();
+    },
+    linger: (frame) => (frame.prompt ? 0 : 500),
+  };
+}

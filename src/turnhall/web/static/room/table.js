@@ -1,0 +1,116 @@
+// A board with what every game has around it: the countdown, and the result.
+
+import { avatar, fill, h } from "../lib/dom.js";
+import { listOf, t } from "../lib/words.js";
+
+const URGENT_SECONDS = 10;
+
+function createCountdown() {
+  const bar = h("div", { class: "bar" });
+  const digits = h("span", { role: "timer", "aria-label": t("time_left") });
+  const element = h("div", { class: "countdown idle" }, h("div", { class: "track" }, bar), digits);
+  let deadline = 0;
+  let span = 1;
+  let paused = false;
+  const tick = () => {
+    const left = Math.max(deadline - performance.now(), 0);
+    const seconds = Math.ceil(left / 1000);
+    digits.textContent = paused
+      ? t("paused")
+      : `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    if (!paused) bar.style.setProperty("scale", `${left / span} 1`);
+    element.classList.toggle("urgent", !paused && seconds <= URGENT_SECONDS && span > 3000 * URGENT_SECONDS);
+  };
+  const timer = setInterval(tick, 100);
+  return {
+    element,
+    /** @param {Frame} frame */
+    set(frame) {
+      const next = frame.deadline ?? 0;
+      if (Math.abs(next - deadline) > 500) span = Math.max(next - performance.now(), 1);
+      [deadline, paused] = [next, Boolean(frame.paused)];
+      element.classList.toggle("idle", !frame.deadline && !paused);
+      tick();
+    },
+    dispose: () => clearInterval(timer),
+  };
+}
+
+/** @type {(result: Result, players: Identity[], seat?: number) => string} */
+function plainHeadline({ ranks, ending }, players, seat) {
+  const winners = players.filter((_, index) => ranks[index] === 1).map(({ name }) => name);
+  if (ending === "aborted") return t("result.aborted");
+  if (players.length === 1) return t("result.over");
+  if (winners.length === players.length) return t("result.draw");
+  if (seat !== undefined && ranks[seat] === 1) return t("result.you_win");
+  return t("result.wins", { names: listOf(winners), count: winners.length });
+}
+
+/** @type {(result: Result, players: Identity[], headline?: string, seat?: number) => Child[]} */
+export function resultSummary(result, players, headline, seat) {
+  const { ranks, scores, ending = "", reason } = result;
+  const order = players
+    .map((player, index) => ({ ...player, index, rank: ranks[index] ?? 0 }))
+    .sort((a, b) => a.rank - b.rank);
+  const rows = order.map(({ name, index, rank }) =>
+    h(
+      "li",
+      null,
+      h("span", { class: "rank" }, rank),
+      avatar(name, index),
+      h("bdi", { class: "grow" }, name),
+      h("strong", null, scores[index]),
+    ),
+  );
+  return [
+    h("h2", { tabindex: -1 }, headline ?? plainHeadline(result, players, seat)),
+    ending && h("p", { class: "muted" }, reason ?? t(`result.${ending}`)),
+    ending !== "aborted" && h("ol", { class: "list ranking" }, rows),
+  ];
+}
+
+export class Table {
+  #result = h("div", { class: "stack" });
+  #card = h("section", { class: "card result stack", hidden: true });
+
+  /** @param {LoadedGame} game @param {Omit<BoardContext, keyof Toolkit>} context @param {HTMLElement} [afterwards] */
+  constructor(game, context, afterwards) {
+    this.players = context.players;
+    this.replay = context.replay;
+    this.board = game.module.createBoard({ ...game.toolkit, ...context });
+    this.countdown = context.replay || game.module.ownCountdown ? undefined : createCountdown();
+    fill(this.#card, this.#result, afterwards);
+    const parts = [this.countdown?.element, h("div", { class: "board" }, this.board.element)];
+    // In a replay the result goes below, so that the board stays put while scrubbing.
+    this.element = h(
+      "div",
+      { class: "table stack" },
+      context.replay ? [parts, this.#card] : [this.#card, parts],
+    );
+  }
+
+  /** @param {Frame} frame */
+  render(frame) {
+    const { result, view } = frame;
+    if (view !== null) this.board.render(frame);
+    this.countdown?.set(frame);
+    if (this.countdown) this.countdown.element.hidden = Boolean(result);
+    if (result && this.#card.hidden) {
+      const headline = result.ending || view === null ? undefined : this.board.headline?.(frame);
+      fill(this.#result, resultSummary(result, this.players, headline, this.replay ? undefined : frame.seat));
+      this.#card.hidden = false;
+      if (!this.replay) this.#result.querySelector("h2")?.focus();
+    }
+    this.#card.hidden = !result;
+  }
+
+  /** @param {Frame} frame */
+  linger(frame) {
+    return frame.animate && frame.view !== null ? (this.board.linger?.(frame) ?? 0) : 0;
+  }
+
+  dispose() {
+    this.countdown?.dispose();
+    this.board.dispose?.();
+  }
+}

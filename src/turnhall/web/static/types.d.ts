@@ -1,0 +1,151 @@
+// The native protocol's messages, and the contract between the page and a game's board.
+
+type Child = Node | string | number | null | undefined | false | Child[];
+/** `on…` keys are listeners, `style` is an object of CSS properties, and the rest are attributes. */
+type Attributes = Record<string, unknown> | null;
+/** Looks a key up in the page's language. `{name}` takes a value; with `count`, plural forms apply. */
+type Translate = ((key: string, values?: Record<string, string | number>) => string) & {
+  has(key: string): boolean;
+};
+// biome-ignore lint/suspicious/noExplicitAny: JSON whose shape only a game knows
+type Json = any;
+
+interface Identity {
+  id: string;
+  name: string;
+  bot?: string;
+}
+interface Member extends Identity {
+  ready: boolean;
+  connected: boolean;
+  rematch?: boolean;
+}
+interface Room {
+  code: string;
+  game: string;
+  name: string;
+  host: string;
+  members: Member[];
+  seats: number;
+  options: Record<string, Json>;
+  locked: boolean;
+  private: boolean;
+  auto_start: boolean;
+  walk_in: boolean;
+  hosted: boolean;
+  rated?: boolean;
+  match?: { id: string; players: Identity[] };
+}
+interface Prompt {
+  id: number;
+  ms: number;
+  moves?: Json[];
+  kind?: string;
+  free?: boolean;
+}
+interface Result {
+  ranks: number[];
+  scores: number[];
+  ending?: "abandoned" | "move_cap" | "aborted";
+  reason?: string;
+}
+interface Update<View = Json> {
+  match: string;
+  view: View;
+  events: Json[];
+  seat?: number;
+  prompt?: Prompt;
+  ack?: number;
+  result?: Result;
+  wait?: { ms: number };
+  paused?: boolean;
+}
+interface Refusal {
+  code: string;
+  message: string;
+  ref?: string | number;
+}
+interface GameInfo {
+  name: string;
+  title: string;
+  min_seats: number;
+  max_seats: number;
+  usual_seats: number;
+  bots: string[];
+  options: { properties: Record<string, Json> };
+  board: boolean;
+}
+
+/** What a board draws. `view` is whole; `prompt` is present only while it can be answered. */
+interface Frame<View = Json> extends Update<View> {
+  /** False after a reload, a jump in a replay, or a repeat of the last frame; `events` is then empty. */
+  animate: boolean;
+  /** When the wait, or else the prompt, runs out, on the clock of `performance.now()`. */
+  deadline?: number;
+  /** In a replay, when "reveal everything" is on: the game's `secrets()`. */
+  secrets?: Json;
+  /** In a replay: the reasons given with the moves that led here. */
+  notes?: { seat: number; note: string }[];
+}
+
+interface Toolkit {
+  /** The game's own words, and behind them the page's. */
+  t: Translate;
+  h<Tag extends keyof HTMLElementTagNameMap>(
+    tag: Tag,
+    attributes?: Attributes,
+    ...children: Child[]
+  ): HTMLElementTagNameMap[Tag];
+  svg(tag: string, attributes?: Attributes, ...children: Child[]): SVGElement;
+  /** Replaces an element's children, keeping the focus on whichever has the same `data-key`. */
+  fill(element: Element, ...children: Child[]): void;
+  /** A round badge with the name's initial, in the seat's colour, `var(--seat)`. */
+  avatar(name: string, seat: number): HTMLElement;
+}
+
+interface BoardContext extends Toolkit {
+  players: Identity[];
+  options: Record<string, Json>;
+  replay: boolean;
+  /** Answers the open prompt. The board is at once given the same frame without it. */
+  move(move: Json): void;
+  isHost(): boolean;
+  /** For the host: more time on every clock. */
+  extend(seconds: number): void;
+}
+
+interface Board<View = Json> {
+  element: HTMLElement;
+  render(frame: Frame<View>): void;
+  /** How many milliseconds this frame needs to be seen, before the next may replace it. */
+  linger?(frame: Frame<View>): number;
+  /** The result in the game's own terms, in place of "… wins". */
+  headline?(frame: Frame<View>): string | undefined;
+  dispose?(): void;
+}
+
+interface OptionEditor {
+  element: HTMLElement;
+  update(value: Json, room: Room, editable: boolean): void;
+}
+
+/** The exports of a game's `board/board.js`. */
+interface BoardModule {
+  createBoard(context: BoardContext): Board;
+  /** Options that suit people, for rooms made in the browser. */
+  roomOptions?: Record<string, Json>;
+  /** And those laid over them for a quick match against house bots. */
+  soloOptions?: Record<string, Json>;
+  /** The board shows the time itself, and the page's countdown is left out. */
+  ownCountdown?: boolean;
+  /** Milliseconds for each frame of a replay at normal speed, unless `linger` asks for more. */
+  replayPace?: number;
+  optionEditors?: Record<string, (toolkit: Toolkit, change: (value: Json) => void) => OptionEditor>;
+}
+
+interface LoadedGame {
+  info: GameInfo;
+  module: BoardModule;
+  toolkit: Toolkit;
+  title: string;
+}
