@@ -2,9 +2,9 @@
 
 import click
 
-from turnhall.cli.host import bomberman, hangman, memory, werewolf
+from turnhall.cli.host import bomberman, hangman, memory, nope, werewolf
 
-GATEWAYS = (bomberman, hangman, memory, werewolf)
+GATEWAYS = (bomberman, hangman, memory, nope, werewolf)
 
 
 @click.group(commands=[module.command for module in GATEWAYS])

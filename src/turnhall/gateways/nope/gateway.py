@@ -1,0 +1,38 @@
+"""Mounts Socket.IO and the read-only routes on the web port."""
+
+from typing import TYPE_CHECKING
+
+from litestar import asgi
+from litestar.types import Receive, Scope, Send
+
+from turnhall.gateways.nope.dialects import Setup
+from turnhall.gateways.nope.herald import Herald
+from turnhall.gateways.nope.link import Commons
+from turnhall.gateways.nope.routes import read_only_routes
+from turnhall.gateways.site import Gateway, Site
+
+if TYPE_CHECKING:
+    from turnhall.gateways.nope.transport import Transport
+
+
+class NopeGateway(Gateway):
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._transport: Transport | None = None
+
+    async def open(self, site: Site) -> None:
+        herald = Herald(site.hall, self._setup.dialect)
+        await herald.follow()
+
+        @asgi("/socket.io", is_mount=True, copy_scope=False)
+        async def socket_io(scope: Scope, receive: Receive, send: Send) -> None:
+            if self._transport is None:
+                # Importing it takes a tenth of a second, which most servers need never spend.
+                from turnhall.gateways.nope.transport import Transport
+
+                self._transport = Transport(Commons(site.hall, self._setup, herald))
+                site.before_stop.append(self._transport.release_polls)
+            await self._transport.serve(scope, receive, send)
+
+        site.routes += [socket_io, read_only_routes(site.hall, herald.mirror, self._setup.dialect)]
+        site.notices.append(f"Nope at /socket.io, in the {self._setup.dialect.name} dialect")

@@ -1,0 +1,155 @@
+"""One Socket.IO connection's dealings with the hall."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, Protocol
+from weakref import WeakValueDictionary
+
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.updates import Update
+from turnhall.gateways.nope.dialects import Setup
+from turnhall.gateways.nope.herald import Herald
+from turnhall.gateways.nope.mirror import GAME, Followed
+from turnhall.gateways.nope.seat import Remarks, Seat
+from turnhall.gateways.visitor import Visitor
+from turnhall.hall.hall import Hall
+from turnhall.hall.office import Account
+from turnhall.hall.players import Traits
+from turnhall.protocol.replies import Error, Left, Reply, RoomState, Welcome
+from turnhall.protocol.requests import Request
+
+
+@dataclass
+class Commons:
+    """What all links share."""
+
+    hall: Hall
+    setup: Setup
+    herald: Herald
+    remarks: WeakValueDictionary[str, Remarks] = field(default_factory=WeakValueDictionary)
+
+
+class Socket(Protocol):
+    def send(
+        self, event: str, arguments: tuple[object, ...], answered: Callable[..., None] | None
+    ) -> None: ...
+
+    def dismiss(self) -> None:
+        """Disconnect the client, so that it does not come back by itself."""
+
+
+class Link:
+    def __init__(self, commons: Commons, account: Account, socket: Socket) -> None:
+        self.commons = commons
+        self.account = account
+        self.entered: str | None = None
+        """The tournament that was last created or joined on this connection."""
+        self.ended: Followed | None = None
+        traits = Traits(paced=True, timeout_leaves=True)
+        self.visitor = Visitor(commons.hall, traits, self._hear, on_replaced=self._replaced)
+        self._socket: Socket | None = socket
+        self._offsets = count(1)
+        self._waiting: asyncio.Future[Error | None] | None = None
+        self._rooms: dict[str, RoomState] = {}
+        self._games: dict[str, tuple[Seat, Update]] = {}  # those that run, each with its last update
+        self._shown: Seat | None = None
+
+    async def ask(self, request: Request) -> None:
+        """Return once the hall has done this and all its news is out, or raise Refused."""
+        waiting = self._waiting = asyncio.get_running_loop().create_future()
+        self.visitor.ask(request, self._settle)
+        if self._socket is None:
+            self._stop_waiting()
+        if error := await waiting:
+            raise Refused(error.code, error.message)
+
+    def _settle(self, error: Error | None) -> None:
+        if self._waiting and not self._waiting.done():
+            self._waiting.set_result(error)
+
+    def _stop_waiting(self) -> None:
+        self._settle(Error(Code.UNAVAILABLE, "the connection is closed"))
+
+    def emit(self, event: str, body: object) -> None:
+        offset = (str(next(self._offsets)),) if self.commons.setup.dialect.second_argument else ()
+        if self._socket:
+            self._socket.send(
+                event, (self._unmasked(body) if self.account.pseudonym else body, *offset), None
+            )
+
+    def call(self, event: str, body: object, answered: Callable[..., None]) -> None:
+        if self._socket:
+            self._socket.send(event, (body,), answered)
+
+    def _unmasked(self, body: Any) -> Any:
+        """A bot finds itself by its username, so it alone sees that in place of its pseudonym."""
+        if isinstance(body, list):
+            return [self._unmasked(item) for item in body]
+        if not isinstance(body, dict):
+            return body
+        if body.get("username") == self.account.pseudonym:
+            return body | {"username": self.account.username}
+        return {key: self._unmasked(value) for key, value in body.items()}
+
+    def dropped(self) -> None:
+        """The socket has gone. In a game, the seat stays until its clock runs out or its player is back."""
+        self._socket = None
+        self._stop_waiting()
+        listeners = self.commons.herald.listeners
+        if listeners.get(self.account.id) is self:
+            del listeners[self.account.id]
+        if self._shown is None:
+            self.visitor.disconnect()
+
+    def _replaced(self) -> None:
+        if self._shown:
+            self._shown.rest()
+        if self._socket:
+            self._socket.dismiss()
+        self._shown = None
+        self.dropped()
+
+    def _hear(self, reply: Reply) -> None:
+        match reply:
+            case Update() if reply.seat is not None and (seat := self._seat(reply.match)):
+                self._games[seat.id] = seat, reply
+                if seat is self._shown:
+                    seat.show(reply)
+                if reply.result:
+                    del self._games[seat.id]
+                self._choose_game()
+            case RoomState() if reply.game == GAME:
+                self._rooms[reply.code] = reply
+            case Left():
+                room = self._rooms.pop(reply.code, None)
+                if room and room.match and self._games.pop(room.match.id, None):
+                    self._choose_game()
+            case Welcome():
+                self.commons.herald.welcome(self.account.id, self)
+
+    def _seat(self, match_id: str) -> Seat | None:
+        """Made at a game's first update, since the news of its pairing comes after its room's."""
+        if match_id in self._games:
+            return self._games[match_id][0]
+        for room in self._rooms.values():
+            if room.match and room.match.id == match_id:
+                remarks = self.commons.remarks.setdefault(match_id, Remarks())
+                pairing = self.commons.herald.mirror.pairing_playing(match_id)
+                return Seat(self, self.commons.setup, room, pairing, remarks)
+        return None
+
+    def _choose_game(self) -> None:
+        """A prompt names no game, so of seats taken over from a native connection one is played at a time."""
+        running = (seat for seat, _ in self._games.values())
+        first = min(running, key=lambda seat: seat.pairing is None, default=None)
+        if first is self._shown:
+            return
+        if self._shown:
+            self._shown.rest()
+        self._shown = first
+        if first:
+            first.show(self._games[first.id][1])
+        elif self._socket is None:
+            self.visitor.disconnect()

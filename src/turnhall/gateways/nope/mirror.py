@@ -1,0 +1,91 @@
+"""The unfinished Nope tournaments as the hall last reported them. Nothing here decides anything."""
+
+from dataclasses import dataclass, field
+from itertools import count
+
+from turnhall.hall.hall import Hall
+from turnhall.protocol.replies import Entrant, PairingNews, TournamentState
+
+GAME = "nope"
+
+
+@dataclass
+class Followed:
+    state: TournamentState
+    players: list[Entrant] = field(default_factory=list)
+    """In the order of registration, which is the wire's."""
+    pairings: dict[int, PairingNews] = field(default_factory=dict)
+    """The last news of each pairing that is under way."""
+    withdrawn: set[str] = field(default_factory=set)
+    left: set[str] = field(default_factory=set)
+    """Those who stay listed, but have left a tournament in which they had no more to play."""
+
+    @property
+    def over(self) -> bool:
+        return self.state.status in ("finished", "cancelled")
+
+    @property
+    def members(self) -> list[str]:
+        return [player.id for player in self.players if player.id not in self.left]
+
+
+class Mirror:
+    def __init__(self, hall: Hall) -> None:
+        self.tournaments: dict[str, Followed] = {}
+        self._hall = hall
+
+    def update(self, state: TournamentState) -> Followed:
+        followed = self.tournaments.setdefault(state.id, Followed(state))
+        followed.state = state
+        followed.players = sorted(state.entrants, key=self._registered)
+        if state.started and state.about and state.news in ("leave", "disqualify"):
+            followed.withdrawn.add(state.about.id)
+        if followed.over:
+            del self.tournaments[state.id]
+        return followed
+
+    def _registered(self, entrant: Entrant) -> float:
+        account = self._hall.office.account(entrant.id)
+        return account.created if account else 0
+
+    def joinable(self) -> list[Followed]:
+        return [f for f in self.tournaments.values() if f.state.status == "waiting" and f.state.open]
+
+    def tournament_of(self, account_id: str) -> Followed | None:
+        """One that an organiser has enrolled the player in does not count until it starts.
+
+        Otherwise a student could not practise before the contest, or would leave it by accident.
+        """
+        entered = (f for f in self.tournaments.values() if f.state.open or f.state.started)
+        return next((followed for followed in entered if account_id in followed.members), None)
+
+    def pairings(self) -> list[PairingNews]:
+        return [news for followed in self.tournaments.values() for news in followed.pairings.values()]
+
+    def pairing_playing(self, match_id: str) -> PairingNews | None:
+        return next((n for n in self.pairings() if n.match == match_id and n.stage == "playing"), None)
+
+    async def catch_up(self) -> None:
+        """The matches that a restart has brought back began before there was anyone to tell."""
+        for followed in [followed for followed in self.tournaments.values() if followed.state.started]:
+            board = await self._hall.boards.board(followed.state.id, None)
+            state, rows = await self._hall.boards.results(followed.state.id)
+            followed.withdrawn |= {
+                state.entrants[row["entrant"]].id for row in board.standings if row["status"]
+            }
+            for live in board.live:
+                row = rows[live.pairing]
+                played = {leg.leg for leg in row.legs}
+                news = PairingNews(
+                    tournament=state.id,
+                    pairing=row.pairing,
+                    round=row.round,
+                    leg=next(leg for leg in count() if leg not in played),
+                    stage="playing",
+                    entrants=[state.entrants[entrant] for entrant in row.entrants],
+                    leg_wins=row.leg_wins,
+                    decided=False,
+                    winners=[],
+                    match=live.match,
+                )
+                followed.pairings.setdefault(live.pairing, news)

@@ -1,0 +1,193 @@
+"""python-socketio, with what it lacks: events in order, and a bound on what waits for a client."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import socketio  # type: ignore[import-untyped]
+from engineio import packet as engine_packet  # type: ignore[import-untyped]
+from litestar.types import Receive, Scope, Send
+
+from turnhall import limits
+from turnhall.engine.errors import Refused
+from turnhall.gateways.nope import lobby
+from turnhall.gateways.nope.cards import Json
+from turnhall.gateways.nope.link import Commons, Link
+from turnhall.protocol.requests import Hello
+
+log = logging.getLogger(__name__)
+
+_PACKETS_PER_POLL = 16
+"""The Python client hangs up on a poll that brings more."""
+_PACKET_OVERHEAD_BYTES = 1024
+
+# The library reports a peer's bad packets as errors, which would let anyone fill the log.
+_quiet = logging.Logger("socketio", logging.CRITICAL)
+
+
+class _Packet(socketio.packet.Packet):  # type: ignore[misc]
+    uses_binary_events = False  # which saves a search through every body
+
+    def decode(self, encoded_packet: str) -> Any:
+        attachments = super().decode(encoded_packet)
+        # The library keeps its counter of acknowledgements under the id 0.
+        if attachments or (self.packet_type, self.id) == (socketio.packet.ACK, 0):
+            raise ValueError("not a packet of this protocol")
+        return attachments
+
+
+class _Backlog(asyncio.Queue[Any]):
+    """The packets that wait for one client. A poll takes from it until it seems empty, and None ends it."""
+
+    def __init__(self, on_overflow: Callable[["_Backlog"], None]) -> None:
+        super().__init__()
+        self._on_overflow = on_overflow
+        self._bytes = 0
+        self._taken = 0
+
+    def put_nowait(self, packet: Any) -> None:
+        if self._bytes > limits.UNSENT_BYTES:
+            return
+        self._bytes += _weight(packet)
+        if self._bytes > limits.UNSENT_BYTES:
+            while not self.empty():
+                super().get_nowait()
+            self._on_overflow(self)
+            packet = None
+        super().put_nowait(packet)
+
+    def get_nowait(self) -> Any:
+        if self.empty() or self._taken == _PACKETS_PER_POLL:
+            self._taken = 0
+            raise asyncio.QueueEmpty
+        self._taken += 1
+        packet = super().get_nowait()
+        self._bytes -= _weight(packet)
+        return packet
+
+    async def join(self) -> None:
+        """Closing must not wait for a client that does not read."""
+
+
+def _weight(packet: Any) -> int:
+    return len(packet.data or "") + _PACKET_OVERHEAD_BYTES if packet else 0
+
+
+def _release_poll(engine_socket: Any) -> None:
+    engine_socket.queue.put_nowait(engine_packet.Packet(engine_packet.NOOP))
+
+
+class _Socket:
+    def __init__(self, transport: "Transport", sid: str) -> None:
+        self.turn = asyncio.Lock()
+        """Held while a request is answered, so that its acknowledgement precedes its news."""
+        self._transport = transport
+        self._sid = sid
+        self._events: deque[tuple[str, tuple[object, ...], Callable[..., None] | None]] = deque()
+
+    def send(self, event: str, arguments: tuple[object, ...], answered: Callable[..., None] | None) -> None:
+        if not self._events:
+            self._transport.spawn(self._flush())
+        self._events.append((event, arguments, answered))
+
+    def dismiss(self) -> None:
+        self._transport.spawn(self._disconnect())
+
+    async def _flush(self) -> None:
+        async with self.turn:
+            while self._events:
+                event, arguments, answered = self._events.popleft()
+                callback = answered and partial(_reporting, answered)
+                await self._transport.server.emit(event, arguments, to=self._sid, callback=callback)
+
+    async def _disconnect(self) -> None:
+        async with self.turn:
+            await self._transport.server.disconnect(self._sid)
+
+
+def _reporting(answered: Callable[..., None], *arguments: object) -> None:
+    try:
+        answered(*arguments)
+    except Exception:
+        log.exception("A Nope move could not be passed on")
+
+
+class Transport:
+    def __init__(self, commons: Commons) -> None:
+        self.server = socketio.AsyncServer(
+            async_mode="asgi",
+            async_handlers=False,  # a client's requests are taken one by one
+            cors_allowed_origins="*",  # a token is needed, and no cookie stands in for it
+            serializer=_Packet,
+            logger=_quiet,
+            engineio_logger=_quiet,
+        )
+        self.server.eio.create_queue = partial(_Backlog, self._overflowed)
+        self.server.eio.on("disconnect", partial(self._closed, self.server.eio.handlers["disconnect"]))
+        self.server.on("connect", self._connect)
+        self.server.on("disconnect", self._disconnect)
+        for event in lobby.REQUESTS:
+            self.server.on(event, partial(self._request, event))
+        self._commons = commons
+        self._links: dict[str, tuple[Link, _Socket]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with suppress(ValueError, TypeError, OSError, RecursionError):  # a frame that is no packet
+            await self.server.handle_request(scope, receive, send)
+
+    def release_polls(self) -> None:
+        """Answer every waiting poll, so that the web server can stop. Clients then try to reconnect."""
+        for socket in self.server.eio.sockets.values():
+            _release_poll(socket)
+
+    def spawn(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _closed(self, handler: Callable[[str, str], Awaitable[None]], sid: str, reason: str) -> None:
+        """The library leaves a departing client's poll open, and a Node client cannot exit before it ends."""
+        if socket := self.server.eio.sockets.get(sid):
+            _release_poll(socket)
+        await handler(sid, reason)
+
+    def _overflowed(self, backlog: _Backlog) -> None:
+        for sid, socket in self.server.eio.sockets.items():
+            if socket.queue is backlog:
+                self.spawn(self.server.eio.disconnect(sid))
+
+    async def _connect(self, sid: str, _environ: object, auth: object) -> None:
+        token = auth.get("token") if isinstance(auth, dict) else None
+        office, account = self._commons.hall.office, None
+        if isinstance(token, str) and token.isascii():
+            with suppress(Refused):
+                account = office.account(office.authenticate(token).id)
+        if account is None:
+            raise socketio.exceptions.ConnectionRefusedError("Authentication error")
+        socket = _Socket(self, sid)
+        link = Link(self._commons, account, socket)
+        self._links[sid] = link, socket
+        try:
+            async with socket.turn:
+                await link.ask(Hello(token=str(token)))
+        except Refused as refusal:
+            self._disconnect(sid)
+            raise socketio.exceptions.ConnectionRefusedError(refusal.message) from None
+
+    def _disconnect(self, sid: str, _reason: object = None) -> None:
+        if sid in self._links:
+            self._links.pop(sid)[0].dropped()
+
+    async def _request(self, event: str, sid: str, argument: object = None, *_more: object) -> Json:
+        link, socket = self._links[sid]
+        async with socket.turn:
+            try:
+                return await lobby.answer(link, event, argument)
+            except Exception:
+                log.exception("A %s request failed", event)
+                raise
