@@ -1,0 +1,67 @@
+import msgspec
+import pytest
+
+from turnhall import OfflineMatch, random_bot
+from turnhall.catalog import installed_games
+from turnhall.engine.replay import replay_frames
+
+GAMES = installed_games()
+
+
+def frames(replay):
+    return [msgspec.json.decode(frame) for frame in replay.frames]
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_pages_join_up_to_all_that_a_seat_was_sent(name):
+    rules = GAMES[name]
+    table = OfflineMatch(rules, options=rules.check_options[0])
+    table.play_out([rules.bots.get("random", random_bot)] * table.match.setup.seats)
+    match = table.match.setup, table.match.log.entries(), 1
+    whole = frames(replay_frames(rules, *match, 0, 10**9))
+    assert [event for frame in whole for event in frame["update"]["events"]] == table.events(1)
+    assert whole[-1]["update"]["view"] == table.view(1)
+
+    paged, start = [], 0
+    while start is not None:
+        page = replay_frames(rules, *match, start, 600)
+        paged, start = paged + frames(page), page.next
+    assert [event for frame in paged for event in frame["update"]["events"]] == table.events(1)
+    assert paged[-1] == whole[-1]
+
+
+def test_a_running_match_has_no_replay(server):
+    first, _ = server.table("memory")
+    match = first.update["match"]
+    assert server.get(f"/api/matches/{match}/replay").status_code == 404
+    assert server.get(f"/api/matches/{match}/state").json() == {"room": first.code}
+    first.move(0, note="a hunch")
+    first.ask("resign", "update", match=match)
+    assert server.get(f"/api/matches/{match}/state").json() == {"room": None}
+    assert server.get(f"/api/matches/{match}/replay").json()["frames"][1]["notes"] == [
+        {"seat": 0, "note": "a hunch"}
+    ]
+    assert "from 0 up to 1" in server.get(f"/api/matches/{match}/replay", seat=2).json()["detail"]
+
+
+def test_a_match_of_older_rules_keeps_its_result_and_says_why_it_has_no_board(start_server):
+    server = start_server(plugins=True)
+    first, *_ = server.table("faulty", 3)
+    match = first.ask("abort", "update", code=first.code)["match"]
+    server.restart(FAULTY_VERSION="2")
+    assert (
+        "version 1 of the rules, which are now 2"
+        in server.get(f"/api/matches/{match}/replay").json()["problem"]
+    )
+    assert server.get(f"/api/matches/{match}").json()["result"]["reason"] == "the host stopped the match"
+
+
+def test_links_use_the_public_address_and_pages_have_a_strict_policy(start_server):
+    server = start_server("--public-url", "https://example.org/games/")
+    (row,) = server.operate("POST", "/roster", csv="username\nstudent").json()
+    assert row["link"] == f"https://example.org/games/account#token={row['token']}"
+    page = server.get("/r/ABCDE")
+    assert '<base href="../">' in page.text
+    assert "default-src 'self'" in page.headers["content-security-policy"]
+    assert server.get("/boards/memory/%2e%2e/rules.py").status_code == 404
+    assert server.get("/static/..%2fpages.py").status_code == 404
