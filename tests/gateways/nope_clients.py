@@ -25,7 +25,7 @@ def sign_up(server, name=None):
     return http.post(f"{server.url}/api/auth/login", json=given).json()
 
 
-def _colors(card):
+def colors(card):
     return (
         {"red", "green", "blue", "yellow"}
         if card["color"] in (None, "multi")
@@ -37,7 +37,7 @@ def legal_move(state):
     """Puts whenever it can, so that games are short. For the contest rules."""
     demand = state["lastTopCard"] if state["topCard"]["type"] == "see-through" else state["topCard"]
     count = demand["value"] or 1
-    matching = [card for card in state["hand"] if _colors(card) & _colors(demand)]
+    matching = [card for card in state["hand"] if colors(card) & colors(demand)]
     actions = [card for card in matching if card["type"] in ("reboot", "see-through")]
     cards = sorted(matching, key=lambda card: card["value"] or 0)[-count:]
     if len(cards) < count:

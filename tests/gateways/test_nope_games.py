@@ -6,7 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
-from tests.gateways.nope_clients import FAST, HOST, Wire, first_prompt, gather, http, legal_move, sign_up
+from tests.gateways.nope_clients import (
+    FAST,
+    HOST,
+    Wire,
+    colors,
+    first_prompt,
+    gather,
+    http,
+    legal_move,
+    sign_up,
+)
 from tests.support.server import Server
 from turnhall.games.nope.cards import Card
 from turnhall.games.nope.moves import Put, Take
@@ -86,9 +96,9 @@ def act(server, tournament, action, **particulars):
     assert response.is_success, response.text
 
 
-def finish(*wires):
+def finish(*wires, choose=legal_move):
     with ThreadPoolExecutor(len(wires)) as threads:
-        return list(threads.map(lambda wire: wire.play_until("tournament:info", "ended"), wires))
+        return list(threads.map(lambda wire: wire.play_until("tournament:info", "ended", choose), wires))
 
 
 def matches(server, tournament):
@@ -300,7 +310,31 @@ def test_a_pseudonym_hides_a_username_from_all_but_its_owner(server):
     assert server.get("/api/player/hidden").status_code == 404
 
 
-def test_the_rules_setting_reaches_new_tournaments(start_server):
+def boxed_move(state):
+    """Plays a selection card whenever one fits."""
+    demand = state["lastTopCard"] if state["topCard"]["type"] == "see-through" else state["topCard"]
+    count = demand.get("selectValue") or demand["value"] or 1
+    asked = colors({"color": demand.get("selectedColor") or demand["color"]})
+    for card in state["hand"]:
+        if card["type"] == "selection" and colors(card) & asked:
+            return put(card | CHOICE)
+    for color in asked:
+        if len(cards := [card for card in state["hand"] if color in colors(card)]) >= count:
+            return put(*cards[:count])
+    actions = [card for card in state["hand"] if card["type"] in ("reboot", "see-through")]
+    fitting = [card for card in actions if colors(card) & asked]
+    return put(fitting[0]) if fitting else legal_move(state | {"hand": []})
+
+
+def test_a_selection_card_sets_the_demand_under_the_boxed_rules(start_server):
     server = start_server(*FAST, "--rules", "boxed", command=HOST)
-    _, tournament = gather(server, 1)
-    assert server.get(f"/api/tournaments/{tournament}").json()["tournament"]["options"]["rules"] == "boxed"
+    chosen = []
+    while not chosen:  # the deal is the server's secret, and may hold no such card
+        wires, tournament = gather(server, best_of=7)
+        wires[0].call("tournament:start")
+        finish(*wires, choose=boxed_move)
+        assert {(row["illegal"], row["ending"]) for row in matches(server, tournament)} == {(0, "played")}
+        chosen = [body["topCard"] for _, body in wires[0].heard if "select" in body.get("topCard", ())]
+    for card in chosen:
+        color = "blue" if card["color"] == "multi" else None
+        assert card == plain(SELECTION, color=card["color"]) | CHOICE | {"selectedColor": color}
