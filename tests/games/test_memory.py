@@ -115,3 +115,9 @@ def test_strong_beats_random():
 
 def test_golden_playthrough(assert_golden):
     assert_golden(Memory, 2, {"side": 4, "faces": 3})
+
+
+def test_the_secrets_are_every_tiles_value_even_once_it_is_taken():
+    table = table_with([1, 2, 1, 2])
+    flip(table, 0, 2)
+    assert table.game.secrets() == {"values": [1, 2, 1, 2]}

@@ -120,6 +120,9 @@ class Memory(Game[MemoryOptions, int]):
     def view(self, seat: int | None) -> MemoryView:
         return MemoryView(self.board, self.turn, self.points)
 
+    def secrets(self) -> dict[str, list[int]]:
+        return {"values": self.values}
+
     def scores(self) -> list[int]:
         return self.points
 
