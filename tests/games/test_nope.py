@@ -355,6 +355,13 @@ def test_leaving_can_decide_the_match_and_ranks_below_going_out(leaver, ranks):
     assert (table.result.ranks, table.result.scores) == (ranks, [3 - rank for rank in ranks])
 
 
+def test_the_secrets_are_every_hand():
+    table = table_with("red 1", "red 2, joker", seats=3)
+    table.move(0, put("joker"))
+    others = [table.view(seat)["hand"] for seat in (1, 2)]
+    assert msgspec.to_builtins(table.game.secrets()) == {"hands": [cards("red 2"), *others]}
+
+
 # The strong bot.
 
 

@@ -161,6 +161,9 @@ class Nope(Game[NopeOptions, Move]):
     def tiebreaks(self) -> list[int]:
         return list(map(len, self.hands))
 
+    def secrets(self) -> dict[str, list[list[Card]]]:
+        return {"hands": self.hands}
+
     def redeal(self, seat: int | None, rng: Rng) -> None:
         hidden = [self.pile, *(hand for holder, hand in enumerate(self.hands) if holder != seat)]
         unseen = rng.shuffled(card for cards in hidden for card in cards)
