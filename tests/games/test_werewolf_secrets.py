@@ -218,3 +218,17 @@ def test_the_leak_check_catches_a_view_that_shows(secret):
 
     with pytest.raises(ConformanceError, match="depends on hidden state"):
         check_game(Leaky)
+
+
+def test_a_replay_is_given_the_cards_as_they_lie_the_actions_and_the_votes_so_far():
+    table = table_with("robber werewolf villager seer tanner hunter")
+
+    def secrets():
+        return msgspec.json.decode(table.match.secrets())
+
+    assert secrets()["cards"] == ["robber", "werewolf", "villager", "seer", "tanner", "hunter"]
+    answer(table, 0, "rob", [1])
+    assert secrets()["cards"][:2] == ["werewolf", "robber"]
+    assert [action["kind"] for action in secrets()["history"]] == ["meet", "peek", "rob"]
+    answer(table, 2, "vote", [0])
+    assert secrets()["votes"] == [None, None, 0]

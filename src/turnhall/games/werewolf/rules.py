@@ -15,11 +15,13 @@ from turnhall.games.werewolf.operations import Operation, Positions, Question, o
 from turnhall.games.werewolf.options import WerewolfOptions
 from turnhall.games.werewolf.redeal import guess_hunt, guess_night, guess_votes
 from turnhall.games.werewolf.roles import ROLES
+from turnhall.games.werewolf.text import WerewolfText
 from turnhall.games.werewolf.views import (
     DayBegan,
     HuntBegan,
     Phase,
     Reveal,
+    Secrets,
     StepBegan,
     StepEnded,
     WerewolfView,
@@ -39,6 +41,7 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
     patience = None
     secret_timing = True
     bots = {"strong": follow_the_cards}
+    text_board = WerewolfText
     contest_options = {"step_seconds": 2, "confirm_seconds": 0, "day_seconds": 5, "move_seconds": 5}
     check_options = (
         {"confirm_seconds": 0},
@@ -213,6 +216,9 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
             teams=sorted({ROLES[roles[seat]].team for seat in self.winners}),
             history=deck.history.actions,
         )
+
+    def secrets(self) -> Secrets:
+        return Secrets(self.deck.cards, self.deck.history.actions, self.ballot.votes)
 
     def scores(self) -> list[int]:
         return [int(seat in self.winners) for seat in range(self.seats)]

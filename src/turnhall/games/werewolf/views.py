@@ -33,6 +33,13 @@ class Reveal(Struct):
     history: list[Action]
 
 
+class Secrets(Struct):
+    cards: list[RoleName]
+    """By position, as they lie now."""
+    history: list[Action]
+    votes: list[int | None]
+
+
 class WerewolfView(Struct, gc=False):
     deck: list[int]
     roles: list[RoleName]
