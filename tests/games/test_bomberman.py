@@ -3,10 +3,10 @@
 import msgspec
 import pytest
 
-from tests.games.bomberman_positions import each, events, idle, picture, plant, play, position
+from tests.games.bomberman_positions import cell, each, events, idle, picture, plant, play, position
 from turnhall import OfflineMatch, Refused, random_bot
 from turnhall.games.bomberman import Bomberman
-from turnhall.games.bomberman.views import BombermanEvent, BombermanView
+from turnhall.games.bomberman.views import BombermanEvent, BombermanView, BuriedSpecial
 
 strong = Bomberman.bots["strong"]
 
@@ -202,3 +202,13 @@ def test_strong_plays_at_the_extremes_and_when_left_alone(seats, options):
 
 def test_golden_playthrough(assert_golden):
     assert_golden(Bomberman, 2, {"width": 7, "height": 5, "rounds": 6, "fuse_rounds": 3})
+
+
+def test_the_secrets_are_the_specials_that_are_still_buried():
+    table = position("0_w_w1")
+    table.game.board.buried = {cell(table, 5, 1): ord("r"), cell(table, 3, 1): ord("h")}
+    hat, reach = BuriedSpecial(3, 1, "h"), BuriedSpecial(5, 1, "r")
+    assert table.game.secrets().buried == [hat, reach]
+    plant(table, 2, 1)
+    idle(table, 1)
+    assert table.game.secrets().buried == [reach]

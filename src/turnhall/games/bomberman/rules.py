@@ -6,17 +6,21 @@ from turnhall import Game, Rng
 from turnhall.games.bomberman.board import BREAKABLE, SPECIALS
 from turnhall.games.bomberman.bots import strong
 from turnhall.games.bomberman.moves import IDLE, MAX_THROW, MOVES, OTHER_SPELLINGS
+from turnhall.games.bomberman.numbering import BombermanNumbering
 from turnhall.games.bomberman.options import BombermanOptions
 from turnhall.games.bomberman.placement import crossings, new_board
 from turnhall.games.bomberman.round import Round
+from turnhall.games.bomberman.text import BombermanText
 from turnhall.games.bomberman.views import (
     BombermanView,
     BombView,
+    BuriedSpecial,
     FoxReplaced,
     GameBegan,
     LastRound,
     PlayerView,
     RoundEnded,
+    Secrets,
 )
 
 
@@ -27,6 +31,8 @@ class Bomberman(Game[BombermanOptions, str]):
     quorum = 1
     patience = None
     bots = {"strong": strong}
+    text_board = BombermanText
+    numbering = BombermanNumbering
     contest_options = {"min_round_seconds": 0}
     check_options = (
         {"width": 5, "height": 5, "rounds": 8, "min_round_seconds": 0},
@@ -154,6 +160,11 @@ class Bomberman(Game[BombermanOptions, str]):
     def move_cap(self) -> int:
         # A round takes a move from each seat and one wait.
         return self.seats * self.options.rounds * (self.seats + 1) + 1
+
+    def secrets(self) -> Secrets:
+        # Not the sealed moves: the next board shows them, and each would add a frame to the replay.
+        buried = sorted(self.board.buried.items())
+        return Secrets([BuriedSpecial(*self.board.xy(cell), chr(special)) for cell, special in buried])
 
     def redeal(self, seat: int | None, rng: Rng) -> None:
         walls = [cell for cell, tile in enumerate(self.board.tiles) if tile == BREAKABLE]

@@ -53,6 +53,18 @@ class BombermanView(Struct, frozen=True, gc=False):
     """The move that the viewer has made in this round."""
 
 
+class BuriedSpecial(Struct, frozen=True, gc=False):
+    x: int
+    y: int
+    special: str
+
+
+class Secrets(Struct, frozen=True, gc=False):
+    """What a replay may reveal: the specials that are still under breakable walls."""
+
+    buried: list[BuriedSpecial]
+
+
 class GameBegan(Event):
     game: int
     fox: int

@@ -1,0 +1,43 @@
+// The shape of the game's view, and the little geometry that drawing and steering share.
+
+/** @typedef {{x: number, y: number}} Cell */
+/** @typedef {Cell & {score: number, reach: number, stock: number, stun: number, hat: number, present: boolean}} Player */
+/** @typedef {Cell & {owner: number, fuse: number, reach: number}} Bomb */
+/**
+ * @typedef {object} View
+ * @property {number} game
+ * @property {number} games
+ * @property {number} round
+ * @property {number} rounds
+ * @property {number} fox
+ * @property {string[]} map
+ * @property {Player[]} players
+ * @property {Bomb[]} bombs
+ * @property {{game: number, round: number, blasts: [number, number][]} | null} last
+ * @property {string | null} sealed
+ */
+/** @typedef {keyof typeof STEPS} Direction */
+
+export const STEPS = { w: { x: 0, y: -1 }, a: { x: -1, y: 0 }, s: { x: 0, y: 1 }, d: { x: 1, y: 0 } };
+export const DIRECTIONS = /** @type {Direction[]} */ (Object.keys(STEPS));
+export const IDLE = "n";
+export const LAY = "b";
+
+/** @type {(from: Cell, direction: Direction) => Cell} */
+export function beside({ x, y }, direction) {
+  return { x: x + STEPS[direction].x, y: y + STEPS[direction].y };
+}
+
+/** @type {(view: View, cell: Cell) => boolean} */
+export function isWall({ map }, { x, y }) {
+  return map[y]?.[x]?.toLowerCase() === "w";
+}
+
+/**
+ * The viewer's own player, while it is on the board.
+ * @type {(frame: Frame<View>) => Player | undefined}
+ */
+export function ownPlayer({ view, seat }) {
+  const player = seat === undefined ? undefined : view.players[seat];
+  return player?.present ? player : undefined;
+}
