@@ -6,34 +6,17 @@ import { gameIcon, loadGame, rulesButton } from "../lib/games.js";
 import { complain, deadEnd, main, openDialog } from "../lib/notices.js";
 import { shareBox } from "../lib/share.js";
 import { dateOf, language, listOf, t } from "../lib/words.js";
-import { resultSummary, Table } from "../room/table.js";
+import { createReplayTable, loadSteps } from "../room/steps.js";
+import { resultSummary } from "../room/table.js";
 import { Visit } from "./room.js";
 
 const SPEEDS = [0.5, 1, 2, 4, 8];
 
-/** @typedef {{update: Update, secrets: Json, notes: NonNullable<Frame["notes"]>}} Step */
-
-/** @type {(match: string, seat: string) => Promise<{steps: Step[], problem?: string}>} */
-async function loadSteps(match, seat) {
-  /** @type {Step[]} */
-  let steps = [];
-  for (let start = 0; ; ) {
-    const page = await api(`matches/${match}/replay?start=${start}${seat && `&seat=${seat}`}`);
-    steps = steps.concat(page.frames);
-    if (page.next === undefined) return { steps, problem: page.problem };
-    start = page.next;
-  }
-}
+/** @typedef {import("../room/steps.js").Step} Step */
 
 /** @type {(game: LoadedGame, match: Json, first: Step[]) => HTMLElement} */
 function createPlayer(game, match, first) {
-  const idle = { move() {}, isHost: () => false, extend() {} };
-  const table = new Table(game, {
-    players: match.players,
-    options: match.setup.options,
-    replay: true,
-    ...idle,
-  });
+  const { table, draw } = createReplayTable(game, match);
   let steps = first;
   let position = 0;
   let timer = 0;
@@ -41,13 +24,10 @@ function createPlayer(game, match, first) {
   /** @type {(to: number, animate?: boolean) => number} Returns how long the frame should stay. */
   function go(to, animate = false) {
     position = Math.max(0, Math.min(to, steps.length - 1));
-    const { update, secrets, notes } = /** @type {Step} */ (steps[position]);
-    const shown = { notes, secrets: reveal.checked ? secrets : undefined };
-    const frame = { ...update, ...shown, prompt: undefined, animate, events: animate ? update.events : [] };
-    table.render(frame);
+    const stay = draw(/** @type {Step} */ (steps[position]), animate, reveal.checked);
     Object.assign(slider, { max: steps.length - 1, value: position });
     counter.textContent = `${position + 1} / ${steps.length}`;
-    return Math.max(table.linger(frame), game.module.replayPace ?? 700) / Number(speed.value);
+    return stay / Number(speed.value);
   }
 
   /** @param {boolean} playing */
