@@ -85,6 +85,15 @@ def playable(page):
     return names_in(page.locator(".hand [aria-disabled=false]"))
 
 
+def press_by_keyboard(page, button):
+    for _ in range(50):
+        page.keyboard.press("Tab")
+        if button.evaluate("button => button === document.activeElement"):
+            break
+    expect(button).to_be_focused()
+    page.keyboard.press("Enter")
+
+
 def play(rival, move, **fields):
     rival.until("prompt")
     rival.move(move, **fields)
@@ -146,9 +155,7 @@ def test_a_set_lands_in_the_order_chosen(visitors, device):
 def test_take_nope_and_put_by_keyboard_with_a_reload_between(visitors):
     page, (bo,) = deal(visitors, "red 2", "blue 1, green 3, green 1", draws="yellow 3, red 1", device=DESKTOP)
     assert playable(page) == []
-    page.get_by_role("button", name="Rules").focus()
-    for key in ("Tab", "Tab", "Enter"):
-        page.keyboard.press(key)
+    press_by_keyboard(page, action(page, "Take"))
     expect(page.locator(".hand button").filter(has_text="new")).to_have_accessible_name("yellow 3 new")
     expect(action(page, "Nope!")).to_be_focused()
     page.keyboard.press("Enter")
@@ -159,9 +166,11 @@ def test_take_nope_and_put_by_keyboard_with_a_reload_between(visitors):
     expect(page.locator(".latest")).to_contain_text("Bo puts")
     assert names_in(page.locator(".latest")) == ["red 1", "red-green 1"]
     assert playable(page) == ["green 1", "green 3"]
-    page.get_by_role("button", name="Rules").focus()
-    for key in ("Tab", "Tab", "Space", "Tab", "Tab", "Enter"):
-        page.keyboard.press(key)
+    press_by_keyboard(page, held(page, "green 1"))
+    press_by_keyboard(page, action(page, "Take back: green 1, top"))
+    expect(held(page, "green 1")).to_be_focused()
+    press_by_keyboard(page, held(page, "green 3"))
+    press_by_keyboard(page, action(page, "Put"))
     assert bo.until("prompt")["view"]["top"] == card("green 3")
 
 
@@ -192,10 +201,11 @@ def test_a_selection_card_names_a_neighbour_a_count_and_a_colour(visitors):
     expect(page.locator(".demand p")).to_have_text("3 cards green")
 
 
+def test_a_room_for_people_has_a_long_clock(visitors):
+    expect(visitors.host("nope").locator("[name=move_seconds]")).to_have_value("120")
+
+
 def test_a_pause_keeps_a_half_built_set(visitors):
-    host = visitors.host("nope")
-    expect(host.locator("[name=move_seconds]")).to_have_value("120")
-    host.context.close()
     page, (bo,) = deal(visitors, "green 2", SEVEN)
     held(page, "green 1").click()
     bo.send("pause", code=bo.code)

@@ -27,6 +27,7 @@ export function createBoard(context) {
   const pileBox = h("div", { class: "piles" });
   const demandBox = h("div", { class: "demand", "aria-live": "polite", "aria-atomic": true });
   const status = h("p", { class: "status", role: "status" });
+  const goal = h("p", { class: "goal" }, t("nope.goal"));
   const reasons = h("div", { class: "reasons" });
   const revealed = h("ul", { class: "open-hands" });
   const element = h(
@@ -35,8 +36,7 @@ export function createBoard(context) {
     seatList,
     h("div", { class: "felt" }, pileBox, demandBox, story.latest),
     status,
-    replay ? [reasons, revealed] : [hand.cards, hand.dock],
-    h("p", { class: "goal" }, t("nope.goal")),
+    replay ? [reasons, revealed] : [hand.cards, hand.dock, goal],
     story.earlier,
   );
   let drawnView = "";
@@ -47,7 +47,7 @@ export function createBoard(context) {
     // A screen reader would say it again.
     if (announced === main + hint) return;
     announced = main + hint;
-    fill(status, h("span", null, main), " ", h("small", null, hint));
+    fill(status, h("span", null, main), " ", hint && h("small", null, hint));
   }
 
   /** @type {(frame: Frame<View>) => import("./hand.js").Advice} */
@@ -56,10 +56,7 @@ export function createBoard(context) {
     if (paused) return { main: t("paused") };
     const mine = replay ? undefined : seat;
     const main = view.turn === mine ? t("nope.your_turn") : t("nope.turn_of", { name: nameOf(view.turn) });
-    return {
-      main,
-      hint: t(mine !== undefined && view.out.includes(mine) ? "nope.you_are_out" : "nope.goal"),
-    };
+    return mine !== undefined && view.out.includes(mine) ? { main, hint: t("nope.you_are_out") } : { main };
   }
 
   /** @type {(remark: {seat: number, note: string}) => HTMLElement} */
@@ -84,7 +81,7 @@ export function createBoard(context) {
       }
       fill(seatList, seats(kit, frame));
       if (replay) {
-        fill(reasons, frame.notes?.map(reason));
+        fill(reasons, frame.notes?.length ? frame.notes.map(reason) : goal);
         fill(revealed, openHands(kit, frame));
       } else {
         hand.show(frame, story.justDrew(frame.seat));

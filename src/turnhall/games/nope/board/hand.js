@@ -136,7 +136,9 @@ export class Hand {
     const { h, t, fill, move } = this.kit;
     const [put, pass] = [this.#put, this.#pass];
     const picked = this.#moves.length ? this.#picked : [];
-    this.cards.className = `hand ${density(this.#held.length)}${this.#moves.length ? " asked" : ""}`;
+    // The hand makes room for a selection card's choices.
+    const size = put?.select ? "many" : density(this.#held.length);
+    this.cards.className = `hand ${size}${this.#moves.length ? " asked" : ""}`;
     fill(
       this.cards,
       this.#held.map((held) => this.#handCard(held, picked, put ? [] : picked)),
@@ -176,10 +178,16 @@ export class Hand {
       const held = picked[index];
       const flag = index === places - 1 && h("span", { class: "flag" }, t("nope.top"));
       if (!held) return h("span", { class: "slot", "aria-hidden": true }, flag);
-      const raise = () => this.#pick([...picked.filter((each) => each !== held), held]);
-      const label = t(flag ? "nope.on_top" : "nope.raise", { card: art.name(held.card) });
-      const attributes = { class: "slot", "aria-label": label };
-      return this.#button(`set-${held.place}`, raise, attributes, art.face(held.card), flag);
+      const others = picked.filter((each) => each !== held);
+      const isLast = index === picked.length - 1;
+      const label = t(isLast ? "nope.take_back" : "nope.raise", { card: art.name(held.card) });
+      const tap = () => {
+        // The slot is about to go, and would take the focus with it.
+        if (isLast) /** @type {HTMLElement} */ (this.cards.children[this.#held.indexOf(held)]).focus();
+        this.#pick(isLast ? others : [...others, held]);
+      };
+      const attributes = { class: "slot", "aria-label": flag ? `${label}, ${t("nope.top")}` : label };
+      return this.#button(`set-${held.place}`, tap, attributes, art.face(held.card), flag);
     });
     return h("div", { class: "tray", role: "group", "aria-label": t("nope.set") }, slots);
   }

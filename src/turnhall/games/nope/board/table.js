@@ -34,7 +34,9 @@ export function piles({ h, t, art }, { view, events }) {
   const fan = shown.map((card, index) => {
     const depth = shown.length - 1 - index;
     const style = { "--depth": depth, "--wait": Math.max(landing - 1 - depth, 0) };
-    return h("span", { class: depth < landing ? "landing" : null, style }, art.face(card));
+    const inView = depth === 0 || (depth === 1 && view.top.type === "see-through");
+    const classes = [depth < landing && "landing", !inView && "covered"].filter(Boolean).join(" ");
+    return h("span", { class: classes, style }, art.face(card));
   });
   const drawing = events.some(({ type, count }) => type === "took" && count);
   return [
