@@ -364,3 +364,13 @@ def test_strong_sets_words_that_cost_more_lives():
 
 def test_golden_playthrough(assert_golden):
     assert_golden(Hangman, 2, {"language": "pl", "lives": 6})
+
+
+def test_the_secrets_are_the_word_and_every_board_before_any_view_has_them():
+    table = race("Ox", 2)
+    guess(table, 1, "oz")
+    secrets = msgspec.to_builtins(table.game.secrets())
+    assert secrets["solution"] == ["O", "x"]
+    boards = [(board["mask"], board["wrong"]) for board in secrets["boards"]]
+    assert boards == [([None, None], []), (["O", None], ["z"])]
+    assert (table.view(0)["solution"], table.view(0)["boards"]) == (None, None)

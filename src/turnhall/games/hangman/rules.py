@@ -14,6 +14,7 @@ from turnhall import Event, Game, Options, Rng
 from turnhall.games.hangman.board import Board, Secret
 from turnhall.games.hangman.bots import at_random, strong
 from turnhall.games.hangman.letters import MAX_SECRET, as_letter, characters, refuse_secret
+from turnhall.games.hangman.text import HangmanText
 from turnhall.games.hangman.views import BoardView, Guessed, Hanged, HangmanView, SecretSet, Solved, Stalled
 from turnhall.games.hangman.words import ALPHABETS, WORDS, Language, other_letters, read_words
 
@@ -38,6 +39,7 @@ class Hangman(Game[HangmanOptions, str]):
     min_seats = 1
     max_seats = 8
     bots = {"random": at_random, "strong": strong}
+    text_board = HangmanText
     contest_options = {"setter": "server", "move_seconds": 5}
     check_options = (
         {},
@@ -158,10 +160,17 @@ class Hangman(Game[HangmanOptions, str]):
         if self.secret.text and self.knows_secret(seat):
             view.secret, view.solution = self.secret.text, self.secret.characters
         if self.over:
-            view.boards = [None] * self.seats
-            for guesser, each in self.boards.items():
-                view.boards[guesser] = BoardView(each.status, each.mask, each.lives, each.guessed, each.wrong)
+            view.boards = self.all_boards()
         return view
+
+    def all_boards(self) -> list[BoardView | None]:
+        views: list[BoardView | None] = [None] * self.seats
+        for guesser, each in self.boards.items():
+            views[guesser] = BoardView(each.status, each.mask, each.lives, each.guessed, each.wrong)
+        return views
+
+    def secrets(self) -> dict[str, object]:
+        return {"solution": self.secret.characters, "boards": self.all_boards()}
 
     def scores(self) -> list[int]:
         if self.private:
