@@ -7,6 +7,8 @@ from msgspec import Meta, Struct
 
 from turnhall import Event, Game, Options, Rng
 from turnhall.games.memory.bots import PerfectRecall
+from turnhall.games.memory.numbering import MemoryNumbering
+from turnhall.games.memory.text import MemoryText
 
 HIDDEN = 0
 REMOVED = -1
@@ -56,6 +58,8 @@ class Memory(Game[MemoryOptions, int]):
     max_seats = 8
     one_view = True
     bots = {"strong": PerfectRecall}
+    text_board = MemoryText
+    numbering = MemoryNumbering
     contest_options = {"move_seconds": 5}
     check_options = ({"side": 2}, {}, {"side": 6, "faces": 6})
 

@@ -83,6 +83,7 @@ export function createBoard(context) {
       );
     });
     fill(standing, rows);
+    standing.hidden = Boolean(result) && !replay; // the result has the scores
   }
 
   /** @type {(frame: Frame<View>, held?: Held) => void} */
