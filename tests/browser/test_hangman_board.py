@@ -1,7 +1,5 @@
 """Hangman's board. The server has lists of one word, so every draw is known."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -158,7 +156,8 @@ def test_the_longest_secret_and_alphabet_fit_a_phone(visitors):
     page.get_by_role("button", name="Raten").click()
     expect(page.locator(".slot.fresh")).to_have_text("好")
     heights = page.locator(".word").evaluate_all("(words) => words.map((word) => word.offsetHeight)")
-    assert heights[0] > heights[1] and len(set(heights[1:])) == 1
+    assert heights[0] > heights[1]
+    assert len(set(heights[1:])) == 1
     last = page.locator(".key").last.bounding_box()
     visitors.inspect(page, "hangman-longest")
     assert last["y"] + last["height"] + page.evaluate("scrollY") <= 740
