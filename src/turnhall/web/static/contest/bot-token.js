@@ -1,0 +1,75 @@
+// An account's one bot token. The server keeps only its hash, so it is shown once.
+
+import { button, h } from "../lib/dom.js";
+import { notify, openDialog } from "../lib/notices.js";
+import { askThen, reasonFor } from "./forms.js";
+import { asAccount, followNewToken, isByBotToken, logOut } from "./login.js";
+import { card, copyBox, drawer, hint, serverAddress } from "./parts.js";
+import { t } from "./words.js";
+
+/** @type {(address: string, token: string) => string} */
+export function joinLink(address, token) {
+  return `${address}/account#token=${token}`;
+}
+
+/** Asks first, if there is an old one to lose. @type {(account: Account, own: boolean, refresh: () => Promise<void>) => void} */
+export function issueToken({ username, has_token }, own, refresh) {
+  const issue = async () => {
+    const address = await serverAddress();
+    const { token } = await asAccount("tokens", { body: { username } });
+    if (own) followNewToken(token);
+    openDialog(
+      t("token.of", { name: username }),
+      h("p", { class: "caution" }, t("token.once")),
+      copyBox(t("token"), token),
+      copyBox(t("token.command"), `turnhall bot house:strong --url ${address} --token ${token}`),
+      hint(t("token.command.how")),
+      !own && copyBox(t("token.link"), joinLink(address, token)),
+    );
+    await refresh();
+  };
+  if (has_token) {
+    const question = {
+      title: t("token.replace.title", { name: username }),
+      answer: t("token.replace"),
+      destroys: true,
+    };
+    askThen(question, h("p", null, t("token.ends")), issue);
+  } else {
+    issue().catch((error) => notify(reasonFor(error)));
+  }
+}
+
+/** @type {(refresh: () => Promise<void>) => {element: HTMLElement, update: (account: Account) => void}} */
+export function createTokenCard(refresh) {
+  const content = h("div", { class: "stack" });
+  /** @param {Account} account */
+  const revoke = ({ username }) =>
+    askThen(
+      { title: t("token.revoke.title"), answer: t("token.revoke"), destroys: true },
+      [h("p", null, t("token.ends")), isByBotToken() && h("p", { class: "caution" }, t("token.logs_out"))],
+      async () => {
+        await asAccount(`tokens?${new URLSearchParams({ username })}`, { method: "DELETE" });
+        if (!isByBotToken()) return refresh();
+        logOut();
+        location.reload();
+      },
+    );
+  const draw = drawer(content, (/** @type {Account} */ account) => [
+    h("p", null, t(account.has_token ? "token.has" : "token.none")),
+    h(
+      "div",
+      { class: "row" },
+      button(
+        t(account.has_token ? "token.replace" : "token.issue"),
+        () => issueToken(account, true, refresh),
+        { class: account.has_token ? null : "primary", "data-key": "issue" },
+      ),
+      account.has_token && button(t("token.revoke"), () => revoke(account), { class: "grave" }),
+    ),
+  ]);
+  return {
+    element: card(t("token.title"), content),
+    update: (account) => draw({ ...account, ratings: {}, connected: false }),
+  };
+}

@@ -1,0 +1,118 @@
+// One pairing: how it went, and the way from it to its matches.
+
+import { button, h } from "../lib/dom.js";
+import { openDialog } from "../lib/notices.js";
+import { listOf } from "../lib/words.js";
+import { t } from "./words.js";
+
+export class Series {
+  /** @param {Pairing} pairing @param {Scoreboard} board @param {VoidMatch} [voidMatch] */
+  constructor(pairing, board, voidMatch) {
+    this.pairing = pairing;
+    this.board = board;
+    this.voidMatch = voidMatch;
+    this.names = pairing.entrants.map((entrant) => board.tournament.entrants[entrant]?.name ?? "");
+    this.running = board.live.find((match) => match.pairing === pairing.pairing)?.match;
+    this.begun = Boolean(pairing.legs.length || this.running);
+  }
+
+  /** @type {(entrant: number) => "win" | "draw" | "loss" | "open"} */
+  verdict(entrant) {
+    const { decided, winners, legs, leg_wins } = this.pairing;
+    if (!decided) return "open";
+    if (winners.length) return winners.includes(entrant) ? "win" : "loss";
+    const nobodyCame = legs.every(({ ending }) => ending === "walkover") && !leg_wins.some(Boolean);
+    const struck = this.board.standings.some(
+      (row) => row.entrant === entrant && row.status === "disqualified",
+    );
+    return nobodyCame || struck ? "loss" : "draw";
+  }
+
+  /** A link to the only match, or a button that lists them. @type {(label: Child, attributes?: Attributes) => HTMLElement} */
+  opener(label, attributes) {
+    const shared = { "data-key": `pairing-${this.pairing.pairing}`, ...attributes };
+    const only = this.#onlyMatch;
+    return only ? h("a", { href: `m/${only}`, ...shared }, label) : button(label, () => this.#list(), shared);
+  }
+
+  get #onlyMatch() {
+    const matches = [...this.pairing.legs.map(({ match }) => match), ...(this.running ? [this.running] : [])];
+    return matches.length === 1 && !this.voidMatch ? matches[0] : undefined;
+  }
+
+  /** @param {Leg} leg */
+  #outcome({ ranks, ending }) {
+    const best = this.names.filter((_, index) => ranks[index] === Math.min(...ranks));
+    const won = best.length < ranks.length && t("result.wins", { names: listOf(best), count: best.length });
+    if (ending === "aborted") return t("result.aborted");
+    if (ending === "walkover") return won ? `${won} · ${t("walkover")}` : t("nobody_came");
+    return won || t("result.draw");
+  }
+
+  #list() {
+    const { pairing, legs } = this.pairing;
+    /** @type {(leg: number, text: string, way: string, match?: string) => HTMLElement} */
+    const row = (leg, text, way, match) => {
+      const strike = () => {
+        dialog.close();
+        this.voidMatch?.(match ? { match } : { pairing, leg }, this.names);
+      };
+      return h(
+        "li",
+        null,
+        h(
+          "div",
+          { class: "grow" },
+          h("strong", null, t("leg", { number: leg + 1 })),
+          h("p", { class: "muted small" }, text),
+        ),
+        match && h("a", { class: "button", href: `m/${match}` }, way),
+        this.voidMatch && this.board.tournament.status !== "cancelled" && button(t("void"), strike),
+      );
+    };
+    // A voided leg leaves a gap, which is played next.
+    const gap = legs.findIndex(({ leg }, index) => leg !== index);
+    const rows = [
+      legs.map((leg) => row(leg.leg, this.#outcome(leg), t("replay"), leg.match)),
+      this.running && row(gap < 0 ? legs.length : gap, t("status.running"), t("watch"), this.running),
+    ];
+    const dialog = openDialog(this.names.join(" – "), h("ul", { class: "list" }, rows));
+  }
+
+  /** @param {string} [caption] */
+  card(caption) {
+    const { entrants, legs, leg_wins, winners } = this.pairing;
+    const placings = entrants.length > 2 && legs.length === 1 && legs[0]?.ranks;
+    const rows = entrants.map((entrant, index) =>
+      h(
+        "li",
+        { class: this.verdict(entrant) },
+        h("bdi", { class: "grow" }, this.names[index]),
+        winners.includes(entrant) &&
+          h("span", { class: "tick", role: "img", "aria-label": t("verdict.win") }),
+        legs.length > 0 && h("span", null, placings ? `#${placings[index]}` : leg_wins[index]),
+      ),
+    );
+    const bye = entrants.length === 1;
+    const idle = h("span", null, t(bye ? "bye" : "not_begun"));
+    const foot = h(
+      "div",
+      { class: "foot" },
+      this.begun ? this.opener(this.#way(), { class: "as-link" }) : idle,
+      caption,
+    );
+    return h(
+      "div",
+      { class: `pairing ${bye ? "bye" : ""} ${this.running ? "running" : ""}` },
+      h("ul", null, rows),
+      foot,
+    );
+  }
+
+  #way() {
+    const { legs } = this.pairing;
+    if (this.running) return t("watch");
+    if (legs.every(({ ending }) => ending === "walkover")) return t("walkover");
+    return this.#onlyMatch ? t("replay") : t("matches", { count: legs.length });
+  }
+}

@@ -1,0 +1,84 @@
+// Logging in: by password, as a new account, or by token.
+
+import { api } from "../lib/api.js";
+import { field, h } from "../lib/dom.js";
+import { Problem, requestForm } from "./forms.js";
+import { logIn } from "./login.js";
+import { createTabs, hint } from "./parts.js";
+import { t } from "./words.js";
+
+/** These routes refuse in plain text, so only the status tells why. @type {Record<string, string>} */
+const REFUSALS = {
+  http_401: "login.wrong",
+  http_403: "login.closed",
+  http_409: "error.name_taken",
+  http_429: "login.too_many",
+  bad_token: "login.bad_token",
+};
+
+/** @type {(error: Refusal) => never} */
+function reword(error) {
+  const key = REFUSALS[error.code];
+  throw key ? new Problem(t(key)) : error;
+}
+
+/** @param {string} token */
+export function logInByToken(token) {
+  return logIn(token.trim()).catch(reword);
+}
+
+/** @param {Record<string, string>} given */
+async function logInByPassword({ username, password }) {
+  await logIn((await api("auth/login", { body: { username, password } })).accessToken);
+}
+
+/** @type {(problem: string, done: () => void) => HTMLElement} */
+export function signInCard(problem, done) {
+  /** @type {(name: string, attributes: Attributes) => HTMLElement} */
+  const input = (name, attributes) =>
+    field(t(name), h("input", { name, required: true, spellcheck: "false", ...attributes }));
+  /** @type {(answer: string, submit: (given: Record<string, string>) => Promise<void>, ...fields: Child[]) => HTMLElement} */
+  const way = (answer, submit, ...fields) => {
+    const run = () =>
+      submit(/** @type {Json} */ (Object.fromEntries(new FormData(element)))).then(done, reword);
+    const element = requestForm(run, fields, h("button", { class: "primary" }, t(answer)));
+    return element;
+  };
+  const username = { autocomplete: "username", autocapitalize: "none", maxlength: 32 };
+  const realName = { minlength: 2, maxlength: 100 };
+  const ways = {
+    log_in: way(
+      "tab.log_in",
+      logInByPassword,
+      input("username", username),
+      input("password", { type: "password", autocomplete: "current-password" }),
+    ),
+    register: way(
+      "login.create",
+      (body) => api("auth/register", { body }).then(() => logInByPassword(body)),
+      input("username", { ...username, minlength: 2 }),
+      input("password", { type: "password", autocomplete: "new-password", minlength: 6, maxlength: 128 }),
+      h(
+        "div",
+        { class: "row bottom" },
+        input("firstname", { ...realName, autocomplete: "given-name" }),
+        input("lastname", { ...realName, autocomplete: "family-name" }),
+      ),
+      hint(t("login.real_name")),
+    ),
+    token: way(
+      "tab.log_in",
+      ({ token = "" }) => logInByToken(token),
+      input("token", { type: "password", autocomplete: "off", pattern: ".*\\S.*" }),
+      hint(t("login.token_how")),
+    ),
+  };
+  return h(
+    "section",
+    { class: "card narrow" },
+    h("h1", null, t("nav.account")),
+    h("p", { class: "muted" }, t("login.why")),
+    problem && h("p", { class: "problem", role: "alert" }, problem),
+    createTabs(ways, "log_in").element,
+  );
+}

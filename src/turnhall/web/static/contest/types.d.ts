@@ -1,0 +1,75 @@
+// What the HTTP API says of tournaments and accounts.
+
+interface Tournament {
+  id: string;
+  game: string;
+  name: string;
+  status: "waiting" | "running" | "paused" | "finished" | "cancelled";
+  host: Identity;
+  format: "round-robin" | "swiss" | "knockout";
+  best_of: number;
+  seats: number;
+  open: boolean;
+  created: number;
+  size: number;
+  entrants: Identity[];
+  start_at?: number;
+  started?: number;
+  winners?: string[];
+}
+interface Standing extends Record<string, Json> {
+  entrant: number;
+  rank: number;
+  name: string;
+  points: number;
+  status: "" | "withdrawn" | "disqualified";
+}
+interface RunningMatch {
+  match: string;
+  pairing: number;
+  players: string[];
+}
+interface Scoreboard {
+  tournament: Tournament;
+  standings: Standing[];
+  decided: number;
+  pairings: number;
+  seconds_left: number | null;
+  connected: string[];
+  live: RunningMatch[];
+}
+interface Leg {
+  leg: number;
+  ranks: number[];
+  ending: string;
+  match?: string;
+}
+interface Pairing {
+  pairing: number;
+  round: number;
+  entrants: number[];
+  legs: Leg[];
+  leg_wins: number[];
+  decided: boolean;
+  winners: number[];
+}
+interface Account {
+  id: string;
+  username: string;
+  firstname: string;
+  lastname: string;
+  pseudonym: string;
+  organiser: boolean;
+  has_token: boolean;
+  connected: boolean;
+  ratings: Record<string, { mu: number; sigma: number; matches: number }>;
+}
+
+/** For an organiser: asks why, and then strikes out the match or the leg. */
+type VoidMatch = (which: { match: string } | { pairing: number; leg: number }, players: string[]) => void;
+
+/** One tab of a tournament's page. It is updated only while it is open. */
+interface TournamentPanel {
+  element: HTMLElement;
+  update(board: Scoreboard): void | Promise<void>;
+}

@@ -1,0 +1,36 @@
+// The words of these pages, and their numbers.
+
+import { language, loadWords, pageWords, translator } from "../lib/words.js";
+
+export const t = translator({ ...pageWords, ...(await loadWords("static/words/contest")) });
+
+const plain = new Intl.NumberFormat(language, { maximumFractionDigits: 2 });
+export const figure = plain.format;
+export const tenths = new Intl.NumberFormat(language, { minimumFractionDigits: 1, maximumFractionDigits: 1 })
+  .format;
+export const percent = new Intl.NumberFormat(language, { style: "percent" }).format;
+export const alphabetical = new Intl.Collator(language, { numeric: true }).compare;
+
+/** @type {(mean: number, deviation: number) => string} */
+export function strength(mean, deviation) {
+  return `${tenths(mean)} ± ${tenths(deviation)}`;
+}
+
+/** @type {(seconds: number) => string} */
+export function duration(seconds) {
+  const [unit, size] = seconds < 90 ? ["second", 1] : seconds < 5400 ? ["minute", 60] : ["hour", 3600];
+  const amount = Math.max(Math.round(seconds / size), 1);
+  return amount.toLocaleString(language, { style: "unit", unit, unitDisplay: "short" });
+}
+
+/** @type {(tournament: Tournament) => string} */
+export function termsOf({ format, best_of, seats, size }) {
+  return [
+    t(`format.${format}`),
+    best_of > 1 && t("terms.best_of", { count: best_of }),
+    seats > 2 && t("terms.seats", { count: seats }),
+    t("terms.entrants", { count: size }),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}

@@ -1,0 +1,110 @@
+// /account: logging in, one's ratings and bot token, and an organiser's accounts. `#token=TOKEN` logs in.
+
+import { createTokenCard } from "../contest/bot-token.js";
+import { reasonFor } from "../contest/forms.js";
+import { asAccount, canPlay, currentAccount, logOut, shownName } from "../contest/login.js";
+import { createAccountList, rosterCard } from "../contest/organiser.js";
+import {
+  card,
+  drawer,
+  findGame,
+  hint,
+  keepFresh,
+  listGames,
+  nothingYet,
+  pageHeading,
+  presence,
+} from "../contest/parts.js";
+import { playCard } from "../contest/play.js";
+import { logInByToken, signInCard } from "../contest/sign-in.js";
+import { strength, t, tenths } from "../contest/words.js";
+import { avatar, button, fill, h } from "../lib/dom.js";
+import { gameIcon } from "../lib/games.js";
+import { main } from "../lib/notices.js";
+import { recall } from "../lib/storage.js";
+
+/** @type {(ratings: Account["ratings"], games: import("../contest/parts.js").TitledGame[]) => HTMLElement} */
+function ratingList(ratings, games) {
+  const rows = Object.entries(ratings).map(([name, { mu, sigma, matches }]) => {
+    const { info, title } = findGame(games, name);
+    const link = h("a", { href: `ladder/${name}`, "data-key": name }, title);
+    const facts = hint(`${strength(mu, sigma)} · ${t("matches", { count: matches })}`);
+    return h(
+      "li",
+      null,
+      gameIcon(info),
+      h("div", { class: "grow" }, link, facts),
+      h("strong", { class: "tally" }, tenths(mu - 3 * sigma)),
+    );
+  });
+  return rows.length ? h("ul", { class: "list links" }, rows) : nothingYet(t("no_ratings"));
+}
+
+/** @type {(account: Account, problem: string) => Promise<void>} */
+async function showAccount(account, problem) {
+  const games = await listGames();
+  const [ratings, online] = [h("div"), h("span")];
+  const [drawRatings, drawOnline] = [
+    drawer(ratings, (/** @type {Account["ratings"]} */ own) => ratingList(own, games)),
+    drawer(online, presence),
+  ];
+  const token = createTokenCard(refresh);
+  const accounts = account.organiser && createAccountList(account, refresh);
+
+  async function refresh() {
+    const now = await asAccount("me").catch((error) => {
+      if (!["bad_token", "http_401"].includes(error.code)) throw error;
+    });
+    if (now?.id !== account.id) {
+      // Not under a dialog: a poll can cross with a new token, which is shown only this once.
+      if (!document.querySelector("dialog")) location.reload();
+      return;
+    }
+    drawRatings(now.ratings);
+    drawOnline(now.connected);
+    token.update(now);
+    if (accounts) accounts.update(await asAccount("accounts"));
+  }
+
+  const leave = () => {
+    logOut();
+    location.reload();
+  };
+  const plays = canPlay(account);
+  const name = plays ? shownName(account) : t("by.the operator");
+  const facts = [
+    `${account.firstname} ${account.lastname}`.trim(),
+    account.pseudonym && account.username,
+    account.organiser && t("organiser"),
+  ];
+  const subtitle = h("span", { class: "row" }, facts.filter(Boolean).join(" · "), plays && online);
+  fill(
+    main,
+    pageHeading(avatar(name, 5), name, subtitle, button(t("log_out"), leave)),
+    problem && h("p", { class: "problem", role: "alert" }, problem),
+    plays &&
+      h(
+        "div",
+        { class: "columns" },
+        h("div", { class: "stack" }, token.element, card(t("tab.ratings"), ratings)),
+        playCard(account, games),
+      ),
+    accounts && h("div", { class: "columns" }, rosterCard(refresh), accounts.element),
+  );
+  await keepFresh(refresh, 4);
+}
+
+export async function show() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  history.replaceState(null, "", location.pathname);
+  addEventListener("hashchange", () => location.reload());
+  const problem = token ? await logInByToken(token).then(() => "", reasonFor) : "";
+  const had = recall("login");
+  const account = await currentAccount();
+  if (account) return showAccount(account, problem);
+  document.title = `${t("nav.account")} · Turnhall`;
+  fill(
+    main,
+    signInCard(problem || (had ? t("error.bad_token") : ""), () => location.reload()),
+  );
+}
