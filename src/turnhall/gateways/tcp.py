@@ -27,7 +27,6 @@ class TcpLink(asyncio.Protocol, ABC):
         self.closed = False
         self._unread = bytearray()
         self._reading = True
-        self._held = False
         self._ended = False
 
     @abstractmethod
@@ -62,12 +61,6 @@ class TcpLink(asyncio.Protocol, ABC):
             self.transport.close()
             self.site.loop.call_later(limits.CLOSING_SECONDS, self.transport.abort)
 
-    def hold_requests(self, held: bool) -> None:
-        """Keep further requests waiting, for reasons of the wire's own, or let them through again."""
-        self._held = held
-        if not held:
-            self.site.loop.call_soon(self._take_requests)
-
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
         self.transport.set_write_buffer_limits(high=limits.UNSENT_WIRE_BYTES)
@@ -99,7 +92,8 @@ class TcpLink(asyncio.Protocol, ABC):
 
     def _take_requests(self) -> None:
         for _ in range(_REQUESTS_PER_TURN):
-            if self.closed or self._held or not self.visitor.idle or (request := self._cut_request()) is None:
+            busy = self.visitor.retries_due or not self.visitor.idle
+            if self.closed or busy or (request := self._cut_request()) is None:
                 if self._ended and self.visitor.idle:
                     self.close()
                 break

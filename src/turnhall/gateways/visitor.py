@@ -4,14 +4,19 @@ The hall answers only after a commit. A gateway that waits for `idle` before it 
 next request therefore judges each against the outcome of the last, however they were sent.
 """
 
+import asyncio
 from collections.abc import Callable
 
+from turnhall.engine.errors import Code
 from turnhall.hall.hall import Hall
 from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Error, Left, Pong, Reply, RoomState, Welcome, decode_reply
 from turnhall.protocol.requests import Ping, Request
 
 Answered = Callable[[Error | None], None]
+
+_PASSING = (Code.PAUSED, Code.RATE_LIMITED, Code.UNAVAILABLE)
+_RETRY_SECONDS = 0.5
 
 
 class Visitor:
@@ -27,6 +32,8 @@ class Visitor:
         self.id = ""
         self.room: RoomState | None = None
         """The room last reported. These wires know only one at a time."""
+        self.retries_due = 0
+        """How many requests are waiting to be repeated."""
         self._hall = hall
         self._on_reply = on_reply
         self._on_idle = on_idle
@@ -50,6 +57,22 @@ class Visitor:
         self._asked[request.ref] = then, None
         self.tell(request)
         self.tell(Ping(ref=-self._next_ref))
+
+    def insist(self, loop: asyncio.AbstractEventLoop, request: Request, then: Answered | None = None) -> None:
+        """Like `ask`, but a request that is refused only for now is repeated until it is judged."""
+
+        def answered(error: Error | None) -> None:
+            if error and error.code in _PASSING:
+                self.retries_due += 1
+                loop.call_later(_RETRY_SECONDS, again)
+            elif then:
+                then(error)
+
+        def again() -> None:
+            self.retries_due -= 1
+            self.ask(request, answered)
+
+        self.ask(request, answered)
 
     def disconnect(self) -> None:
         """Nothing is heard after this."""

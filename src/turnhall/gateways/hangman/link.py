@@ -29,8 +29,6 @@ from turnhall.protocol.replies import Error, Left, Reply, RoomList, RoomState
 MOVE_SECONDS = 300
 """In rooms made here. The client shows no clock, and a timeout is leaving."""
 
-_RETRY_SECONDS = 0.5
-_PASSING = (Code.PAUSED, Code.RATE_LIMITED, Code.UNAVAILABLE)
 _JOIN_REFUSALS = {
     Code.ROOM_FULL: wire.ROOM_FULL,
     Code.WRONG_PASSWORD: wire.WRONG_PASSWORD,
@@ -70,7 +68,6 @@ class HangmanLink(MaybeTlsLink):
         self._paused = False
         self._ready = False
         self._guest = False
-        self._retries = 0
 
     def on_opened(self) -> None:
         """The client speaks first."""
@@ -317,24 +314,8 @@ class HangmanLink(MaybeTlsLink):
         self._ask(ask.ListRooms(Hangman.name), listed)
 
     def _ask(self, request: ask.Request, then: Answered | None = None) -> None:
-        """The wire cannot say "try later", so a request that is refused only for now is kept and repeated."""
-
-        def answered(error: Error | None) -> None:
-            if error and error.code in _PASSING:
-                self._count_retries(+1)
-                self.site.loop.call_later(_RETRY_SECONDS, again)
-            elif then:
-                then(error)
-
-        def again() -> None:
-            self.visitor.ask(request, answered)
-            self._count_retries(-1)
-
-        self.visitor.ask(request, answered)
-
-    def _count_retries(self, change: int) -> None:
-        self._retries += change
-        self.hold_requests(self._retries > 0)
+        """The wire cannot say "try later"."""
+        self.visitor.insist(self.site.loop, request, then)
 
 
 def _room_name(typed: str) -> str:
