@@ -116,13 +116,37 @@ def test_the_pause_comes_before_the_prompt_and_its_lines_count(open_arena):
         player.expect(PROMPT, (1, 2), (1, 2))
     assert time.monotonic() - began > 2.69
 
-    # A late answer is the next round's move. Another prompt would leave its bot a round behind.
+    # A late answer is the next round's move, and that round has its prompt all the same.
     arena.type("pause", "Paused.")
     first.say("x")
     second.say("x")
     arena.type("resume", "Resumed.")
     for player in players:
-        player.expect((1, 3), "E: unknown command", PROMPT)
+        player.expect(PROMPT, (1, 3), "E: unknown command")
+
+
+def test_a_line_in_the_pause_after_a_rename_still_gets_its_prompt(open_arena):
+    arena = open_arena("--manual -maxSpeed 1200 -timeout 600 -width 7 -height 7")
+    first, second = players = arena.player(), arena.player()
+    arena.begin(*players)
+    first.rename("Ada")
+    second.say("w", (1, 1))
+    first.expect((1, 1))
+    for player in players:
+        player.send("w\n")
+    for player in players:
+        assert {player.next(), player.next()} == {"w", PROMPT}
+        player.expect((1, 2))
+
+
+@pytest.mark.parametrize("waiting", [0, 1])
+def test_once_exits_on_a_stop_before_the_match(open_arena, waiting):
+    arena = open_arena("--once --bots 1 -players 3")
+    players = [arena.player() for _ in range(waiting)]
+    arena.type("stop", "Stopped.")
+    for player in players:
+        player.expect(GAME_OVER, None)
+    assert arena.server.process.wait(PATIENCE) == 0
 
 
 def test_once_starts_by_itself_against_house_bots_and_exits(open_arena):

@@ -15,6 +15,7 @@ from tests.gateways.bomberman_wire import (
     play_out,
 )
 from tests.support.server import Server, wait_until
+from turnhall.gateways.bomberman.spectators import HALF_CLOSED_LINKS
 
 ROUNDS = 12
 AGAIN = "You already have send a message."
@@ -271,6 +272,18 @@ def test_spectators_get_frames_alone_and_follow_from_match_to_match(arena):
             assert [spectator.next() for _ in frames] == frames
 
 
+def test_only_so_many_half_closed_spectators_are_kept(arena):
+    listening, oldest = arena.spectator(), arena.spectator()
+    oldest.socket.shutdown(socket.SHUT_WR)
+    players = arena.player(), arena.player()  # by their greetings, the server has seen that
+    others = [arena.spectator() for _ in range(HALF_CLOSED_LINKS)]
+    for spectator in others:
+        spectator.socket.shutdown(socket.SHUT_WR)
+    assert oldest.next() is None
+    opening = arena.begin(*players)
+    assert all(spectator.next() == opening for spectator in (listening, *others))
+
+
 def test_a_spectator_may_come_in_the_middle_of_a_match(arena, pair):
     round_of(pair, "w")
     spectator = arena.spectator()
@@ -330,13 +343,23 @@ def test_the_console_kicks_and_stops(arena):
     first.expect(GAME_OVER, None)
 
 
+def test_stop_before_the_match_closes_the_table(arena):
+    players = arena.player(), arena.player()
+    native = native_player(arena, "Ada")
+    arena.type("stop", "Stopped.")
+    for player in players:
+        player.expect(GAME_OVER, None)
+    native.expect("left")
+    assert arena.rooms() == []
+    assert arena.player().name == "Player1"
+
+
 def test_the_console_says_why_it_cannot_obey(arena):
     arena.type("start", "Nobody is at the table.")
     arena.type("help", "kick NAME")
     arena.type("\x1b[2J", r"There is no command '\x1b[2J'; try help.")
     arena.player()
     arena.type("start", "Cannot start: ")
-    arena.type("stop", "Cannot stop: no match is running in this room.")
     arena.type("stop now", "stop takes nothing after it.")
     arena.type("kick", "kick needs a name.")
     arena.type("kick Bob", "Nobody at the table is called 'Bob'.")

@@ -6,10 +6,10 @@ from turnhall.engine.result import Result
 from turnhall.engine.updates import Update
 from turnhall.gateways.bomberman.follower import Follower
 from turnhall.gateways.bomberman.frames import Picture, caption_of, event_types, moments, picture, wire_names
-from turnhall.gateways.bomberman.terminal import Terminal
 from turnhall.gateways.site import Site
+from turnhall.gateways.terminal import Printer, read_commands
 from turnhall.hall.players import Traits
-from turnhall.protocol.replies import RoomState
+from turnhall.protocol.replies import Error, RoomState
 from turnhall.protocol.requests import Abort, HostRequest, Kick, Pause, Resume, Start
 
 _HELP = """\
@@ -18,7 +18,7 @@ pause      stop the clocks
 resume     let them run again
 players    list those at the table
 kick NAME  remove a player
-stop       end the match, without a winner
+stop       end the match without a winner, or close the table before it
 help       show this list"""
 
 _CONTROLS: dict[str, tuple[Callable[[str], HostRequest], str]] = {
@@ -40,8 +40,9 @@ class Console:
         self._code = ""
         self._names: dict[str, str] = {}
         self._seat_names: tuple[str, ...] = ()
-        self._terminal = Terminal(site, self._take_command)
-        self._print = self._terminal.print
+        self._printer = Printer(site)
+        self._print = self._printer.print
+        read_commands(site, self._take_command)
         self.follower.start()
 
     def note_line(self, name: str, line: bytes) -> None:
@@ -73,7 +74,7 @@ class Console:
     def _paint(self, shown: Picture) -> str:
         rows = [list(row.decode()) for row in shown.rows]
         scores = {seat: f"{self._seat_names[seat]}: {player.score}" for seat, player in shown.players.items()}
-        if self._terminal.coloured:
+        if self._printer.coloured:
             rows = [[_tint(cell, _BLAST_COLOUR) if cell == "*" else cell for cell in row] for row in rows]
             for seat, player in shown.players.items():
                 colour = _PLAYER_COLOURS[seat % len(_PLAYER_COLOURS)]
@@ -109,6 +110,8 @@ class Console:
             self._print("kick needs a name." if word == "kick" else f"{word} takes nothing after it.")
         elif word == "help":
             self._print(_HELP)
+        elif word == "stop" and not self.follower.playing:
+            self._close_table(room)
         elif room is None:
             self._print("Nobody is at the table.")
         elif word == "players":
@@ -120,6 +123,22 @@ class Console:
             self._ask(word, Kick(room.code, player), "Kicked.")
         else:
             self._print(f"Nobody at the table is called {argument!r:.40}.")
+
+    def _close_table(self, room: RoomState | None) -> None:
+        """A room closes as its last person leaves."""
+        people = [member for member in room.members if not member.bot] if room else []
+
+        def remove_next(error: Error | None = None) -> None:
+            if error:
+                self._print(f"Cannot stop: {error.message}.")
+            elif room and people:
+                self.follower.visitor.ask(Kick(room.code, people.pop().id), remove_next)
+            else:
+                self._print("Stopped.")
+                if self._once:
+                    self._site.stop()
+
+        remove_next()
 
     def _ask(self, word: str, request: HostRequest, success: str) -> None:
         self.follower.visitor.ask(

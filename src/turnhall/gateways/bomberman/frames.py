@@ -6,13 +6,13 @@ that view make each frame once.
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count
 from typing import NamedTuple
 
 import msgspec
 
 from turnhall.engine.updates import Update
 from turnhall.games.bomberman.views import BombermanView, PlayerView
+from turnhall.gateways.names import distinct_names
 from turnhall.protocol.replies import RoomState
 
 SEPARATORS = ",;"
@@ -56,25 +56,18 @@ def moments(events: list[str]) -> Iterator[bool]:
     return (event == "round_ended" for event in events if event in ("round_ended", "game_began"))
 
 
-def wire_names(room: RoomState) -> dict[str, str]:
-    """Distinct names without separators, by player id.
+def _without_separators(name: str) -> str:
+    return name.translate(_WITHOUT_SEPARATORS)
 
-    A bot finds itself by name alone, so only a name that this wire would have refused is altered.
-    """
-    first_bearers = {member.name: member.id for member in reversed(room.members)}
-    names = {id_: name for name, id_ in first_bearers.items() if name == name.translate(_WITHOUT_SEPARATORS)}
-    for member in room.members:
-        if member.id not in names:
-            stem = member.name.translate(_WITHOUT_SEPARATORS)
-            spellings = (f"{stem}{number}" if number > 1 else stem for number in count(1))
-            names[member.id] = next(name for name in spellings if name not in names.values())
-    return {member.id: names[member.id] for member in room.members}
+
+def wire_names(room: RoomState) -> dict[str, str]:
+    return distinct_names({member.id: member.name for member in room.members}, _without_separators)
 
 
 def caption_of(room: RoomState) -> Caption:
     names, seats = wire_names(room), room.match.players if room.match else ()
     # One who has just left the room may still be on a board that was drawn before.
-    by_seat = (names.get(player.id) or player.name.translate(_WITHOUT_SEPARATORS) for player in seats)
+    by_seat = (names.get(player.id) or _without_separators(player.name) for player in seats)
     return Caption(tuple(by_seat), room.options["move_seconds"])
 
 

@@ -35,10 +35,6 @@ class _Round:
     prompt: int
     in_pause: bool = True
     order: Order | None = None
-    late: bool = False
-    """The order came while an earlier prompt was unanswered, so it is taken as the answer to that."""
-    unasked: bool = False
-    """The order is a move that no prompt had asked for."""
 
 
 class PlayerLink(TcpLink):
@@ -57,8 +53,6 @@ class PlayerLink(TcpLink):
         self._round: _Round | None = None
         self._pause: asyncio.Handle | None = None
         self._name_refusal = b""
-        self._answers_owed = 0
-        self._was_silent = False
 
     def on_opened(self) -> None:
         self.visitor.tell(Hello("Player"))
@@ -106,17 +100,14 @@ class PlayerLink(TcpLink):
             self.write(b"Game waiting for more players.\n")
 
     def _take_order(self, round_: _Round, line: bytes) -> None:
-        is_move = not line.startswith(RENAME)
-        is_answer = is_move and self._answers_owed > 0
-        self._answers_owed -= is_answer
         if round_.order:
             self.write(b"You already have send a message.\n")
             return
-        if is_move:
-            round_.order, round_.late, round_.unasked = read_order(line), is_answer, not is_answer
-        else:
+        if line.startswith(RENAME):
             round_.order = Order(IDLE)
             self._rename(line, self._defer_name_refusal)
+        else:
+            round_.order = read_order(line)
         self.visitor.tell(Move(round_.match, round_.prompt, round_.order.move))
 
     def _rename(self, line: bytes, refuse: Callable[[bytes], None]) -> None:
@@ -186,18 +177,9 @@ class PlayerLink(TcpLink):
             self._pause = None
 
     def _end_pause(self, round_: _Round) -> bytes:
-        """The prompt, if it is still due.
-
-        A bot that answers every prompt, and whose last answer became this round's move, would stay a
-        round behind for good if it were prompted again.
-        """
+        """The prompt, if it is still due."""
         was_in_pause, round_.in_pause = round_.in_pause, False
-        if not was_in_pause or round_.late:
-            return b""
-        if not self._was_silent:  # no old answer has come, so none is on its way
-            self._answers_owed = 0
-        self._answers_owed += not round_.unasked
-        return _PROMPT
+        return _PROMPT if was_in_pause else b""
 
     def _end_round(self, round_: _Round, moved: bool, before: bytes, events: list[str]) -> None:
         self._cancel_pause()
@@ -211,7 +193,7 @@ class PlayerLink(TcpLink):
             b"E: field already has a bomb\n" if "cell_has_bomb" in events else b"",
         ]
         self.write(b"".join(parts))
-        self._round, self._name_refusal, self._was_silent = None, b"", not moved
+        self._round, self._name_refusal = None, b""
 
     def _frame(self, view: bytes, round_ended: bool) -> bytes:
         return with_length(frame(view, round_ended, self._caption))

@@ -10,6 +10,8 @@ from turnhall.gateways.tcp import TcpLink
 from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Reply, RoomState
 
+HALF_CLOSED_LINKS = 64
+"""Until it is written to, a link that has gone looks half closed, and each holds a descriptor."""
 _HALF_CLOSED_SECONDS = 600
 
 
@@ -17,6 +19,7 @@ class Gallery:
     def __init__(self, site: Site) -> None:
         self.follower = Follower(site, Traits(fleeting=True), self._note_room, self._show)
         self._links: set[SpectatorLink] = set()
+        self._half_closed: list[SpectatorLink] = []
         self._caption = Caption((), 0)
 
     def add(self, link: "SpectatorLink") -> None:
@@ -24,8 +27,15 @@ class Gallery:
             self.follower.start()
         self._links.add(link)
 
+    def note_half_closed(self, link: "SpectatorLink") -> None:
+        self._half_closed.append(link)
+        if len(self._half_closed) > HALF_CLOSED_LINKS:
+            self._half_closed.pop(0).close()
+
     def remove(self, link: "SpectatorLink") -> None:
         self._links.discard(link)
+        if link in self._half_closed:
+            self._half_closed.remove(link)
         if not self._links:
             self.follower.stop()
 
@@ -57,12 +67,16 @@ class SpectatorLink(TcpLink):
         self.write(text)
         if self._expiry:
             self._expiry.cancel()
-            self.eof_received()
+            self._expire_later()
 
     def eof_received(self) -> bool:
         """It may have closed only its sending half. Just a write can tell, so wait a while for one."""
-        self._expiry = self.site.loop.call_later(_HALF_CLOSED_SECONDS, self.close)
+        self._expire_later()
+        self._gallery.note_half_closed(self)
         return True
+
+    def _expire_later(self) -> None:
+        self._expiry = self.site.loop.call_later(_HALF_CLOSED_SECONDS, self.close)
 
     def data_received(self, data: bytes) -> None:
         """Whatever a spectator sends is dropped."""

@@ -1,4 +1,8 @@
-"""Standard input and output, each on a thread, so that neither can hold up a match."""
+"""Standard input and output, each on a thread, so that neither can hold up a match.
+
+Both threads bypass Python's buffered streams, whose locks they would hold as the process exits. A stream
+that was closed at start is None, and its number may be another file's by now.
+"""
 
 import io
 import os
@@ -20,18 +24,15 @@ _BATCH_SECONDS = 0.02
 _BACKLOG_BATCHES = 250
 
 
-class Terminal:
-    def __init__(self, site: Site, obey: Obey) -> None:
+class Printer:
+    def __init__(self, site: Site) -> None:
         self._site = site
         self._batch: list[str] = []
         self._unprinted: queue.SimpleQueue[str | None] = queue.SimpleQueue()
-        # A stream that was closed at start is None, and its number may be another file's by now.
         self.coloured = bool(sys.stdout and sys.stdout.isatty())
         if sys.stdout:
             site.links.add(self)
             threading.Thread(target=self._write, daemon=True).start()
-        if sys.stdin:
-            threading.Thread(target=self._read, args=(obey,), daemon=True).start()
 
     def print(self, text: str) -> None:
         if not self._batch:
@@ -48,8 +49,6 @@ class Terminal:
         if batch and self._unprinted.qsize() < _BACKLOG_BATCHES:
             self._unprinted.put("\n".join(batch))
 
-    # Both threads bypass Python's buffered streams, whose locks they would hold as the process exits.
-
     def _write(self) -> None:
         with suppress(OSError):
             while (text := self._unprinted.get()) is not None:
@@ -58,12 +57,18 @@ class Terminal:
                     unwritten = unwritten[os.write(sys.stdout.fileno(), unwritten) :]
         self._site.links.discard(self)
 
-    def _read(self, obey: Obey) -> None:
-        if sys.platform != "win32":  # or reading would suspend a server that runs in the background
-            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTIN])
-        obeyed = threading.Semaphore(0)
-        with suppress(OSError, RuntimeError), io.FileIO(sys.stdin.fileno(), closefd=False) as typed:
-            while line := typed.readline(limits.WIRE_REQUEST_BYTES):
-                text = line.decode(sys.stdin.encoding, "replace")
-                self._site.loop.call_soon_threadsafe(obey, text, obeyed.release)
-                obeyed.acquire()
+
+def read_commands(site: Site, obey: Obey) -> None:
+    if sys.stdin:
+        threading.Thread(target=_read, args=(site, obey), daemon=True).start()
+
+
+def _read(site: Site, obey: Obey) -> None:
+    if sys.platform != "win32":  # or reading would suspend a server that runs in the background
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTIN])
+    obeyed = threading.Semaphore(0)
+    with suppress(OSError, RuntimeError), io.FileIO(sys.stdin.fileno(), closefd=False) as typed:
+        while line := typed.readline(limits.WIRE_REQUEST_BYTES):
+            text = line.decode(sys.stdin.encoding, "replace")
+            site.loop.call_soon_threadsafe(obey, text, obeyed.release)
+            obeyed.acquire()
