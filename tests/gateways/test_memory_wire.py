@@ -1,14 +1,18 @@
 """The Memory port of a real server."""
 
+import fcntl
+import os
 import pickle
 import re
 import signal
+import subprocess
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from tests.gateways.memory_client import MemoryClient, SocketWire, begin_turn, play_out, play_turn
-from tests.support.server import PATIENCE, Server, turnhall, wait_until
+from tests.support.server import FREE_PORTS, PATIENCE, TURNHALL, Server, environment, turnhall, wait_until
 
 QUICK = ("--memory-pause", 0.001)
 HOST = ("host", "memory")
@@ -40,12 +44,18 @@ def hosted(shared_server):
     assert not re.search("ERROR|WARNING|Traceback", shared_server.log)
 
 
+def deals_shown(server):
+    return server.log.count("New deal:")
+
+
 class Table:
     """Two clients at the start of the first turn, and the deal as the console shows it."""
 
     def __init__(self, server, sit):
+        earlier = deals_shown(server)
         self.clients = self.first, self.second = sit(server), sit(server)
         assert (self.first.id, self.second.id, begin_turn(self.clients)) == ("0", "1", "0")
+        wait_until(lambda: deals_shown(server) > earlier)
         values = server.log.rpartition("New deal:")[2].split()[:16]
         places = sorted(self.first.hidden, key=lambda place: values[4 * int(place[0]) + int(place[2])])
         self.pairs = list(zip(places[::2], places[1::2], strict=True))
@@ -85,6 +95,31 @@ def test_the_console_shows_the_board_once_after_each_pair(hosted, table):
     first, second = wait_until(boards)
     assert first.count("-") == 2
     assert second == [cell for row in table.first.board for cell in row]
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_output_that_is_unread_or_closed_holds_up_no_game(tmp_path, sit, closed):
+    arguments = [*HOST, 1, 10, "--show-solution", "--memory-pause", 0.001, "--port", 0, "--data", tmp_path]
+    process = subprocess.Popen(
+        [*TURNHALL, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=environment(**FREE_PORTS),
+    )
+    with process:
+        try:
+            fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, 4096)  # a game prints four times this
+            banner = b""
+            while not re.search(rb"Its data is in.*\n", banner):
+                banner += (chunk := os.read(process.stdout.fileno(), 4096))
+                assert chunk, banner
+            if closed:
+                process.stdout.close()
+            port = int(re.search(rb"Memory on port (\d+)", banner)[1])
+            assert play_out([sit(SimpleNamespace(port_of=lambda what: port))]) == 0
+        finally:
+            process.kill()
+        assert process.stderr.read() == b""
 
 
 def test_a_refusal_goes_to_the_mover_alone_in_either_position(table):
@@ -162,11 +197,12 @@ def test_an_endless_line_costs_only_its_sender(table, offender):
 
 
 def test_a_native_player_shares_the_table_and_tables_run_at_once(hosted, table, sit):
-    native = hosted.guest("Jogador 1: -1")
+    native, earlier = hosted.guest("Jogador 1: -1"), deals_shown(hosted)
     native.ask("enter", "room", game="memory")
     client = sit(hosted)
     assert (client.id, native.room["options"]["faces"]) == ("1", 4)
     native.expect("update")
+    wait_until(lambda: deals_shown(hosted) > earlier)  # or the next table would take it for its own
     while client.begin_turn() != "-1":
         for _ in range(2):
             if client.turn == "0":

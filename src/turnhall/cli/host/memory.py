@@ -53,7 +53,7 @@ def command(
         settings.memory_pause,
         Tables(players, side, move_seconds, bots),
         once,
-        click.echo if show_solution else None,
+        show_solution,
     )
     run_server(take(Settings, given), [gateway])
 

@@ -1,7 +1,6 @@
 """The Memory port, and the tables behind it."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from turnhall.engine.setup import Setup
@@ -9,6 +8,7 @@ from turnhall.games.memory import Memory
 from turnhall.gateways.memory.link import MemoryLink
 from turnhall.gateways.memory.onlooker import Onlooker
 from turnhall.gateways.site import Gateway, Port, Site, with_walk_in
+from turnhall.gateways.terminal import Printer
 from turnhall.hall.context import Policy, WalkIn
 
 
@@ -27,7 +27,7 @@ class MemoryGateway(Gateway):
         pause: float,
         tables: Tables,
         once: bool = False,
-        show_solution: Callable[[str], None] | None = None,
+        show_solution: bool = False,
     ) -> None:
         self._port = port
         self._pause = pause
@@ -59,9 +59,9 @@ class MemoryGateway(Gateway):
 
     def _on_deal(self, setup: Setup) -> None:
         if setup.game == Memory.name:
-            self._onlooker = self._onlooker or Onlooker(
-                self._site.hall, self._show_solution, self._on_game_over
-            )
+            if self._onlooker is None:
+                show = Printer(self._site).print if self._show_solution else None
+                self._onlooker = Onlooker(self._site.hall, show, self._on_game_over)
             self._onlooker.on_deal(setup)
 
     def _on_gone(self, link: MemoryLink) -> None:
