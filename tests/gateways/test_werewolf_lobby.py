@@ -222,7 +222,9 @@ def test_a_game_that_nobody_returns_to_closes_its_room(village):
 def test_a_lobby_that_a_restart_has_emptied_gives_way_to_a_newcomer(village):
     gather(village.page, 3)
     village.restart()
-    assert village.page().enter("Bo").lobby == [{"name": "Bo", "ready": True, "isHost": True}]
+    newcomer = village.page().enter("Bo")
+    village.advance(31)
+    assert lobby_of(newcomer) == [("Bo", True, True)]
 
 
 def test_a_newcomer_does_not_end_a_game_that_a_restart_has_interrupted(village):
@@ -240,6 +242,50 @@ def test_a_token_takes_the_seat_from_an_open_link(village):
     ann.close()
     assert again.welcome["isHost"]
     assert bo.news() == again.news() == []
+
+
+def test_a_token_with_the_wrong_room_leaves_its_seat_alone(village):
+    ann, bo = gather(village.page, 2)
+    locked = village.guest().ask("create", "room", game="werewolf", password="pw")["code"]
+    ann.news()
+    for code in ("NONE", locked):
+        assert village.page(code).refusal("DO_ENTER", token=ann.token) == "not_allowed"
+    assert (ann.news(), ann.closed) == ([], None)
+    ann.send("RETURN_TO_LOBBY")
+    assert lobby_of(ann) == [("Ann", True, True), ("Bo", True, False)]
+
+    own = village.guest().ask("list_rooms", "rooms")["rooms"][0]["code"]
+    assert village.page(own).enter(token=ann.token).welcome["isHost"]
+    bo.close()
+    elsewhere = village.guest("Native").ask("create", "room", game="werewolf")["code"]
+    assert [player["name"] for player in village.page(elsewhere).enter(token=bo.token).lobby] == [
+        "Native",
+        "Bo",
+    ]
+
+
+def test_native_namesakes_are_numbered_alike_in_every_frame(village):
+    def names(frame):
+        return [player["name"] for player in frame["players"]]
+
+    ann = village.page().enter("Ann")
+    for name in ("Ann", "Ann2"):
+        native = village.guest(name)
+        native.ask("enter", "room", game="werewolf")
+        native.send("ready", code=native.code, ready=True)
+    assert names(ann.news()[-1]) == ["Ann", "Ann3", "Ann2"]
+    for seats in (["Ann", "Ann3", "Ann2"], ["Ann3", "Ann2", "Ann"]):
+        ann.send("RESTART_GAME")
+        start = ann.expect("GAME_START")
+        assert (names(start), start["myInfo"]["index"]) == (seats, seats.index("Ann"))
+        assert names(village.until(ann, "GAME_RESULT")) == seats
+
+
+def test_two_players_with_a_legal_deck_are_told_that_a_third_is_needed(village):
+    host, _ = gather(village.page, 2)
+    assert host.refusal("FINISH_SELECTION", selectedIndexes=[1, 2, 6, 7, 8, 11]) == "not_allowed"
+    assert host.heard[-1]["message"].endswith("3 players, not 2")
+    assert len([village.page().enter(name) for name in "XY"][-1].lobby) == 4
 
 
 def test_messages_sent_back_to_back_are_judged_in_order(village):

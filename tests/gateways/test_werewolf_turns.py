@@ -297,9 +297,25 @@ def test_a_dead_hunter_gets_one_more_turn(village):
     village.vote(pages, 2, 0, 0)
     assert (hunter.news(), wolf.news()) == ([start(2, "猎人", [[1], [2]], SHOT * 1000)], [])
     hunter.select(1, turn=2)
-    (result,) = wolf.news()
+    ended, result = wolf.news()
+    assert ended == end(2)
+    assert hunter.news() == [ended, result]
     assert (column(result, "dead"), column(result, "won")) == ([True, True, False], [True, False, True])
     assert result["shots"] == [{"index": 0, "target": 1}]
+
+
+@pytest.mark.parametrize("turn", [None, 2])
+def test_confirming_the_hunter_s_turn_is_no_mistake_even_in_the_next_game(village, turn):
+    hunter, wolf, slow = pages = village.deal(HUNTED)
+    village.vote(pages, 2, 0, 0)
+    village.advance(SHOT)
+    wolf.send("CONFIRM_ACTION_END", turn=turn)
+    assert gist(wolf) == ["ACTION_END", "GAME_RESULT"]
+    hunter.send("RESTART_GAME")
+    slow.expect("GAME_START")
+    slow.news()
+    slow.send("CONFIRM_ACTION_END", turn=turn)
+    assert slow.news() == []
 
 
 def test_a_villager_s_frames_and_their_times_are_the_same_whatever_is_dealt_and_done(new_village):

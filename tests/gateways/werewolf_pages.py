@@ -88,7 +88,9 @@ class LocalPage(Page):
         self.timeline, self.closed = [], None
         self._unread = deque()
         self._loop = village.loop
-        self.guest = Guest(village.hall, village.loop, village.absentees, code, self._take, self._shut)
+        self.guest = Guest(
+            village.hall, village.loop, village.absentees, village.seated, code, self._take, self._shut
+        )
 
     def _take(self, frame):
         self._unread.append(frame)
@@ -134,7 +136,7 @@ class Village(LocalHall):
 
         walk_ins = WerewolfGateway(self._options).amend(Policy(GAMES)).walk_ins
         super().start(GAMES | {"werewolf": Stacked}, walk_ins=walk_ins)
-        self.absentees = Absentees(self.hall)
+        self.absentees, self.seated = Absentees(), {}
 
     def page(self, code=None):
         return LocalPage(self, code)

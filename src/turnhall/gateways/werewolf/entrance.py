@@ -73,8 +73,7 @@ class Entrance:
     def _consider_default(self, error: Error | None) -> None:
         """An error is no obstacle: the room may have closed, and entering has the last word."""
         room = None if error else self._visitor.room
-        playing = self._default is not None and self._default.playing
-        if room and not self._absentees.reset_if_empty(room, playing) and (refusal := self._objection(room)):
+        if room and not self._absentees.reset_if_empty(room) and (refusal := self._objection(room)):
             self._on_refused(refusal)
         else:
             self._join(Enter(Werewolf.name))

@@ -28,15 +28,15 @@ class WerewolfGateway(Gateway):
 
     async def open(self, site: Site) -> None:
         if self._listening:
-            site.websockets[PATH] = partial(_Connection, site, Absentees(site.hall))
+            site.websockets[PATH] = partial(_Connection, site, Absentees(), {})
             site.notices.append(f"Werewolf at {PATH} on the web port")
 
 
 class _Connection(TextSocket):
-    def __init__(self, site: Site, absentees: Absentees, query: str) -> None:
+    def __init__(self, site: Site, absentees: Absentees, seated: dict[str, str], query: str) -> None:
         super().__init__(site.sockets)
         code = dict(parse_qsl(query)).get("room", "").strip().upper() or None
-        self._new_guest = partial(Guest, site.hall, site.loop, absentees, code)
+        self._new_guest = partial(Guest, site.hall, site.loop, absentees, seated, code)
 
     def on_opened(self) -> None:
         self._guest = self._new_guest(self.send, partial(self.close, WSCloseCode.POLICY_VIOLATION))

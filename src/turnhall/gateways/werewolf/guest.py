@@ -23,7 +23,6 @@ from turnhall.protocol.replies import Error, Left, Reply, RoomState
 from turnhall.protocol.requests import Leave
 
 WAITING_MESSAGES = 256
-RETRY_SECONDS = 1
 
 _FLOODED = frames.error(Code.RATE_LIMITED, f"a message was dropped, as {WAITING_MESSAGES} are waiting")
 
@@ -34,13 +33,17 @@ class Guest:
         hall: Hall,
         loop: asyncio.AbstractEventLoop,
         absentees: Absentees,
+        seated: dict[str, str],
         code: str | None,
         send: Callable[[bytes], None],
         close: Callable[[str], None],
     ) -> None:
+        """`seated` is shared by all guests: the room in which each token has a seat on this wire."""
         self._hall = hall
         self._loop = loop
         self._absentees = absentees
+        self._seated = seated
+        self._token = ""
         self._code = code
         self._write = send
         self._close = close
@@ -87,6 +90,9 @@ class Guest:
             raise Refused(Code.NOT_ALLOWED, "send DO_ENTER first")
         elif message.name is None and not message.token:
             raise Refused(Code.BAD_MESSAGE, "DO_ENTER needs a name or a token")
+        elif self._code and (held := self._seated.get(message.token or "")) not in (None, self._code):
+            # Judged here, because a hello would take that seat from its link, whatever came of entering.
+            raise Refused(Code.NOT_ALLOWED, f"that token has a seat in room {held}, and cannot enter another")
         elif self._linked:
             self._visitor = Visitor(self._hall, Traits(), self._hear, self._go_on)
             self._entrance = Entrance(self._visitor, self._absentees, self._code, self._sit, self._turn_away)
@@ -94,6 +100,7 @@ class Guest:
 
     def _sit(self, room: RoomState, token: str) -> None:
         assert self._visitor is not None
+        self._token, self._seated[token] = token, room.code
         self._entrance, self._seat = None, Seat(self._visitor, room, token, self._send)
 
     def _turn_away(self, error: Error) -> None:
@@ -127,15 +134,9 @@ class Guest:
             self._leave()
 
     def _leave(self) -> None:
-        def answered(error: Error | None) -> None:
-            if error and error.code in (Code.UNAVAILABLE, Code.RATE_LIMITED):
-                self._loop.call_later(RETRY_SECONDS, self._leave)
-            else:
-                self._end_visit()
-
         if self._seat and self._visitor:
             self._leaving = True
-            self._visitor.ask(Leave(self._seat.room.code), answered)
+            self._visitor.insist(self._loop, Leave(self._seat.room.code), lambda _error: self._end_visit())
 
     def _dismiss(self, code: str, why: str) -> None:
         self._end_visit()
@@ -146,6 +147,8 @@ class Guest:
             self._close(code)
 
     def _end_visit(self) -> None:
+        if self._seat:
+            self._seated.pop(self._token, None)
         if self._visitor:
             self._absentees.discard(self._visitor.id, self._leave)
             self._visitor.disconnect()

@@ -63,29 +63,44 @@ class Narrator:
         """That of the last match, unless the host has chosen one since."""
         self._earlier = earlier and earlier.id
         self._match = ""
+        self._names: list[str] = []
+        """By seat, as they were when the match was first shown."""
         self._ended_turns = 0
+        self._open_hunt: int | None = None
+        self._ended_hunt: int | None = None
+        """The Hunter's turn in the last match. Nothing waits for its confirmation, so that may come late."""
 
     def has_ended(self, turn: int | None) -> bool:
         """Whether this turn, or else any, has had its ACTION_END."""
         return 1 <= (1 if turn is None else turn) <= self._ended_turns
 
-    def tell(self, update: Update, seating: Seating) -> Iterator[bytes]:
+    def may_be_confirmed(self, turn: int | None) -> bool:
+        return self.has_ended(turn) or (self._ended_hunt is not None and turn in (None, self._ended_hunt))
+
+    def tell(self, update: Update, names: list[str]) -> Iterator[bytes]:
+        """`names` are by seat."""
         view: WerewolfView | None = _decode_view(update.view)
         first, self._match = update.match != self._match, update.match
         was_playing, self.playing = self.playing, update.seat is not None and update.result is None
         before, question = self.questions.open, question_in(update, view) if view else None
         self.questions.follow(update, question)
+        if first:
+            self._names = names
         if first and view:
             self.deck = view.deck
         if update.seat is None or not (first or was_playing):
             return
         if update.result:
-            yield _ending(seating, view, update.result)
+            self._ended_hunt, self._open_hunt = self._open_hunt, None
+            if self._ended_hunt:
+                yield frames.action_end(self._ended_hunt)
+            yield _ending(self._names, view, update.result)
             return
         assert view is not None
+        self._open_hunt = view.steps + 1 if view.phase is Phase.HUNT else None
         if first:
             self._ended_turns = 0
-            yield frames.game_start(_names(seating), update.seat, view)
+            yield frames.game_start(self._names, update.seat, view)
         if first and update.match == self._earlier:
             yield from self._catch_up(update, view)
         else:
@@ -142,11 +157,7 @@ def _ms(update: Update) -> int:
     return max(clock.ms, 0) if clock else 0
 
 
-def _ending(seating: Seating, view: WerewolfView | None, result: Result) -> bytes:
+def _ending(names: list[str], view: WerewolfView | None, result: Result) -> bytes:
     if view is None or view.reveal is None:
         return frames.error("aborted", result.reason or "the game is over, and cannot be shown")
-    return frames.game_result(_names(seating), view.reveal, result)
-
-
-def _names(seating: Seating) -> list[str]:
-    return [player.name for player in seating.players]
+    return frames.game_result(names, view.reveal, result)

@@ -5,7 +5,7 @@ from functools import partial
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
-from turnhall.games.werewolf.cards import CENTRE_CARDS
+from turnhall.games.werewolf.cards import CENTRE_CARDS, MIN_SEATS
 from turnhall.gateways.visitor import Visitor
 from turnhall.gateways.werewolf import frames, messages
 from turnhall.gateways.werewolf.narrator import Narrator
@@ -28,7 +28,7 @@ class Seat:
         self.hear_room(room)
 
     def hear_room(self, room: RoomState) -> None:
-        self.room = room
+        self.room, self._names = room, frames.wire_names(room)
         if (lobby := frames.lobby(room)) != self._lobby:
             self._lobby = lobby
             self._send(lobby)
@@ -42,7 +42,7 @@ class Seat:
         seating = self.room.match
         if seating is None or seating.id != update.match:
             return
-        for frame in self.narrator.tell(update, seating):
+        for frame in self.narrator.tell(update, [self._names[player.id] for player in seating.players]):
             self._send(frame)
         if update.result:
             self._unfix_table()
@@ -59,7 +59,7 @@ class Seat:
                 # A dialog may be closed after the limit, or when none is awaited. That is no mistake.
                 if move := narrator.questions.confirm(message, shown):
                     ask(move)
-                elif not narrator.has_ended(message.turn):
+                elif not narrator.may_be_confirmed(message.turn):
                     raise Refused(Code.STALE_PROMPT, "there is no such ACTION_END to confirm")
             case messages.Vote():
                 ask(narrator.questions.vote(message))
@@ -89,7 +89,7 @@ class Seat:
         def start(error: Error | None) -> None:
             if error:
                 self._report(error)
-            elif deck and len(deck) != self._cards_needed:
+            elif deck and len(self.room.members) >= MIN_SEATS and len(deck) != self._cards_needed:
                 problem = (
                     f"the deck needs {self._cards_needed} cards, three more than players, not {len(deck)}"
                 )
