@@ -29,7 +29,8 @@ class WerewolfText(TextBoard):
     def _account(self, action: Mapping[str, Any]) -> str:
         parts = [_DEEDS[action["kind"]].format(self._places(action["targets"]))] if action["targets"] else []
         parts += [f"{self._places([card['position']])}: {card['role']}" for card in action["seen"]]
-        return f"as {action['role']}: {'; '.join(parts) or ('nobody' if action['kind'] == 'meet' else 'nothing')}"
+        otherwise = "nobody" if action["kind"] == "meet" else "nothing"
+        return f"as {action['role']}: {'; '.join(parts) or otherwise}"
 
     def draw(self, view: Any, seat: int | None) -> str:
         if reveal := view["reveal"]:

@@ -13,6 +13,7 @@ export function createDeckPicker(toolkit, change) {
   const { h, t, fill } = toolkit;
   const presets = h("div", { class: "ww-presets", role: "group", "aria-label": t("werewolf.deck.presets") });
   const box = h("div", { class: "ww-box", role: "group", "aria-label": t("option.deck") });
+  const count = h("strong", { class: "ww-count" });
   const summary = h("div", { class: "stack tight", role: "status" });
   const inPlay = h("div");
   const allRoles = h("details", null, h("summary", null, t("werewolf.deck.all")), glossary(toolkit, ROLES));
@@ -85,15 +86,9 @@ export function createDeckPicker(toolkit, change) {
       box,
       ROLES.map((role) => cardsOf(role).map((card) => cardButton(role, card))),
     );
+    fill(count, t("werewolf.deck.count", counts), " · ", t("werewolf.deck.players", { count: seats() }));
     fill(
       summary,
-      h(
-        "strong",
-        null,
-        t("werewolf.deck.count", counts),
-        " · ",
-        t("werewolf.deck.players", { count: seats() }),
-      ),
       h("p", { class: counts.have === counts.need ? "muted small" : "ww-warning" }, standing()),
       warningsFor(roles).map((warning) => h("p", { class: "ww-warning" }, t(`werewolf.warning.${warning}`))),
     );
@@ -108,6 +103,7 @@ export function createDeckPicker(toolkit, change) {
       { class: "werewolf ww-deck stack" },
       h("h3", null, t("option.deck")),
       presets,
+      count,
       box,
       summary,
       inPlay,
