@@ -191,7 +191,7 @@ def test_at_a_steady_table_the_board_stands_still_for_a_player_before_the_time_r
 
 
 def test_a_spectator_sees_no_secret_and_a_replay_reveals_the_buried_specials(visitors, server):
-    # A map this large has some twenty buried specials.
+    # A map this large always has some buried specials.
     first, second = server.table("bomberman", **UNHURRIED | {"width": 99, "height": 99, "rounds": 1})
     match, opening = first.update["match"], first.update["view"]
     page = visitors.open(f"/m/{match}", device=DESKTOP)

@@ -6,7 +6,7 @@ import { beside, DIRECTIONS, isWall } from "./view.js";
 /** @import { Bomb, Cell, Player, View } from "./view.js" */
 
 /** @type {Record<string, string>} */
-const ART = { W: "wall", w: "crate", r: "reach", b: "extra", h: "spare-hat" };
+const ART = { w: "crate", r: "reach", b: "extra", h: "spare-hat" };
 const SHORT_FUSE = 2;
 
 /** @type {(view: View, bomb: Bomb) => Cell[]} */
@@ -55,14 +55,14 @@ function createMarks(toolkit) {
 
 /**
  * A layer for each row, so that a special taken on the largest map redraws a hundredth of it.
- * @param {Toolkit} toolkit @param {number} height
+ * @param {Toolkit} toolkit @param {number} height @param {Record<string, string>} art By tile.
  */
-function createTerrain(toolkit, height) {
+function createTerrain(toolkit, height, art) {
   const rows = Array.from({ length: height }, () => ({ tiles: "", marks: createMarks(toolkit) }));
   return {
     element: toolkit.h(
       "div",
-      { class: "layer terrain" },
+      { class: "layer" },
       rows.map(({ marks }) => marks.element),
     ),
     /** @param {string[]} map */
@@ -71,7 +71,7 @@ function createTerrain(toolkit, height) {
         if (row.tiles === map[y]) continue;
         row.tiles = map[y] ?? "";
         row.marks.draw(
-          [...row.tiles].flatMap((tile, x) => (ART[tile] ? { x, y, look: `art-${ART[tile]}` } : [])),
+          [...row.tiles].flatMap((tile, x) => (art[tile] ? { x, y, look: `art-${art[tile]}` } : [])),
         );
       }
     },
@@ -138,7 +138,9 @@ function bombMarks({ bombs, players }) {
 /** @param {BoardContext} context */
 export function createArena(context) {
   const { h, t, players, options } = context;
-  const terrain = createTerrain(context, options.height);
+  // Solid walls are most of the map and never change. On a layer of their own they are painted once.
+  const walls = createTerrain(context, options.height, { W: "wall" });
+  const terrain = createTerrain(context, options.height, ART);
   const [ground, raised, bombs] = [createMarks(context), createMarks(context), createMarks(context)];
   const pawns = players.map((_, seat) => createPawn(context, seat));
   const element = h(
@@ -147,7 +149,7 @@ export function createArena(context) {
     h(
       "div",
       { class: "floor" },
-      [terrain, ground, raised, ...pawns, bombs].map((part) => part.element),
+      [walls, terrain, ground, raised, ...pawns, bombs].map((part) => part.element),
     ),
   );
 
@@ -163,6 +165,7 @@ export function createArena(context) {
     element,
     /** @param {Frame<View>} frame @param {number} glideMs */
     draw(frame, glideMs) {
+      walls.draw(frame.view.map);
       terrain.draw(frame.view.map);
       ground.draw(groundMarks(frame));
       raised.draw(raisedMarks(frame));

@@ -24,6 +24,9 @@ export const replayPace = 20;
 
 const REPLAY_ROUND_MS = 240;
 const LONGEST_GLIDE_MS = 240;
+/** Rounds quicker than this are drawn only now and then, which leaves the page time to read them all. */
+const RUSH_ROUND_MS = 20;
+const RUSH_DRAWING_MS = 100;
 const BANNER_MS = 2200;
 const LARGEST_SMALL_TABLE = 4;
 const LEGEND = { fox: "fox", reach: "more_reach", extra: "more_bombs", "spare-hat": "hat", star: "stun" };
@@ -60,7 +63,8 @@ export function createBoard(context) {
   /** @type {Frame<View>} */
   let newest;
   let drawing = 0;
-  let glideMs = 0;
+  let drawnAt = 0;
+  let roundMs = Number.POSITIVE_INFINITY;
   let roundEndedAt = 0;
   let bannerTimer = 0;
 
@@ -109,12 +113,19 @@ export function createBoard(context) {
   }
 
   function draw() {
+    const rushing = roundMs < RUSH_ROUND_MS;
+    if (rushing && performance.now() - drawnAt < RUSH_DRAWING_MS) {
+      drawing = requestAnimationFrame(draw);
+      return;
+    }
     drawing = 0;
-    arena.draw(newest, glideMs);
+    // A step takes no longer than the last round did, so that no figure is drawn behind its time.
+    arena.draw(newest, rushing ? 0 : Math.min(roundMs, LONGEST_GLIDE_MS));
     for (const part of [clock, scores, controls]) part?.draw(newest);
     write(status, statusOf(newest));
     element.classList.toggle("hunted", newest.seat === newest.view.fox && !newest.result);
     element.classList.toggle("paused", Boolean(newest.paused));
+    drawnAt = performance.now();
   }
 
   return {
@@ -122,8 +133,7 @@ export function createBoard(context) {
     render(frame) {
       newest = frame;
       if (endsRound(frame)) {
-        // A step takes as long as the last round did, so that a quick table is never drawn behind its time.
-        glideMs = Math.min(performance.now() - roundEndedAt, LONGEST_GLIDE_MS);
+        roundMs = performance.now() - roundEndedAt;
         roundEndedAt = performance.now();
       }
       const news = frame.events
