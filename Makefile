@@ -6,20 +6,25 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/turnhall serve $(ARGS)
 
-test: .venv/installed-test
-	$(BIN)/pytest -n auto $(ARGS)
+test: .venv/installed-test node_modules/installed
+	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
 
-lint: .venv/installed-test .venv/installed-lint
+lint: .venv/installed-test .venv/installed-lint node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 golden: .venv/installed-test
 	$(BIN)/pytest -k golden --update-golden bench
 
 bench: .venv/installed-test
 	$(BIN)/python -m benchmarks.contest
+
+# Without npm, the tests that need its packages say that they are skipped.
+node_modules/installed: package.json
+	-npm install --silent && touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

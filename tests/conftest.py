@@ -1,11 +1,12 @@
 import os
+import tomllib
 from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from tests.support.local import LocalHall
-from tests.support.server import Server
+from tests.support.server import Server, turnhall
 from turnhall.conformance import transcript
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -16,6 +17,17 @@ GOLDEN = Path(__file__).parent / "golden"
 
 def pytest_addoption(parser):
     parser.addoption("--update-golden", action="store_true", help="rewrite the golden playthroughs")
+    parser.addoption(
+        "--no-skips", action="store_true", help="fail a test that lacks a tool, in place of skipping it"
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips") and "recordings" not in item.fixturenames:
+        report.outcome, report.longrepr = "failed", str(report.longrepr)
+    return report
 
 
 @pytest.fixture
@@ -51,6 +63,23 @@ def start_server(tmp_path_factory):
     yield start
     for server in servers:
         server.close()
+
+
+@pytest.fixture
+def make_game(tmp_path):
+    """Runs `turnhall new game`. Gives its folder, and the variables under which it counts as installed."""
+
+    def make(name):
+        assert turnhall("new", "game", name, cwd=tmp_path).returncode == 0
+        project = tomllib.loads((tmp_path / name / "pyproject.toml").read_text())["project"]
+        record = tmp_path / name / f"{project['name']}-1.dist-info"
+        record.mkdir()
+        (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {project['name']}\nVersion: 1\n")
+        target = project["entry-points"]["turnhall.games"][name]
+        (record / "entry_points.txt").write_text(f"[turnhall.games]\n{name} = {target}\n")
+        return tmp_path / name, {"PYTHONPATH": str(tmp_path / name)}
+
+    return make
 
 
 @pytest.fixture(scope="module")

@@ -4,10 +4,12 @@ from turnhall.engine.bots import Bot, Explained, Turn, random_bot
 from turnhall.engine.commands import Control, Extend, Pause, Resume
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.game import Event, Game
+from turnhall.engine.numbering import Numbering
 from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.options import Options, Seconds
 from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
+from turnhall.engine.text import TextBoard
 
 __all__ = [
     "Bot",
@@ -17,6 +19,7 @@ __all__ = [
     "Extend",
     "Game",
     "GameFault",
+    "Numbering",
     "OfflineMatch",
     "Options",
     "Pause",
@@ -25,6 +28,7 @@ __all__ = [
     "Resume",
     "Rng",
     "Seconds",
+    "TextBoard",
     "Turn",
     "random_bot",
 ]

@@ -1,3 +1,4 @@
 from turnhall.cli import main
 
-main(prog_name="turnhall")
+if __name__ == "__main__":
+    main(prog_name="turnhall")

@@ -4,11 +4,15 @@ import inspect
 import logging
 from collections.abc import Mapping
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TypeVar
 
-from turnhall.engine.errors import Code, Refused
+from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.engine.game import Game, GameType
 from turnhall.engine.options import options_schema
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +26,31 @@ def installed_games() -> dict[str, GameType]:
         except Exception:
             log.exception("The game %s (%s) could not be loaded", entry.name, entry.value)
     return games
+
+
+def entry_for(name: str) -> EntryPoint | None:
+    return next(iter(entry_points(group="turnhall.games", name=name)), None)
+
+
+def load_game(name: str) -> GameType:
+    """One game alone. If it does not load, the GameFault's cause says why."""
+    entry = _known_entry(name)
+    try:
+        return _load(entry)
+    except Exception as error:
+        raise GameFault(f"the game {name} ({entry.value}) could not be loaded") from error
+
+
+def source_of(name: str) -> Path:
+    """The game's top-level package or module, found without running it."""
+    spec = find_spec(_known_entry(name).module.partition(".")[0])
+    if spec is None or spec.origin is None:
+        raise GameFault(f"the source of {name} cannot be found; install it with `pip install -e`")
+    return Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
+
+
+def _known_entry(name: str) -> EntryPoint:
+    return find_game({entry.name: entry for entry in entry_points(group="turnhall.games")}, name)
 
 
 def _load(entry: EntryPoint) -> GameType:
@@ -41,7 +70,9 @@ def board_folder(rules: GameType) -> Path | None:
     return folder if (folder / "board.js").is_file() else None
 
 
-def find_game(games: Mapping[str, GameType], name: str) -> GameType:
+def find_game(games: Mapping[str, T], name: str) -> T:
     if name not in games:
-        raise Refused(Code.NO_SUCH_GAME, f"there is no game {name!r:.40}; there are: {', '.join(games)}")
+        raise Refused(
+            Code.NO_SUCH_GAME, f"there is no game {name!r:.40}; there are: {', '.join(sorted(games))}"
+        )
     return games[name]

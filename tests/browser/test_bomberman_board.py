@@ -81,7 +81,7 @@ def expect_pawn_at(page, seat, x, y):
 def test_one_tap_plays_the_house_on_one_phone_screen_and_goes_on_without_a_press(visitors):
     page = visitors.against_bots("bomberman")
     expect(page.locator(".pawn.own .figure")).to_be_visible()
-    expect(page.get_by_role("timer")).not_to_have_text(re.compile("^(180|179) "))
+    expect(page.get_by_role("timer")).not_to_have_text(re.compile("^(120|119) "))
     for part in (".arena", ".scores", ".pad", ".arms"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     page.get_by_role("button", name="Pause").click()

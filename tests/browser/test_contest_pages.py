@@ -163,6 +163,7 @@ def test_an_organiser_runs_a_tournament_from_its_form_to_its_exports(visitors, s
     expect(page.locator(".outlook")).to_contain_text("Jan 1, 2099, 10:00")
     press(page, "Start")
     answer(page, "Start")
+    expect(page.get_by_role("button", name="Pause")).to_be_focused()
     first = ada.expect("update")["match"]
     expect(page.get_by_role("link", name="Watch")).to_have_attribute("href", f"m/{first}")
     visitors.inspect(page, "contest-running")
@@ -264,6 +265,15 @@ def test_a_knockout_has_a_bracket_and_a_swiss_has_rounds(visitors, server, bots)
     visitors.inspect(page, "contest-rounds")
 
 
+def test_a_larger_table_shows_its_placings(visitors, server, bots):
+    tournament = finished(server, bots[:4], seats=3)
+    page = visitors.open(f"/t/{tournament}#results")
+    last = pairings(server, tournament)[-1]
+    expect(page.locator(".pairing").last.locator("li > :last-child")).to_have_text(
+        [f"#{rank}" for rank in last["legs"][0]["ranks"]]
+    )
+
+
 def test_sixty_entrants_stay_in_place_as_results_come_and_fit_a_wall(visitors, server, bots):
     tokens = accounts(server, *(f"Student {number}" for number in range(54)))
     tournament = started(server, [*bots, *tokens], no_show_seconds=600)
@@ -286,6 +296,10 @@ def test_sixty_entrants_stay_in_place_as_results_come_and_fit_a_wall(visitors, s
     expect(table.locator(f"a.loss[href='m/{match}']")).to_have_text("0")
     expect(table.locator("td > a:focus")).to_have_count(1)
     assert table.evaluate("area => [area.scrollLeft, area.scrollTop]") == position
+    visitors.tolerated = "ERR_INTERNET_DISCONNECTED"
+    for offline in (True, False):
+        page.context.set_offline(offline)
+        expect(page.get_by_text("this page may be out of date")).to_be_visible(visible=offline)
     page.close()
 
     wall = visitors.open(f"/t/{tournament}?projector", device=WALL)
@@ -429,7 +443,7 @@ def test_an_organiser_imports_a_roster_and_reissues_a_token(visitors, server):
     bot = server.connect().hello(token=first["token"])
     visitors.inspect(page, "account-organiser")
     page.get_by_label("Search").fill("zoë")
-    expect(page.locator(".choices .presence")).to_have_text(["online"])
+    expect(page.locator(".account-list .presence")).to_have_text(["online"])
     press(page, "New token: r1")
     press(page.get_by_role("dialog"), "Replace")
     assert bot.expect("error")["code"] == "bad_token"

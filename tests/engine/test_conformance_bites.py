@@ -1,10 +1,12 @@
 """The conformance check must fail for games that are broken on purpose."""
 
 import itertools
+import textwrap
 
 import pytest
 
 from tests.support.plugins.trial_games import TicTacToe
+from turnhall import GameFault, OfflineMatch
 from turnhall.conformance import ConformanceError, check_game
 from turnhall.games.memory import Memory
 
@@ -49,6 +51,24 @@ class Endless(TicTacToe):
         return 50
 
 
+class Unfinishable(Endless):
+    patience = 3
+
+
+class Contrary(TicTacToe):
+    def ask(self, seat):
+        super().ask(seat, free=True)
+
+    def refuse_move(self, seat, move):
+        return "never the centre" if move == 4 or move not in self.moves(seat) else None
+
+
+class FailsLate(TicTacToe):
+    def play(self, seat, move):
+        assert self.board[0] is None or move != 8
+        super().play(seat, move)
+
+
 class ListsTooMuch(TicTacToe):
     def moves(self, seat):
         return [*super().moves(seat), 9]
@@ -63,13 +83,24 @@ class ListsTooMuch(TicTacToe):
         (Unrepeatable, "replay"),
         (ChangedByLooking, "replay"),
         (Endless, "move cap"),
+        (Unfinishable, "no match of random play ends"),
+        (Contrary, "offered 4, which refuse_move refuses"),
         (ListsTooMuch, "IndexError"),
     ],
 )
 def test_a_broken_game_fails_with_its_seed(rules, problem):
     with pytest.raises(ConformanceError, match=problem) as raised:
         check_game(rules)
-    assert "seed 'check-" in str(raised.value)
+    assert "seed='check-" in str(raised.value)
+
+
+def test_a_failure_comes_with_a_short_recipe_that_reproduces_it():
+    with pytest.raises(ConformanceError) as raised:
+        check_game(FailsLate, rounds=10)
+    recipe = textwrap.dedent(str(raised.value).partition("To get there:")[2])
+    assert recipe.count("table.") <= 4
+    with pytest.raises(GameFault):
+        exec(recipe, {"OfflineMatch": OfflineMatch, "FailsLate": FailsLate})
 
 
 def test_leaks_are_unchecked_without_a_redeal():

@@ -76,7 +76,7 @@ def test_the_python_client_upgrades_by_default(hosted):
     bot.client.eio.disconnect(abort=True)
 
 
-@pytest.mark.skipif(not (JS / "node_modules").is_dir(), reason="run `npm install` in tests/js")
+@pytest.mark.skipif(not (JS.parents[1] / "node_modules").is_dir(), reason="needs `npm install`")
 def test_javascript_clients_finish_a_tournament(hosted):
     run = subprocess.run(["node", JS / "play.js", hosted.url], capture_output=True, text=True, timeout=120)
     assert run.returncode == 0, run.stderr

@@ -172,7 +172,73 @@ def test_a_pair_who_both_vanish_in_a_game_without_forfeits_do_not_hold_it_up(loc
     field.drop("e0")
     field.drop("e1")
     local.advance(8)
+    assert (field.record.status, field.record.winners) == ("finished", [])
+    assert [row.points for row in field.table.values()] == [0, 0]
+    assert field.rating("e0", "bomberman").matches == 0
+
+
+def test_two_bots_that_are_never_online_together_do_not_hold_it_up(local):
+    field = Field(local, 2).begin(absent=["e0", "e1"], no_show_seconds=30)
+    for name in ["e0", "e1"] * 5:
+        field.connect(name)
+        local.advance(1)
+        field.drop(name)
+        local.advance(9)
     assert field.record.status == "finished"
+
+
+@pytest.mark.parametrize("terms", [{"pause_seconds": 600}, {"options": {"move_seconds": 86_400}}])
+def test_a_players_own_tournament_is_unrated_and_gives_way_to_an_organisers(local, terms):
+    field = Field(local, 2)
+    first, second = map(field.connect, field.names)
+    own = first.ask("create_tournament", "tournament", terms={"game": "tictactoe", "join": True, **terms})[
+        "id"
+    ]
+    second.send("tournament", tournament=own, action="join")
+    first.send("tournament", tournament=own, action="start")
+    field.begin()
+    local.advance(2)
+    field.play()
+    assert field.record.status == "finished"
+    field.id = own
+    field.finish()
+    assert ([leg.ending for leg in field.legs], field.rating("e0").matches) == (["played"], 1)
+
+
+def test_leaving_a_ladder_match_frees_a_player_for_a_tournament(local):
+    field = Field(local, 3)
+    for name in field.names:
+        field.connect(name)
+    for name in ("e0", "e1"):
+        field.bots[name].ask("ladder", "pong", game="tictactoe")
+    local.advance(1)
+    field.names = ["e0", "e2"]
+    field.begin(absent=field.names)
+    field.bots["e0"].send("leave", code=field.bots["e0"].expect("room")["code"])
+    assert field.running == 1
+
+
+def test_a_waiting_tournament_passes_on_from_an_absent_host_and_expires_unattended(local):
+    field = Field(local, 2)
+    first, second = map(field.connect, field.names)
+    field.id = first.ask("create_tournament", "tournament", terms={"game": "nope", "join": True})["id"]
+    second.send("tournament", tournament=field.id, action="join")
+    field.drop("e0")
+    local.advance(62)
+    assert [player.id for player in (field.record.host, *field.record.entrants)] == ["e1", "e1"]
+    field.drop("e1")
+    local.advance(86_402)
+    assert field.record.status == "cancelled"
+
+
+def test_the_disqualified_stay_out_and_a_reason_is_one_line(local):
+    field = Field(local, 1)
+    field.id = field.boss.ask("create_tournament", "tournament", terms={"game": "nope"})["id"]
+    field.act("enrol", names=["e0"])
+    cheat, request = field.connect("e0"), {"tournament": field.id, "particulars": {"reason": "\x1b[2J"}}
+    assert "U+001B" in cheat.refused("tournament", action="leave", **request)["message"]
+    field.act("disqualify", names=["e0"])
+    assert "disqualified" in cheat.refused("tournament", tournament=field.id, action="join")["message"]
 
 
 def test_an_entrant_who_is_connected_but_never_moves_is_soon_absent(local):

@@ -47,11 +47,31 @@ def test_a_delayed_start_is_called_off_if_somebody_leaves(local):
     assert first.drain()[-1]["type"] == "update"
 
 
+def test_nobody_is_dealt_in_against_a_closed_tab(local):
+    ghost = enter(local)
+    ghost.close()
+    waiting = enter(local)
+    local.advance(11)
+    assert [member["id"] for member in waiting.drain()[-1]["members"]] == [waiting.id]
+    waiting.close()
+    assert local.guest().ask("list_rooms", "rooms")["rooms"] == []
+    enter(local)
+    assert local.rejoin(waiting).expect("update")["seat"] == 0
+
+
 def test_a_hosted_walk_in_room_is_an_ordinary_one(local):
     local.restart(walk_ins={"memory": WalkIn(hosted=True, only_one=True, options={"side": 2})})
     host = enter(local, "memory")
     assert len(host.ask("start", "update", code=host.code)["view"]["board"]) == 4
     assert enter(local, "memory").code == host.code
+
+
+def test_a_full_room_of_absentees_makes_way_for_a_newcomer(local):
+    local.restart(walk_ins={"tictactoe": WalkIn(hosted=True, only_one=True)})
+    for client in (enter(local), enter(local)):
+        client.close()
+    local.advance(31)
+    assert len(enter(local).room["members"]) == 1
 
 
 def test_numbered_names_take_the_lowest_free_number_and_renames_stay_unique(local):

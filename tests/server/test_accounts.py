@@ -44,6 +44,29 @@ def test_a_second_roster_adds_latecomers_and_keeps_tokens(server):
     server.connect().hello(token=token)
 
 
+def test_pseudonyms_are_never_dropped_or_listed_in_the_order_of_the_class(server):
+    imported(server, "username\nknown")
+    assert (
+        "line 2" in server.operate("POST", "/roster", csv="username\nknown", pseudonyms=True).json()["detail"]
+    )
+    rows = imported(server, "username,pseudonym\nfirst,Wren\nsecond,Ibex\nthird,Otter")
+    made = server.operate("POST", "/tournaments", game="nope").json()["id"]
+    state = server.operate("POST", f"/tournaments/{made}/actions/enrol", names=list(rows)).json()
+    assert [entrant["name"] for entrant in state["entrants"]] == ["Ibex", "Otter", "Wren"]
+
+
+def test_a_noisy_address_does_not_lock_its_class_out(start_server):
+    server = start_server()
+    with httpx.Client(base_url=f"{server.url}/api/auth", trust_env=False, timeout=30) as web:
+        web.post("/register", json=dict.fromkeys(["username", "password", "firstname", "lastname"], "honest"))
+        statuses = [
+            web.post("/login", json={"username": f"n{n % 300}", "password": "barley"}).status_code
+            for n in range(301)
+        ]
+        assert statuses == [401] * 300 + [429]
+        assert web.post("/login", json={"username": "honest", "password": "honest"}).status_code == 200
+
+
 def test_a_roster_that_clashes_names_the_line_and_imports_nothing(server, tmp_path):
     admin(server, "organiser", "squatter")
     (tmp_path / "class.csv").write_text("username\ninnocent\nSquatter\n")
@@ -69,7 +92,7 @@ def test_a_token_can_be_reissued_and_revoked_which_ends_its_connection(server):
 def test_a_guest_cannot_take_an_accounts_name_or_pseudonym(server):
     earlier = server.guest("Zoë")
     pseudonym = imported(server, "username\nZoë", pseudonyms=True)["Zoë"]["pseudonym"]
-    for name in ("ZOE\u0308", pseudonym.lower()):
+    for name in ("ZOE\u0308", pseudonym.lower(), "Zo\u200bë", "The Operator"):
         assert server.connect().refused("hello", name=name)["code"] == "name_taken"
     assert server.connect().ask("hello", "welcome", token=earlier.token)["player"]["name"] == "Zoë (guest)"
 

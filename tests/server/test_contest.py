@@ -60,7 +60,9 @@ def test_the_command_line_runs_a_tournament_from_roster_to_export(start_server, 
     assert final in run("tournament", "list")
     pairings = server.get(f"/api/tournaments/{final}/pairings").json()
     assert [pairing["decided"] for pairing in pairings] == [True] * 3
-    assert [bool(line) for line in server.get(f"/api/tournaments/{final}/ratings").json()] == [
+    assert sorted(
+        (bool(line) for line in server.get(f"/api/tournaments/{final}/ratings").json()), reverse=True
+    ) == [
         True,
         True,
         False,

@@ -61,6 +61,10 @@ def test_a_bad_query_names_its_parameter(server):
     assert "limit" in response.text
 
 
+def test_an_unknown_path_is_a_json_404(server):
+    assert server.get("/api/nothing").json() == {"error": "404 Not Found"}
+
+
 def test_openapi_describes_every_route(server):
-    paths = server.get("/api/openapi.json").json()["paths"]
+    paths = server.get("/schema/openapi.json").json()["paths"]
     assert paths.keys() >= {"/healthz", "/api/games", "/api/rooms", "/api/matches", "/api/matches/{match}"}

@@ -5,8 +5,11 @@ import logging
 import click
 
 from turnhall.cli.admin import admin
+from turnhall.cli.author import check, dev, new
 from turnhall.cli.bots import bot, simulate
 from turnhall.cli.host import host
+from turnhall.cli.play import play
+from turnhall.cli.replay import replay
 from turnhall.cli.serve import serve
 from turnhall.cli.tournament import tournament
 
@@ -18,5 +21,5 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
 
 
-for command in (serve, host, bot, simulate, tournament, admin):
+for command in (serve, host, bot, play, simulate, tournament, replay, new, check, dev, admin):
     main.add_command(command)

@@ -1,5 +1,6 @@
 """`turnhall bot` and `turnhall simulate`."""
 
+import os
 import secrets
 import sys
 from contextlib import redirect_stdout
@@ -108,8 +109,19 @@ def _outcome(finished: "Finished") -> str:
 @click.option("--seed", help="Any text; the same one gives the same matches.", show_default="a new one")
 @game_options
 @click.option("--json", "as_json", is_flag=True, help="Print the totals as JSON.")
+@click.option(
+    "--save", type=click.Path(file_okay=False, path_type=Path), help="A folder for a replay of each match."
+)
+@click.option("--cores", type=click.IntRange(1, 256), help="How many to use.", show_default="all")
 def simulate(
-    game: str, specs: tuple[str, ...], matches: int, seed: str | None, options: dict[str, Any], as_json: bool
+    game: str,
+    specs: tuple[str, ...],
+    matches: int,
+    seed: str | None,
+    options: dict[str, Any],
+    as_json: bool,
+    save: Path | None,
+    cores: int | None,
 ) -> None:
     """Play offline matches, with one BOT for each seat and the seats rotated.
 
@@ -118,17 +130,22 @@ def simulate(
     """
     import msgspec
 
-    from turnhall.catalog import find_game, installed_games
     from turnhall.client import simulation
-    from turnhall.client.loading import load_bot
 
+    seed = secrets.token_hex(16) if seed is None else seed  # too long for a bot to search
+    if save:
+        try:
+            save.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise click.BadParameter(f"cannot make {save}: {error.strerror}", param_hint="--save") from None
     # What a bot prints must not end up among the results.
-    with plain_errors(), redirect_stdout(sys.stderr):
-        rules = find_game(installed_games(), game)
-        bots = [(spec, load_bot(spec, online=False)[game]) for spec in specs]
-        with click.progressbar(length=matches, hidden=not sys.stderr.isatty()) as bar:
-            seed = secrets.token_hex(16) if seed is None else seed  # too long for a bot to search
-            totals = simulation.simulate(rules, bots, matches, seed, options, lambda: bar.update(1))
+    with (
+        plain_errors(),
+        redirect_stdout(sys.stderr),
+        click.progressbar(length=matches, hidden=not sys.stderr.isatty()) as bar,
+    ):
+        job = simulation.Job(game, specs, seed, options, save)
+        totals = simulation.simulate(job, matches, cores or os.cpu_count() or 1, lambda: bar.update(1))
     if as_json:
         click.echo(msgspec.json.encode(totals))
     else:
@@ -141,13 +158,16 @@ def _print_totals(totals: "Simulation") -> None:
         (
             t.name,
             t.wins,
-            round(100 * t.wins / matches, 1),
+            round(100 * t.win_rate, 1),
             t.draws,
             t.losses,
             t.forfeits,
             round(t.score / matches, 2),
+            f"{t.interval[0]:.1%} to {t.interval[1]:.1%}",
         )
         for t in totals.bots
     ]
-    print_table(("bot", "wins", "% won", "draws", "losses", "forfeits", "mean score"), rows)
+    print_table(
+        ("bot", "wins", "% won", "draws", "losses", "forfeits", "mean score", "won, at 95% confidence"), rows
+    )
     click.echo(f"{matches} matches, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -31,6 +32,19 @@ def private_opener(path: str, flags: int) -> int:
 class Remote:
     url: str
     token: str | None
+
+    @classmethod
+    def at(cls, url: str, token: str | None = None) -> "Remote":
+        """However the address is written, the WebSocket's included."""
+        whole = re.sub("^ws", "http", url) if "://" in url else f"http://{url}"
+        return cls(whole.rstrip("/").removesuffix("/ws"), token)
+
+    def answers(self) -> bool:
+        try:
+            self.fetch("GET", "/site")
+        except click.ClickException:
+            return False
+        return True
 
     def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
         content = self.fetch(method, path, body, **query)
@@ -72,6 +86,6 @@ def with_remote(command: Callable[..., None]) -> Callable[..., None]:
                 problem = f"no server is running on {data}; start one, or give --data, or --url and --token"
                 raise click.ClickException(problem) from None
             url, token = operator["url"], token or operator["token"]
-        command(Remote((url if "://" in url else f"http://{url}").rstrip("/"), token), **arguments)
+        command(Remote.at(url, token), **arguments)
 
     return wrapper

@@ -80,7 +80,7 @@ async def _serve(
     port = listener.getsockname()[1]
     urls = server_urls(settings, port)
     config = uvicorn.Config(
-        create_app(hall, site.routes, urls[0] if len(urls) > 1 else None),
+        create_app(hall, site.routes, settings.public_url, urls[0]),
         http=HttpProtocol,
         ws=websocket_switch(site.websockets),
         ws_max_size=limits.FRAME_BYTES,

@@ -1,6 +1,7 @@
 """The server's settings, each declared once: as a flag, a TURNHALL_* variable and a key in a TOML file."""
 
 import math
+import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
@@ -34,6 +35,12 @@ class GamePort(click.ParamType[int | str]):
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
+def _web_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
+    if url and not re.fullmatch(r"https?://[!-~]+", url):
+        raise click.BadParameter(f"{url!r} is not an address such as https://example.org/games")
+    return url.rstrip("/") if url else None
+
+
 def setting(default: Any, description: str, **click_arguments: Any) -> Any:
     return field(default=default, metadata={"help": description, **click_arguments})
 
@@ -48,6 +55,9 @@ class Settings:
         type=click.Path(file_okay=False, path_type=Path),
     )
     lan: bool = setting(False, "Serve the local network, and print a QR code of the address.")
+    public_url: str | None = setting(
+        None, "The address by which others reach it, for links.", callback=_web_address
+    )
     list: tuple[str, ...] = setting(
         (),
         "A list that a game draws from, such as hangman.en=words.txt.",

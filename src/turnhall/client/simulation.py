@@ -1,20 +1,50 @@
-"""Many offline matches between the same bots, with the seats rotated."""
+"""Many offline matches between the same bots, with the seats rotated, on every core."""
 
 import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from turnhall.catalog import load_game
+from turnhall.client.loading import load_bot
 from turnhall.client.process import ChildFailed
+from turnhall.contest.standings import wilson_interval
 from turnhall.engine.bots import Bot, TooLate
 from turnhall.engine.errors import Refused
+from turnhall.engine.export import ExportedMatch, Named
 from turnhall.engine.game import GameType
+from turnhall.engine.log import describe
 from turnhall.engine.offline import OfflineMatch
+from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
 
 log = logging.getLogger(__name__)
+
+_ALONE_SECONDS = 0.3
+"""About what it costs to start other processes. A simulation that is over by then needs none."""
+_CHUNK_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Job:
+    game: str
+    specs: tuple[str, ...]
+    seed: str
+    options: Mapping[str, Any]
+    """Laid over the game's contest options."""
+    save_to: Path | None = None
 
 
 class Tally(msgspec.Struct):
@@ -25,6 +55,9 @@ class Tally(msgspec.Struct):
     forfeits: int = 0
     """Matches given up by failing, by an illegal move or by running out of time."""
     score: float = 0
+    win_rate: float = 0
+    interval: tuple[float, float] = (0, 1)
+    """The win rate's, at 95% confidence."""
 
 
 class Simulation(msgspec.Struct):
@@ -36,46 +69,91 @@ class Simulation(msgspec.Struct):
     bots: list[Tally]
 
 
-def simulate(
-    rules: GameType,
-    bots: Sequence[tuple[str, Bot]],
-    matches: int,
-    seed: str,
-    options: Mapping[str, Any],
-    on_match: Callable[[], None] = lambda: None,
-) -> Simulation:
-    """`options` are laid over the game's contest options. One seed always gives the same matches."""
-    tallies = [Tally(name) for name, _ in bots]
-    began, moves = time.perf_counter(), 0
-    for number in range(matches):
-        table = OfflineMatch(
-            rules, len(bots), {**rules.contest_options, **options}, Rng(seed).seed_for(str(number))
-        )
-        order = [(seat + number) % len(bots) for seat in range(len(bots))]
-        _play(table, [bots[index][1] for index in order], [tallies[index] for index in order], number)
-        moves += table.match.moves_made
+_Outcome = tuple[Result, int, dict[int, str]]
+"""A match's result, its number of moves, and why any seat forfeited."""
+
+
+def simulate(job: Job, matches: int, cores: int, on_match: Callable[[], None] = lambda: None) -> Simulation:
+    """One seed gives the same matches on any number of cores, unless a bot remembers between matches."""
+    _cast(job.game, job.specs)
+    tallies, began, moves = [Tally(spec) for spec in job.specs], time.perf_counter(), 0
+    for number, (result, made, failures) in enumerate(_outcomes(job, matches, cores)):
+        moves += made
+        for seat, score in enumerate(result.scores):
+            tally = tallies[(seat + number) % len(tallies)]
+            tally.score += score
+            tally.wins += result.won(seat)
+            tally.draws += max(result.ranks) == 1
+            tally.losses += result.ranks[seat] > 1
+            tally.forfeits += seat in failures
+            if seat in failures and tally.forfeits == 1:  # once is enough to debug it
+                log.error(
+                    "%s forfeits match %d of seed %s: %s", tally.name, number + 1, job.seed, failures[seat]
+                )
         on_match()
-    return Simulation(rules.name, seed, matches, moves, time.perf_counter() - began, tallies)
+    for tally in tallies:
+        tally.win_rate = tally.wins / matches
+        tally.interval = wilson_interval(tally.win_rate, matches)
+    return Simulation(job.game, job.seed, matches, moves, time.perf_counter() - began, tallies)
 
 
-def log_forfeit(name: str, match: str, error: Exception) -> None:
+def explain_forfeit(error: Exception) -> str:
     """With a traceback only if it leads into the bot's own code."""
-    explained = isinstance(error, ChildFailed | TooLate | Refused)
-    log.error("%s forfeits match %s: %s", name, match, error, exc_info=None if explained else error)
+    if isinstance(error, ChildFailed | TooLate | Refused):
+        return str(error)
+    return "\n" + "".join(traceback.format_exception(error)).rstrip()
 
 
-def _play(table: OfflineMatch[Any], bots: list[Bot], tallies: list[Tally], number: int) -> None:
-    def on_failure(seat: int, error: Exception) -> None:
-        tallies[seat].forfeits += 1
-        if tallies[seat].forfeits == 1:  # once is enough to debug it
-            log_forfeit(tallies[seat].name, str(number + 1), error)
+def _outcomes(job: Job, matches: int, cores: int) -> Iterator[_Outcome]:
+    began, played = time.perf_counter(), 0
+    while played < matches:
+        yield _play(job, played)
+        played += 1
+        spent = time.perf_counter() - began
+        if cores > 1 and spent > _ALONE_SECONDS and spent / played * (matches - played) > 2 * _ALONE_SECONDS:
+            break
+    else:
+        return
+    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _prepare_worker)
+    try:
+        chunk = max(int(played * _CHUNK_SECONDS / spent), 1)
+        yield from pool.map(_play, [job] * (matches - played), range(played, matches), chunksize=chunk)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
-    result = table.play_out(bots, on_failure)
-    for seat, tally in enumerate(tallies):
-        tally.score += result.scores[seat]
-        if result.won(seat):
-            tally.wins += 1
-        elif result.ranks[seat] == 1:
-            tally.draws += 1
-        else:
-            tally.losses += 1
+
+def _prepare_worker() -> None:
+    sys.stdout = sys.stderr  # what a bot prints must not end up among the results
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback of its own
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def end_with_parent() -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+@cache
+def _cast(game: str, specs: tuple[str, ...]) -> tuple[GameType, list[Bot]]:
+    return load_game(game), [load_bot(spec, online=False)[game] for spec in specs]
+
+
+def _play(job: Job, number: int) -> _Outcome:
+    rules, bots = _cast(job.game, job.specs)
+    order = [(seat + number) % len(bots) for seat in range(len(bots))]
+    table = OfflineMatch(
+        rules, len(bots), {**rules.contest_options, **job.options}, Rng(job.seed).seed_for(str(number))
+    )
+    failures: dict[int, str] = {}
+    result = table.play_out(
+        [bots[index] for index in order], lambda seat, error: failures.update({seat: explain_forfeit(error)})
+    )
+    if job.save_to:
+        entries = [describe(entry) for entry in table.match.log.entries()]
+        exported = ExportedMatch(
+            [Named(job.specs[index]) for index in order], result, table.match.setup, entries
+        )
+        (job.save_to / f"{job.game}-{number + 1}.json").write_bytes(msgspec.json.encode(exported))
+    return result, table.match.moves_made, failures

@@ -4,6 +4,7 @@ Tables of one round play side by side, and rounds one after another. So each bot
 time and in one order, and a seed gives the same results on any number of cores.
 """
 
+import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,7 @@ import msgspec
 
 from turnhall.client.child import Child
 from turnhall.client.loading import load_apart
-from turnhall.client.simulation import log_forfeit
+from turnhall.client.simulation import explain_forfeit
 from turnhall.contest.conduct import conduct_of
 from turnhall.contest.contest import Contest, check_plan
 from turnhall.contest.model import Fixture, Format, Plan, Played
@@ -27,6 +28,8 @@ from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.options import parse_options
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import check_seats, seat_counts, usual_seats
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -140,7 +143,7 @@ class LocalTournament:
             illegal[seat] += isinstance(error, Refused)
             seated[seat].forfeits += 1
             if seated[seat].forfeits == 1:  # once is enough to debug it
-                log_forfeit(seated[seat].name, name, error)
+                log.error("%s forfeits match %s: %s", seated[seat].name, name, explain_forfeit(error))
 
         result = table.play_out([entrant.bot for entrant in seated], on_failure)
         conduct = [

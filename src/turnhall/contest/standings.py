@@ -83,7 +83,7 @@ def standings(contest: Contest) -> list[Standing]:
     for entrant in sorted(range(contest.entrants), key=keys.__getitem__, reverse=True):
         record = records[entrant]
         is_level = table and keys[entrant] == keys[table[-1].entrant]
-        low, high = _wilson(float(shares[entrant]), record.legs)
+        low, high = wilson_interval(float(shares[entrant]), record.legs)
         standing = Standing(
             entrant=entrant,
             rank=table[-1].rank if is_level else len(table) + 1,
@@ -201,7 +201,7 @@ def _ratio(part: int, whole: int) -> Fraction:
     return Fraction(part, whole or 1)
 
 
-def _wilson(share: float, legs: int) -> tuple[float, float]:
+def wilson_interval(share: float, legs: int) -> tuple[float, float]:
     if not legs:
         return 0.0, 1.0
     doubt = _Z_95**2 / legs

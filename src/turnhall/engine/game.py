@@ -13,9 +13,11 @@ import msgspec
 
 from turnhall.engine.bots import Bot
 from turnhall.engine.commands import Control
+from turnhall.engine.numbering import Numbering
 from turnhall.engine.options import Options, OptionsT
 from turnhall.engine.rng import Rng
 from turnhall.engine.stage import Clock, Prompt, Stage
+from turnhall.engine.text import TextBoard
 
 MoveT = TypeVar("MoveT")
 
@@ -52,6 +54,8 @@ class Game(ABC, Generic[OptionsT, MoveT]):
     """Whether it is a secret that somebody has moved at all. The server then disguises its disk writes."""
     bots: ClassVar[Mapping[str, Bot]] = {}
     """House bots by level. `random` is supplied, unless free text needs one of the game's own."""
+    text_board: ClassVar[type[TextBoard]] = TextBoard
+    numbering: ClassVar[type[Numbering] | None] = None
     contest_options: ClassVar[Mapping[str, Any]] = {}
     """Options that make the game fair and quick between bots."""
     check_options: ClassVar[Sequence[Mapping[str, Any]]] = ({},)

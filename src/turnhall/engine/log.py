@@ -4,7 +4,8 @@ They are kept as the JSON that is stored, in one buffer: an object for each comm
 busy server's memory, and be encoded twice.
 """
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, get_args
 
 import msgspec
 
@@ -40,3 +41,17 @@ def describe(entry: Entry) -> dict[str, Any]:
     at, command = entry
     fields = {name: value for name, value in msgspec.structs.asdict(command).items() if value is not None}
     return {"type": command.__struct_config__.tag, "at": at, **fields}
+
+
+def from_description(described: Mapping[str, Any]) -> Entry:
+    """The reverse of `describe`. Raises ValueError."""
+    for kind in get_args(Command):
+        if kind.__struct_config__.tag == described.get("type"):
+            defaults = {field.name: field.default for field in msgspec.structs.fields(kind)}
+            values = [
+                described.get(name, None if old is msgspec.NODEFAULT else old)
+                for name, old in defaults.items()
+            ]
+            entry: Entry = msgspec.convert([described.get("at", 0), [described["type"], *values]], Entry)
+            return entry
+    raise ValueError(f"there is no command {described.get('type')!r}")

@@ -54,6 +54,7 @@ class Match:
         self.result: Result | None = None
         self.paused = False
         self.broken = False
+        self.failed_command: Command | None = None
         self.only_for: int | None = None
         """The one seat that the last command concerned, if it closed a sealed prompt."""
         self.one_view = rules.one_view
@@ -115,6 +116,7 @@ class Match:
         except _Refusal as refusal:
             raise Refused(*refusal.args) from None
         except Exception as error:
+            self.failed_command = command
             self._fail(type(command).__name__.lower(), error)
         self.log.append(entry)
         return entry

@@ -95,6 +95,9 @@ class TextSocket(WSListener, ABC):
         self.on_closed()
 
     def pause_writing(self) -> None:
+        self._transport.send_close(
+            WSCloseCode.TRY_AGAIN_LATER
+        )  # it will not arrive, but nothing is sent after it
         self._transport.disconnect(graceful=False)
 
     def resume_writing(self) -> None:

@@ -15,11 +15,15 @@ from turnhall.hall.text import clean_line
 from turnhall.store.records import AccountRecord
 
 BOT_TOKEN_PREFIX = "turnhall_"
+# Who acts in a tournament's log, besides accounts.
+OPERATOR_NAME = "the operator"
+CLOCK_NAME = "the clock"
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in case, spacing or the encoding of a letter are one name."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """Names that differ only in case, spacing, invisible marks or the encoding of a letter are one name."""
+    visible = "".join(character for character in name if unicodedata.category(character) != "Cf")
+    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
 
 
 def hash_token(token: str) -> str:
@@ -49,7 +53,7 @@ class Accounts:
 
     def check_free(self, name: str, what: str = "a username") -> str:
         name = clean_line(name, what, limits.NAME_CHARACTERS)
-        if self.named(name):
+        if self.named(name) or name_key(name) in (OPERATOR_NAME, CLOCK_NAME):
             raise Refused(Code.NAME_TAKEN, f"the name {name!r} belongs to an account")
         return name
 

@@ -20,6 +20,7 @@ class Competition:
         self.tournaments = Tournaments(context, lobby, accounts)
         self._ladder = Ladder(context, lobby, accounts)
         self._accounts = accounts
+        self._lobby = lobby
 
     def handle(self, session: Session, player: Player, request: ask.ContestRequest) -> list[Reply]:
         if isinstance(request, ask.Follow):
@@ -41,7 +42,7 @@ class Competition:
 
     def sweep(self) -> None:
         self.tournaments.sweep()
-        self._ladder.sweep()
+        self._ladder.sweep(self.tournaments.engages)
 
     # For the lobby.
 
@@ -58,7 +59,8 @@ class Competition:
         assert fixture is not None
         if fixture.tournament is None:
             self._ladder.match_ended(room)
-            for player in room.people:
-                self.tournaments.offer(player)
+            assert room.table is not None
+            for player_id in room.table.seats:  # not only its members: one may have left it
+                self.tournaments.offer(self._lobby.players[player_id])
         else:
             self.tournaments.schedules[fixture.tournament].match_ended(room, fixture)

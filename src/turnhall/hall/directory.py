@@ -19,8 +19,8 @@ from turnhall.engine.setup import Setup
 from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
 from turnhall.protocol.replies import RoomInfo
+from turnhall.store.records import MatchRecord, Store
 from turnhall.store.records import MatchSummary as MatchSummary
-from turnhall.store.records import Store
 
 
 class GameInfo(msgspec.Struct):
@@ -98,10 +98,12 @@ class Directory:
 
     async def finished_match(self, match_id: str) -> FinishedMatch | None:
         record = await asyncio.to_thread(self._store.finished_match, match_id)
-        if record is None:
-            return None
-        log = [describe(entry) for entry in read_log(record.log)]
-        return FinishedMatch(**msgspec.structs.asdict(record.summary), setup=record.setup, log=log)
+        return finished_match_of(record) if record else None
+
+
+def finished_match_of(record: MatchRecord) -> FinishedMatch:
+    log = [describe(entry) for entry in read_log(record.log)]
+    return FinishedMatch(**msgspec.structs.asdict(record.summary), setup=record.setup, log=log)
 
 
 def _game_info(rules: GameType) -> GameInfo:

@@ -25,38 +25,40 @@ class Enrolled(msgspec.Struct):
     pseudonym: str
     token: str
     """Empty for someone whom an earlier roster brought in, and who keeps their token."""
+    link: str = ""
+    """Logs its holder in."""
 
 
 def import_roster(accounts: Accounts, rows: Sequence[RosterRow], pseudonyms: bool) -> list[Enrolled]:
     """With `pseudonyms`, whoever has none in the roster is given one."""
     if len(rows) > limits.ENTRANTS:
         raise Refused(Code.BAD_MESSAGE, f"a roster has at most {limits.ENTRANTS} rows")
-    clashes = [f"line {row.line}: {clash}" for row in rows if (clash := _clash(accounts, row))]
+    clashes = [f"line {row.line}: {clash}" for row in rows if (clash := _clash(accounts, row, pseudonyms))]
     if clashes:
         raise Refused(Code.NAME_TAKEN, "; ".join(clashes[:5]))
     reserved = {name_key(name) for row in rows for name in (row.username, row.pseudonym)}
-    enrolled = []
-    for row in rows:
+    enrolled, now = {}, time.time()
+    # Neither the order nor the time of making accounts may follow the class list.
+    for row in secrets.SystemRandom().sample(rows, len(rows)):
         account, token = accounts.named(row.username), ""
         if account is None:
             alias = row.pseudonym or (_new_pseudonym(accounts, reserved) if pseudonyms else "")
             account = AccountRecord(
                 new_account_id(),
                 row.username,
-                time.time(),
+                now,
                 row.firstname,
                 row.lastname,
                 pseudonym=alias,
                 rostered=True,
             )
             token = accounts.issue_token(account)
-        enrolled.append(
-            Enrolled(account.username, account.firstname, account.lastname, account.pseudonym, token)
-        )
-    return enrolled
+        names = account.username, account.firstname, account.lastname, account.pseudonym
+        enrolled[row.line] = Enrolled(*names, token)
+    return [enrolled[row.line] for row in rows]
 
 
-def _clash(accounts: Accounts, row: RosterRow) -> str | None:
+def _clash(accounts: Accounts, row: RosterRow, pseudonyms: bool) -> str | None:
     """Anyone may have registered a student's name, so only a roster's own account is taken for theirs."""
     known = accounts.named(row.username)
     if known and not (known.rostered and name_key(known.username) == name_key(row.username)):
@@ -66,6 +68,10 @@ def _clash(accounts: Accounts, row: RosterRow) -> str | None:
         for given, held in ((row.firstname, known.firstname), (row.lastname, known.lastname))
     ):
         return f"an earlier roster gave {row.username!r} to {known.firstname} {known.lastname}"
+    if known and (
+        name_key(row.pseudonym) not in ("", name_key(known.pseudonym)) or (pseudonyms and not known.pseudonym)
+    ):
+        return f"{row.username!r} already goes by {known.shown_name!r} in public, and that cannot be changed"
     if row.pseudonym and accounts.named(row.pseudonym) not in (None, known):
         return f"the pseudonym {row.pseudonym!r} belongs to another account"
     return None

@@ -141,7 +141,7 @@ class Hall:
             case ask.Ping():
                 self._reply(session, Pong(request.ref))
             case ask.ListRooms():
-                rooms = [room.info() for room in self._lobby.listed(request.game)]
+                rooms = [room.info() for room in self._lobby.listed(request.game) if room.attended]
                 self._spend(session, len(rooms) // 100)
                 self._reply(session, RoomList(rooms, request.ref))
             case ask.Resign():
@@ -199,6 +199,7 @@ class Hall:
         self._context.evict(player, Error(Code.REPLACED, "a newer connection has taken your seats"))
         session.player, player.session, player.name = player, session, record.name
         session.history, session.token = hello.history, token
+        player.timeout_leaves = session.traits.timeout_leaves
         session.concurrency = min(hello.concurrency, limits.CONCURRENCY)
         self._context.send(player, Welcome(PROTOCOL, player.identity(), token, list(player.rooms)))
         for room in [self._lobby.rooms[code] for code in player.rooms]:
@@ -206,6 +207,7 @@ class Hall:
             room.show(player)
             if was_away:
                 room.announce(but=player)
+                room.start_if_it_waited()
         self._competition.tournaments.arrived(player)
 
     def _sweep(self) -> None:

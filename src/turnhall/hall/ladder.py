@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+from collections.abc import Callable
 
 from turnhall.catalog import find_game
 from turnhall.contest.ratings import ladder_tables
@@ -34,7 +35,7 @@ class Ladder:
         ladders = player.session.ladders
         player.session.ladders = ladders | {game} if queued else ladders - {game}
 
-    def sweep(self) -> None:
+    def sweep(self, engaged: Callable[[Player], bool]) -> None:
         """The pause between rounds keeps quick bots from filling the disk."""
         now = self._context.clock()
         if now < self._next_round:
@@ -45,7 +46,7 @@ class Ladder:
         for game in self._rng.shuffled(self._context.policy.games) if queued else ():
             waiting = [player for player in queued if player.session and game in player.session.ladders]
             try:
-                if self._pair(game, [player for player in waiting if player.free and not player.contests]):
+                if self._pair(game, [player for player in waiting if player.free and not engaged(player)]):
                     self._next_round = now + self._context.policy.ladder_seconds
             except GameFault:
                 log.exception("The %s ladder cannot pair", game)

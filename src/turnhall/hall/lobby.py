@@ -32,6 +32,8 @@ log = logging.getLogger(__name__)
 CODE_ALPHABET = "BCDFGHJKLMNPQRSTVWXZ34679"
 CODE_LENGTH = 5
 HOST_GRACE_SECONDS = 60
+WALK_IN_SECONDS = {False: 10, True: 30}
+"""How long a walk-in room keeps an absent member between matches, by whether it has a host."""
 
 
 class Referee(Protocol):
@@ -93,6 +95,10 @@ class Lobby:
     def enter(self, player: Player, request: Enter) -> None:
         rules = find_game(self._context.policy.games, request.game)
         plan = self._context.policy.walk_in(rules.name)
+        now = self._context.clock()
+        for room in [room for room in self._walk_ins.values() if room.rules is rules and not room.playing]:
+            if all(person.away_for(now) >= WALK_IN_SECONDS[room.hosted] for person in room.people):
+                self._close(room)  # it was kept for its members only until somebody else wanted it
         rooms = [room for room in self._walk_ins.values() if room.rules is rules]
         current = [room for room in rooms if plan.hosted or room.playing or not room.facts.played]
         open_to_player = (
@@ -225,13 +231,15 @@ class Lobby:
         for room in {code: self.rooms[code] for code in self._rooms_with_absentees()}.values():
             if room.facts.fixture:  # its referee decides
                 continue
-            absent = [person for person in room.people if person.away_for(now) >= patience]
-            if not room.playing and len(absent) < len(room.people):
-                for person in absent:
-                    self.remove(room, person, "absent")
-            elif len(absent) == len(room.people) and not room.ends_by_silence:
+            # In a walk-in room, an empty chair keeps strangers waiting.
+            brief = min(WALK_IN_SECONDS[room.hosted], patience) if room.walk_in else patience
+            away = {person: person.away_for(now) for person in room.people}
+            if min(away.values()) >= (patience if room.hosted else brief) and not room.ends_by_silence:
                 self._close(room)
                 continue
+            if not room.playing and min(away.values()) < brief:
+                for person in [person for person in away if away[person] >= brief]:
+                    self.remove(room, person, "absent")
             host = room.members[room.facts.host].player
             if host.away_for(now) >= min(HOST_GRACE_SECONDS, patience) and any(
                 p.session for p in room.people

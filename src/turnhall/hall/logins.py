@@ -8,7 +8,7 @@ from functools import cached_property
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from limits import RateLimitItem, parse
+from limits import parse
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
@@ -31,6 +31,7 @@ class Logins:
         # OWASP's first argon2id profile: a class that logs in at once waits seconds, not minutes.
         self._hasher = PasswordHasher(time_cost=2, memory_cost=19_456, parallelism=1)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="passwords")
+        self._one_at_a_time = asyncio.Lock()
         self._throttle = FixedWindowRateLimiter(MemoryStorage())
 
     async def register(
@@ -42,7 +43,7 @@ class Logins:
         first, last = (
             clean_line(name, "a name", limits.REAL_NAME_CHARACTERS) for name in (firstname, lastname)
         )
-        self._count(_REGISTRATIONS, address)
+        self._refuse_unless(self._throttle.hit(_REGISTRATIONS, address))
         hashed = await self.hash(password)
         self._context.check_available()
         name = self._accounts.check_free(username)  # again, as it may have gone meanwhile
@@ -58,16 +59,20 @@ class Logins:
 
     async def log_in(self, username: str, password: str, address: str) -> AccountRecord:
         name = name_key(username[: 8 * limits.NAME_CHARACTERS])
-        self._count(_FAILURES, address, spend=False)
-        self._count(_GUESSES, address, name)  # before the hash, so that guesses sent at once all count
         account = self._accounts.named(username)
         stored = account.password if account and name_key(account.username) == name else None
-        fits = await asyncio.wrap_future(self._thread.submit(self._fits, stored, password))
-        if not (account and fits):
-            self._throttle.hit(_FAILURES, address)
-            raise Refused(Code.WRONG_PASSWORD, "wrong username or password")
-        self._throttle.clear(_GUESSES, address, name)
-        return account
+        async with self._one_at_a_time:  # so that guesses sent at once all count
+            left = self._throttle.get_window_stats(_GUESSES, address, name).remaining
+            # A noisy address gets one try for each name, which still lets the rest of its class in.
+            noisy = left < _GUESSES.amount and not self._throttle.test(_FAILURES, address)
+            self._refuse_unless(left > 0 and not noisy)
+            fits = await asyncio.wrap_future(self._thread.submit(self._fits, stored, password))
+            if not (account and fits):
+                self._throttle.hit(_FAILURES, address)
+                self._throttle.hit(_GUESSES, address, name)
+                raise Refused(Code.WRONG_PASSWORD, "wrong username or password")
+            self._throttle.clear(_GUESSES, address, name)
+            return account
 
     def _fits(self, stored: str | None, password: str) -> bool:
         """An unknown name costs the same hash as a wrong password."""
@@ -82,9 +87,8 @@ class Logins:
     def _decoy(self) -> str:
         return self._hasher.hash("")
 
-    def _count(self, limit: RateLimitItem, *key: str, spend: bool = True) -> None:
-        allowed = self._throttle.hit if spend else self._throttle.test
-        if self._context.policy.rate_limits and not allowed(limit, *key):
+    def _refuse_unless(self, allowed: bool) -> None:
+        if self._context.policy.rate_limits and not allowed:
             raise Refused(Code.RATE_LIMITED, "too many attempts from this address; try again later")
 
 

@@ -13,7 +13,7 @@ import msgspec
 
 from turnhall.contest.ratings import Rating
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.accounts import BOT_TOKEN_PREFIX, hash_token, name_key, new_account_id
+from turnhall.hall.accounts import BOT_TOKEN_PREFIX, OPERATOR_NAME, hash_token, name_key, new_account_id
 from turnhall.hall.context import Context
 from turnhall.hall.enrolment import Enrolled, import_roster
 from turnhall.hall.identity import Identities
@@ -31,7 +31,7 @@ __all__ = ["Account", "AccountInfo", "Enrolled", "Office", "may_see_names"]
 
 T = TypeVar("T")
 
-_OPERATOR = Account("operator", "the operator", 0, organiser=True)
+_OPERATOR = Account("operator", OPERATOR_NAME, 0, organiser=True)
 
 
 class AccountInfo(msgspec.Struct):

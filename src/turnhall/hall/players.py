@@ -59,6 +59,8 @@ class Player:
         self.away_since = now
         self.rooms: dict[str, None] = {}
         """The codes of the rooms that the player is in or watches, in the order of arrival."""
+        self.timeout_leaves = False
+        """As on the player's latest connection, even once that has dropped."""
         self.load = 0
         """The rated series and matches that the player is in."""
         self.contests = 0

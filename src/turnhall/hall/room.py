@@ -83,6 +83,10 @@ class Room:
         return self.playing is not None and not self.playing.match.paused and self.rules.patience is not None
 
     @property
+    def attended(self) -> bool:
+        return self.playing is not None or any(person.session for person in self.people)
+
+    @property
     def full(self) -> bool:
         return len(self.members) >= self.capacity
 
@@ -106,6 +110,7 @@ class Room:
             host=facts.host,
             members=members,
             seats=self.capacity,
+            min_seats=self._counts[0],
             options=facts.options,
             locked=facts.password is not None,
             private=facts.private,
@@ -186,9 +191,16 @@ class Room:
         else:
             self._start_if_full()
 
+    def start_if_it_waited(self) -> None:
+        if self.walk_in and not self.facts.played:
+            self._start_if_full()
+
     def _start_if_full(self) -> None:
+        if self.walk_in and not all(person.session for person in self.people):
+            return  # strangers are not dealt in against a closed tab
         if self.facts.auto_start and self.full:
             if self.walk_in and self.walk_in.start_seconds:
+                self._cancel_start()
                 self._starter = self._context.loop.call_later(self.walk_in.start_seconds, self._begin_match)
             else:
                 self._begin_match()

@@ -214,10 +214,8 @@ class Table:
         self._set_timer(now)
 
     def _leaves_on_timeout(self, seat: int) -> bool:
-        sessions = (player.session for player, feed in self._seated.items() if feed.seat == seat)
-        return any(
-            session and session.traits.timeout_leaves for session in sessions
-        ) and self.match.is_playing(seat)
+        impatient = any(player.timeout_leaves for player, feed in self._seated.items() if feed.seat == seat)
+        return impatient and self.match.is_playing(seat)
 
 
 def _deliver_to_all(spectators: list[Deliver], update: bytes) -> None:

@@ -65,6 +65,7 @@ class RoomState(_Reply, tag="room"):
     host: str
     members: list[Member]
     seats: int
+    min_seats: int
     options: dict[str, Any]
     locked: bool
     private: bool

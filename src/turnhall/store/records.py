@@ -119,6 +119,9 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     no_show_seconds: float
     pause_seconds: float
     open: bool
+    official: bool = False
+    """Made by an organiser, and so rated, and played before any other."""
+    barred: list[str] = []
     status: Literal["waiting", "running", "paused", "finished", "cancelled"] = "waiting"
     entrants: list[PlayerRecord] = []
     start_at: float | None = None

@@ -3,7 +3,7 @@
 from typing import Any
 
 from litestar import Request, Response
-from litestar.exceptions import NotAuthorizedException
+from litestar.exceptions import NotAuthorizedException, NotFoundException
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.office import Account, Office
@@ -29,6 +29,12 @@ def refusal_response(request: AnyRequest, refusal: Refused) -> Response[dict[str
     return Response(
         {"status_code": status, "code": refusal.code, "detail": refusal.message}, status_code=status
     )
+
+
+def not_found_response(request: AnyRequest, missing: NotFoundException) -> Response[dict[str, str]]:
+    """The form that Nope's clients know, with a detail if there is one."""
+    detail = {} if missing.detail == "Not Found" else {"detail": missing.detail}
+    return Response({"error": "404 Not Found", **detail}, status_code=404)
 
 
 async def provide_viewer(request: AnyRequest, office: Office) -> Account | None:

@@ -52,8 +52,11 @@ async def make_organiser(office: Office, asker: Account, data: NewOrganiser) -> 
 
 
 @post("/roster", summary="Make an account and a bot token for each row of a CSV file (organisers)")
-async def import_roster(office: Office, asker: Account, data: Roster) -> list[Enrolled]:
-    return await office.import_roster(asker, data.csv, data.pseudonyms)
+async def import_roster(office: Office, asker: Account, root: str, data: Roster) -> list[Enrolled]:
+    enrolled = await office.import_roster(asker, data.csv, data.pseudonyms)
+    for row in enrolled:
+        row.link = row.token and f"{root}/account#token={row.token}"
+    return enrolled
 
 
 router = Router(

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from litestar import Litestar
 from litestar.di import Provide
+from litestar.exceptions import NotFoundException
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
@@ -14,13 +15,25 @@ from turnhall import limits
 from turnhall.engine.errors import Refused
 from turnhall.hall.hall import Hall
 from turnhall.web import accounts, auth, directory, pages, tournaments
-from turnhall.web.access import provide_asker, provide_viewer, refusal_response
+from turnhall.web.access import (
+    AnyRequest,
+    not_found_response,
+    provide_asker,
+    provide_viewer,
+    refusal_response,
+)
 
 
 def create_app(
-    hall: Hall, gateway_routes: Sequence[ControllerRouterHandler], lan_url: str | None
+    hall: Hall, gateway_routes: Sequence[ControllerRouterHandler], public_url: str | None, own_url: str
 ) -> Litestar:
-    """A handler gets a part of the hall, the `viewer` or the `asker` by naming it as a parameter."""
+    """A handler names what it needs as parameters: a part of the hall, `viewer`, `asker` or `root`."""
+
+    async def provide_root(request: AnyRequest) -> str:
+        """The start of a link for other people, to whom a loopback address is no use."""
+        on_loopback = request.url.hostname in ("localhost", "127.0.0.1")
+        return public_url or (own_url if on_loopback else str(request.base_url).rstrip("/"))
+
     parts = {"directory": hall.directory, "boards": hall.boards, "office": hall.office, "logins": hall.logins}
     return Litestar(
         [
@@ -28,18 +41,17 @@ def create_app(
             accounts.router,
             auth.router,
             tournaments.router,
-            *pages.routes(hall.directory, lan_url),
+            *pages.routes(hall.directory),
             *gateway_routes,
         ],
         dependencies={name: _constant(part) for name, part in parts.items()}
-        | {"viewer": Provide(provide_viewer), "asker": Provide(provide_asker)},
-        exception_handlers={Refused: refusal_response},
+        | {"viewer": Provide(provide_viewer), "asker": Provide(provide_asker), "root": Provide(provide_root)},
+        exception_handlers={Refused: refusal_response, NotFoundException: not_found_response},
         request_max_body_size=limits.HTTP_BODY_BYTES,
         logging_config=None,
         openapi_config=OpenAPIConfig(
             "Turnhall",
             version("turnhall"),
-            path="/api",
             render_plugins=[JsonRenderPlugin()],
             components=Components(security_schemes={"bearer": SecurityScheme("http", scheme="bearer")}),
         ),

@@ -22,6 +22,7 @@ _PAGES = [
     "/t/{name:str}",
     "/tournaments",
     "/ladder/{name:str}",
+    "/dev/{name:str}",
     "/account",
 ]
 _HEADERS = {
@@ -49,7 +50,7 @@ def qr_code(data: QrText) -> dict[str, str]:
     return {"image": segno.make(data.text, micro=False).svg_data_uri(scale=6, border=3, light="white")}
 
 
-def routes(directory: Directory, lan_url: str | None) -> list[Router]:
+def routes(directory: Directory) -> list[Router]:
     shell = (STATIC / "index.html").read_text("utf-8")
 
     @get(_PAGES, include_in_schema=False)
@@ -59,9 +60,9 @@ def routes(directory: Directory, lan_url: str | None) -> list[Router]:
             shell.replace("{base}", "../" * depth or "./"), media_type=MediaType.HTML, headers=_HEADERS
         )
 
-    @get("/api/site", summary="The server's address on the local network, for links shown on its own machine")
-    async def site(request: AnyRequest) -> dict[str, str | None]:
-        return {"lan_url": lan_url if request.url.hostname in ("localhost", "127.0.0.1") else None}
+    @get("/api/site", summary="The address by which others reach this server")
+    async def site(root: str) -> dict[str, str]:
+        return {"url": root}
 
     folders = {"/static": STATIC} | {
         f"/boards/{name}": path for name, path in directory.board_folders().items()

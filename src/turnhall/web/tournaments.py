@@ -14,7 +14,6 @@ from turnhall.hall.office import Account, Office
 from turnhall.hall.tournaments.boards import Act, Board, Boards, PairingRow, RatingRow, Row
 from turnhall.protocol.replies import TournamentState
 from turnhall.protocol.tournament_terms import Action, Particulars, Terms
-from turnhall.web.access import AnyRequest
 from turnhall.web.directory import Limit
 
 ExportFormat = Annotated[Literal["json", "csv"], Parameter(query="format")]
@@ -62,11 +61,10 @@ async def export_standings(
 
 @get("/tournaments/{tournament:str}/matches", summary="Export one row for each seat of each match")
 async def export_matches(
-    request: AnyRequest, boards: Boards, viewer: Account | None, tournament: str, kind: ExportFormat = "json"
+    root: str, boards: Boards, viewer: Account | None, tournament: str, kind: ExportFormat = "json"
 ) -> Response[bytes]:
-    base = str(request.base_url)
     return await boards.matches(
-        tournament, viewer, lambda match: f"{base}m/{match}", _export("matches", kind)
+        tournament, viewer, lambda match: f"{root}/m/{match}", _export("matches", kind)
     )
 
 

@@ -13,6 +13,8 @@ from turnhall.games.nope.bots import hoarder
 from turnhall.games.nope.cards import DECKS, Card, Choice, Demand, RuleSet, demand_of
 from turnhall.games.nope.legality import Position
 from turnhall.games.nope.moves import Move, Put, Take, listed_form
+from turnhall.games.nope.numbering import NopeNumbering
+from turnhall.games.nope.text import NopeText
 from turnhall.games.nope.views import Drew, Laid, Noped, NopeView, Reshuffled, Took, WentOut
 
 
@@ -28,6 +30,8 @@ class Nope(Game[NopeOptions, Move]):
     title = "Nope!"
     max_seats = 6
     bots = {"strong": hoarder}
+    text_board = NopeText
+    numbering = NopeNumbering
     contest_options = {"rules": "contest", "move_seconds": 10}
     check_options = ({"rules": "contest"}, {"rules": "boxed"})
 

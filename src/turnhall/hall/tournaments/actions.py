@@ -1,11 +1,13 @@
 """What an entrant, a tournament's host and an organiser may each do to it. Every act is recorded."""
 
 import time
+from typing import Any
 
 from turnhall import limits
 from turnhall.contest.model import Played, Voided, Withdrawn
 from turnhall.engine.commands import Pause, Resume
 from turnhall.engine.errors import Code, Refused
+from turnhall.hall.text import clean_line
 from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.hall.tournaments.schedule import Schedule
 from turnhall.hall.tournaments.tournament import Tournament
@@ -40,6 +42,8 @@ def perform(
         raise Refused(Code.NOT_ALLOWED, f"only {who} may do that")
     if record.status not in _WHEN[action]:
         raise Refused(Code.NOT_ALLOWED, f"cannot {action}: the tournament is {record.status}")
+    if given.reason:
+        clean_line(given.reason, "a reason", limits.NOTE_CHARACTERS)
     getattr(_Act(registry, tournament, actor.player, given), action)()
 
 
@@ -60,12 +64,15 @@ class _Act:
     def join(self) -> None:
         if self.tournament.number_of(self.by.id) is not None:
             return
+        if self.by.id in self.record.barred:
+            raise Refused(Code.NOT_ALLOWED, "you have been disqualified")
         if not self.record.open or self.by.id not in self.registry.accounts.by_id:
             raise Refused(Code.NOT_ALLOWED, "entrants are enrolled by an organiser")
         self._add([self.by], "join", self.by)
 
     def enrol(self) -> None:
-        named = {player.id: player for player in self._named()}
+        # In the order of a class list, pseudonyms would be none.
+        named = {player.id: player for player in sorted(self._named(), key=lambda player: player.name)}
         for entrant in self.record.entrants:
             named.pop(entrant.id, None)
         self._add(list(named.values()), "enrol")
@@ -98,6 +105,8 @@ class _Act:
         self.schedule.command_all(Pause())
 
     def resume(self) -> None:
+        if not self.registry.can_play(self.record.game):
+            raise Refused(Code.NOT_ALLOWED, f"{self.record.game} is not installed")
         self._set_status("resume", "running")
         self.schedule.restart_absence_clock()
         self.schedule.command_all(Resume())
@@ -146,15 +155,19 @@ class _Act:
     def _withdraw(self, number: int, act: str) -> None:
         player, tournament = self.record.entrants[number], self.tournament
         if not self.record.started:
-            staying = [entrant for entrant in self.record.entrants if entrant is not player]
+            accounts, staying = (
+                self.registry.accounts.by_id,
+                [e for e in self.record.entrants if e is not player],
+            )
+            changes: dict[str, Any] = {"entrants": staying}
             if act == "disqualify":
                 tournament.note(self.by, act, self._because(player.name))
-            if player.id != self.record.host.id or self.registry.accounts.by_id[player.id].organiser:
-                tournament.change(act, player, entrants=staying)
-            elif staying:  # a player's own tournament passes on, or ends with its last entrant
-                tournament.change(act, player, entrants=staying, host=staying[0])
-            else:
-                tournament.change(act, player, entrants=[], status="cancelled", ended=time.time())
+                changes["barred"] = [*self.record.barred, player.id]
+            if player.id == self.record.host.id and not self.record.official:
+                # A player's own tournament passes to the oldest account, or ends with its last entrant.
+                heir = min(staying, key=lambda entrant: accounts[entrant.id].created, default=None)
+                changes |= {"host": heir} if heir else {"status": "cancelled", "ended": time.time()}
+            tournament.change(act, player, **changes)
             return
         tournament.note(self.by, act, self._because(player.name), Withdrawn(number, act == "disqualify"))
         self.schedule.unseat(number, "kicked" if act == "disqualify" else "left")

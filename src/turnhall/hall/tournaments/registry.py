@@ -12,9 +12,9 @@ from turnhall.contest.model import Plan
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.options import parse_options
 from turnhall.engine.setup import check_seats, plain_options, seat_counts, usual_seats
-from turnhall.hall.accounts import Accounts
+from turnhall.hall.accounts import CLOCK_NAME, Accounts
 from turnhall.hall.context import Context
-from turnhall.hall.lobby import Lobby
+from turnhall.hall.lobby import HOST_GRACE_SECONDS, Lobby
 from turnhall.hall.players import Player
 from turnhall.hall.text import clean_line
 from turnhall.hall.tournaments.schedule import Schedule
@@ -24,7 +24,8 @@ from turnhall.store.records import AccountRecord, PlayerRecord, TournamentEntry,
 
 log = logging.getLogger(__name__)
 
-_CLOCK = PlayerRecord("", "the clock")
+_UNSTARTED_SECONDS = 86_400
+_CLOCK = PlayerRecord("", CLOCK_NAME)
 
 
 class Tournaments:
@@ -70,6 +71,7 @@ class Tournaments:
             no_show_seconds=terms.no_show_seconds,
             pause_seconds=terms.pause_seconds,
             open=terms.open,
+            official=creator.organiser,
             start_at=terms.start_at,
             entrants=[creator.player] if terms.join else [],
         )
@@ -87,14 +89,17 @@ class Tournaments:
         self._schedule(tournament).advance()
 
     def _schedule(self, tournament: Tournament) -> Schedule:
-        schedule = Schedule(self._context, self._lobby, self.accounts, tournament, self.offer)
+        schedule = Schedule(self._context, self._lobby, self.accounts, tournament, self)
         self.schedules[tournament.id] = schedule
         return schedule
+
+    def can_play(self, game: str) -> bool:
+        return game in self._context.policy.games
 
     def resume_all(self) -> None:
         for schedule in self.schedules.values():
             record = schedule.tournament.record
-            if record.status == "running" and record.game not in self._context.policy.games:
+            if record.status == "running" and not self.can_play(record.game):
                 log.warning("Tournament %s is paused, as %s is not installed", record.id, record.game)
                 schedule.tournament.change("pause", status="paused")
             schedule.advance()
@@ -106,6 +111,14 @@ class Tournaments:
     def offer(self, player: Player) -> None:
         for schedule in self._schedules_of(player):
             schedule.offer(player)
+
+    def engages(self, player: Player, official: bool = False) -> bool:
+        """Whether a running tournament, or with `official` an organiser's, has a claim on the player."""
+        return any(
+            s.tournament.running and s.numbers[player.id] not in s.contest.withdrawn
+            for s in self._schedules_of(player)
+            if s.tournament.record.official or not official
+        )
 
     def _schedules_of(self, player: Player) -> list[Schedule]:
         return [s for s in self.schedules.values() if player.id in s.numbers] if player.contests else []
@@ -119,6 +132,25 @@ class Tournaments:
                 schedule.sweep()
             elif record.start_at is not None and record.start_at <= time.time():
                 self._start_on_time(tournament)
+            elif record.start_at is None and not record.official:
+                self._mind_the_host(tournament)
+
+    def _mind_the_host(self, tournament: Tournament) -> None:
+        """A player's tournament that waits on an absent host passes to an entrant who is here, or expires."""
+        record, now = tournament.record, self._context.clock()
+        online = [
+            p
+            for p in (record.host, *record.entrants)
+            if (known := self._lobby.players.get(p.id)) and known.session
+        ]
+        if record.host in online:
+            tournament.host_seen = now
+        elif online and record.host in record.entrants and now - tournament.host_seen >= HOST_GRACE_SECONDS:
+            staying = [entrant for entrant in record.entrants if entrant != record.host]
+            tournament.change("leave", record.host, entrants=staying, host=online[0])
+            tournament.host_seen = now
+        elif now - tournament.host_seen >= _UNSTARTED_SECONDS:
+            tournament.change("cancel", status="cancelled", ended=time.time())
 
     def _start_on_time(self, tournament: Tournament) -> None:
         try:

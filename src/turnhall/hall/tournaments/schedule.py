@@ -5,11 +5,13 @@
 - Everything else here can be worked out again after a restart, and is not stored.
 """
 
+import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
+from typing import Protocol
 
 from turnhall.contest.conduct import conduct_of
 from turnhall.contest.contest import walkover
@@ -32,6 +34,14 @@ SILENT_MATCHES = 5
 REPLAYS_AFTER_ABORT = 2
 
 
+class Others(Protocol):
+    """The other tournaments, which want the same players."""
+
+    def offer(self, player: Player) -> None: ...
+
+    def engages(self, player: Player, official: bool = False) -> bool: ...
+
+
 class Schedule:
     def __init__(
         self,
@@ -39,7 +49,7 @@ class Schedule:
         lobby: Lobby,
         accounts: Accounts,
         tournament: Tournament,
-        on_free: Callable[[Player], None],
+        others: Others,
     ) -> None:
         assert tournament.contest is not None
         self.tournament = tournament
@@ -51,12 +61,15 @@ class Schedule:
         self._context = context
         self._lobby = lobby
         self._accounts = accounts
-        self._on_free = on_free
+        self._others = others
         self._waiting: list[dict[int, None]] = [{} for _ in self.players]  # by entrant, in order of play
         self._absent: set[int] = set()
         self._silences = [0] * len(self.players)
         self._aborts: Counter[int] = Counter()
-        self._since = context.clock()
+        self._awaited = [0.0] * len(self.players)  # seconds for which nothing could be played without them
+        self._pauses: dict[int, asyncio.TimerHandle] = {}
+        self._gave_way = False
+        self._since = self._swept = context.clock()
         for player in self.players:
             player.contests += 1
 
@@ -94,13 +107,16 @@ class Schedule:
             self.advance()
 
     def restart_absence_clock(self) -> None:
-        self._since = self._context.clock()
+        self._since = self._swept = self._context.clock()
 
     def sweep(self) -> None:
         """The absent lose their running matches, and the rest once nothing else is left to play."""
         if not self.tournament.running:
             return
         now, patience = self._context.clock(), self.tournament.record.no_show_seconds
+        elapsed, self._swept = now - self._swept, now
+        if not self.tournament.record.official:
+            self._give_way()
         away = {
             n
             for n, player in enumerate(self.players)
@@ -109,8 +125,24 @@ class Schedule:
         for entrant in away:
             self.unseat(entrant, "timeout")
         away.update(n for n in range(len(self.players)) if self._silent(n))
-        if not self.active and not away <= self._absent:
+        if self.active or self._gave_way:
+            return
+        # Added up, so that a bot that keeps crashing and coming back cannot hold a pairing for ever.
+        for entrant, player in enumerate(self.players):
+            if self._waiting[entrant] and player.session is None:
+                self._awaited[entrant] += elapsed
+                if self._awaited[entrant] >= patience:
+                    away.add(entrant)
+        if not away <= self._absent:
             self._absent |= away
+            self.advance()
+
+    def _give_way(self) -> None:
+        """A player's own tournament stands aside for an organiser's, and plays a stopped leg again later."""
+        gave_way, self._gave_way = self._gave_way, any(map(self._summoned, range(len(self.players))))
+        for pairing in [p for p in self.active if any(map(self._summoned, self._entrants(p)))]:
+            self.strike(pairing, "an organiser's tournament comes first")
+        if gave_way and not self._gave_way:
             self.advance()
 
     def adopt(self, room: Room, fixture: FixtureRecord) -> None:
@@ -135,6 +167,8 @@ class Schedule:
         conduct = conduct_of(table.match.log.entries(), len(seating), table.illegal)
         for entrant, seat in zip(seating, conduct, strict=True):
             self._silences[entrant] = 0 if seat.moves else self._silences[entrant] + bool(seat.timeouts)
+        vanished = not any(self.players[e].session or e in self.contest.withdrawn for e in seating)
+        absent = seating if vanished and result.ending != "aborted" else fixture.absent
         played = Played(
             pairing,
             fixture.leg,
@@ -144,9 +178,9 @@ class Schedule:
             conduct,
             table.id,
             result.ending,
-            fixture.absent,
+            absent,
         )
-        rated = result.ending != "aborted" and not fixture.absent
+        rated = self.tournament.record.official and result.ending != "aborted" and not absent
         self._record(
             played, self._accounts.rate(room.facts.game, list(table.seats), result.ranks) if rated else []
         )
@@ -164,7 +198,10 @@ class Schedule:
 
     def strike(self, pairing: int, reason: str) -> None:
         """Stop the pairing's running leg without a result."""
-        if (room := self.active.get(pairing)) and room.playing:
+        if pause := self._pauses.pop(pairing, None):
+            pause.cancel()
+            self._context.loop.call_soon(self._go_on, pairing)
+        elif (room := self.active.get(pairing)) and room.playing:
             self._aborts.pop(pairing, None)
             room.playing.apply(Abort(reason))
 
@@ -190,6 +227,11 @@ class Schedule:
     def _silent(self, entrant: int) -> bool:
         return self._silences[entrant] >= SILENT_MATCHES
 
+    def _summoned(self, entrant: int) -> bool:
+        return not self.tournament.record.official and self._others.engages(
+            self.players[entrant], official=True
+        )
+
     def _here(self, entrant: int) -> bool:
         return self.players[entrant].session is not None and not self._silent(entrant)
 
@@ -200,7 +242,7 @@ class Schedule:
     def _try(self, pairing: int) -> None:
         expected = [entrant for entrant in self._entrants(pairing) if not self._gone(entrant)]
         if len(expected) > 1:
-            if not all(self.players[entrant].free and self._here(entrant) for entrant in expected):
+            if not all(self.players[e].free and self._here(e) and not self._summoned(e) for e in expected):
                 return
         elif not all(map(self._here, expected)):  # it remains to be seen whether both are absent
             return
@@ -217,12 +259,16 @@ class Schedule:
         self.active[pairing] = None
         for entrant in self._entrants(pairing):
             self.players[entrant].load += 1
+            self._awaited[entrant] = 0.0
 
     def _playable(self, pairing: int) -> Fixture | None:
         """Within a series, an entrant whose link has just dropped is still seated, and may yet return."""
         expected = [entrant for entrant in self._entrants(pairing) if not self._gone(entrant)]
         now, patience = self._context.clock(), self.tournament.record.no_show_seconds
-        lost = any(self._silent(e) or self.players[e].away_for(now) >= patience for e in expected)
+        lost = any(
+            self._silent(e) or self._summoned(e) or self.players[e].away_for(now) >= patience
+            for e in expected
+        )
         return (
             self.contest.fixture(pairing)
             if self.tournament.running and len(expected) > 1 and not lost
@@ -232,11 +278,13 @@ class Schedule:
     def _go_on(self, pairing: int) -> None:
         if fixture := self._playable(pairing):
             self.tournament.tell_of_pairing(pairing, fixture.leg, "due")
-            self._context.loop.call_later(self.tournament.record.pause_seconds, self._begin_leg, pairing)
+            pause = self.tournament.record.pause_seconds
+            self._pauses[pairing] = self._context.loop.call_later(pause, self._begin_leg, pairing)
         else:
             self._release(pairing)
 
     def _begin_leg(self, pairing: int) -> None:
+        del self._pauses[pairing]
         fixture, record = self._playable(pairing), self.tournament.record
         if fixture is None:
             self._release(pairing)
@@ -264,12 +312,13 @@ class Schedule:
             self._enqueue(pairing)
             self._try(pairing)
         for player in players:
-            self._on_free(player)
+            self._others.offer(player)
 
     def _record(self, played: Played, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
         self.tournament.apply(played, list(ratings))
         self.tournament.tell_of_pairing(played.pairing, played.leg, "played", played.match, played=played)
 
     def _finish(self) -> None:
-        winners = [self.players[row.entrant].id for row in standings(self.contest) if row.rank == 1]
+        first = (row for row in standings(self.contest) if row.rank == 1 and row.wins + row.draws)
+        winners = [self.players[row.entrant].id for row in first if row.status != "disqualified"]
         self.tournament.change("finish", status="finished", ended=time.time(), winners=winners)

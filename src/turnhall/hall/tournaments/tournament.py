@@ -64,6 +64,7 @@ class Tournament:
         self.record = record
         self.log = list(log)
         self.contest = rebuild_contest(record, log) if record.started else None
+        self.host_seen = context.clock()
         self._context = context
         self._followers = followers
 

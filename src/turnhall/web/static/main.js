@@ -13,6 +13,7 @@ const PAGES = {
   t: () => import("./pages/tournament.js"),
   tournaments: () => import("./pages/tournaments.js"),
   ladder: () => import("./pages/ladder.js"),
+  dev: () => import("./pages/dev.js"),
   account: () => import("./pages/account.js"),
 };
 

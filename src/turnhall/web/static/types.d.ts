@@ -27,6 +27,7 @@ interface Room {
   host: string;
   members: Member[];
   seats: number;
+  min_seats: number;
   options: Record<string, Json>;
   locked: boolean;
   private: boolean;
@@ -136,6 +137,10 @@ interface BoardModule {
   roomOptions?: Record<string, Json>;
   /** And those laid over them for a quick match against house bots. */
   soloOptions?: Record<string, Json>;
+  /** The levels of the house bots in that match. Without it, the usual table is filled with the strongest. */
+  soloBots?: string[];
+  /** The finished board shows who won, and the page's table of ranks is left out. */
+  ownRanking?: boolean;
   /** The board shows the time itself, and the page's countdown is left out. */
   ownCountdown?: boolean;
   /** Milliseconds for each frame of a replay at normal speed, unless `linger` asks for more. */

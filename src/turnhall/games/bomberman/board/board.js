@@ -18,7 +18,8 @@ export const roomOptions = {
   fuse_rounds: 7,
   stun_rounds: 8,
 };
-export const soloOptions = { rounds: 180 };
+/** One hunter alone cannot corner a good fox. */
+export const soloBots = ["random", "strong"];
 /** For the frames within a round, such as a seat's sealed move. A whole round lingers. */
 export const replayPace = 20;
 

@@ -16,6 +16,7 @@ import { announcement, calledName, hintFor } from "./wording.js";
 const EXTRA_SECONDS = 60;
 
 export const soloOptions = { step_seconds: 10, day_seconds: 120 };
+export const ownRanking = true;
 export const replayPace = 1500;
 export const optionEditors = { deck: createDeckPicker };
 

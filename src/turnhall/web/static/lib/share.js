@@ -5,11 +5,16 @@ import { button, h } from "./dom.js";
 import { complain, notify } from "./notices.js";
 import { t } from "./words.js";
 
-/** A loopback address is no use to anyone else, so the server's address on the network stands in. */
-const base = api("site").then(
-  (site) => (site.lan_url ? `${site.lan_url}/` : document.baseURI),
+/** The page's own address is the surest, unless it is a loopback one, which is no use to anyone else. */
+export const base = api("site").then(
+  ({ url }) => (isLoopback(document.baseURI) && !isLoopback(url) ? `${url}/` : document.baseURI),
   () => document.baseURI,
 );
+
+/** @param {string} url */
+function isLoopback(url) {
+  return ["localhost", "127.0.0.1", "[::1]"].includes(new URL(url).hostname);
+}
 
 /** @type {(path: string) => HTMLElement} */
 export function shareBox(path) {

@@ -15,11 +15,11 @@ const plurals = new Intl.PluralRules(language);
 
 /** @type {(folder: string) => Promise<Words>} */
 export async function loadWords(folder) {
-  for (const code of new Set([language, "en"])) {
+  const load = async (/** @type {string} */ code) => {
     const response = await fetch(`${folder}/${code}.json`);
-    if (response.ok) return response.json();
-  }
-  return {};
+    return response.ok ? response.json() : {};
+  };
+  return Object.assign({}, ...(await Promise.all([...new Set(["en", language])].map(load))));
 }
 
 /** @type {(words: Words) => Translate} */

@@ -61,7 +61,12 @@ function playBots({ info }) {
     info.name,
     ({ module }) => [
       "create",
-      { private: true, auto_start: true, options: { ...module.roomOptions, ...module.soloOptions } },
+      {
+        private: true,
+        auto_start: true,
+        seats: module.soloBots && module.soloBots.length + 1,
+        options: { ...module.roomOptions, ...module.soloOptions },
+      },
     ],
     "#bots",
   );

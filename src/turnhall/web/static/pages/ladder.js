@@ -65,7 +65,7 @@ export async function show(name) {
   fill(
     main,
     pageHeading(gameIcon(game.info), t("ladder.of", { game: game.title }), t("ladders.subline")),
-    h("nav", { class: "tab-bar", "aria-label": t("ladders") }, links),
+    h("nav", { class: "row pills", "aria-label": t("ladders") }, links),
     h(
       "div",
       { class: "with-aside" },

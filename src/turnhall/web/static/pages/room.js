@@ -156,8 +156,8 @@ export class Visit {
         else this.#end(t(`left.${message.reason}`));
         break;
       case "error":
-        if (message.ref === "move") this.#view?.table?.refused();
-        if (message.ref !== "tidy") complain(message);
+        if (message.ref === "move" ? this.#view?.table?.refused(message) : message.ref !== "tidy")
+          complain(message);
     }
   }
 
@@ -168,7 +168,7 @@ export class Visit {
       fill(main, this.#view.element);
       if (!this.watching) remember("room", room.code);
       const empty = this.wantsBots ? room.seats - room.members.length : 0;
-      for (let seat = 0; seat < empty; seat++) this.#view.addBot();
+      for (let seat = 0; seat < empty; seat++) this.#view.addBot(this.#view.game.module.soloBots?.[seat]);
     }
     this.#view.onRoom(room);
   }

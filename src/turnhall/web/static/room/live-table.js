@@ -16,7 +16,7 @@ export class LiveTable {
   #waiting = [];
   /** @type {Frame | undefined} */
   #shown;
-  /** @type {{prompt: number, move: Json, at: number} | undefined} */
+  /** @type {{prompt: number, move: Json, at: number, duringWait: boolean} | undefined} */
   #sent;
   #lingering = 0;
   #inSync = false;
@@ -70,9 +70,16 @@ export class LiveTable {
     this.#inSync = false;
   }
 
-  refused() {
+  /**
+   * Returns whether to say so. Where the game keeps its own time, a late move is no news, and a notice
+   * would mark the one player who was awake.
+   * @param {Refusal} refusal
+   */
+  refused({ code }) {
+    const quiet = code === "stale_prompt" && this.#sent?.duringWait;
     this.#sent = undefined;
-    this.#repeat();
+    this.repeat();
+    return !quiet;
   }
 
   dispose() {
@@ -118,7 +125,7 @@ export class LiveTable {
     this.table.render({ ...frame, prompt: open ? frame.prompt : undefined, deadline: newest.deadline });
   }
 
-  #repeat() {
+  repeat() {
     if (this.#shown) this.#render({ ...this.#shown, animate: false, events: [] });
   }
 
@@ -126,9 +133,9 @@ export class LiveTable {
   #move(move) {
     const prompt = this.#shown?.prompt?.id;
     if (prompt === undefined || prompt === this.#sent?.prompt) return;
-    this.#sent = { prompt, move, at: performance.now() };
+    this.#sent = { prompt, move, at: performance.now(), duringWait: Boolean(this.#shown?.wait) };
     this.#send();
-    this.#repeat();
+    this.repeat();
   }
 
   /** Without a link the move is kept, and goes out if its prompt is still open once there is one. */

@@ -26,6 +26,14 @@ export function createBoard({ h, t, fill, move, players, replay }) {
     h("button", { class: "primary" }, t("chat.send")),
   );
 
+  /** @type {(event: Json) => string} */
+  function recount({ type, seat, ...details }) {
+    const parts = Object.entries(details).map(([name, value]) => `${name} ${short(value)}`);
+    return [[players[seat]?.name, type].filter(Boolean).join(" "), parts.join(", ")]
+      .filter(Boolean)
+      .join(": ");
+  }
+
   /** @type {(value: Json) => Child} */
   function draw(value) {
     if (isPlain(value)) return value === null ? "·" : String(value);
@@ -71,7 +79,7 @@ export function createBoard({ h, t, fill, move, players, replay }) {
         );
       fill(moves, prompt?.moves?.map(choice));
       free.hidden = !prompt?.free;
-      const news = [...frame.events.map(short), ...(frame.notes ?? []).map(({ note }) => note)];
+      const news = [...frame.events.map(recount), ...(frame.notes ?? []).map(({ note }) => note)];
       events.prepend(...news.reverse().map((line) => h("li", null, line)));
       while (events.childElementCount > KEPT_EVENTS) events.lastElementChild?.remove();
     },

@@ -72,7 +72,9 @@ export class RoomView {
 
   /** @param {Room} room */
   onRoom(room) {
+    const newHost = room.host !== this.room.host;
     this.room = room;
+    if (newHost) this.table?.repeat();
     this.#draw();
   }
 
@@ -169,7 +171,7 @@ export class RoomView {
     const unready = room.members
       .filter((member) => !member.ready && member.id !== room.host)
       .map(({ name }) => name);
-    const missing = game.info.min_seats - room.members.length;
+    const missing = room.min_seats - room.members.length;
     let hint = t(room.hosted ? "room.host_starts" : "room.starts_when_full");
     if (missing > 0) hint = t("room.need_more", { count: missing });
     else if (unready.length) hint = t("room.waiting_for", { names: listOf(unready) });

@@ -77,6 +77,7 @@ export class Table {
   constructor(game, context, afterwards) {
     this.players = context.players;
     this.replay = context.replay;
+    this.ownRanking = game.module.ownRanking;
     this.board = game.module.createBoard({ ...game.toolkit, ...context });
     this.countdown = context.replay || game.module.ownCountdown ? undefined : createCountdown();
     fill(this.#card, this.#result, afterwards);
@@ -98,6 +99,7 @@ export class Table {
     if (result && this.#card.hidden) {
       const headline = result.ending || view === null ? undefined : this.board.headline?.(frame);
       fill(this.#result, resultSummary(result, this.players, headline, this.replay ? undefined : frame.seat));
+      if (headline && this.ownRanking) this.#result.querySelector(".ranking")?.remove();
       this.#card.hidden = false;
       if (!this.replay) this.#result.querySelector("h2")?.focus();
     }

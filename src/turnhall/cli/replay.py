@@ -1,0 +1,113 @@
+"""`turnhall replay`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+from urllib.parse import quote
+
+import click
+
+from turnhall.cli.arguments import plain_errors, read_text
+from turnhall.cli.remote import OPERATOR_FILE, Remote
+from turnhall.cli.settings import setting_options
+
+if TYPE_CHECKING:
+    from turnhall.engine.export import ExportedMatch
+
+
+@click.command()
+@click.argument("match")
+@click.option("--url", envvar="TURNHALL_URL", help="The server that has it, in place of --data.")
+@setting_options("data")
+@click.option(
+    "--seat", type=click.IntRange(min=0), help="Show what this seat saw.", show_default="a spectator"
+)
+@click.option("--step", type=click.IntRange(min=1), help="Show only the position before this step.")
+@click.option("--bot", "spec", metavar="BOT", help="With --step: what would this bot do there?")
+@click.option("--debug", is_flag=True, help="With --bot: stop in the debugger as it is asked.")
+@click.option(
+    "--verify", is_flag=True, help="Only check that the moves are legal and give the stated result."
+)
+@click.option("--export", type=click.File("wb", atomic=True), help="Only write it to this file, as JSON.")
+def replay(
+    match: str,
+    url: str | None,
+    data: Path,
+    seat: int | None,
+    step: int | None,
+    spec: str | None,
+    debug: bool,
+    verify: bool,
+    export: BinaryIO | None,
+) -> None:
+    """Show a finished match, step by step. MATCH is its link, its id or an exported file."""
+    import msgspec
+
+    from turnhall.catalog import load_game
+    from turnhall.client.loading import load_bot
+    from turnhall.client.review import Review, Unfaithful
+    from turnhall.client.terminal.keyboard import say
+
+    if spec and step is None:
+        raise click.UsageError("--bot needs --step")
+    found = _find(match, url, data.expanduser())
+    if export:
+        export.write(msgspec.json.encode(found) + b"\n")
+        return
+    with plain_errors():
+        try:
+            review = Review(load_game(found.setup.game), found)
+            if verify:
+                lines = review.verify()
+            elif step is None:
+                lines = review.show(seat)
+            else:
+                lines = review.position(
+                    step, seat, load_bot(spec, online=False)[found.setup.game] if spec else None, debug
+                )
+            for line in lines:
+                say(line)
+        except Unfaithful as problem:
+            raise click.ClickException(str(problem)) from None
+
+
+def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
+    import json
+
+    import msgspec
+
+    from turnhall.engine.export import ExportedMatch
+
+    if "/m/" in match and "://" in match:
+        url, _, match = match.rpartition("/m/")
+    if Path(match).is_file():
+        text: str | bytes = read_text(Path(match))
+    elif url:
+        text = Remote.at(url).fetch("GET", f"/matches/{quote(match, safe='')}")
+    elif (data / OPERATOR_FILE).exists() and (
+        server := Remote.at(json.loads(read_text(data / OPERATOR_FILE))["url"])
+    ).answers():
+        text = server.fetch("GET", f"/matches/{quote(match, safe='')}")
+    else:
+        text = msgspec.json.encode(_from_folder(match, data))
+    try:
+        return msgspec.json.decode(text, type=ExportedMatch)
+    except msgspec.DecodeError as error:
+        raise click.ClickException(f"{match} is not an exported match: {error}") from None
+
+
+def _from_folder(match: str, data: Path) -> object:
+    from turnhall.hall.directory import finished_match_of
+    from turnhall.store.records import StoreError
+    from turnhall.store.sqlite import SqliteStore
+
+    try:
+        if data.is_dir():
+            with closing(SqliteStore(data)) as store:
+                if record := store.finished_match(match):
+                    return finished_match_of(record)
+    except StoreError as error:
+        raise click.ClickException(str(error)) from None
+    raise click.ClickException(
+        f"{match} is neither a file nor a finished match in {data}; give --url or --data"
+    )

@@ -1,0 +1,129 @@
+"""Going over a finished match: to see it, to verify it, or to ask a bot about one position."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from turnhall.client.terminal.narration import tell, tell_result
+from turnhall.engine.bots import Bot, BotSeat
+from turnhall.engine.commands import Command, Move, Timeout
+from turnhall.engine.errors import GameFault, Refused
+from turnhall.engine.export import ExportedMatch
+from turnhall.engine.feed import Feed, news
+from turnhall.engine.game import GameType
+from turnhall.engine.log import from_description
+from turnhall.engine.match import Match
+from turnhall.engine.rng import Rng
+from turnhall.engine.text import spell
+
+
+class Unfaithful(Exception):
+    """The match cannot be replayed as it is stated, or as it is asked for. The message says why."""
+
+
+class Review:
+    def __init__(self, rules: GameType, exported: ExportedMatch) -> None:
+        setup = exported.setup
+        if rules.version != setup.version:
+            raise Unfaithful(
+                f"it was played by version {setup.version} of the rules, and these are {rules.version}"
+            )
+        if (
+            not setup.seats
+            == len(exported.players)
+            == len(exported.result.ranks)
+            == len(exported.result.scores)
+        ):
+            raise Unfaithful("its players, seats and result do not agree in number")
+        try:
+            self._log = [from_description(entry)[1] for entry in exported.log]
+        except ValueError as error:
+            raise Unfaithful(f"its log cannot be read: {error}") from None
+        self._exported = exported
+        self._names = [player.name for player in exported.players]
+        self._board = rules.text_board(self._names, setup.options)
+        self._match = Match(rules, setup)
+        self._match.begin(0)
+
+    def verify(self) -> Iterator[str]:
+        for step in range(1, len(self._log) + 1):
+            self._apply(step)
+        self._check_result()
+        yield f"Verified: {len(self._log)} steps give the stated result."
+
+    def show(self, seat: int | None) -> Iterator[str]:
+        feed, drawn = self._feed(seat), ""
+        for step in range(len(self._log) + 1):
+            if step:
+                self._apply(step)
+                yield f"\nStep {step}: {self._describe(self._log[step - 1])}"
+            for _, update in news(self._match, [feed], 0):
+                yield from filter(None, (tell(self._board, event) for event in update.plain_events()))
+                if (drawing := self._board.draw(update.plain_view(), seat)) != drawn:
+                    yield (drawn := drawing)
+        self._check_result()
+        yield "\n" + tell_result(self._exported.result, self._names, seat)
+
+    def position(self, step: int, seat: int | None, bot: Bot | None, debug: bool) -> Iterator[str]:
+        """A bot is first taken through the seat's earlier turns, so that it remembers what it did then."""
+        if step > len(self._log):
+            raise Unfaithful(f"--step must be from 1 up to {len(self._log)}")
+        command, setup = self._log[step - 1], self._exported.setup
+        seat = getattr(command, "seat", None) if seat is None else seat
+        feed = self._feed(seat)
+        # The randomness that it had in a simulation.
+        rng = Rng(setup.seed).fork("bots").fork(str(seat))
+        seated = None if bot is None else BotSeat(bot, setup.game, setup.options, setup.seats, rng)
+        for earlier in range(1, step):
+            asked = self._log[earlier - 1]
+            if seated and isinstance(asked, Move | Timeout) and asked.seat == seat:
+                update = feed.current(0)
+                seated.observe(update.plain_events())
+                seated.answer(seated.turn(update))
+            self._apply(earlier)
+        update = feed.current(0)
+        yield self._board.draw(update.plain_view(), seat)
+        yield f"Step {step}: {self._describe(command)}"
+        if seated and seat is not None and update.prompt:
+            seated.observe(update.plain_events())
+            turn = seated.turn(update)
+            if debug:
+                breakpoint()  # step into `answer`, and then into the bot
+            move, note = seated.answer(turn)
+            objection = self._objection(Move(seat, update.prompt.id, move))
+            yield f"The bot plays {spell(move)}{f' ({note})' if note else ''}{objection}"
+        elif seated:
+            raise Unfaithful(f"that seat is not asked for a move before step {step}")
+
+    def _objection(self, move: Move) -> str:
+        try:
+            self._match.apply(move, 0)
+        except Refused as refusal:
+            return f", which is illegal: {refusal}"
+        return ""
+
+    def _feed(self, seat: int | None) -> Feed:
+        if seat not in (None, *range(len(self._names))):
+            raise Unfaithful(f"--seat must be from 0 up to {len(self._names) - 1}")
+        return Feed(self._match, seat)
+
+    def _apply(self, step: int) -> None:
+        command = self._log[step - 1]
+        if getattr(command, "seat", 0) not in range(len(self._names)):
+            raise Unfaithful(f"step {step} names a seat that there is not")
+        try:
+            self._match.apply(msgspec.structs.replace(command), 0)
+        except (Refused, GameFault) as error:
+            raise Unfaithful(f"step {step} cannot be played: {error.__cause__ or error}") from None
+
+    def _check_result(self) -> None:
+        if self._match.result != self._exported.result:
+            raise Unfaithful(
+                f"the moves give {self._match.result}, and not the stated {self._exported.result}"
+            )
+
+    def _describe(self, command: Command) -> str:
+        who = f"{self._names[command.seat]} " if hasattr(command, "seat") else ""
+        if isinstance(command, Move):
+            return f"{who}plays {spell(command.move)}{f' ({command.note})' if command.note else ''}"
+        return f"{who}{type(command).__name__.lower()}"

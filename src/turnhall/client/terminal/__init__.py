@@ -1,0 +1,1 @@
+"""`turnhall play`: the native protocol for a person at a terminal, line by line."""

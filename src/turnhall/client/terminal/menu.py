@@ -1,0 +1,138 @@
+"""The terminal client's front door: a name, and then one room after another."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from turnhall.client.terminal.desk import Desk, Quit
+from turnhall.client.terminal.keyboard import say
+from turnhall.client.terminal.sitting import Sitting
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.game import GameType
+from turnhall.engine.text import TextBoard
+from turnhall.protocol import requests as ask
+from turnhall.protocol.replies import RoomList, RoomState, Welcome
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the command line has settled. Given a game or a code, there is no menu."""
+
+    name: str | None = None
+    game: str | None = None
+    join: str | None = None
+    watch: str | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+class Menu:
+    def __init__(
+        self, url: str, offered: list[Mapping[str, Any]], installed: Mapping[str, GameType], wishes: Wishes
+    ) -> None:
+        """`offered` is the server's list of games. One that is not installed here gets the plain board."""
+        self._desk = Desk(url)
+        self._offered = offered
+        self._installed = installed
+        self._wishes = wishes
+
+    def run(self) -> None:
+        wishes = self._wishes
+        with suppress(Quit):
+            self._introduce()
+            if wishes.game:
+                self._against_bots(wishes.game)
+            elif code := wishes.join or wishes.watch:
+                self._enter(ask.Join if wishes.join else ask.Watch, code)
+            else:
+                self._menu()
+
+    def _introduce(self) -> None:
+        name = self._wishes.name
+        while True:
+            try:
+                self._desk.request(ask.Hello(name or self._desk.ask("Your name: ")), Welcome)
+            except Refused as refusal:
+                say(f"Refused: {refusal}.")
+                name = None
+            else:
+                return
+
+    def _menu(self) -> None:
+        labels = ("Play against house bots", "Create a room", "Join a room", "Watch a room")
+        while (choice := self._desk.choose("What now?", labels)) is not None:
+            try:
+                if choice >= 2:
+                    self._pick_room(ask.Join if choice == 2 else ask.Watch)
+                elif (
+                    index := self._desk.choose("Which game?", [game["title"] for game in self._offered])
+                ) is not None:
+                    (self._create if choice else self._against_bots)(self._offered[index]["name"])
+            except Refused as refusal:
+                say(f"Refused: {refusal}.")
+
+    def _against_bots(self, game: str) -> None:
+        room = self._desk.request(
+            ask.Create(game, options=self._wishes.options, private=True, auto_start=True), RoomState
+        )
+        level = next(offered["bots"][-1] for offered in self._offered if offered["name"] == game)
+        for _ in range(room.seats - 1):
+            self._desk.line.send(ask.AddBot(room.code, level))
+        self._sit(room)
+
+    def _create(self, game: str) -> None:
+        desk = self._desk
+        name, password = (
+            desk.ask("The room's name (Enter for none): "),
+            desk.ask("Its password (Enter for none): "),
+        )
+        while True:
+            seats = desk.ask("How many players (Enter for the usual)? ")
+            if seats and not (seats.isdecimal() and len(seats) < 4):
+                say("Type a number.")
+                continue
+            create = ask.Create(
+                game, int(seats) if seats else None, self._wishes.options, name, password, auto_start=True
+            )
+            try:
+                room = desk.request(create, RoomState)
+            except Refused as refusal:
+                if not (seats and refusal.code == Code.BAD_OPTIONS):
+                    raise
+                say(f"Refused: {refusal}.")
+            else:
+                say("The match starts when the room is full.")
+                self._sit(room)
+                return
+
+    def _pick_room(self, how: type[ask.Join | ask.Watch]) -> None:
+        rooms = self._desk.request(ask.ListRooms(), RoomList).rooms
+        labels = [
+            f"{room.name} ({room.game}, {room.players} of {room.seats}"
+            f"{', playing' * room.playing}{', password' * room.locked})"
+            for room in rooms
+        ]
+        index = self._desk.choose("Which room?", [*labels, "One whose code I have"])
+        if index is not None:
+            self._enter(how, rooms[index].code if index < len(rooms) else self._desk.ask("Its code: "))
+
+    def _enter(self, how: type[ask.Join | ask.Watch], code: str) -> None:
+        password = None
+        while password != "":
+            try:
+                room = self._desk.request(how(code, password), RoomState)
+            except Refused as refusal:
+                if refusal.code != Code.WRONG_PASSWORD:
+                    raise
+                password = self._desk.ask(f"{'Wrong. ' * bool(password)}Its password (Enter to go back): ")
+            else:
+                self._sit(room)
+                return
+
+    def _sit(self, room: RoomState) -> None:
+        rules = self._installed.get(room.game)
+        try:
+            Sitting(self._desk, room, rules.text_board if rules else TextBoard).run()
+        except (Quit, KeyboardInterrupt):
+            self._desk.line.send(ask.Leave(room.code))  # so that nobody waits for a timeout
+            raise

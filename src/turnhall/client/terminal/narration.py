@@ -1,0 +1,34 @@
+"""Updates as lines of text, for live play and for replays."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from turnhall.engine.result import Result
+from turnhall.engine.text import TextBoard
+
+_ENDINGS = {"abandoned": "It ended early, since players left.", "move_cap": "It reached the limit on moves."}
+
+
+def tell(board: TextBoard, event: Mapping[str, Any]) -> str | None:
+    match event:
+        case {"type": "timed_out"}:
+            return "Your time ran out."
+        case {"type": "left", "seat": int(seat)}:
+            return f"{board.names[seat]} has left the match."
+        case {"type": "paused" | "resumed" as change}:
+            return f"The match is {change}."
+        case {"type": "extended", "seconds": seconds}:
+            return f"The host adds {seconds:g} s."
+    return board.tell(event)
+
+
+def tell_result(result: Result, names: Sequence[str], seat: int | None) -> str:
+    if result.ending == "aborted":
+        return f"The match was stopped: {result.reason}."
+    if len(names) > 1 and max(result.ranks) == 1:
+        headline = "A draw."
+    else:
+        headline = "You win!" if seat is not None and result.won(seat) else "The match is over."
+    order = sorted(range(len(names)), key=result.ranks.__getitem__)
+    table = [f"{result.ranks[index]:>3}. {names[index]}: {result.scores[index]:g}" for index in order]
+    return "\n".join([f"{headline} {_ENDINGS.get(result.ending, '')}".strip(), *table])

@@ -1,0 +1,248 @@
+"""Matches of random play, probed as they go and replayed afterwards."""
+
+import copy
+import pickle
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+from typing import Any, NoReturn, get_args
+
+import msgspec
+
+from turnhall.conformance.play import Style, random_play
+from turnhall.engine.commands import Abort, Command, Leave, Move
+from turnhall.engine.errors import GameFault, Refused
+from turnhall.engine.game import AnyGame, GameType
+from turnhall.engine.match import Match
+from turnhall.engine.offline import OfflineMatch
+from turnhall.engine.options import parse_options
+from turnhall.engine.rng import Rng
+from turnhall.engine.setup import Setup, seat_counts, usual_seats
+
+_JUNK: tuple[Any, ...] = (None, True, -1, 10**9, 0.5, "", "\x00?", [], [-1], [[]], {}, {"type": "?"})
+_SHORTENING_TRIES = 30
+_LONGEST_RECIPE = 40
+_encode = msgspec.json.encode
+
+
+class ConformanceError(AssertionError):
+    """A game broke the contract. The message has what is needed to reproduce it."""
+
+    def __init__(self, message: str, steps: int = 0) -> None:
+        super().__init__(message)
+        self.steps = steps
+
+
+@dataclass
+class Report:
+    matches: int = 0
+    steps: int = 0
+    refusals: int = 0
+    redeals: int = 0
+    """How many redeals changed the state. With none, leaks are unchecked."""
+
+    @property
+    def leaks(self) -> str:
+        return "none found" if self.redeals else "unchecked"
+
+
+def check_game(
+    rules: GameType, rounds: int = 2, seed: str = "check", on_step: Callable[[], object] = lambda: None
+) -> Report:
+    """Play each of the game's `check_options` at its smallest, usual and largest table, in every style."""
+    report = Report()
+    for options in rules.check_options:
+        parsed = parse_options(rules.options_type, options)
+        counts = seat_counts(rules, parsed)
+        for seats in sorted({counts[0], usual_seats(rules, parsed), counts[-1]}):
+            capped = []
+            for style in get_args(Style) * rounds:
+                trial = partial(_Trial, rules, seats, options, style, report, on_step)
+                played = _run_or_shorten(trial, f"{seed}-{report.matches}")
+                capped += [played] if played.capped else []
+                report.matches += 1
+            if len(capped) == rounds:
+                capped[0].fail("no match of random play ends before the move cap; does it call finish()?")
+    return report
+
+
+def _run_or_shorten(trial: Callable[[str, bool], "_Trial"], seed: str) -> "_Trial":
+    """On a failure, look under other seeds for one that takes fewer moves, and raise the shortest."""
+    try:
+        return trial(seed, False).run()
+    except ConformanceError as failure:
+        shortest = failure
+    for attempt in range(_SHORTENING_TRIES if shortest.steps > 1 else 0):
+        try:
+            trial(f"{seed}-{attempt}", True).run(most_steps=min(shortest.steps, _LONGEST_RECIPE) - 1)
+        except ConformanceError as failure:
+            if "TimeoutError" in str(failure):  # each try would take as long again
+                raise
+            shortest = failure
+    raise shortest
+
+
+def _fingerprint(game: AnyGame) -> bytes:
+    stage = game._stage
+    state = {name: value for name, value in vars(game).items() if value is not stage}
+    return pickle.dumps((state, len(stage.events), stage.asked, list(stage.prompts), stage.finished))
+
+
+def _raised(error: Exception) -> str:
+    cause = error.__cause__ if isinstance(error, GameFault) and error.__cause__ else error
+    return "the game raised\n" + "".join(traceback.format_exception(cause)).rstrip()
+
+
+def _call(command: Command) -> str:
+    if isinstance(command, Move):
+        return f"table.move({command.seat}, {msgspec.json.decode(_encode(command.move))!r})"
+    return f"table.leave({command.seat})" if isinstance(command, Leave) else "table.tick()"
+
+
+class _Trial:
+    """One match of random play, probed as it goes and replayed afterwards."""
+
+    def __init__(
+        self,
+        rules: GameType,
+        seats: int,
+        options: Mapping[str, Any],
+        style: Style,
+        report: Report,
+        on_step: Callable[[], object],
+        seed: str,
+        thorough: bool,
+    ) -> None:
+        self.opening = f"table = OfflineMatch({rules.__name__}, {seats}, {dict(options)!r}, seed={seed!r})"
+        on_step()
+        try:
+            self.table = OfflineMatch(rules, seats, options, seed)
+        except GameFault as fault:
+            raise ConformanceError(f"{rules.name}: {_raised(fault)}\n\n    {self.opening}") from None
+        self.match = self.table.match
+        self.style = style
+        self.report = report
+        self.on_step = on_step
+        self.thorough = thorough
+        self.rng = Rng(seed).fork("probe")
+        self.seen_moves: list[Any] = []
+
+    @property
+    def capped(self) -> bool:
+        return self.match.result is not None and self.match.result.ending == "move_cap"
+
+    def run(self, most_steps: float = inf) -> "_Trial":
+        try:
+            for step, _ in enumerate(random_play(self.table, self.style)):
+                if step > most_steps:
+                    return self
+                self.on_step()
+                self.report.steps += 1
+                # Probes copy the state, so they thin out as a match gets long.
+                if self.table.result is None and (self.thorough or self.rng.below(step + 1) < 4):
+                    self.probe_moves()
+                    self.probe_leaks()
+            if self.capped and self.style in ("one_silent", "all_silent"):
+                self.fail("with silent seats, nothing but the move cap ends the match")
+            self.check_replay()
+        except ConformanceError:
+            raise
+        except Refused as refusal:
+            self.fail(f"a move of the random bot was refused: {refusal}")
+        except Exception as error:
+            self.fail(_raised(error))
+        return self
+
+    def fail(self, problem: str, last_call: str | None = None) -> NoReturn:
+        commands = [command for _, command in self.match.log.entries() if not isinstance(command, Abort)]
+        calls = [_call(command) for command in (*commands, *filter(None, [self.match.failed_command]))]
+        calls += [last_call] if last_call else []
+        if len(calls) > _LONGEST_RECIPE:
+            calls[_LONGEST_RECIPE:] = [f"# and {len(calls) - _LONGEST_RECIPE} more"]
+        recipe = "".join(f"\n    {line}" for line in (self.opening, *calls))
+        raise ConformanceError(
+            f"{self.match.rules.name}: {problem}\n\nTo get there:{recipe}", len(commands)
+        ) from None
+
+    def twin(self) -> OfflineMatch[Any]:
+        return copy.deepcopy(self.table)
+
+    def probe_moves(self) -> None:
+        if not self.table.awaited:
+            return
+        seat = self.rng.choice(self.table.awaited)
+        listed = self.table.moves(seat)
+        if len({_encode(move) for move in listed}) < len(listed):
+            self.fail(f"seat {seat} is offered the same move twice")
+        for move in self.rng.shuffled(listed)[:2]:
+            self.seen_moves.append(move)
+            try:
+                self.twin().move(seat, move)
+            except (Refused, GameFault) as error:
+                self.fail(
+                    f"a listed move cannot be played: {_raised(error)}", f"table.move({seat}, {move!r})"
+                )
+        free = self.match.stage.prompts[seat].free
+        for move in listed if free else ():
+            if reason := self.match.game.refuse_move(seat, msgspec.convert(move, self.match.rules.move_type)):
+                self.fail(f"seat {seat} is offered {move!r}, which refuse_move refuses: {reason}")
+        twin = self.twin()
+        for move in (*_JUNK, *self.seen_moves[-12:]):
+            if _encode(move) in map(_encode, listed):
+                continue
+            before = _fingerprint(twin.match.game)
+            try:
+                twin.move(seat, move)
+            except Refused:
+                self.report.refusals += 1
+                if _fingerprint(twin.match.game) != before:
+                    self.fail("a refused move changed the state", f"table.move({seat}, {move!r})")
+            except GameFault as fault:
+                self.fail(_raised(fault), f"table.move({seat}, {move!r})")
+            else:
+                typed = msgspec.convert(move, self.match.rules.move_type)
+                if not free and _encode(self.match.game.listed_form(typed)) not in map(_encode, listed):
+                    self.fail(f"the unlisted move {move!r} of seat {seat} was accepted")
+                twin = self.twin()
+
+    def probe_leaks(self) -> None:
+        if self.match.rules.redeal is AnyGame.redeal:
+            return
+        for seat in (None, self.rng.below(self.match.setup.seats)):
+            twin = self.twin()
+            before = _fingerprint(twin.game)
+            twin.game.redeal(seat, self.rng)
+            self.report.redeals += _fingerprint(twin.game) != before
+            if twin.view(seat) != self.table.view(seat):
+                viewer = "a spectator" if seat is None else f"seat {seat}"
+                self.fail(
+                    f"the view of {viewer} depends on hidden state: "
+                    f"{self.table.view(seat)} became {twin.view(seat)}"
+                )
+            if seat is not None and twin.moves(seat) != self.table.moves(seat):
+                self.fail(f"the moves of seat {seat} depend on hidden state")
+
+    def check_replay(self) -> None:
+        """Replay from what a store would hold. Unlike the original, this match is never looked at."""
+        setup = msgspec.json.decode(_encode(self.match.setup), type=Setup)
+        again = Match(self.match.rules, setup)
+        try:
+            again.replay(self.match.log.entries())
+        except GameFault as fault:
+            self.fail(f"the replay fails, so something is not deterministic: {fault.__cause__!r}")
+        if self.outcome(again) != self.outcome(self.match):
+            self.fail(
+                "the replay differs from the match: is there randomness other than self.rng, "
+                "or a view that changes the state?"
+            )
+
+    def outcome(self, match: Match) -> object:
+        return (
+            match.result,
+            match.log.stored(),
+            match.stage.events,
+            match.stage.private,
+            [match.view(seat) for seat in self.table.feeds],
+        )

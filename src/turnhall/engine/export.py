@@ -1,0 +1,20 @@
+"""A finished match as a file: all that is needed to replay it, in the form that the HTTP API gives."""
+
+from typing import Any
+
+import msgspec
+
+from turnhall.engine.result import Result
+from turnhall.engine.setup import Setup
+
+
+class Named(msgspec.Struct):
+    name: str
+
+
+class ExportedMatch(msgspec.Struct):
+    players: list[Named]
+    result: Result
+    setup: Setup
+    log: list[dict[str, Any]]
+    id: str = ""

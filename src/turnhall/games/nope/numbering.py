@@ -1,0 +1,50 @@
+"""Nope for learning agents."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, product
+from typing import Any
+
+import msgspec
+
+from turnhall import Numbering
+from turnhall.games.nope.cards import COLORS, DECKS, SHOWN, Card, Count, Direction
+from turnhall.games.nope.moves import Move, Put, SayNope, Take, listed_form
+
+_DIRECTIONS: tuple[Direction, ...] = (1, -1)
+_COUNTS: tuple[Count, ...] = (1, 2, 3)
+
+
+class NopeNumbering(Numbering):
+    def __init__(self, options: Mapping[str, Any], seats: int) -> None:
+        super().__init__(options, seats)
+        self._kinds = list(dict.fromkeys(DECKS[options["rules"]]))
+
+    def moves(self) -> list[Move]:
+        return list(dict.fromkeys([Take(), SayNope(), *map(listed_form, self._puts())]))
+
+    def _puts(self) -> Iterator[Put]:
+        for card in self._kinds:
+            if card.type != "selection":
+                yield Put((card,))
+                continue
+            for direction, count in product(_DIRECTIONS, _COUNTS):
+                for color in COLORS if card.color == "multi" else (None,):
+                    yield Put((card,), direction, count, color)
+        for demanded in combinations(COLORS, 2):  # no demand for a set has more colours
+            serving = [card for card in self._kinds if set(demanded) & set(SHOWN[card.color])]
+            for count in (2, 3):
+                yield from map(Put, product(serving, repeat=count))
+
+    def features(self, view: Any, events: Sequence[Mapping[str, Any]], seat: int) -> list[float]:
+        """How many of each card are in hand; the demand; hand sizes, one's own first; the pile; the take."""
+        held, sizes = Counter(msgspec.convert(view["hand"], list[Card])), view["hand_sizes"]
+        demand = [*(color in view["demand"]["colors"] for color in COLORS), view["demand"]["count"]]
+        return [
+            *(held[kind] for kind in self._kinds),
+            *demand,
+            *sizes[seat:],
+            *sizes[:seat],
+            view["pile"],
+            view["taken"],
+        ]

@@ -1,0 +1,71 @@
+import json
+
+import pytest
+
+from tests.support.server import turnhall
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("replays")
+    turnhall(
+        "simulate", "memory", "house:strong", "house:random", "--matches", 2, "--seed", 1, "--save", folder
+    )
+    return folder / "memory-1.json"
+
+
+def test_a_simulation_is_the_same_on_any_number_of_cores_and_gives_intervals():
+    def totals(cores):
+        table = ["bomberman", "house:strong", "house:random", "--option", "rounds=60"]
+        run = turnhall("simulate", *table, "--matches", 150, "--seed", 1, "--cores", cores, "--json")
+        return json.loads(run.stdout) | {"seconds": None}
+
+    alone = totals(1)
+    assert alone == totals(2)
+    strong = alone["bots"][0]
+    assert 0.8 < strong["interval"][0] < strong["win_rate"] <= strong["interval"][1] <= 1
+
+
+def test_a_saved_match_is_shown_and_verified_and_a_forged_one_is_not(saved, tmp_path):
+    shown = turnhall("replay", saved, "--seat", 1).stdout
+    assert "Step 1: house:strong plays" in shown
+    assert "1. house:strong" in shown
+    assert turnhall("replay", saved, "--verify").stdout.startswith("Verified")
+    for forge, problem in [
+        (lambda match: match["result"]["ranks"].reverse(), "not the stated"),
+        (lambda match: match["log"][1].update(move=match["log"][0]["move"]), "step 2 cannot be played"),
+        (lambda match: match["log"][0].update(seat="x"), "log cannot be read"),
+        (lambda match: match.pop("setup"), "not an exported match"),
+    ]:
+        match = json.loads(saved.read_text())
+        forge(match)
+        (tmp_path / "forged.json").write_text(json.dumps(match))
+        run = turnhall("replay", tmp_path / "forged.json", "--verify")
+        assert (run.returncode, problem in run.stderr) == (1, True), run.stderr
+
+
+def test_a_bot_is_rerun_on_one_position_with_the_memory_that_it_had(saved, tmp_path):
+    log = json.loads(saved.read_text())["log"]
+    step, entry = [(number, entry) for number, entry in enumerate(log, 1) if entry["seat"] == 0][-4]
+    run = turnhall("replay", saved, "--step", step, "--bot", "house:strong")
+    assert run.stdout.endswith(f"The bot plays {entry['move']}\n")
+    (tmp_path / "wild.py").write_text("def play(turn):\n    return 99\n")
+    assert "which is illegal" in turnhall("replay", saved, "--step", 1, "--bot", tmp_path / "wild.py").stdout
+    assert "from 1 up to" in turnhall("replay", saved, "--step", 9999).stderr
+
+
+def test_a_servers_match_is_found_by_link_by_id_and_in_a_stopped_servers_folder(start_server, tmp_path):
+    server = start_server()
+    first, _ = server.table("hangman")
+    first.move("secret", note="\x1b[2Jhard to guess")
+    match = first.ask("resign", "update", match=first.update["match"])["match"]
+    shown = turnhall("replay", f"{server.url}/m/{match}").stdout
+    assert "hard to guess" in shown
+    assert "\x1b" not in shown
+    assert turnhall("replay", match, "--data", server.data, "--export", tmp_path / "m.json").returncode == 0
+    server.kill()
+    assert (
+        turnhall("replay", match, "--data", server.data).stdout
+        == turnhall("replay", tmp_path / "m.json").stdout
+        == shown
+    )
