@@ -2,7 +2,7 @@
 
 from turnhall import OfflineMatch
 from turnhall.games.bomberman import Bomberman
-from turnhall.games.bomberman.board import Board, Bomb, Player
+from turnhall.games.bomberman.arena import Board, Bomb, Player
 
 
 def position(drawing, fox=0, seed="", **options):

@@ -26,12 +26,11 @@ class TextBoard:
 
     def tell(self, event: Mapping[str, Any]) -> str | None:
         """A line about one of the game's own events, or None to pass over it."""
-        fields = {
-            **event,
-            **({"seat": self.names[event["seat"]]} if isinstance(event.get("seat"), int) else {}),
-        }
-        details = ", ".join(f"{name} {spell(value)}" for name, value in fields.items() if name != "type")
-        return f"{event.get('type', 'event')}: {details}" if details else str(event.get("type"))
+        actor = self.names[event["seat"]] if event.get("seat") in range(len(self.names)) else None
+        told = ("type", "seat") if actor else ("type",)
+        details = ", ".join(f"{name} {spell(value)}" for name, value in event.items() if name not in told)
+        deed = " ".join(filter(None, [actor, str(event.get("type", "event"))]))
+        return f"{deed}: {details}" if details else deed
 
     def label(self, move: Any, turn: Turn) -> str:
         return spell(move)

@@ -96,9 +96,9 @@ class Lobby:
         rules = find_game(self._context.policy.games, request.game)
         plan = self._context.policy.walk_in(rules.name)
         now = self._context.clock()
-        for room in [room for room in self._walk_ins.values() if room.rules is rules and not room.playing]:
-            if all(person.away_for(now) >= WALK_IN_SECONDS[room.hosted] for person in room.people):
-                self._close(room)  # it was kept for its members only until somebody else wanted it
+        for idle in [room for room in self._walk_ins.values() if room.rules is rules and not room.playing]:
+            if all(person.away_for(now) >= WALK_IN_SECONDS[idle.hosted] for person in idle.people):
+                self._close(idle)  # it was kept for its members only until somebody else wanted it
         rooms = [room for room in self._walk_ins.values() if room.rules is rules]
         current = [room for room in rooms if plan.hosted or room.playing or not room.facts.played]
         open_to_player = (

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import msgspec
 
 from turnhall import Turn
-from turnhall.games.bomberman.board import BREAKABLE, EMPTY, SPECIALS, Board, Bomb, Player
+from turnhall.games.bomberman.arena import BREAKABLE, EMPTY, SPECIALS, Board, Bomb, Player
 from turnhall.games.bomberman.moves import DIRECTIONS, IDLE, LAY
 from turnhall.games.bomberman.views import BombermanView
 

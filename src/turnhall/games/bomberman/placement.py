@@ -1,7 +1,7 @@
 """All that is placed at random: walls, specials, the players' starts and a teleported fox."""
 
 from turnhall import Rng
-from turnhall.games.bomberman.board import BREAKABLE, EMPTY, SOLID, SPECIALS, WALLS, Board, Player
+from turnhall.games.bomberman.arena import BREAKABLE, EMPTY, SOLID, SPECIALS, WALLS, Board, Player
 
 CELLS_PER_WALL = 20
 CELLS_PER_SPECIAL = 10

@@ -7,7 +7,7 @@ the fox, and which of several bombs takes a cell.
 from collections.abc import Mapping
 
 from turnhall import Event, Rng
-from turnhall.games.bomberman.board import (
+from turnhall.games.bomberman.arena import (
     EMPTY,
     EXTRA_BOMB,
     FIRST_REACH,

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from turnhall import Game, Rng
-from turnhall.games.bomberman.board import BREAKABLE, SPECIALS
+from turnhall.games.bomberman.arena import BREAKABLE, SPECIALS
 from turnhall.games.bomberman.bots import strong
 from turnhall.games.bomberman.moves import IDLE, MAX_THROW, MOVES, OTHER_SPELLINGS
 from turnhall.games.bomberman.numbering import BombermanNumbering

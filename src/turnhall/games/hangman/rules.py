@@ -11,8 +11,8 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from turnhall import Event, Game, Options, Rng
-from turnhall.games.hangman.board import Board, Secret
 from turnhall.games.hangman.bots import at_random, strong
+from turnhall.games.hangman.guesses import Board, Secret
 from turnhall.games.hangman.letters import MAX_SECRET, as_letter, characters, refuse_secret
 from turnhall.games.hangman.text import HangmanText
 from turnhall.games.hangman.views import BoardView, Guessed, Hanged, HangmanView, SecretSet, Solved, Stalled

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from turnhall import Event
-from turnhall.games.hangman.board import Outcome, Status
+from turnhall.games.hangman.guesses import Outcome, Status
 
 
 class BoardView(Struct, gc=False):

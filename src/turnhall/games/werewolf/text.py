@@ -68,4 +68,6 @@ class WerewolfText(TextBoard):
         return _DEEDS[turn.kind or ""].format(self._places(move))
 
     def ask(self, turn: Turn) -> str:
-        return "The step is over. Type 1 to go on: " if turn.kind == "confirm" else super().ask(turn)
+        if turn.kind == "confirm":
+            return "The step is over. Type 1 to go on: "
+        return super().ask(turn).replace(f"Your {turn.kind} (", "Your choice (")
