@@ -7,6 +7,9 @@ import { asAccount, followNewToken, isByBotToken, logOut } from "./login.js";
 import { card, copyBox, drawer, hint, serverAddress } from "./parts.js";
 import { t } from "./words.js";
 
+/** A second tap would replace the token that the first has just shown. */
+let issuing = false;
+
 /** @type {(address: string, token: string) => string} */
 export function joinLink(address, token) {
   return `${address}/account#token=${token}`;
@@ -35,8 +38,13 @@ export function issueToken({ username, has_token }, own, refresh) {
       destroys: true,
     };
     askThen(question, h("p", null, t("token.ends")), issue);
-  } else {
-    issue().catch((error) => notify(reasonFor(error)));
+  } else if (!issuing) {
+    issuing = true;
+    issue()
+      .catch((error) => notify(reasonFor(error)))
+      .finally(() => {
+        issuing = false;
+      });
   }
 }
 

@@ -76,7 +76,10 @@ export class Controls {
     if (!this.account) return h("a", { class: "button primary", href: "account" }, t("log_in_to_join"));
     return (
       canPlay(this.account) &&
-      button(t("join"), () => this.#act("join").catch(report), { class: "primary", ...key })
+      button(t("join"), () => this.#act("join").catch(report), {
+        class: this.account.organiser ? null : "primary",
+        ...key,
+      })
     );
   }
 
@@ -145,7 +148,7 @@ export class Controls {
     );
     askThen(
       { title: t("enrol.title"), answer: t("enrol") },
-      [checkbox(t("enrol.all"), all), h("div", { class: "choices" }, list)],
+      [checkbox(t("enrol.all"), all), h("div", { class: "account-list" }, list)],
       async () => {
         const names = choices.filter(({ box }) => box.checked).map(({ account }) => account.username);
         if (!names.length) throw new Problem(t("choose_someone"));

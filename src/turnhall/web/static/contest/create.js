@@ -23,19 +23,19 @@ function numberInput(min, max, value) {
   });
 }
 
-/** The options form speaks of a room, so it is shown an empty one. @type {(game: LoadedGame, seats: HTMLInputElement) => {element: HTMLElement, changes: object}} */
+/** The options form speaks of a room, so it is shown a full table. @type {(game: LoadedGame, seats: HTMLInputElement) => {element: HTMLElement, changes: object}} */
 function gameOptions(game, seats) {
-  const { options, usual_seats, contest_options } = /** @type {GameInfo & {contest_options: object}} */ (
-    game.info
-  );
+  const { options, usual_seats, max_seats, contest_options } =
+    /** @type {GameInfo & {contest_options: object}} */ (game.info);
   const defaults = Object.fromEntries(
     Object.entries(options.properties).map(([name, schema]) => [name, schema.default ?? null]),
   );
   const changes = {};
   const redraw = () => {
+    const size = Math.min(Math.max(seats.valueAsNumber || usual_seats, 2), max_seats);
     const room = {
-      members: [],
-      seats: seats.valueAsNumber || usual_seats,
+      members: Array.from({ length: size }, (_, seat) => ({ id: String(seat), name: "" })),
+      seats: size,
       options: { ...defaults, ...contest_options, ...changes },
     };
     editors.update(/** @type {Json} */ (room), true);
@@ -127,13 +127,8 @@ export function askForTournament(games, account) {
       field(t("game"), game),
       field(t("new.name"), name),
       h("div", { class: "stack tight" }, field(t("new.format"), format), formatHint),
-      h(
-        "div",
-        { class: "row bottom" },
-        field(t("new.best_of"), bestOf),
-        field(t("new.seats"), seats),
-        roundsField,
-      ),
+      h("div", { class: "row bottom" }, field(t("new.best_of"), bestOf), field(t("new.seats"), seats)),
+      roundsField,
       h(
         "div",
         null,

@@ -23,6 +23,7 @@ function result(series, side) {
     title: label,
     "aria-label": label,
     tabindex: -1,
+    "data-key": `pairing-${series.pairing.pairing}-${side}`,
   };
   return series.opener(!series.running && score, attributes);
 }

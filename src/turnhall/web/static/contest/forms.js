@@ -1,7 +1,8 @@
 // Forms that ask the server for something, and show its refusal in place: a dialog would hide a notice.
 
 import { button, form, h } from "../lib/dom.js";
-import { explain, openDialog } from "../lib/notices.js";
+import { explain } from "../lib/notices.js";
+import { openOverLivePage } from "./parts.js";
 import { t } from "./words.js";
 
 // The page's own words for these speak of rooms and moves; here the server's sentence names the cause.
@@ -51,7 +52,7 @@ export function askThen({ title, answer, destroys }, fields, submit) {
     button(t("go_back"), () => dialog.close()),
     h("button", { class: destroys ? "danger" : "primary" }, answer),
   );
-  const dialog = openDialog(
+  const dialog = openOverLivePage(
     title,
     requestForm(() => submit().then(() => dialog.close()), fields, buttons),
   );

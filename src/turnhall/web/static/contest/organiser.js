@@ -76,7 +76,7 @@ export function rosterCard(refresh) {
 export function createAccountList(me, refresh) {
   /** @type {Account[]} */
   let all = [];
-  const [list, count] = [h("div", { class: "choices tall" }), hint("")];
+  const [list, count] = [h("div", { class: "account-list tall" }), hint("")];
   const search = h("input", { type: "search", oninput: () => update(all) });
   /** @param {Account} account */
   const row = (account) => {

@@ -3,7 +3,8 @@
 import { api, poll } from "../lib/api.js";
 import { button, fill, h, loadStyle } from "../lib/dom.js";
 import { gameWords } from "../lib/games.js";
-import { notify } from "../lib/notices.js";
+import { notify, openDialog } from "../lib/notices.js";
+import { base } from "../lib/share.js";
 import { t } from "./words.js";
 
 await loadStyle("static/styles/contest.css");
@@ -56,6 +57,20 @@ export function drawer(element, draw) {
     if (text !== drawn) fill(element, draw(...facts));
     drawn = text;
   };
+}
+
+/**
+ * The button that opened a dialog may be redrawn beneath it. Its successor then gets the focus back.
+ * @type {typeof openDialog}
+ */
+export function openOverLivePage(title, ...content) {
+  const key = document.activeElement?.getAttribute("data-key");
+  const dialog = openDialog(title, ...content);
+  dialog.addEventListener("close", () => {
+    const heir = key && document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  });
+  return dialog;
 }
 
 /** @type {(picture: Child, title: string, subtitle: Child, ...tools: Child[]) => HTMLElement} */
@@ -182,7 +197,7 @@ export function download(name, content) {
 
 /** The address for other machines, with no slash at its end. @returns {Promise<string>} */
 export async function serverAddress() {
-  return (await api("site")).lan_url ?? document.baseURI.replace(/\/$/, "");
+  return (await base).replace(/\/$/, "");
 }
 
 /** @type {(label: string, text: string) => HTMLElement} */

@@ -56,8 +56,11 @@ async function replay(screen, game, id) {
   if (!steps.length) return sleep(IDLE_MS);
   const { table, draw } = createReplayTable(game, match);
   const frame = h("div", { class: "frame", inert: true }, table.element);
-  const names = match.players.map((/** @type {Identity} */ { name }) => name).join(" – ");
-  fill(screen, h("h2", null, h("span", { class: "tag" }, t("replay")), h("span", null, names)), frame);
+  const names = match.players.map((/** @type {Identity} */ { name }, /** @type {number} */ seat) => [
+    seat > 0 && "–",
+    h("bdi", null, name),
+  ]);
+  fill(screen, h("h2", null, h("span", { class: "tag" }, t("replay")), names), frame);
   // A board is drawn for a hand's length, and enlarged as a whole. It only ever shrinks, so it does not pulse.
   let tallest = 1;
   const fit = new ResizeObserver(() => {

@@ -1,8 +1,8 @@
 // One pairing: how it went, and the way from it to its matches.
 
 import { button, h } from "../lib/dom.js";
-import { openDialog } from "../lib/notices.js";
 import { listOf } from "../lib/words.js";
+import { openOverLivePage } from "./parts.js";
 import { t } from "./words.js";
 
 export class Series {
@@ -76,7 +76,7 @@ export class Series {
       legs.map((leg) => row(leg.leg, this.#outcome(leg), t("replay"), leg.match)),
       this.running && row(gap < 0 ? legs.length : gap, t("status.running"), t("watch"), this.running),
     ];
-    const dialog = openDialog(this.names.join(" – "), h("ul", { class: "list" }, rows));
+    const dialog = openOverLivePage(this.names.join(" – "), h("ul", { class: "list" }, rows));
   }
 
   /** @param {string} [caption] */

@@ -16,7 +16,7 @@ import {
 import { alphabetical, duration, figure, percent, t } from "./words.js";
 
 const MATCHES_LISTED = 12;
-const TIE_BREAKS = { "round-robin": ["average", "head_to_head"], swiss: ["buchholz"], knockout: ["reached"] };
+const TIE_BREAKS = { "round-robin": ["average", "head_to_head"], swiss: ["buchholz"], knockout: [] };
 
 /** @type {(board: Scoreboard) => string} */
 function outlook({ tournament: { status, start_at, entrants, winners = [] }, seconds_left }) {
@@ -117,8 +117,12 @@ function runningList(live, voidMatch) {
         { class: "grow small" },
         players.map((name) => h("bdi", null, name)),
       ),
-      h("a", { class: "button", href: `m/${match}`, "data-key": match }, t("watch")),
-      voidMatch && button(t("void"), () => voidMatch({ match }, players), { "data-key": `void-${match}` }),
+      h(
+        "div",
+        { class: "row tight" },
+        h("a", { class: "button", href: `m/${match}`, "data-key": match }, t("watch")),
+        voidMatch && button(t("void"), () => voidMatch({ match }, players), { "data-key": `void-${match}` }),
+      ),
     ),
   );
   const more = live.length - items.length;

@@ -32,5 +32,6 @@ export function termsOf({ format, best_of, seats, size }) {
     t("terms.entrants", { count: size }),
   ]
     .filter(Boolean)
+    .map((term) => String(term).replaceAll(" ", "\u00a0"))
     .join(" · ");
 }
