@@ -158,9 +158,9 @@ def test_the_longest_secret_and_alphabet_fit_a_phone(visitors):
     heights = page.locator(".word").evaluate_all("(words) => words.map((word) => word.offsetHeight)")
     assert heights[0] > heights[1]
     assert len(set(heights[1:])) == 1
-    last = page.locator(".key").last.bounding_box()
+    bottom = page.locator(".key").last.evaluate("(key) => key.getBoundingClientRect().bottom + scrollY")
     visitors.inspect(page, "hangman-longest")
-    assert last["y"] + last["height"] + page.evaluate("scrollY") <= 740
+    assert bottom <= 740
 
 
 def test_a_right_to_left_phrase_runs_from_the_right(visitors):

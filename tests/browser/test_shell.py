@@ -116,6 +116,17 @@ def test_a_reload_a_restart_and_another_phone_keep_the_seat(visitors, server):
     expect(guest.locator(".plain-cells")).to_have_text("1···0···0")
 
 
+def test_a_mistyped_code_or_a_broken_seat_link_costs_no_seat(visitors):
+    page = visitors.against_bots("tictactoe")
+    room = page.url
+    page.goto(f"{visitors.url}/r/ZZZZZ")
+    expect(page.locator("h1")).to_contain_text("No room has that code")
+    page.goto(f"{room}#seat=truncated")
+    expect(page.locator("h1")).to_contain_text("does not bring a seat")
+    page.get_by_role("link", name="Join").click()
+    expect(cell(page, 4)).to_be_visible()
+
+
 def test_a_phone_that_wakes_with_a_dead_link_comes_back_without_a_tap(visitors):
     host, guest = two_at_a_table(visitors)
     expect(guest.locator(".board")).to_be_visible()

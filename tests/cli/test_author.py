@@ -1,11 +1,12 @@
 """`turnhall new` and `turnhall check`."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
-from tests.support.server import PLUGINS, environment, turnhall
+from tests.support.server import PLUGINS, TURNHALL, environment, turnhall
 
 
 def test_a_new_game_passes_its_own_tests_and_the_check(make_game):
@@ -39,6 +40,22 @@ def test_the_check_fails_for_a_game_that_is_broken_on_purpose(make_game, old, ne
     assert run.returncode == 1
     assert problem in run.stderr
     assert problem == "SyntaxError" or "seed" in run.stderr
+
+
+def test_a_game_may_print_and_an_endless_loop_leaves_no_server_behind(make_game):
+    package, variables = make_game("stones")
+    rules = package / "turnhall_stones" / "__init__.py"
+    looping = 'print("in play", __import__("os").getpid())\n        while True: pass'
+    rules.write_text(rules.read_text().replace("self.taken += move", looping) + 'print("at import")\n')
+    command = [*TURNHALL, "play", "--local", "--name", "Ada", "--game", "stones"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, env=environment(**variables), text=True, **pipes) as play:
+        print(1, file=play.stdin, flush=True)
+        assert play.stderr.readline() == "at import\n"
+        server = int(play.stderr.readline().removeprefix("in play"))
+        play.terminate()
+    with pytest.raises(ProcessLookupError):
+        os.kill(server, 0)
 
 
 def test_a_broken_plug_in_is_named_and_others_are_still_checked():

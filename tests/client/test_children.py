@@ -18,7 +18,7 @@ from turnhall.client import child as child_module
 from turnhall.client.child import Child
 from turnhall.client.loading import BotNotLoaded, load_apart, load_bot
 from turnhall.client.process import ChildFailed
-from turnhall.client.simulation import simulate
+from turnhall.client.simulation import Job, simulate
 from turnhall.engine.bots import TooLate
 from turnhall.games.memory import Memory
 
@@ -98,10 +98,10 @@ def test_one_child_tells_matches_apart_and_its_successor_catches_up(program):
     ],
 )
 def test_a_fault_costs_one_match(program, fault, message, caplog):
-    bot = load_bot(program(f"if turn['match'] == 2: {fault}"), online=False)["memory"]
-    totals = simulate(Memory, [("child", bot), ("house", random_bot)], 4, "1", {})
+    bot = program(f"if turn['match'] == 2: {fault}")
+    totals = simulate(Job("memory", (bot, "house:random"), "1", {}), 4, cores=1)
     assert [tally.forfeits for tally in totals.bots] == [1, 0]
-    assert "child forfeits match 2" in caplog.text
+    assert f"{bot} forfeits match 2" in caplog.text
     assert message in caplog.text
 
 
@@ -182,6 +182,6 @@ def test_a_bad_command_is_refused_at_once(spec, message):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 def test_the_javascript_example_beats_random_play():
-    bot = load_bot("exec:" + shlex.join(["node", str(EXAMPLE)]), online=False)["memory"]
-    script, _ = simulate(Memory, [("script", bot), ("house", random_bot)], 10, "1", {}).bots
+    bot = "exec:" + shlex.join(["node", str(EXAMPLE)])
+    script, _ = simulate(Job("memory", (bot, "house:random"), "1", {}), 10, cores=1).bots
     assert (script.wins, script.forfeits) == (10, 0)

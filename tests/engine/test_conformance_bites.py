@@ -2,11 +2,12 @@
 
 import itertools
 import textwrap
+from collections import defaultdict
 
 import pytest
 
 from tests.support.plugins.trial_games import TicTacToe
-from turnhall import GameFault, OfflineMatch
+from turnhall import Game, GameFault, OfflineMatch, Options
 from turnhall.conformance import ConformanceError, check_game
 from turnhall.games.memory import Memory
 
@@ -69,6 +70,38 @@ class FailsLate(TicTacToe):
         super().play(seat, move)
 
 
+class LeaksOnce(Memory):
+    check_options = ({"side": 10},)
+
+    def view(self, seat):
+        return self.values if sum(self._stage.asked) == 60 else None
+
+
+class Touchy(Game[Options, dict[str, int]]):
+    name = "touchy"
+
+    def setup(self):
+        self.grudges = defaultdict(lambda: 0)
+        self.ask(0)
+
+    def moves(self, seat):
+        return [{"cell": 1}]
+
+    def refuse_move(self, seat, move):
+        if "cell" in move:
+            self.grudges[seat] += 1
+        return "no"
+
+    def play(self, seat, move):
+        self.finish()
+
+    def view(self, seat):
+        return None
+
+    def scores(self):
+        return [0, 0]
+
+
 class ListsTooMuch(TicTacToe):
     def moves(self, seat):
         return [*super().moves(seat), 9]
@@ -83,6 +116,8 @@ class ListsTooMuch(TicTacToe):
         (Unrepeatable, "replay"),
         (ChangedByLooking, "replay"),
         (Endless, "move cap"),
+        (LeaksOnce, "depends on hidden state"),
+        (Touchy, "changed the state"),
         (Unfinishable, "no match of random play ends"),
         (Contrary, "offered 4, which refuse_move refuses"),
         (ListsTooMuch, "IndexError"),

@@ -1,3 +1,4 @@
+import sys
 from math import inf
 
 import pytest
@@ -100,6 +101,18 @@ def test_silence_at_free_text_is_leaving():
     table = OfflineMatch(Essay)
     table.tick()
     assert table.result.ranks == [2, 1]
+
+    larger = OfflineMatch(type("Essays", (Essay,), {"max_seats": 3, "scores": lambda self: [0, 0, 0]}), 3)
+    larger.tick()
+    assert (larger.result.ranks, larger.result.ending) == ([3, 1, 1], "abandoned")
+
+
+def test_a_bot_that_exits_only_forfeits():
+    failures = []
+    result = OfflineMatch(TicTacToe).play_out(
+        [lambda turn: sys.exit(0)] * 2, lambda *failure: failures.append(failure)
+    )
+    assert (result.ranks, len(failures)) == ([2, 1], 1)
 
 
 def test_prompts_that_end_with_a_wait_time_out_before_it():

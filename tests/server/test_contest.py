@@ -35,7 +35,9 @@ def test_the_command_line_runs_a_tournament_from_roster_to_export(start_server, 
     command = [*TURNHALL, "bot", "house:strong", "--url", server.url, "--ladder", "nope", "--token"]
     bots = [subprocess.Popen([*command, row["token"]], stdout=subprocess.DEVNULL) for row in rows[:2]]
     try:
-        wait_until(lambda: server.get("/api/ratings/nope").json(), "a ladder match")
+        wait_until(
+            lambda: any(row["matches"] for row in server.get("/api/ratings/nope").json()), "a ladder match"
+        )
         final = run("tournament", "create", "memory", "--best-of", 3, "--no-show-seconds", 0.5).strip()
         assert "3 entrants" in run("tournament", "enrol", final, "--roster", "class.csv")
         assert f"Offline: {rows[2]['pseudonym']}\n" in run("tournament", "status", final)

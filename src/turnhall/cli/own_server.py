@@ -1,54 +1,58 @@
-"""A server that one command starts for itself: no gateway but the native one."""
+"""A server that one command starts for itself, with no gateway but the native one."""
 
+import os
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
+
+_STOP_SECONDS = 3
 
 
 @contextmanager
 def own_server(data: str | None = None, port: int = 0) -> Iterator[str]:
-    """Yields its address. It also stops if this process is killed, as its input then ends."""
-    with (
-        tempfile.TemporaryDirectory(prefix="turnhall-") as scratch,
-        subprocess.Popen(
-            [sys.executable, "-m", __name__, data or scratch, str(port)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-        ) as server,
-    ):
-        assert server.stdout is not None
-        banner = server.stdout.readline()
-        if not banner:
-            raise click.ClickException("a local server could not be started")
-        try:
-            yield banner.split()[-1]
-        finally:
-            server.communicate()
+    """Yields its address. It stops when its input ends, and so also if this process is killed."""
+    with tempfile.TemporaryDirectory(prefix="turnhall-") as scratch:
+        command = [sys.executable, "-u", "-P", "-m", __name__, data or scratch, str(port)]
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True) as server:
+            assert server.stdout is not None
+            url = server.stdout.readline().strip()
+            if not url:
+                raise click.ClickException("a local server could not be started")
+            yield url
 
 
-if __name__ == "__main__":
-    import logging
-    import os
-    import signal
-    import threading
-    from pathlib import Path
+def _stop_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(_STOP_SECONDS)
+    os._exit(1)  # a game's code is in an endless loop
+
+
+def _serve(data: str, port: str) -> None:
+    to_parent = os.dup(1)
+    os.dup2(2, 1)  # so that an author sees what their game prints
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
 
     from turnhall.cli.server import run_server
     from turnhall.cli.settings import Settings
 
-    def stop_with_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os.kill(os.getpid(), signal.SIGTERM)
+    def announce(_settings: Settings, bound: int, _notices: list[str]) -> None:
+        os.write(to_parent, f"http://127.0.0.1:{bound}\n".encode())
 
-    logging.basicConfig(format="%(message)s")
-    threading.Thread(target=stop_with_parent, daemon=True).start()
     try:
-        run_server(Settings(data=Path(sys.argv[1]), port=int(sys.argv[2]), rate_limits=False), [])
+        run_server(Settings(data=Path(data), port=int(port), rate_limits=False), [], announce)
     except click.ClickException as error:
         sys.exit(error.format_message())
+
+
+if __name__ == "__main__":
+    _serve(*sys.argv[1:])

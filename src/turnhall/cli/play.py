@@ -1,5 +1,7 @@
 """`turnhall play`."""
 
+import signal
+import sys
 from contextlib import ExitStack
 from typing import Any
 
@@ -28,6 +30,7 @@ def play(url: str | None, local: bool, **wishes: Any) -> None:
     from turnhall.cli.remote import Remote
     from turnhall.client.terminal.menu import Menu, Wishes
 
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the terminal is put right
     with plain_errors(), ExitStack() as started:
         server = Remote.at(url or _USUAL_SERVER)
         if local or (url is None and not server.answers()):

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import signal
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -42,7 +42,10 @@ class _WebServer(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def run_server(settings: Settings, gateways: Sequence[Gateway]) -> None:
+Announce = Callable[[Settings, int, list[str]], None]
+
+
+def run_server(settings: Settings, gateways: Sequence[Gateway], announce: Announce = print_banner) -> None:
     games = installed_games()
     policy = Policy(
         games,
@@ -60,13 +63,18 @@ def run_server(settings: Settings, gateways: Sequence[Gateway]) -> None:
             # uvicorn picks uvloop where it exists.
             loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
             with asyncio.Runner(loop_factory=loop_factory) as runner:
-                runner.run(_serve(settings, policy, store, listener, gateways))
+                runner.run(_serve(settings, policy, store, listener, gateways, announce))
     except (StoreError, GatewayError) as error:
         raise click.ClickException(str(error)) from None
 
 
 async def _serve(
-    settings: Settings, policy: Policy, store: Store, listener: socket.socket, gateways: Sequence[Gateway]
+    settings: Settings,
+    policy: Policy,
+    store: Store,
+    listener: socket.socket,
+    gateways: Sequence[Gateway],
+    announce: Announce,
 ) -> None:
     def stop() -> None:
         server.should_exit = True
@@ -97,7 +105,7 @@ async def _serve(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
     write_operator_file(site.data, urls[-1], hall.office.operator_token)
-    print_banner(settings, port, site.notices)
+    announce(settings, port, site.notices)
     try:
         await server.serve([listener])
     finally:

@@ -1,11 +1,13 @@
 """Going over a finished match: to see it, to verify it, or to ask a bot about one position."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 
+from turnhall.client.simulation import explain_forfeit
 from turnhall.client.terminal.narration import tell, tell_result
-from turnhall.engine.bots import Bot, BotSeat
+from turnhall.engine.bots import Bot, BotSeat, Turn
 from turnhall.engine.commands import Command, Move, Timeout
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.export import ExportedMatch
@@ -79,7 +81,7 @@ class Review:
             if seated and isinstance(asked, Move | Timeout) and asked.seat == seat:
                 update = feed.current(0)
                 seated.observe(update.plain_events())
-                seated.answer(seated.turn(update))
+                self._answer(seated, seated.turn(update), earlier)
             self._apply(earlier)
         update = feed.current(0)
         yield self._board.draw(update.plain_view(), seat)
@@ -88,12 +90,18 @@ class Review:
             seated.observe(update.plain_events())
             turn = seated.turn(update)
             if debug:
-                breakpoint()  # step into `answer`, and then into the bot
-            move, note = seated.answer(turn)
+                breakpoint()  # step into `_answer`, and then into the bot
+            move, note = self._answer(seated, turn, step)
             objection = self._objection(Move(seat, update.prompt.id, move))
             yield f"The bot plays {spell(move)}{f' ({note})' if note else ''}{objection}"
         elif seated:
             raise Unfaithful(f"that seat is not asked for a move before step {step}")
+
+    def _answer(self, seated: BotSeat, turn: Turn, step: int) -> tuple[Any, str | None]:
+        try:
+            return seated.answer(turn)
+        except Exception as error:
+            raise Unfaithful(f"the bot fails at step {step}: {explain_forfeit(error)}") from None
 
     def _objection(self, move: Move) -> str:
         try:

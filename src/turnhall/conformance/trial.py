@@ -1,12 +1,15 @@
 """Matches of random play, probed as they go and replayed afterwards."""
 
 import copy
+import io
 import pickle
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from math import inf
+from types import FunctionType
 from typing import Any, NoReturn, get_args
 
 import msgspec
@@ -22,6 +25,7 @@ from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup, seat_counts, usual_seats
 
 _JUNK: tuple[Any, ...] = (None, True, -1, 10**9, 0.5, "", "\x00?", [], [-1], [[]], {}, {"type": "?"})
+_EAGER_PROBES = 300
 _SHORTENING_TRIES = 30
 _LONGEST_RECIPE = 40
 _encode = msgspec.json.encode
@@ -40,6 +44,7 @@ class Report:
     matches: int = 0
     steps: int = 0
     refusals: int = 0
+    eager_probes: int = 0
     redeals: int = 0
     """How many redeals changed the state. With none, leaks are unchecked."""
 
@@ -84,10 +89,33 @@ def _run_or_shorten(trial: Callable[[str, bool], "_Trial"], seed: str) -> "_Tria
     raise shortest
 
 
+class _AnyPickler(pickle.Pickler):
+    def persistent_id(self, value: object) -> int | None:
+        """Lambdas and local classes cannot be pickled, and are no state."""
+        return id(value) if isinstance(value, FunctionType | type) else None
+
+
+def _near_misses(move: Any) -> Iterator[Any]:
+    """The move with one part changed, which is still of its type, and so reaches the game's own refusal."""
+    if isinstance(move, dict):
+        yield from (move | {key: other} for key, value in move.items() for other in _near_misses(value))
+    elif isinstance(move, list):
+        yield from ([other, *move[1:]] for first in move[:1] for other in _near_misses(first))
+        yield move + move[:1]
+    elif isinstance(move, bool):
+        yield not move
+    elif isinstance(move, int | float):
+        yield from (move + 1, move - 1, move + 1000)
+    elif isinstance(move, str):
+        yield move + "?"
+
+
 def _fingerprint(game: AnyGame) -> bytes:
     stage = game._stage
     state = {name: value for name, value in vars(game).items() if value is not stage}
-    return pickle.dumps((state, len(stage.events), stage.asked, list(stage.prompts), stage.finished))
+    pickled = io.BytesIO()
+    _AnyPickler(pickled).dump((state, len(stage.events), stage.asked, list(stage.prompts), stage.finished))
+    return pickled.getvalue()
 
 
 def _raised(error: Exception) -> str:
@@ -144,6 +172,13 @@ class _Trial:
                 if self.table.result is None and (self.thorough or self.rng.below(step + 1) < 4):
                     self.probe_moves()
                     self.probe_leaks()
+                elif (
+                    self.table.result is None
+                    and self.style == "attentive"
+                    and self.report.eager_probes < _EAGER_PROBES
+                ):
+                    self.report.eager_probes += 1
+                    self.probe_leaks()  # a leak may show for one step only
             if self.capped and self.style in ("one_silent", "all_silent"):
                 self.fail("with silent seats, nothing but the move cap ends the match")
             self.check_replay()
@@ -189,7 +224,11 @@ class _Trial:
             if reason := self.match.game.refuse_move(seat, msgspec.convert(move, self.match.rules.move_type)):
                 self.fail(f"seat {seat} is offered {move!r}, which refuse_move refuses: {reason}")
         twin = self.twin()
-        for move in (*_JUNK, *self.seen_moves[-12:]):
+        for move in (
+            *_JUNK,
+            *self.seen_moves[-12:],
+            *islice(_near_misses(self.seen_moves[-1]) if listed else (), 12),
+        ):
             if _encode(move) in map(_encode, listed):
                 continue
             before = _fingerprint(twin.match.game)
@@ -210,7 +249,7 @@ class _Trial:
     def probe_leaks(self) -> None:
         if self.match.rules.redeal is AnyGame.redeal:
             return
-        for seat in (None, self.rng.below(self.match.setup.seats)):
+        for seat in (None, *self.rng.shuffled(range(self.match.setup.seats))[:3]):
             twin = self.twin()
             before = _fingerprint(twin.game)
             twin.game.redeal(seat, self.rng)

@@ -1,6 +1,7 @@
 """What a bot is. It is shown updates and nothing else, as plain JSON values, offline and online alike."""
 
 from collections.abc import Callable, Mapping
+from string import ascii_lowercase
 from typing import Any, Protocol
 
 import msgspec
@@ -49,7 +50,8 @@ Bot = Callable[[Turn], Any] | type[StatefulBot]
 
 
 def random_bot(turn: Turn) -> Any:
-    return turn.rng.choice(turn.moves)
+    """For free text, a few letters."""
+    return turn.rng.choice(turn.moves) if turn.moves else "".join(turn.rng.shuffled(ascii_lowercase)[:5])
 
 
 class BotSeat:
@@ -88,8 +90,11 @@ class BotSeat:
 
     def answer(self, turn: Turn) -> tuple[Any, str | None]:
         """The bot's move as it would arrive over a wire, and its note. Raises what the bot raises."""
-        if self._play is None:
-            self._play = self._bot().play if isinstance(self._bot, type) else self._bot
-        reply = self._play(turn)
+        try:
+            if self._play is None:
+                self._play = self._bot().play if isinstance(self._bot, type) else self._bot
+            reply = self._play(turn)
+        except SystemExit as leaving:  # it would end every other match too, and without a word
+            raise RuntimeError("the bot called sys.exit()") from leaving
         move, note = (reply.move, str(reply.note)) if isinstance(reply, Explained) else (reply, None)
         return _decode(msgspec.json.encode(move)), note

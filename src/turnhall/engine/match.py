@@ -252,14 +252,17 @@ class Match:
         if prompt is None:
             raise _Refusal(Code.NOT_ALLOWED, f"seat {seat} has no prompt to time out")
         self._silences[seat] += 1
-        # Free text has no default move, unless the game supplies one.
-        no_default = prompt.free and self.rules.timeout is _DEFAULT_TIMEOUT and not self._moves(seat, prompt)
-        if no_default or self._silences[seat] == self.rules.patience:
+        if self._has_no_default(seat) or self._silences[seat] == self.rules.patience:
             self._leave(seat, "timeout")
         else:
             if self._play_default(seat):
                 self.only_for = seat
             self.game.tell(seat, {"type": "timed_out", "prompt": prompt.id})
+
+    def _has_no_default(self, seat: int) -> bool:
+        """Free text has none, unless the game supplies one."""
+        prompt = self.stage.prompts[seat]
+        return prompt.free and self.rules.timeout is _DEFAULT_TIMEOUT and not self._moves(seat, prompt)
 
     def _play_default(self, seat: int) -> bool:
         """Returns whether the default stayed sealed."""
@@ -322,7 +325,10 @@ class Match:
             elif self.moves_made + self._defaults_and_wakes >= self._move_cap:
                 self._end("move_cap")
             elif stage.departed and (absent := stage.prompts.keys() & stage.departed):
-                self._play_default(min(absent))
+                if self._has_no_default(min(absent)):
+                    self._end("abandoned")
+                else:
+                    self._play_default(min(absent))
             elif stage.prompts or stage.wait:
                 return
             else:

@@ -1,11 +1,10 @@
 """HTTP for tournaments and ratings. Anyone may read; an organiser's token adds real names."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Literal
 
 import msgspec
 from litestar import Response, Router, get, post
-from litestar.params import Parameter
 
 from turnhall import limits
 from turnhall.contest.reports import to_csv
@@ -16,7 +15,7 @@ from turnhall.protocol.replies import TournamentState
 from turnhall.protocol.tournament_terms import Action, Particulars, Terms
 from turnhall.web.directory import Limit
 
-ExportFormat = Annotated[Literal["json", "csv"], Parameter(query="format")]
+ExportFormat = Literal["json", "csv"]
 
 _BEARER: list[dict[str, list[str]]] = [{"bearer": []}]
 
@@ -54,17 +53,17 @@ async def act(
 
 @get("/tournaments/{tournament:str}/standings", summary="Export one row for each entrant")
 async def export_standings(
-    boards: Boards, viewer: Account | None, tournament: str, kind: ExportFormat = "json"
+    boards: Boards, viewer: Account | None, tournament: str, format: ExportFormat = "json"
 ) -> Response[bytes]:
-    return await boards.standings(tournament, viewer, _export("standings", kind))
+    return await boards.standings(tournament, viewer, _export("standings", format))
 
 
 @get("/tournaments/{tournament:str}/matches", summary="Export one row for each seat of each match")
 async def export_matches(
-    root: str, boards: Boards, viewer: Account | None, tournament: str, kind: ExportFormat = "json"
+    root: str, boards: Boards, viewer: Account | None, tournament: str, format: ExportFormat = "json"
 ) -> Response[bytes]:
     return await boards.matches(
-        tournament, viewer, lambda match: f"{root}/m/{match}", _export("matches", kind)
+        tournament, viewer, lambda match: f"{root}/m/{match}", _export("matches", format)
     )
 
 

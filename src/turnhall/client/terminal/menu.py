@@ -75,10 +75,12 @@ class Menu:
         room = self._desk.request(
             ask.Create(game, options=self._wishes.options, private=True, auto_start=True), RoomState
         )
-        level = next(offered["bots"][-1] for offered in self._offered if offered["name"] == game)
         for _ in range(room.seats - 1):
-            self._desk.line.send(ask.AddBot(room.code, level))
+            self._desk.line.send(ask.AddBot(room.code, self._best_level(game)))
         self._sit(room)
+
+    def _best_level(self, game: str) -> str:
+        return str(next(offered["bots"][-1] for offered in self._offered if offered["name"] == game))
 
     def _create(self, game: str) -> None:
         desk = self._desk
@@ -132,7 +134,9 @@ class Menu:
     def _sit(self, room: RoomState) -> None:
         rules = self._installed.get(room.game)
         try:
-            Sitting(self._desk, room, rules.text_board if rules else TextBoard).run()
+            Sitting(
+                self._desk, room, rules.text_board if rules else TextBoard, self._best_level(room.game)
+            ).run()
         except (Quit, KeyboardInterrupt):
             self._desk.line.send(ask.Leave(room.code))  # so that nobody waits for a timeout
             raise

@@ -18,7 +18,8 @@ _HOME = "\x1b[H\x1b[2J"
 
 
 class Sitting:
-    def __init__(self, desk: Desk, room: RoomState, board_type: type[TextBoard]) -> None:
+    def __init__(self, desk: Desk, room: RoomState, board_type: type[TextBoard], level: str) -> None:
+        self._level = level
         self._desk = desk
         self._room = room
         self._board_type = board_type
@@ -212,7 +213,7 @@ class Sitting:
             case "say":
                 send(ask.Chat(code, rest))
             case "bot":
-                send(ask.AddBot(code, rest or "strong"))
+                send(ask.AddBot(code, rest or self._level))
             case "start":
                 send(ask.Start(code))
             case "resign" if self._update:

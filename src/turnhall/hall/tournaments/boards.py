@@ -159,16 +159,13 @@ class Boards:
 
     async def ratings(self, game: str, limit: int) -> list[RatingRow]:
         self._context.check_available()
-        rows = []
-        for account in self._tournaments.accounts.by_id.values():
-            if (rating := account.ratings.get(game)) and rating.matches:
-                player = self._lobby.players.get(account.id)
-                queued = bool(player and player.session and game in player.session.ladders)
-                rows.append(
-                    RatingRow(
-                        account.shown_name, rating.ordinal, rating.mu, rating.sigma, rating.matches, queued
-                    )
-                )
+        rows, accounts = [], self._tournaments.accounts
+        for account in accounts.by_id.values():
+            rating, player = accounts.rating(account.id, game), self._lobby.players.get(account.id)
+            queued = bool(player and player.session and game in player.session.ladders)
+            if rating.matches or queued:
+                figures = rating.ordinal, rating.mu, rating.sigma, rating.matches
+                rows.append(RatingRow(account.shown_name, *figures, queued))
         await self._context.barrier.passed()
         return sorted(rows, key=lambda row: -row.rating)[:limit]
 

@@ -31,13 +31,21 @@ export class Visit {
   #offline;
   #me = "";
   #password = "";
+  /**
+   * A token from a link, which replaces the browser's own only once the server has accepted it.
+   * @type {string | null}
+   */
+  #seat = null;
   #gone = false;
+  /** @type {Room[]} */
+  #otherRooms = [];
   /** Messages wait their turn here while the game's board loads. */
   #queue = Promise.resolve();
 
-  /** @type {(code: string, watching: boolean, wantsBots?: boolean) => Visit} */
-  static begin(code, watching, wantsBots = false) {
+  /** @type {(code: string, watching: boolean, wantsBots?: boolean, seat?: string | null) => Visit} */
+  static begin(code, watching, wantsBots = false, seat = null) {
     const visit = new Visit(code, watching, wantsBots);
+    visit.#seat = seat;
     visit.#connect();
     return visit;
   }
@@ -51,7 +59,9 @@ export class Visit {
 
   #connect(problem = "") {
     // A spectator is a new guest, so that watching in one tab never takes the seat in another.
-    const identity = this.watching ? { name: `${t("spectator")} ${Date.now() % 1000}` } : savedIdentity();
+    const identity = this.watching
+      ? { name: `${t("spectator")} ${Date.now() % 1000}` }
+      : (this.#seat && { token: this.#seat }) || savedIdentity();
     if (!identity || problem) {
       const name = nameInput();
       askFor(t("room.called", { code: this.code }), t("your_name"), name, problem, () => {
@@ -79,6 +89,8 @@ export class Visit {
         t("link.replaced"),
         button(t("link.play_here"), () => location.reload(), { class: "primary" }),
       );
+    } else if (state === "refused" && this.#seat) {
+      this.#end(t("link.bad_seat"), h("a", { class: "button primary", href: `r/${this.code}` }, t("join")));
     } else if (state === "refused") {
       remember("token", null);
       this.#connect(refusal?.code === "bad_token" ? "" : explain(refusal));
@@ -137,7 +149,9 @@ export class Visit {
         break;
       case "room":
         if (message.code === this.code) await this.#onRoom(message);
-        else this.#onOtherRoom(message);
+        else this.#otherRooms.push(message);
+        // Not before this room is entered, or a mistyped code would cost the seat in another.
+        if (this.#view) for (const other of this.#otherRooms.splice(0)) this.#onOtherRoom(other);
         break;
       case "update":
         this.#view?.onUpdate(message, heard);
@@ -152,7 +166,7 @@ export class Visit {
           break;
         }
         remember("room", null);
-        if (message.reason === "left") location.assign("./");
+        if (message.reason === "left") location.replace("./");
         else this.#end(t(`left.${message.reason}`));
         break;
       case "error":
@@ -187,8 +201,12 @@ export class Visit {
 /** @param {string} code */
 export async function show(code) {
   const fragment = new URLSearchParams(location.hash.slice(1));
-  const seat = fragment.get("seat");
-  if (seat) remember("token", seat);
+  addEventListener("hashchange", () => location.reload());
   history.replaceState(null, "", location.pathname + location.search);
-  Visit.begin(code.toUpperCase(), new URLSearchParams(location.search).has("watch"), fragment.has("bots"));
+  Visit.begin(
+    code.toUpperCase(),
+    new URLSearchParams(location.search).has("watch"),
+    fragment.has("bots"),
+    fragment.get("seat"),
+  );
 }

@@ -3,7 +3,7 @@ import { t } from "../lib/words.js";
 
 const KEPT_LINES = 200;
 
-/** @param {(text: string) => void} say */
+/** @param {(text: string) => boolean} say */
 export function createChat(say) {
   const lines = h("div", { class: "chat-lines", role: "log", tabindex: 0, "aria-label": t("chat") });
   const input = h("input", {
@@ -13,8 +13,7 @@ export function createChat(say) {
     placeholder: t("chat.message"),
   });
   const submit = () => {
-    if (input.value.trim()) say(input.value);
-    input.value = "";
+    if (!input.value.trim() || say(input.value)) input.value = "";
   };
   return {
     element: h(

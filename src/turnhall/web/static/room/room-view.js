@@ -2,7 +2,7 @@
 
 import { button, fill, h } from "../lib/dom.js";
 import { gameIcon, rulesButton } from "../lib/games.js";
-import { confirmThen, openDialog } from "../lib/notices.js";
+import { confirmThen, notify, openDialog } from "../lib/notices.js";
 import { shareBox } from "../lib/share.js";
 import { listOf, t } from "../lib/words.js";
 import { createChat } from "./chat.js";
@@ -117,9 +117,11 @@ export class RoomView {
     this.#send("add_bot", { level });
   }
 
-  /** @type {(type: string, fields?: object) => void} */
+  /** @type {(type: string, fields?: object) => boolean} */
   #send(type, fields) {
-    this.link.send(type, { code: this.room.code, ...fields });
+    const sent = this.link.send(type, { code: this.room.code, ...fields });
+    if (!sent) notify(t("error.offline"));
+    return sent;
   }
 
   #draw() {
@@ -222,7 +224,7 @@ export class RoomView {
 
   #matchTools() {
     const paused = this.table?.paused;
-    const resign = () => this.link.send("resign", { match: this.table?.match });
+    const resign = () => this.#send("resign", { match: this.table?.match });
     return [
       paused &&
         this.#member &&
