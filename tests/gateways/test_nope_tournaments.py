@@ -78,7 +78,7 @@ def test_the_python_client_upgrades_by_default(hosted):
 
 @pytest.mark.skipif(not (JS.parents[1] / "node_modules").is_dir(), reason="needs `npm install`")
 def test_javascript_clients_finish_a_tournament(hosted):
-    run = subprocess.run(["node", JS / "play.js", hosted.url], capture_output=True, text=True, timeout=120)
+    run = subprocess.run(["node", JS / "play.mjs", hosted.url], capture_output=True, text=True, timeout=120)
     assert run.returncode == 0, run.stderr
     first, *others = json.loads(run.stdout)
     assert others == [first, first]

@@ -1,4 +1,4 @@
-// Usage: node play.js URL. Three clients register, play a Nope tournament, and print its last news.
+// Usage: node play.mjs URL. Three clients register, play a Nope tournament, and print its last news.
 import { io } from "socket.io-client";
 
 const url = process.argv[2];
