@@ -1,21 +1,23 @@
 """Viewers' streams of updates. Play, reconnecting, watching, gateways and bots all read one."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from msgspec import Raw
 
 from turnhall.engine.match import Match
+from turnhall.engine.result import Result
 from turnhall.engine.stage import Prompt
 from turnhall.engine.updates import Countdown, OpenPrompt, Update
 
 NO_EVENTS = Raw(b"[]")
+_OPENING_BRACKET = ord("[")
 
 
 class Feed:
     """What one seat, or the spectators together, were last sent."""
 
-    __slots__ = ("address", "ended", "match", "prompt", "read", "seat", "view")
+    __slots__ = ("address", "match", "prompt", "read", "result", "seat", "view")
 
     def __init__(self, match: Match, seat: int | None) -> None:
         self.match = match
@@ -25,14 +27,15 @@ class Feed:
         self.read = 0
         self.view = Raw(b"null")
         self.prompt: Prompt | None = None
-        self.ended = False
+        self.result: Result | None = None
 
     def skip_events(self) -> None:
         self.read = len(self.match.stage.events)
 
     def current(self, now: float) -> Update:
         """The present state, whether or not it has changed."""
-        return news(self.match, (self,), now, always=True)[0][1]
+        update: Update = news(self.match, (self,), now, always=True)[0][1]
+        return update
 
     def history(self, now: float) -> Update:
         """The present state, with every event that this viewer has been entitled to."""
@@ -42,43 +45,54 @@ class Feed:
         return update
 
 
-def news(match: Match, feeds: Iterable[Feed], now: float, always: bool = False) -> list[tuple[Any, Update]]:
-    """An address and an update for each viewer for whom something that they may see has changed.
+def news(
+    match: Match,
+    feeds: Iterable[Feed],
+    now: float,
+    always: bool = False,
+    pack: Callable[[Update], Any] = lambda update: update,
+) -> list[tuple[Any, Any]]:
+    """An address and a packed update for each viewer for whom something that they may see has changed.
 
     This runs after every move, so whatever viewers have in common is worked out once.
     """
     if match.broken:
-        return _last_news(match, feeds, always)
-    stage, result = match.stage, match.result
-    ended, written = result is not None, len(stage.events)
+        return [(address, pack(update)) for address, update in _last_news(match, feeds, always)]
+    stage = match.stage
+    result = match.result
     wait = None if stage.wait is None else Countdown(round(stage.wait.left(now) * 1000))
     common_view = match.one_view and match.view(None)
-    read, events, updates = written, NO_EVENTS, []
+    read = written = len(stage.events)
+    events = NO_EVENTS
+    updates = []
     for feed in feeds:
         seat = feed.seat
         view = common_view or match.view(seat)
         if stage.private or feed.read != read:
             read = feed.read
-            visible = stage.events_for(seat, read) if stage.private else stage.events[read:]
-            events = Raw(b"[" + visible[1:] + b"]") if visible else NO_EVENTS
+            events = NO_EVENTS
+            if visible := stage.events_for(seat, read) if stage.private else stage.events[read:]:
+                visible[0] = _OPENING_BRACKET  # in place of the first comma
+                events = Raw(visible + b"]")
         feed.read = written
         prompt = stage.prompts.get(seat)  # type: ignore[arg-type]
         if (
             events is NO_EVENTS
             and not always
-            and (prompt, ended, view) == (feed.prompt, feed.ended, feed.view)
+            and (prompt, result, view) == (feed.prompt, feed.result, feed.view)
         ):
             continue
-        feed.view, feed.prompt, feed.ended = view, prompt, ended
+        feed.view = view
+        feed.prompt = prompt
+        feed.result = result
         ack = asked = None
         if seat is not None:
             ack = match.acks[seat]
             if prompt is not None:
                 ms = round(prompt.clock.left(now) * 1000)
                 asked = OpenPrompt(prompt.id, ms, match.listed_moves(seat), prompt.kind, prompt.free)
-        updates.append(
-            (feed.address, Update(match.id, view, events, seat, asked, ack, result, wait, match.paused))
-        )
+        update = Update(match.id, view, events, seat, asked, ack, result, wait, match.paused)
+        updates.append((feed.address, pack(update)))
     return updates
 
 
@@ -86,8 +100,8 @@ def _last_news(match: Match, feeds: Iterable[Feed], always: bool) -> list[tuple[
     """After a fault the state may be half changed, so each viewer keeps the view that it had."""
     updates = []
     for feed in feeds:
-        if always or not feed.ended:
-            feed.ended = True
+        if always or feed.result is None:
+            feed.result = match.result
             ack = None if feed.seat is None else match.acks[feed.seat]
             updates.append(
                 (feed.address, Update(match.id, feed.view, NO_EVENTS, feed.seat, None, ack, match.result))

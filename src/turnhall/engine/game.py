@@ -208,7 +208,8 @@ class Game(ABC, Generic[OptionsT, MoveT]):
 
     def announce(self, event: Event | Mapping[str, Any]) -> None:
         """Send an event to every seat and to spectators."""
-        self._stage.events += b"," + _encode(event)
+        events = self._stage.events
+        events += b"," + _encode(event)
 
     def tell(self, seats: int | Iterable[int], event: Event | Mapping[str, Any]) -> None:
         """Send an event to these seats alone."""

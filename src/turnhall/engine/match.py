@@ -42,6 +42,29 @@ FAULT_REASON = "the game's code failed"
 
 
 class Match:
+    __slots__ = (
+        "_at",
+        "_began",
+        "_defaults_and_wakes",
+        "_move_cap",
+        "_move_type",
+        "_silences",
+        "acks",
+        "broken",
+        "failed_command",
+        "game",
+        "id",
+        "log",
+        "moves_made",
+        "one_view",
+        "only_for",
+        "paused",
+        "result",
+        "rules",
+        "setup",
+        "stage",
+    )
+
     game: AnyGame
 
     def __init__(self, rules: GameType, setup: Setup, match_id: str = "offline") -> None:

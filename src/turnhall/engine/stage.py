@@ -48,6 +48,18 @@ class Prompt(Struct, eq=False, gc=False):
 
 
 class Stage:
+    __slots__ = (
+        "asked",
+        "departed",
+        "events",
+        "finished",
+        "new_clocks",
+        "private",
+        "prompts",
+        "retired",
+        "wait",
+    )
+
     def __init__(self, seats: int) -> None:
         self.prompts: dict[int, Prompt] = {}
         self.asked = [0] * seats  # counted for each seat, so that no seat can count another's prompts

@@ -25,15 +25,15 @@ class Sockets:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.loop = loop
         self.open: set[TextSocket] = set()
-        self.inbox: list[tuple[Callable[[bytes], None], bytes]] = []
+        self.inbox: list[tuple[TextSocket, bytes]] = []
         self._timer = loop.call_later(limits.PING_SECONDS, self._check)
 
     def read_inbox(self) -> None:
         """Handling a tick's messages in one run, not between system calls, keeps the CPU's caches warm."""
         inbox, self.inbox = self.inbox, []
-        for on_text, text in inbox:
+        for socket, text in inbox:
             try:
-                on_text(text)
+                socket.on_text(text)
             except Exception:  # the other connections' messages must still be handled
                 log.exception("A message could not be handled")
 
@@ -110,7 +110,7 @@ class TextSocket(WSListener, ABC):
             sockets = self._sockets
             if not sockets.inbox:
                 sockets.loop.call_soon(sockets.read_inbox)
-            sockets.inbox.append((self.on_text, frame.get_payload_as_bytes()))
+            sockets.inbox.append((self, frame.get_payload_as_bytes()))
         elif kind == WSMsgType.PING:
             transport.send_pong(frame.get_payload_as_bytes())
         elif kind == WSMsgType.CLOSE:

@@ -7,8 +7,11 @@ so memory and disk never have to be reconciled.
 
 import asyncio
 import logging
+import operator
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import starmap
 from typing import Any, Protocol
 
 from msgspec import Raw
@@ -152,8 +155,12 @@ class Barrier:
 
 
 def _release(releases: list[Release]) -> None:
-    for callback, argument in releases:
+    # Run from C, as this is three calls for each move, with a system call between any two.
+    calls = starmap(operator.call, releases)
+    while True:
         try:
-            callback(argument)
+            deque(calls, maxlen=0)
         except Exception:  # one broken connection must not hold back the rest of the group
             log.exception("Output could not be delivered")
+        else:
+            return

@@ -26,6 +26,20 @@ class Traits:
 
 
 class Session:
+    __slots__ = (
+        "_allowance",
+        "_refilled",
+        "concurrency",
+        "deliver",
+        "history",
+        "ladders",
+        "on_replaced",
+        "player",
+        "replaced",
+        "token",
+        "traits",
+    )
+
     def __init__(self, deliver: Deliver, on_replaced: Callable[[], None], traits: Traits, now: float) -> None:
         self.traits = traits
         self.on_replaced = on_replaced
@@ -50,6 +64,19 @@ class Session:
 
 
 class Player:
+    __slots__ = (
+        "away_since",
+        "bot",
+        "contests",
+        "fleeting",
+        "id",
+        "load",
+        "name",
+        "rooms",
+        "session",
+        "timeout_leaves",
+    )
+
     def __init__(self, record: PlayerRecord, now: float) -> None:
         self.id = record.id
         self.name = record.name

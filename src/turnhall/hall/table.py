@@ -15,7 +15,6 @@ from turnhall.engine.errors import GameFault
 from turnhall.engine.feed import Feed, news
 from turnhall.engine.match import Match
 from turnhall.engine.stage import Clock
-from turnhall.hall.barrier import Release
 from turnhall.hall.context import Context
 from turnhall.hall.players import Deliver, Player
 from turnhall.hall.recovery import record_of
@@ -29,6 +28,29 @@ DELIVERY_SECONDS = 60
 
 
 class Table:
+    __slots__ = (
+        "_barrier",
+        "_clock",
+        "_connected",
+        "_context",
+        "_feeds",
+        "_on_end",
+        "_paced",
+        "_record",
+        "_saved",
+        "_seated",
+        "_spectator_feed",
+        "_timer",
+        "_timer_at",
+        "id",
+        "illegal",
+        "match",
+        "room",
+        "running",
+        "seating",
+        "seats",
+    )
+
     def __init__(
         self, context: Context, match: Match, record: MatchRecord, on_end: Callable[["Table"], None]
     ) -> None:
@@ -39,6 +61,8 @@ class Table:
         self.seating = Seating(self.id, [Identity(p.id, p.name, p.bot) for p in record.summary.players])
         self.running = record.summary.result is None
         self._context = context
+        self._barrier = context.barrier
+        self._clock = context.clock
         self._record = record
         self._on_end = on_end
         self._saved = 0
@@ -70,10 +94,10 @@ class Table:
             self._connected.append(self._spectator_feed)
 
     def begin(self) -> None:
-        self._context.barrier.save_match(self.record())
+        self._barrier.save_match(self.record())
         if on_deal := self._context.policy.on_deal:
-            self._context.barrier.then(on_deal, self.match.setup)
-        now = self._context.clock()
+            self._barrier.then(on_deal, self.match.setup)
+        now = self._clock()
         try:
             self.match.begin(now)
         except GameFault:
@@ -84,17 +108,17 @@ class Table:
         """Carry on from a replayed log. Nobody can tell which events arrived before, so none is resent."""
         for feed in self._feeds:
             feed.skip_events()
-        self._publish(self._context.clock())
+        self._publish(self._clock())
 
     def apply(self, command: Command) -> None:
         """Run one command, or raise Refused."""
-        now = self._context.clock()
+        now = self._clock()
         try:
             entry = self.match.apply(command, now)
         except GameFault:
             self._report_fault()
         else:
-            self._context.barrier.journal((self.id, self.match.log.length - 1, Raw(entry)))
+            self._barrier.journal((self.id, self.match.log.length - 1, Raw(entry)))
         self._publish(now)
 
     def give_up(self, player_id: str, reason: Departure) -> None:
@@ -107,7 +131,7 @@ class Table:
             self.illegal[seat] += 1
             self._record = msgspec.structs.replace(self._record, illegal=self.illegal.copy())
             if sum(self.illegal) <= limits.SAVED_ILLEGAL_MOVES:
-                self._context.barrier.save_match(self.record())
+                self._barrier.save_match(self.record())
 
     def show(self, player: Player) -> None:
         """Send the present state to a viewer who has just arrived or come back."""
@@ -116,7 +140,7 @@ class Table:
         feed = self._seated.get(player, self._spectator_feed)
         if feed.seat is None:
             feed.skip_events()
-        now = self._context.clock()
+        now = self._clock()
         try:
             self._context.send(player, feed.history(now) if player.session.history else feed.current(now))
         except GameFault:
@@ -126,7 +150,7 @@ class Table:
     def delivered(self, seat: int, prompt_id: int) -> None:
         prompt = self.match.stage.prompts.get(seat)
         if prompt and prompt.id == prompt_id and prompt.clock is not self.match.stage.wait:
-            now, clock = self._context.clock(), prompt.clock
+            now, clock = self._clock(), prompt.clock
             if now + clock.seconds < clock.deadline < inf:
                 self.match.start_clocks([clock], now)
                 if clock.deadline < self._timer_at:
@@ -140,7 +164,7 @@ class Table:
         for player, feed in self._seated.items():
             if feed.seat in self.match.stage.prompts:
                 self.show(player)
-        self._publish(self._context.clock())
+        self._publish(self._clock())
 
     def suspend(self) -> None:
         """Let no clock run out from now on, as the server is stopping."""
@@ -160,30 +184,32 @@ class Table:
         log.exception("Match %s is aborted", self.id)
 
     def _publish(self, now: float) -> None:
-        match, feeds = self.match, self._connected
+        match = self.match
+        feeds = self._connected
         if match.only_for is not None:
             feeds = [feed for feed in feeds if feed.seat == match.only_for]
         try:
-            updates = news(match, feeds, now)
+            releases = news(match, feeds, now, False, encode_reply)
         except GameFault:
             self._report_fault()
-            updates = news(match, self._connected, now)
-        releases: list[Release] = [(deliver, encode_reply(update)) for deliver, update in updates]
+            releases = news(match, self._connected, now, False, encode_reply)
         if match.result is None:
             releases.append((self._start_clocks, match.take_clocks()))
-        self._context.barrier.then_all(releases)
-        if match.result is not None and self.running:
-            self._end()
+            self._barrier.then_all(releases)
+        else:
+            self._barrier.then_all(releases)
+            if self.running:
+                self._end()
 
     def _end(self) -> None:
         self.running = False
-        self._context.barrier.cover -= self.match.rules.secret_timing
+        self._barrier.cover -= self.match.rules.secret_timing
         self.suspend()
-        self._context.barrier.save_match(self.record())
+        self._barrier.save_match(self.record())
         self._on_end(self)
 
     def _start_clocks(self, clocks: list[Clock]) -> None:
-        now = self._context.clock()
+        now = self._clock()
         self.match.start_clocks(clocks, now)
         for seat in self._paced:
             prompt = self.match.stage.prompts.get(seat)
@@ -203,9 +229,9 @@ class Table:
 
     def _on_timer(self) -> None:
         self._timer, self._timer_at = None, inf
-        if self._context.barrier.failing:  # moves are being refused, so nobody is late
+        if self._barrier.failing:  # moves are being refused, so nobody is late
             return
-        now = self._context.clock()
+        now = self._clock()
         while command := self.match.due(now):
             if isinstance(command, Timeout) and self._leaves_on_timeout(command.seat):
                 self.apply(Leave(command.seat, "timeout"))
