@@ -3,6 +3,7 @@
 import csv
 import json
 import subprocess
+from collections import Counter
 
 from tests.support.rough_contest import check_recount, run_rough_contest
 from tests.support.server import TURNHALL, turnhall, wait_until
@@ -17,7 +18,9 @@ def test_a_rough_round_robin_has_one_outcome_for_each_pairing(start_server):
     assert "username" not in outcome.standings[0]
     played = {row["match"] for row in outcome.matches if row["match"]}
     assert {match["id"] for match in server.get("/api/matches", limit=200).json()} == played
-    assert sum(row["matches"] for row in server.get("/api/ratings/memory").json()) == 2 * len(played)
+    # Two quitters may meet, and a match that both vanish from is unrated.
+    rated = Counter(row["name"] for row in outcome.matches if row["match"] and row["absent"] == "0")
+    assert {row["name"]: row["matches"] for row in server.get("/api/ratings/memory").json()} == rated
     assert "Traceback" not in server.log
 
 
