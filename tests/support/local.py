@@ -5,6 +5,7 @@ import itertools
 import json
 from collections import deque
 from concurrent.futures import Future
+from types import SimpleNamespace
 
 from tests.support.client import Conversation, Venue
 from tests.support.plugins.trial_games import TicTacToe
@@ -107,7 +108,8 @@ class LocalHall(Venue):
     def start(self, games=GAMES, **policy):
         self.loop = ManualLoop()
         self.store = SqliteStore(self.folder)
-        self.hall = Hall(Policy(games, **policy), self.store, self.loop, self.loop.time)
+        self.clock = SimpleNamespace(now=self.loop.time, holds=[], lost=0.0)  # this loop never stalls
+        self.hall = Hall(Policy(games, **policy), self.store, self.loop, self.clock)
         self.loop.advance()
 
     def restart(self, **policy):

@@ -15,6 +15,7 @@ from turnhall import limits
 from turnhall.catalog import find_game, installed_games
 from turnhall.cli.arguments import read_text
 from turnhall.cli.banner import print_banner, server_urls
+from turnhall.cli.logs import configure_logs
 from turnhall.cli.remote import OPERATOR_FILE, write_operator_file
 from turnhall.cli.settings import Settings
 from turnhall.engine.errors import Refused
@@ -24,10 +25,12 @@ from turnhall.engine.setup import check_seats
 from turnhall.gateways.native.connection import NativeConnection
 from turnhall.gateways.site import Gateway, GatewayError, Site
 from turnhall.hall.context import Policy
+from turnhall.hall.fair_clock import FairClock
 from turnhall.hall.hall import Hall
 from turnhall.store.records import Store, StoreError
 from turnhall.store.sqlite import SqliteStore
 from turnhall.web.app import create_app
+from turnhall.web.metrics import metrics_route
 from turnhall.web.upgrade import HttpProtocol, websocket_switch
 
 
@@ -46,6 +49,7 @@ Announce = Callable[[Settings, int, list[str]], None]
 
 
 def run_server(settings: Settings, gateways: Sequence[Gateway], announce: Announce = print_banner) -> None:
+    configure_logs(settings.log_level, settings.log_format)
     games = installed_games()
     policy = Policy(
         games,
@@ -54,6 +58,7 @@ def run_server(settings: Settings, gateways: Sequence[Gateway], announce: Announ
         settings.rate_limits,
         settings.registration,
         settings.ladder_seconds,
+        settings.guest_days * 86_400,
     )
     for gateway in gateways:
         policy = gateway.amend(policy)
@@ -80,9 +85,10 @@ async def _serve(
         server.should_exit = True
 
     loop = asyncio.get_running_loop()
-    hall = Hall(policy, store, loop)
+    hall = Hall(policy, store, loop, FairClock(loop))
     site = Site(hall, loop, settings.address, settings.data.expanduser(), stop)
     site.websockets["/ws"] = lambda query: NativeConnection(hall, site.sockets)
+    site.routes.append(metrics_route(hall.figures, settings.metrics_token))
     for gateway in gateways:
         await gateway.open(site)
     port = listener.getsockname()[1]

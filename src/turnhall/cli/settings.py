@@ -69,6 +69,12 @@ class Settings:
     )
     registration: bool = setting(True, "Let anyone register an account.")
     ladder_seconds: float = setting(10, "The pause between the ladder's rounds.", type=Seconds(0, 86_400))
+    guest_days: float = setting(90, "How long a guest's token lasts unused.", type=Seconds(0.00001, 3650))
+    metrics_token: str | None = setting(None, "The bearer token with which Prometheus reads /metrics.")
+    log_level: str = setting(
+        "warning", "With info, matches and acts too.", type=click.Choice(["warning", "info"])
+    )
+    log_format: str = setting("text", "With json, one object a line.", type=click.Choice(["text", "json"]))
     rate_limits: bool = setting(True, "Throttle noisy connections. Switch off only for benchmarks.")
 
     @property

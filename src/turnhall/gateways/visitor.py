@@ -27,6 +27,7 @@ class Visitor:
         on_reply: Callable[[Reply], None],
         on_idle: Callable[[], None] = lambda: None,
         on_replaced: Callable[[], None] = lambda: None,
+        address: str = "",
     ) -> None:
         """`on_reply` gets every reply, except the error that answers an `ask`."""
         self.id = ""
@@ -37,7 +38,7 @@ class Visitor:
         self._hall = hall
         self._on_reply = on_reply
         self._on_idle = on_idle
-        self._session = hall.connect(self._hear, on_replaced, traits)
+        self._session = hall.connect(self._hear, on_replaced, traits, address)
         self._asked: dict[object, tuple[Answered | None, Error | None]] = {}
         self._next_ref = 0
         self._gone = False

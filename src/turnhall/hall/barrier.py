@@ -12,15 +12,19 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import starmap
+from math import inf
 from typing import Any, Protocol
 
 from msgspec import Raw
 
+from turnhall.hall.figures import Figures
 from turnhall.store.records import Changes, JournalEntry, MatchRecord, RoomRecord, Store
 
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 0.5
+STALL_SECONDS = 0.1
+"""A commit that has taken this long is holding up play, so the clocks wait for it."""
 JOURNAL_ENTRIES = 50_000
 """The journal is trimmed at this length, or later if trimming has more than that to rewrite."""
 
@@ -38,7 +42,12 @@ class Owner(Protocol):
 
 class Barrier:
     def __init__(
-        self, store: Store, loop: asyncio.AbstractEventLoop, owner: Owner, journal_length: int
+        self,
+        store: Store,
+        loop: asyncio.AbstractEventLoop,
+        owner: Owner,
+        journal_length: int,
+        figures: Figures,
     ) -> None:
         self.failing = False
         self.stopping = False
@@ -58,6 +67,8 @@ class Barrier:
         self._others: Changes | None = None
         self._releases: list[Release] = []
         self._closed = False
+        self._figures = figures
+        self._committing_since = inf
 
     def journal(self, entry: JournalEntry) -> None:
         self._journal.append(entry)
@@ -96,6 +107,9 @@ class Barrier:
         self.then(asyncio.Event.set, released)
         await released.wait()
 
+    def is_stalled(self) -> bool:
+        return self._loop.time() - self._committing_since > STALL_SECONDS
+
     def close(self) -> None:
         self._closed = True
         self._thread.shutdown()
@@ -106,10 +120,13 @@ class Barrier:
             self._loop.call_soon(self._close_group)
 
     def _close_group(self) -> None:
+        if self._journal:
+            self._figures.commands.inc(len(self._journal))
         if self.cover and self._releases and not self._journal:
             self._journal.append(_COVER)
         if self._journal or self._matches or self._rooms or self._others:
             releases, self._releases = self._releases, []
+            self._committing_since = self._loop.time()
             self._commit(self._take_changes(), releases)
         else:
             releases, self._releases, self._idle = self._releases, [], True
@@ -141,6 +158,8 @@ class Barrier:
                 self.failing = True
                 self._loop.call_later(RETRY_SECONDS, self._commit, changes, releases)
                 return
+            self._figures.commit_seconds.observe(self._loop.time() - self._committing_since)
+            self._committing_since = inf
             _release(releases)
             if self.failing:
                 log.warning("The store works again")

@@ -10,6 +10,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.setup import Lists, Setup
 from turnhall.hall.barrier import Barrier
+from turnhall.hall.figures import Figures
 from turnhall.hall.players import Player
 from turnhall.protocol.replies import Error, Reply, encode_reply
 
@@ -41,6 +42,7 @@ class Policy:
     rate_limits: bool = True
     registration: bool = True
     ladder_seconds: float = 10
+    guest_seconds: float = 90 * 86_400
     walk_ins: Mapping[str, WalkIn] = field(default_factory=dict)
     on_deal: Callable[[Setup], None] | None = None
     """Shows the operator each match's secrets as it begins."""
@@ -55,6 +57,7 @@ class Context:
     barrier: Barrier
     loop: asyncio.AbstractEventLoop
     clock: Callable[[], float]
+    figures: Figures
 
     def check_available(self) -> None:
         if self.barrier.failing or self.barrier.stopping:

@@ -5,7 +5,6 @@ Requests are handled at once, without a task, and all that they cause leaves thr
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
@@ -18,6 +17,8 @@ from turnhall.hall.barrier import Barrier
 from turnhall.hall.competition import Competition
 from turnhall.hall.context import Context, Policy
 from turnhall.hall.directory import Directory
+from turnhall.hall.fair_clock import FairClock
+from turnhall.hall.figures import Figures
 from turnhall.hall.identity import Identities
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.logins import Logins
@@ -44,13 +45,15 @@ class Hall:
         policy: Policy,
         store: Store,
         loop: asyncio.AbstractEventLoop,
-        clock: Callable[[], float] = time.monotonic,
+        clock: FairClock,
     ) -> None:
         snapshot = store.load()
-        self._barrier = Barrier(store, loop, self, snapshot.journal_length)
-        self._context = Context(policy, self._barrier, loop, clock)
+        self.figures = Figures()
+        self._barrier = Barrier(store, loop, self, snapshot.journal_length, self.figures)
+        self._context = Context(policy, self._barrier, loop, clock.now, self.figures)
+        clock.holds.append(self._barrier.is_stalled)
         self._accounts = Accounts(self._barrier, snapshot.accounts)
-        self._identities = Identities(snapshot.secret, self._accounts)
+        self._identities = Identities(snapshot.secret, self._accounts, policy.guest_seconds)
         self._lobby = Lobby(self._context, self.handle)
         self._competition = self._lobby.referee = Competition(self._context, self._lobby, self._accounts)
         tournaments = self._competition.tournaments
@@ -63,13 +66,23 @@ class Hall:
         self._lobby.restore(snapshot)
         tournaments.resume_all()
         self._sweep()
+        gauge, lobby = self.figures.gauge, self._lobby
+        gauge("rooms", "Open rooms", lambda: len(lobby.rooms))
+        gauge("matches", "Running matches", lambda: len(lobby.tables))
+        gauge("players", "Players who are connected or in a room", lambda: len(lobby.players))
+        gauge("tournaments", "Tournaments that are not over", lambda: len(tournaments.by_id))
+        gauge("store_failing", "1 while nothing can be saved", lambda: self._barrier.failing)
+        gauge("stalled_seconds", "Time that the clocks have stood still, in all", lambda: clock.lost)
 
     # For gateways.
 
     def connect(
-        self, deliver: Deliver, on_replaced: Callable[[], None], traits: Traits = Traits()
+        self, deliver: Deliver, on_replaced: Callable[[], None], traits: Traits = Traits(), address: str = ""
     ) -> Session:
-        """`on_replaced` is called when a newer connection has taken over, after the error that says so."""
+        """`on_replaced` is called when a newer connection has taken over, after the error that says so.
+
+        Limits are shared by those of one `address`, which is empty for the server's own sessions.
+        """
         return Session(deliver, on_replaced, traits, self._context.clock())
 
     def disconnect(self, session: Session) -> None:
@@ -101,6 +114,7 @@ class Hall:
     def refuse(self, session: Session, refusal: Refused, ref: Ref = None) -> None:
         """Answer with an error, in its turn among the session's other replies."""
         self._spend(session, limits.WRONG_GUESS_COST if refusal.code in _GUESSES else 1)
+        self.figures.refusals.labels(refusal.code).inc()
         error = encode_reply(Error(refusal.code, refusal.message, ref))
         if self._barrier.failing or self._barrier.stopping:  # it tells of no state, and must not pile up
             self._context.loop.call_soon(session.deliver, error)

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from math import ceil
 from typing import Any
 
 import jwt
@@ -12,12 +13,12 @@ from turnhall.hall.accounts import BOT_TOKEN_PREFIX, Accounts
 from turnhall.hall.text import clean_line
 from turnhall.store.records import AccountRecord, PlayerRecord
 
-GUEST_SECONDS = 90 * 86_400
 LOGIN_SECONDS = 86_400
 
 
 class Identities:
-    def __init__(self, secret: str, accounts: Accounts) -> None:
+    def __init__(self, secret: str, accounts: Accounts, guest_seconds: float) -> None:
+        self.guest_seconds = guest_seconds
         self._secret = secret
         self._accounts = accounts
 
@@ -45,7 +46,8 @@ class Identities:
         guest = PlayerRecord(claims["guest"], claims["name"])
         if self._accounts.named(guest.name):  # the name has been registered since
             guest.name = f"{guest.name[: limits.NAME_CHARACTERS - 8]} (guest)"
-        return guest, self._guest_token(guest) if claims["exp"] - time.time() < GUEST_SECONDS / 2 else token
+        half_spent = claims["exp"] - time.time() < self.guest_seconds / 2
+        return guest, self._guest_token(guest) if half_spent else token
 
     def account(self, token: str) -> AccountRecord:
         if token.startswith(BOT_TOKEN_PREFIX):
@@ -57,11 +59,11 @@ class Identities:
         return account
 
     def _guest_token(self, guest: PlayerRecord) -> str:
-        return self._sign({"guest": guest.id, "name": guest.name}, GUEST_SECONDS)
+        return self._sign({"guest": guest.id, "name": guest.name}, self.guest_seconds)
 
-    def _sign(self, claims: dict[str, Any], seconds: int) -> str:
+    def _sign(self, claims: dict[str, Any], seconds: float) -> str:
         now = int(time.time())
-        return jwt.encode(claims | {"iat": now, "exp": now + seconds}, self._secret, "HS256")
+        return jwt.encode(claims | {"iat": now, "exp": now + ceil(seconds)}, self._secret, "HS256")
 
     def _verify(self, token: str) -> dict[str, Any]:
         try:

@@ -14,6 +14,7 @@ from turnhall.engine.commands import Command, Departure, Leave, Timeout
 from turnhall.engine.errors import GameFault
 from turnhall.engine.feed import Feed, news
 from turnhall.engine.match import Match
+from turnhall.engine.result import Result
 from turnhall.engine.stage import Clock
 from turnhall.hall.context import Context
 from turnhall.hall.players import Deliver, Player
@@ -199,6 +200,7 @@ class Table:
         else:
             self._barrier.then_all(releases)
             if self.running:
+                self._report_end(match.result)
                 self._end()
 
     def _end(self) -> None:
@@ -207,6 +209,13 @@ class Table:
         self.suspend()
         self._barrier.save_match(self.record())
         self._on_end(self)
+
+    def _report_end(self, result: Result) -> None:
+        """Without the id or the names, since the one opens a private replay and the others can be erased."""
+        setup, ending = self.match.setup, result.ending
+        self._context.figures.finished.labels(setup.game, ending).inc()
+        facts = {"game": setup.game, "ending": ending, "seats": setup.seats, "moves": self.match.moves_made}
+        log.info("A match of %s has ended: %s", setup.game, ending, extra=facts)
 
     def _start_clocks(self, clocks: list[Clock]) -> None:
         now = self._clock()
@@ -228,7 +237,14 @@ class Table:
             self._timer = self._context.loop.call_later(self._timer_at - now, self._on_timer)
 
     def _on_timer(self) -> None:
-        self._timer, self._timer_at = None, inf
+        """First come the answers that are in by now: one tick to read them, and one to handle them."""
+        self._timer, soon = None, self._context.loop.call_soon
+        soon(soon, soon, self._expire)
+
+    def _expire(self) -> None:
+        if self._timer_at == -inf:
+            return
+        self._timer_at = inf
         if self._barrier.failing:  # moves are being refused, so nobody is late
             return
         now = self._clock()

@@ -37,10 +37,15 @@ def not_found_response(request: AnyRequest, missing: NotFoundException) -> Respo
     return Response({"error": "404 Not Found", **detail}, status_code=404)
 
 
-async def provide_viewer(request: AnyRequest, office: Office) -> Account | None:
-    """The account of the request's bearer token. There are no cookies, so no other site can ask."""
+def bearer_token(request: AnyRequest) -> str | None:
+    """There are no cookies, so no other site can ask in a player's name."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return office.authenticate(token.strip()) if scheme.lower() == "bearer" else None
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+async def provide_viewer(request: AnyRequest, office: Office) -> Account | None:
+    token = bearer_token(request)
+    return None if token is None else office.authenticate(token)
 
 
 async def provide_asker(viewer: Account | None) -> Account:

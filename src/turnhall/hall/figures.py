@@ -1,0 +1,24 @@
+"""What an operator measures. No label is a name, a code or an id."""
+
+from collections.abc import Callable
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+
+_COMMIT_BUCKETS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
+
+
+class Figures:
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        self.commands = Counter("turnhall_commands", "Moves, timeouts and the like, saved", registry=registry)
+        self.commit_seconds = Histogram(
+            "turnhall_commit_seconds", "Time to commit one group", buckets=_COMMIT_BUCKETS, registry=registry
+        )
+        self.finished = Counter(
+            "turnhall_finished_matches", "Matches that have ended", ["game", "ending"], registry=registry
+        )
+        self.refusals = Counter("turnhall_refusals", "Requests turned down", ["code"], registry=registry)
+
+    def gauge(self, name: str, description: str, read: Callable[[], float]) -> None:
+        """Read at each scrape, so that keeping it costs nothing."""
+        Gauge(f"turnhall_{name}", description, registry=self.registry).set_function(read)

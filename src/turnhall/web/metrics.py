@@ -1,0 +1,30 @@
+"""Prometheus metrics. They are closed to the public, since a count of moves can betray a secret one."""
+
+import asyncio
+import hmac
+
+from litestar import Response, Router, get
+from litestar.exceptions import NotAuthorizedException
+from prometheus_client import CONTENT_TYPE_LATEST, ProcessCollector, generate_latest
+
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.figures import Figures
+from turnhall.hall.office import Office
+from turnhall.web.access import AnyRequest, bearer_token
+
+
+def metrics_route(figures: Figures, scraper_token: str | None) -> Router:
+    ProcessCollector(registry=figures.registry)
+    figures.gauge("tasks", "Tasks on the event loop", lambda: len(asyncio.all_tasks()))
+
+    @get("/metrics", summary="Prometheus metrics (the metrics token, or organisers)")
+    async def metrics(request: AnyRequest, office: Office) -> Response[bytes]:
+        token = bearer_token(request)
+        if not token:
+            raise NotAuthorizedException("send the metrics token as `Authorization: Bearer TOKEN`")
+        is_scraper = scraper_token and hmac.compare_digest(token.encode(), scraper_token.encode())
+        if not (is_scraper or office.authenticate(token).organiser):
+            raise Refused(Code.NOT_ALLOWED, "only an organiser may do that")
+        return Response(generate_latest(figures.registry), headers={"content-type": CONTENT_TYPE_LATEST})
+
+    return Router("/", route_handlers=[metrics], security=[{"bearer": []}])
