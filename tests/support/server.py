@@ -25,6 +25,11 @@ def environment(**extra):
     return own | extra
 
 
+def ailing(*ailments):
+    """The variables that plant these faults in a server."""
+    return {"PYTHONPATH": str(Path(__file__).parent / "ailments"), "AILMENTS": " ".join(ailments)}
+
+
 def turnhall(*arguments, cwd=None, **variables):
     command = [*TURNHALL, *map(str, arguments)]
     return subprocess.run(
@@ -105,6 +110,24 @@ class Server(Venue):
             timeout=PATIENCE,
             trust_env=False,
             verify=False,
+        )
+
+    def figures(self):
+        """What /metrics has without labels, by name."""
+        lines = self.metrics().splitlines()
+        return {
+            name: float(value)
+            for name, value in (line.split() for line in lines if "{" not in line and line[0] != "#")
+        }
+
+    def metrics(self):
+        token = json.loads((self.data / "operator.json").read_text())["token"]
+        headers = {"Authorization": f"Bearer {token}"}
+        url = f"{self.url}/metrics"
+        return (
+            httpx.get(url, headers=headers, timeout=PATIENCE, trust_env=False, verify=False)
+            .raise_for_status()
+            .text
         )
 
     def connect(self):
