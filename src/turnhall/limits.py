@@ -50,3 +50,24 @@ HTTP_BODY_BYTES = 1024 * 1024
 REPLAY_PAGE_BYTES = 4 * 1024 * 1024
 QR_CHARACTERS = 600
 PAGE_ITEMS = 200
+
+# What the hall holds. Those for one player or address are lifted by --no-rate-limits.
+ROOMS = 50_000
+ROOMS_FROM_ONE_ADDRESS = 5_000
+ROOMS_OF_ONE_PLAYER = 1_024
+WATCHERS = 5_000
+"""Of one room."""
+REMEMBERED_KICKS = 1_000
+PLAYERS = 200_000
+"""Connected or in a room. Past it no new guest is let in."""
+GUESTS_FROM_ONE_ADDRESS = 20_000
+ACCOUNTS = 100_000
+"""Past it nobody can register."""
+TOURNAMENTS = 2_000
+"""Unfinished ones. Past it only organisers can make another."""
+
+# Reconnecting must not renew an allowance for ever, so an address has one too, and nothing is refused on it.
+ADDRESS_ALLOWANCE = 60 * ALLOWANCE
+ADDRESS_ALLOWANCE_PER_SECOND = 6 * ALLOWANCE_PER_SECOND
+SHORT_ALLOWANCE = 100
+"""What a new connection begins with while its address's is used up."""

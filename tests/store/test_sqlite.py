@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import stat
 from contextlib import closing
@@ -93,3 +94,37 @@ def test_migrations_run_once_each_and_a_failed_one_leaves_the_old_format():
         assert db.execute("PRAGMA user_version").fetchone() == (1,)
         migrate(db, [first, second])
         assert db.execute("SELECT name FROM sqlite_master").fetchall() == [("a",), ("b",)]
+
+
+def test_a_newer_folder_whose_server_crashed_is_refused_untouched_too(tmp_path):
+    SqliteStore(tmp_path / "live").close()
+    with closing(sqlite3.connect(tmp_path / "live" / "turnhall.sqlite")) as db:
+        db.execute("PRAGMA user_version = 999")
+        crashed = shutil.copytree(tmp_path / "live", tmp_path / "crashed")
+
+    def contents():
+        return {path.name: path.read_bytes() for path in crashed.iterdir() if not path.name.endswith("-shm")}
+
+    before = contents()
+    with pytest.raises(StoreError, match="version 999"):
+        SqliteStore(crashed)
+    assert contents() == before
+
+
+def test_loose_permissions_are_tightened(tmp_path):
+    folder = tmp_path / "made by hand"
+    folder.mkdir(mode=0o755)
+    SqliteStore(folder).close()
+    (folder / "turnhall.sqlite").chmod(0o644)
+    SqliteStore(folder).close()
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (folder, folder / "turnhall.sqlite")] == [
+        0o700,
+        0o600,
+    ]
+
+
+def test_a_damaged_record_is_named_as_such(store):
+    with store._writer as db:
+        db.execute("INSERT INTO rooms VALUES ('ROOM', x'00')")
+    with pytest.raises(StoreError, match="is damaged, so restore a backup"):
+        store.load()

@@ -74,12 +74,12 @@ class ManualLoop:
 
 
 class LocalClient(Conversation):
-    def __init__(self, local, traits):
+    def __init__(self, local, traits, address):
         super().__init__()
         self.unread = deque()
         self._hall, self._loop = local.hall, local.loop
         self.session = local.hall.connect(
-            lambda reply: self.unread.append(json.loads(reply)), lambda: None, traits
+            lambda reply: self.unread.append(json.loads(reply)), lambda: None, traits, address
         )
 
     def send_text(self, text):
@@ -120,5 +120,5 @@ class LocalHall(Venue):
     def advance(self, seconds):
         self.loop.advance(seconds)
 
-    def connect(self, traits=Traits()):
-        return LocalClient(self, traits)
+    def connect(self, traits=Traits(), address=""):
+        return LocalClient(self, traits, address)

@@ -1,18 +1,23 @@
-"""`turnhall admin`: organisers, rosters and tokens on a running server."""
+"""`turnhall admin`: accounts, rooms and bans on a running server, and copies of its data."""
 
+from itertools import count
 from pathlib import Path
+from urllib.parse import quote
 
 import click
 
+from turnhall import limits
 from turnhall.cli.arguments import read_text
 from turnhall.cli.output import print_table
 from turnhall.cli.remote import Remote, private_opener, with_remote
-from turnhall.cli.settings import FILE
+from turnhall.cli.settings import FILE, setting_options, with_config
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.group()
 def admin() -> None:
-    """Manage the accounts of a running server."""
+    """Manage accounts, rooms, bans and backups."""
 
 
 @admin.command()
@@ -85,3 +90,96 @@ def accounts(remote: Remote) -> None:
         for account in remote.call("GET", "/accounts")
     ]
     print_table([*texts, *flags], rows)
+
+
+@admin.command()
+@with_remote
+def rooms(remote: Remote) -> None:
+    """List every room, private ones too, with its members and their ids."""
+    rows = []
+    for offset in count(0, limits.PAGE_ITEMS):
+        page = remote.call("GET", "/admin/rooms", offset=offset)
+        for room in page:
+            members = ", ".join(f"{member['name']} ({member['id']})" for member in room["members"])
+            rows.append(
+                [room["code"], room["game"], room["name"], "yes" if room["private"] else "no", members]
+            )
+        if len(page) < limits.PAGE_ITEMS:
+            break
+    print_table(["code", "game", "name", "private", "members"], rows)
+
+
+@admin.command()
+@click.argument("code")
+@with_remote
+def close(remote: Remote, code: str) -> None:
+    """Close a room, and abort its match."""
+    remote.call("DELETE", f"/admin/rooms/{quote(code, safe='')}")
+    click.echo(f"Room {code.upper()} is closed")
+
+
+@admin.command()
+@click.argument("player")
+@click.option("--reason", default="", help="Shown to the player.")
+@click.option("--address", is_flag=True, help="Also turn away new guests and accounts from their address.")
+@click.option("--lift", is_flag=True, help="Let them back in.")
+@with_remote
+def ban(remote: Remote, player: str, reason: str, address: bool, lift: bool) -> None:
+    """Ban a PLAYER: an account's name, the name of a guest who is here, or an id."""
+    if lift:
+        remote.call("DELETE", "/admin/bans", player=player)
+        click.echo("The ban is lifted")
+    else:
+        made = remote.call("POST", "/admin/bans", {"player": player, "reason": reason, "address": address})
+        click.echo(f"{made['player']['name']} ({made['player']['id']}) is banned")
+
+
+@admin.command()
+@with_remote
+def bans(remote: Remote) -> None:
+    """List who is banned."""
+    rows = [
+        [ban["player"]["name"], ban["player"]["id"], ban.get("address", ""), ban.get("reason", "")]
+        for ban in remote.call("GET", "/admin/bans")
+    ]
+    print_table(["name", "id", "address", "reason"], rows)
+
+
+@admin.command()
+@click.argument("player")
+@click.confirmation_option(prompt="This cannot be undone. Go on?")
+@with_remote
+def erase(remote: Remote, player: str) -> None:
+    """Erase a PLAYER's account, name and notes. Their opponents keep their results."""
+    erased = remote.call("POST", "/admin/erasures", {"player": player})
+    click.echo(f"Erased, also from {erased['matches']} matches and {erased['tournaments']} tournaments")
+
+
+@admin.command()
+@click.argument("folder", type=_FOLDER)
+@with_config
+@setting_options("data")
+def backup(folder: Path, data: Path) -> None:
+    """Copy the data folder to a new FOLDER, whether or not its server is running."""
+    _copy_folder(data, folder)
+    click.echo(f"The backup is in {folder}")
+
+
+@admin.command()
+@click.argument("folder", type=_FOLDER)
+@with_config
+@setting_options("data")
+def restore(folder: Path, data: Path) -> None:
+    """Check the backup in FOLDER, and copy it to a data folder that is new or empty."""
+    _copy_folder(folder, data)
+    click.echo(f"Restored to {data}")
+
+
+def _copy_folder(source: Path, target: Path) -> None:
+    from turnhall.store.folder import copy_folder
+    from turnhall.store.records import StoreError
+
+    try:
+        copy_folder(source.expanduser(), target.expanduser())
+    except StoreError as error:
+        raise click.ClickException(str(error)) from None

@@ -16,6 +16,7 @@ class Code(StrEnum):
     NO_SUCH_ROOM = "no_such_room"
     NO_SUCH_TOURNAMENT = "no_such_tournament"
     NOT_ALLOWED = "not_allowed"
+    OVER_LIMIT = "over_limit"
     PAUSED = "paused"
     RATE_LIMITED = "rate_limited"
     REPLACED = "replaced"

@@ -29,6 +29,10 @@ class Log:
         self._text += entry
         self.length += 1
 
+    def rewrite(self, entries: list[Entry]) -> None:
+        """For a change that no rule reads, such as to a note."""
+        self._text = bytearray(b"".join(b"," + encode_entry(entry) for entry in entries))
+
     def stored(self) -> msgspec.Raw:
         return msgspec.Raw(b"[" + self._text[1:] + b"]")
 

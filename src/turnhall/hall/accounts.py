@@ -3,16 +3,17 @@
 import hashlib
 import secrets
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 
 from turnhall import limits
 from turnhall.contest.ratings import Rating, rate
 from turnhall.engine.errors import Code, Refused
+from turnhall.hall.bans import Bans
 from turnhall.hall.barrier import Barrier
 from turnhall.hall.text import clean_line
-from turnhall.store.records import AccountRecord
+from turnhall.store.records import AccountRecord, BanRecord
 
 BOT_TOKEN_PREFIX = "turnhall_"
 # Who acts in a tournament's log, besides accounts.
@@ -32,13 +33,16 @@ def hash_token(token: str) -> str:
 
 
 class Accounts:
-    def __init__(self, barrier: Barrier, records: Iterable[AccountRecord]) -> None:
+    def __init__(self, barrier: Barrier, records: Iterable[AccountRecord], bans: Iterable[BanRecord]) -> None:
+        self.bans = Bans(bans)
+        self.on_ban: Callable[[BanRecord], None] = lambda ban: None
+        self.on_revoked: Callable[[str, str], None] = lambda account_id, token_hash: None
         self.by_id: dict[str, AccountRecord] = {}
         self._barrier = barrier
         self._ids_by_name: dict[str, str] = {}  # usernames and pseudonyms
         self._ids_by_token: dict[str, str] = {}
         for record in records:
-            self._index(record)
+            self.learn(record)
 
     def named(self, name: str) -> AccountRecord | None:
         return self.by_id.get(self._ids_by_name.get(name_key(name[: 8 * limits.NAME_CHARACTERS]), ""))
@@ -59,11 +63,18 @@ class Accounts:
 
     def save(self, account: AccountRecord) -> AccountRecord:
         """Records are never changed in place, since one may be on its way to the store."""
-        if (old := self.by_id.get(account.id)) and old.token:
-            del self._ids_by_token[old.token]
-        self._index(account)
         self._barrier.changes().accounts[account.id] = account
+        self.learn(account)
         return account
+
+    def save_ban(self, ban: BanRecord) -> None:
+        self._barrier.changes().bans[ban.player.id] = ban
+        self.learn_ban(ban)
+
+    def learn_ban(self, ban: BanRecord) -> None:
+        self.bans.learn(ban)
+        if not ban.lifted:
+            self.on_ban(ban)
 
     def issue_token(self, account: AccountRecord) -> str:
         """A new bot token, in place of any other. This is the only time that it is known."""
@@ -90,11 +101,18 @@ class Accounts:
 
     def _set_rating(self, account_id: str, game: str, rating: Rating) -> None:
         account = self.by_id[account_id]
+        if self.bans.is_erased(account_id):
+            return
         changed = msgspec.structs.replace(account, ratings={**account.ratings, game: rating})
         self.by_id[account_id] = self._barrier.changes().accounts[account_id] = changed
 
-    def _index(self, account: AccountRecord) -> None:
-        self.by_id[account.id] = account
+    def learn(self, account: AccountRecord) -> None:
+        old, self.by_id[account.id] = self.by_id.get(account.id), account
+        for name in (old.username, old.shown_name) if old else ():
+            self._ids_by_name.pop(name_key(name), None)
+        if old and old.token and old.token != account.token:
+            del self._ids_by_token[old.token]
+            self.on_revoked(account.id, old.token)
         for name in (account.username, account.shown_name):
             self._ids_by_name[name_key(name)] = account.id
         if account.token:

@@ -90,6 +90,11 @@ class Barrier:
         self._wake()
         return self._others
 
+    def trim_journal(self) -> None:
+        """With the present group, as the journal holds something that must not be kept."""
+        self._trim_at = 0
+        self.changes()
+
     def then(self, callback: Callable[[Any], None], argument: Any) -> None:
         """Call this once everything so far is on disk."""
         self._releases.append((callback, argument))

@@ -12,6 +12,7 @@ from turnhall.engine.setup import Lists, Setup
 from turnhall.hall.barrier import Barrier
 from turnhall.hall.figures import Figures
 from turnhall.hall.players import Player
+from turnhall.hall.quotas import Quotas
 from turnhall.protocol.replies import Error, Reply, encode_reply
 
 
@@ -58,6 +59,7 @@ class Context:
     loop: asyncio.AbstractEventLoop
     clock: Callable[[], float]
     figures: Figures
+    quotas: Quotas
 
     def check_available(self) -> None:
         if self.barrier.failing or self.barrier.stopping:

@@ -12,7 +12,8 @@ from turnhall import limits
 from turnhall.engine import commands
 from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.hall import room_requests
-from turnhall.hall.accounts import Accounts
+from turnhall.hall.accounts import Accounts, hash_token
+from turnhall.hall.allowance import Allowances
 from turnhall.hall.barrier import Barrier
 from turnhall.hall.competition import Competition
 from turnhall.hall.context import Context, Policy
@@ -22,8 +23,10 @@ from turnhall.hall.figures import Figures
 from turnhall.hall.identity import Identities
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.logins import Logins
+from turnhall.hall.moderation import Moderation
 from turnhall.hall.office import Office
 from turnhall.hall.players import Deliver, Player, Session, Traits
+from turnhall.hall.quotas import Quotas
 from turnhall.hall.table import Table
 from turnhall.hall.tournaments.boards import Boards
 from turnhall.protocol import requests as ask
@@ -50,9 +53,12 @@ class Hall:
         snapshot = store.load()
         self.figures = Figures()
         self._barrier = Barrier(store, loop, self, snapshot.journal_length, self.figures)
-        self._context = Context(policy, self._barrier, loop, clock.now, self.figures)
+        self._context = Context(
+            policy, self._barrier, loop, clock.now, self.figures, Quotas(policy.rate_limits)
+        )
+        self._allowances = Allowances()
         clock.holds.append(self._barrier.is_stalled)
-        self._accounts = Accounts(self._barrier, snapshot.accounts)
+        self._accounts = Accounts(self._barrier, snapshot.accounts, snapshot.bans)
         self._identities = Identities(snapshot.secret, self._accounts, policy.guest_seconds)
         self._lobby = Lobby(self._context, self.handle)
         self._competition = self._lobby.referee = Competition(self._context, self._lobby, self._accounts)
@@ -61,7 +67,9 @@ class Hall:
         self.boards = Boards(self._context, self._lobby, tournaments, store)
         self.logins = Logins(self._context, self._accounts)
         self.office = Office(self._context, self._lobby, self._identities, self.logins, tournaments, store)
-        for stored in snapshot.tournaments:
+        self.moderation = Moderation(self._context, self._lobby, self.office, tournaments, store)
+        self._accounts.on_ban, self._accounts.on_revoked = self._lobby.enforce, self._token_revoked
+        for stored in snapshot.office.tournaments:
             tournaments.load(*stored)
         self._lobby.restore(snapshot)
         tournaments.resume_all()
@@ -83,7 +91,10 @@ class Hall:
 
         Limits are shared by those of one `address`, which is empty for the server's own sessions.
         """
-        return Session(deliver, on_replaced, traits, self._context.clock())
+        session = Session(deliver, on_replaced, traits, address)
+        if self._context.policy.rate_limits:
+            session.allowance = self._allowances.for_connection(address, self._context.clock())
+        return session
 
     def disconnect(self, session: Session) -> None:
         """The player keeps their seats, unless fleeting. A session that has been replaced holds none."""
@@ -184,7 +195,8 @@ class Hall:
         self._barrier.then(session.deliver, encode_reply(reply))
 
     def _spend(self, session: Session, cost: int) -> bool:
-        return not self._context.policy.rate_limits or session.spend(cost, self._context.clock())
+        allowance, now = session.allowance, self._context.clock()
+        return allowance is None or self._allowances.spend(allowance, session.address, cost, now)
 
     def _seat(self, session: Session, match_id: str) -> tuple[Table, int]:
         player = session.player or _player(session)
@@ -202,10 +214,15 @@ class Hall:
         if hello.token is not None:
             record, token = self._identities.redeem(hello.token)
         elif hello.name is not None:
+            self._accounts.bans.check_newcomer(session.address)
             made_up = session.traits.fleeting or session.traits.operator
             record, token = self._identities.new_guest(hello.name, chosen=not made_up)
         else:
             raise Refused(Code.BAD_MESSAGE, "hello needs a name or a token")
+
+        if record.id not in self._lobby.players and record.id not in self._accounts.by_id:
+            self._context.quotas.guests.check(session.address, len(self._lobby.players))
+            self._context.quotas.guests.add(record.id, session.address)
 
         record.fleeting = session.traits.fleeting
         player = self._lobby.player(record)
@@ -224,10 +241,16 @@ class Hall:
                 room.start_if_it_waited()
         self._competition.tournaments.arrived(player)
 
+    def _token_revoked(self, account_id: str, token_hash: str) -> None:
+        player = self._lobby.players.get(account_id)
+        if player and player.session and hash_token(player.session.token) == token_hash:
+            self._lobby.dismiss(player, Refused(Code.BAD_TOKEN, "this connection's token has been revoked"))
+
     def _sweep(self) -> None:
         period = min(_SWEEP_SECONDS, self._context.policy.absence_seconds / 4)
         self._sweeper = self._context.loop.call_later(period, self._sweep)
         if not self._barrier.failing:
+            self._allowances.forget_the_full(self._context.clock())
             self._lobby.sweep()
             self._competition.sweep()
 

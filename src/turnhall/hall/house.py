@@ -1,33 +1,54 @@
 """House bots. Each is a client of the hall like any other, and sees only what its seat is sent."""
 
 import secrets
+import time
+from collections import deque
 from collections.abc import Callable
 
-from turnhall.engine.bots import Bot
+from turnhall.engine.game import GameType
+from turnhall.engine.offline import house_bots
 from turnhall.engine.rng import Rng
 from turnhall.hall.context import Context
 from turnhall.hall.players import Player, Session, Traits
 from turnhall.protocol.autoplay import Autoplay
 from turnhall.protocol.replies import decode_reply
 from turnhall.protocol.requests import Request
+from turnhall.store.records import PlayerRecord
 
 Handle = Callable[[Session, Request], None]
 
+_SLICE_SECONDS = 0.002
 
-class HouseBot:
-    def __init__(self, context: Context, handle: Handle, player: Player, bot: Bot) -> None:
+
+class House:
+    """The bots think in turn and in short slices, so that however many there are, people are still heard."""
+
+    def __init__(self, context: Context, handle: Handle) -> None:
         self._context = context
         self._handle = handle
-        self._autoplay = Autoplay(lambda game: bot, Rng(secrets.token_hex(16)), context.clock)
-        self._session = player.session = Session(self._hear, lambda: None, Traits(), context.clock())
-        self._session.player = player
-        self._session.history = True
+        self._due: deque[tuple[Session, Autoplay]] = deque()
 
-    def _hear(self, reply: bytes) -> None:
-        self._autoplay.hear(decode_reply(reply))
-        if self._autoplay.busy:
-            self._context.loop.call_soon(self._act)
+    def new_bot(self, rules: GameType, record: PlayerRecord) -> Player:
+        def hear(reply: bytes) -> None:
+            autoplay.hear(decode_reply(reply))
+            if autoplay.busy:
+                if not self._due:
+                    self._context.loop.call_soon(self._think)
+                self._due.append((session, autoplay))
 
-    def _act(self) -> None:
-        if self._autoplay.busy:
-            self._handle(self._session, self._autoplay.act())
+        levels, clock = house_bots(rules), self._context.clock
+        bot = levels.get(record.bot or "", levels["random"])
+        autoplay = Autoplay(lambda game: bot, Rng(secrets.token_hex(16)), clock)
+        player = Player(record, clock())
+        session = player.session = Session(hear, lambda: None, Traits())
+        session.player, session.history = player, True
+        return player
+
+    def _think(self) -> None:
+        until = time.perf_counter() + _SLICE_SECONDS
+        while self._due and time.perf_counter() < until:
+            session, autoplay = self._due.popleft()
+            if autoplay.busy:
+                self._handle(session, autoplay.act())
+        if self._due:
+            self._context.loop.call_soon(self._think)

@@ -44,6 +44,7 @@ class Identities:
         if "guest" not in claims:
             return self.account(token).player, token
         guest = PlayerRecord(claims["guest"], claims["name"])
+        self._accounts.bans.check(guest.id)
         if self._accounts.named(guest.name):  # the name has been registered since
             guest.name = f"{guest.name[: limits.NAME_CHARACTERS - 8]} (guest)"
         half_spent = claims["exp"] - time.time() < self.guest_seconds / 2
@@ -56,6 +57,7 @@ class Identities:
             account = self._accounts.by_id.get(self._verify(token).get("userId", ""))
         if account is None:
             raise Refused(Code.BAD_TOKEN, "that token has been revoked, or is not an account's")
+        self._accounts.bans.check(account.id)
         return account
 
     def _guest_token(self, guest: PlayerRecord) -> str:

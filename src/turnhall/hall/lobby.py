@@ -9,22 +9,23 @@ from typing import Any, Protocol
 
 from turnhall import limits
 from turnhall.catalog import find_game
-from turnhall.engine.commands import Abandon
+from turnhall.engine.commands import Abandon, Abort
 from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.engine.offline import house_bots
 from turnhall.engine.options import parse_options
 from turnhall.engine.setup import check_seats, usual_seats
+from turnhall.hall.bans import refusal_for
 from turnhall.hall.context import Context
 from turnhall.hall.credentials import hash_room_password
-from turnhall.hall.house import Handle, HouseBot
+from turnhall.hall.house import Handle, House
 from turnhall.hall.players import Player
 from turnhall.hall.recovery import aborted_record, rebuild_match
 from turnhall.hall.room import Asker, Membership, Room
 from turnhall.hall.table import Table
 from turnhall.hall.text import clean_line
-from turnhall.protocol.replies import Parting
+from turnhall.protocol.replies import Error, Parting
 from turnhall.protocol.requests import Create, Enter, Ref
-from turnhall.store.records import FixtureRecord, MatchRecord, PlayerRecord, RoomRecord, Snapshot
+from turnhall.store.records import BanRecord, FixtureRecord, MatchRecord, PlayerRecord, RoomRecord, Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,7 @@ class Lobby:
         """Everyone who is connected or in a room, house bots aside."""
         self._walk_ins: dict[str, Room] = {}
         self._context = context
-        self._handle = handle
+        self._house = House(context, handle)
 
     def player(self, record: PlayerRecord) -> Player:
         if record.id not in self.players:
@@ -66,6 +67,7 @@ class Lobby:
     def forget_if_idle(self, player: Player) -> None:
         if not (player.rooms or player.session or player.load or player.contests):
             self.players.pop(player.id, None)
+            self._context.quotas.guests.discard(player.id)
 
     def went_away(self, player: Player) -> None:
         player.session, player.away_since = None, self._context.clock()
@@ -76,6 +78,35 @@ class Lobby:
                 room.update_viewers()
                 room.announce()
         self.forget_if_idle(player)
+
+    def dismiss(self, player: Player, why: Refused) -> None:
+        """End the player's connection. They keep their seats."""
+        if player.session:
+            self._context.evict(player, Error(why.code, why.message))
+            self.went_away(player)
+
+    def enforce(self, ban: BanRecord) -> None:
+        if player := self.players.get(ban.player.id):
+            for code in list(player.rooms):
+                self.remove(self.rooms[code], player, "kicked")
+            self.dismiss(player, refusal_for(ban))
+            player.name = ban.player.name
+        if ban.erased:
+            for room in self.rooms.values():
+                if room.table and ban.player.id in room.table.seats:
+                    room.table.erase(ban.player.id)
+                    room.announce()
+            self._context.barrier.trim_journal()
+
+    def shut(self, code: str) -> None:
+        """At an organiser's word."""
+        room = self.find(code)
+        if room.facts.fixture and room.facts.fixture.tournament:
+            raise Refused(Code.NOT_ALLOWED, "that is a tournament's room; void its match instead")
+        if room.playing:
+            room.playing.apply(Abort("an organiser closed the room"))
+        if not room.closed:
+            self._close(room)
 
     def find(self, code: str) -> Room:
         room = self.rooms.get(code) or self.rooms.get(code.strip().upper())
@@ -90,7 +121,7 @@ class Lobby:
         )
 
     def create(self, player: Player, request: Create) -> None:
-        self._open(request).admit(player, (player, request.ref))
+        self._open_for(player, request).admit(player, (player, request.ref))
 
     def enter(self, player: Player, request: Enter) -> None:
         rules = find_game(self._context.policy.games, request.game)
@@ -117,8 +148,8 @@ class Lobby:
             room.join(player, None, request.ref)
             return
         auto_start = plan.auto_start and not plan.hosted
-        room = self._open(
-            Create(rules.name, plan.seats, dict(plan.options), auto_start=auto_start), walk_in=True
+        room = self._open_for(
+            player, Create(rules.name, plan.seats, dict(plan.options), auto_start=auto_start), walk_in=True
         )
         room.admit(player, (player, request.ref))
         for _ in range(min(plan.house_bots, room.capacity - 1)):
@@ -158,6 +189,14 @@ class Lobby:
         player.name = name
         for room in rooms:
             room.changed((player, ref))
+
+    def _open_for(self, player: Player, request: Create, walk_in: bool = False) -> Room:
+        quotas, address = self._context.quotas, player.session.address if player.session else ""
+        quotas.check_one_more_room(player)
+        quotas.rooms.check(address, len(self.rooms))
+        room = self._open(request, walk_in)
+        quotas.rooms.add(room.code, address)
+        return room
 
     def _open(self, request: Create, walk_in: bool = False) -> Room:
         rules = find_game(self._context.policy.games, request.game)
@@ -201,12 +240,7 @@ class Lobby:
         room.check_idle()
         room.check_free_seat()
         name = _unique_name(f"{level.capitalize()} bot ", room)
-        room.admit(self._house_bot(room, PlayerRecord(secrets.token_hex(8), name, level)), asker)
-
-    def _house_bot(self, room: Room, record: PlayerRecord) -> Player:
-        player, levels = Player(record, self._context.clock()), house_bots(room.rules)
-        HouseBot(self._context, self._handle, player, levels.get(record.bot or "", levels["random"]))
-        return player
+        room.admit(self._house.new_bot(room.rules, PlayerRecord(secrets.token_hex(8), name, level)), asker)
 
     def remove(self, room: Room, player: Player, reason: Parting, asker: Asker | None = None) -> None:
         room.remove(player, reason, asker)
@@ -222,6 +256,7 @@ class Lobby:
         room.close()
         del self.rooms[room.code]
         self._walk_ins.pop(room.code, None)
+        self._context.quotas.rooms.discard(room.code)
         for player in room.people:
             self.forget_if_idle(player)
 
@@ -267,7 +302,8 @@ class Lobby:
     def _reopen(self, room: Room, last: MatchRecord | None) -> None:
         self._register(room)
         for stored in room.facts.members:
-            player = self._house_bot(room, stored.player) if stored.player.bot else self.player(stored.player)
+            record = stored.player
+            player = self._house.new_bot(room.rules, record) if record.bot else self.player(record)
             player.rooms[room.code] = None
             room.members[player.id] = Membership(player, stored.ready, stored.rematch)
         if last is not None:

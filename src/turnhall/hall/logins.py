@@ -39,6 +39,9 @@ class Logins:
     ) -> AccountRecord:
         if not self._context.policy.registration:
             raise Refused(Code.NOT_ALLOWED, "registration is closed; ask the organiser for an account")
+        self._accounts.bans.check_newcomer(address)
+        if len(self._accounts.by_id) >= limits.ACCOUNTS:
+            raise Refused(Code.NOT_ALLOWED, "the server has no room for more accounts; ask the organiser")
         self._accounts.check_free(username)
         first, last = (
             clean_line(name, "a name", limits.REAL_NAME_CHARACTERS) for name in (firstname, lastname)
@@ -72,6 +75,7 @@ class Logins:
                 self._throttle.hit(_GUESSES, address, name)
                 raise Refused(Code.WRONG_PASSWORD, "wrong username or password")
             self._throttle.clear(_GUESSES, address, name)
+            self._accounts.bans.check(account.id)
             return account
 
     def _fits(self, stored: str | None, password: str) -> bool:

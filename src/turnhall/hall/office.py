@@ -22,7 +22,8 @@ from turnhall.hall.logins import Logins
 from turnhall.hall.roster import parse_roster
 from turnhall.hall.tournaments.actions import perform
 from turnhall.hall.tournaments.registry import Tournaments
-from turnhall.protocol.replies import Error, TournamentState
+from turnhall.hall.tournaments.tournament import Tournament
+from turnhall.protocol.replies import TournamentState
 from turnhall.protocol.tournament_terms import Action, Particulars, Terms
 from turnhall.store.records import AccountRecord as Account
 from turnhall.store.records import Store
@@ -93,61 +94,69 @@ class Office:
         )
 
     async def accounts(self, asker: Account) -> list[AccountInfo]:
-        self._begin(asker)
-        return await self._saved([self.describe(account) for account in self._accounts.by_id.values()])
+        self.begin(asker)
+        kept = (
+            account
+            for account in self._accounts.by_id.values()
+            if not self._accounts.bans.is_erased(account.id)
+        )
+        return await self.saved([self.describe(account) for account in kept])
 
     async def make_organiser(self, asker: Account, name: str, password: str | None, existing: bool) -> str:
         """Returns the account's new token. Anyone may have registered the name, so `existing` must say so."""
-        self._begin(asker)
+        self.begin(asker)
         hashed = await self._logins.hash(password) if password else None
         if existing:
             account = self._accounts.find(name)
         else:
             account = Account(new_account_id(), self._accounts.check_free(name), time.time())
         account = msgspec.structs.replace(account, organiser=True, password=hashed or account.password)
-        self._disconnect_token(account)
-        return await self._saved(self._accounts.issue_token(account))
+        return await self.saved(self._accounts.issue_token(account))
 
     async def import_roster(self, asker: Account, text: str, pseudonyms: bool) -> list[Enrolled]:
-        self._begin(asker)
+        self.begin(asker)
         rows = await asyncio.to_thread(parse_roster, text)
-        return await self._saved(import_roster(self._accounts, rows, pseudonyms))
+        return await self.saved(import_roster(self._accounts, rows, pseudonyms))
 
     async def reissue_token(self, asker: Account, name: str) -> str:
         account = self._own_or_organised(asker, name)
-        self._disconnect_token(account)
-        return await self._saved(self._accounts.issue_token(account))
+        return await self.saved(self._accounts.issue_token(account))
 
     async def revoke_token(self, asker: Account, name: str) -> None:
         account = self._own_or_organised(asker, name)
-        self._disconnect_token(account)
-        await self._saved(self._accounts.save(msgspec.structs.replace(account, token=None)))
+        await self.saved(self._accounts.save(msgspec.structs.replace(account, token=None)))
 
     async def create_tournament(self, asker: Account, terms: Terms) -> TournamentState:
         self._context.check_available()
         if terms.join and asker is _OPERATOR:
             raise Refused(Code.NOT_ALLOWED, "the operator has no account to join with")
-        return await self._saved(self._tournaments.create(asker, terms).state())
+        return await self.saved(self._tournaments.create(asker, terms).state())
 
     async def act(
         self, asker: Account, tournament_id: str, action: Action, given: Particulars
     ) -> TournamentState:
-        if asker.organiser and tournament_id not in self._tournaments.by_id:
-            # A finished one can still have a match voided or an entrant disqualified.
+        # A finished one can still have a match voided or an entrant disqualified.
+        tournament = (
+            await self.recall(tournament_id) if asker.organiser else self._tournaments.find(tournament_id)
+        )
+        self._context.check_available()
+        perform(self._tournaments, tournament, asker, action, given)
+        return await self.saved(tournament.state())
+
+    async def recall(self, tournament_id: str) -> Tournament:
+        """Bring a tournament back into memory if it is over, to change it."""
+        if tournament_id not in self._tournaments.by_id:
             stored = await asyncio.to_thread(self._store.tournament, tournament_id)
             if stored and tournament_id not in self._tournaments.by_id:
                 self._tournaments.load(*stored)
-        self._context.check_available()
-        tournament = self._tournaments.find(tournament_id)
-        perform(self._tournaments, tournament, asker, action, given)
-        return await self._saved(tournament.state())
+        return self._tournaments.find(tournament_id)
 
-    def _begin(self, asker: Account) -> None:
+    def begin(self, asker: Account) -> None:
         if not asker.organiser:
             raise Refused(Code.NOT_ALLOWED, "only an organiser may do that")
         self._context.check_available()
 
-    async def _saved(self, answer: T) -> T:
+    async def saved(self, answer: T) -> T:
         await self._context.barrier.passed()
         return answer
 
@@ -155,14 +164,8 @@ class Office:
         self._context.check_available()
         named = self._accounts.named(name)
         if named is None or named.id != asker.id:
-            self._begin(asker)
+            self.begin(asker)
         return self._accounts.find(name)
-
-    def _disconnect_token(self, account: Account) -> None:
-        player = self._lobby.players.get(account.id)
-        if player and player.session and hash_token(player.session.token) == account.token:
-            self._context.evict(player, Error(Code.BAD_TOKEN, "this connection's token has been revoked"))
-            self._lobby.went_away(player)
 
 
 def may_see_names(asker: Account | None, account: Account) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from turnhall import limits
+from turnhall.hall.allowance import Allowance
 from turnhall.protocol.replies import Identity
 from turnhall.store.records import PlayerRecord
 
@@ -27,8 +27,8 @@ class Traits:
 
 class Session:
     __slots__ = (
-        "_allowance",
-        "_refilled",
+        "address",
+        "allowance",
         "concurrency",
         "deliver",
         "history",
@@ -40,7 +40,12 @@ class Session:
         "traits",
     )
 
-    def __init__(self, deliver: Deliver, on_replaced: Callable[[], None], traits: Traits, now: float) -> None:
+    def __init__(
+        self, deliver: Deliver, on_replaced: Callable[[], None], traits: Traits, address: str = ""
+    ) -> None:
+        self.address = address
+        self.allowance: Allowance | None = None
+        """None if it is never throttled."""
         self.traits = traits
         self.on_replaced = on_replaced
         self.deliver = deliver
@@ -50,17 +55,6 @@ class Session:
         self.concurrency = 1
         self.ladders: frozenset[str] = frozenset()
         self.token = ""
-        self._allowance = float(limits.ALLOWANCE)
-        self._refilled = now
-
-    def spend(self, cost: int, now: float) -> bool:
-        """Take from the connection's allowance, unless it is used up. The last request may overdraw."""
-        earned = (now - self._refilled) * limits.ALLOWANCE_PER_SECOND
-        self._allowance, self._refilled = min(self._allowance + earned, limits.ALLOWANCE), now
-        if self._allowance <= 0:
-            return False
-        self._allowance -= cost
-        return True
 
 
 class Player:

@@ -12,6 +12,7 @@ from typing import Any
 
 import msgspec
 
+from turnhall import limits
 from turnhall.engine import commands
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.match import Match
@@ -212,6 +213,8 @@ class Room:
     def watch(self, player: Player, password: str | None, ref: Ref) -> None:
         if self.code not in player.rooms:
             self._check_entry(player, password)
+            if len(self.watchers) >= limits.WATCHERS:
+                raise Refused(Code.OVER_LIMIT, f"a room has at most {limits.WATCHERS} watchers")
             self.watchers[player.id] = player
             player.rooms[self.code] = None
             self.update_viewers()
@@ -220,6 +223,8 @@ class Room:
     def _check_entry(self, player: Player, password: str | None) -> None:
         if player.operator:
             return
+        if self.code not in player.rooms:
+            self._context.quotas.check_one_more_room(player)
         if player.id in self.facts.kicked:
             raise Refused(Code.NOT_ALLOWED, "the host has removed you from this room")
         if self.facts.password and not room_password_fits(password or "", self.facts.password):
@@ -237,7 +242,7 @@ class Room:
             return
         self._cancel_start()
         if reason == "kicked" and not player.bot:
-            self.facts.kicked = [*self.facts.kicked, player.id]
+            self.facts.kicked = [*self.facts.kicked[1 - limits.REMEMBERED_KICKS :], player.id]
         if self.facts.host == player.id:
             self.pass_host()
         self.changed(asker)

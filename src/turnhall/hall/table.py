@@ -17,6 +17,7 @@ from turnhall.engine.match import Match
 from turnhall.engine.result import Result
 from turnhall.engine.stage import Clock
 from turnhall.hall.context import Context
+from turnhall.hall.erasure import erase_from_match, without_notes
 from turnhall.hall.players import Deliver, Player
 from turnhall.hall.recovery import record_of
 from turnhall.protocol.replies import Identity, Seating, encode_reply
@@ -59,7 +60,7 @@ class Table:
         self.room = record.room
         self.match = match
         self.seats = {player.id: seat for seat, player in enumerate(record.summary.players)}
-        self.seating = Seating(self.id, [Identity(p.id, p.name, p.bot) for p in record.summary.players])
+        self.seating = _seating(record)
         self.running = record.summary.result is None
         self._context = context
         self._barrier = context.barrier
@@ -133,6 +134,13 @@ class Table:
             self._record = msgspec.structs.replace(self._record, illegal=self.illegal.copy())
             if sum(self.illegal) <= limits.SAVED_ILLEGAL_MOVES:
                 self._barrier.save_match(self.record())
+
+    def erase(self, player_id: str) -> None:
+        self._record = erase_from_match(self._record, player_id)
+        self.seating = _seating(self._record)
+        self.match.log.rewrite(without_notes(self.match.log.entries(), self.seats[player_id]))
+        if self.running:  # one that is over is rewritten with the rest of history
+            self._barrier.save_match(self.record())
 
     def show(self, player: Player) -> None:
         """Send the present state to a viewer who has just arrived or come back."""
@@ -258,6 +266,10 @@ class Table:
     def _leaves_on_timeout(self, seat: int) -> bool:
         impatient = any(player.timeout_leaves for player, feed in self._seated.items() if feed.seat == seat)
         return impatient and self.match.is_playing(seat)
+
+
+def _seating(record: MatchRecord) -> Seating:
+    return Seating(record.summary.id, [Identity(p.id, p.name, p.bot) for p in record.summary.players])
 
 
 def _deliver_to_all(spectators: list[Deliver], update: bytes) -> None:

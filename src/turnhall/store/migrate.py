@@ -11,13 +11,16 @@ def migrations() -> list[str]:
     return [script.read_text("utf-8") for script in sorted(scripts, key=lambda script: script.name)]
 
 
+def check_version(version: int, scripts: list[str], what: str) -> None:
+    if version > len(scripts):
+        known = f"this Turnhall reads up to {len(scripts)}"
+        raise StoreError(f"{what} has format version {version}, and {known}; upgrade Turnhall")
+
+
 def migrate(db: sqlite3.Connection, scripts: list[str]) -> None:
     """Each migration is one transaction, so a crash leaves a whole format, old or new."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
-    if version > len(scripts):
-        raise StoreError(
-            f"its format is version {version}, and this Turnhall reads up to {len(scripts)}; upgrade Turnhall"
-        )
+    check_version(version, scripts, "the database")
     for number, script in enumerate(scripts[version:], start=version + 1):
         with db:
             db.executescript(f"BEGIN;\n{script}\nPRAGMA user_version = {number};")

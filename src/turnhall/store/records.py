@@ -4,6 +4,7 @@ These structs are the data format: a field may be added with a default, but neve
 without a migration.
 """
 
+from collections.abc import Iterator
 from typing import Any, Literal, Protocol
 
 import msgspec
@@ -108,6 +109,16 @@ class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
         return PlayerRecord(self.id, self.shown_name)
 
 
+class BanRecord(msgspec.Struct, frozen=True, omit_defaults=True):
+    player: PlayerRecord
+    at: float
+    reason: str = ""
+    address: str = ""
+    """New guests and accounts from here are turned away."""
+    erased: bool = False
+    lifted: bool = False
+
+
 class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     game: str
@@ -161,21 +172,31 @@ class Changes(msgspec.Struct):
     rooms: dict[str, RoomRecord | None] = {}
     """None deletes."""
     accounts: dict[str, AccountRecord] = {}
+    bans: dict[str, BanRecord] = {}
     tournaments: dict[str, TournamentRecord] = {}
     tournament_log: list[tuple[str, int, TournamentEntry]] = []
     trim_journal: bool = False
     """Whether `matches` has the whole log of every live match that the journal mentions."""
+    scrub: bool = False
+    """Whether to get rid of old copies of what has been overwritten, as far as the store can."""
+
+
+class OfficeSnapshot(msgspec.Struct):
+    tournaments: list[StoredTournament]
+    """Those that are not over."""
+    fixtures: list[RoomRecord]
+    """The rooms of rated matches."""
 
 
 class Snapshot(msgspec.Struct):
+    secret: str
+    accounts: list[AccountRecord]
+    bans: list[BanRecord]
     rooms: list[RoomRecord]
     matches: dict[str, MatchRecord]
     """The live matches, and each room's last finished one."""
-    accounts: list[AccountRecord]
-    tournaments: list[StoredTournament]
-    """Those that are not over."""
+    office: OfficeSnapshot
     journal_length: int
-    secret: str
 
 
 class Store(Protocol):
@@ -195,5 +216,11 @@ class Store(Protocol):
 
     def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentRecord]:
         """The latest first. With an account's id, those in which it has started."""
+
+    def matches_of(self, player_id: str) -> Iterator[list[MatchRecord]]:
+        """Every finished match in which the player had a seat, in pages."""
+
+    def tournaments_naming(self, player: PlayerRecord) -> list[str]:
+        """The ids of all that name the player, and perhaps of a few more."""
 
     def close(self) -> None: ...

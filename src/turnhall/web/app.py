@@ -14,7 +14,7 @@ from litestar.types import ControllerRouterHandler
 from turnhall import limits
 from turnhall.engine.errors import Refused
 from turnhall.hall.hall import Hall
-from turnhall.web import accounts, auth, directory, pages, tournaments
+from turnhall.web import accounts, admin, auth, directory, pages, tournaments
 from turnhall.web.access import (
     AnyRequest,
     not_found_response,
@@ -34,11 +34,18 @@ def create_app(
         on_loopback = request.url.hostname in ("localhost", "127.0.0.1")
         return public_url or (own_url if on_loopback else str(request.base_url).rstrip("/"))
 
-    parts = {"directory": hall.directory, "boards": hall.boards, "office": hall.office, "logins": hall.logins}
+    parts = {
+        "directory": hall.directory,
+        "boards": hall.boards,
+        "office": hall.office,
+        "logins": hall.logins,
+        "moderation": hall.moderation,
+    }
     return Litestar(
         [
             directory.router,
             accounts.router,
+            admin.router,
             auth.router,
             tournaments.router,
             *pages.routes(hall.directory),

@@ -53,6 +53,8 @@ class Tournaments:
         hosted = sum(t.record.host.id == creator.id and t.record.live for t in self.by_id.values())
         if hosted >= limits.HOSTED_TOURNAMENTS and not creator.organiser:
             raise Refused(Code.NOT_ALLOWED, f"you host {hosted} tournaments already")
+        if len(self.by_id) >= limits.TOURNAMENTS and not creator.organiser:
+            raise Refused(Code.OVER_LIMIT, "the server has no room for more tournaments; try again later")
         rules = find_game(self._context.policy.games, terms.game)
         options = parse_options(rules.options_type, {**rules.contest_options, **terms.options})
         seats = max(usual_seats(rules, options), 2) if terms.seats is None else terms.seats

@@ -86,6 +86,14 @@ class Tournament:
             subject = Identity(about.id, about.name) if about else None
             self._tell(sessions, msgspec.structs.replace(self.state(), news=news, about=subject))
 
+    def rewrite(self, record: TournamentRecord, entries: Sequence[tuple[int, TournamentEntry]]) -> None:
+        """For a change of names alone."""
+        changes = self._context.barrier.changes()
+        self.record = changes.tournaments[self.id] = record
+        for position, entry in entries:
+            self.log[position] = entry
+            changes.tournament_log.append((self.id, position, entry))
+
     def note(self, by: PlayerRecord, act: str, detail: str = "", step: Step | None = None) -> None:
         """Record what somebody did."""
         self._append(TournamentEntry(time.time(), step, by.name, act, detail))

@@ -1,0 +1,147 @@
+"""What an organiser may do to rooms and players. Each call returns only once what it changed is on disk."""
+
+import asyncio
+import logging
+import re
+import time
+
+import msgspec
+
+from turnhall import limits
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.accounts import name_key
+from turnhall.hall.context import Context
+from turnhall.hall.erasure import erase_from_acts, erase_from_match, erase_from_tournament, erased_name
+from turnhall.hall.lobby import Lobby
+from turnhall.hall.office import Account, Office
+from turnhall.hall.text import clean_line
+from turnhall.hall.tournaments.registry import Tournaments
+from turnhall.protocol.replies import RoomState
+from turnhall.store.records import BanRecord as BanRecord
+from turnhall.store.records import PlayerRecord, Store
+
+log = logging.getLogger(__name__)
+
+_PLAYER_ID = re.compile("[0-9a-f]{16}")
+
+
+class Erased(msgspec.Struct):
+    matches: int
+    tournaments: int
+
+
+class Moderation:
+    def __init__(
+        self, context: Context, lobby: Lobby, office: Office, tournaments: Tournaments, store: Store
+    ) -> None:
+        self._context = context
+        self._lobby = lobby
+        self._office = office
+        self._tournaments = tournaments
+        self._accounts = tournaments.accounts
+        self._store = store
+
+    async def rooms(self, asker: Account, game: str | None, offset: int, limit: int) -> list[RoomState]:
+        """Private ones too, the oldest first."""
+        self._office.begin(asker)
+        rooms = [room for room in self._lobby.rooms.values() if game in (None, room.facts.game)]
+        return await self._office.saved([room.state() for room in rooms[offset : offset + limit]])
+
+    async def close_room(self, asker: Account, code: str) -> None:
+        self._office.begin(asker)
+        self._lobby.shut(code)
+        await self._done(asker, "close a room")
+
+    async def bans(self, asker: Account) -> list[BanRecord]:
+        self._office.begin(asker)
+        return await self._office.saved([ban for ban in self._accounts.bans.by_id.values() if not ban.erased])
+
+    async def ban(self, asker: Account, who: str, reason: str, with_address: bool) -> BanRecord:
+        self._office.begin(asker)
+        player = self._find(who, asker)
+        self._check_not_erased(player)
+        present = self._lobby.players.get(player.id)
+        address = present.session.address if with_address and present and present.session else ""
+        if with_address and not address:
+            raise Refused(Code.NOT_ALLOWED, f"{player.name} is not connected, so their address is not known")
+        reason = reason and clean_line(reason, "a reason", limits.NOTE_CHARACTERS)
+        ban = BanRecord(player, time.time(), reason, address)
+        self._accounts.save_ban(ban)
+        await self._done(asker, "ban", player.id)
+        return ban
+
+    async def lift_ban(self, asker: Account, who: str) -> None:
+        self._office.begin(asker)
+        player = self._find(who, asker)
+        self._check_not_erased(player)
+        if player.id not in self._accounts.bans.by_id:
+            raise Refused(Code.NOT_ALLOWED, f"{player.name} is not banned")
+        self._accounts.save_ban(BanRecord(PlayerRecord(player.id, ""), time.time(), lifted=True))
+        await self._done(asker, "lift a ban", player.id)
+
+    async def erase(self, asker: Account, who: str) -> Erased:
+        """The account goes last, so that an erasure that a crash cut short can be asked for again."""
+        self._office.begin(asker)
+        player = self._find(who, asker)
+        nameless = PlayerRecord(player.id, erased_name(player.id))
+        self._accounts.save_ban(BanRecord(nameless, time.time(), erased=True))
+        await self._office.saved(None)
+        erased = Erased(await self._erase_from_matches(player.id), 0)
+        if player.id in self._accounts.by_id:
+            erased.tournaments = await self._erase_from_tournaments(player)
+            self._accounts.save(Account(player.id, nameless.name, 0))
+        self._context.barrier.changes().scrub = True
+        await self._done(asker, "erase", player.id)
+        return erased
+
+    async def _erase_from_matches(self, player_id: str) -> int:
+        count, matches = 0, self._store.matches_of(player_id)
+        while page := await asyncio.to_thread(
+            lambda: [erase_from_match(m, player_id) for m in next(matches, [])]
+        ):
+            for record in page:
+                self._context.barrier.save_match(record)
+            count += len(page)
+            await self._office.saved(None)
+        return count
+
+    async def _erase_from_tournaments(self, player: PlayerRecord) -> int:
+        count = 0
+        for tournament_id in await asyncio.to_thread(self._store.tournaments_naming, player):
+            tournament = await self._office.recall(tournament_id)
+            record = erase_from_tournament(tournament.record, player.id)
+            entries = list(erase_from_acts(tournament.log, player))
+            if entries or record != tournament.record:
+                tournament.rewrite(record, entries)
+                count += 1
+        return count
+
+    def _find(self, who: str, asker: Account) -> PlayerRecord:
+        """An account by its name, a guest who is here or banned by theirs, or anyone by their id."""
+        account = self._accounts.by_id.get(who) or self._accounts.named(who)
+        if account and account.id == asker.id:
+            raise Refused(Code.NOT_ALLOWED, "that is your own account; ask another organiser")
+        if account:
+            return account.player
+        known = {ban.player.id: ban.player for ban in self._accounts.bans.by_id.values()}
+        known |= {player.id: player.record() for player in self._lobby.players.values()}
+        if _PLAYER_ID.fullmatch(who):
+            return known.get(who) or PlayerRecord(who, who)
+        key = name_key(who[: 8 * limits.NAME_CHARACTERS])
+        named = [player for player in known.values() if name_key(player.name) == key]
+        if len(named) > 1:
+            ids = ", ".join(player.id for player in named[:10])
+            raise Refused(Code.BAD_MESSAGE, f"several guests are called {who!r:.40}; give an id: {ids}")
+        if not named:
+            raise Refused(
+                Code.NO_SUCH_ACCOUNT, f"no account, and no guest who is here, is called {who!r:.40}"
+            )
+        return named[0]
+
+    def _check_not_erased(self, player: PlayerRecord) -> None:
+        if self._accounts.bans.is_erased(player.id):
+            raise Refused(Code.NOT_ALLOWED, "this player has been erased")
+
+    async def _done(self, asker: Account, act: str, player_id: str | None = None) -> None:
+        await self._office.saved(None)
+        log.info("An organiser's act: %s", act, extra={"by": asker.id, "act": act, "player": player_id})

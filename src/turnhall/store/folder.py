@@ -1,0 +1,70 @@
+"""The data folder: owning it, judging its format, and copying it while a server writes to it."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import filelock
+
+from turnhall.store.migrate import check_version, migrations
+from turnhall.store.records import StoreError
+
+DATABASE_FILE = "turnhall.sqlite"
+
+
+@contextmanager
+def own_folder(folder: Path) -> Iterator[None]:
+    """A folder that holds other things keeps its mode, since what we put there is private anyway."""
+    with ExitStack() as held:
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not any(folder.iterdir()) and folder.stat().st_mode & 0o077:
+                folder.chmod(0o700)
+        except PermissionError:  # a volume that belongs to somebody else; writing to it has the last word
+            pass
+        except OSError as error:
+            raise StoreError(f"cannot open the data folder {folder}: {error}") from error
+        try:
+            held.enter_context(filelock.FileLock(folder / "lock", timeout=0, mode=0o600, thread_local=False))
+        except filelock.Timeout:
+            raise StoreError(f"the data folder {folder} is in use by another Turnhall process") from None
+        except OSError as error:
+            raise StoreError(f"cannot open the data folder {folder}: {error}") from error
+        yield
+
+
+def _look_at(path: Path) -> closing[sqlite3.Connection]:
+    """Changes no byte: a writer would fold in a WAL that is there, and a reader would leave a new one."""
+    mode = "ro" if path.with_name(f"{path.name}-wal").exists() else "rw"
+    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True))
+
+
+def check_format(path: Path) -> None:
+    with _look_at(path) as db:
+        check_version(db.execute("PRAGMA user_version").fetchone()[0], migrations(), str(path.parent))
+
+
+def copy_folder(source: Path, target: Path) -> None:
+    """A data folder of one moment, checked page by page. The database appears in it only once it is whole."""
+    database, partial = source / DATABASE_FILE, target / "partial"
+    if not database.is_file():
+        raise StoreError(f"{source} is not a data folder: it has no {DATABASE_FILE}")
+    try:
+        if target.exists() and any(path.name != "lock" for path in target.iterdir()):
+            raise StoreError(f"{target} is not empty; name a new folder, or move that one aside")
+        check_format(database)
+        with own_folder(target), ExitStack() as cleanup:
+            cleanup.callback(partial.unlink, missing_ok=True)
+            partial.touch(mode=0o600)
+            with _look_at(database) as original, closing(sqlite3.connect(partial)) as copy:
+                original.backup(copy)  # in one step, which is one snapshot
+                (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
+            if verdict != "ok":
+                raise StoreError(f"the data in {source} is damaged: {verdict}")
+            for key in source.glob("*.pem"):  # clients may have pinned its certificate
+                shutil.copy2(key, target)
+            partial.rename(target / DATABASE_FILE)
+    except (OSError, sqlite3.Error) as error:
+        raise StoreError(f"cannot copy {source} to {target}: {error}") from error

@@ -1,0 +1,1 @@
+CREATE TABLE bans (id TEXT PRIMARY KEY, record BLOB NOT NULL);

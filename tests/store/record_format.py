@@ -1,0 +1,72 @@
+"""`python -m tests.store.record_format` keeps a folder of the present format, and what its server showed."""
+
+import json
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from tests.support.server import Server
+
+FORMATS = Path(__file__).parent / "formats"
+TABLES = {
+    "bomberman": (2, {"width": 9, "height": 9, "min_round_seconds": 0}),
+    "hangman": (1, {"setter": "server"}),
+    "memory": (2, {}),
+    "nope": (2, {}),
+    "werewolf": (3, {"step_seconds": 3600}),
+}
+
+
+def make_moves(clients, count):
+    for _ in range(count):
+        for client in clients:
+            client.drain()
+        if asked := [client for client in clients if client.prompt]:
+            asked[0].move(asked[0].prompt["moves"][0], note="naïve 猜测")
+
+
+def record(server, version):
+    shown = {"seats": [], "tokens": [], "pages": ["/api/matches", "/api/rooms"]}
+    seated = []
+    for game, (seats, options) in TABLES.items():
+        for finished in (True, False):
+            clients = server.table(game, seats, move_seconds=3600, **options)
+            make_moves(clients, 4)
+            if finished:
+                clients[0].ask("abort", "update", code=clients[0].code)
+                shown["pages"].append(f"/api/matches/{clients[0].update['match']}")
+            seated += clients
+    if version >= 2:
+        rows = server.operate("POST", "/roster", csv="username,lastname\nfirst,One\nsecond,Two").json()
+        shown["tokens"] = [row["token"] for row in rows]
+        entrants = [server.connect().hello(token=token) for token in shown["tokens"]]
+        for best_of in (1, 3):  # so that one is over, and one is under way
+            terms = {"game": "memory", "best_of": best_of, "options": {"move_seconds": 3600}}
+            path = "/tournaments/" + server.operate("POST", "/tournaments", **terms).json()["id"]
+            server.operate("POST", f"{path}/actions/enrol", names=["first", "second"])
+            server.operate("POST", f"{path}/actions/start")
+            entrants[0].ask("resign", "left", match=entrants[0].expect("update")["match"])
+            shown["pages"] += [f"/api{path}/standings", f"/api{path}/pairings", f"/api{path}/acts"]
+        entrants[0].expect("update")
+        shown["pages"].append("/api/ratings/memory")
+    if version >= 3:
+        shown["banned"] = server.operate("POST", "/admin/bans", player=server.guest().id).json()["player"]
+    for client in seated:
+        client.drain()
+        shown["seats"].append({"id": client.id, "update": client.update})
+    return shown | {"pages": {path: server.get(path).json() for path in shown["pages"]}}
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, closing(Server(Path(scratch))) as server:
+        with closing(sqlite3.connect(server.data / "turnhall.sqlite")) as db:
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+        shown = record(server, version)
+        server.process.terminate()
+        server.process.wait()
+        folder = FORMATS / str(version)
+        folder.mkdir(parents=True)  # a kept folder is never made again
+        shutil.copy(server.data / "turnhall.sqlite", folder)
+        (folder / "shown.json").write_text(json.dumps(shown, ensure_ascii=False) + "\n", "utf-8")
