@@ -23,8 +23,28 @@ WIRE_REQUEST_BYTES = 4_096
 UNSENT_WIRE_BYTES = 1024 * 1024
 CLOSING_SECONDS = 10
 
-PING_SECONDS = 30
-"""A connection that is silent for one period is pinged, and after two more it is dropped."""
+PING_SECONDS = 20
+"""A connection that is silent for one period is pinged, before a proxy's usual minute is up."""
+SILENT_PINGS = 4
+"""A connection that has left so many unanswered is dropped."""
+
+# At the door, for all ports together. An IPv6 address counts as its /64.
+CONNECTIONS = 20_000
+CONNECTIONS_FROM_ONE_ADDRESS = 2_000
+NEW_CONNECTIONS = 10_000
+"""One address's allowance, which time refills."""
+NEW_CONNECTIONS_PER_SECOND = 200
+OPENING_SECONDS = 60
+"""For a TLS handshake, a whole HTTP request, Hangman's greeting and Socket.IO's login."""
+HELLO_SECONDS = 900
+"""On a WebSocket, which a client may open before it asks its user for a name."""
+STUCK_SECONDS = 60
+"""A client whose waiting output has not shrunk for so long is dropped."""
+HELD_BYTES = 256 * 1024 * 1024
+"""Unsent output and unfinished input of all clients. Past it, those who hold most are dropped."""
+EXPLAINED_REFUSALS = 40
+"""So many refused web connections at once are told why, and half as many more each second."""
+REFUSAL_SECONDS = 2
 
 # Each connection has an allowance that requests spend and time refills. Accepted moves are free.
 ALLOWANCE = 4_000
@@ -46,6 +66,14 @@ HOSTED_TOURNAMENTS = 10
 SAVED_ILLEGAL_MOVES = 100
 """So many of a match's illegal moves are saved as they happen, and any more only with its end."""
 
+HTTP_REQUESTS = 20_000
+"""One address's allowance, which time refills. A logged-in Socket.IO session's polling is free."""
+HTTP_REQUESTS_PER_SECOND = 500
+COSTLY_REQUESTS_WAITING = 500
+"""From one address, for their turn at replays, boards, exports and QR codes."""
+PIPELINED_REQUESTS = 64
+HTTP_HEAD_BYTES = 16_000
+"""picows drops a head of 16 KiB without a word."""
 HTTP_BODY_BYTES = 1024 * 1024
 REPLAY_PAGE_BYTES = 4 * 1024 * 1024
 QR_CHARACTERS = 600

@@ -95,7 +95,10 @@ class LocalWire:
     abort = close
 
     def get_extra_info(self, name):
-        return self
+        return self if name == "socket" else None
+
+    def get_write_buffer_size(self):
+        return 0
 
     def setsockopt(self, *option):
         pass

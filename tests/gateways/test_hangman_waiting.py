@@ -12,6 +12,7 @@ from turnhall.engine.updates import Update
 from turnhall.gateways.hangman.link import HangmanLink
 from turnhall.gateways.hangman.round import Round
 from turnhall.gateways.site import Site
+from turnhall.hall.door import Door
 
 
 class LinkedWisielec(PlainWisielec):
@@ -19,8 +20,12 @@ class LinkedWisielec(PlainWisielec):
 
     def __init__(self, local):
         super().__init__(self)
-        self.local, self.transport = local, Mock(write=self.take, is_closing=lambda: False)
-        site = Site(local.hall, local.loop, "127.0.0.1", local.folder, lambda: None)
+        self.local, self.transport = (
+            local,
+            Mock(write=self.take, is_closing=lambda: False, get_write_buffer_size=int),
+        )
+        self.transport.get_extra_info = {"socket": Mock()}.get
+        site = Site(local.hall, local.loop, "127.0.0.1", local.folder, lambda: None, Door(local.loop))
         self.link = HangmanLink(site, ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), {})
         self.link.connection_made(self.transport)
 

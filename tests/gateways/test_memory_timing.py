@@ -15,6 +15,7 @@ from turnhall.gateways.memory.link import LAST_TURN_SECONDS
 from turnhall.gateways.memory.picks import Picks, tile_of
 from turnhall.gateways.site import Port, Site
 from turnhall.hall.context import Policy
+from turnhall.hall.door import Door
 from turnhall.hall.players import Traits
 
 PAUSE = 0.1
@@ -36,7 +37,7 @@ class Stage:
         self.local = local
         self.stopped = False
         self.site = LocalSite(
-            local.hall, local.loop, "", local.folder, lambda: setattr(self, "stopped", True)
+            local.hall, local.loop, "", local.folder, lambda: setattr(self, "stopped", True), Door(local.loop)
         )
         with pytest.raises(StopIteration):
             gateway.open(self.site).send(None)

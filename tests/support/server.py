@@ -37,6 +37,12 @@ def turnhall(*arguments, cwd=None, **variables):
     )
 
 
+def with_limits(limits):
+    changes = "".join(f"limits.{name}; limits.{name} = {value!r}; " for name, value in limits.items())
+    program = f"from turnhall import limits; {changes}from turnhall.cli import main; main()"
+    return [sys.executable, "-c", program]
+
+
 def wait_until(condition, what="the condition"):
     deadline = time.monotonic() + PATIENCE
     while not (value := condition()):
@@ -46,7 +52,9 @@ def wait_until(condition, what="the condition"):
 
 
 class Server(Venue):
-    def __init__(self, folder, *arguments, command=("serve",), plugins=False, **variables):
+    def __init__(self, folder, *arguments, command=("serve",), plugins=False, limits=None, **variables):
+        """`limits` replaces constants of turnhall.limits, so that a test can reach them."""
+        self._program = with_limits(limits) if limits else TURNHALL
         self.data = folder / "data"
         self.port = 0
         self._log = folder / "server.log"
@@ -57,7 +65,7 @@ class Server(Venue):
 
     def start(self, **variables):
         """After the first time, on the same port."""
-        command = [*TURNHALL, *self._arguments, "--port", str(self.port), "--data", str(self.data)]
+        command = [*self._program, *self._arguments, "--port", str(self.port), "--data", str(self.data)]
         with self._log.open("ab") as log:
             offset = log.tell()
             env = environment(**self._variables | variables)

@@ -13,7 +13,8 @@ def server_urls(settings: Settings, port: int) -> list[str]:
     """The best for others first, and the best for this machine last."""
     loopback = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.address)
     hosts = [*_network_addresses(), loopback] if loopback else [settings.address]
-    return [f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}" for host in hosts]
+    scheme = "https" if settings.tls_certificate else "http"
+    return [f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}" for host in hosts]
 
 
 def print_banner(settings: Settings, port: int, notices: list[str]) -> None:
@@ -21,11 +22,13 @@ def print_banner(settings: Settings, port: int, notices: list[str]) -> None:
     click.echo(f"Turnhall is serving on {first}")
     for url in others:
         click.echo(f"  and on {url}")
+    if settings.public_url:
+        click.echo(f"  and for others on {settings.public_url}")
     for notice in notices:
         click.echo(notice)
     click.echo(f"Its data is in {settings.data}")
     if settings.lan:
-        segno.make(first, micro=False).terminal(compact=True)
+        segno.make(settings.public_url or first, micro=False).terminal(compact=True)
         click.echo()
 
 

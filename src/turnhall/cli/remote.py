@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import ssl
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -15,13 +16,17 @@ from turnhall.cli.settings import setting_options, with_config
 
 OPERATOR_FILE = "operator.json"
 
+_CERTIFICATE = re.compile("-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
 
-def write_operator_file(data: Path, url: str, token: str) -> None:
+
+def write_operator_file(data: Path, url: str, token: str, certificate: Path | None) -> None:
     """Whoever can read the data folder owns the server anyway, so this is how the first organiser gets in."""
     path = data / OPERATOR_FILE
     path.unlink(missing_ok=True)
+    # The file may hold the key and the issuers too, and only the server's own certificate is wanted.
+    own = certificate and _CERTIFICATE.search(certificate.read_text("latin-1"))
     with open(path, "x", encoding="utf-8", opener=private_opener) as file:
-        json.dump({"url": url, "token": token}, file)
+        json.dump({"url": url, "token": token, "certificate": own[0] if own else None}, file)
 
 
 def private_opener(path: str, flags: int) -> int:
@@ -32,6 +37,18 @@ def private_opener(path: str, flags: int) -> int:
 class Remote:
     url: str
     token: str | None
+    certificate: str | None = None
+    """The one that the server must show, whatever its name and issuer."""
+
+    @classmethod
+    def running_on(cls, data: Path, token: str | None = None) -> "Remote":
+        """The server of a data folder, as its operator unless a token is given."""
+        try:
+            operator = json.loads((data.expanduser() / OPERATOR_FILE).read_text("utf-8"))
+        except OSError:
+            problem = f"no server is running on {data}; start one, or give --data, or --url and --token"
+            raise click.ClickException(problem) from None
+        return cls(operator["url"], token or operator["token"], operator.get("certificate"))
 
     @classmethod
     def at(cls, url: str, token: str | None = None) -> "Remote":
@@ -56,7 +73,13 @@ class Remote:
         headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         try:
             response = httpx.request(
-                method, f"{self.url}/api{path}", json=body, params=query, headers=headers, timeout=120
+                method,
+                f"{self.url}/api{path}",
+                json=body,
+                params=query,
+                headers=headers,
+                timeout=120,
+                verify=self._trust(),
             )
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise click.ClickException(f"cannot reach {self.url}: {error}. Is the server running?") from None
@@ -69,6 +92,14 @@ class Remote:
             )
         return response.content
 
+    def _trust(self) -> ssl.SSLContext:
+        """The system's authorities, as for the WebSocket, or else the one certificate."""
+        context = ssl.create_default_context(cadata=self.certificate)
+        if self.certificate:
+            context.check_hostname = False
+            context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
+        return context
+
 
 def with_remote(command: Callable[..., None]) -> Callable[..., None]:
     """Give the command a Remote as its first argument: by --url and --token, or else by --data."""
@@ -79,13 +110,6 @@ def with_remote(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--token", envvar="TURNHALL_TOKEN", help="The token of an organiser, or of any account.")
     @wraps(command)
     def wrapper(data: Path, url: str | None, token: str | None, **arguments: Any) -> None:
-        if url is None:
-            try:
-                operator = json.loads((data.expanduser() / OPERATOR_FILE).read_text("utf-8"))
-            except OSError:
-                problem = f"no server is running on {data}; start one, or give --data, or --url and --token"
-                raise click.ClickException(problem) from None
-            url, token = operator["url"], token or operator["token"]
-        command(Remote.at(url, token), **arguments)
+        command(Remote.running_on(data, token) if url is None else Remote.at(url, token), **arguments)
 
     return wrapper

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import signal
 import socket
+import ssl
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,10 +12,10 @@ from pathlib import Path
 import click
 import uvicorn
 
-from turnhall import limits
 from turnhall.catalog import find_game, installed_games
 from turnhall.cli.arguments import read_text
 from turnhall.cli.banner import print_banner, server_urls
+from turnhall.cli.listening import connection_capacity, listen, tls_context
 from turnhall.cli.logs import configure_logs
 from turnhall.cli.remote import OPERATOR_FILE, write_operator_file
 from turnhall.cli.settings import Settings
@@ -25,25 +26,16 @@ from turnhall.engine.setup import check_seats
 from turnhall.gateways.native.connection import NativeConnection
 from turnhall.gateways.site import Gateway, GatewayError, Site
 from turnhall.hall.context import Policy
+from turnhall.hall.door import Door, plain_address
 from turnhall.hall.fair_clock import FairClock
 from turnhall.hall.hall import Hall
 from turnhall.store.records import Store, StoreError
 from turnhall.store.sqlite import SqliteStore
 from turnhall.web.app import create_app
+from turnhall.web.callers import Callers
+from turnhall.web.http import Entry
 from turnhall.web.metrics import metrics_route
-from turnhall.web.upgrade import HttpProtocol, websocket_switch
-
-
-class _WebServer(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, site: Site) -> None:
-        super().__init__(config)
-        self._site = site
-
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        for callback in self._site.before_stop:
-            callback()
-        await super().shutdown(sockets)
-
+from turnhall.web.port import WebPort
 
 Announce = Callable[[Settings, int, list[str]], None]
 
@@ -63,12 +55,13 @@ def run_server(settings: Settings, gateways: Sequence[Gateway], announce: Announ
     for gateway in gateways:
         policy = gateway.amend(policy)
     _check_walk_ins(policy)
+    tls = tls_context(settings)
     try:
-        with closing(SqliteStore(settings.data.expanduser())) as store, _listen(settings) as listener:
+        with closing(SqliteStore(settings.data.expanduser())) as store, listen(settings) as listener:
             # uvicorn picks uvloop where it exists.
             loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
             with asyncio.Runner(loop_factory=loop_factory) as runner:
-                runner.run(_serve(settings, policy, store, listener, gateways, announce))
+                runner.run(_serve(settings, policy, store, listener, tls, gateways, announce))
     except (StoreError, GatewayError) as error:
         raise click.ClickException(str(error)) from None
 
@@ -78,6 +71,7 @@ async def _serve(
     policy: Policy,
     store: Store,
     listener: socket.socket,
+    tls: ssl.SSLContext | None,
     gateways: Sequence[Gateway],
     announce: Announce,
 ) -> None:
@@ -86,34 +80,30 @@ async def _serve(
 
     loop = asyncio.get_running_loop()
     hall = Hall(policy, store, loop, FairClock(loop))
-    site = Site(hall, loop, settings.address, settings.data.expanduser(), stop)
-    site.websockets["/ws"] = lambda query: NativeConnection(hall, site.sockets)
+    door = Door(loop, connection_capacity(), by_address=settings.rate_limits)
+    hall.figures.gauge("connections", "Open connections and Socket.IO sessions", lambda: len(door.tickets))
+    hall.figures.gauge("held_bytes", "Unsent output and unfinished input", lambda: door.held_bytes)
+    hall.figures.gauge("turned_away", "Connections and requests refused at the door", lambda: door.refusals)
+    site = Site(hall, loop, settings.address, settings.data.expanduser(), stop, door)
+    site.websockets["/ws"] = lambda query, ticket: NativeConnection(hall, site.sockets, ticket)
     site.routes.append(metrics_route(hall.figures, settings.metrics_token))
     for gateway in gateways:
         await gateway.open(site)
-    port = listener.getsockname()[1]
+    host, port = listener.getsockname()[:2]
     urls = server_urls(settings, port)
-    config = uvicorn.Config(
-        create_app(hall, site.routes, settings.public_url, urls[0]),
-        http=HttpProtocol,
-        ws=websocket_switch(site.websockets),
-        ws_max_size=limits.FRAME_BYTES,
-        ws_per_message_deflate=False,
-        log_config=None,
-        access_log=False,  # a path can hold a private match's id
-        proxy_headers=False,
-        timeout_graceful_shutdown=3,
-    )
-    server = _WebServer(config, site)
+    app = create_app(hall, site.routes, settings.public_url, urls[0], settings.rate_limits)
+    callers = Callers(settings.proxy, plain_address(host).is_loopback, settings.public_url)
+    entry = Entry(door, callers, site.websockets, site.carries_play)
+    server = WebPort(app, entry, listener, tls, site.before_stop)
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()
     gc.set_threshold(20_000)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
-    write_operator_file(site.data, urls[-1], hall.office.operator_token)
+    write_operator_file(site.data, urls[-1], hall.office.operator_token, settings.tls_certificate)
     announce(settings, port, site.notices)
     try:
-        await server.serve([listener])
+        await server.serve()
     finally:
         (site.data / OPERATOR_FILE).unlink(missing_ok=True)
         await hall.stop()
@@ -131,15 +121,6 @@ def _check_walk_ins(policy: Policy) -> None:
                 check_seats(rules, options, plan.seats)
         except Refused as refusal:
             raise click.UsageError(refusal.message) from None
-
-
-def _listen(settings: Settings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.address else socket.AF_INET
-    try:
-        return socket.create_server((settings.address, settings.port), family=family, backlog=2048)
-    except OSError as error:
-        problem = f"cannot listen on {settings.address} port {settings.port}: {error.strerror}"
-        raise click.ClickException(f"{problem}; choose another with --host or --port") from None
 
 
 def _read_lists(games: Mapping[str, GameType], specs: Sequence[str]) -> dict[str, dict[str, Sequence[str]]]:

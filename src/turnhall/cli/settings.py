@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,6 +31,18 @@ class GamePort(click.ParamType[int | str]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int | str:
         return "off" if str(value).lower() in ("off", "false") else int(PORT.convert(value, param, ctx))
+
+
+class Network(click.ParamType[IPv4Network | IPv6Network]):
+    name = "address|network"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> IPv4Network | IPv6Network:
+        try:
+            return ip_network(value, strict=False)
+        except ValueError:
+            self.fail(f"{value!r} is not an address or network such as 127.0.0.1 or 10.0.0.0/8", param, ctx)
 
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -58,6 +71,11 @@ class Settings:
     public_url: str | None = setting(
         None, "The address by which others reach it, for links.", callback=_web_address
     )
+    tls_certificate: Path | None = setting(None, "A PEM certificate chain, to serve HTTPS.", type=FILE)
+    tls_key: Path | None = setting(None, "Its key, unless that is in the same file.", type=FILE)
+    proxy: tuple[IPv4Network | IPv6Network, ...] = setting(
+        (), "A reverse proxy whose X-Forwarded headers count.", multiple=True, type=Network()
+    )
     list: tuple[str, ...] = setting(
         (),
         "A list that a game draws from, such as hangman.en=words.txt.",
@@ -75,7 +93,9 @@ class Settings:
         "warning", "With info, matches and acts too.", type=click.Choice(["warning", "info"])
     )
     log_format: str = setting("text", "With json, one object a line.", type=click.Choice(["text", "json"]))
-    rate_limits: bool = setting(True, "Throttle noisy connections. Switch off only for benchmarks.")
+    rate_limits: bool = setting(
+        True, "Throttle noisy connections and addresses. Switch off only for benchmarks."
+    )
 
     @property
     def address(self) -> str:

@@ -13,6 +13,7 @@ from litestar.types import ControllerRouterHandler
 
 from turnhall.gateways.websocket import Sockets, TextSocket
 from turnhall.hall.context import Policy, WalkIn
+from turnhall.hall.door import Door, Ticket
 from turnhall.hall.hall import Hall
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,13 @@ class Link(Protocol):
 
 class Site:
     def __init__(
-        self, hall: Hall, loop: asyncio.AbstractEventLoop, host: str, data: Path, stop: Callable[[], None]
+        self,
+        hall: Hall,
+        loop: asyncio.AbstractEventLoop,
+        host: str,
+        data: Path,
+        stop: Callable[[], None],
+        door: Door,
     ) -> None:
         self.hall = hall
         self.loop = loop
@@ -48,11 +55,14 @@ class Site:
         self.data = data
         self.stop = stop
         """Ends the server as Ctrl-C would."""
+        self.door = door
         self.sockets = Sockets(loop)
-        self.websockets: dict[str, Callable[[str], TextSocket]] = {}
+        self.websockets: dict[str, Callable[[str, Ticket], TextSocket]] = {}
         """By path on the web port: makes a connection from the query string."""
         self.routes: list[ControllerRouterHandler] = []
         """HTTP handlers and ASGI applications for the web port."""
+        self.carries_play: list[Callable[[bytes], bool]] = []
+        """Each says from its target whether an HTTP request is a player's move or poll, and so is free."""
         self.notices: list[str] = []
         """Lines for the banner."""
         self.before_stop: list[Callable[[], None]] = []
@@ -66,7 +76,7 @@ class Site:
             return
         number = port.default if port.chosen is None else port.chosen
         try:
-            listener = await self.loop.create_server(factory, self.host, number)
+            listener = await self.loop.create_server(factory, self.host, number, backlog=2048)
         except OSError as error:
             problem = (
                 f"{what} cannot have port {number} ({error.strerror}); choose another with {port.setting}"
@@ -86,8 +96,9 @@ class Site:
             link.on_stopping()
         with suppress(TimeoutError):
             async with asyncio.timeout(_FAREWELL_SECONDS):
-                while self.links:  # noqa: ASYNC110
+                while self.links or self.sockets.open:  # noqa: ASYNC110
                     await asyncio.sleep(0.01)
+        self.door.close()
 
 
 class Gateway(ABC):

@@ -7,8 +7,10 @@ from abc import ABC, abstractmethod
 from typing import ClassVar, cast
 
 from turnhall import limits
+from turnhall.engine.errors import Refused
 from turnhall.gateways.site import Site
 from turnhall.gateways.visitor import Visitor
+from turnhall.hall.door import Ticket, address_key, plain_address
 from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Reply
 
@@ -21,10 +23,13 @@ class TcpLink(asyncio.Protocol, ABC):
     traits: ClassVar[Traits] = Traits(fleeting=True)
     terminator: ClassVar[bytes | None] = b"\n"
     """What ends a request. With None, each read is one."""
+    no_room: ClassVar[bytes] = b""
+    """What the wire says, if it can, to a client that the door turns away."""
 
     def __init__(self, site: Site) -> None:
         self.site = site
         self.closed = False
+        self.ticket: Ticket | None = None
         self._unread = bytearray()
         self._reading = True
         self._ended = False
@@ -44,7 +49,7 @@ class TcpLink(asyncio.Protocol, ABC):
         """Send the wire's error, if it has one. The link is closed next."""
 
     def on_closed(self) -> None:
-        """The link has gone, and the hall has been told."""
+        """The link has gone, and the hall has been told. One that was turned away was never opened."""
 
     def on_stopping(self) -> None:
         self.close()
@@ -59,19 +64,33 @@ class TcpLink(asyncio.Protocol, ABC):
             self.closed = True
             self.visitor.disconnect()
             self.transport.close()
-            self.site.loop.call_later(limits.CLOSING_SECONDS, self.transport.abort)
+            if self.ticket:
+                self.ticket.expect(limits.CLOSING_SECONDS, self.transport.abort)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
         self.transport.set_write_buffer_limits(high=limits.UNSENT_WIRE_BYTES)
+        peer = transport.get_extra_info("peername")  # None if it has already gone
+        address = address_key(plain_address(peer[0])) if peer else ""
+        self.visitor = Visitor(
+            self.site.hall, self.traits, self.on_reply, self._take_requests, address=address
+        )
+        try:
+            self.ticket = self.site.door.admit(address)
+        except Refused:
+            self.write(self.no_room)
+            self.close()
+            return
+        self.ticket.outlet = self.transport
         # These wires have no ping, so only the kernel can find a peer that has vanished.
         transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-        self.visitor = Visitor(self.site.hall, self.traits, self.on_reply, self._take_requests)
         self.site.links.add(self)
         self.on_opened()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.closed = True
+        if self.ticket:
+            self.ticket.release()
         self.site.links.discard(self)
         self.visitor.disconnect()
         self.on_closed()

@@ -12,6 +12,7 @@ from functools import partial
 from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 
 from turnhall import limits
+from turnhall.hall.door import Ticket
 
 log = logging.getLogger(__name__)
 
@@ -49,10 +50,11 @@ class Sockets:
 
 
 class TextSocket(WSListener, ABC):
-    __slots__ = ("_binary", "_fragments", "_quiet_checks", "_sockets", "_transport", "send")
+    __slots__ = ("_binary", "_fragments", "_quiet_checks", "_sockets", "_ticket", "_transport", "send")
 
-    def __init__(self, sockets: Sockets) -> None:
+    def __init__(self, sockets: Sockets, ticket: Ticket) -> None:
         self._sockets = sockets
+        self._ticket = ticket
         self._fragments: bytearray | None = None
         self._quiet_checks = 0
 
@@ -75,9 +77,16 @@ class TextSocket(WSListener, ABC):
         self._transport.send_close(code, reason.encode())
         self._transport.disconnect()
 
+    def expect_hello(self, has_said_it: Callable[[], bool]) -> None:
+        def check() -> None:
+            if not has_said_it():
+                self.close(WSCloseCode.POLICY_VIOLATION, f"no hello within {limits.HELLO_SECONDS} s")
+
+        self._ticket.expect(limits.HELLO_SECONDS, check)
+
     def check_alive(self) -> None:
         self._quiet_checks += 1
-        if self._quiet_checks > 3:
+        if self._quiet_checks > 1 + limits.SILENT_PINGS:
             self._transport.disconnect(graceful=False)
         elif self._quiet_checks > 1:
             self._transport.send_ping()
@@ -87,6 +96,8 @@ class TextSocket(WSListener, ABC):
         transport.underlying_transport.set_write_buffer_limits(high=limits.UNSENT_BYTES)
         self.send: Callable[[bytes], None] = partial(transport.send, _TEXT)
         self._sockets.open.add(self)
+        unparsed = self._ticket.unread
+        self._ticket.unread = lambda: unparsed() + len(self._fragments or b"")
         self.on_opened()
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:

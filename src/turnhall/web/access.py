@@ -7,10 +7,11 @@ from litestar.exceptions import NotAuthorizedException, NotFoundException
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.office import Account, Office
+from turnhall.web.callers import Caller
 
 AnyRequest = Request[Any, Any, Any]
 
-_STATUS = {
+STATUS = {
     Code.BAD_TOKEN: 401,
     Code.WRONG_PASSWORD: 401,
     Code.NOT_ALLOWED: 403,
@@ -25,7 +26,7 @@ _STATUS = {
 
 
 def refusal_response(request: AnyRequest, refusal: Refused) -> Response[dict[str, object]]:
-    status = _STATUS.get(refusal.code, 400)
+    status = STATUS.get(refusal.code, 400)
     return Response(
         {"status_code": status, "code": refusal.code, "detail": refusal.message}, status_code=status
     )
@@ -35,6 +36,11 @@ def not_found_response(request: AnyRequest, missing: NotFoundException) -> Respo
     """The form that Nope's clients know, with a detail if there is one."""
     detail = {} if missing.detail == "Not Found" else {"detail": missing.detail}
     return Response({"error": "404 Not Found", **detail}, status_code=404)
+
+
+def caller(request: AnyRequest) -> Caller:
+    found: Caller = request.scope["state"]["caller"]
+    return found
 
 
 def bearer_token(request: AnyRequest) -> str | None:

@@ -17,22 +17,27 @@ from turnhall.hall.hall import Hall
 from turnhall.web import accounts, admin, auth, directory, pages, tournaments
 from turnhall.web.access import (
     AnyRequest,
+    caller,
     not_found_response,
     provide_asker,
     provide_viewer,
     refusal_response,
 )
+from turnhall.web.lane import Lane
 
 
 def create_app(
-    hall: Hall, gateway_routes: Sequence[ControllerRouterHandler], public_url: str | None, own_url: str
+    hall: Hall,
+    gateway_routes: Sequence[ControllerRouterHandler],
+    public_url: str | None,
+    own_url: str,
+    rate_limits: bool,
 ) -> Litestar:
     """A handler names what it needs as parameters: a part of the hall, `viewer`, `asker` or `root`."""
 
     async def provide_root(request: AnyRequest) -> str:
         """The start of a link for other people, to whom a loopback address is no use."""
-        on_loopback = request.url.hostname in ("localhost", "127.0.0.1")
-        return public_url or (own_url if on_loopback else str(request.base_url).rstrip("/"))
+        return public_url or caller(request).root or own_url
 
     parts = {
         "directory": hall.directory,
@@ -54,6 +59,7 @@ def create_app(
         dependencies={name: _constant(part) for name, part in parts.items()}
         | {"viewer": Provide(provide_viewer), "asker": Provide(provide_asker), "root": Provide(provide_root)},
         exception_handlers={Refused: refusal_response, NotFoundException: not_found_response},
+        middleware=[Lane().middleware] if rate_limits else [],
         request_max_body_size=limits.HTTP_BODY_BYTES,
         logging_config=None,
         openapi_config=OpenAPIConfig(

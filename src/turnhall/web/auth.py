@@ -18,7 +18,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.hall.logins import Logins
 from turnhall.hall.office import Office
 from turnhall.hall.text import clean_line
-from turnhall.web.access import AnyRequest
+from turnhall.web.access import AnyRequest, caller
 
 _NEW_ACCOUNT = {
     "password": (limits.SHORTEST_PASSWORD, limits.PASSWORD_CHARACTERS),
@@ -48,14 +48,14 @@ class _BadFields(Exception):
 @post("/auth/register", summary="Make an account from username, password, firstname and lastname")
 async def register(request: AnyRequest, logins: Logins) -> dict[str, str]:
     given = await _fields(request, _NEW_ACCOUNT, new_account=True)
-    await logins.register(**given, address=_address(request))
+    await logins.register(**given, address=caller(request).address)
     return {"message": "New player created"}
 
 
 @post("/auth/login", summary="Exchange username and password for a day's token", status_code=200)
 async def log_in(request: AnyRequest, logins: Logins, office: Office) -> dict[str, Any]:
     given = await _fields(request, ("username", "password"))
-    account = await logins.log_in(**given, address=_address(request))
+    account = await logins.log_in(**given, address=caller(request).address)
     user = {name: getattr(account, name) for name in ("id", "username", "firstname", "lastname")}
     return {"accessToken": office.login_token(account), "user": user}
 
@@ -64,10 +64,6 @@ async def log_in(request: AnyRequest, logins: Logins, office: Office) -> dict[st
 async def verify_token(request: AnyRequest, office: Office) -> dict[str, Any]:
     account = office.authenticate(**await _fields(request, ("token",)))
     return {"user": {"id": account.id, "username": account.username}}
-
-
-def _address(request: AnyRequest) -> str:
-    return request.client.host if request.client else ""
 
 
 async def _fields(request: AnyRequest, names: Iterable[str], new_account: bool = False) -> dict[str, str]:

@@ -8,11 +8,9 @@ import asyncio
 import ssl
 from contextlib import suppress
 
+from turnhall import limits
 from turnhall.gateways.site import Site
 from turnhall.gateways.tcp import TcpLink
-
-OPENING_SECONDS = 60
-"""For a connection to finish its handshake, if any, and say something."""
 
 _HANDSHAKE_RECORD = 0x16
 _RECORD_BYTES = 16_384
@@ -27,12 +25,13 @@ class MaybeTlsLink(TcpLink):
         self._peer_done = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._opening = self.site.loop.call_later(OPENING_SECONDS, self.close)
         super().connection_made(transport)
+        if self.ticket:
+            self.ticket.expect(limits.OPENING_SECONDS, self._close_unless_greeted)
 
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._opening.cancel()
-        super().connection_lost(exc)
+    def _close_unless_greeted(self) -> None:
+        if not self.visitor.id:
+            self.close()
 
     def data_received(self, data: bytes) -> None:
         if self._peer_done:
@@ -42,7 +41,6 @@ class MaybeTlsLink(TcpLink):
             self._tls = self._context.wrap_bio(self._incoming, self._outgoing, server_side=True)
         self._first_read = False
         if data := self._decrypt(self._tls, data) if self._tls else data:
-            self._opening.cancel()
             super().data_received(data)
         if self._peer_done:
             self.eof_received()

@@ -5,6 +5,7 @@ from picows import WSCloseCode
 from turnhall import limits
 from turnhall.gateways.native.parsing import Malformed, malformed, parse
 from turnhall.gateways.websocket import Sockets, TextSocket
+from turnhall.hall.door import Ticket
 from turnhall.hall.hall import Hall
 from turnhall.protocol.requests import Hello
 
@@ -12,14 +13,15 @@ from turnhall.protocol.requests import Hello
 class NativeConnection(TextSocket):
     __slots__ = ("_batch", "_batch_bytes", "_hall", "_session")
 
-    def __init__(self, hall: Hall, sockets: Sockets) -> None:
-        super().__init__(sockets)
+    def __init__(self, hall: Hall, sockets: Sockets, ticket: Ticket) -> None:
+        super().__init__(sockets, ticket)
         self._hall = hall
         self._batch: list[bytes] = []
         self._batch_bytes = 0
 
     def on_opened(self) -> None:
-        self._session = self._hall.connect(self.send, self._on_replaced)
+        self._session = self._hall.connect(self.send, self._on_replaced, address=self._ticket.address)
+        self.expect_hello(lambda: self._session.player is not None)
 
     def on_text(self, text: bytes) -> None:
         session = self._session

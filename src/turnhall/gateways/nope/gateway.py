@@ -30,7 +30,8 @@ class NopeGateway(Gateway):
                 # Importing it takes a tenth of a second, which most servers need never spend.
                 from turnhall.gateways.nope.transport import Transport
 
-                self._transport = Transport(Commons(site.hall, self._setup, herald))
+                self._transport = Transport(Commons(site.hall, self._setup, herald), site.door)
+                site.carries_play.append(self._transport.carries_play)
                 site.before_stop.append(self._transport.release_polls)
             await self._transport.serve(scope, receive, send)
 

@@ -41,14 +41,14 @@ class Socket(Protocol):
 
 
 class Link:
-    def __init__(self, commons: Commons, account: Account, socket: Socket) -> None:
+    def __init__(self, commons: Commons, account: Account, socket: Socket, address: str) -> None:
         self.commons = commons
         self.account = account
         self.entered: str | None = None
         """The tournament that was last created or joined on this connection."""
         self.ended: Followed | None = None
         traits = Traits(paced=True, timeout_leaves=True)
-        self.visitor = Visitor(commons.hall, traits, self._hear, on_replaced=self._replaced)
+        self.visitor = Visitor(commons.hall, traits, self._hear, on_replaced=self._replaced, address=address)
         self._socket: Socket | None = socket
         self._offsets = count(1)
         self._waiting: asyncio.Future[Error | None] | None = None

@@ -7,9 +7,11 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 from typing import Any
+from urllib.parse import parse_qs
 
 import socketio  # type: ignore[import-untyped]
 from engineio import packet as engine_packet  # type: ignore[import-untyped]
+from litestar.enums import ScopeType
 from litestar.types import Receive, Scope, Send
 
 from turnhall import limits
@@ -17,6 +19,7 @@ from turnhall.engine.errors import Refused
 from turnhall.gateways.nope import lobby
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.link import Commons, Link
+from turnhall.hall.door import Door, Ticket
 from turnhall.protocol.requests import Hello
 
 log = logging.getLogger(__name__)
@@ -43,9 +46,9 @@ class _Packet(socketio.packet.Packet):  # type: ignore[misc]
 class _Backlog(asyncio.Queue[Any]):
     """The packets that wait for one client. A poll takes from it until it seems empty, and None ends it."""
 
-    def __init__(self, on_overflow: Callable[["_Backlog"], None]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._on_overflow = on_overflow
+        self.abort: Callable[[], None] = lambda: None
         self._bytes = 0
         self._taken = 0
 
@@ -56,7 +59,7 @@ class _Backlog(asyncio.Queue[Any]):
         if self._bytes > limits.UNSENT_BYTES:
             while not self.empty():
                 super().get_nowait()
-            self._on_overflow(self)
+            self.abort()
             packet = None
         super().put_nowait(packet)
 
@@ -69,12 +72,23 @@ class _Backlog(asyncio.Queue[Any]):
         self._bytes -= _weight(packet)
         return packet
 
+    def get_write_buffer_size(self) -> int:
+        return self._bytes
+
     async def join(self) -> None:
         """Closing must not wait for a client that does not read."""
 
 
 def _weight(packet: Any) -> int:
     return len(packet.data or "") + _PACKET_OVERHEAD_BYTES if packet else 0
+
+
+def _session_of(query: bytes) -> str | None:
+    """Read as the library reads it."""
+    try:
+        return parse_qs(query.decode())["sid"][0]
+    except (KeyError, UnicodeDecodeError):
+        return None
 
 
 def _release_poll(engine_socket: Any) -> None:
@@ -117,7 +131,7 @@ def _reporting(answered: Callable[..., None], *arguments: object) -> None:
 
 
 class Transport:
-    def __init__(self, commons: Commons) -> None:
+    def __init__(self, commons: Commons, door: Door) -> None:
         self.server = socketio.AsyncServer(
             async_mode="asgi",
             async_handlers=False,  # a client's requests are taken one by one
@@ -126,19 +140,39 @@ class Transport:
             logger=_quiet,
             engineio_logger=_quiet,
         )
-        self.server.eio.create_queue = partial(_Backlog, self._overflowed)
+        self.server.eio.create_queue = _Backlog
+        self.server.eio.on("connect", partial(self._opened, self.server.eio.handlers["connect"]))
         self.server.eio.on("disconnect", partial(self._closed, self.server.eio.handlers["disconnect"]))
         self.server.on("connect", self._connect)
         self.server.on("disconnect", self._disconnect)
         for event in lobby.REQUESTS:
             self.server.on(event, partial(self._request, event))
         self._commons = commons
+        self._door = door
+        self._tickets: dict[str, Ticket] = {}
+        """By Engine.IO session, which can outlive every connection."""
         self._links: dict[str, tuple[Link, _Socket]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with suppress(ValueError, TypeError, OSError, RecursionError):  # a frame that is no packet
-            await self.server.handle_request(scope, receive, send)
+        ticket = None
+        if _session_of(scope["query_string"]) is None:
+            ticket = scope["state"]["ticket"] = self._door.admit(scope["state"]["caller"].address)
+        try:
+            with suppress(ValueError, TypeError, OSError, RecursionError):  # a frame that is no packet
+                await self.server.handle_request(scope, receive, send)
+        finally:
+            if ticket and scope["type"] == ScopeType.WEBSOCKET:  # the library forgets it after a bad frame
+                ticket.drop()
+            if ticket and ticket.outlet is None:
+                ticket.release()
+
+    def carries_play(self, target: bytes) -> bool:
+        path, _, query = target.partition(b"?")
+        return path.rstrip(b"/") == b"/socket.io" and self._logged_in(_session_of(query))
+
+    def _logged_in(self, session: str | None) -> bool:
+        return self.server.manager.sid_from_eio_sid(session, "/") in self._links
 
     def release_polls(self) -> None:
         """Answer every waiting poll, so that the web server can stop. Clients then try to reconnect."""
@@ -150,18 +184,27 @@ class Transport:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
+    async def _opened(self, handler: Callable[[str, Any], Awaitable[None]], sid: str, environ: Any) -> None:
+        """The library would keep a session that never logs in for as long as it answers pings."""
+        ticket = self._tickets[sid] = environ["asgi.scope"]["state"]["ticket"]
+        ticket.outlet = backlog = self.server.eio.sockets[sid].queue
+        backlog.abort = lambda: self.spawn(self._end(sid, backlog))
+        ticket.expect(limits.OPENING_SECONDS, lambda: None if self._logged_in(sid) else backlog.abort())
+        await handler(sid, environ)
+
+    async def _end(self, sid: str, backlog: _Backlog) -> None:
+        await self.server.eio.disconnect(sid)
+        backlog.put_nowait(None)
+
     async def _closed(self, handler: Callable[[str, str], Awaitable[None]], sid: str, reason: str) -> None:
         """The library leaves a departing client's poll open, and a Node client cannot exit before it ends."""
         if socket := self.server.eio.sockets.get(sid):
             _release_poll(socket)
+        if ticket := self._tickets.pop(sid, None):
+            ticket.release()
         await handler(sid, reason)
 
-    def _overflowed(self, backlog: _Backlog) -> None:
-        for sid, socket in self.server.eio.sockets.items():
-            if socket.queue is backlog:
-                self.spawn(self.server.eio.disconnect(sid))
-
-    async def _connect(self, sid: str, _environ: object, auth: object) -> None:
+    async def _connect(self, sid: str, environ: Any, auth: object) -> None:
         token = auth.get("token") if isinstance(auth, dict) else None
         office, account = self._commons.hall.office, None
         if isinstance(token, str) and token.isascii():
@@ -170,7 +213,7 @@ class Transport:
         if account is None:
             raise socketio.exceptions.ConnectionRefusedError("Authentication error")
         socket = _Socket(self, sid)
-        link = Link(self._commons, account, socket)
+        link = Link(self._commons, account, socket, environ["asgi.scope"]["state"]["caller"].address)
         self._links[sid] = link, socket
         try:
             async with socket.turn:

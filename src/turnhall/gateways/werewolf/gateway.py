@@ -13,6 +13,7 @@ from turnhall.gateways.werewolf.absentees import Absentees
 from turnhall.gateways.werewolf.guest import Guest
 from turnhall.gateways.werewolf.messages import TOO_LONG_OR_BINARY, parse
 from turnhall.hall.context import Policy, WalkIn
+from turnhall.hall.door import Ticket
 
 PATH = "/werewolf"
 
@@ -33,13 +34,18 @@ class WerewolfGateway(Gateway):
 
 
 class _Connection(TextSocket):
-    def __init__(self, site: Site, absentees: Absentees, seated: dict[str, str], query: str) -> None:
-        super().__init__(site.sockets)
+    def __init__(
+        self, site: Site, absentees: Absentees, seated: dict[str, str], query: str, ticket: Ticket
+    ) -> None:
+        super().__init__(site.sockets, ticket)
         code = dict(parse_qsl(query)).get("room", "").strip().upper() or None
         self._new_guest = partial(Guest, site.hall, site.loop, absentees, seated, code)
 
     def on_opened(self) -> None:
-        self._guest = self._new_guest(self.send, partial(self.close, WSCloseCode.POLICY_VIOLATION))
+        self._guest = self._new_guest(
+            self.send, partial(self.close, WSCloseCode.POLICY_VIOLATION), self._ticket.address
+        )
+        self.expect_hello(lambda: self._guest.entered)
 
     def on_text(self, text: bytes) -> None:
         self._guest.receive(parse(text))

@@ -37,6 +37,7 @@ class Guest:
         code: str | None,
         send: Callable[[bytes], None],
         close: Callable[[str], None],
+        address: str = "",
     ) -> None:
         """`seated` is shared by all guests: the room in which each token has a seat on this wire."""
         self._hall = hall
@@ -47,12 +48,17 @@ class Guest:
         self._code = code
         self._write = send
         self._close = close
+        self._address = address
         self._waiting: deque[tuple[Message | Refused, Question | None]] = deque()
         self._visitor: Visitor | None = None
         self._entrance: Entrance | None = None
         self._seat: Seat | None = None
         self._linked = True
         self._leaving = False
+
+    @property
+    def entered(self) -> bool:
+        return self._visitor is not None
 
     def receive(self, message: Message | Refused) -> None:
         if len(self._waiting) >= WAITING_MESSAGES:
@@ -94,7 +100,7 @@ class Guest:
             # Judged here, because a hello would take that seat from its link, whatever came of entering.
             raise Refused(Code.NOT_ALLOWED, f"that token has a seat in room {held}, and cannot enter another")
         elif self._linked:
-            self._visitor = Visitor(self._hall, Traits(), self._hear, self._go_on)
+            self._visitor = Visitor(self._hall, Traits(), self._hear, self._go_on, address=self._address)
             self._entrance = Entrance(self._visitor, self._absentees, self._code, self._sit, self._turn_away)
             self._entrance.begin(message)
 
