@@ -319,6 +319,13 @@ def test_a_cancelled_tournament_frees_its_entrants(local):
     assert all(player.free for player in local.hall._lobby.players.values())
 
 
+def test_entrants_who_have_gone_are_forgotten_when_their_tournament_ends(local):
+    field = Field(local, 2).begin(absent=["e0", "e1"])
+    field.act("cancel")
+    local.advance(1)
+    assert list(local.hall._lobby.players) == [field.boss.id]
+
+
 def test_a_game_that_always_fails_gives_a_draw_after_two_replays(local):
     local.restart(games=GAMES | {"faulty": Faulty})
     field = Field(local, 3).begin(game="faulty", options={"hook": "setup"})

@@ -215,6 +215,7 @@ class Schedule:
     def dismiss(self) -> None:
         for player in self.players:
             player.contests -= 1
+            self._lobby.forget_if_idle(player)
 
     # Pairings.
 
