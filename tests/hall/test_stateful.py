@@ -148,7 +148,7 @@ class HallMachine(RuleBasedStateMachine):
     def stored(self):
         snapshot = self.local.store.load()
         logs = {match: bytes(record.log) for match, record in snapshot.matches.items()}
-        return snapshot.rooms, logs, snapshot.tournaments, snapshot.accounts
+        return snapshot.rooms, logs, snapshot.office.tournaments, snapshot.accounts
 
     def connect(self, person):
         old, person.client, person.rooms, person.updates = person.client, self.local.connect(), {}, {}
