@@ -50,9 +50,9 @@ class Printer:
             self._unprinted.put("\n".join(batch))
 
     def _write(self) -> None:
-        with suppress(OSError):
-            while (text := self._unprinted.get()) is not None:
-                unwritten = f"{text}\n".encode(sys.stdout.encoding, "backslashreplace")
+        while (text := self._unprinted.get()) is not None:
+            unwritten = f"{text}\n".encode(sys.stdout.encoding, "backslashreplace")
+            with suppress(OSError):  # only this text is lost, as a full disk may have room again
                 while unwritten:
                     unwritten = unwritten[os.write(sys.stdout.fileno(), unwritten) :]
         self._site.links.discard(self)
