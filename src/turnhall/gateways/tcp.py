@@ -2,7 +2,9 @@
 that lasts exactly as long as the link."""
 
 import asyncio
+import math
 import socket
+import sys
 from abc import ABC, abstractmethod
 from typing import ClassVar, cast
 
@@ -15,6 +17,19 @@ from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Reply
 
 _REQUESTS_PER_TURN = 64
+
+if sys.platform == "darwin":
+    _IDLE_OPTION = socket.TCP_KEEPALIVE
+else:
+    _IDLE_OPTION = socket.TCP_KEEPIDLE
+
+
+def _keep_alive(connection: socket.socket) -> None:
+    """These wires have no ping, so the kernel must find a vanished peer, which by default takes hours."""
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for option in (_IDLE_OPTION, socket.TCP_KEEPINTVL):
+        connection.setsockopt(socket.IPPROTO_TCP, option, math.ceil(limits.PING_SECONDS))
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPCNT, limits.SILENT_PINGS)
 
 
 class TcpLink(asyncio.Protocol, ABC):
@@ -82,8 +97,7 @@ class TcpLink(asyncio.Protocol, ABC):
             self.close()
             return
         self.ticket.outlet = self.transport
-        # These wires have no ping, so only the kernel can find a peer that has vanished.
-        transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        _keep_alive(transport.get_extra_info("socket"))
         self.site.links.add(self)
         self.on_opened()
 
