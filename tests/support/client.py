@@ -81,9 +81,11 @@ class Conversation:
 
 
 class Client(Conversation):
-    def __init__(self, url):
+    def __init__(self, url, **options):
         super().__init__()
-        self.socket = connect(url, proxy=None, max_size=None, max_queue=None, close_timeout=0.1).__enter__()
+        self.socket = connect(
+            url, proxy=None, max_size=None, max_queue=None, close_timeout=0.1, **options
+        ).__enter__()
         self.frames = []
         self._unread = deque()
 

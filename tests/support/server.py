@@ -1,6 +1,7 @@
 """A real server process, and the command line."""
 
 import json
+import operator
 import os
 import re
 import subprocess
@@ -25,9 +26,10 @@ def environment(**extra):
     return own | extra
 
 
-def ailing(*ailments):
-    """The variables that plant these faults in a server."""
-    return {"PYTHONPATH": str(Path(__file__).parent / "ailments"), "AILMENTS": " ".join(ailments)}
+def ailing(*ailments, switches=""):
+    """The variables that plant these faults. With `switches`, each acts while that folder has its name."""
+    path = str(Path(__file__).parent / "ailments")
+    return {"PYTHONPATH": path, "AILMENTS": " ".join(ailments), "AILMENT_SWITCHES": str(switches)}
 
 
 def turnhall(*arguments, cwd=None, **variables):
@@ -127,6 +129,15 @@ class Server(Venue):
             name: float(value)
             for name, value in (line.split() for line in lines if "{" not in line and line[0] != "#")
         }
+
+    def wait_until_empty(self, residents):
+        """Of rooms, matches, tournaments and players, but for the `residents` that it began with."""
+        gauges = [f"turnhall_{name}" for name in ("rooms", "matches", "players", "tournaments")]
+        deadline = time.monotonic() + PATIENCE
+        while (counts := operator.itemgetter(*gauges)(self.figures())) != (0, 0, residents, 0):
+            assert time.monotonic() < deadline, (gauges, counts, self.get("/api/rooms").json())
+            time.sleep(0.05)
+        assert self.get("/api/rooms").json() == []
 
     def metrics(self):
         token = json.loads((self.data / "operator.json").read_text())["token"]

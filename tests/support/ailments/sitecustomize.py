@@ -1,34 +1,48 @@
-"""Faults to plant in a server process. With this folder on the path, AILMENTS names those that it has."""
+"""Faults to plant in a server process, which has this folder on its path.
+
+AILMENTS names them. If AILMENT_SWITCHES names a folder, each acts only while that has a file of its name.
+"""
 
 import os
 import time
+from pathlib import Path
 
+from turnhall.catalog import installed_games
 from turnhall.hall.accounts import Accounts
 from turnhall.store.sqlite import SqliteStore
 
 
-def slow_storage(store, changes):
-    time.sleep(0.3)
-
-
-def forgotten_moves(store, changes):
-    changes.journal = []
-
-
 def before(owner, name, ailment):
-    original = getattr(owner, name)
+    original, switches = getattr(owner, name), os.environ["AILMENT_SWITCHES"]
+    switch = Path(switches, planted) if switches else Path(__file__)
 
     def ailing(*arguments):
-        ailment(*arguments)
+        if switch.exists():
+            ailment(*arguments)
         return original(*arguments)
 
     setattr(owner, name, ailing)
 
 
-PLANTS = {
-    "slow_storage": (SqliteStore, "commit", slow_storage),
-    "forgotten_moves": (SqliteStore, "commit", forgotten_moves),
-    "rated_twice": (Accounts, "rate", Accounts.rate),
-}
+def slow_storage():
+    before(SqliteStore, "commit", lambda *_: time.sleep(0.5))
+
+
+def forgotten_moves():
+    before(SqliteStore, "commit", lambda _, changes: changes.journal.clear())
+
+
+def rated_twice():
+    before(Accounts, "rate", Accounts.rate)
+
+
+def broken_rules():
+    def fail(*_):
+        raise RuntimeError("planted in play")
+
+    for rules in installed_games().values():
+        before(rules, "play", fail)
+
+
 for planted in os.environ["AILMENTS"].split():
-    before(*PLANTS[planted])
+    globals()[planted]()

@@ -55,12 +55,19 @@ class PlayerLink(TcpLink):
         self._name_refusal = b""
 
     def on_opened(self) -> None:
-        self.visitor.tell(Hello("Player"))
-        self.visitor.ask(Enter(Bomberman.name, numbered=True), self._entered)
+        self.visitor.ask(Hello("Player"), self._welcomed)
+
+    def _welcomed(self, error: Error | None) -> None:
+        if error:
+            self._entered(error)
+        else:
+            self.visitor.ask(Enter(Bomberman.name, numbered=True), self._entered)
 
     def _entered(self, error: Error | None) -> None:
         if error:
-            self._part(_GREETING + b"Sorry, the player limit is reached.\n")
+            full = error.code in (Code.ROOM_FULL, Code.OVER_LIMIT)
+            why = "the player limit is reached" if full else error.message
+            self._part(_GREETING + f"Sorry, {why}.\n".encode())
         else:
             self.write(_GREETING + self._identity())
             self._on_seated()
