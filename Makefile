@@ -17,10 +17,10 @@ lint: .venv/installed-test .venv/installed-lint node_modules/installed
 	npm run --silent lint
 
 golden: .venv/installed-test
-	$(BIN)/pytest -k golden --update-golden bench
+	$(BIN)/pytest -k golden --update-golden
 
 bench: .venv/installed-test
-	$(BIN)/python -m benchmarks.contest
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # Without npm, the tests that need its packages say that they are skipped.
 node_modules/installed: package.json

@@ -1,0 +1,37 @@
+"""`python -m benchmarks [ROW...]`."""
+
+import os
+import resource
+from importlib import import_module
+
+import click
+
+from benchmarks.figures import Figure
+from benchmarks.servers import CLIENT_CORE
+
+ROWS = ["yardstick", "contest", "idle", "latency", "spectators", "simulate", "restart", "help"]
+_LINE = "{:11}{:40}{:>13}{:>6}{:>6}  {:7}{}"
+
+
+def line(row: str, figure: Figure) -> str:
+    value = f"{figure.value:,.0f}" if figure.value >= 100 else f"{figure.value:#.3g}"
+    must, aim = ("" if bar is None else f"{bar:g}" for bar in (figure.must, figure.aim))
+    return _LINE.format(
+        row, figure.what, f"{value} {figure.unit:5}", must, aim, figure.verdict, figure.beside
+    )
+
+
+@click.command()
+@click.argument("rows", nargs=-1, type=click.Choice(ROWS))
+def main(rows: tuple[str, ...]) -> None:
+    """Time Turnhall beside its peers. Without arguments, on every row."""
+    os.sched_setaffinity(0, {CLIENT_CORE})
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    click.echo(_LINE.format("", "", "measured   ", "must", "aim", "", ""))
+    for row in rows or ROWS:
+        for figure in import_module(f"benchmarks.rows.{row}").measure():
+            click.echo(line(row, figure))
+
+
+main()

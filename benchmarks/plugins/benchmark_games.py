@@ -1,0 +1,50 @@
+"""Games that only the benchmarks need. With this folder on the path, they are installed."""
+
+from typing import Any
+
+from turnhall import Game, Options
+from turnhall.games.memory import Memory
+
+LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+
+
+class TicTacToe(Game[Options, int]):
+    """Plainly written, as the peers' are: after each move it looks at all eight lines."""
+
+    name = "tictactoe"
+
+    def setup(self) -> None:
+        self.board: list[int | None] = [None] * 9
+        self.points = [0, 0]
+        self.ask(0)
+
+    def moves(self, seat: int) -> list[int]:
+        return [cell for cell, mark in enumerate(self.board) if mark is None]
+
+    def play(self, seat: int, move: int) -> None:
+        board = self.board
+        board[move] = seat
+        for a, b, c in LINES:
+            if board[a] == board[b] == board[c] == seat:
+                self.points[seat] = 1
+        if self.points[seat] or None not in board:
+            self.finish()
+        else:
+            self.ask(1 - seat)
+
+    def view(self, seat: int | None) -> dict[str, Any]:
+        return {"board": self.board}
+
+    def scores(self) -> list[int]:
+        return self.points
+
+
+class CountedMemory(Memory):
+    """Its view says how many have been made."""
+
+    name = "counted"
+    views = 0
+
+    def view(self, seat: int | None) -> Any:
+        self.views += 1
+        return {"views": self.views, "shown": super().view(seat)}

@@ -1,0 +1,1 @@
+"""One module for each workload. Its `measure` yields the figures."""
