@@ -6,21 +6,37 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts import Accounts
 from turnhall.hall.context import Context
 from turnhall.hall.ladder import Ladder
+from turnhall.hall.legs import Legs
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.players import Player, Session
-from turnhall.hall.room import Room
 from turnhall.hall.tournaments.actions import perform
 from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Pong, Reply
+from turnhall.store.records import OfficeSnapshot, Outcome
 
 
 class Competition:
     def __init__(self, context: Context, lobby: Lobby, accounts: Accounts) -> None:
-        self.tournaments = Tournaments(context, lobby, accounts)
-        self._ladder = Ladder(context, lobby, accounts)
+        self.is_open = False
+        """Whether this node is the office."""
+        self.legs = Legs(lobby, context.peers)
+        self.tournaments = Tournaments(context, lobby, accounts, self.legs)
+        self._ladder = Ladder(context, lobby, accounts, self.legs)
         self._accounts = accounts
         self._lobby = lobby
+
+    def open(self, stored: OfficeSnapshot) -> None:
+        self.is_open = True
+        for tournament in stored.tournaments:
+            self.tournaments.load(*tournament)
+        for room in stored.fixtures:
+            leg = self.legs.add(room)
+            leg.struck = leg.match in stored.struck
+            if leg.fixture.tournament is None:
+                self._ladder.adopt(leg)
+            elif schedule := self.tournaments.schedules.get(leg.fixture.tournament):
+                schedule.adopt(leg)
 
     def handle(self, session: Session, player: Player, request: ask.ContestRequest) -> list[Reply]:
         if isinstance(request, ask.Follow):
@@ -41,26 +57,14 @@ class Competition:
         return [msgspec.structs.replace(tournament.state(), ref=request.ref)]
 
     def sweep(self) -> None:
-        self.tournaments.sweep()
-        self._ladder.sweep(self.tournaments.engages)
+        if self.is_open:
+            self.tournaments.sweep()
+            self._ladder.sweep(self.tournaments.engages)
 
-    # For the lobby.
-
-    def adopt(self, room: Room) -> None:
-        fixture = room.facts.fixture
-        assert fixture is not None
-        if fixture.tournament is None:
-            self._ladder.adopt(room)
-        else:
-            self.tournaments.schedules[fixture.tournament].adopt(room, fixture)
-
-    def match_ended(self, room: Room) -> None:
-        fixture = room.facts.fixture
-        assert fixture is not None
-        if fixture.tournament is None:
-            self._ladder.match_ended(room)
-            assert room.table is not None
-            for player_id in room.table.seats:  # not only its members: one may have left it
-                self.tournaments.offer(self._lobby.players[player_id])
-        else:
-            self.tournaments.schedules[fixture.tournament].match_ended(room, fixture)
+    def settle(self, outcome: Outcome) -> None:
+        leg = self.legs.by_match.pop(outcome.room.match or "")
+        if leg.fixture.tournament is None:
+            for player in self._ladder.settle(leg, outcome):
+                self.tournaments.offer(player)
+        elif (schedule := self.tournaments.schedules.get(leg.fixture.tournament)) and schedule.awaits(leg):
+            schedule.settle(leg, outcome)

@@ -11,6 +11,7 @@ from turnhall.engine.game import GameType
 from turnhall.engine.setup import Lists, Setup
 from turnhall.hall.barrier import Barrier
 from turnhall.hall.figures import Figures
+from turnhall.hall.peers import Peers
 from turnhall.hall.players import Player
 from turnhall.hall.quotas import Quotas
 from turnhall.protocol.replies import Error, Reply, encode_reply
@@ -60,6 +61,7 @@ class Context:
     clock: Callable[[], float]
     figures: Figures
     quotas: Quotas
+    peers: Peers
 
     def check_available(self) -> None:
         if self.barrier.failing or self.barrier.stopping:
@@ -73,6 +75,7 @@ class Context:
     def evict(self, player: Player, why: Error) -> None:
         """Take the player's seats from their connection, which is told why and then closed."""
         if session := player.session:
-            self.send(player, why)
-            self.barrier.then(operator.call, session.on_replaced)
+            if session.on_replaced:
+                self.send(player, why)
+                self.barrier.then(operator.call, session.on_replaced)
             session.player, session.replaced = None, True

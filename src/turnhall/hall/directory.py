@@ -1,6 +1,7 @@
 """What anyone may look up: games, listed rooms and finished matches."""
 
 import asyncio
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from turnhall.engine.replay import Replay, replay_frames
 from turnhall.engine.setup import Setup
 from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
+from turnhall.hall.peers import everywhere, oldest_first
 from turnhall.protocol.replies import RoomInfo
 from turnhall.store.records import MatchRecord, Store
 from turnhall.store.records import MatchSummary as MatchSummary
@@ -47,6 +49,7 @@ class FinishedMatch(MatchSummary, kw_only=True):
 
 class Directory:
     def __init__(self, context: Context, lobby: Lobby, store: Store) -> None:
+        self.peers = context.peers
         self._context = context
         self._lobby = lobby
         self._store = store
@@ -64,7 +67,17 @@ class Directory:
     async def rooms(self, game: str | None, offset: int, limit: int) -> list[RoomInfo]:
         """Listed rooms, the oldest first."""
         self._context.check_available()
-        found = [room.info() for room in islice(self._lobby.listed(game), offset, offset + limit)]
+        return await oldest_first(self.peers, partial(self._listed, game, False), offset, limit)
+
+    async def attended_rooms(self, game: str | None) -> list[RoomInfo]:
+        return await oldest_first(self.peers, partial(self._listed, game, True), 0, limits.ROOMS)
+
+    @everywhere
+    async def _listed(
+        self, game: str | None, attended: bool, start: int, stop: int
+    ) -> list[tuple[float, RoomInfo]]:
+        rooms = islice(self._lobby.listed(game, attended), start, stop)
+        found = [(room.facts.created, room.info()) for room in rooms]
         await self._context.barrier.passed()
         return found
 
@@ -77,7 +90,7 @@ class Directory:
         self._context.check_available()
         table = self._lobby.tables.get(match_id)
         await self._context.barrier.passed()
-        return table.room if table else None
+        return table.room if table else await self.peers.room_of(match_id)
 
     async def replay(self, match_id: str, seat: int | None, start: int) -> Replay | None:
         def build() -> Replay | None:

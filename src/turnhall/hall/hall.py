@@ -17,6 +17,7 @@ from turnhall.hall.allowance import Allowances
 from turnhall.hall.barrier import Barrier
 from turnhall.hall.competition import Competition
 from turnhall.hall.context import Context, Policy
+from turnhall.hall.custody import Custody
 from turnhall.hall.directory import Directory
 from turnhall.hall.fair_clock import FairClock
 from turnhall.hall.figures import Figures
@@ -25,14 +26,15 @@ from turnhall.hall.lobby import Lobby
 from turnhall.hall.logins import Logins
 from turnhall.hall.moderation import Moderation
 from turnhall.hall.office import Office
+from turnhall.hall.peers import Peers
 from turnhall.hall.players import Deliver, Player, Session, Traits
 from turnhall.hall.quotas import Quotas
 from turnhall.hall.table import Table
 from turnhall.hall.tournaments.boards import Boards
 from turnhall.protocol import requests as ask
-from turnhall.protocol.replies import PROTOCOL, Error, Pong, Reply, RoomList, Welcome, encode_reply
+from turnhall.protocol.replies import PROTOCOL, Error, Identity, Pong, Reply, RoomList, Welcome, encode_reply
 from turnhall.protocol.requests import Hello, Move, Ref, Request
-from turnhall.store.records import MatchRecord, Store
+from turnhall.store.records import MatchRecord, PlayerRecord, Snapshot, Store
 
 log = logging.getLogger(__name__)
 
@@ -49,19 +51,21 @@ class Hall:
         store: Store,
         loop: asyncio.AbstractEventLoop,
         clock: FairClock,
+        peers: Peers | None = None,
     ) -> None:
-        snapshot = store.load()
+        snapshot, peers = store.load(), peers or Peers()
         self.figures = Figures()
         self._barrier = Barrier(store, loop, self, snapshot.journal_length, self.figures)
         self._context = Context(
-            policy, self._barrier, loop, clock.now, self.figures, Quotas(policy.rate_limits)
+            policy, self._barrier, loop, clock.now, self.figures, Quotas(policy.rate_limits), peers
         )
         self._allowances = Allowances()
         clock.holds.append(self._barrier.is_stalled)
         self._accounts = Accounts(self._barrier, snapshot.accounts, snapshot.bans)
         self._identities = Identities(snapshot.secret, self._accounts, policy.guest_seconds)
         self._lobby = Lobby(self._context, self.handle)
-        self._competition = self._lobby.referee = Competition(self._context, self._lobby, self._accounts)
+        self._custody = peers.owner = Custody(self._context, self._lobby)
+        self._competition = peers.referee = Competition(self._context, self._lobby, self._accounts)
         tournaments = self._competition.tournaments
         self.directory = Directory(self._context, self._lobby, store)
         self.boards = Boards(self._context, self._lobby, tournaments, store)
@@ -69,10 +73,7 @@ class Hall:
         self.office = Office(self._context, self._lobby, self._identities, self.logins, tournaments, store)
         self.moderation = Moderation(self._context, self._lobby, self.office, tournaments, store)
         self._accounts.on_ban, self._accounts.on_revoked = self._lobby.enforce, self._token_revoked
-        for stored in snapshot.office.tournaments:
-            tournaments.load(*stored)
-        self._lobby.restore(snapshot)
-        tournaments.resume_all()
+        self._take(snapshot)
         self._sweep()
         gauge, lobby = self.figures.gauge, self._lobby
         gauge("rooms", "Open rooms", lambda: len(lobby.rooms))
@@ -82,10 +83,21 @@ class Hall:
         gauge("store_failing", "1 while nothing can be saved", lambda: self._barrier.failing)
         gauge("stalled_seconds", "Time that the clocks have stood still, in all", lambda: clock.lost)
 
+    def _take(self, snapshot: Snapshot) -> None:
+        if snapshot.office:
+            self._competition.open(snapshot.office)
+        self._custody.restore(snapshot)
+        if snapshot.office:
+            self._competition.tournaments.resume_all()
+
     # For gateways.
 
     def connect(
-        self, deliver: Deliver, on_replaced: Callable[[], None], traits: Traits = Traits(), address: str = ""
+        self,
+        deliver: Deliver,
+        on_replaced: Callable[[], None] | None,
+        traits: Traits = Traits(),
+        address: str = "",
     ) -> Session:
         """`on_replaced` is called when a newer connection has taken over, after the error that says so.
 
@@ -166,9 +178,7 @@ class Hall:
             case ask.Ping():
                 self._reply(session, Pong(request.ref))
             case ask.ListRooms():
-                rooms = [room.info() for room in self._lobby.listed(request.game) if room.attended]
-                self._spend(session, len(rooms) // 100)
-                self._reply(session, RoomList(rooms, request.ref))
+                self._list_rooms(session, request)
             case ask.Resign():
                 table, seat = self._seat(session, request.match)
                 table.apply(commands.Leave(seat, "forfeit"))
@@ -191,6 +201,14 @@ class Hall:
                 assert not isinstance(request, Move)
                 room_requests.handle(self._lobby, _player(session), request)
 
+    def _list_rooms(self, session: Session, request: ask.ListRooms) -> None:
+        rooms = [room.info() for room in self._lobby.listed(request.game, attended=True)]
+        self._reply_with_rooms(session, RoomList(rooms, request.ref))
+
+    def _reply_with_rooms(self, session: Session, reply: RoomList) -> None:
+        self._spend(session, len(reply.rooms) // 100)
+        self._reply(session, reply)
+
     def _reply(self, session: Session, reply: Reply) -> None:
         self._barrier.then(session.deliver, encode_reply(reply))
 
@@ -209,6 +227,9 @@ class Hall:
         return table, seat
 
     def _hello(self, session: Session, hello: Hello) -> None:
+        self._welcome(session, self._identify(session, hello))
+
+    def _identify(self, session: Session, hello: Hello) -> PlayerRecord:
         if session.player or session.replaced:
             raise Refused(Code.NOT_ALLOWED, "this connection has said hello already")
         if hello.token is not None:
@@ -220,19 +241,27 @@ class Hall:
         else:
             raise Refused(Code.BAD_MESSAGE, "hello needs a name or a token")
 
-        if record.id not in self._lobby.players and record.id not in self._accounts.by_id:
-            self._context.quotas.guests.check(session.address, len(self._lobby.players))
-            self._context.quotas.guests.add(record.id, session.address)
-
         record.fleeting = session.traits.fleeting
+        session.history, session.token = hello.history, token
+        session.concurrency = min(hello.concurrency, limits.CONCURRENCY)
+        return record
+
+    def _welcome(self, session: Session, record: PlayerRecord, elsewhere: Iterable[str] = ()) -> None:
+        """`elsewhere` are the codes of the player's rooms on other nodes."""
+        if record.id not in self._lobby.players and record.id not in self._accounts.by_id:
+            share = len(self._lobby.players) // self._context.peers.nodes
+            self._context.quotas.guests.check(session.address, share)
+            self._context.quotas.guests.add(record.id, session.address)
         player = self._lobby.player(record)
+        rooms = list(player.rooms | dict.fromkeys(elsewhere))
+        self._reply(session, Welcome(PROTOCOL, Identity(record.id, record.name), session.token, rooms))
+        self._arrive(session, player, record.name)
+
+    def _arrive(self, session: Session, player: Player, name: str) -> None:
         was_away = player.session is None
         self._context.evict(player, Error(Code.REPLACED, "a newer connection has taken your seats"))
-        session.player, player.session, player.name = player, session, record.name
-        session.history, session.token = hello.history, token
+        session.player, player.session, player.name = player, session, name
         player.timeout_leaves = session.traits.timeout_leaves
-        session.concurrency = min(hello.concurrency, limits.CONCURRENCY)
-        self._context.send(player, Welcome(PROTOCOL, player.identity(), token, list(player.rooms)))
         for room in [self._lobby.rooms[code] for code in player.rooms]:
             room.update_viewers()
             room.show(player)

@@ -12,16 +12,17 @@ from turnhall.engine.rng import Rng
 from turnhall.engine.setup import seat_counts, usual_seats
 from turnhall.hall.accounts import Accounts
 from turnhall.hall.context import Context
+from turnhall.hall.legs import Leg, Legs
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.players import Player
-from turnhall.hall.room import Room
-from turnhall.store.records import FixtureRecord
+from turnhall.store.records import FixtureRecord, Outcome
 
 log = logging.getLogger(__name__)
 
 
 class Ladder:
-    def __init__(self, context: Context, lobby: Lobby, accounts: Accounts) -> None:
+    def __init__(self, context: Context, lobby: Lobby, accounts: Accounts, legs: Legs) -> None:
+        self._legs = legs
         self._context = context
         self._lobby = lobby
         self._accounts = accounts
@@ -62,18 +63,21 @@ class Ladder:
         ratings = [self._accounts.rating(player.id, game) for player in players]
         for table in ladder_tables(ratings, seats, self._rng):
             seated = [players[index] for index in table]
-            self._lobby.open_fixture(game, "Ladder", rules.contest_options, seated, FixtureRecord())
+            leg = self._legs.plan(game, "Ladder", rules.contest_options, seated, FixtureRecord())
+            self.adopt(leg)
+            self._legs.begin(leg)
         return True
 
-    def adopt(self, room: Room) -> None:
-        assert room.table is not None
-        for player_id in room.table.seats:
+    def adopt(self, leg: Leg) -> None:
+        for player_id in leg.player_ids:
             self._lobby.player(self._accounts.by_id[player_id].player).load += 1
 
-    def match_ended(self, room: Room) -> None:
-        assert room.table is not None
-        result = room.table.match.result
-        for player_id in room.table.seats:
-            self._lobby.players[player_id].load -= 1
-        if result and result.ending != "aborted":
-            self._accounts.rate(room.facts.game, list(room.table.seats), result.ranks)
+    def settle(self, leg: Leg, outcome: Outcome) -> list[Player]:
+        """Returns those who have a place free again."""
+        players = [self._lobby.players[player_id] for player_id in leg.player_ids]
+        for player in players:
+            player.load -= 1
+            self._lobby.forget_if_idle(player)
+        if outcome.result and outcome.result.ending != "aborted":
+            self._accounts.rate(leg.room.game, outcome.players, outcome.result.ranks)
+        return players

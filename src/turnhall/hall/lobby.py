@@ -3,52 +3,37 @@
 import logging
 import secrets
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import count
-from typing import Any, Protocol
 
 from turnhall import limits
 from turnhall.catalog import find_game
-from turnhall.engine.commands import Abandon, Abort
-from turnhall.engine.errors import Code, GameFault, Refused
+from turnhall.engine.commands import Abort
+from turnhall.engine.errors import Code, Refused
 from turnhall.engine.offline import house_bots
 from turnhall.engine.options import parse_options
 from turnhall.engine.setup import check_seats, usual_seats
 from turnhall.hall.bans import refusal_for
+from turnhall.hall.codes import as_code
 from turnhall.hall.context import Context
 from turnhall.hall.credentials import hash_room_password
 from turnhall.hall.house import Handle, House
 from turnhall.hall.players import Player
-from turnhall.hall.recovery import aborted_record, rebuild_match
 from turnhall.hall.room import Asker, Membership, Room
 from turnhall.hall.table import Table
 from turnhall.hall.text import clean_line
 from turnhall.protocol.replies import Error, Parting
 from turnhall.protocol.requests import Create, Enter, Ref
-from turnhall.store.records import BanRecord, FixtureRecord, MatchRecord, PlayerRecord, RoomRecord, Snapshot
+from turnhall.store.records import BanRecord, PlayerRecord, RoomRecord
 
 log = logging.getLogger(__name__)
 
-# No vowels, so that no code spells a word, and no digit that looks like a letter.
-CODE_ALPHABET = "BCDFGHJKLMNPQRSTVWXZ34679"
-CODE_LENGTH = 5
 HOST_GRACE_SECONDS = 60
 WALK_IN_SECONDS = {False: 10, True: 30}
 """How long a walk-in room keeps an absent member between matches, by whether it has a host."""
 
 
-class Referee(Protocol):
-    """Whoever arranges rated matches."""
-
-    def adopt(self, room: Room) -> None:
-        """The room's match is about to begin, or to go on after a restart."""
-
-    def match_ended(self, room: Room) -> None: ...
-
-
 class Lobby:
-    referee: Referee
-
     def __init__(self, context: Context, handle: Handle) -> None:
         self.rooms: dict[str, Room] = {}
         self.tables: dict[str, Table] = {}
@@ -98,27 +83,25 @@ class Lobby:
                     room.announce()
             self._context.barrier.trim_journal()
 
-    def shut(self, code: str) -> None:
+    def shut(self, room: Room) -> None:
         """At an organiser's word."""
-        room = self.find(code)
         if room.facts.fixture and room.facts.fixture.tournament:
             raise Refused(Code.NOT_ALLOWED, "that is a tournament's room; void its match instead")
         if room.playing:
             room.playing.apply(Abort("an organiser closed the room"))
         if not room.closed:
-            self._close(room)
+            self.close(room)
 
     def find(self, code: str) -> Room:
-        room = self.rooms.get(code) or self.rooms.get(code.strip().upper())
+        room = self.rooms.get(code) or self.rooms.get(as_code(code))
         if room is None:
             raise Refused(Code.NO_SUCH_ROOM, f"there is no room {code!r:.20}")
         return room
 
-    def listed(self, game: str | None) -> Iterator[Room]:
+    def listed(self, game: str | None, attended: bool) -> Iterator[Room]:
         """The oldest first."""
-        return (
-            room for room in self.rooms.values() if not room.facts.private and game in (None, room.facts.game)
-        )
+        rooms = (room for room in self.rooms.values() if not room.facts.private)
+        return (room for room in rooms if game in (None, room.facts.game) and (not attended or room.attended))
 
     def create(self, player: Player, request: Create) -> None:
         self._open_for(player, request).admit(player, (player, request.ref))
@@ -129,7 +112,7 @@ class Lobby:
         now = self._context.clock()
         for idle in [room for room in self._walk_ins.values() if room.rules is rules and not room.playing]:
             if all(person.away_for(now) >= WALK_IN_SECONDS[idle.hosted] for person in idle.people):
-                self._close(idle)  # it was kept for its members only until somebody else wanted it
+                self.close(idle)  # it was kept for its members only until somebody else wanted it
         rooms = [room for room in self._walk_ins.values() if room.rules is rules]
         current = [room for room in rooms if plan.hosted or room.playing or not room.facts.played]
         open_to_player = (
@@ -155,28 +138,10 @@ class Lobby:
         for _ in range(min(plan.house_bots, room.capacity - 1)):
             self.add_bot(room, "strong", (player, None))
 
-    def open_fixture(
-        self, game: str, name: str, options: Mapping[str, Any], players: list[Player], fixture: FixtureRecord
-    ) -> Room:
-        """Begin one rated match between these players, in this order of seats."""
-        room = self._open(Create(game, len(players), dict(options), name, private=True))
-        room.facts.fixture = fixture
-        for player in players:
-            room.members[player.id] = Membership(player, ready=True)
-            player.rooms[room.code] = None
-        try:
-            table = room.deal()
-        except GameFault:
-            self._close(room)
-            raise
-        self.referee.adopt(room)
-        table.begin()
-        return room
-
     def _match_ended(self, room: Room) -> None:
         if room.facts.fixture:
-            self._close(room)
-            self.referee.match_ended(room)
+            self.close(room)
+            self._context.peers.report(room.outcome())
         else:
             self._close_if_deserted(room)
 
@@ -194,11 +159,11 @@ class Lobby:
         quotas, address = self._context.quotas, player.session.address if player.session else ""
         quotas.check_one_more_room(player)
         quotas.rooms.check(address, len(self.rooms))
-        room = self._open(request, walk_in)
+        room = self.open(self.new_record(request, walk_in))
         quotas.rooms.add(room.code, address)
         return room
 
-    def _open(self, request: Create, walk_in: bool = False) -> Room:
+    def new_record(self, request: Create, walk_in: bool = False) -> RoomRecord:
         rules = find_game(self._context.policy.games, request.game)
         options = parse_options(rules.options_type, request.options or {})
         seats = request.seats
@@ -206,8 +171,9 @@ class Lobby:
             check_seats(rules, options, seats)
         elif request.auto_start:
             seats = usual_seats(rules, options)
-        code = self._new_code()
-        record = RoomRecord(
+        while (code := self._context.peers.new_code()) in self.rooms:
+            pass
+        return RoomRecord(
             code=code,
             game=rules.name,
             name=clean_line(request.name or code, "a room's name", limits.ROOM_NAME_CHARACTERS),
@@ -219,19 +185,18 @@ class Lobby:
             auto_start=request.auto_start,
             walk_in=walk_in,
         )
-        return self._register(Room(self._context, record, self.tables, self._match_ended))
 
-    def _register(self, room: Room) -> Room:
-        self.rooms[room.code] = room
+    def open(self, record: RoomRecord) -> Room:
+        """With the record's members in it, who are yet to be told."""
+        room = self.rooms[record.code] = Room(self._context, record, self.tables, self._match_ended)
         if room.walk_in:
             self._walk_ins[room.code] = room
+        for stored in record.members:
+            who = stored.player
+            player = self._house.new_bot(room.rules, who) if who.bot else self.player(who)
+            player.rooms[room.code] = None
+            room.members[player.id] = Membership(player, stored.ready, stored.rematch)
         return room
-
-    def _new_code(self) -> str:
-        while True:
-            code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
-            if code not in self.rooms:
-                return code
 
     def add_bot(self, room: Room, level: str, asker: Asker) -> None:
         levels = house_bots(room.rules)
@@ -250,9 +215,9 @@ class Lobby:
     def _close_if_deserted(self, room: Room) -> None:
         """House bots do not keep a room open."""
         if not (room.closed or room.facts.fixture or room.people):
-            self._close(room)
+            self.close(room)
 
-    def _close(self, room: Room) -> None:
+    def close(self, room: Room) -> None:
         room.close()
         del self.rooms[room.code]
         self._walk_ins.pop(room.code, None)
@@ -270,7 +235,7 @@ class Lobby:
             brief = min(WALK_IN_SECONDS[room.hosted], patience) if room.walk_in else patience
             away = {person: person.away_for(now) for person in room.people}
             if min(away.values()) >= (patience if room.hosted else brief) and not room.ends_by_silence:
-                self._close(room)
+                self.close(room)
                 continue
             if not room.playing and min(away.values()) < brief:
                 for person in [person for person in away if away[person] >= brief]:
@@ -284,41 +249,6 @@ class Lobby:
 
     def _rooms_with_absentees(self) -> list[str]:
         return [code for player in self.players.values() if player.session is None for code in player.rooms]
-
-    def restore(self, snapshot: Snapshot) -> None:
-        matches = dict(snapshot.matches)
-        for record in sorted(snapshot.rooms, key=lambda record: record.created):
-            try:
-                room = Room(self._context, record, self.tables, self._match_ended)
-            except Exception as error:
-                log.warning("Room %s is closed, as %s cannot be set up: %r", record.code, record.game, error)
-                self._context.barrier.save_room(record.code, lambda: None)
-            else:
-                self._reopen(room, matches.pop(record.match or "", None))
-        for orphan in matches.values():
-            if orphan.summary.result is None:
-                self._context.barrier.save_match(aborted_record(orphan, "its game cannot be set up"))
-
-    def _reopen(self, room: Room, last: MatchRecord | None) -> None:
-        self._register(room)
-        for stored in room.facts.members:
-            record = stored.player
-            player = self._house.new_bot(room.rules, record) if record.bot else self.player(record)
-            player.rooms[room.code] = None
-            room.members[player.id] = Membership(player, stored.ready, stored.rematch)
-        if last is not None:
-            table = room.set_table(rebuild_match(room.rules, last, self._context.clock()), last)
-            if room.facts.fixture:
-                self.referee.adopt(room)
-            for member in room.members.values():
-                if member.player.bot:
-                    room.show(member.player)
-            table.resume()
-        lost = [person for person in room.people if person.fleeting]
-        if room.playing and any(person.id in room.playing.seats for person in lost):
-            room.playing.apply(Abandon())
-        for person in lost:
-            self.remove(room, person, "absent")
 
 
 def _unique_name(stem: str, room: Room | None) -> str:

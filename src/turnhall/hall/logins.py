@@ -16,6 +16,7 @@ from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts import Accounts, name_key, new_account_id
 from turnhall.hall.context import Context
+from turnhall.hall.peers import at_office
 from turnhall.hall.text import clean_line
 from turnhall.store.records import AccountRecord
 
@@ -26,6 +27,7 @@ _REGISTRATIONS = parse(limits.REGISTRATIONS_FROM_ONE_ADDRESS)
 
 class Logins:
     def __init__(self, context: Context, accounts: Accounts) -> None:
+        self.peers = context.peers
         self._context = context
         self._accounts = accounts
         # OWASP's first argon2id profile: a class that logs in at once waits seconds, not minutes.
@@ -34,6 +36,7 @@ class Logins:
         self._one_at_a_time = asyncio.Lock()
         self._throttle = FixedWindowRateLimiter(MemoryStorage())
 
+    @at_office
     async def register(
         self, username: str, password: str, firstname: str, lastname: str, address: str
     ) -> AccountRecord:
@@ -60,6 +63,7 @@ class Logins:
             raise Refused(Code.BAD_MESSAGE, f"a password must have {allowed} characters")
         return await asyncio.wrap_future(self._thread.submit(self._hasher.hash, _normal(password)))
 
+    @at_office
     async def log_in(self, username: str, password: str, address: str) -> AccountRecord:
         name = name_key(username[: 8 * limits.NAME_CHARACTERS])
         account = self._accounts.named(username)

@@ -4,16 +4,20 @@ import asyncio
 import logging
 import re
 import time
+from functools import partial
+from itertools import islice
 
 import msgspec
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts import name_key
+from turnhall.hall.codes import as_code
 from turnhall.hall.context import Context
 from turnhall.hall.erasure import erase_from_acts, erase_from_match, erase_from_tournament, erased_name
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.office import Account, Office
+from turnhall.hall.peers import at_office, everywhere, oldest_first
 from turnhall.hall.text import clean_line
 from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.protocol.replies import RoomState
@@ -34,6 +38,7 @@ class Moderation:
     def __init__(
         self, context: Context, lobby: Lobby, office: Office, tournaments: Tournaments, store: Store
     ) -> None:
+        self.peers = context.peers
         self._context = context
         self._lobby = lobby
         self._office = office
@@ -44,18 +49,33 @@ class Moderation:
     async def rooms(self, asker: Account, game: str | None, offset: int, limit: int) -> list[RoomState]:
         """Private ones too, the oldest first."""
         self._office.begin(asker)
-        rooms = [room for room in self._lobby.rooms.values() if game in (None, room.facts.game)]
-        return await self._office.saved([room.state() for room in rooms[offset : offset + limit]])
+        return await oldest_first(self.peers, partial(self._rooms, game), offset, limit)
+
+    @everywhere
+    async def _rooms(self, game: str | None, start: int, stop: int) -> list[tuple[float, RoomState]]:
+        rooms = (room for room in self._lobby.rooms.values() if game in (None, room.facts.game))
+        return await self._office.saved([(r.facts.created, r.state()) for r in islice(rooms, start, stop)])
 
     async def close_room(self, asker: Account, code: str) -> None:
         self._office.begin(asker)
-        self._lobby.shut(code)
+        if not await self._shut(as_code(code)):
+            raise Refused(Code.NO_SUCH_ROOM, f"there is no room {code!r:.20}")
         await self._done(asker, "close a room")
 
+    @everywhere
+    async def _shut(self, code: str) -> list[str]:
+        if code not in self._lobby.rooms:
+            return []
+        self._context.check_available()
+        self._lobby.shut(self._lobby.rooms[code])
+        return await self._office.saved([code])
+
+    @at_office
     async def bans(self, asker: Account) -> list[BanRecord]:
         self._office.begin(asker)
         return await self._office.saved([ban for ban in self._accounts.bans.by_id.values() if not ban.erased])
 
+    @at_office
     async def ban(self, asker: Account, who: str, reason: str, with_address: bool) -> BanRecord:
         self._office.begin(asker)
         player = self._find(who, asker)
@@ -70,6 +90,7 @@ class Moderation:
         await self._done(asker, "ban", player.id)
         return ban
 
+    @at_office
     async def lift_ban(self, asker: Account, who: str) -> None:
         self._office.begin(asker)
         player = self._find(who, asker)
@@ -79,6 +100,7 @@ class Moderation:
         self._accounts.save_ban(BanRecord(PlayerRecord(player.id, ""), time.time(), lifted=True))
         await self._done(asker, "lift a ban", player.id)
 
+    @at_office
     async def erase(self, asker: Account, who: str) -> Erased:
         """The account goes last, so that an erasure that a crash cut short can be asked for again."""
         self._office.begin(asker)
@@ -86,6 +108,7 @@ class Moderation:
         nameless = PlayerRecord(player.id, erased_name(player.id))
         self._accounts.save_ban(BanRecord(nameless, time.time(), erased=True))
         await self._office.saved(None)
+        await self.peers.spread_accounts()  # so that every match that is left to rewrite has been stored
         erased = Erased(await self._erase_from_matches(player.id), 0)
         if player.id in self._accounts.by_id:
             erased.tournaments = await self._erase_from_tournaments(player)

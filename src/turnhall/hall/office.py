@@ -19,6 +19,7 @@ from turnhall.hall.enrolment import Enrolled, import_roster
 from turnhall.hall.identity import Identities
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.logins import Logins
+from turnhall.hall.peers import at_office
 from turnhall.hall.roster import parse_roster
 from turnhall.hall.tournaments.actions import perform
 from turnhall.hall.tournaments.registry import Tournaments
@@ -62,6 +63,7 @@ class Office:
         self.operator_token = BOT_TOKEN_PREFIX + secrets.token_hex(24)
         """An organiser's powers until the server stops, for whoever can read its data folder."""
         self.login_token = identities.login_token
+        self.peers = context.peers
         self._context = context
         self._lobby = lobby
         self._identities = identities
@@ -93,6 +95,7 @@ class Office:
             account.id, *names, account.organiser, bool(account.token), connected, account.ratings
         )
 
+    @at_office
     async def accounts(self, asker: Account) -> list[AccountInfo]:
         self.begin(asker)
         kept = (
@@ -102,6 +105,7 @@ class Office:
         )
         return await self.saved([self.describe(account) for account in kept])
 
+    @at_office
     async def make_organiser(self, asker: Account, name: str, password: str | None, existing: bool) -> str:
         """Returns the account's new token. Anyone may have registered the name, so `existing` must say so."""
         self.begin(asker)
@@ -113,25 +117,30 @@ class Office:
         account = msgspec.structs.replace(account, organiser=True, password=hashed or account.password)
         return await self.saved(self._accounts.issue_token(account))
 
+    @at_office
     async def import_roster(self, asker: Account, text: str, pseudonyms: bool) -> list[Enrolled]:
         self.begin(asker)
         rows = await asyncio.to_thread(parse_roster, text)
         return await self.saved(import_roster(self._accounts, rows, pseudonyms))
 
+    @at_office
     async def reissue_token(self, asker: Account, name: str) -> str:
         account = self._own_or_organised(asker, name)
         return await self.saved(self._accounts.issue_token(account))
 
+    @at_office
     async def revoke_token(self, asker: Account, name: str) -> None:
         account = self._own_or_organised(asker, name)
         await self.saved(self._accounts.save(msgspec.structs.replace(account, token=None)))
 
+    @at_office
     async def create_tournament(self, asker: Account, terms: Terms) -> TournamentState:
         self._context.check_available()
-        if terms.join and asker is _OPERATOR:
+        if terms.join and asker == _OPERATOR:
             raise Refused(Code.NOT_ALLOWED, "the operator has no account to join with")
         return await self.saved(self._tournaments.create(asker, terms).state())
 
+    @at_office
     async def act(
         self, asker: Account, tournament_id: str, action: Action, given: Particulars
     ) -> TournamentState:

@@ -41,13 +41,14 @@ class Session:
     )
 
     def __init__(
-        self, deliver: Deliver, on_replaced: Callable[[], None], traits: Traits, address: str = ""
+        self, deliver: Deliver, on_replaced: Callable[[], None] | None, traits: Traits, address: str = ""
     ) -> None:
         self.address = address
         self.allowance: Allowance | None = None
         """None if it is never throttled."""
         self.traits = traits
         self.on_replaced = on_replaced
+        """None if the connection is another node's to end."""
         self.deliver = deliver
         self.player: Player | None = None
         self.replaced = False

@@ -13,18 +13,20 @@ from typing import Any
 import msgspec
 
 from turnhall import limits
+from turnhall.contest.conduct import conduct_of
 from turnhall.engine import commands
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.match import Match
 from turnhall.engine.options import parse_options
 from turnhall.engine.setup import check_seats, new_setup, plain_options, seat_counts
+from turnhall.hall.codes import new_match_id
 from turnhall.hall.context import Context
 from turnhall.hall.credentials import room_password_fits
 from turnhall.hall.players import Player
 from turnhall.hall.table import Table
 from turnhall.protocol.replies import Left, Member, Parting, Reply, RoomInfo, RoomState, encode_reply
 from turnhall.protocol.requests import Ref
-from turnhall.store.records import MatchRecord, MatchSummary, MemberRecord, RoomRecord
+from turnhall.store.records import MatchRecord, MatchSummary, MemberRecord, Outcome, RoomRecord
 
 Asker = tuple[Player, Ref]
 """Who asked for a change, and the `ref` that their copy of the answer carries."""
@@ -128,6 +130,13 @@ class Room:
         members = [MemberRecord(m.player.record(), m.ready, m.rematch) for m in self.members.values()]
         return msgspec.structs.replace(self.facts, members=members)
 
+    def outcome(self) -> Outcome:
+        """Of a rated room, once it is closed."""
+        if (table := self.table) is None:
+            return Outcome(self.facts)
+        conduct = conduct_of(table.match.log.entries(), len(table.seats), table.illegal)
+        return Outcome(self.facts, list(table.seats), table.match.result, conduct)
+
     # Telling and storing.
 
     def tell_all(self, reply: Reply, but: Player | None = None) -> None:
@@ -150,6 +159,11 @@ class Room:
         """Bring one viewer up to date."""
         self._context.send(player, msgspec.structs.replace(self.state(), ref=ref))
         self._show_match(player)
+
+    def show_members(self) -> None:
+        for member in self.members.values():
+            if member.player.session:
+                self.show(member.player)
 
     def _show_match(self, player: Player) -> None:
         # A seat also gets the end of its last match, which it may have missed.
@@ -215,10 +229,13 @@ class Room:
             self._check_entry(player, password)
             if len(self.watchers) >= limits.WATCHERS:
                 raise Refused(Code.OVER_LIMIT, f"a room has at most {limits.WATCHERS} watchers")
-            self.watchers[player.id] = player
-            player.rooms[self.code] = None
-            self.update_viewers()
+            self.add_watcher(player)
         self.show(player, ref)
+
+    def add_watcher(self, player: Player) -> None:
+        self.watchers[player.id] = player
+        player.rooms[self.code] = None
+        self.update_viewers()
 
     def _check_entry(self, player: Player, password: str | None) -> None:
         if player.operator:
@@ -318,16 +335,16 @@ class Room:
     # Matches.
 
     def _begin_match(self, asker: Asker | None = None) -> None:
-        self.deal(asker).begin()
+        self.deal(new_match_id(), asker).begin()
 
-    def deal(self, asker: Asker | None = None) -> Table:
+    def deal(self, match_id: str, asker: Asker | None = None) -> Table:
         """Seat the members at a new table, which is yet to begin."""
         self._cancel_start()
         facts, players = self.facts, [member.player.record() for member in self.members.values()]
         first = facts.played % len(players)
         lists = self._context.policy.lists.get(facts.game, {})
         setup = new_setup(self.rules, self._options, len(players), secrets.token_hex(32), lists)
-        summary = MatchSummary(_new_match_id(), facts.game, players[first:] + players[:first], time.time())
+        summary = MatchSummary(match_id, facts.game, players[first:] + players[:first], time.time())
         record = MatchRecord(summary, self.code, not facts.private and facts.password is None, setup)
         if facts.fixture:
             summary.tournament, record.listed, record.illegal = (
@@ -353,8 +370,3 @@ class Room:
     def _match_ended(self, table: Table) -> None:
         del self._tables[table.id]
         self._on_match_end(self)
-
-
-def _new_match_id() -> str:
-    """Unguessable, as it is a private replay's link. The time in front keeps the store's index compact."""
-    return f"{int(time.time()):08x}{secrets.token_hex(8)}"

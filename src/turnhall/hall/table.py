@@ -106,10 +106,11 @@ class Table:
             self._report_fault()
         self._publish(now)
 
-    def resume(self) -> None:
+    def resume(self, show_viewers: Callable[[], None]) -> None:
         """Carry on from a replayed log. Nobody can tell which events arrived before, so none is resent."""
         for feed in self._feeds:
             feed.skip_events()
+        show_viewers()
         self._publish(self._clock())
 
     def apply(self, command: Command) -> None:

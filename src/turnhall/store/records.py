@@ -9,8 +9,9 @@ from typing import Any, Literal, Protocol
 
 import msgspec
 
-from turnhall.contest.model import Plan, Step
+from turnhall.contest.model import Conduct, Plan, Step
 from turnhall.contest.ratings import Rating
+from turnhall.engine.commands import Abort, Departure, Pause, Resume
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
 
@@ -60,6 +61,27 @@ class RoomRecord(msgspec.Struct, omit_defaults=True):
     match: str | None = None
     walk_in: bool = False
     fixture: FixtureRecord | None = None
+
+
+class Unseat(msgspec.Struct, tag="unseat", array_like=True):
+    player: str
+    reason: Departure
+
+
+class Ruling(msgspec.Struct):
+    """The office's word to the owner of a rated match."""
+
+    match: str
+    command: Pause | Resume | Abort | Unseat
+
+
+class Outcome(msgspec.Struct):
+    """The owner's word to the office. Its lists are by seat, and empty if the match could not be dealt."""
+
+    room: RoomRecord
+    players: list[str] = []
+    result: Result | None = None
+    conduct: list[Conduct] = []
 
 
 class MatchSummary(msgspec.Struct, omit_defaults=True):
@@ -164,6 +186,19 @@ JournalEntry = tuple[str, int, msgspec.Raw]
 """A match's id, a position in its log, and the entry. The position makes a repeated write harmless."""
 
 
+class Mail(msgspec.Struct):
+    """What passes between the nodes of a cluster through its store, and so arrives exactly once."""
+
+    placed: list[RoomRecord] = []
+    """Rated rooms, for any node to take."""
+    rulings: list[Ruling] = []
+    outcomes: list[Outcome] = []
+    obeyed: list[int] = []
+    """The numbers of rulings."""
+    settled: list[str] = []
+    """The matches whose outcomes have been counted."""
+
+
 class Changes(msgspec.Struct):
     """One commit: all of it lasts, or none."""
 
@@ -179,24 +214,31 @@ class Changes(msgspec.Struct):
     """Whether `matches` has the whole log of every live match that the journal mentions."""
     scrub: bool = False
     """Whether to get rid of old copies of what has been overwritten, as far as the store can."""
+    mail: Mail | None = None
 
 
 class OfficeSnapshot(msgspec.Struct):
     tournaments: list[StoredTournament]
     """Those that are not over."""
     fixtures: list[RoomRecord]
-    """The rooms of rated matches."""
+    """The rooms of the rated matches that are yet to be counted."""
+    struck: list[str] = []
+    """The ids of those that are not to count."""
 
 
 class Snapshot(msgspec.Struct):
+    """What has become a node's own since it last asked, which for one that is alone is everything."""
+
     secret: str
     accounts: list[AccountRecord]
     bans: list[BanRecord]
     rooms: list[RoomRecord]
     matches: dict[str, MatchRecord]
     """The live matches, and each room's last finished one."""
-    office: OfficeSnapshot
-    journal_length: int
+    office: OfficeSnapshot | None
+    journal_length: int = 0
+    rulings: dict[int, Ruling] = {}
+    outcomes: list[Outcome] = []
 
 
 class Store(Protocol):

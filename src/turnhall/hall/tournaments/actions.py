@@ -114,10 +114,10 @@ class _Act:
 
     def void(self) -> None:
         given = self.given
-        for room in self.schedule.rooms():
-            if room.table and room.table.id == given.match and room.facts.fixture:
+        for under_way in self.schedule.running_legs():
+            if under_way.match == given.match:
                 self.tournament.note(self.by, "void", self._because(f"match {given.match}, as it ran"))
-                self.schedule.strike(room.facts.fixture.pairing, "an organiser voided the match")
+                self.schedule.strike(under_way.fixture.pairing, "an organiser voided the match")
                 return
         counted = self._counted_legs()
         played = self._named_leg([played for played, _ in counted])
@@ -130,7 +130,7 @@ class _Act:
                 for entrant, (_, _, gain) in zip(leg.seating, entry.ratings, strict=False):
                     self.registry.accounts.take_back(self.record.game, self.record.entrants[entrant].id, gain)
         running = self.schedule.active.get(played.pairing)
-        if running and running.facts.fixture and running.facts.fixture.leg >= self.record.plan.best_of:
+        if running and running.fixture.leg >= self.record.plan.best_of:
             self.schedule.strike(played.pairing, "an organiser voided an earlier match")
         self._carry_on("void")
 
@@ -170,7 +170,7 @@ class _Act:
             tournament.change(act, player, **changes)
             return
         tournament.note(self.by, act, self._because(player.name), Withdrawn(number, act == "disqualify"))
-        self.schedule.unseat(number, "kicked" if act == "disqualify" else "left")
+        self.schedule.unseat([number], "kicked" if act == "disqualify" else "left")
         self._carry_on(act, player)
 
     def _carry_on(self, news: str, about: PlayerRecord | None = None) -> None:

@@ -6,6 +6,7 @@ and is the same for one that is running and one that ended last term.
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -16,6 +17,7 @@ from turnhall.contest.reports import match_rows, standing_rows
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
+from turnhall.hall.peers import at_office
 from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.hall.tournaments.tournament import rebuild_contest, tournament_state
 from turnhall.protocol.replies import TournamentState
@@ -85,6 +87,7 @@ class RatingRow(msgspec.Struct):
 
 class Boards:
     def __init__(self, context: Context, lobby: Lobby, tournaments: Tournaments, store: Store) -> None:
+        self.peers = context.peers
         self._context = context
         self._lobby = lobby
         self._tournaments = tournaments
@@ -99,17 +102,20 @@ class Boards:
         board = await self._read(tournament_id, lambda record, log: self._board(record, log, asker))
         players = (self._lobby.players.get(entrant.id) for entrant in board.tournament.entrants)
         board.connected = [player.id for player in players if player and player.session]
+        with suppress(Refused):  # the office is away, and the rest is worth showing
+            board.live = await self._live(tournament_id)
+        return board
+
+    @at_office
+    async def _live(self, tournament_id: str) -> list[LiveMatch]:
+        live, players = [], self._lobby.players
         if schedule := self._tournaments.schedules.get(tournament_id):
-            board.live = [
-                LiveMatch(
-                    room.table.id, room.code, pairing, [player.name for player in room.table.seating.players]
-                )
-                for pairing, room in schedule.active.items()
-                if room and room.table
-            ]
+            for leg in schedule.running_legs():
+                names = [players[player_id].name for player_id in leg.player_ids]
+                live.append(LiveMatch(leg.match, leg.room.code, leg.fixture.pairing, names))
         if not self._context.barrier.failing:
             await self._context.barrier.passed()
-        return board
+        return live
 
     async def standings(
         self, tournament_id: str, asker: AccountRecord | None, form: Callable[[list[Row]], T]
@@ -157,6 +163,7 @@ class Boards:
         """For each entrant, the mean and deviation after their rated matches, thinned out evenly."""
         return await self._read(tournament_id, _rating_chart)
 
+    @at_office
     async def ratings(self, game: str, limit: int) -> list[RatingRow]:
         self._context.check_available()
         rows, accounts = [], self._tournaments.accounts

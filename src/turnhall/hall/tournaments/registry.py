@@ -14,6 +14,7 @@ from turnhall.engine.options import parse_options
 from turnhall.engine.setup import check_seats, plain_options, seat_counts, usual_seats
 from turnhall.hall.accounts import CLOCK_NAME, Accounts
 from turnhall.hall.context import Context
+from turnhall.hall.legs import Legs
 from turnhall.hall.lobby import HOST_GRACE_SECONDS, Lobby
 from turnhall.hall.players import Player
 from turnhall.hall.text import clean_line
@@ -29,7 +30,7 @@ _CLOCK = PlayerRecord("", CLOCK_NAME)
 
 
 class Tournaments:
-    def __init__(self, context: Context, lobby: Lobby, accounts: Accounts) -> None:
+    def __init__(self, context: Context, lobby: Lobby, accounts: Accounts, legs: Legs) -> None:
         self.by_id: dict[str, Tournament] = {}
         """Those that are not over, and for a moment those that have just ended or been recalled."""
         self.schedules: dict[str, Schedule] = {}
@@ -37,6 +38,7 @@ class Tournaments:
         self.accounts = accounts
         self._context = context
         self._lobby = lobby
+        self._legs = legs
 
     def find(self, tournament_id: str) -> Tournament:
         if tournament_id not in self.by_id:
@@ -91,7 +93,7 @@ class Tournaments:
         self._schedule(tournament).advance()
 
     def _schedule(self, tournament: Tournament) -> Schedule:
-        schedule = Schedule(self._context, self._lobby, self.accounts, tournament, self)
+        schedule = Schedule(self._context, self._lobby, self.accounts, self._legs, tournament, self)
         self.schedules[tournament.id] = schedule
         return schedule
 

@@ -1,7 +1,7 @@
 """Turns a started tournament's open pairings into matches, and their ends into results.
 
 - A pairing holds one of each entrant's places from its first leg to its last, so a series is not interleaved.
-- A result is logged within the call that ends its match, so both are in one commit.
+- A result is logged within the call that brings its outcome, so both are in one commit.
 - Everything else here can be worked out again after a restart, and is not stored.
 """
 
@@ -9,23 +9,21 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable
 from typing import Protocol
 
-from turnhall.contest.conduct import conduct_of
 from turnhall.contest.contest import walkover
 from turnhall.contest.model import Fixture, Played
 from turnhall.contest.standings import standings
-from turnhall.engine.commands import Abort, Command, Departure
+from turnhall.engine.commands import Departure, Pause, Resume
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.hall.accounts import Accounts
 from turnhall.hall.context import Context
+from turnhall.hall.legs import Leg, Legs
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.players import Player
-from turnhall.hall.room import Room
 from turnhall.hall.tournaments.tournament import Tournament
-from turnhall.store.records import FixtureRecord
+from turnhall.store.records import FixtureRecord, Outcome
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +46,7 @@ class Schedule:
         context: Context,
         lobby: Lobby,
         accounts: Accounts,
+        legs: Legs,
         tournament: Tournament,
         others: Others,
     ) -> None:
@@ -56,11 +55,12 @@ class Schedule:
         self.contest = tournament.contest
         self.players = [lobby.player(entrant) for entrant in tournament.record.entrants]
         self.numbers = {player.id: number for number, player in enumerate(self.players)}
-        self.active: dict[int, Room | None] = {}
-        """The pairings that hold places, each with the room of its running leg."""
+        self.active: dict[int, Leg | None] = {}
+        """The pairings that hold places, each with its running leg."""
         self._context = context
         self._lobby = lobby
         self._accounts = accounts
+        self._legs = legs
         self._others = others
         self._waiting: list[dict[int, None]] = [{} for _ in self.players]  # by entrant, in order of play
         self._absent: set[int] = set()
@@ -122,8 +122,7 @@ class Schedule:
             for n, player in enumerate(self.players)
             if min(player.away_for(now), now - self._since) >= patience
         }
-        for entrant in away:
-            self.unseat(entrant, "timeout")
+        self.unseat(away, "timeout")
         away.update(n for n in range(len(self.players)) if self._silent(n))
         if self.active or self._gave_way:
             return
@@ -145,72 +144,64 @@ class Schedule:
         if gave_way and not self._gave_way:
             self.advance()
 
-    def adopt(self, room: Room, fixture: FixtureRecord) -> None:
+    def adopt(self, leg: Leg) -> None:
+        fixture = leg.fixture
         if fixture.pairing not in self.active:
             self._hold(fixture.pairing)
-        self.active[fixture.pairing] = room
-        assert room.table is not None
-        self.tournament.tell_of_pairing(fixture.pairing, fixture.leg, "playing", room.table.id, room.code)
+        self.active[fixture.pairing] = leg
+        self.tournament.tell_of_pairing(fixture.pairing, fixture.leg, "playing", leg.match, leg.room.code)
 
-    def match_ended(self, room: Room, fixture: FixtureRecord) -> None:
-        table = room.table
-        assert table is not None
-        assert table.match.result is not None
-        result, pairing = table.match.result, fixture.pairing
+    def awaits(self, leg: Leg) -> bool:
+        return self.active.get(leg.fixture.pairing) is leg
+
+    def settle(self, leg: Leg, outcome: Outcome) -> None:
+        fixture, result, pairing = leg.fixture, outcome.result, leg.fixture.pairing
         self.active[pairing] = None
         self._context.loop.call_soon(self._go_on, pairing)
-        if result.ending == "aborted":
+        if leg.struck:
+            return
+        if result is None or result.ending == "aborted":
             self._aborts[pairing] += 1
             if self._aborts[pairing] <= REPLAYS_AFTER_ABORT:
                 return
-        seating = [self.numbers[player_id] for player_id in table.seats]
-        conduct = conduct_of(table.match.log.entries(), len(seating), table.illegal)
-        for entrant, seat in zip(seating, conduct, strict=True):
+        if result is None:
+            self._call_it_a_draw(pairing)
+            return
+        seating = [self.numbers[player_id] for player_id in outcome.players]
+        for entrant, seat in zip(seating, outcome.conduct, strict=True):
             self._silences[entrant] = 0 if seat.moves else self._silences[entrant] + bool(seat.timeouts)
         vanished = not any(self.players[e].session or e in self.contest.withdrawn for e in seating)
         absent = seating if vanished and result.ending != "aborted" else fixture.absent
-        played = Played(
-            pairing,
-            fixture.leg,
-            seating,
-            result.ranks,
-            result.scores,
-            conduct,
-            table.id,
-            result.ending,
-            absent,
-        )
+        by_seat = seating, result.ranks, result.scores, outcome.conduct
         rated = self.tournament.record.official and result.ending != "aborted" and not absent
         self._record(
-            played, self._accounts.rate(room.facts.game, list(table.seats), result.ranks) if rated else []
+            Played(pairing, fixture.leg, *by_seat, leg.match, result.ending, absent),
+            self._accounts.rate(leg.room.game, outcome.players, result.ranks) if rated else [],
         )
 
     # What an organiser does.
 
-    def rooms(self) -> list[Room]:
-        return [room for room in self.active.values() if room]
+    def running_legs(self) -> list[Leg]:
+        return [leg for leg in self.active.values() if leg]
 
-    def command_all(self, command: Command) -> None:
-        for room in self.rooms():
-            if room.playing:
-                with suppress(Refused):  # it is so already, or the game will not have it
-                    room.playing.apply(command)
+    def command_all(self, command: Pause | Resume) -> None:
+        for leg in self.running_legs():
+            self._legs.command(leg, command)
 
     def strike(self, pairing: int, reason: str) -> None:
         """Stop the pairing's running leg without a result."""
         if pause := self._pauses.pop(pairing, None):
             pause.cancel()
             self._context.loop.call_soon(self._go_on, pairing)
-        elif (room := self.active.get(pairing)) and room.playing:
+        elif leg := self.active.get(pairing):
             self._aborts.pop(pairing, None)
-            room.playing.apply(Abort(reason))
+            self._legs.strike(leg, reason)
 
-    def unseat(self, entrant: int, reason: Departure) -> None:
-        player = self.players[entrant]
-        for room in [self._lobby.rooms[code] for code in player.rooms]:
-            table, fixture = room.playing, room.facts.fixture
-            if table and fixture and fixture.tournament == self.tournament.id and player.id in table.seats:
-                table.give_up(player.id, reason)
+    def unseat(self, entrants: Collection[int], reason: Departure) -> None:
+        for leg in self.running_legs() if entrants else ():
+            for entrant in self._entrants(leg.fixture.pairing):
+                if entrant in entrants:
+                    self._legs.unseat(leg, self.players[entrant].id, reason)
 
     def dismiss(self) -> None:
         for player in self.players:
@@ -294,15 +285,21 @@ class Schedule:
         seated = [self.players[entrant] for entrant in fixture.seating]
         stored = FixtureRecord(record.id, pairing, fixture.leg, absent)
         try:
-            room = self._lobby.open_fixture(record.game, record.name, record.options, seated, stored)
+            leg = self._legs.plan(record.game, record.name, record.options, seated, stored)
         except (GameFault, Refused):
             log.exception("Tournament %s cannot begin a match, which counts as a draw", record.id)
-            self._record(Played(pairing, fixture.leg, fixture.seating, [1] * len(seated), ending="aborted"))
+            self._call_it_a_draw(pairing)
             self._go_on(pairing)
             return
+        self.adopt(leg)
+        self._legs.begin(leg)
         for entrant in absent:
-            if room.playing:
-                room.playing.give_up(self.players[entrant].id, "timeout")
+            self._legs.unseat(leg, self.players[entrant].id, "timeout")
+
+    def _call_it_a_draw(self, pairing: int) -> None:
+        if fixture := self.contest.fixture(pairing):
+            ranks = [1] * len(fixture.seating)
+            self._record(Played(pairing, fixture.leg, fixture.seating, ranks, ending="aborted"))
 
     def _release(self, pairing: int) -> None:
         del self.active[pairing]
