@@ -1,4 +1,4 @@
-"""Every limit on size and rate, each set well above real use. The protocol page lists them."""
+"""Every limit on size and rate, each set well above real use. docs/promises.md lists them."""
 
 NAME_CHARACTERS = 32
 ROOM_NAME_CHARACTERS = 64
@@ -72,6 +72,8 @@ HTTP_REQUESTS_PER_SECOND = 500
 COSTLY_REQUESTS_WAITING = 500
 """From one address, for their turn at replays, boards, exports and QR codes."""
 PIPELINED_REQUESTS = 64
+SESSION_REQUESTS = 8
+"""Unanswered polls and posts of one Socket.IO session. A client needs one of each."""
 HTTP_HEAD_BYTES = 16_000
 """picows drops a head of 16 KiB without a word."""
 HTTP_BODY_BYTES = 1024 * 1024

@@ -13,7 +13,9 @@ from tests.support.server import PATIENCE
 
 FAST = ("--move-pause", 0, "--game-pause", 0)
 HOST = ("host", "nope")
-http = httpx.Client(timeout=PATIENCE, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
+http = httpx.Client(
+    timeout=PATIENCE, trust_env=False, verify=False, limits=httpx.Limits(max_keepalive_connections=0)
+)
 _numbers = itertools.count()
 
 

@@ -98,8 +98,14 @@ class Server(Venue):
 
     def close(self):
         self.kill()
-        for client in self._clients:
-            client.close()
+        self.close_clients()
+
+    def close_later(self, client):
+        self._clients.append(client)
+
+    def close_clients(self):
+        while self._clients:
+            self._clients.pop().close()
 
     @property
     def log(self):

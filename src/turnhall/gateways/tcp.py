@@ -87,8 +87,9 @@ class TcpLink(asyncio.Protocol, ABC):
         self.transport.set_write_buffer_limits(high=limits.UNSENT_WIRE_BYTES)
         peer = transport.get_extra_info("peername")  # None if it has already gone
         address = address_key(plain_address(peer[0])) if peer else ""
+        # A ban ends a visit as stopping does: no wire has other words for it.
         self.visitor = Visitor(
-            self.site.hall, self.traits, self.on_reply, self._take_requests, address=address
+            self.site.hall, self.traits, self.on_reply, self._take_requests, self.on_stopping, address
         )
         try:
             self.ticket = self.site.door.admit(address)

@@ -21,6 +21,7 @@ STATUS = {
     Code.NO_SUCH_TOURNAMENT: 404,
     Code.NAME_TAKEN: 409,
     Code.RATE_LIMITED: 429,
+    Code.OVER_LIMIT: 429,
     Code.UNAVAILABLE: 503,
 }
 

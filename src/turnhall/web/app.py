@@ -23,6 +23,7 @@ from turnhall.web.access import (
     provide_viewer,
     refusal_response,
 )
+from turnhall.web.bodies import whole_bodies
 from turnhall.web.lane import Lane
 
 
@@ -59,7 +60,7 @@ def create_app(
         dependencies={name: _constant(part) for name, part in parts.items()}
         | {"viewer": Provide(provide_viewer), "asker": Provide(provide_asker), "root": Provide(provide_root)},
         exception_handlers={Refused: refusal_response, NotFoundException: not_found_response},
-        middleware=[Lane().middleware] if rate_limits else [],
+        middleware=[whole_bodies, Lane().middleware] if rate_limits else [whole_bodies],
         request_max_body_size=limits.HTTP_BODY_BYTES,
         logging_config=None,
         openapi_config=OpenAPIConfig(

@@ -32,6 +32,7 @@ _REFUSALS = {
     Code.NOT_ALLOWED: (403, None),
     Code.NAME_TAKEN: (409, "Conflict"),
     Code.RATE_LIMITED: (429, None),
+    Code.OVER_LIMIT: (429, None),
     Code.UNAVAILABLE: (503, None),
 }
 

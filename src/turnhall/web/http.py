@@ -209,8 +209,10 @@ class HttpProtocol(HttpToolsProtocol):
     def _late(self) -> None:
         if self._arriving:
             self._refuse(408, Code.BAD_MESSAGE, f"a request must arrive within {limits.OPENING_SECONDS} s")
-        else:
-            self.transport.close()
+        elif self.transport.get_write_buffer_size():  # a slow download, which the door ends if it is stuck
+            self._await_request()
+        else:  # closing would wait for ever on what TLS has passed down and the client does not read
+            self.transport.abort()
 
     def _refuse(self, status: int, code: Code, problem: str) -> None:
         """The link stays a moment, since closing it with input unread would destroy the answer."""

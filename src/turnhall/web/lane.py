@@ -8,8 +8,7 @@ import re
 from collections import Counter
 from weakref import WeakValueDictionary
 
-from litestar.exceptions.http_exceptions import RequestEntityTooLarge
-from litestar.types import ASGIApp, Message, Receive, ReceiveMessage, Scope, Send
+from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
@@ -36,13 +35,8 @@ class Lane:
         return serve
 
     async def _serve(self, app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-        """The turn covers neither reading nor writing, at which a client can be as slow as it likes."""
-        request, answer = [await whole_body(receive)], list[Message]()
-        if request[0]["type"] != "http.request":
-            return
-
-        async def replay() -> ReceiveMessage:
-            return request.pop() if request else await receive()
+        """The body is here already, and the answer goes out after the turn: a client may be slow."""
+        answer: list[Message] = []
 
         async def keep(message: Message) -> None:
             answer.append(message)
@@ -50,7 +44,7 @@ class Lane:
         loop = asyncio.get_running_loop()
         await self._wait(scope["state"]["caller"].address)
         began = loop.time()
-        work = asyncio.ensure_future(app(scope, replay, keep))
+        work = asyncio.ensure_future(app(scope, receive, keep))
         try:
             await asyncio.wait([work], timeout=_LONGEST_TURN_SECONDS)
         finally:
@@ -70,15 +64,3 @@ class Lane:
             self._waiting[address] -= 1
             if not self._waiting[address]:
                 del self._waiting[address]
-
-
-async def whole_body(receive: Receive) -> ReceiveMessage:
-    """A request's body as one message, or else the news that its client has gone."""
-    body = bytearray()
-    while (message := await receive())["type"] == "http.request":
-        body += message["body"]
-        if len(body) > limits.HTTP_BODY_BYTES:
-            raise RequestEntityTooLarge
-        if not message["more_body"]:
-            return {"type": "http.request", "body": bytes(body), "more_body": False}
-    return message

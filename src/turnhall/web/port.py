@@ -29,9 +29,10 @@ _PEERS_FAULTS = (
     "Invalid HTTP request received.",
     "Invalid UTF-8 sequence received from client.",
     "ASGI callable returned without completing handshake.",
+    "SSL connection is closed",
 )
-# With these anyone could fill the log.
-logging.getLogger("uvicorn.error").addFilter(lambda record: record.msg not in _PEERS_FAULTS)
+for _logger in ("uvicorn.error", "asyncio"):  # with these anyone could fill the log
+    logging.getLogger(_logger).addFilter(lambda record: record.msg not in _PEERS_FAULTS)
 
 
 class WebPort(uvicorn.Server):

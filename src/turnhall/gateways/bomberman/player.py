@@ -39,6 +39,7 @@ class _Round:
 
 class PlayerLink(TcpLink):
     traits = Traits(fleeting=True, paced=True)
+    no_room = _GREETING + b"Sorry, the player limit is reached.\n"
 
     def __init__(
         self, site: Site, on_seated: Callable[[], None], on_line: Callable[[str, bytes], None] | None
@@ -64,10 +65,10 @@ class PlayerLink(TcpLink):
             self.visitor.ask(Enter(Bomberman.name, numbered=True), self._entered)
 
     def _entered(self, error: Error | None) -> None:
-        if error:
-            full = error.code in (Code.ROOM_FULL, Code.OVER_LIMIT)
-            why = "the player limit is reached" if full else error.message
-            self._part(_GREETING + f"Sorry, {why}.\n".encode())
+        if error and error.code in (Code.ROOM_FULL, Code.OVER_LIMIT):
+            self._part(self.no_room)
+        elif error:
+            self._part(_GREETING + f"Sorry, {error.message}.\n".encode())
         else:
             self.write(_GREETING + self._identity())
             self._on_seated()

@@ -101,9 +101,13 @@ class HangmanLink(MaybeTlsLink):
             self._obey(command)
 
     def _greet(self, request: bytes) -> None:
-        def welcome(_error: Error | None) -> None:
-            self._phase = Phase.MENU
-            self.write(wire.message("HELLO", f" SESSIONID: {self._id}"))
+        def welcome(error: Error | None) -> None:
+            if error:  # the hall is full, or the address barred
+                self.write(wire.BAD_GREETING)
+                self.close()
+            else:
+                self._phase = Phase.MENU
+                self.write(wire.message("HELLO", f" SESSIONID: {self._id}"))
 
         if request == wire.GREETING:
             self._ask(ask.Hello(f"Wisielec {secrets.token_hex(2)}"), welcome)

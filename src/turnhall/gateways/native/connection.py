@@ -41,7 +41,7 @@ class NativeConnection(TextSocket):
 
     def _on_replaced(self) -> None:
         self._flush()
-        self.close(WSCloseCode.POLICY_VIOLATION, "replaced")
+        self.close(WSCloseCode.POLICY_VIOLATION, "see the last error")
 
     def _send_in_batch(self, reply: bytes) -> None:
         if self._batch_bytes + len(reply) > limits.MESSAGE_BYTES:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from functools import partial
@@ -11,11 +11,12 @@ from urllib.parse import parse_qs
 
 import socketio  # type: ignore[import-untyped]
 from engineio import packet as engine_packet  # type: ignore[import-untyped]
+from engineio.payload import Payload  # type: ignore[import-untyped]
 from litestar.enums import ScopeType
 from litestar.types import Receive, Scope, Send
 
 from turnhall import limits
-from turnhall.engine.errors import Refused
+from turnhall.engine.errors import Code, Refused
 from turnhall.gateways.nope import lobby
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.link import Commons, Link
@@ -30,6 +31,9 @@ _PACKET_OVERHEAD_BYTES = 1024
 
 # The library reports a peer's bad packets as errors, which would let anyone fill the log.
 _quiet = logging.Logger("socketio", logging.CRITICAL)
+
+# Clients bound a post by its bytes alone. The library would drop one of over 16 packets, and answer "OK".
+Payload.max_decode_packets = limits.BATCH_REQUESTS
 
 
 class _Packet(socketio.packet.Packet):  # type: ignore[misc]
@@ -153,19 +157,44 @@ class Transport:
         """By Engine.IO session, which can outlive every connection."""
         self._links: dict[str, tuple[Link, _Socket]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+        self._unanswered: Counter[str] = Counter()
+        self._stopping = False
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        ticket = None
-        if _session_of(scope["query_string"]) is None:
-            ticket = scope["state"]["ticket"] = self._door.admit(scope["state"]["caller"].address)
+        if self._stopping:
+            raise Refused(Code.UNAVAILABLE, "the server is stopping")
+        if session := _session_of(scope["query_string"]):
+            await self._continue(session, scope, receive, send)
+        else:
+            await self._begin(scope, receive, send)
+
+    async def _begin(self, scope: Scope, receive: Receive, send: Send) -> None:
+        ticket = scope["state"]["ticket"] = self._door.admit(scope["state"]["caller"].address)
         try:
-            with suppress(ValueError, TypeError, OSError, RecursionError):  # a frame that is no packet
-                await self.server.handle_request(scope, receive, send)
+            await self._handle(scope, receive, send)
         finally:
-            if ticket and scope["type"] == ScopeType.WEBSOCKET:  # the library forgets it after a bad frame
+            if scope["type"] == ScopeType.WEBSOCKET:  # the library forgets it after a bad frame
                 ticket.drop()
-            if ticket and ticket.outlet is None:
+            if ticket.outlet is None:
                 ticket.release()
+
+    async def _continue(self, session: str, scope: Scope, receive: Receive, send: Send) -> None:
+        """The library lets any number of polls wait, and each outlives its connection."""
+        if self._unanswered[session] >= limits.SESSION_REQUESTS:
+            raise Refused(Code.RATE_LIMITED, "too many requests of this session are waiting")
+        self._unanswered[session] += 1
+        try:
+            await self._handle(scope, receive, send)
+        finally:
+            self._unanswered[session] -= 1
+            if not self._unanswered[session]:
+                del self._unanswered[session]
+            elif self._stopping and (socket := self.server.eio.sockets.get(session)):
+                _release_poll(socket)  # the next of them
+
+    async def _handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with suppress(ValueError, TypeError, OSError, RecursionError):  # a frame that is no packet
+            await self.server.handle_request(scope, receive, send)
 
     def carries_play(self, target: bytes) -> bool:
         path, _, query = target.partition(b"?")
@@ -176,6 +205,7 @@ class Transport:
 
     def release_polls(self) -> None:
         """Answer every waiting poll, so that the web server can stop. Clients then try to reconnect."""
+        self._stopping = True
         for socket in self.server.eio.sockets.values():
             _release_poll(socket)
 
@@ -206,12 +236,15 @@ class Transport:
 
     async def _connect(self, sid: str, environ: Any, auth: object) -> None:
         token = auth.get("token") if isinstance(auth, dict) else None
-        office, account = self._commons.hall.office, None
+        office, account, problem = self._commons.hall.office, None, "Authentication error"
         if isinstance(token, str) and token.isascii():
-            with suppress(Refused):
+            try:
                 account = office.account(office.authenticate(token).id)
+            except Refused as refusal:
+                if refusal.code is Code.NOT_ALLOWED:  # a ban, which logging in again would not mend
+                    problem = refusal.message
         if account is None:
-            raise socketio.exceptions.ConnectionRefusedError("Authentication error")
+            raise socketio.exceptions.ConnectionRefusedError(problem)
         socket = _Socket(self, sid)
         link = Link(self._commons, account, socket, environ["asgi.scope"]["state"]["caller"].address)
         self._links[sid] = link, socket
