@@ -1,0 +1,16 @@
+# From the project's root: docker build -f examples/deploy/Dockerfile -t turnhall .
+
+FROM python:3.13-slim
+COPY pyproject.toml README.md /source/
+COPY src /source/src
+RUN pip install --no-cache-dir /source \
+    && useradd --system --uid 4040 turnhall \
+    && install -d -m 0700 -o turnhall /data
+
+USER turnhall
+ENV TURNHALL_HOST=0.0.0.0 TURNHALL_DATA=/data
+VOLUME /data
+EXPOSE 4040 1773 12000 5000 5001
+HEALTHCHECK CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:4040/healthz')"]
+ENTRYPOINT ["turnhall"]
+CMD ["serve"]
