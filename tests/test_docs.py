@@ -2,12 +2,14 @@
 
 import re
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
 from tests.support.server import turnhall
-from turnhall import OfflineMatch, random_bot
+from turnhall import OfflineMatch, limits, random_bot
+from turnhall.cli.settings import Settings
 from turnhall.games.memory import Memory
 
 ROOT = Path(__file__).parents[1]
@@ -46,6 +48,32 @@ def test_links_lead_to_a_file_and_a_heading(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
             ]
+
+
+def test_every_limit_is_listed_once_with_its_value():
+    def value(text):
+        found = re.fullmatch(r"([\d,]+)(?: (KiB|MiB))?", text)
+        return (
+            int(found[1].replace(",", "")) * {None: 1, "KiB": 2**10, "MiB": 2**20}[found[2]]
+            if found
+            else text
+        )
+
+    section = (ROOT / "docs" / "promises.md").read_text("utf-8").partition("\n## Limits\n")[2]
+    rows = re.findall(r"^\| `([A-Z_]+)` \| (.*?) \|", section.partition("\n## ")[0], re.MULTILINE)
+    declared = sorted(item for item in vars(limits).items() if item[0].isupper())
+    assert sorted((name, value(text)) for name, text in rows) == declared
+
+
+def test_every_setting_and_metric_is_listed(server):
+    pages = "".join(page.read_text("utf-8") for page in PAGES)
+    flags = [field.name.replace("_", "-") for field in fields(Settings)]
+    assert [flag for flag in flags if not re.search(rf"`--(no-)?{flag}[` ]", pages)] == []
+    served = re.findall(r"^# TYPE (turnhall_\w+)(?<!_created) ", server.metrics(), re.MULTILINE)
+    listed = re.findall(
+        r"^\| `(turnhall_\w+)`", (ROOT / "docs" / "operations.md").read_text("utf-8"), re.MULTILINE
+    )
+    assert sorted(listed) == sorted(served)
 
 
 def test_the_tutorial_is_the_example_and_its_commands_work(tmp_path, make_game):
