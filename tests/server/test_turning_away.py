@@ -28,14 +28,14 @@ def socket_io_login(server, token, source="127.0.0.1"):
     return link.send(frame(b"40" + json.dumps({"token": token}).encode()))
 
 
-def assert_no_table_for(server, source, why):
+def assert_no_table_for(server, source, why, sorry=SORRY):
     assert tcp(server, "Memory", source).rest() == b""
-    assert tcp(server, "Bomberman", source).rest().endswith(SORRY)
+    assert tcp(server, "Bomberman", source).rest().endswith(sorry)
     socket(server, "/werewolf", source).say("DO_ENTER", name="Wolf").until(why)
 
 
-def assert_no_newcomer_from(server, source, why):
-    assert_no_table_for(server, source, why)
+def assert_no_newcomer_from(server, source, why, sorry=SORRY):
+    assert_no_table_for(server, source, why, sorry)
     assert tcp(server, "Hangman", source).send(GREETING).rest() == b"WISIELEC\r\n400 Bad request\r\n\r\n"
     socket(server, "/ws", source).say("hello", name="New").until(why)
 
@@ -70,7 +70,8 @@ def test_a_ban_by_address_stops_newcomers_on_every_wire_and_spares_the_class(sta
     assert [ban["address"] for ban in server.operate("GET", "/admin/bans").json()] == ["127.0.0.1"]
 
     server.restart()
-    assert_no_newcomer_from(server, "127.0.0.1", b"barred new players from this address")
+    barred = b"an organiser has barred new players from this address"
+    assert_no_newcomer_from(server, "127.0.0.1", barred, b"Sorry, %b.\n" % barred)
     newcomer = json.dumps(dict.fromkeys(("username", "password", "firstname", "lastname"), "newcomer"))
     assert Raw(server).post("/api/auth/register", newcomer.encode()) == 403
     assert server.rejoin(classmate).id == classmate.id
