@@ -26,6 +26,7 @@ TURNHALL = [str(Path(sys.executable).with_name("turnhall"))]
 ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not name.startswith("TURNHALL_")},
     **{f"TURNHALL_{name}_PORT": "0" for name in ("HANGMAN", "MEMORY", "BOMBERMAN", "BOMBERMAN_SPECTATOR")},
+    "PYTHONDONTWRITEBYTECODE": "",  # an installed package is compiled once
     "NODE_ENV": "production",
     "PYTHONPATH": str(tools.HERE / "plugins"),
 }

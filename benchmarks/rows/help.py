@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterator
 
 from benchmarks.figures import Figure, Sample, interleaved
-from benchmarks.servers import TURNHALL
+from benchmarks.servers import ENVIRONMENT, TURNHALL
 
 
 def run(command: tuple[str, ...]) -> Sample:
     began = time.monotonic()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=ENVIRONMENT)
     return {"seconds": time.monotonic() - began}
 
 

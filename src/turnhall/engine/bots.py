@@ -5,11 +5,13 @@ from string import ascii_lowercase
 from typing import Any, Protocol
 
 import msgspec
+from msgspec import Raw
 
 from turnhall.engine.rng import Rng
 from turnhall.engine.updates import Update
 
 _decode = msgspec.json.Decoder().decode
+_encode = msgspec.json.Encoder().encode
 
 
 class Turn(msgspec.Struct, frozen=True):
@@ -74,17 +76,22 @@ class BotSeat:
         prompt = update.prompt
         assert prompt is not None
         assert update.seat is not None
+        seconds = max(prompt.ms / 1000 - waited, 0.0)
+        return self.question(update.seat, update.view, prompt.moves, prompt.kind, seconds)
+
+    def question(self, seat: int, view: Raw, moves: Raw, kind: str | None, seconds: float) -> Turn:
         events, self._unread = self._unread, []
+        legal = _decode(moves) if moves else []
         return Turn(
             self._game,
             self._options,
             self._seats,
-            update.seat,
-            _decode(update.view),
+            seat,
+            _decode(view),
             events,
-            _decode(prompt.moves) if prompt.moves else [],
-            prompt.kind,
-            max(prompt.ms / 1000 - waited, 0.0),
+            legal,
+            kind,
+            seconds,
             self._rng,
         )
 
@@ -96,5 +103,7 @@ class BotSeat:
             reply = self._play(turn)
         except SystemExit as leaving:  # it would end every other match too, and without a word
             raise RuntimeError("the bot called sys.exit()") from leaving
+        if type(reply) is int:
+            return reply, None
         move, note = (reply.move, str(reply.note)) if isinstance(reply, Explained) else (reply, None)
-        return _decode(msgspec.json.encode(move)), note
+        return _decode(_encode(move)), note

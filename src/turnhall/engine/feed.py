@@ -8,10 +8,9 @@ from msgspec import Raw
 from turnhall.engine.match import Match
 from turnhall.engine.result import Result
 from turnhall.engine.stage import Prompt
-from turnhall.engine.updates import Countdown, OpenPrompt, Update
+from turnhall.engine.updates import NO_EVENTS, Countdown, OpenPrompt, Update
 
-NO_EVENTS = Raw(b"[]")
-_OPENING_BRACKET = ord("[")
+_NO_VIEW = Raw(b"null")
 
 
 class Feed:
@@ -25,12 +24,18 @@ class Feed:
         self.address: Any = None
         """Where the driver wants this viewer's updates to go."""
         self.read = 0
-        self.view = Raw(b"null")
+        self.view = _NO_VIEW
         self.prompt: Prompt | None = None
         self.result: Result | None = None
 
     def skip_events(self) -> None:
         self.read = len(self.match.stage.events)
+
+    def take_events(self) -> Raw:
+        """For a viewer who needs no other part of an update just now."""
+        stage = self.match.stage
+        start, self.read = self.read, len(stage.events)
+        return NO_EVENTS if start == self.read else stage.events_for(self.seat, start)
 
     def current(self, now: float) -> Update:
         """The present state, whether or not it has changed."""
@@ -68,12 +73,9 @@ def news(
     for feed in feeds:
         seat = feed.seat
         view = common_view or match.view(seat)
-        if stage.private or feed.read != read:
+        if feed.read != read or stage.private:
             read = feed.read
-            events = NO_EVENTS
-            if visible := stage.events_for(seat, read) if stage.private else stage.events[read:]:
-                visible[0] = _OPENING_BRACKET  # in place of the first comma
-                events = Raw(visible + b"]")
+            events = stage.events_for(seat, read)
         feed.read = written
         prompt = stage.prompts.get(seat)  # type: ignore[arg-type]
         if (

@@ -15,9 +15,11 @@ from turnhall.engine.options import parse_options
 from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Lists, new_setup, usual_seats
-from turnhall.engine.updates import Update
+from turnhall.engine.updates import NO_EVENTS, Update
 
 GameT = TypeVar("GameT", bound=AnyGame)
+
+_decode = msgspec.json.Decoder().decode
 
 
 def house_bots(rules: GameType) -> Mapping[str, Bot]:
@@ -59,11 +61,11 @@ class OfflineMatch(Generic[GameT]):
         return sorted(self.match.stage.prompts)
 
     def view(self, seat: int | None) -> Any:
-        return msgspec.json.decode(self.match.view(seat))
+        return _decode(self.match.view(seat))
 
     def moves(self, seat: int) -> list[Any]:
         listed = self.match.listed_moves(seat) if seat in self.match.stage.prompts else None
-        return list(msgspec.json.decode(listed)) if listed else []
+        return list(_decode(listed)) if listed else []
 
     def events(self, seat: int | None) -> list[Any]:
         """Every event that this viewer has been sent."""
@@ -75,8 +77,9 @@ class OfflineMatch(Generic[GameT]):
         return next((update for _, update in news(self.match, feeds, self.now)), None)
 
     def apply(self, command: Command) -> None:
-        self.match.apply(command, self.now)
-        self.match.start_clocks(self.match.take_clocks(), self.now)
+        match, now = self.match, self.now
+        match.apply(command, now)
+        match.start_clocks(match.take_clocks(), now)
 
     def move(self, seat: int, move: Any, note: str | None = None) -> None:
         """Answer the seat's open prompt, or raise Refused."""
@@ -115,17 +118,23 @@ class OfflineMatch(Generic[GameT]):
             BotSeat(bot, setup.game, setup.options, setup.seats, rng.fork(str(seat)))
             for seat, bot in enumerate(bots)
         ]
+        prompts, feeds = match.stage.prompts, self.feeds
         while match.result is None:
-            awaited = list(match.stage.prompts)
-            if not awaited:
+            if len(prompts) == 1:
+                (seat,) = prompts
+            elif prompts:
+                seat = rng.choice(list(prompts))  # arrival order can settle a tie, so no seat is always first
+            else:
                 self.tick()
                 continue
-            # Arrival order can settle a tie, so no seat is always first.
-            seat = rng.choice(awaited) if len(awaited) > 1 else awaited[0]
-            update = self.feeds[seat].current(self.now)
-            seated[seat].observe(update.plain_events())
+            bot, prompt = seated[seat], prompts[seat]
+            if (events := feeds[seat].take_events()) is not NO_EVENTS:
+                bot.observe(_decode(events))
+            seconds = prompt.clock.left(self.now)
+            turn = bot.question(seat, match.view(seat), match.listed_moves(seat), prompt.kind, seconds)
             try:
-                self.move(seat, *seated[seat].answer(seated[seat].turn(update)))
+                move, note = bot.answer(turn)
+                self.apply(Move(seat, prompt.id, move, note))
             except GameFault:
                 raise
             except Exception as error:

@@ -3,25 +3,26 @@
 Stored matches replay through this stream, so what a method draws from it must never change.
 """
 
+import sys
+from array import array
 from collections.abc import Iterable, MutableSequence, Sequence
 from hashlib import shake_256
-from struct import Struct
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_BLOCK = Struct("<32Q")
+_BLOCK_BYTES = 256
 
 
 class Rng:
-    """A stream of 64-bit words: SHAKE-256 of the seed and a block counter."""
+    """A stream of little-endian 64-bit words: SHAKE-256 of the seed and a block counter."""
 
     __slots__ = ("_blocks", "_seed", "_words")
 
     def __init__(self, seed: str) -> None:
         self._seed = seed
         self._blocks = 0
-        self._words: list[int] = []
+        self._words: MutableSequence[int] = []
 
     def fork(self, label: str) -> "Rng":
         """An independent stream, from which this one cannot be worked out."""
@@ -35,11 +36,15 @@ class Rng:
         """An integer from 0 to limit - 1. The modulo's bias is under limit / 2**64."""
         if limit < 1:
             raise ValueError("cannot draw from an empty range")
-        if not self._words:
-            block = shake_256(f"block:{self._blocks}:{self._seed}".encode()).digest(_BLOCK.size)
-            self._words = list(_BLOCK.unpack(block))
-            self._blocks += 1
-        return self._words.pop() % limit
+        return (self._words or self._refill()).pop() % limit
+
+    def _refill(self) -> MutableSequence[int]:
+        block = shake_256(f"block:{self._blocks}:{self._seed}".encode()).digest(_BLOCK_BYTES)
+        words = self._words = array("Q", block)  # a list would hold five times as much, for each match
+        if sys.byteorder == "big":
+            words.byteswap()
+        self._blocks += 1
+        return words
 
     def random(self) -> float:
         """A number from 0 up to, but not including, 1."""
@@ -50,7 +55,7 @@ class Rng:
 
     def shuffle(self, items: MutableSequence[Any]) -> None:
         for last in range(len(items) - 1, 0, -1):
-            other = self.below(last + 1)
+            other = (self._words or self._refill()).pop() % (last + 1)
             items[last], items[other] = items[other], items[last]
 
     def shuffled(self, items: Iterable[T]) -> list[T]:

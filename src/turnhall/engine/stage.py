@@ -8,7 +8,9 @@ from collections.abc import Collection, Sequence
 from math import inf
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, Struct
+
+from turnhall.engine.updates import NO_EVENTS
 
 
 class Clock(Struct, eq=False, gc=False):
@@ -73,14 +75,18 @@ class Stage:
         self.retired: set[int] = set()
         self.finished = False
 
-    def events_for(self, seat: int | None, start: int) -> bytearray:
-        """The events from this offset on, less those that the seat may not see."""
-        visible = bytearray()
-        for hidden, end, audience in self.private[bisect_left(self.private, (start,)) :]:
-            if seat not in audience:
-                visible += self.events[start:hidden]
-                start = end
-        return visible + self.events[start:]
+    def events_for(self, seat: int | None, start: int) -> Raw:
+        """A list of the events from this offset on, less those that the seat may not see."""
+        if self.private and self.private[-1][0] >= start:
+            visible = bytearray()
+            for hidden, end, audience in self.private[bisect_left(self.private, (start,)) :]:
+                if seat not in audience:
+                    visible += self.events[start:hidden]
+                    start = end
+            visible = (visible + self.events[start:])[1:]
+        else:
+            visible = self.events[start + 1 :]
+        return Raw(b"[%b]" % visible) if visible else NO_EVENTS  # type: ignore[str-format]
 
     def clocks(self) -> set[Clock]:
         """Each clock once: prompts may share the wait's."""

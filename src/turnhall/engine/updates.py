@@ -8,6 +8,9 @@ from msgspec import Raw
 from turnhall.engine.result import Result
 
 NO_MOVES = Raw()
+NO_EVENTS = Raw(b"[]")
+
+_decode_list = msgspec.json.Decoder(list[Any]).decode
 
 
 class OpenPrompt(msgspec.Struct, omit_defaults=True, gc=False):
@@ -39,4 +42,4 @@ class Update(msgspec.Struct, tag_field="type", tag="update", omit_defaults=True,
         return msgspec.json.decode(self.view)
 
     def plain_events(self) -> list[Any]:
-        return msgspec.json.decode(self.events, type=list)
+        return _decode_list(self.events)
