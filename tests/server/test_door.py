@@ -125,6 +125,12 @@ def test_polling_sessions_count_as_connections(server):
         assert link.post(session, b"1") == 200
 
 
+def test_a_socket_io_upgrade_with_no_room_for_its_session_is_told_so(server):
+    served(server, "127.0.7.1", 9)
+    assert (late := Raw(server, "127.0.7.1")).upgrade(SOCKET_IO + "websocket") == 429
+    assert "too many open connections" in late.detail
+
+
 def test_a_proxys_clients_are_counted_apart_and_ipv6_by_its_network(server):
     def upgrade(forwarded):
         return Raw(server).upgrade(X_Forwarded_For=forwarded)

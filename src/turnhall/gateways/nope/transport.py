@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import parse_qs
 
+import msgspec
 import socketio  # type: ignore[import-untyped]
 from engineio import packet as engine_packet  # type: ignore[import-untyped]
 from engineio.payload import Payload  # type: ignore[import-untyped]
@@ -99,6 +100,15 @@ def _release_poll(engine_socket: Any) -> None:
     engine_socket.queue.put_nowait(engine_packet.Packet(engine_packet.NOOP))
 
 
+async def _refuse_upgrade(send: Send, refusal: Refused) -> None:
+    """Litestar would answer with a bare 403."""
+    status = 503 if refusal.code is Code.UNAVAILABLE else 429
+    body = msgspec.json.encode({"status_code": status, "code": refusal.code, "detail": refusal.message})
+    headers = [(b"content-type", b"application/json")]
+    await send({"type": "websocket.http.response.start", "status": status, "headers": headers})
+    await send({"type": "websocket.http.response.body", "body": body, "more_body": False})
+
+
 class _Socket:
     def __init__(self, transport: "Transport", sid: str) -> None:
         self.turn = asyncio.Lock()
@@ -161,12 +171,17 @@ class Transport:
         self._stopping = False
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if self._stopping:
-            raise Refused(Code.UNAVAILABLE, "the server is stopping")
-        if session := _session_of(scope["query_string"]):
-            await self._continue(session, scope, receive, send)
-        else:
-            await self._begin(scope, receive, send)
+        try:
+            if self._stopping:
+                raise Refused(Code.UNAVAILABLE, "the server is stopping")
+            if session := _session_of(scope["query_string"]):
+                await self._continue(session, scope, receive, send)
+            else:
+                await self._begin(scope, receive, send)
+        except Refused as refusal:
+            if scope["type"] != ScopeType.WEBSOCKET:
+                raise
+            await _refuse_upgrade(send, refusal)
 
     async def _begin(self, scope: Scope, receive: Receive, send: Send) -> None:
         ticket = scope["state"]["ticket"] = self._door.admit(scope["state"]["caller"].address)
