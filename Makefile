@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint golden bench
+.PHONY: run test lint golden bench fuzz
 
 run: .venv/installed
 	$(BIN)/turnhall serve $(ARGS)
@@ -21,6 +21,9 @@ golden: .venv/installed-test
 
 bench: .venv/installed-test
 	$(BIN)/python -m benchmarks $(ARGS)
+
+fuzz: .venv/installed-test .venv/installed-fuzz
+	$(BIN)/python -m fuzz $(ARGS)
 
 # Without npm, the tests that need its packages say that they are skipped.
 node_modules/installed: package.json

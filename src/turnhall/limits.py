@@ -15,6 +15,8 @@ MESSAGE_BYTES = 256 * 1024
 FRAME_BYTES = 4 * 1024 * 1024
 """A longer frame is not even read, and the connection is closed."""
 BATCH_REQUESTS = 4_096
+JSON_DEPTH = 32
+"""Objects and arrays within each other, in a request or a bot's answer."""
 UNSENT_BYTES = 8 * 1024 * 1024
 """A client that lets this much output pile up is dropped, and can reconnect."""
 
@@ -78,6 +80,7 @@ HTTP_HEAD_BYTES = 16_000
 """picows drops a head of 16 KiB without a word."""
 HTTP_BODY_BYTES = 1024 * 1024
 REPLAY_PAGE_BYTES = 4 * 1024 * 1024
+ROSTER_LINES = 10_000
 QR_CHARACTERS = 600
 PAGE_ITEMS = 200
 

@@ -1,6 +1,5 @@
 """Arguments and error reporting that several commands share."""
 
-import json
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,13 +14,21 @@ from turnhall.engine.errors import GameFault, Refused
 def _parse_options(
     _context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]
 ) -> dict[str, Any]:
+    import msgspec
+
+    from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
+
     options = {}
     for pair in pairs:
         name, equals, text = pair.partition("=")
         if not equals:
             raise click.BadParameter(f"{pair!r} is not NAME=VALUE")
+        if pair.encode(errors="replace").decode() != pair:
+            raise click.BadParameter(f"{pair!r:.80} is not UTF-8")
+        if is_too_deep(text.encode()):
+            raise click.BadParameter(f"{name} is {TOO_DEEP}")
         try:
-            options[name] = json.loads(text)
+            options[name] = msgspec.json.decode(text)
         except ValueError:
             options[name] = text  # so that a word needs no quotes
     return options

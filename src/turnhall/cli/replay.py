@@ -77,11 +77,12 @@ def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
     import msgspec
 
     from turnhall.engine.export import ExportedMatch
+    from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 
     if "/m/" in match and "://" in match:
         url, _, match = match.rpartition("/m/")
     if Path(match).is_file():
-        text: str | bytes = read_text(Path(match))
+        text = read_text(Path(match)).encode()
     elif url:
         text = Remote.at(url).fetch("GET", f"/matches/{quote(match, safe='')}")
     elif (data / OPERATOR_FILE).exists() and (
@@ -90,6 +91,8 @@ def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
         text = server.fetch("GET", f"/matches/{quote(match, safe='')}")
     else:
         text = msgspec.json.encode(_from_folder(match, data))
+    if is_too_deep(text, wrapping=2):  # the file and its log, around what was a request
+        raise click.ClickException(f"{match} is not an exported match: it is {TOO_DEEP}")
     try:
         return msgspec.json.decode(text, type=ExportedMatch)
     except msgspec.DecodeError as error:

@@ -54,6 +54,13 @@ def _web_address(_context: click.Context, _option: click.Parameter, url: str | N
     return url.rstrip("/") if url else None
 
 
+def _known_home(_context: click.Context, _option: click.Parameter, path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise click.BadParameter(f"there is no home folder {path.parts[0]}") from None
+
+
 def setting(default: Any, description: str, **click_arguments: Any) -> Any:
     return field(default=default, metadata={"help": description, **click_arguments})
 
@@ -66,6 +73,7 @@ class Settings:
         platformdirs.user_data_path("turnhall"),
         "Folder for all that is stored.",
         type=click.Path(file_okay=False, path_type=Path),
+        callback=_known_home,
     )
     lan: bool = setting(False, "Serve the local network, and print a QR code of the address.")
     public_url: str | None = setting(
@@ -185,7 +193,7 @@ def _read_config(context: click.Context, _option: click.Parameter, path: Path | 
         return
     try:
         given = tomllib.loads(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise click.BadParameter(f"{path} is not a TOML file in UTF-8: {error}") from None
     context.default_map = {}
     for key, value in given.items():
@@ -194,6 +202,8 @@ def _read_config(context: click.Context, _option: click.Parameter, path: Path | 
             raise click.BadParameter(
                 f"{path} has the unknown setting {key!r}; there are: {', '.join(_DECLARED)}"
             )
+        if any("\0" in str(item) for item in (value if isinstance(value, list) else [value])):
+            raise click.BadParameter(f"{path}: {key} must not contain U+0000")
         # As text, each value is judged exactly as the flag's would be.
         if _DECLARED[name].metadata.get("multiple"):
             context.default_map[name] = [

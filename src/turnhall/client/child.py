@@ -15,6 +15,7 @@ import msgspec
 
 from turnhall.client.process import ChildFailed, Process, excerpt
 from turnhall.engine.bots import Bot, Explained, TooLate, Turn
+from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 
 START_SECONDS = 5.0
 """Added to the time for a new process's first answer."""
@@ -108,9 +109,11 @@ class Child:
         line = self._process.ask(self._question(match, turn, events), seconds)
         if line is None:
             raise TooLate(f"it gave no answer within {seconds:.3g} s")
+        if is_too_deep(line):
+            raise ChildFailed(f"its answer is {TOO_DEEP}")
         try:
             return _decode_answer(line)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        except (msgspec.DecodeError, UnicodeDecodeError):
             raise ChildFailed(f'it printed {excerpt(line)}, which is not one line {{"move": ...}}') from None
 
     def _question(self, match: int, turn: Turn, events: list[Any]) -> bytes:

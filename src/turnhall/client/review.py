@@ -15,7 +15,9 @@ from turnhall.engine.feed import Feed, news
 from turnhall.engine.game import GameType
 from turnhall.engine.log import from_description
 from turnhall.engine.match import Match
+from turnhall.engine.options import parse_options
 from turnhall.engine.rng import Rng
+from turnhall.engine.setup import check_seats, plain_options
 from turnhall.engine.text import spell
 
 
@@ -43,9 +45,14 @@ class Review:
             raise Unfaithful(f"its log cannot be read: {error}") from None
         self._exported = exported
         self._names = [player.name for player in exported.players]
-        self._board = rules.text_board(self._names, setup.options)
-        self._match = Match(rules, setup)
-        self._match.begin(0)
+        try:
+            options = parse_options(rules.options_type, setup.options)
+            check_seats(rules, options, setup.seats)
+            self._match = Match(rules, setup)
+            self._match.begin(0)
+        except (Refused, GameFault) as error:
+            raise Unfaithful(f"it cannot be set up: {error.__cause__ or error}") from None
+        self._board = rules.text_board(self._names, plain_options(options))
 
     def verify(self) -> Iterator[str]:
         for step in range(1, len(self._log) + 1):

@@ -237,7 +237,7 @@ class Match:
             try:
                 move = command.move = msgspec.convert(move, self._move_type)
             except msgspec.ValidationError as error:
-                raise _Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error}") from None
+                raise _Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error!s:.200}") from None
         moves = prompt.moves if prompt.listed_at == self.log.length else self._moves(seat, prompt)
         if move not in moves and self.game.listed_form(move) not in moves:
             reason = self.game.refuse_move(seat, move)

@@ -59,6 +59,10 @@ _FIELDS = {_bare(heading): field for field, listed in _SPELLINGS.items() for hea
 
 def parse_roster(text: str) -> list[RosterRow]:
     """Without a username column, a person's name is their username."""
+    if max(text.count("\n"), text.count("\r")) > limits.ROSTER_LINES:
+        raise _bad(
+            f"line {limits.ROSTER_LINES + 1}: a roster has at most {limits.ROSTER_LINES} lines; split it"
+        )
     (header_line, header), *records = _table(text)
     columns = _columns(header_line, header)
     rows, faults = [], []
@@ -160,7 +164,12 @@ def _row(line: int, cells: dict[str, str]) -> RosterRow:
         username = f"{first} {last}".strip() or whole
     if _SUM.fullmatch(username):
         raise _bad(f"{username!r:.60} looks like a sum and not a person; remove the row")
-    if not 2 <= len(unicodedata.normalize("NFC", username)) <= limits.NAME_CHARACTERS:
+    # Normalising a long run of accents is slow, and one that is cut here is still too long.
+    if (
+        not 2
+        <= len(unicodedata.normalize("NFC", username[: 8 * limits.NAME_CHARACTERS]))
+        <= limits.NAME_CHARACTERS
+    ):
         hint = "" if "username" in cells else "; add a username column"
         raise _bad(
             f"the username {username!r:.60} must have from 2 up to {limits.NAME_CHARACTERS} characters{hint}"

@@ -1,5 +1,6 @@
 """Who is asking over HTTP, and how a refusal looks."""
 
+import logging
 from typing import Any
 
 from litestar import Request, Response
@@ -7,7 +8,10 @@ from litestar.exceptions import NotAuthorizedException, NotFoundException
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.office import Account, Office
+from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 from turnhall.web.callers import Caller
+
+log = logging.getLogger(__name__)
 
 AnyRequest = Request[Any, Any, Any]
 
@@ -22,6 +26,7 @@ STATUS = {
     Code.NAME_TAKEN: 409,
     Code.RATE_LIMITED: 429,
     Code.OVER_LIMIT: 429,
+    Code.SERVER_ERROR: 500,
     Code.UNAVAILABLE: 503,
 }
 
@@ -37,6 +42,21 @@ def not_found_response(request: AnyRequest, missing: NotFoundException) -> Respo
     """The form that Nope's clients know, with a detail if there is one."""
     detail = {} if missing.detail == "Not Found" else {"detail": missing.detail}
     return Response({"error": "404 Not Found", **detail}, status_code=404)
+
+
+def failure_response(request: AnyRequest, error: Exception) -> Response[dict[str, object]]:
+    """Litestar would log nothing. The address is left out, as it can be the key to a private match."""
+    log.error("An HTTP request failed", exc_info=error)
+    return refusal_response(request, Refused(Code.SERVER_ERROR, "the server failed; see the log"))
+
+
+async def screen(request: AnyRequest) -> None:
+    """Refuse what no handler should meet. Neither a file's name nor PostgreSQL's text can hold a NUL."""
+    parameters = (*request.path_params.values(), *request.query_params.values())
+    if any("\0" in str(value) for value in parameters):
+        raise Refused(Code.BAD_MESSAGE, "an address must not contain U+0000")
+    if "data" in request.route_handler.parsed_fn_signature.parameters and is_too_deep(await request.body()):
+        raise Refused(Code.BAD_MESSAGE, f"the body is {TOO_DEEP}")
 
 
 def caller(request: AnyRequest) -> Caller:

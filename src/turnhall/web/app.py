@@ -7,7 +7,6 @@ from litestar import Litestar
 from litestar.di import Provide
 from litestar.exceptions import NotFoundException
 from litestar.openapi import OpenAPIConfig
-from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 from litestar.types import ControllerRouterHandler
 
@@ -18,13 +17,16 @@ from turnhall.web import accounts, admin, auth, directory, pages, tournaments
 from turnhall.web.access import (
     AnyRequest,
     caller,
+    failure_response,
     not_found_response,
     provide_asker,
     provide_viewer,
     refusal_response,
+    screen,
 )
 from turnhall.web.bodies import whole_bodies
 from turnhall.web.lane import Lane
+from turnhall.web.schema import SchemaPlugin
 
 
 def create_app(
@@ -59,14 +61,19 @@ def create_app(
         ],
         dependencies={name: _constant(part) for name, part in parts.items()}
         | {"viewer": Provide(provide_viewer), "asker": Provide(provide_asker), "root": Provide(provide_root)},
-        exception_handlers={Refused: refusal_response, NotFoundException: not_found_response},
         middleware=[whole_bodies, Lane().middleware] if rate_limits else [whole_bodies],
+        exception_handlers={
+            Refused: refusal_response,
+            NotFoundException: not_found_response,
+            500: failure_response,
+        },
+        before_request=screen,
         request_max_body_size=limits.HTTP_BODY_BYTES,
         logging_config=None,
         openapi_config=OpenAPIConfig(
             "Turnhall",
             version("turnhall"),
-            render_plugins=[JsonRenderPlugin()],
+            render_plugins=[SchemaPlugin()],
             components=Components(security_schemes={"bearer": SecurityScheme("http", scheme="bearer")}),
         ),
     )

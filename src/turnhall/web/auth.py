@@ -26,6 +26,12 @@ _NEW_ACCOUNT = {
     "firstname": (2, limits.REAL_NAME_CHARACTERS),
     "lastname": (2, limits.REAL_NAME_CHARACTERS),
 }
+BODIES = {
+    "/api/auth/register": tuple(_NEW_ACCOUNT),
+    "/api/auth/login": ("username", "password"),
+    "/api/verify-token": ("token",),
+}
+"""The fields of each, which are all text."""
 _REFUSALS = {
     Code.WRONG_PASSWORD: (401, "Unauthorized"),
     Code.BAD_TOKEN: (403, "Forbidden"),
@@ -55,7 +61,7 @@ async def register(request: AnyRequest, logins: Logins) -> dict[str, str]:
 
 @post("/auth/login", summary="Exchange username and password for a day's token", status_code=200)
 async def log_in(request: AnyRequest, logins: Logins, office: Office) -> dict[str, Any]:
-    given = await _fields(request, ("username", "password"))
+    given = await _fields(request, BODIES["/api/auth/login"])
     account = await logins.log_in(**given, address=caller(request).address)
     user = {name: getattr(account, name) for name in ("id", "username", "firstname", "lastname")}
     return {"accessToken": office.login_token(account), "user": user}
@@ -63,7 +69,7 @@ async def log_in(request: AnyRequest, logins: Logins, office: Office) -> dict[st
 
 @post("/verify-token", summary="The account that `token` belongs to", status_code=200)
 async def verify_token(request: AnyRequest, office: Office) -> dict[str, Any]:
-    account = office.authenticate(**await _fields(request, ("token",)))
+    account = office.authenticate(**await _fields(request, BODIES["/api/verify-token"]))
     return {"user": {"id": account.id, "username": account.username}}
 
 

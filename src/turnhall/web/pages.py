@@ -1,17 +1,19 @@
 """The browser's pages and files. Every address in them is relative, so they work under any sub-path."""
 
+import errno
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import segno
 from litestar import MediaType, Response, Router, get, post
 from litestar.datastructures import CacheControlHeader
+from litestar.exceptions import NotFoundException
 from litestar.static_files import create_static_files_router
 
 from turnhall import limits
 from turnhall.hall.directory import Directory
-from turnhall.web.access import AnyRequest
+from turnhall.web.access import AnyRequest, failure_response, not_found_response
 
 STATIC = Path(__file__).parent / "static"
 
@@ -50,6 +52,13 @@ def qr_code(data: QrText) -> dict[str, str]:
     return {"image": segno.make(data.text, micro=False).svg_data_uri(scale=6, border=3, light="white")}
 
 
+def _unreadable_file(request: AnyRequest, error: Exception) -> Response[Any]:
+    """Litestar takes an impossible name for a failure of the server."""
+    if getattr(error.__cause__, "errno", None) in (errno.ENAMETOOLONG, errno.ENOTDIR):
+        return not_found_response(request, NotFoundException())
+    return failure_response(request, error)
+
+
 def routes(directory: Directory) -> list[Router]:
     shell = (STATIC / "index.html").read_text("utf-8")
 
@@ -68,7 +77,13 @@ def routes(directory: Directory) -> list[Router]:
         f"/boards/{name}": path for name, path in directory.board_folders().items()
     }
     files = [
-        create_static_files_router(path, [folder], name=path, cache_control=CacheControlHeader(no_cache=True))
+        create_static_files_router(
+            path,
+            [folder],
+            name=path,
+            cache_control=CacheControlHeader(no_cache=True),
+            exception_handlers={500: _unreadable_file},
+        )
         for path, folder in folders.items()
     ]
     return [Router("/", route_handlers=[page, site, qr_code]), *files]

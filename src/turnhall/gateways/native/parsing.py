@@ -1,13 +1,13 @@
 """From the text of a frame to requests. Whatever is wrong with it becomes one refusal that says so."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple, final, get_args
 
 import msgspec
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
+from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 from turnhall.protocol.requests import NativeRequest, Ref, Request
 
 
@@ -35,7 +35,9 @@ def parse(text: bytes) -> Sequence[Request | Malformed]:
     except _UNREADABLE:
         return _parse_singly(text)
     if not isinstance(parsed, list):
-        return (parsed,)
+        return _parse_singly(text) if is_too_deep(text) else (parsed,)
+    if is_too_deep(text, siblings=len(parsed), wrapping=1):
+        return _parse_singly(text)
     return parsed if len(parsed) <= limits.BATCH_REQUESTS else [_TOO_MANY]
 
 
@@ -49,18 +51,23 @@ def _parse_singly(text: bytes) -> list[Request | Malformed]:
 
 
 def _parse_one(text: msgspec.Raw) -> Request | Malformed:
+    if is_too_deep(bytes(text)):
+        return malformed(f"the message is {TOO_DEEP}", _ref_of(text))
     try:
         request: Request = _decode_one(text)
-    except RecursionError:
-        return malformed("the message is nested too deeply")
     except _UNREADABLE as error:
-        ref = None
-        with suppress(*_UNREADABLE):
-            ref = _decode_ref(text).ref
+        ref = _ref_of(text)
         if str(error).startswith("Invalid value") and str(error).endswith("`$.type`"):
             return malformed(f"unknown type; there are: {_TYPES}", ref)
         return malformed(f"{error!s:.200}", ref)
     return request
+
+
+def _ref_of(text: msgspec.Raw) -> Ref:
+    try:
+        return _decode_ref(text).ref
+    except _UNREADABLE:
+        return None
 
 
 def malformed(problem: str, ref: Ref = None) -> Malformed:

@@ -1,0 +1,60 @@
+"""The OpenAPI document, corrected where Litestar cannot know what the API does, or writes it wrongly."""
+
+from typing import Any
+
+from litestar.openapi.plugins import JsonRenderPlugin
+
+from turnhall.web.access import AnyRequest
+from turnhall.web.auth import BODIES
+
+Json = dict[str, Any]
+
+_TEXT = {"schema": {"type": "string"}}
+_OBJECT = {"schema": {"type": "object"}}
+_REFUSAL = {
+    "type": "object",
+    "properties": {
+        "status_code": {"type": "integer"},
+        "code": {"type": "string", "description": "As in the native protocol."},
+        "detail": {"type": "string"},
+        "error": {"const": "404 Not Found"},
+    },
+    "anyOf": [{"required": ["status_code", "detail"]}, {"required": ["error"]}],
+}
+_ROWS = {"schema": {"type": "array", "items": {"type": "object"}}}
+
+
+class SchemaPlugin(JsonRenderPlugin):
+    def render(self, request: AnyRequest, openapi_schema: Json) -> bytes:
+        document = _valid(openapi_schema)
+        for path, operations in document["paths"].items():
+            for operation in operations.values():
+                _complete(path, operation)
+        return super().render(request, document)
+
+
+def _valid(node: Any) -> Any:
+    """A copy. With `oneOf`, 1 would be no `int | float`, as it is both; and a tuple has `prefixItems`."""
+    if isinstance(node, list):
+        return [_valid(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    renamed = {"oneOf": "anyOf"} | ({"items": "prefixItems"} if isinstance(node.get("items"), list) else {})
+    return {renamed.get(key, key): _valid(value) for key, value in node.items()}
+
+
+def _complete(path: str, operation: Json) -> None:
+    refusals: Json = {"application/json": {"schema": _REFUSAL}}
+    if path in BODIES:  # they read their own bodies, and have Nope's errors
+        refusals = {"application/json": _OBJECT, "text/plain": _TEXT, "text/html": _TEXT}
+        fields = {name: {"type": "string"} for name in BODIES[path]}
+        body = {"schema": {"type": "object", "properties": fields, "required": [*fields]}}
+        forms = {"application/json": body, "application/x-www-form-urlencoded": body}
+        operation["requestBody"] = {"required": True, "content": forms}
+    responses = {status: said for status, said in operation["responses"].items() if status < "400"}
+    if any(parameter["name"] == "format" for parameter in operation.get("parameters", ())):
+        responses["200"]["content"] = {"application/json": _ROWS, "text/csv": _TEXT}
+    operation["responses"] = responses | {
+        "4XX": {"description": "Refused", "content": refusals},
+        "503": {"description": "The server is stopping, full, or cannot save", "content": refusals},
+    }
