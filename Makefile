@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint golden bench fuzz
+.PHONY: run test lint golden bench fuzz soak
 
 run: .venv/installed
 	$(BIN)/turnhall serve $(ARGS)
@@ -24,6 +24,11 @@ bench: .venv/installed-test
 
 fuzz: .venv/installed-test .venv/installed-fuzz
 	$(BIN)/python -m fuzz $(ARGS)
+
+soak: .venv/installed-test
+	$(BIN)/python -m soak.kills
+	$(BIN)/python -m soak.lifecycles
+	$(BIN)/python -m soak.history
 
 # Without npm, the tests that need its packages say that they are skipped.
 node_modules/installed: package.json

@@ -1,6 +1,8 @@
 """Kills the server at random moments under play of all five games and a tournament, then audits the store."""
 
+import itertools
 import random
+import sys
 import tempfile
 import time
 from contextlib import closing
@@ -12,14 +14,16 @@ from tests.support.crowd import Crowd, appoint_organiser
 from tests.support.server import Server
 
 
-def play_through_kills(server, rounds, seed, longest_seconds=1.0, rooms_each=1):
-    """Returns the ledger, and all that is wrong."""
+def play_through_kills(server, rounds, seed, longest_seconds=1.0, rooms_each=1, pythons=()):
+    """Returns the ledger, and all that is wrong. Each start has another hash seed, and the next Python."""
+    interpreters = itertools.cycle([*pythons, sys.executable])
     rng = random.Random(seed)
     with Crowd([server.url], appoint_organiser(server), seed, rooms_each) as crowd:
         crowd.wait_for_play()
-        for _ in range(rounds):
+        for number in range(rounds):
             time.sleep(rng.uniform(0, longest_seconds))
-            server.restart()
+            server.python = next(interpreters)
+            server.restart(PYTHONHASHSEED=str(number))
             if rng.random() < 0.75:  # otherwise the next kill may come as clients are still returning
                 crowd.wait_for_play()
         problems = crowd.audit()
@@ -31,10 +35,13 @@ def play_through_kills(server, rounds, seed, longest_seconds=1.0, rooms_each=1):
 @click.command(help=__doc__)
 @click.option("--rounds", default=100, show_default=True)
 @click.option("--seed", default=1, show_default=True, help="For the moments and the moves. Deals are fresh.")
-def main(rounds, seed):
+@click.option(
+    "--python", "pythons", multiple=True, help="A further interpreter with Turnhall, to take turns."
+)
+def main(rounds, seed, pythons):
     began = time.monotonic()
     with tempfile.TemporaryDirectory() as folder, closing(Server(Path(folder))) as server:
-        ledger, problems = play_through_kills(server, rounds, seed, rooms_each=2)
+        ledger, problems = play_through_kills(server, rounds, seed, rooms_each=2, pythons=pythons)
     shown = sum(len(account.positions) for seats in ledger.matches.values() for account in seats.values())
     print(
         f"{rounds} kills in {time.monotonic() - began:.0f} s: {len(ledger.matches)} matches, {shown} updates"

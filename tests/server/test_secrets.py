@@ -141,3 +141,41 @@ def test_a_villagers_night_is_the_same_wherever_the_seer_is_and_whatever_she_doe
                 break
     assert len(nights["centre"]) == 1
     assert nights["centre"] == nights["acted"] == nights["silent"]
+
+
+def test_no_role_is_told_or_refused_anything_that_depends_on_the_deal(server):
+    """Between them the decks have every role. A seat's own turn aside, it gets what a spectator gets."""
+    decks = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 16], [1, 2, 11, 12, 14, 15]
+
+    def night(deck):
+        seats = len(deck) - 3
+        clients = server.table("werewolf", seats, deck=deck, step_seconds=0.01, confirm_seconds=0)
+        watcher = server.guest(history=True)
+        watcher.ask("watch", "update", code=clients[0].code)
+        traces = []
+        for client in (*clients, watcher):
+            while client.update["view"]["phase"] != "day":
+                client.next()
+            match, seat = client.update["match"], client.update.get("seat")
+            events = [event for message in client.heard for event in message.get("events", ())]
+            assert {event["action"]["seat"] for event in events if event["type"] == "acted"} <= {seat}
+            public = [event for event in events if event["type"] not in ("woken", "acted", "timed_out")]
+            traces.append((tuple(deck), "events", json.dumps(public)))
+            if client.prompt:
+                refusals = [
+                    client.refused("move", match=match, prompt=client.prompt["id"], move=move)
+                    for move in ([99], [seat], [], "wolf")
+                ]
+                traces.append((tuple(deck), "refusals", json.dumps(refusals)))
+            client.close()
+        return traces, {client.update["view"]["dealt"] for client in clients}
+
+    traces, roles = set(), set()
+    for number, deck in enumerate(decks * 100):
+        told, dealt = night(deck)
+        traces.update(told)
+        roles |= dealt
+        if len(roles) == 13 and number >= 5:
+            break
+    assert len(roles) == 13
+    assert len(traces) == 2 * len(decks)

@@ -56,7 +56,7 @@ def wait_until(condition, what="the condition"):
 class Server(Venue):
     def __init__(self, folder, *arguments, command=("serve",), plugins=False, limits=None, **variables):
         """`limits` replaces constants of turnhall.limits, so that a test can reach them."""
-        self._program = with_limits(limits) if limits else TURNHALL
+        self.python, *self._program = with_limits(limits) if limits else TURNHALL
         self.data = folder / "data"
         self.port = 0
         self._log = folder / "server.log"
@@ -67,7 +67,15 @@ class Server(Venue):
 
     def start(self, **variables):
         """After the first time, on the same port."""
-        command = [*self._program, *self._arguments, "--port", str(self.port), "--data", str(self.data)]
+        command = [
+            self.python,
+            *self._program,
+            *self._arguments,
+            "--port",
+            str(self.port),
+            "--data",
+            str(self.data),
+        ]
         with self._log.open("ab") as log:
             offset = log.tell()
             env = environment(**self._variables | variables)
