@@ -44,10 +44,13 @@ values = ["bob"]
 def prepare(server):
     """Returns the ids of what the API can now find, and the token for each kind of caller."""
     organiser = server.operate("POST", "/organisers", username=ACCOUNTS[0]).json()["token"]
-    players = server.operate("POST", "/roster", csv="\n".join(["username", *ACCOUNTS[1:]])).json()
-    # The operator is the organiser whom no request can ban or erase halfway through.
+    server.operate("POST", "/roster", csv="\n".join(["username", *ACCOUNTS[1:]])).raise_for_status()
+    # No request can revoke these two halfway through: a log-in's token, and the operator's.
+    person = {"username": "player", "password": "sesame"}
+    server.operate("POST", "/auth/register", **person, firstname="Zoë", lastname="Żak").raise_for_status()
+    player = server.operate("POST", "/auth/login", **person).json()["accessToken"]
     operator = json.loads((server.data / "operator.json").read_text())["token"]
-    return furnish(server, organiser), {"nobody": None, "player": players[0]["token"], "organiser": operator}
+    return furnish(server, organiser), {"nobody": None, "player": player, "organiser": operator}
 
 
 def run(seconds, log):

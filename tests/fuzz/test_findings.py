@@ -172,7 +172,7 @@ def test_a_handler_that_fails_is_logged(monkeypatch):
 def test_the_schema_says_what_the_api_does(server):
     answer = server.get("/schema/openapi.json")
     assert '"oneOf"' not in answer.text
-    assert '"items":[' not in answer.text
+    assert '"minItems":2,"maxItems":2' in answer.text
     paths = answer.json()["paths"]
     assert all("4XX" in operation["responses"] for path in paths.values() for operation in path.values())
     assert (

@@ -3,7 +3,7 @@
 import asyncio
 import hmac
 
-from litestar import MediaType, Response, Router, get
+from litestar import Response, Router, get
 from litestar.exceptions import NotAuthorizedException
 from prometheus_client import CONTENT_TYPE_LATEST, ProcessCollector, generate_latest
 
@@ -17,18 +17,14 @@ def metrics_route(figures: Figures, scraper_token: str | None) -> Router:
     ProcessCollector(registry=figures.registry)
     figures.gauge("tasks", "Tasks on the event loop", lambda: len(asyncio.all_tasks()))
 
-    @get(
-        "/metrics", summary="Prometheus metrics (the metrics token, or organisers)", media_type=MediaType.TEXT
-    )
-    async def metrics(request: AnyRequest, office: Office) -> Response[str]:
+    @get("/metrics", summary="Prometheus metrics (the metrics token, or organisers)")
+    async def metrics(request: AnyRequest, office: Office) -> Response[bytes]:
         token = bearer_token(request)
         if not token:
             raise NotAuthorizedException("send the metrics token as `Authorization: Bearer TOKEN`")
         is_scraper = scraper_token and hmac.compare_digest(token.encode(), scraper_token.encode())
         if not (is_scraper or office.authenticate(token).organiser):
             raise Refused(Code.NOT_ALLOWED, "only an organiser may do that")
-        return Response(
-            generate_latest(figures.registry).decode(), headers={"content-type": CONTENT_TYPE_LATEST}
-        )
+        return Response(generate_latest(figures.registry), headers={"content-type": CONTENT_TYPE_LATEST})
 
     return Router("/", route_handlers=[metrics], security=[{"bearer": []}])

@@ -34,13 +34,15 @@ class SchemaPlugin(JsonRenderPlugin):
 
 
 def _valid(node: Any) -> Any:
-    """A copy. With `oneOf`, 1 would be no `int | float`, as it is both; and a tuple has `prefixItems`."""
+    """A copy. With `oneOf`, 1 would be no `int | float`, as it is both; and a pair has a length."""
     if isinstance(node, list):
         return [_valid(item) for item in node]
     if not isinstance(node, dict):
         return node
-    renamed = {"oneOf": "anyOf"} | ({"items": "prefixItems"} if isinstance(node.get("items"), list) else {})
-    return {renamed.get(key, key): _valid(value) for key, value in node.items()}
+    copy = {"anyOf" if key == "oneOf" else key: _valid(value) for key, value in node.items()}
+    if (items := copy.get("prefixItems")) and items.count(items[0]) == len(items):
+        copy |= {"items": copy.pop("prefixItems")[0], "minItems": len(items), "maxItems": len(items)}
+    return copy
 
 
 def _complete(path: str, operation: Json) -> None:
@@ -54,6 +56,10 @@ def _complete(path: str, operation: Json) -> None:
     responses = {status: said for status, said in operation["responses"].items() if status < "400"}
     if any(parameter["name"] == "format" for parameter in operation.get("parameters", ())):
         responses["200"]["content"] = {"application/json": _ROWS, "text/csv": _TEXT}
+    if path == "/metrics":
+        responses["200"]["content"] = {"text/plain": _TEXT}
+    if path == "/healthz":  # Litestar labels an error with the type of the answer
+        refusals["text/plain"] = _TEXT
     operation["responses"] = responses | {
         "4XX": {"description": "Refused", "content": refusals},
         "503": {"description": "The server is stopping, full, or cannot save", "content": refusals},
