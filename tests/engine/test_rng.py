@@ -24,3 +24,11 @@ def test_every_order_of_a_shuffle_is_about_as_likely():
     counts = Counter(tuple(rng.shuffled("abcd")) for _ in range(24_000))
     assert len(counts) == 24
     assert 880 < min(counts.values()) < max(counts.values()) < 1120
+
+
+def test_resting_leaves_the_stream_as_it_is():
+    steady, rested = Rng("seed"), Rng("seed")
+    for draws in range(40):
+        rested.rest()
+        rested.rest()
+        assert [rested.below(2**60) for _ in range(draws)] == [steady.below(2**60) for _ in range(draws)]

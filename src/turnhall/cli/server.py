@@ -41,6 +41,7 @@ Announce = Callable[[Settings, int, list[str]], None]
 
 
 def run_server(settings: Settings, gateways: Sequence[Gateway], announce: Announce = print_banner) -> None:
+    gc.disable()  # while all that lasts is loaded
     configure_logs(settings.log_level, settings.log_format)
     games = installed_games()
     policy = Policy(
@@ -98,6 +99,7 @@ async def _serve(
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()
     gc.set_threshold(20_000)
+    gc.enable()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
     write_operator_file(site.data, urls[-1], hall.office.operator_token, settings.tls_certificate)

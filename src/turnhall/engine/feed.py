@@ -1,6 +1,6 @@
 """Viewers' streams of updates. Play, reconnecting, watching, gateways and bots all read one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from msgspec import Raw
@@ -52,7 +52,7 @@ class Feed:
 
 def news(
     match: Match,
-    feeds: Iterable[Feed],
+    feeds: Collection[Feed],
     now: float,
     always: bool = False,
     pack: Callable[[Update], Any] = lambda update: update,
@@ -66,14 +66,14 @@ def news(
     stage = match.stage
     result = match.result
     wait = None if stage.wait is None else Countdown(round(stage.wait.left(now) * 1000))
-    common_view = match.one_view and match.view(None)
+    common_view = match.view(None) if feeds and match.one_view else None
     read = written = len(stage.events)
-    events = NO_EVENTS
+    events, private = NO_EVENTS, stage.private
     updates = []
     for feed in feeds:
         seat = feed.seat
         view = common_view or match.view(seat)
-        if feed.read != read or stage.private:
+        if feed.read != read or private:
             read = feed.read
             events = stage.events_for(seat, read)
         feed.read = written

@@ -220,7 +220,7 @@ class Game(ABC, Generic[OptionsT, MoveT]):
 
     def retire(self, seat: int) -> None:
         """The seat has played its whole part, so its player may go without losing rank."""
-        self._stage.retired.add(seat)
+        self._stage.retired += (seat,)
 
     def finish(self) -> None:
         """End the match, ranked by `scores`."""

@@ -25,8 +25,7 @@ class Log:
         self.length = 0
 
     def append(self, entry: bytes) -> None:
-        self._text += b","
-        self._text += entry
+        self._text += b"," + entry
         self.length += 1
 
     def rewrite(self, entries: list[Entry]) -> None:

@@ -95,8 +95,10 @@ class Match:
         try:
             options = msgspec.convert(setup.options, rules.options_type)
             drawn = msgspec.to_builtins(setup.drawn)  # a copy, which the game may change
-            self.game = rules(options, setup.seats, Rng(setup.seed), drawn, self.stage)
+            rng = Rng(setup.seed)
+            self.game = rules(options, setup.seats, rng, drawn, self.stage)
             self.game.setup()
+            rng.rest()  # many games draw only for the deal
             self._move_cap = self.game.move_cap()
             self._settle()
         except Exception as error:
@@ -306,7 +308,7 @@ class Match:
         stage = self.stage
         if not self.is_playing(seat):
             raise _Refusal(Code.NOT_ALLOWED, "this seat is out of the match already")
-        stage.departed.append(seat)
+        stage.departed += (seat,)
         self.game.announce({"type": "left", "seat": seat, "reason": reason})
         if self.setup.seats - len(stage.departed) < min(self.rules.quorum, self.setup.seats):
             self._end("abandoned")

@@ -11,17 +11,18 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_BLOCK_BYTES = 256
+_BLOCK_WORDS = 32
 
 
 class Rng:
     """A stream of little-endian 64-bit words: SHAKE-256 of the seed and a block counter."""
 
-    __slots__ = ("_blocks", "_seed", "_words")
+    __slots__ = ("_blocks", "_seed", "_wanted", "_words")
 
     def __init__(self, seed: str) -> None:
         self._seed = seed
         self._blocks = 0
+        self._wanted = _BLOCK_WORDS
         self._words: MutableSequence[int] = []
 
     def fork(self, label: str) -> "Rng":
@@ -39,12 +40,17 @@ class Rng:
         return (self._words or self._refill()).pop() % limit
 
     def _refill(self) -> MutableSequence[int]:
-        block = shake_256(f"block:{self._blocks}:{self._seed}".encode()).digest(_BLOCK_BYTES)
-        words = self._words = array("Q", block)  # a list would hold five times as much, for each match
+        block = shake_256(f"block:{self._blocks}:{self._seed}".encode()).digest(8 * self._wanted)
+        words = self._words = array("Q", block)
         if sys.byteorder == "big":
             words.byteswap()
-        self._blocks += 1
+        self._blocks, self._wanted = self._blocks + 1, _BLOCK_WORDS
         return words
+
+    def rest(self) -> None:
+        """Free the block's unused words. They are made again if needed, so the stream stays the same."""
+        if self._words:
+            self._blocks, self._wanted, self._words = self._blocks - 1, len(self._words), []
 
     def random(self) -> float:
         """A number from 0 up to, but not including, 1."""

@@ -71,8 +71,8 @@ class Stage:
         """The JSON of every event so far, each after a comma. A viewer's place in it is an offset."""
         self.private: list[tuple[int, int, Collection[int]]] = []
         """The start, end and audience of each event that is not for everyone."""
-        self.departed: list[int] = []
-        self.retired: set[int] = set()
+        self.departed: tuple[int, ...] = ()
+        self.retired: tuple[int, ...] = ()
         self.finished = False
 
     def events_for(self, seat: int | None, start: int) -> Raw:

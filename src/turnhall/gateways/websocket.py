@@ -7,7 +7,8 @@ import asyncio
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
+from types import MethodType
+from typing import Any
 
 from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 
@@ -26,13 +27,14 @@ class Sockets:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.loop = loop
         self.open: set[TextSocket] = set()
-        self.inbox: list[tuple[TextSocket, bytes]] = []
+        self.inbox: list[Any] = []
+        """A socket, its message, the next socket and so on."""
         self._timer = loop.call_later(limits.PING_SECONDS, self._check)
 
     def read_inbox(self) -> None:
         """Handling a tick's messages in one run, not between system calls, keeps the CPU's caches warm."""
-        inbox, self.inbox = self.inbox, []
-        for socket, text in inbox:
+        inbox, self.inbox = iter(self.inbox), []
+        for socket, text in zip(inbox, inbox, strict=True):
             try:
                 socket.on_text(text)
             except Exception:  # the other connections' messages must still be handled
@@ -50,7 +52,16 @@ class Sockets:
 
 
 class TextSocket(WSListener, ABC):
-    __slots__ = ("_binary", "_fragments", "_quiet_checks", "_sockets", "_ticket", "_transport", "send")
+    __slots__ = (
+        "_binary",
+        "_fragments",
+        "_quiet_checks",
+        "_sockets",
+        "_ticket",
+        "_transport",
+        "_unparsed",
+        "send",
+    )
 
     def __init__(self, sockets: Sockets, ticket: Ticket) -> None:
         self._sockets = sockets
@@ -94,11 +105,13 @@ class TextSocket(WSListener, ABC):
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._transport = transport
         transport.underlying_transport.set_write_buffer_limits(high=limits.UNSENT_BYTES)
-        self.send: Callable[[bytes], None] = partial(transport.send, _TEXT)
+        self.send: Callable[[bytes], None] = MethodType(transport.send, _TEXT)  # half a partial
         self._sockets.open.add(self)
-        unparsed = self._ticket.unread
-        self._ticket.unread = lambda: unparsed() + len(self._fragments or b"")
+        self._unparsed, self._ticket.unread = self._ticket.unread, self._unread
         self.on_opened()
+
+    def _unread(self) -> int:
+        return self._unparsed() + len(self._fragments or b"")
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
         self._sockets.open.discard(self)
@@ -121,7 +134,7 @@ class TextSocket(WSListener, ABC):
             sockets = self._sockets
             if not sockets.inbox:
                 sockets.loop.call_soon(sockets.read_inbox)
-            sockets.inbox.append((self, frame.get_payload_as_bytes()))
+            sockets.inbox += self, frame.get_payload_as_bytes()
         elif kind == WSMsgType.PING:
             transport.send_pong(frame.get_payload_as_bytes())
         elif kind == WSMsgType.CLOSE:

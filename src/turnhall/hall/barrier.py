@@ -11,7 +11,6 @@ import operator
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import starmap
 from math import inf
 from typing import Any, Protocol
 
@@ -31,6 +30,8 @@ JOURNAL_ENTRIES = 50_000
 _COVER: JournalEntry = ("", 0, Raw(b"0"))
 
 Release = tuple[Callable[[Any], None], Any]
+Calls = list[Any]
+"""Releases laid end to end. A tuple for each would be a cache miss for each by the time it is called."""
 
 
 class Owner(Protocol):
@@ -65,7 +66,8 @@ class Barrier:
         self._matches: dict[str, MatchRecord] = {}
         self._rooms: dict[str, Callable[[], RoomRecord | None]] = {}
         self._others: Changes | None = None
-        self._releases: list[Release] = []
+        self._releases: Calls = []
+        self._lastly: Calls = []
         self._closed = False
         self._figures = figures
         self._committing_since = inf
@@ -97,12 +99,16 @@ class Barrier:
 
     def then(self, callback: Callable[[Any], None], argument: Any) -> None:
         """Call this once everything so far is on disk."""
-        self._releases.append((callback, argument))
+        self._releases += callback, argument
         if self._idle:
             self._wake()
 
-    def then_all(self, releases: list[Release]) -> None:
-        self._releases += releases
+    def then_all(self, releases: list[Release], lastly: Release | None = None) -> None:
+        """`lastly` waits for all the group's output, as Python runs slowly between system calls."""
+        for release in releases:
+            self._releases += release
+        if lastly:
+            self._lastly += lastly
         if self._idle:
             self._wake()
 
@@ -127,14 +133,15 @@ class Barrier:
     def _close_group(self) -> None:
         if self._journal:
             self._figures.commands.inc(len(self._journal))
-        if self.cover and self._releases and not self._journal:
+        releases = self._releases + self._lastly
+        self._releases, self._lastly = [], []
+        if self.cover and releases and not self._journal:
             self._journal.append(_COVER)
         if self._journal or self._matches or self._rooms or self._others:
-            releases, self._releases = self._releases, []
             self._committing_since = self._loop.time()
             self._commit(self._take_changes(), releases)
         else:
-            releases, self._releases, self._idle = self._releases, [], True
+            self._idle = True
             _release(releases)
 
     def _take_changes(self) -> Changes:
@@ -155,7 +162,7 @@ class Barrier:
         self._journal, self._matches, self._rooms, self._others = [], {}, {}, None
         return changes
 
-    def _commit(self, changes: Changes, releases: list[Release]) -> None:
+    def _commit(self, changes: Changes, releases: Calls) -> None:
         def done(commit: asyncio.Future[None]) -> None:
             if error := commit.exception():
                 if not self.failing:
@@ -178,9 +185,10 @@ class Barrier:
             self._loop.run_in_executor(self._thread, self._store.commit, changes).add_done_callback(done)
 
 
-def _release(releases: list[Release]) -> None:
+def _release(releases: Calls) -> None:
     # Run from C, as this is three calls for each move, with a system call between any two.
-    calls = starmap(operator.call, releases)
+    items = iter(releases)
+    calls = map(operator.call, items, items)
     while True:
         try:
             deque(calls, maxlen=0)

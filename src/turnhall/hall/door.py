@@ -6,6 +6,7 @@ stall of the server is charged to nobody.
 """
 
 import asyncio
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -26,7 +27,7 @@ def plain_address(host: str) -> IPv4Address | IPv6Address:
 
 def address_key(address: IPv4Address | IPv6Address) -> str:
     """What limits are counted by. One subscriber to IPv6 has a whole /64."""
-    return str(address if address.version == 4 else ip_network((address, 64), strict=False))
+    return sys.intern(str(address if address.version == 4 else ip_network((address, 64), strict=False)))
 
 
 class Outlet(Protocol):

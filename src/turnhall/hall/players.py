@@ -10,6 +10,8 @@ from turnhall.store.records import PlayerRecord
 Deliver = Callable[[bytes], None]
 """How a gateway takes an encoded reply. It is never called from inside a call that the gateway made."""
 
+_NO_LADDERS = frozenset[str]()
+
 
 @dataclass(frozen=True)
 class Traits:
@@ -54,7 +56,7 @@ class Session:
         self.replaced = False
         self.history = False
         self.concurrency = 1
-        self.ladders: frozenset[str] = frozenset()
+        self.ladders: frozenset[str] = _NO_LADDERS
         self.token = ""
 
 

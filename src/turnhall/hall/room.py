@@ -40,6 +40,23 @@ class Membership:
 
 
 class Room:
+    __slots__ = (
+        "_context",
+        "_counts",
+        "_on_match_end",
+        "_options",
+        "_starter",
+        "_tables",
+        "closed",
+        "code",
+        "facts",
+        "members",
+        "rules",
+        "table",
+        "walk_in",
+        "watchers",
+    )
+
     def __init__(
         self,
         context: Context,

@@ -49,7 +49,6 @@ class Table:
         "match",
         "room",
         "running",
-        "seating",
         "seats",
     )
 
@@ -60,7 +59,6 @@ class Table:
         self.room = record.room
         self.match = match
         self.seats = {player.id: seat for seat, player in enumerate(record.summary.players)}
-        self.seating = _seating(record)
         self.running = record.summary.result is None
         self._context = context
         self._barrier = context.barrier
@@ -73,23 +71,27 @@ class Table:
         self._spectator_feed = Feed(match, None)
         self._seated: dict[Player, Feed] = {}
         self._connected: list[Feed] = []
-        self._paced: list[int] = []
+        self._paced: tuple[int, ...] = ()
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = inf
         context.barrier.cover += self.running and match.rules.secret_timing
+
+    @property
+    def seating(self) -> Seating:
+        return Seating(self.id, [Identity(p.id, p.name, p.bot) for p in self._record.summary.players])
 
     def set_viewers(self, members: Collection[Player], watchers: Collection[Player]) -> None:
         """Call whenever one comes, goes or changes connection. Members without a seat watch."""
         self._seated = {
             member: self._feeds[self.seats[member.id]] for member in members if member.id in self.seats
         }
-        self._connected, self._paced = [], []
+        self._connected, self._paced = [], ()
         for player, feed in self._seated.items():
             if player.session:
                 feed.address = player.session.deliver
                 self._connected.append(feed)
                 if player.session.traits.paced:
-                    self._paced.append(self.seats[player.id])
+                    self._paced += (self.seats[player.id],)
         others = (player for player in (*members, *watchers) if player not in self._seated)
         if spectators := [player.session.deliver for player in others if player.session]:
             self._spectator_feed.address = partial(_deliver_to_all, spectators)
@@ -138,7 +140,6 @@ class Table:
 
     def erase(self, player_id: str) -> None:
         self._record = erase_from_match(self._record, player_id)
-        self.seating = _seating(self._record)
         self.match.log.rewrite(without_notes(self.match.log.entries(), self.seats[player_id]))
         if self.running:  # one that is over is rewritten with the rest of history
             self._barrier.save_match(self.record())
@@ -203,14 +204,15 @@ class Table:
         except GameFault:
             self._report_fault()
             releases = news(match, self._connected, now, False, encode_reply)
-        if match.result is None:
-            releases.append((self._start_clocks, match.take_clocks()))
-            self._barrier.then_all(releases)
-        else:
+        if match.result is not None:
             self._barrier.then_all(releases)
             if self.running:
                 self._report_end(match.result)
                 self._end()
+        elif self._paced:  # its gateway may report a delivery on a later reply of this same group
+            self._barrier.then_all([*releases, (self._start_clocks, match.take_clocks())])
+        else:
+            self._barrier.then_all(releases, (self._start_clocks, match.take_clocks()))
 
     def _end(self) -> None:
         self.running = False
@@ -267,10 +269,6 @@ class Table:
     def _leaves_on_timeout(self, seat: int) -> bool:
         impatient = any(player.timeout_leaves for player, feed in self._seated.items() if feed.seat == seat)
         return impatient and self.match.is_playing(seat)
-
-
-def _seating(record: MatchRecord) -> Seating:
-    return Seating(record.summary.id, [Identity(p.id, p.name, p.bot) for p in record.summary.players])
 
 
 def _deliver_to_all(spectators: list[Deliver], update: bytes) -> None:

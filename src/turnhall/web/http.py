@@ -169,6 +169,7 @@ class HttpProtocol(HttpToolsProtocol):
         self._unset_keepalive_if_required()
         ticket.settle()
         self._refused = True  # what TLS has already decrypted is not HTTP
+        self.parser = None  # type: ignore[assignment]  # a cycle, which would wait for the collector
         switch(self.transport, protocol, request)
 
     # Ours.

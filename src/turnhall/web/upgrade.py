@@ -35,6 +35,11 @@ _quiet = _QuietLog(logging.getLogger("picows"))
 
 
 class PicowsSocket(WSProtocol):  # type: ignore[misc]
+    __slots__ = ("_ticket",)
+
+    data_received = None
+    """Never called. Without it uvloop keeps the HTTP protocol's method, and with that 7 KiB."""
+
     def __init__(self, ticket: Ticket, listener: Callable[[], WSListener]) -> None:
         super().__init__(
             host_port=None,
@@ -54,8 +59,11 @@ class PicowsSocket(WSProtocol):  # type: ignore[misc]
             read_buffer_init_size=_READ_BUFFER_BYTES,
         )
         self._ticket = ticket
-        # Its buffer never shrinks. All that shows is the free part, which is a tenth of it or more.
-        ticket.unread = lambda: len(self.get_buffer(-1))
+        ticket.unread = self._buffer_bytes
+
+    def _buffer_bytes(self) -> int:
+        """Its buffer never shrinks. All that shows is the free part, which is a tenth of it or more."""
+        return len(self.get_buffer(-1))
 
     def replay(self, request: bytes) -> None:
         while request:
@@ -63,6 +71,9 @@ class PicowsSocket(WSProtocol):  # type: ignore[misc]
             size = min(len(buffer), len(request))
             buffer[:size], request = request[:size], request[size:]
             self.buffer_updated(size)
+        if self.listener:  # picows would keep the handshake for good, cookies and all
+            asked, answered = self.transport.request, self.transport.response
+            del asked.method, asked.path, asked.version, asked.headers, answered.headers
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)

@@ -16,7 +16,6 @@ class NativeConnection(TextSocket):
     def __init__(self, hall: Hall, sockets: Sockets, ticket: Ticket) -> None:
         super().__init__(sockets, ticket)
         self._hall = hall
-        self._batch: list[bytes] = []
         self._batch_bytes = 0
 
     def on_opened(self) -> None:
@@ -28,10 +27,16 @@ class NativeConnection(TextSocket):
         for request in parse(text):
             if type(request) is Malformed:
                 self._hall.refuse(session, *request)
-                continue
-            if session.player is None and isinstance(request, Hello):
-                session.deliver = self._send_in_batch if request.batch else self.send
-            self._hall.handle(session, request)
+            elif type(request) is Hello and session.player is None:
+                self._greet(request)
+            else:
+                self._hall.handle(session, request)
+
+    def _greet(self, hello: Hello) -> None:
+        self._session.deliver = self._send_in_batch if hello.batch else self.send
+        self._hall.handle(self._session, hello)
+        if self._session.player:
+            self._ticket.settle()
 
     def on_unreadable(self, problem: str) -> None:
         self._hall.refuse(self._session, *malformed(problem))
@@ -46,12 +51,13 @@ class NativeConnection(TextSocket):
     def _send_in_batch(self, reply: bytes) -> None:
         if self._batch_bytes + len(reply) > limits.MESSAGE_BYTES:
             self._flush()
-        if not self._batch:
+        if not self._batch_bytes:
+            self._batch: list[bytes] = []
             self._sockets.loop.call_soon(self._flush)
         self._batch.append(reply)
         self._batch_bytes += len(reply) + 1
 
     def _flush(self) -> None:
-        if self._batch:
+        if self._batch_bytes:
             self.send(b"[%b]" % b",".join(self._batch))
             self._batch, self._batch_bytes = [], 0
