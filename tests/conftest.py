@@ -1,5 +1,6 @@
 import os
 import tomllib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import settings as hypothesis_settings
 
 from tests.support.local import LocalHall
 from tests.support.server import Server, turnhall
+from tests.support.services import Cluster, Nats, Postgres
 from turnhall.conformance import transcript
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -104,3 +106,31 @@ def recordings():
     if not folder:
         pytest.skip("TURNHALL_RECORDINGS is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with closing(Postgres()) as service:
+        yield service
+
+
+@pytest.fixture(scope="session")
+def nats():
+    with closing(Nats()) as service:
+        yield service
+
+
+@pytest.fixture
+def start_cluster(postgres, nats, tmp_path_factory):
+    """Starts clusters that are this test's own. No node may log a traceback."""
+    clusters = []
+
+    def start(*arguments, database=None, nats_url=nats.url, **settings):
+        database = database or postgres.new_database()
+        clusters.append(Cluster(database, nats_url, tmp_path_factory.mktemp, *arguments, **settings))
+        return clusters[-1]
+
+    yield start
+    for cluster in clusters:
+        cluster.close()
+    assert [node.log for cluster in clusters for node in cluster if "Traceback" in node.log] == []

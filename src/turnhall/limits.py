@@ -104,3 +104,10 @@ ADDRESS_ALLOWANCE = 60 * ALLOWANCE
 ADDRESS_ALLOWANCE_PER_SECOND = 6 * ALLOWANCE_PER_SECOND
 SHORT_ALLOWANCE = 100
 """What a new connection begins with while its address's is used up."""
+
+# In a cluster, the limits above are for each node, except those on accounts and tournaments.
+NODES = 64
+RELAYED_BYTES = 4 * 1024 * 1024
+"""Of one connection's requests that wait for another node."""
+LINK_BYTES = 256 * 1024 * 1024
+"""A node that has so much to say to one that does not answer starts afresh."""

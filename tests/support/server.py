@@ -54,11 +54,13 @@ def wait_until(condition, what="the condition"):
 
 
 class Server(Venue):
-    def __init__(self, folder, *arguments, command=("serve",), plugins=False, limits=None, **variables):
+    def __init__(
+        self, folder, *arguments, command=("serve",), plugins=False, limits=None, port=0, **variables
+    ):
         """`limits` replaces constants of turnhall.limits, so that a test can reach them."""
         self.python, *self._program = with_limits(limits) if limits else TURNHALL
         self.data = folder / "data"
-        self.port = 0
+        self.port = port
         self._log = folder / "server.log"
         self._arguments = [*command, *map(str, arguments)]
         self._variables = {"PYTHONPATH": str(PLUGINS) if plugins else "", **FREE_PORTS, **variables}

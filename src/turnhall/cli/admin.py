@@ -175,6 +175,27 @@ def restore(folder: Path, data: Path) -> None:
     click.echo(f"Restored to {data}")
 
 
+@admin.command("to-postgres")
+@with_config
+@setting_options("data", "database")
+def to_postgres(data: Path, database: str | None) -> None:
+    """Copy a stopped server's data folder into a new PostgreSQL database, for a cluster."""
+    from turnhall.cli.venue import need_cluster_extra
+    from turnhall.store.records import StoreError
+
+    if database is None:
+        raise click.UsageError("give the database's URL with --database")
+    need_cluster_extra()
+    from turnhall.store.postgres.transfer import transfer
+
+    try:
+        rows = transfer(data.expanduser(), database)
+    except StoreError as error:
+        raise click.ClickException(str(error)) from None
+    shown = ("accounts", "tournaments", "rooms", "live_matches", "finished_matches")
+    click.echo("Copied: " + ", ".join(f"{rows[table]} {table.replace('_', ' ')}" for table in shown))
+
+
 def _copy_folder(source: Path, target: Path) -> None:
     from turnhall.store.folder import copy_folder
     from turnhall.store.records import StoreError

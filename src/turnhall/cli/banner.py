@@ -26,7 +26,7 @@ def print_banner(settings: Settings, port: int, notices: list[str]) -> None:
         click.echo(f"  and for others on {settings.public_url}")
     for notice in notices:
         click.echo(notice)
-    click.echo(f"Its data is in {settings.data}")
+    click.echo(f"Its data is in {'the PostgreSQL of its cluster' if settings.database else settings.data}")
     if settings.lan:
         segno.make(settings.public_url or first, micro=False).terminal(compact=True)
         click.echo()

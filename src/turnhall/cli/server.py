@@ -6,7 +6,6 @@ import signal
 import socket
 import ssl
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
 from pathlib import Path
 
 import click
@@ -19,6 +18,7 @@ from turnhall.cli.listening import connection_capacity, listen, tls_context
 from turnhall.cli.logs import configure_logs
 from turnhall.cli.remote import OPERATOR_FILE, write_operator_file
 from turnhall.cli.settings import Settings
+from turnhall.cli.venue import OpenHall, venue
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.options import parse_options
@@ -27,10 +27,7 @@ from turnhall.gateways.native.connection import NativeConnection
 from turnhall.gateways.site import Gateway, GatewayError, Site
 from turnhall.hall.context import Policy
 from turnhall.hall.door import Door, plain_address
-from turnhall.hall.fair_clock import FairClock
-from turnhall.hall.hall import Hall
-from turnhall.store.records import Store, StoreError
-from turnhall.store.sqlite import SqliteStore
+from turnhall.store.records import StoreError
 from turnhall.web.app import create_app
 from turnhall.web.callers import Callers
 from turnhall.web.http import Entry
@@ -58,29 +55,34 @@ def run_server(settings: Settings, gateways: Sequence[Gateway], announce: Announ
     _check_walk_ins(policy)
     tls = tls_context(settings)
     try:
-        with closing(SqliteStore(settings.data.expanduser())) as store, listen(settings) as listener:
+        with venue(settings, policy) as open_hall, listen(settings) as listener:
             # uvicorn picks uvloop where it exists.
             loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
             with asyncio.Runner(loop_factory=loop_factory) as runner:
-                runner.run(_serve(settings, policy, store, listener, tls, gateways, announce))
+                runner.run(_serve(settings, open_hall, listener, tls, gateways, announce))
     except (StoreError, GatewayError) as error:
         raise click.ClickException(str(error)) from None
 
 
 async def _serve(
     settings: Settings,
-    policy: Policy,
-    store: Store,
+    open_hall: OpenHall,
     listener: socket.socket,
     tls: ssl.SSLContext | None,
     gateways: Sequence[Gateway],
     announce: Announce,
 ) -> None:
+    stopping = False
+    server: WebPort | None = None
+
     def stop() -> None:
-        server.should_exit = True
+        nonlocal stopping
+        stopping = True
+        if server:
+            server.should_exit = True
 
     loop = asyncio.get_running_loop()
-    hall = Hall(policy, store, loop, FairClock(loop))
+    hall = await open_hall(loop, stop)
     door = Door(loop, connection_capacity(), by_address=settings.rate_limits)
     hall.figures.gauge("connections", "Open connections and Socket.IO sessions", lambda: len(door.tickets))
     hall.figures.gauge("held_bytes", "Unsent output and unfinished input", lambda: door.held_bytes)
@@ -88,14 +90,19 @@ async def _serve(
     site = Site(hall, loop, settings.address, settings.data.expanduser(), stop, door)
     site.websockets["/ws"] = lambda query, ticket: NativeConnection(hall, site.sockets, ticket)
     site.routes.append(metrics_route(hall.figures, settings.metrics_token))
-    for gateway in gateways:
-        await gateway.open(site)
+    try:
+        for gateway in gateways:
+            await gateway.open(site)
+    except GatewayError:
+        await hall.stop()
+        raise
     host, port = listener.getsockname()[:2]
     urls = server_urls(settings, port)
     app = create_app(hall, site.routes, settings.public_url, urls[0], settings.rate_limits)
     callers = Callers(settings.proxy, plain_address(host).is_loopback, settings.public_url)
     entry = Entry(door, callers, site.websockets, site.carries_play)
     server = WebPort(app, entry, listener, tls, site.before_stop)
+    server.should_exit = stopping
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()
     gc.set_threshold(20_000)

@@ -61,6 +61,29 @@ def _known_home(_context: click.Context, _option: click.Parameter, path: Path) -
         raise click.BadParameter(f"there is no home folder {path.parts[0]}") from None
 
 
+class ServiceUrl(click.ParamType[str]):
+    """No message shows it, as it may hold a password."""
+
+    name = "url"
+
+    def __init__(self, *schemes: str) -> None:
+        self._schemes = schemes
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        for url in re.split(r",(?=\w+://)", value):
+            scheme, _, rest = url.partition("://")
+            if scheme not in self._schemes:
+                self.fail(f"it must begin with {self._schemes[0]}://", param, ctx)
+            login, _, place = rest.rpartition("@")
+            if re.search(r"[@/?#\[\], ]", login):
+                self.fail("percent-encode the user and password, such as %40 for @ and %2F for /", param, ctx)
+            for host in re.split("[/?]", place)[0].split(","):
+                found = re.fullmatch(r"(?:[\w.%-]*|\[[\da-fA-F:.]+\])(?::(\d{1,5}))?", host)
+                if not found or int(found[1] or 0) > 65_535:
+                    self.fail(f"it must have the form {scheme}://USER:PASSWORD@HOST:PORT", param, ctx)
+        return str(value)
+
+
 def setting(default: Any, description: str, **click_arguments: Any) -> Any:
     return field(default=default, metadata={"help": description, **click_arguments})
 
@@ -74,6 +97,12 @@ class Settings:
         "Folder for all that is stored.",
         type=click.Path(file_okay=False, path_type=Path),
         callback=_known_home,
+    )
+    database: str | None = setting(
+        None, "A cluster's PostgreSQL database, with --nats.", type=ServiceUrl("postgresql", "postgres")
+    )
+    nats: str | None = setting(
+        None, "A cluster's NATS server, or several with commas.", type=ServiceUrl("nats", "tls")
     )
     lan: bool = setting(False, "Serve the local network, and print a QR code of the address.")
     public_url: str | None = setting(

@@ -38,6 +38,8 @@ class Accounts:
         self.on_ban: Callable[[BanRecord], None] = lambda ban: None
         self.on_revoked: Callable[[str, str], None] = lambda account_id, token_hash: None
         self.by_id: dict[str, AccountRecord] = {}
+        self.edits = 0
+        """Saves of accounts and bans so far, apart from those of ratings."""
         self._barrier = barrier
         self._ids_by_name: dict[str, str] = {}  # usernames and pseudonyms
         self._ids_by_token: dict[str, str] = {}
@@ -64,11 +66,13 @@ class Accounts:
     def save(self, account: AccountRecord) -> AccountRecord:
         """Records are never changed in place, since one may be on its way to the store."""
         self._barrier.changes().accounts[account.id] = account
+        self.edits += 1
         self.learn(account)
         return account
 
     def save_ban(self, ban: BanRecord) -> None:
         self._barrier.changes().bans[ban.player.id] = ban
+        self.edits += 1
         self.learn_ban(ban)
 
     def learn_ban(self, ban: BanRecord) -> None:

@@ -79,3 +79,7 @@ class Context:
                 self.send(player, why)
                 self.barrier.then(operator.call, session.on_replaced)
             session.player, session.replaced = None, True
+
+
+def store_away() -> Refused:
+    return Refused(Code.UNAVAILABLE, "the store cannot be read just now; try again shortly")

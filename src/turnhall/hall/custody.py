@@ -3,7 +3,6 @@
 import logging
 from contextlib import suppress
 
-from turnhall.engine.commands import Abandon
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
@@ -72,7 +71,6 @@ class Custody:
             match = rebuild_match(room.rules, last, self._context.clock())
             room.set_table(match, last).resume(room.show_members)
         lost = [person for person in room.people if person.fleeting and not person.session]
-        if room.playing and any(person.id in room.playing.seats for person in lost):
-            room.playing.apply(Abandon())
+        room.abandon_if_seated({person.id for person in lost})
         for person in lost:
             self._lobby.remove(room, person, "absent")

@@ -23,6 +23,7 @@ from turnhall.hall.peers import everywhere, oldest_first
 from turnhall.protocol.replies import RoomInfo
 from turnhall.store.records import MatchRecord, Store
 from turnhall.store.records import MatchSummary as MatchSummary
+from turnhall.store.records import StoreError as StoreError
 
 
 class GameInfo(msgspec.Struct):

@@ -198,6 +198,10 @@ class Lobby:
             room.members[player.id] = Membership(player, stored.ready, stored.rematch)
         return room
 
+    def sort_rooms(self) -> None:
+        """After older ones have come from another node."""
+        self.rooms = dict(sorted(self.rooms.items(), key=lambda item: item[1].facts.created))
+
     def add_bot(self, room: Room, level: str, asker: Asker) -> None:
         levels = house_bots(room.rules)
         if level not in levels:

@@ -285,6 +285,11 @@ class Room:
         elif self._all_want_a_rematch():
             self._begin_match()
 
+    def abandon_if_seated(self, lost: set[str]) -> None:
+        """For players whose server has gone, and whose wire has no way back. It is no fault of theirs."""
+        if self.playing and not lost.isdisjoint(self.playing.seats):
+            self.playing.apply(commands.Abandon())
+
     def pass_host(self) -> None:
         """To the person who has been here longest, preferring one who is connected."""
         heirs = sorted(self.people, key=lambda person: person.session is None)

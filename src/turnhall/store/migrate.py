@@ -6,8 +6,8 @@ from importlib.resources import files
 from turnhall.store.records import StoreError
 
 
-def migrations() -> list[str]:
-    scripts = (files("turnhall.store") / "migrations").iterdir()
+def migrations(package: str = "turnhall.store") -> list[str]:
+    scripts = (files(package) / "migrations").iterdir()
     return [script.read_text("utf-8") for script in sorted(scripts, key=lambda script: script.name)]
 
 

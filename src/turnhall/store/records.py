@@ -224,6 +224,8 @@ class OfficeSnapshot(msgspec.Struct):
     """The rooms of the rated matches that are yet to be counted."""
     struck: list[str] = []
     """The ids of those that are not to count."""
+    just_ended: list[StoredTournament] = []
+    """Those whose end the last office may not have lived to tell."""
 
 
 class Snapshot(msgspec.Struct):

@@ -7,6 +7,8 @@ from litestar import Request, Response
 from litestar.exceptions import NotAuthorizedException, NotFoundException
 
 from turnhall.engine.errors import Code, Refused
+from turnhall.hall.context import store_away
+from turnhall.hall.directory import StoreError
 from turnhall.hall.office import Account, Office
 from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 from turnhall.web.callers import Caller
@@ -46,6 +48,9 @@ def not_found_response(request: AnyRequest, missing: NotFoundException) -> Respo
 
 def failure_response(request: AnyRequest, error: Exception) -> Response[dict[str, object]]:
     """Litestar would log nothing. The address is left out, as it can be the key to a private match."""
+    if isinstance(error, StoreError):
+        log.warning("The store cannot be read: %s", error)
+        return refusal_response(request, store_away())
     log.error("An HTTP request failed", exc_info=error)
     return refusal_response(request, Refused(Code.SERVER_ERROR, "the server failed; see the log"))
 

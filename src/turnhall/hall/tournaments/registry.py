@@ -21,7 +21,13 @@ from turnhall.hall.text import clean_line
 from turnhall.hall.tournaments.schedule import Schedule
 from turnhall.hall.tournaments.tournament import Followers, Tournament
 from turnhall.protocol.tournament_terms import Terms
-from turnhall.store.records import AccountRecord, PlayerRecord, TournamentEntry, TournamentRecord
+from turnhall.store.records import (
+    AccountRecord,
+    PlayerRecord,
+    StoredTournament,
+    TournamentEntry,
+    TournamentRecord,
+)
 
 log = logging.getLogger(__name__)
 
@@ -107,6 +113,12 @@ class Tournaments:
                 log.warning("Tournament %s is paused, as %s is not installed", record.id, record.game)
                 schedule.tournament.change("pause", status="paused")
             schedule.advance()
+
+    def remind_followers(self, just_ended: Sequence[StoredTournament]) -> None:
+        """On becoming the office, as the last one may have died between a commit and its news."""
+        ended = [Tournament(self._context, self.followers, *stored) for stored in just_ended]
+        for tournament in (*ended, *self.by_id.values()):
+            tournament.tell_state()
 
     def arrived(self, player: Player) -> None:
         for schedule in self._schedules_of(player):

@@ -82,6 +82,9 @@ class Tournament:
         """Store the record with these fields changed, and tell those who follow."""
         self.record = msgspec.structs.replace(self.record, **fields)
         self._context.barrier.changes().tournaments[self.id] = self.record
+        self.tell_state(news, about)
+
+    def tell_state(self, news: str | None = None, about: PlayerRecord | None = None) -> None:
         if sessions := self._audience():
             subject = Identity(about.id, about.name) if about else None
             self._tell(sessions, msgspec.structs.replace(self.state(), news=news, about=subject))

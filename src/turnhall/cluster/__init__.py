@@ -1,0 +1,1 @@
+"""Several servers as one hall. PostgreSQL says who owns what, and NATS carries requests and replies."""

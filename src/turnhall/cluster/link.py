@@ -1,0 +1,95 @@
+"""An ordered stream between two nodes, over messages that may be lost, repeated or reordered. No I/O."""
+
+from collections import deque
+from collections.abc import Callable
+
+import msgspec
+
+PART_BYTES = 256 * 1024
+_WINDOW_BYTES = 16 * PART_BYTES
+"""Sent and not yet acknowledged. More would make NATS drop a slow receiver."""
+_RESEND_TICKS = 3
+
+
+class Frame(msgspec.Struct, array_like=True, gc=False):
+    sender: int
+    heard: int
+    """The sender has every frame up to this number."""
+    number: int = 0
+    """0 if it is only a sign of life."""
+    part: bytes = b""
+    more: bool = False
+
+
+class Link:
+    def __init__(self, sender: int, publish: Callable[[Frame], None]) -> None:
+        self.backlog = 0
+        """Bytes that the other end has not acknowledged."""
+        self.silent_ticks = 0
+        self._sender = sender
+        self._publish = publish
+        self._numbered = 0
+        self._waiting: deque[Frame] = deque()
+        self._flying: deque[Frame] = deque()
+        self._flying_bytes = 0
+        self._stuck_ticks = 0
+        self._heard = 0
+        self._unreported_bytes = 0
+        self._early: dict[int, Frame] = {}
+        self._parts: list[bytes] = []
+
+    def send(self, payload: bytes) -> None:
+        self.backlog += len(payload)
+        for start in range(0, len(payload), PART_BYTES):
+            self._numbered += 1
+            end = start + PART_BYTES
+            self._waiting.append(
+                Frame(self._sender, 0, self._numbered, payload[start:end], end < len(payload))
+            )
+        self._fill_window()
+
+    def receive(self, frame: Frame) -> list[bytes]:
+        """Returns the payloads that are now whole and in turn."""
+        self.silent_ticks = 0
+        while self._flying and self._flying[0].number <= frame.heard:
+            size = len(self._flying.popleft().part)
+            self._flying_bytes -= size
+            self.backlog -= size
+            self._stuck_ticks = 0
+        if frame.number > self._heard:
+            self._early[frame.number] = frame
+        payloads = []
+        while following := self._early.pop(self._heard + 1, None):
+            self._heard += 1
+            self._unreported_bytes += len(following.part)
+            self._parts.append(following.part)
+            if not following.more:
+                payloads.append(b"".join(self._parts))
+                self._parts.clear()
+        self._fill_window()
+        if self._unreported_bytes >= PART_BYTES:
+            self.acknowledge()
+        return payloads
+
+    def tick(self) -> None:
+        self.silent_ticks += 1
+        self._stuck_ticks = self._stuck_ticks + 1 if self._flying else 0
+        if self._stuck_ticks >= _RESEND_TICKS >= self.silent_ticks:
+            self._stuck_ticks = 0
+            for frame in self._flying:
+                self._emit(frame)
+        self.acknowledge()
+
+    def acknowledge(self) -> None:
+        self._emit(Frame(self._sender, 0))
+
+    def _fill_window(self) -> None:
+        while self._waiting and self._flying_bytes < _WINDOW_BYTES:
+            frame = self._waiting.popleft()
+            self._flying.append(frame)
+            self._flying_bytes += len(frame.part)
+            self._emit(frame)
+
+    def _emit(self, frame: Frame) -> None:
+        frame.heard, self._unreported_bytes = self._heard, 0
+        self._publish(frame)

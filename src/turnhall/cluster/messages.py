@@ -1,0 +1,121 @@
+"""What one node says to another. Versions meet in an upgrade, so a new field goes last, with a default."""
+
+import msgspec
+
+from turnhall.engine.errors import Code
+from turnhall.hall.players import Traits
+from turnhall.protocol import requests as ask
+from turnhall.store.records import PlayerRecord
+
+
+class _Message(msgspec.Struct, tag=True, array_like=True, gc=False):
+    pass
+
+
+# Between nodes.
+
+
+class Synced(_Message):
+    """All that a newcomer must know has been said."""
+
+
+class Farewell(_Message):
+    """The sender is stopping. It has not acted on any request that it has not reported `Done`."""
+
+
+class Ended(_Message):
+    """The sender has seen that this lease is gone, and may go on to speak for its rooms."""
+
+    node: int
+
+
+class Nudge(_Message):
+    """There is something new in the store."""
+
+
+class OfficeOpen(_Message):
+    pass
+
+
+# About the sender's connections, each known by the stamp of its hello.
+
+
+class Present(_Message):
+    stamp: int
+    player: PlayerRecord
+    traits: Traits
+    address: str
+    history: bool
+    concurrency: int
+
+
+class Wishes(_Message):
+    stamp: int
+    follow: ask.Follow | None
+    ladders: frozenset[str]
+
+
+class Gone(_Message):
+    stamp: int
+
+
+class Renamed(_Message):
+    player: str
+    name: str
+
+
+# Requests and replies.
+
+
+class Ask(_Message):
+    stamp: int
+    request: bytes
+    """A `Relayed`, as JSON."""
+
+
+class Tell(_Message):
+    stamps: list[int]
+    reply: bytes
+
+
+class Done(_Message):
+    """So many more of the receiver's requests have had all their replies."""
+
+    count: int
+
+
+class Call(_Message):
+    number: int
+    errand: str
+    arguments: bytes
+
+
+class Answer(_Message):
+    number: int
+    result: bytes = b""
+    refusal: tuple[Code, str] | None = None
+    declined: bool = False
+    """The sender is stopping, and has done nothing."""
+
+
+Message = (
+    Synced | Farewell | Ended | Nudge | OfficeOpen
+    | Present | Wishes | Gone | Renamed
+    | Ask | Tell | Done | Call | Answer
+)  # fmt: skip
+
+
+class Rejoin(msgspec.Struct, tag_field="type", tag="rejoin"):
+    """The client believes that it is in this room. Make it so for a watcher, or else say if it is not."""
+
+    code: str
+    watching: bool = False
+
+
+class Repeat(msgspec.Struct, tag_field="type", tag="repeat"):
+    """Its owner died without an answer. If it did count, no error is due."""
+
+    request: ask.Move | ask.Resign
+
+
+Relayed = ask.Request | Rejoin | Repeat

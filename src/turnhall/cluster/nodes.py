@@ -1,0 +1,250 @@
+"""The other nodes: those that hold a lease, each with a link to it."""
+
+import asyncio
+import hashlib
+import logging
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import msgspec
+
+from turnhall import limits
+from turnhall.cluster.bus import Bus
+from turnhall.cluster.link import Frame, Link
+from turnhall.cluster.messages import Ended, Farewell, Message, Synced, Tell
+from turnhall.store.postgres.lease import Holder, Lease
+from turnhall.store.records import StoreError
+
+log = logging.getLogger(__name__)
+
+LEASE_SECONDS = 4
+"""How long a node may miss its beats, while the one who watches can reach the store."""
+_BEAT_SECONDS = 0.25
+_TICK_SECONDS = 0.1
+_SILENT_TICKS = 5
+_CUT_OFF_SECONDS = 2 * LEASE_SECONDS
+_FAREWELL_SECONDS = 1
+
+_pack = msgspec.msgpack.Encoder().encode
+_unpack_frame = msgspec.msgpack.Decoder(Frame).decode
+_unpack_messages = msgspec.msgpack.Decoder(list[Message]).decode
+
+
+class Listener(Protocol):
+    def greet(self, node: int) -> None:
+        """Tell a node that is new to this one all that it must know."""
+
+    def hear(self, node: int, messages: list[Message]) -> None: ...
+
+    def lose(self, node: int, orderly: bool) -> None: ...
+
+    def lease_ended(self) -> None: ...
+
+
+@dataclass
+class _Peer:
+    link: Link
+    outbox: list[Message] = field(default_factory=list)
+    synced: bool = False
+    unheard_seconds: float = 0
+
+
+class Nodes:
+    listener: Listener
+
+    def __init__(self, lease: Lease, nats_urls: str, secret: str, on_expelled: Callable[[], None]) -> None:
+        self.me = lease.token
+        self.peers: dict[int, _Peer] = {}
+        self.expelled: str | None = None
+        """Why this node has to start afresh."""
+        self.fenced = False
+        self._lease = lease
+        self._on_expelled = on_expelled
+        # Two halls can share a NATS server.
+        self._prefix = "turnhall." + hashlib.sha256(f"subject {secret}".encode()).hexdigest()[:16]
+        self.bus = Bus(nats_urls, f"{self._prefix}.{self.me}", self._receive)
+        self._known = {self.me}
+        self._watched: dict[int, tuple[int, float]] = {}  # by lease: its beats, and how long they have stood
+        self._loop = asyncio.get_running_loop()
+        self._beat_now = asyncio.Event()
+        self._next_beat = asyncio.Event()
+        self._tasks: list[asyncio.Task[None]] = []
+
+    async def open(self) -> None:
+        """Return once every node that lives has said what it knows, or this one is expelled."""
+        await self.bus.open()
+        self.keep_running(self._beat())
+        self.keep_running(self._tick())
+        await self.refresh()
+        while not (self.expelled or all(peer.synced for peer in self.peers.values())):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
+    def keep_running(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """A node that went on without it would hold rooms that it cannot serve."""
+
+        def ended(task: asyncio.Task[None]) -> None:
+            if not task.cancelled():
+                log.error("A task of the cluster failed", exc_info=task.exception())
+                self._expel("one of its tasks failed")
+
+        self._tasks.append(asyncio.create_task(work))
+        self._tasks[-1].add_done_callback(ended)
+        return self._tasks[-1]
+
+    async def refresh(self) -> None:
+        """Return once the leases have been read anew."""
+        self._beat_now.set()
+        await self._next_beat.wait()
+
+    async def close(self) -> None:
+        self.broadcast(Farewell())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(0 if self.fenced else _FAREWELL_SECONDS):
+                while any(peer.outbox or peer.link.backlog for peer in self.peers.values()):  # noqa: ASYNC110
+                    await asyncio.sleep(0.005)
+        for task in self._tasks:
+            task.cancel()
+        await self.bus.close()
+
+    def working(self) -> list[int]:
+        """This node among them, the oldest first."""
+        return sorted([self.me, *(node for node, peer in self.peers.items() if peer.synced)])
+
+    def is_silent(self, node: int) -> bool:
+        return node != self.me and self.peers[node].link.silent_ticks >= _SILENT_TICKS
+
+    def any_silent(self) -> bool:
+        return any(map(self.is_silent, self.working()))
+
+    # Saying. What is said to a node that is gone is dropped.
+
+    def send(self, node: int, message: Message) -> None:
+        if peer := self.peers.get(node):
+            if not peer.outbox:
+                self._loop.call_soon(self._flush, peer)
+            peer.outbox.append(message)
+
+    def broadcast(self, message: Message) -> None:
+        for node in self.peers:
+            self.send(node, message)
+
+    def tell(self, node: int, stamp: int, reply: bytes) -> None:
+        """A reply that is for many connections travels once."""
+        peer = self.peers.get(node)
+        if peer and peer.outbox and type(last := peer.outbox[-1]) is Tell and last.reply is reply:
+            last.stamps.append(stamp)
+        else:
+            self.send(node, Tell([stamp], reply))
+
+    def _flush(self, peer: _Peer) -> None:
+        messages, peer.outbox = peer.outbox, []
+        peer.link.send(_pack(messages))
+
+    # Hearing.
+
+    def _receive(self, packed: bytes) -> None:
+        frame = _unpack_frame(packed)
+        node = frame.sender
+        if (peer := self.peers.get(node)) is None:
+            if node not in self._known:
+                self._beat_now.set()  # it will be sent again
+            return
+        for payload in peer.link.receive(frame):
+            run: list[Message] = []
+            for message in _unpack_messages(payload):
+                if type(message) is Synced:
+                    peer.synced = True
+                elif type(message) is Ended:
+                    self._drop(message.node, orderly=False)
+                elif type(message) is Farewell:
+                    self.listener.hear(node, run)
+                    peer.link.acknowledge()
+                    self._drop(node, orderly=True)
+                    return
+                else:
+                    run.append(message)
+            self.listener.hear(node, run)
+
+    async def _tick(self) -> None:
+        while True:
+            await asyncio.sleep(_TICK_SECONDS)
+            for node, peer in self.peers.items():
+                peer.link.tick()
+                if peer.link.backlog > limits.LINK_BYTES:
+                    self._expel(f"node {node} has not taken what there is for it")
+
+    # Leases.
+
+    async def _beat(self) -> None:
+        last = self._loop.time()
+        while True:
+            self._beat_now.clear()
+            this_beat, self._next_beat = self._next_beat, asyncio.Event()
+            holders = await self._read_leases()
+            now = self._loop.time()
+            # Time in which this node was not watching does not count against the others.
+            stale, last = self._compare(holders, min(now - last, 2 * _BEAT_SECONDS)), now
+            this_beat.set()
+            if stale:
+                with suppress(StoreError):
+                    await self._lease.end(stale)
+                    continue
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._beat_now.wait(), _BEAT_SECONDS)
+
+    async def _read_leases(self) -> dict[int, Holder]:
+        while True:
+            with suppress(StoreError):
+                return await self._lease.beat(self.bus.linked)
+            self._watched = dict.fromkeys(self._watched, (-1, 0))  # they could not beat either
+            await asyncio.sleep(_BEAT_SECONDS)
+
+    def _compare(self, holders: dict[int, Holder], seconds: float) -> dict[int, int]:
+        """Returns the leases that have run out, with their counts of beats."""
+        if self.me not in holders:
+            self.fenced = True
+            self._expel("its lease ran out, and its rooms have moved")
+            return {}
+        for node in self.peers.keys() - holders.keys():
+            self._drop(node, orderly=False)
+        before, self._watched = self._watched, {}
+        if before.keys() - holders.keys():
+            self.listener.lease_ended()
+        for node in holders.keys() - self._known:
+            self._add(node)
+        for node, holder in holders.items():
+            beats, still = before.get(node, (-1, 0))
+            self._watched[node] = holder.beats, still + seconds if holder.beats == beats else 0
+            if node in self.peers:
+                self._mind_the_link(node, holder, seconds)
+        return {node: beats for node, (beats, still) in self._watched.items() if still >= LEASE_SECONDS}
+
+    def _mind_the_link(self, node: int, holder: Holder, seconds: float) -> None:
+        """Two live nodes that cannot hear each other would hold up play for ever, so one gives way."""
+        peer = self.peers[node]
+        mine_to_yield = holder.linked and (node < self.me or not self.bus.linked)
+        peer.unheard_seconds = peer.unheard_seconds + seconds if mine_to_yield and self.is_silent(node) else 0
+        if peer.unheard_seconds >= _CUT_OFF_SECONDS:
+            self._expel(f"it cannot hear node {node}; all nodes need the same --nats")
+
+    def _add(self, node: int) -> None:
+        subject = f"{self._prefix}.{node}"
+        self._known.add(node)
+        self.peers[node] = _Peer(Link(self.me, lambda frame: self.bus.publish(subject, _pack(frame))))
+        self.listener.greet(node)
+        self.send(node, Synced())
+
+    def _drop(self, node: int, orderly: bool) -> None:
+        self._known.add(node)
+        if self.peers.pop(node, None):
+            if not orderly:
+                log.warning("Node %d is gone, and the others take over its rooms", node)
+                self.broadcast(Ended(node))
+            self.listener.lose(node, orderly)
+
+    def _expel(self, reason: str) -> None:
+        if not self.expelled:
+            self.expelled = reason
+            self._on_expelled()

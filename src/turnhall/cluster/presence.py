@@ -1,0 +1,107 @@
+"""Every node knows every connection that has said hello: its own, and a stand-in for each of the others'.
+
+So the rooms, the schedules and the ladder work on ordinary sessions, wherever the players are. Of two
+connections of one player, the one with the later stamp counts.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+from turnhall.cluster.messages import Gone, Present, Wishes
+from turnhall.cluster.nodes import Nodes
+from turnhall.hall.lobby import Lobby
+from turnhall.hall.players import Deliver, Player, Session, Traits
+from turnhall.hall.tournaments.tournament import Followers
+
+
+class Presence:
+    def __init__(
+        self,
+        nodes: Nodes,
+        lobby: Lobby,
+        followers: Followers,
+        connect: Callable[[Deliver, None, Traits, str], Session],
+        arrive: Callable[[Session, Player, str], None],
+    ) -> None:
+        self.own: dict[int, Session] = {}
+        """Those that the other nodes have been told of, by stamp."""
+        self._stand_ins: defaultdict[int, dict[int, Session]] = defaultdict(dict)  # by node and stamp
+        self._stamps: dict[Session, tuple[int, int]] = {}
+        self._latest = 0
+        self._nodes = nodes
+        self._lobby = lobby
+        self._followers = followers
+        self._connect = connect
+        self._arrive = arrive
+
+    # This node's connections.
+
+    def stamp(self, session: Session) -> int:
+        """Later than any that this node has heard of, however wrong its clock is."""
+        self._latest = max(self._latest + 1, time.time_ns())
+        self._stamps[session] = self._latest, self._nodes.me
+        return self._latest
+
+    def announce(self, session: Session) -> None:
+        if session.player:
+            stamp = self._stamps[session][0]
+            self.own[stamp] = session
+            self._nodes.broadcast(_present(stamp, session, session.player))
+
+    def announce_wishes(self, session: Session) -> None:
+        self._nodes.broadcast(self._wishes(session))
+
+    def withdraw(self, session: Session) -> None:
+        stamp, _ = self._stamps.pop(session, (0, 0))
+        if self.own.pop(stamp, None):
+            self._nodes.broadcast(Gone(stamp))
+
+    def greet(self, node: int) -> None:
+        for stamp, session in self.own.items():
+            if session.player:
+                self._nodes.send(node, _present(stamp, session, session.player))
+                if session.ladders or session in self._followers:
+                    self._nodes.send(node, self._wishes(session))
+
+    def _wishes(self, session: Session) -> Wishes:
+        return Wishes(self._stamps[session][0], self._followers.get(session), session.ladders)
+
+    # The others'.
+
+    def find(self, node: int, stamp: int) -> Session | None:
+        return self._stand_ins[node].get(stamp)
+
+    def add(self, node: int, news: Present) -> None:
+        session = self._connect(partial(self._nodes.tell, node, news.stamp), None, news.traits, news.address)
+        session.history, session.concurrency = news.history, news.concurrency
+        self._stand_ins[node][news.stamp] = session
+        self._stamps[session] = news.stamp, node
+        self._latest = max(self._latest, news.stamp)
+        player = self._lobby.player(news.player)
+        if player.session and self._stamps.get(player.session, (0, 0)) > (news.stamp, node):
+            session.replaced = True
+        else:
+            self._arrive(session, player, news.player.name)
+
+    def grant(self, node: int, wishes: Wishes) -> None:
+        if session := self.find(node, wishes.stamp):
+            session.ladders = wishes.ladders
+            if wishes.follow:
+                self._followers[session] = wishes.follow
+
+    def remove(self, node: int, stamp: int | None = None) -> list[Session]:
+        """One stand-in or all of a node's, which are returned to be disconnected."""
+        held = self._stand_ins[node]
+        stamps = list(held) if stamp is None else held.keys() & {stamp}
+        sessions = [held.pop(stamp) for stamp in stamps]
+        for session in sessions:
+            del self._stamps[session]
+        return sessions
+
+
+def _present(stamp: int, session: Session, player: Player) -> Present:
+    return Present(
+        stamp, player.record(), session.traits, session.address, session.history, session.concurrency
+    )

@@ -1,0 +1,270 @@
+"""Takes each request of this node's connections to the node that must handle it.
+
+A connection's requests leave in order. Play in different matches may then run side by side; anything else
+waits for the answers from other nodes, so that replies keep the order of their requests.
+"""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple, Protocol
+
+import msgspec
+
+from turnhall import limits
+from turnhall.cluster.locator import Locator
+from turnhall.cluster.messages import Ask, Rejoin, Relayed, Repeat
+from turnhall.cluster.nodes import Nodes
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.codes import as_code
+from turnhall.hall.context import Context
+from turnhall.hall.lobby import Lobby
+from turnhall.hall.players import Session
+from turnhall.protocol import requests as ask
+from turnhall.protocol.replies import Left, RoomState, decode_reply
+
+_PLAY = (ask.Move, ask.Resign, ask.Delivered, Repeat, Rejoin)
+_FOR_THE_OFFICE = (ask.Enter, ask.CreateTournament, ask.Tournament, ask.Follow)
+_HARMLESS_TWICE = (ask.Delivered, ask.Follow, ask.Join, ask.Ready, ask.Watch, Repeat, Rejoin)
+_ABOUT_A_ROOM = (b'{"type":"room"', b'{"type":"left"')
+_POSSIBLE_KEY = re.compile("[0-9A-Za-z]{1,32}")
+_OVERHEAD_BYTES = 200
+
+_encode = msgspec.json.Encoder().encode
+
+
+class Host(Protocol):
+    @property
+    def office_node(self) -> int | None: ...
+
+    def run(self, session: Session, request: Relayed) -> None: ...
+
+    def sending(self, session: Session, request: Relayed) -> None:
+        """It has just left, for this node or another."""
+
+    def refuse(self, session: Session, refusal: Refused, ref: ask.Ref = None) -> None: ...
+
+    def let_go(self, session: Session) -> None: ...
+
+
+@dataclass(slots=True)
+class _Parcel:
+    request: Relayed
+    text: bytes
+    found_at: int | None = None
+
+    @property
+    def cost(self) -> int:
+        return len(self.text) + _OVERHEAD_BYTES
+
+
+class _Visit(NamedTuple):
+    match: str | None
+    watching: bool
+
+
+@dataclass(slots=True, eq=False)
+class Relay:
+    """One connection."""
+
+    session: Session
+    stamp: int = 0
+    holds: int = 0
+    """How many things it is waiting for, before its next request can leave."""
+    closed: bool = False
+    waiting: deque[_Parcel] = field(default_factory=deque)
+    cost: int = 0
+    play_out: int = 0
+    others_out: int = 0
+    others_at: int = 0
+    visits: dict[str, _Visit] = field(default_factory=dict)
+    """Its rooms on other nodes, by code, as the replies that passed through have shown."""
+    routes: dict[str, int] = field(default_factory=dict)
+    """Their owners, by code and by match."""
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether a move may pass at once."""
+        return not (self.waiting or self.holds or self.others_out)
+
+
+class Router:
+    def __init__(self, host: Host, context: Context, lobby: Lobby, nodes: Nodes, locator: Locator) -> None:
+        self.relays: dict[Session, Relay] = {}
+        self._host = host
+        self._barrier = context.barrier
+        self._lobby = lobby
+        self._nodes = nodes
+        self._locator = locator
+        self._unanswered: defaultdict[int, deque[tuple[Relay, _Parcel]]] = defaultdict(deque)
+        self._awaiting_office: set[Relay] = set()
+
+    def submit(self, relay: Relay, request: ask.Request) -> None:
+        parcel = _Parcel(request, _encode(request))
+        if relay.cost > limits.RELAYED_BYTES:
+            why = "too many of this connection's requests are waiting for another node"
+            self._host.refuse(relay.session, Refused(Code.UNAVAILABLE, why), request.ref)
+            return
+        relay.cost += parcel.cost
+        relay.waiting.append(parcel)
+        self._pump(relay)
+
+    def put_first(self, relay: Relay, request: Relayed) -> None:
+        parcel = _Parcel(request, _encode(request))
+        relay.cost += parcel.cost
+        relay.waiting.appendleft(parcel)
+
+    def release(self, relay: Relay) -> None:
+        relay.holds -= 1
+        self._pump(relay)
+
+    def close(self, relay: Relay) -> None:
+        """What it has asked for still goes out first."""
+        relay.closed = True
+        if relay.session.player is None:
+            relay.waiting.clear()
+        self._pump(relay)
+
+    def _pump(self, relay: Relay) -> None:
+        while relay.waiting and not relay.holds:
+            parcel = relay.waiting[0]
+            node = self._destination(relay, parcel)
+            if node is None or not self._may_leave(relay, parcel.request, node):
+                return
+            relay.waiting.popleft()
+            self._dispatch(relay, parcel, node)
+        if relay.closed and not relay.waiting and relay.session in self.relays:
+            del self.relays[relay.session]
+            self._host.let_go(relay.session)
+
+    def _may_leave(self, relay: Relay, request: Relayed, node: int) -> bool:
+        if self._barrier.stopping:
+            return True
+        if relay.others_out and relay.others_at != node:
+            return False
+        is_for_nothing = node == self._nodes.me and _key(relay, request) not in self._lobby.tables
+        return not relay.play_out or (isinstance(request, _PLAY) and not is_for_nothing)
+
+    def _dispatch(self, relay: Relay, parcel: _Parcel, node: int) -> None:
+        request, is_play = parcel.request, isinstance(parcel.request, _PLAY)
+        if is_play:
+            relay.play_out += 1
+        else:
+            relay.others_out, relay.others_at = relay.others_out + 1, node
+        if node != self._nodes.me:
+            self._unanswered[node].append((relay, parcel))
+            self._nodes.send(node, Ask(relay.stamp, parcel.text))
+        elif is_play or self._barrier.failing or self._barrier.stopping:
+            self._host.run(relay.session, request)
+            _settle(relay, parcel)  # the barrier keeps a later ping behind it
+        else:
+            self._host.run(relay.session, request)
+            self._barrier.then(self._answered, (relay, parcel))
+        self._host.sending(relay.session, request)
+
+    def _destination(self, relay: Relay, parcel: _Parcel) -> int | None:
+        """None while it is being found out."""
+        me, key = self._nodes.me, _key(relay, parcel.request)
+        if relay.session.player is None or self._barrier.stopping:
+            return me
+        if isinstance(parcel.request, _FOR_THE_OFFICE):
+            if self._host.office_node is None:
+                self._awaiting_office.add(relay)
+            return self._host.office_node
+        if key is None or key in self._lobby.tables or key in self._lobby.rooms:
+            return me
+        node = relay.routes.get(key, parcel.found_at)
+        if node == me or node in self._nodes.peers:
+            return node
+        if not _POSSIBLE_KEY.fullmatch(key):
+            return me
+        keys = (_key(relay, later.request) for later in relay.waiting)
+        relay.holds += 1
+        self._locator.locate(
+            {k for k in keys if k and _POSSIBLE_KEY.fullmatch(k)}, partial(self._found, relay)
+        )
+        return None
+
+    def _found(self, relay: Relay, owners: Mapping[str, int]) -> None:
+        for parcel in relay.waiting:
+            parcel.found_at = owners.get(_key(relay, parcel.request) or "")
+        self.release(relay)
+
+    def _answered(self, sent: tuple[Relay, _Parcel]) -> None:
+        _settle(*sent)
+        self._pump(sent[0])
+
+    # News of other nodes.
+
+    def deliver(self, node: int, sessions: list[Session], reply: bytes) -> None:
+        if reply.startswith(_ABOUT_A_ROOM):
+            news = decode_reply(reply)
+            assert isinstance(news, RoomState | Left)
+            for session in sessions:
+                _note(self.relays[session], node, news)
+        for session in sessions:
+            session.deliver(reply)
+
+    def done(self, node: int, count: int) -> None:
+        for _ in range(count):
+            self._answered(self._unanswered[node].popleft())
+
+    def office_opened(self) -> None:
+        waiting, self._awaiting_office = self._awaiting_office, set()
+        for relay in waiting:
+            self._pump(relay)
+
+    def lose(self, node: int, orderly: bool) -> None:
+        """Whatever can safely be asked again is, of the next owner."""
+        for relay, parcel in reversed(self._unanswered.pop(node, ())):
+            request = parcel.request
+            _settle(relay, parcel)
+            if relay.session not in self.relays:
+                continue
+            if orderly or isinstance(request, _HARMLESS_TWICE):
+                self.put_first(relay, request)
+            elif isinstance(request, ask.Move | ask.Resign):
+                self.put_first(relay, Repeat(request))
+            else:
+                why = "the node that had this request is gone; see whether it was done, and try again"
+                self._host.refuse(relay.session, Refused(Code.UNAVAILABLE, why), request.ref)
+        for relay in list(self.relays.values()):
+            for code in [code for code in relay.visits if relay.routes[code] == node]:
+                self.put_first(relay, Rejoin(code, relay.visits[code].watching))
+                _forget(relay, code)
+            self._pump(relay)
+
+
+def _key(relay: Relay, request: Relayed) -> str | None:
+    """The match or room whose owner must have it."""
+    if isinstance(request, Repeat):
+        return request.request.match
+    if isinstance(request, ask.Move | ask.Resign | ask.Delivered):
+        return request.match
+    if isinstance(request, ask.RoomRequest | Rejoin):
+        return as_code(request.code)
+    return next(iter(relay.visits), None) if isinstance(request, ask.Rename) else None
+
+
+def _settle(relay: Relay, parcel: _Parcel) -> None:
+    relay.cost -= parcel.cost
+    if isinstance(parcel.request, _PLAY):
+        relay.play_out -= 1
+    else:
+        relay.others_out -= 1
+
+
+def _note(relay: Relay, node: int, news: RoomState | Left) -> None:
+    _forget(relay, news.code)
+    if isinstance(news, RoomState) and (player := relay.session.player):
+        match = news.match.id if news.match else None
+        relay.visits[news.code] = _Visit(match, all(member.id != player.id for member in news.members))
+        relay.routes.update(dict.fromkeys(filter(None, (news.code, match)), node))
+
+
+def _forget(relay: Relay, code: str) -> None:
+    if visit := relay.visits.pop(code, None):
+        del relay.routes[code]
+        relay.routes.pop(visit.match or "", None)

@@ -1,0 +1,125 @@
+"""Connections to PostgreSQL, on an event loop of their own so that threads and the hall can both use them."""
+
+import asyncio
+import re
+import secrets
+import threading
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future
+from functools import lru_cache
+from itertools import count
+from typing import Any, TypeAlias, TypeVar
+
+import asyncpg
+
+from turnhall.store.migrate import check_version, migrations
+from turnhall.store.records import StoreError
+
+T = TypeVar("T")
+Connection: TypeAlias = "asyncpg.pool.PoolConnectionProxy[Any]"
+Work = Callable[[Connection], Awaitable[T]]
+
+_CONNECT_SECONDS = 5
+_WORK_SECONDS = 30
+_READERS = 4
+_WRITERS = 3  # commits, the lease and loading, so that none of them waits for a reader
+_MIGRATION_LOCK = 0x7475726E68616C6C
+_FAILURES = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
+
+
+@lru_cache
+def numbered(statement: str) -> str:
+    """With PostgreSQL's placeholders."""
+    numbers = count(1)
+    return re.sub(r"\?", lambda _: f"${next(numbers)}", statement)
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.application = f"turnhall {secrets.token_hex(8)}"
+        """The name by which another node can end these connections."""
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="postgres", daemon=True)
+        self._thread.start()
+        self._readers, self._writers = (self._pool(url, size) for size in (_READERS, _WRITERS))
+        try:
+            self.write(_migrate, seconds=None).result()
+        except (StoreError, ValueError) as error:
+            self.close()
+            raise StoreError(f"cannot use the PostgreSQL database of --database: {error}") from None
+
+    def _pool(self, url: str, size: int) -> "asyncpg.Pool[Any]":
+        async def nothing(_connection: object) -> None: ...
+
+        async def create() -> "asyncpg.Pool[Any]":
+            settings = {"application_name": self.application, "synchronous_commit": "on"}
+            return await asyncpg.create_pool(
+                url,
+                min_size=0,
+                max_size=size,
+                reset=nothing,
+                timeout=_CONNECT_SECONDS,
+                server_settings=settings,
+            )
+
+        return asyncio.run_coroutine_threadsafe(create(), self._loop).result()
+
+    def read(self, query: str, values: Sequence[object] = ()) -> Future[list[Any]]:
+        # Text cannot hold a NUL, so no key has one, and any stand-in finds the same nothing.
+        storable = [value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in values]
+        return self._submit(self._readers, lambda db: db.fetch(query, *storable), _WORK_SECONDS)
+
+    def write(self, work: Work[T], seconds: float | None = _WORK_SECONDS) -> Future[T]:
+        return self._submit(self._writers, work, seconds)
+
+    def _submit(self, pool: "asyncpg.Pool[Any]", work: Work[T], seconds: float | None) -> Future[T]:
+        async def run() -> T:
+            try:
+                async with pool.acquire(timeout=seconds) as db:
+                    # A query that is merely cancelled would wait for a server that has gone silent.
+                    watchdog = self._loop.call_later(seconds, db.terminate) if seconds else None
+                    try:
+                        return await work(db)
+                    finally:
+                        if watchdog:
+                            watchdog.cancel()
+            except _FAILURES as error:
+                raise StoreError(str(error) or "it does not answer") from error
+
+        return asyncio.run_coroutine_threadsafe(run(), self._loop)
+
+    def close(self) -> None:
+        async def end_all() -> None:
+            self._readers.terminate()
+            self._writers.terminate()
+            if others := asyncio.all_tasks() - {asyncio.current_task()}:
+                for task in others:
+                    task.cancel()
+                await asyncio.wait(others)
+
+        if not self._loop.is_closed():
+            asyncio.run_coroutine_threadsafe(end_all(), self._loop).result()
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+
+async def _migrate(db: Connection) -> None:
+    scripts, version = migrations("turnhall.store.postgres"), 0
+    async with db.transaction():
+        await db.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATION_LOCK)  # nodes may start together
+        if await db.fetchval("SELECT to_regclass('meta')"):
+            version = int(await db.fetchval("SELECT value FROM meta WHERE key = 'format'") or 0)
+        check_version(version, scripts, "it")
+        for script in scripts[version:]:
+            await db.execute(script)
+        await set_meta(db, "format", str(len(scripts)))
+        await db.execute(
+            "INSERT INTO meta VALUES ('secret', $1) ON CONFLICT DO NOTHING", secrets.token_hex(32)
+        )
+
+
+async def set_meta(db: Connection, key: str, value: str) -> None:
+    await db.execute(
+        "INSERT INTO meta VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET value = $2", key, value
+    )

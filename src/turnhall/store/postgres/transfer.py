@@ -1,0 +1,69 @@
+"""Copies a data folder into an empty database, in one transaction."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from turnhall.store.folder import DATABASE_FILE
+from turnhall.store.postgres.database import Connection, Database, numbered, set_meta
+from turnhall.store.postgres.store import SAVE_ROOM, room_row
+from turnhall.store.records import Snapshot, StoreError
+from turnhall.store.sql import encode, upsert
+from turnhall.store.sqlite import SqliteStore
+
+_COPIED = {
+    "accounts": "id, record",
+    "bans": "id, record",
+    "finished_matches": "number, id, game, listed, summary, record",
+    "tournaments": "number, id, live, record",
+    "tournament_log": "tournament, position, entry",
+    "entrants": "account, tournament",
+}
+_BOOLEANS = ("listed", "live")
+_NUMBERED = ("finished_matches", "tournaments")
+
+
+def transfer(folder: Path, url: str) -> dict[str, int]:
+    """Returns how many rows each table has now. The folder's server must be stopped."""
+    path = folder / DATABASE_FILE
+    if not path.is_file():
+        raise StoreError(f"{folder} is not a data folder: it has no {DATABASE_FILE}")
+    with (
+        closing(SqliteStore(folder)) as store,
+        closing(sqlite3.connect(path, check_same_thread=False)) as source,
+        closing(Database(url)) as database,
+    ):
+        snapshot = store.load()
+        return database.write(lambda db: _copy(source, snapshot, db), seconds=None).result()
+
+
+async def _copy(source: sqlite3.Connection, snapshot: Snapshot, db: Connection) -> dict[str, int]:
+    async def counts() -> dict[str, int]:
+        tables = ("leases", "rooms", "live_matches", *_COPIED)
+        return {table: await db.fetchval(f"SELECT count(*) FROM {table}") for table in tables}
+
+    async with db.transaction():
+        await db.execute("LOCK TABLE leases")  # a node that starts meanwhile waits for the whole
+        if any((await counts()).values()):
+            raise StoreError("the database of --database is in use or has data already; give a new one")
+        await set_meta(db, "secret", snapshot.secret)
+        for table, listed in _COPIED.items():
+            columns = listed.split(", ")
+            await db.copy_records_to_table(table, records=_rows(source, table, columns), columns=columns)
+        for table in _NUMBERED:
+            await db.execute(
+                f"SELECT setval(pg_get_serial_sequence('{table}', 'number'), max(number)) FROM {table}"
+            )
+        await db.executemany(numbered(SAVE_ROOM), [room_row(room, None) for room in snapshot.rooms])
+        live = [(key, encode(match)) for key, match in snapshot.matches.items() if not match.summary.result]
+        await db.executemany(numbered(upsert("live_matches")), live)
+        return await counts()
+
+
+def _rows(source: sqlite3.Connection, table: str, columns: list[str]) -> Iterator[tuple[Any, ...]]:
+    for row in source.execute(f"SELECT {', '.join(columns)} FROM {table}"):
+        yield tuple(
+            bool(value) if name in _BOOLEANS else value for name, value in zip(columns, row, strict=True)
+        )
