@@ -29,7 +29,7 @@ def ended(server):
 
 
 def test_sigterm_as_a_hundred_matches_end_on_slow_storage_counts_each_once(start_server, tmp_path):
-    server = start_server(**ailing("slow_storage", switches=tmp_path))
+    server = start_server(**ailing("stuck_storage", switches=tmp_path))
     get, rows = api(server), enrol(server, 15)
     clients = [server.connect().hello(token=row["token"], concurrency=14) for row in rows]
     path = start_tournament(server, rows, game="memory", options=OPTIONS)
@@ -48,17 +48,20 @@ def test_sigterm_as_a_hundred_matches_end_on_slow_storage_counts_each_once(start
                 client.next()
         return {message["match"] for message in client.heard if "result" in message}
 
-    (tmp_path / "slow_storage").touch()
+    (tmp_path / "stuck_storage").touch()
     taken, racing = [*losers][:70], [*losers][70:100]
-    resign(taken)
+    resign(taken[:35])
+    wait_until(lambda: ended(server) == 35)
+    resign(taken[35:])  # these wait behind the commit of the first
     wait_until(lambda: ended(server) == 70)
     resign(racing)
     server.process.terminate()
+    wait_until(lambda: not (server.data / "operator.json").exists(), "the server to begin its last saves")
+    (tmp_path / "stuck_storage").unlink()
     assert server.process.wait(PATIENCE) == 0
     told = set().union(*map(results_told, clients))
     assert told >= set(taken)
 
-    (tmp_path / "slow_storage").unlink()
     server.restart()
     assert {match["id"] for match in paged(get, "/matches")} == told
     clients = [server.rejoin(client, concurrency=14) for client in clients]

@@ -28,6 +28,14 @@ def slow_storage():
     before(SqliteStore, "commit", lambda *_: time.sleep(0.5))
 
 
+def stuck_storage():
+    def wait(*_):
+        while Path(os.environ["AILMENT_SWITCHES"], "stuck_storage").exists():
+            time.sleep(0.01)
+
+    before(SqliteStore, "commit", wait)
+
+
 def forgotten_moves():
     before(SqliteStore, "commit", lambda _, changes: changes.journal.clear())
 
