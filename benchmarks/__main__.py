@@ -10,7 +10,8 @@ from benchmarks.figures import Figure
 from benchmarks.servers import CLIENT_CORE
 
 ROWS = ["yardstick", "contest", "idle", "latency", "spectators", "simulate", "restart", "help"]
-_LINE = "{:11}{:40}{:>13}{:>6}{:>6}  {:7}{}"
+WIDE = ["games", "wires", "crowds"]
+_LINE = "{:11}{:42}{:>13}{:>6}{:>6}  {:7}{}"
 
 
 def line(row: str, figure: Figure) -> str:
@@ -22,15 +23,15 @@ def line(row: str, figure: Figure) -> str:
 
 
 @click.command()
-@click.argument("rows", nargs=-1, type=click.Choice(ROWS))
+@click.argument("rows", nargs=-1, type=click.Choice([*ROWS, "wide", *WIDE]))
 def main(rows: tuple[str, ...]) -> None:
-    """Time Turnhall beside its peers. Without arguments, on every row."""
+    """Time Turnhall beside its peers. Without arguments, on every row but the three of `wide`."""
     os.sched_setaffinity(0, {CLIENT_CORE})
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     click.echo(_LINE.format("", "", "measured   ", "must", "aim", "", ""))
-    for row in rows or ROWS:
-        for figure in import_module(f"benchmarks.rows.{row}").measure():
+    for row in [row for name in rows or ROWS for row in (WIDE if name == "wide" else [name])]:
+        for figure in import_module(f"benchmarks.{'wide' if row in WIDE else 'rows'}.{row}").measure():
             click.echo(line(row, figure))
 
 

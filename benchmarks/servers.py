@@ -68,9 +68,7 @@ class Server:
         self.process.communicate()
 
     def cpu(self) -> float:
-        """Seconds of user and system time, of all its threads."""
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        return cpu_of(self.process.pid)
 
     def resident_bytes(self) -> int:
         pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
@@ -110,3 +108,8 @@ def free_port() -> int:
     with socket.create_server((HOST, 0)) as probe:
         port: int = probe.getsockname()[1]
         return port
+
+
+def cpu_of(pid: int) -> float:
+    """Seconds of user and system time, of all its threads."""
+    return time.clock_gettime(~pid << 3 | 2)  # what clock_getcpuclockid gives, which Python lacks
