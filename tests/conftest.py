@@ -1,6 +1,6 @@
 import os
 import tomllib
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +10,8 @@ from tests.support.local import LocalHall
 from tests.support.server import Server, turnhall
 from tests.support.services import Cluster, Nats, Postgres
 from turnhall.conformance import transcript
+from turnhall.store.postgres.store import PostgresStore
+from turnhall.store.sqlite import SqliteStore
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -118,6 +120,22 @@ def postgres():
 def nats():
     with closing(Nats()) as service:
         yield service
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def open_store(request, tmp_path):
+    """Opens one store again and again, closing it each time first."""
+    if request.param == "sqlite":
+        kind, place = SqliteStore, tmp_path / "data"
+    else:
+        kind, place = PostgresStore, request.getfixturevalue("postgres").new_database()
+    with ExitStack() as opened:
+
+        def reopen():
+            opened.close()
+            return opened.enter_context(closing(kind(place)))
+
+        yield reopen
 
 
 @pytest.fixture

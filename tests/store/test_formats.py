@@ -10,7 +10,7 @@ import jwt
 import pytest
 
 from tests.store.record_format import FORMATS
-from tests.support.server import Server
+from tests.support.server import Server, turnhall
 from turnhall.store.migrate import migrations
 
 
@@ -59,3 +59,18 @@ def test_a_folder_of_this_format_opens_whole(version, tmp_path):
     shown, secret = unpack(version, tmp_path / "data")
     with closing(Server(tmp_path)) as server:
         check_whole(server, shown, secret)
+
+
+def test_a_folder_is_copied_to_postgres_whole_and_only_into_an_empty_database(
+    tmp_path, postgres, start_cluster
+):
+    shown, secret = unpack(len(migrations()), tmp_path / "data")
+    command = ("admin", "to-postgres", "--data", tmp_path / "data", "--database", postgres.new_database())
+    copied = turnhall(*command)
+    assert (
+        copied.stdout == "Copied: 2 accounts, 2 tournaments, 11 rooms, 6 live matches, 7 finished matches\n"
+    )
+    assert "has data already" in turnhall(*command).stderr
+    _, node = start_cluster(database=command[-1], size=2)
+    check_whole(node, shown, secret)
+    assert len(node.get("/api/matches").json()) == 8

@@ -6,10 +6,9 @@ from contextlib import closing
 import msgspec
 import pytest
 
-from turnhall.engine.result import Result
-from turnhall.engine.setup import Setup
+from tests.store.samples import record
 from turnhall.store.migrate import migrate
-from turnhall.store.records import Changes, MatchRecord, MatchSummary, StoreError
+from turnhall.store.records import Changes, StoreError
 from turnhall.store.sqlite import SqliteStore
 
 
@@ -19,24 +18,9 @@ def store(tmp_path):
         yield opened
 
 
-def record(match_id, game="a", result=None, listed=True):
-    return MatchRecord(
-        MatchSummary(match_id, game, [], 0, None, result), "ROOM", listed, Setup(game, 1, 1, {}, "s")
-    )
-
-
 def test_commits_are_synced_to_disk(store):
     assert store._writer.execute("PRAGMA synchronous").fetchone() == (2,)
     assert store._writer.execute("PRAGMA journal_mode").fetchone() == ("wal",)
-
-
-def test_a_commit_that_is_repeated_counts_once(store):
-    entries = [("live", position, msgspec.Raw(b"%d" % position)) for position in range(3)]
-    changes = Changes(entries, [record("live"), record("done", result=Result([1], [0]))])
-    store.commit(changes)
-    store.commit(changes)
-    assert bytes(store.load().matches["live"].log) == b"[0,1,2]"
-    assert [summary.id for summary in store.finished_matches(None, None, 10)] == ["done"]
 
 
 def test_a_commit_that_fails_leaves_nothing_and_can_be_tried_again(store):
@@ -48,17 +32,6 @@ def test_a_commit_that_fails_leaves_nothing_and_can_be_tried_again(store):
     store._writer.execute("PRAGMA max_page_count = 10000")
     store.commit(changes)
     assert len(store.load().matches["big"].log) == 500_004
-
-
-def test_finished_matches_are_paged_latest_first_without_the_unlisted(store):
-    done = Result([1], [0])
-    store.commit(Changes(matches=[record(str(n), "ab"[n % 2], done, listed=n != 4) for n in range(9)]))
-
-    def page(*query):
-        return "".join(summary.id for summary in store.finished_matches(*query))
-
-    assert (page(None, None, 3), page(None, "6", 3), page("a", None, 9)) == ("876", "532", "8620")
-    assert store.finished_match("4").summary.id == "4"
 
 
 def test_one_process_owns_a_private_folder(store, tmp_path):

@@ -101,13 +101,14 @@ class LocalClient(Conversation):
 
 
 class LocalHall(Venue):
-    def __init__(self, folder, **policy):
+    def __init__(self, folder, open_store=None, **policy):
         self.folder = folder
+        self._open_store = open_store or (lambda: SqliteStore(folder))
         self.start(**policy)
 
     def start(self, games=GAMES, **policy):
         self.loop = ManualLoop()
-        self.store = SqliteStore(self.folder)
+        self.store = self._open_store()
         self.clock = SimpleNamespace(now=self.loop.time, holds=[], lost=0.0)  # this loop never stalls
         self.hall = Hall(Policy(games, **policy), self.store, self.loop, self.clock)
         self.loop.advance()

@@ -1,6 +1,7 @@
 """PostgreSQL and NATS of the tests' own, on free loopback ports, and a cluster on them."""
 
 import asyncio
+import copy
 import itertools
 import os
 import random
@@ -17,6 +18,7 @@ import asyncpg
 import httpx
 import pytest
 
+from tests.support.client import Venue
 from tests.support.server import PATIENCE, Server, wait_until
 
 PASSWORD = "pa55-word"
@@ -114,6 +116,11 @@ class Nats:
     close = crash
 
 
+class SpreadOut(Venue):
+    def __init__(self, connect):
+        self.connect = connect
+
+
 class Cluster(list):
     """Its nodes, of which the first is the office to begin with."""
 
@@ -125,6 +132,17 @@ class Cluster(list):
         with ThreadPoolExecutor() as pool:
             self += pool.map(lambda folder: Server(folder, *flags, port=free_port(), **settings), others)
         self.wait_until_whole()
+
+    def table(self, game, order=(0, 1), **options):
+        """One client on each of these nodes, in a room that the first of them owns."""
+        connections = iter([self[number].connect() for number in order])
+        return SpreadOut(connections.__next__).table(game, len(order), **options)
+
+    def front(self, number, owner):
+        """Like that node, except that native guests, and so the rooms that they open, are on `owner`."""
+        node = copy.copy(self[number])
+        node.connect = self[owner].connect
+        return node
 
     def running(self):
         return [node for node in self if node.process.poll() is None]

@@ -24,17 +24,26 @@ class ClusterError(Exception):
 async def connect(urls: str) -> Client:
     """To the first of the servers that answers. We reconnect, as the library gives up on some errors."""
 
-    async def quietly(error: Exception) -> None:
+    errors: list[Exception] = []
+
+    async def note(error: Exception) -> None:
+        errors[:] = [error]
         log.info("NATS: %s", error)
 
     for url in urls.split(","):
         client = Client()
         try:
             await client.connect(
-                url, quietly, allow_reconnect=False, ping_interval=1, max_outstanding_pings=4
+                url,
+                note,
+                allow_reconnect=False,
+                max_reconnect_attempts=1,  # which governs the first connection too
+                reconnect_time_wait=0,
+                ping_interval=1,
+                max_outstanding_pings=4,
             )
         except _FAILURES as error:
-            problem = str(error) or "it does not answer"
+            problem = str(errors[0] if errors else error) or "it does not answer"
         else:
             if client.max_payload >= 2 * PART_BYTES:
                 return client

@@ -1,0 +1,109 @@
+"""Leases, and what fences a node that has lost its own."""
+
+import asyncio
+from contextlib import ExitStack, closing
+
+import asyncpg
+import pytest
+
+from tests.store.samples import entries, record, room
+from tests.support.services import query
+from turnhall.store.postgres.store import PostgresStore, Share
+from turnhall.store.records import Changes, StoreError
+
+
+@pytest.fixture
+def url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture
+def node(url):
+    with ExitStack() as opened:
+        yield lambda: opened.enter_context(closing(PostgresStore(url)))
+
+
+def end_lease(observer, victim):
+    async def end():
+        holders = await observer.lease.beat(linked=True)
+        await observer.lease.end({victim.lease.token: holders[victim.lease.token].beats})
+
+    asyncio.run(end())
+
+
+def test_a_node_whose_lease_has_ended_can_write_nothing(node):
+    old, new = node(), node()
+    old.commit(Changes(entries("live", 0), [record("live")], room("live")))
+    assert new.load().rooms == []
+    end_lease(new, old)
+    for _ in range(2):  # the first finds its connection ended
+        for changes in (Changes(entries("live", 1)), Changes(rooms={"ROOM": None})):
+            with pytest.raises(StoreError):
+                old.commit(changes)
+    with pytest.raises(StoreError, match="lost its lease"):
+        old.commit(Changes(entries("live", 1)))
+    with pytest.raises(StoreError):
+        old.load()
+    assert bytes(new.load().matches["live"].log) == b"[0]"
+
+
+def test_a_lease_that_has_beaten_since_it_was_seen_is_not_ended(node):
+    slow, observer = node(), node()
+
+    async def race():
+        seen = (await observer.lease.beat(True))[slow.lease.token].beats
+        await slow.lease.beat(True)
+        await observer.lease.end({slow.lease.token: seen})
+        return await observer.lease.beat(True)
+
+    assert slow.lease.token in asyncio.run(race())
+
+
+def test_a_node_that_froze_within_a_commit_does_not_keep_its_lease(node, url):
+    frozen, observer = node(), node()
+    ((application,),) = query(url, "SELECT application FROM leases WHERE token = $1", frozen.lease.token)
+
+    async def freeze_and_end():
+        connection = await asyncpg.connect(url, server_settings={"application_name": application})
+        await connection.execute(f"BEGIN; UPDATE leases SET commits = 1 WHERE token = {frozen.lease.token}")
+        await observer.lease.end({frozen.lease.token: 0})
+        connection.terminate()
+        return await observer.lease.beat(True)
+
+    assert list(asyncio.run(freeze_and_end())) == [observer.lease.token]
+
+
+def test_each_room_and_the_office_go_to_exactly_one_heir(node, url):
+    dead, *heirs = node(), node(), node()
+    codes = [f"R{number}" for number in range(40)]
+    assert dead.load().office is not None
+    for code in codes:
+        dead.commit(Changes(entries(code, 0), [record(code)], room(code, code, walk_in=code < "R2")))
+    dead.close()
+    taken = []
+    for place, heir in enumerate(heirs):
+        assert not heir.tidy()
+        heir.share = Share(place, 2)
+        taken.append(heir.load())
+    assert [snapshot.office is not None for snapshot in taken] == [True, False]
+    assert sorted(room.code for snapshot in taken for room in snapshot.rooms) == sorted(codes)
+    assert {room.walk_in for room in taken[1].rooms} == {False}
+    assert [heir.load().rooms for heir in heirs] == [[], []]
+    assert heirs[0].tidy()
+    assert query(url, "SELECT FROM journal") == []
+    for heir in heirs:
+        heir.close()
+    assert {bytes(match.log) for match in node().load().matches.values()} == {b"[0]"}
+
+
+def test_commits_are_synced_whatever_the_databases_default(node, url):
+    query(url, f"ALTER DATABASE {url.rpartition('/')[2]} SET synchronous_commit = off")
+    assert node()._database.write(lambda db: db.fetchval("SHOW synchronous_commit")).result() == "on"
+
+
+def test_a_newer_format_is_refused_untouched(node, url):
+    node().close()
+    query(url, "UPDATE meta SET value = '999' WHERE key = 'format'")
+    with pytest.raises(StoreError, match="version 999"):
+        node()
+    assert query(url, "SELECT value FROM meta WHERE key = 'format'")[0]["value"] == "999"
