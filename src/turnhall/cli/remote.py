@@ -3,16 +3,18 @@
 import json
 import os
 import re
-import ssl
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from turnhall.cli.settings import setting_options, with_config
+
+if TYPE_CHECKING:
+    import ssl
 
 OPERATOR_FILE = "operator.json"
 
@@ -92,8 +94,10 @@ class Remote:
             )
         return response.content
 
-    def _trust(self) -> ssl.SSLContext:
+    def _trust(self) -> "ssl.SSLContext":
         """The system's authorities, as for the WebSocket, or else the one certificate."""
+        import ssl
+
         context = ssl.create_default_context(cadata=self.certificate)
         if self.certificate:
             context.check_hostname = False
