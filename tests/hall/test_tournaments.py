@@ -390,3 +390,18 @@ def test_the_ladder_keeps_pairing_whoever_is_queued_and_ratings_grow_surer(local
     assert field.running == 0, "a place in the queue lasts as long as the connection"
     assert [field.rating(name).matches for name in field.names] == [3, 3, 3, 3, 0]
     assert field.rating("e0").sigma < field.rating("e4").sigma
+
+
+def test_a_large_round_robin_is_begun_and_awarded_a_few_pairings_at_a_time(local, monkeypatch):
+    monkeypatch.setattr("turnhall.hall.tournaments.schedule.PAIRINGS_AT_A_TIME", 4)
+    field = Field(local, 8, concurrency=99)
+    field.begin(absent=field.names[3:], no_show_seconds=10)
+    assert field.running == 3
+    field.play()
+    awarded = []
+    commit = local.store.commit
+    monkeypatch.setattr(
+        local.store, "commit", lambda changes: awarded.append(len(changes.tournament_log)) or commit(changes)
+    )
+    field.finish()
+    assert (sum(awarded), max(awarded)) == (25, 4)

@@ -5,6 +5,7 @@ import gc
 import signal
 import socket
 import ssl
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -107,6 +108,7 @@ async def _serve(
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
+    sys.setswitchinterval(0.001)  # what a busy thread adds to each of a move's system calls
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
     write_operator_file(site.data, urls[-1], hall.office.operator_token, settings.tls_certificate)

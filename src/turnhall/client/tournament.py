@@ -119,7 +119,7 @@ class LocalTournament:
         ]
 
     def matches(self) -> list[dict[str, Any]]:
-        return match_rows(self.contest, self._people, lambda match: "")
+        return list(match_rows(self.contest, self._people, lambda match: ""))
 
     def _due(self) -> list[Fixture]:
         """The next leg of the first open pairings, for as long as they have no entrant in common."""

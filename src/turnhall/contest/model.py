@@ -33,7 +33,7 @@ class Conduct(msgspec.Struct, frozen=True, array_like=True, gc=False):
     thinking_ms: int = 0
 
 
-class _Step(msgspec.Struct, frozen=True, tag_field="type", tag=str.lower, omit_defaults=True):
+class _Step(msgspec.Struct, frozen=True, tag_field="type", tag=str.lower, omit_defaults=True, gc=False):
     pass
 
 

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import tee
 from typing import Any
 
 import msgspec
@@ -33,19 +34,16 @@ def standing_rows(contest: Contest, people: People) -> list[Row]:
     ]
 
 
-def match_rows(contest: Contest, people: People, replay_url: Callable[[str], str]) -> list[Row]:
-    """One row for each seat of each leg, and one for a bye."""
+def match_rows(contest: Contest, people: People, replay_url: Callable[[str], str]) -> Iterator[Row]:
+    """One row for each seat of each leg, and one for a bye. They may be too many to hold at once."""
     blanks = [
         {**dict.fromkeys(_WHERE), **own, **dict.fromkeys(_FIGURES)}
         | {"entrant": entrant, "status": status_of(contest, entrant)}
         for entrant, own in enumerate(_own_columns(people, (*_WHERE, *_FIGURES)))
     ]
-    return [
-        row
-        for pairing in contest.pairings
-        if pairing.legs or pairing.is_bye
-        for row in _pairing_rows(contest, pairing, blanks, replay_url)
-    ]
+    for pairing in contest.pairings:
+        if pairing.legs or pairing.is_bye:
+            yield from _pairing_rows(contest, pairing, blanks, replay_url)
 
 
 def _pairing_rows(
@@ -93,10 +91,12 @@ def _own_columns(people: People, taken: Collection[str]) -> list[dict[str, str]]
     return [{heading: person.get(column, "") for heading, column in headings.items()} for person in people]
 
 
-def to_csv(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = None) -> str:
+def to_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str] | None = None) -> str:
     """Text to save as UTF-8. It starts with a byte order mark, without which Excel garbles accents."""
     if columns is None:
-        columns = list(rows[0]) if rows else []
+        rows, ahead = tee(rows)
+        columns = list(next(ahead, {}))
+        del ahead  # or it would keep every row
     text = io.StringIO()
     text.write("\ufeff")
     writer = csv.writer(text)

@@ -4,7 +4,8 @@ Points are whole numbers, `unit` to the point, so that no sum depends on its ord
 Whether a series is over depends on its legs alone. A disqualification changes only who won.
 """
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
+from functools import lru_cache
 from math import lcm
 from typing import Literal
 
@@ -23,16 +24,17 @@ def point_unit(seats: int) -> int:
     return 2 * lcm(*range(1, seats))
 
 
-def share_out(merits: Sequence[int], unit: int) -> list[int]:
+@lru_cache(1024)
+def share_out(merits: tuple[int, ...], unit: int) -> Sequence[int]:
     """The part of their opponents that each one beat, with a tie as a half. No merit earns nothing."""
     half = unit // (2 * len(merits) - 2)
     ascending = sorted(merits)
-    return [
+    return tuple(
         half * (2 * ascending.index(merit) + ascending.count(merit) - 1) if merit else 0 for merit in merits
-    ]
+    )
 
 
-def leg_points(leg: Played, disqualified: Container[int], unit: int) -> list[int]:
+def leg_points(leg: Played, disqualified: Container[int], unit: int) -> Sequence[int]:
     """By seat."""
     ranks = [1] * len(leg.ranks) if leg.ending == "aborted" else leg.ranks
     below_last = max(ranks) + 1
@@ -40,7 +42,7 @@ def leg_points(leg: Played, disqualified: Container[int], unit: int) -> list[int
         0 if entrant in leg.absent or entrant in disqualified else below_last - rank
         for entrant, rank in zip(leg.seating, ranks, strict=True)
     ]
-    return share_out(merits, unit)
+    return share_out(tuple(merits), unit)
 
 
 def leaders(points: Sequence[int]) -> list[int]:
@@ -69,15 +71,16 @@ class Pairing(msgspec.Struct, gc=False):
     def is_bye(self) -> bool:
         return len(self.entrants) == 1
 
-    def count(self, leg: Played, sign: int, disqualified: Container[int], unit: int) -> None:
+    def count(self, leg: Played, sign: int, disqualified: Collection[int], unit: int) -> None:
         """Add a leg's points, or with a sign of -1 take them away."""
-        as_played, counted = leg_points(leg, (), unit), leg_points(leg, disqualified, unit)
+        as_played = leg_points(leg, (), unit)
+        counted = leg_points(leg, disqualified, unit) if disqualified else as_played
         for seat, entrant in enumerate(leg.seating):
             index = self.entrants.index(entrant)
             self.as_played[index] += sign * as_played[seat]
             self.tally[index] += sign * counted[seat]
 
-    def recount(self, disqualified: Container[int], unit: int) -> None:
+    def recount(self, disqualified: Collection[int], unit: int) -> None:
         self.as_played, self.tally = [0] * len(self.entrants), [0] * len(self.entrants)
         for leg in self.legs.values():
             self.count(leg, 1, disqualified, unit)
@@ -117,5 +120,5 @@ class Pairing(msgspec.Struct, gc=False):
         otherwise: Verdict = "draw" if not winners and self.tally[0] else "loss"
         return [
             ("win" if one in winners else otherwise, points)
-            for one, points in zip(self.entrants, share_out(self.tally, unit), strict=True)
+            for one, points in zip(self.entrants, share_out(tuple(self.tally), unit), strict=True)
         ]

@@ -167,7 +167,7 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.status not in ("finished", "cancelled")
 
 
-class TournamentEntry(msgspec.Struct, frozen=True, omit_defaults=True):
+class TournamentEntry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """A step of the contest, somebody's act, or an act that is a step."""
 
     at: float

@@ -47,7 +47,8 @@ class SqlStore(ABC):
     def tournament(self, tournament_id: str) -> StoredTournament | None:
         # One statement, so that the record and the log are of one moment.
         found = self._read(_READ_TOURNAMENT, [tournament_id] * 2)
-        return (_decode_tournament(found[0]), [*map(_decode_entry, found[1:])]) if found else None
+        log = [_decode_entry(entry) for entry in found[1:]]  # `map` would never let another thread run
+        return (_decode_tournament(found[0]), log) if found else None
 
     def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentRecord]:
         filters = {"id IN (SELECT tournament FROM entrants WHERE account = ?)": entrant}

@@ -1,6 +1,6 @@
 """HTTP for tournaments and ratings. Anyone may read; an organiser's token adds real names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 import msgspec
@@ -89,10 +89,11 @@ async def list_ratings(
     return await boards.ratings(directory.game(game).name, limit)
 
 
-def _export(name: str, kind: str) -> Callable[[list[Row]], Response[bytes]]:
-    def respond(rows: list[Row]) -> Response[bytes]:
+def _export(name: str, kind: str) -> Callable[[Iterable[Row]], Response[bytes]]:
+    def respond(rows: Iterable[Row]) -> Response[bytes]:
         if kind == "json":
-            return Response(msgspec.json.encode(rows), media_type="application/json")
+            singly = [msgspec.Raw(msgspec.json.encode(row)) for row in rows]  # so other threads get turns
+            return Response(msgspec.json.encode(singly), media_type="application/json")
         headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
         return Response(to_csv(rows).encode(), media_type="text/csv", headers=headers)
 

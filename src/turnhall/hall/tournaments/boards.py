@@ -5,7 +5,7 @@ and is the same for one that is running and one that ended last term.
 """
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -130,7 +130,7 @@ class Boards:
         tournament_id: str,
         asker: AccountRecord | None,
         replay_url: Callable[[str], str],
-        form: Callable[[list[Row]], T],
+        form: Callable[[Iterable[Row]], T],
     ) -> T:
         def rows(record: TournamentRecord, log: list[TournamentEntry]) -> T:
             people = self._people(record, asker)

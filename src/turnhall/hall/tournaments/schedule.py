@@ -8,7 +8,7 @@
 import asyncio
 import logging
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection, Iterable
 from typing import Protocol
 
@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 SILENT_MATCHES = 5
 """An entrant who times out of this many matches running, without a move, counts as absent."""
 REPLAYS_AFTER_ABORT = 2
+PAIRINGS_AT_A_TIME = 500
 
 
 class Others(Protocol):
@@ -63,6 +64,7 @@ class Schedule:
         self._legs = legs
         self._others = others
         self._waiting: list[dict[int, None]] = [{} for _ in self.players]  # by entrant, in order of play
+        self._untried = deque[int]()
         self._absent: set[int] = set()
         self._silences = [0] * len(self.players)
         self._aborts: Counter[int] = Counter()
@@ -77,19 +79,29 @@ class Schedule:
 
     def advance(self) -> None:
         """Draw, start or award all that can be. This looks at every open pairing."""
-        while self.tournament.running:
+        if self.tournament.running:
             if self.contest.needs_draw:
                 self.tournament.apply(self.contest.draw())
-            idle = [pairing for pairing in self.contest.open_pairings() if pairing not in self.active]
+            self._untried = deque(p for p in self.contest.open_pairings() if p not in self.active)
             self._waiting = [{} for _ in self.players]
-            for pairing in idle:
+            for pairing in self._untried:
                 self._enqueue(pairing)
-            for pairing in idle:
+            self._try_some(self._untried)
+
+    def _try_some(self, untried: deque[int]) -> None:
+        """The rest wait for a commit, so that a large round robin does not hold up the server."""
+        if untried is not self._untried or not self.tournament.running:
+            return
+        for _ in range(min(len(untried), PAIRINGS_AT_A_TIME)):
+            pairing = untried.popleft()
+            if pairing in self._waiting[self._entrants(pairing)[0]]:
                 self._try(pairing)
-            if self.contest.finished and not self.active:
-                self._finish()
-            elif not self.contest.needs_draw:
-                return
+        if untried:
+            self._context.barrier.then(self._try_some, untried)
+        elif self.contest.finished and not self.active:
+            self._finish()
+        elif self.contest.needs_draw:
+            self.advance()
 
     def arrived(self, player: Player) -> None:
         entrant = self.numbers[player.id]
