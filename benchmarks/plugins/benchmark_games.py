@@ -9,7 +9,7 @@ LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4
 
 
 class TicTacToe(Game[Options, int]):
-    """Plainly written, as the peers' are: after each move it looks at all eight lines."""
+    """The one in the guide to writing games, with types."""
 
     name = "tictactoe"
 

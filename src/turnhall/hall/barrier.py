@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from math import inf
 from typing import Any, Protocol
 
+import msgspec
 from msgspec import Raw
 
 from turnhall.hall.figures import Figures
@@ -28,6 +29,7 @@ JOURNAL_ENTRIES = 50_000
 """The journal is trimmed at this length, or later if trimming has more than that to rewrite."""
 
 _COVER: JournalEntry = ("", 0, Raw(b"0"))
+_encode = msgspec.json.Encoder().encode
 
 Release = tuple[Callable[[Any], None], Any]
 Calls = list[Any]
@@ -62,7 +64,8 @@ class Barrier:
         self._journal_length = journal_length
         self._trim_at = JOURNAL_ENTRIES
         self._idle = True  # no group is being committed, and none is about to be
-        self._journal: list[JournalEntry] = []
+        self._journal = bytearray()  # each entry follows a comma; objects would be cold by the commit
+        self._entries = 0
         self._matches: dict[str, MatchRecord] = {}
         self._rooms: dict[str, Callable[[], RoomRecord | None]] = {}
         self._others: Changes | None = None
@@ -73,7 +76,8 @@ class Barrier:
         self._committing_since = inf
 
     def journal(self, entry: JournalEntry) -> None:
-        self._journal.append(entry)
+        self._journal += b"," + _encode(entry)
+        self._entries += 1
         if self._idle:
             self._wake()
 
@@ -132,11 +136,11 @@ class Barrier:
 
     def _close_group(self) -> None:
         if self._journal:
-            self._figures.commands.inc(len(self._journal))
+            self._figures.commands.inc(self._entries)
         releases = self._releases + self._lastly
         self._releases, self._lastly = [], []
         if self.cover and releases and not self._journal:
-            self._journal.append(_COVER)
+            self.journal(_COVER)
         if self._journal or self._matches or self._rooms or self._others:
             self._committing_since = self._loop.time()
             self._commit(self._take_changes(), releases)
@@ -145,7 +149,7 @@ class Barrier:
             _release(releases)
 
     def _take_changes(self) -> Changes:
-        self._journal_length += len(self._journal)
+        self._journal_length += self._entries
         trim = self._journal_length >= self._trim_at
         if trim:
             unsaved = list(self._owner.unsaved_matches())
@@ -153,13 +157,11 @@ class Barrier:
             self._journal_length = 0
             self._trim_at = max(JOURNAL_ENTRIES, sum(len(record.log) for record in unsaved) // 8)
         changes = self._others or Changes()
-        changes.journal, changes.matches, changes.trim_journal = (
-            self._journal,
-            [*self._matches.values()],
-            trim,
-        )
+        changes.journal = [Raw(self._journal[1:])] if self._journal else []
+        changes.matches, changes.trim_journal = [*self._matches.values()], trim
         changes.rooms = {code: record() for code, record in self._rooms.items()}
-        self._journal, self._matches, self._rooms, self._others = [], {}, {}, None
+        self._journal, self._entries = bytearray(), 0
+        self._matches, self._rooms, self._others = {}, {}, None
         return changes
 
     def _commit(self, changes: Changes, releases: Calls) -> None:

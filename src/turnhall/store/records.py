@@ -202,7 +202,8 @@ class Mail(msgspec.Struct):
 class Changes(msgspec.Struct):
     """One commit: all of it lasts, or none."""
 
-    journal: list[JournalEntry] = []
+    journal: list[JournalEntry | msgspec.Raw] = []
+    """A Raw is any number of entries, encoded already and joined by commas."""
     matches: list[MatchRecord] = []
     rooms: dict[str, RoomRecord | None] = {}
     """None deletes."""
