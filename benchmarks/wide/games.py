@@ -53,7 +53,7 @@ CASES = [
     Case("werewolf", "5", 5, _SHORT_NIGHT),
     Case("werewolf", "10", 10, _SHORT_NIGHT),
     Case("bomberman", "20x20, 2", 2, _NO_WAITS),
-    Case("bomberman", "99x99, 16", 16, _NO_WAITS | {"width": 99, "height": 99, "rounds": 20}),
+    Case("bomberman", "99x99, 16", 16, _NO_WAITS | {"width": 99, "height": 99, "rounds": 100}),
 ]
 
 

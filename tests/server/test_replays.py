@@ -18,13 +18,15 @@ def test_pages_join_up_to_all_that_a_seat_was_sent(name):
     table = OfflineMatch(rules, options=rules.check_options[0])
     table.play_out([rules.bots.get("random", random_bot)] * table.match.setup.seats)
     match = table.match.setup, table.match.log.entries(), 1
-    whole = frames(replay_frames(rules, *match, 0, 10**9))
+    whole = frames(replay_frames(rules, *match, 0, 10**9, {}))
     assert [event for frame in whole for event in frame["update"]["events"]] == table.events(1)
     assert whole[-1]["update"]["view"] == table.view(1)
 
-    paged, start = [], 0
+    paged, start, bookmarks = [], 0, {}
     while start is not None:
-        page = replay_frames(rules, *match, start, 600)
+        page = replay_frames(rules, *match, start, 600, bookmarks)
+        assert frames(page) == frames(replay_frames(rules, *match, start, 600, {}))
+        assert [step for _, step in bookmarks] == ([page.next] if page.next else [])
         paged, start = paged + frames(page), page.next
     assert [event for frame in paged for event in frame["update"]["events"]] == table.events(1)
     assert paged[-1] == whole[-1]

@@ -1,7 +1,7 @@
 """A finished match, step by step, as one viewer saw it."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, islice
 
 import msgspec
 
@@ -38,8 +38,19 @@ class Replay(msgspec.Struct, omit_defaults=True):
     """Why the board cannot be shown, or not to the end."""
 
 
+Bookmarks = dict[tuple[str, int], Match]
+"""Matches as the latest pages left them, by seed and `next`. Without one, a page replays all before it."""
+_BOOKMARKS = 4
+
+
 def replay_frames(
-    rules: GameType | None, setup: Setup, log: Sequence[Entry], seat: int | None, start: int, page_bytes: int
+    rules: GameType | None,
+    setup: Setup,
+    log: Sequence[Entry],
+    seat: int | None,
+    start: int,
+    page_bytes: int,
+    bookmarks: Bookmarks,
 ) -> Replay:
     """A frame for each step that changed what the viewer saw, or the secrets. `start` counts steps."""
     if rules is None:
@@ -49,11 +60,15 @@ def replay_frames(
             [],
             problem=f"it was played by version {setup.version} of the rules, which are now {rules.version}",
         )
-    match = Match(rules, setup, "replay")
+    marked = bookmarks.pop((setup.seed, start), None)
+    match = marked or Match(rules, setup, "replay")
     feed, replay, notes, secrets = Feed(match, seat), Replay([]), [], msgspec.Raw()
     try:
-        match.begin(0)
-        for step, (at, command) in enumerate(chain([(0, None)], log)):
+        if marked:
+            feed.skip_events()
+        else:
+            match.begin(0)
+        for step, (at, command) in islice(enumerate(chain([(0, None)], log)), start if marked else 0, None):
             if command is not None:
                 match.apply(command, 0)
             if step < start:
@@ -71,6 +86,9 @@ def replay_frames(
                 page_bytes, notes = page_bytes - len(replay.frames[-1]), []
             if page_bytes < 0 and step < len(log):
                 replay.next = step + 1
+                bookmarks[setup.seed, replay.next] = match
+                for oldest in list(bookmarks)[:-_BOOKMARKS]:
+                    bookmarks.pop(oldest, None)
                 break
     except (GameFault, Refused):
         replay.problem = "the game's code fails as it is replayed"

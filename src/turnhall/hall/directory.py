@@ -15,7 +15,7 @@ from turnhall.engine.game import GameType
 from turnhall.engine.log import describe, read_log
 from turnhall.engine.offline import house_bots
 from turnhall.engine.options import options_schema
-from turnhall.engine.replay import Replay, replay_frames
+from turnhall.engine.replay import Bookmarks, Replay, replay_frames
 from turnhall.engine.setup import Setup
 from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
@@ -54,6 +54,7 @@ class Directory:
         self._context = context
         self._lobby = lobby
         self._store = store
+        self._bookmarks: Bookmarks = {}
 
     @property
     def healthy(self) -> bool:
@@ -102,7 +103,13 @@ class Directory:
                 raise Refused(Code.BAD_MESSAGE, f"seat must be from 0 up to {record.setup.seats - 1}")
             rules = self._context.policy.games.get(record.setup.game)
             return replay_frames(
-                rules, record.setup, read_log(record.log), seat, start, limits.REPLAY_PAGE_BYTES
+                rules,
+                record.setup,
+                read_log(record.log),
+                seat,
+                start,
+                limits.REPLAY_PAGE_BYTES,
+                self._bookmarks,
             )
 
         return await asyncio.to_thread(build)
@@ -112,7 +119,7 @@ class Directory:
 
     async def finished_match(self, match_id: str) -> FinishedMatch | None:
         record = await asyncio.to_thread(self._store.finished_match, match_id)
-        return finished_match_of(record) if record else None
+        return await asyncio.to_thread(finished_match_of, record) if record else None
 
 
 def finished_match_of(record: MatchRecord) -> FinishedMatch:

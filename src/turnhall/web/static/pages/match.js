@@ -6,7 +6,7 @@ import { gameIcon, loadGame, rulesButton } from "../lib/games.js";
 import { complain, deadEnd, main, openDialog } from "../lib/notices.js";
 import { shareBox } from "../lib/share.js";
 import { dateOf, language, listOf, t } from "../lib/words.js";
-import { createReplayTable, loadSteps } from "../room/steps.js";
+import { beginSteps, createReplayTable, loadSteps } from "../room/steps.js";
 import { resultSummary } from "../room/table.js";
 import { Visit } from "./room.js";
 
@@ -14,8 +14,8 @@ const SPEEDS = [0.5, 1, 2, 4, 8];
 
 /** @typedef {import("../room/steps.js").Step} Step */
 
-/** @type {(game: LoadedGame, match: Json, first: Step[]) => HTMLElement} */
-function createPlayer(game, match, first) {
+/** @type {(game: LoadedGame, match: Json, first: Step[], whole: Promise<unknown>) => HTMLElement} */
+function createPlayer(game, match, first, whole) {
   const { table, draw } = createReplayTable(game, match);
   let steps = first;
   let position = 0;
@@ -25,10 +25,15 @@ function createPlayer(game, match, first) {
   function go(to, animate = false) {
     position = Math.max(0, Math.min(to, steps.length - 1));
     const stay = draw(/** @type {Step} */ (steps[position]), animate, reveal.checked);
-    Object.assign(slider, { max: steps.length - 1, value: position });
-    counter.textContent = `${position + 1} / ${steps.length}`;
+    showPosition();
     return stay / Number(speed.value);
   }
+
+  function showPosition() {
+    Object.assign(slider, { max: steps.length - 1, value: position });
+    counter.textContent = `${position + 1} / ${steps.length}`;
+  }
+  whole.then(showPosition, showPosition);
 
   /** @param {boolean} playing */
   function setPlaying(playing) {
@@ -129,7 +134,7 @@ export async function show(id) {
     Visit.begin(state.room, true);
     return;
   }
-  const [match, { steps, problem }] = await Promise.all([api(`matches/${id}`), loadSteps(id, "")]);
+  const [match, { steps, whole }] = await Promise.all([api(`matches/${id}`), beginSteps(id, "")]);
   const game = steps.length ? await loadGame(match.game) : undefined;
   const title = game?.title ?? match.game;
   const names = listOf(match.players.map((/** @type {Identity} */ player) => player.name));
@@ -149,7 +154,8 @@ export async function show(id) {
       game && rulesButton(game),
       button(t("share"), () => openDialog(t("share"), shareBox(`m/${id}`))),
     ),
-    game && createPlayer(game, match, steps),
-    problem && withoutBoard(match, problem),
+    game && createPlayer(game, match, steps, whole),
   );
+  const { problem } = await whole;
+  if (problem) main.append(withoutBoard(match, problem));
 }

@@ -5,16 +5,34 @@ import { Table } from "./table.js";
 
 /** @typedef {{update: Update, secrets: Json, notes: NonNullable<Frame["notes"]>}} Step */
 
-/** @type {(match: string, seat: string) => Promise<{steps: Step[], problem?: string}>} */
-export async function loadSteps(match, seat) {
+/** @typedef {{steps: Step[], problem?: string}} Loaded */
+
+/**
+ * Returns with the first page. `steps` grows until `whole` is settled.
+ * @type {(match: string, seat: string) => Promise<{steps: Step[], whole: Promise<Loaded>}>}
+ */
+export async function beginSteps(match, seat) {
   /** @type {Step[]} */
-  let steps = [];
-  for (let start = 0; ; ) {
+  const steps = [];
+
+  /** @param {number} start */
+  async function addPage(start) {
     const page = await api(`matches/${match}/replay?start=${start}${seat && `&seat=${seat}`}`);
-    steps = steps.concat(page.frames);
-    if (page.next === undefined) return { steps, problem: page.problem };
-    start = page.next;
+    for (const frame of page.frames) steps.push(frame);
+    return page;
   }
+
+  /** @type {(page: Json) => Promise<Loaded>} */
+  async function addRest({ next, problem }) {
+    return next === undefined ? { steps, problem } : addRest(await addPage(next));
+  }
+
+  return { steps, whole: addRest(await addPage(0)) };
+}
+
+/** @type {(match: string, seat: string) => Promise<Loaded>} */
+export async function loadSteps(match, seat) {
+  return (await beginSteps(match, seat)).whole;
 }
 
 /** @param {LoadedGame} game @param {Json} match */
