@@ -110,7 +110,7 @@ class Child:
         if line is None:
             raise TooLate(f"it gave no answer within {seconds:.3g} s")
         if is_too_deep(line):
-            raise ChildFailed(f"its answer is {TOO_DEEP}")
+            raise ChildFailed(f"it printed {excerpt(line)}, which is {TOO_DEEP}")
         try:
             return _decode_answer(line)
         except (msgspec.DecodeError, UnicodeDecodeError):
