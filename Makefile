@@ -30,6 +30,7 @@ soak: .venv/installed-test
 	$(BIN)/python -m soak.contest
 	$(BIN)/python -m soak.lifecycles
 	$(BIN)/python -m soak.history
+	$(BIN)/python -m soak.cluster
 
 # Without npm, the tests that need its packages say that they are skipped.
 node_modules/installed: package.json

@@ -23,9 +23,9 @@ def line(row: str, figure: Figure) -> str:
 
 
 @click.command()
-@click.argument("rows", nargs=-1, type=click.Choice([*ROWS, "wide", *WIDE]))
+@click.argument("rows", nargs=-1, type=click.Choice([*ROWS, "cluster", "wide", *WIDE]))
 def main(rows: tuple[str, ...]) -> None:
-    """Time Turnhall beside its peers. Without arguments, on every row but the three of `wide`."""
+    """Time Turnhall beside its peers. Without arguments, on every row but `cluster` and those of `wide`."""
     os.sched_setaffinity(0, {CLIENT_CORE})
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))

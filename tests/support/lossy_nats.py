@@ -33,7 +33,7 @@ class _Pipe(socketserver.StreamRequestHandler):
         proxy = self.server
         if proxy.cut:
             return
-        with socket.create_connection(proxy.upstream) as upstream, suppress(OSError):
+        with suppress(OSError), socket.create_connection(proxy.upstream) as upstream:
             upstream.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             threading.Thread(target=self._pass_back, args=[upstream], daemon=True).start()
             while (line := self.rfile.readline()) and not proxy.cut:
@@ -49,3 +49,5 @@ class _Pipe(socketserver.StreamRequestHandler):
         with suppress(OSError):
             while data := upstream.recv(65536):
                 self.connection.sendall(data)
+        with suppress(OSError):
+            self.connection.shutdown(socket.SHUT_RDWR)
