@@ -21,5 +21,5 @@ def run(kind: Kind) -> Sample:
 
 
 def measure() -> Iterator[Figure]:
-    ours, theirs = interleaved(KINDS, run).values()
+    ours, theirs = interleaved(KINDS, run, runs=1).values()  # memory hardly varies
     yield Figure("memory for each connection", ours["KiB"], "KiB", 12, 7, f"Colyseus {theirs['KiB']:.1f}")

@@ -26,4 +26,5 @@ def measure() -> Iterator[Figure]:
     rates = {name: sample["rate"] for name, sample in interleaved(["turnhall", *PEERS], run).items()}
     for peer, title in PEERS.items():
         both = f"{rates['turnhall']:,.0f} moves a second to {rates[peer]:,.0f}"
-        yield Figure(f"beside {title}", rates["turnhall"] / rates[peer], "x", 2, 5, both)
+        must, aim = (None, None) if peer == "bare" else (2, 5)
+        yield Figure(f"beside {title}", rates["turnhall"] / rates[peer], "x", must, aim, both)

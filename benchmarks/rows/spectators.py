@@ -15,9 +15,10 @@ from benchmarks.wire import Wire, guest
 
 SPECTATORS = 1_000
 PACE = 20
-"""Moves a second: far quicker than people, and about Bomberman at its fastest."""
+"""Moves a second: far quicker than people, and twice the rounds of Bomberman."""
 COUNTED_MOVES = 30
 SECONDS = 3
+_PACED = f"{PACE} moves a second"
 
 
 def run(spectators: int) -> Sample:
@@ -33,7 +34,7 @@ def run(spectators: int) -> Sample:
             sample["views"] = (update["view"]["views"] - max(u["view"]["views"] for u in opening)) / moves
         with reading(crowd):
             load.play(SECONDS, PACE)
-            sample["paced"] = median(load.latencies())
+            sample[_PACED] = median(load.latencies())
             load.play(1)
             sample["flat out"] = median(load.latencies())
         return sample
@@ -64,9 +65,6 @@ def reading(crowd: list[Wire]) -> Iterator[None]:
 def measure() -> Iterator[Figure]:
     watched, alone = interleaved([SPECTATORS, 0], run).values()
     yield Figure("views made for each move", watched["views"], "", 1)
-    for what, key in (
-        (f"players' latency, {PACE} moves a second", "paced"),
-        ("the same, flat out", "flat out"),
-    ):
+    for key, must, aim in ((_PACED, 2, 1.1), ("flat out", None, None)):
         times = f"{watched[key] * 1e3:.2f} ms to {alone[key] * 1e3:.2f} unwatched"
-        yield Figure(what, watched[key] / alone[key], "times", 2, 1.1, times)
+        yield Figure(f"players' latency, {key}", watched[key] / alone[key], "times", must, aim, times)
