@@ -8,7 +8,7 @@ import msgspec
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
-from turnhall.protocol.requests import NativeRequest, Ref, Request
+from turnhall.protocol.requests import Move, NativeRequest, Ref, Request
 
 
 @final
@@ -26,6 +26,7 @@ _decode_one = msgspec.json.Decoder(NativeRequest).decode
 _decode_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _decode_ref = msgspec.json.Decoder(_WithRef).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_SHORTEST_DEEP_MOVE = len('{"type":"move","match":"","prompt":0,"move":}' + "[]" * limits.JSON_DEPTH)
 _TYPES = ", ".join(request.__struct_config__.tag for request in get_args(NativeRequest))
 
 
@@ -34,6 +35,8 @@ def parse(text: bytes) -> Sequence[Request | Malformed]:
         parsed: Request | list[Request] = _decode_any(text)
     except _UNREADABLE:
         return _parse_singly(text)
+    if type(parsed) is Move and len(text) < _SHORTEST_DEEP_MOVE:
+        return (parsed,)
     if not isinstance(parsed, list):
         return _parse_singly(text) if is_too_deep(text) else (parsed,)
     if is_too_deep(text, siblings=len(parsed), wrapping=1):
