@@ -12,7 +12,8 @@ from benchmarks.servers import CLIENT_CORE, Server, cpu_of, serving
 from tests.support.services import Nats, Postgres
 
 TABLES = 200
-PACE = 1_000
+PACE = 2_000
+PARTS = ["owner", "other", "PostgreSQL", "NATS"]
 IDLE_TABLES = 2_500
 FAILOVER_TABLES = 1_000
 
@@ -32,8 +33,8 @@ def family_cpu(pid: int) -> float:
     return cpu_of(pid) + sum(cpu_of(int(child)) for child in children)
 
 
-def moves(postgres: Postgres, nats: Nats, relayed: bool) -> Sample:
-    """With `relayed`, one player of each match is on the other node."""
+def moves(postgres: Postgres, nats: Nats, relayed: bool, pace: int) -> Sample:
+    """With `relayed`, one player of each match is on the other node. A pace of 0 is flat out."""
 
     def spent() -> list[float]:
         return [owner.cpu(), other.cpu(), family_cpu(postgres.process.pid), cpu_of(nats.process.pid)]
@@ -42,11 +43,9 @@ def moves(postgres: Postgres, nats: Nats, relayed: bool) -> Sample:
         load.seat(TABLES, owner.port, other.port if relayed else owner.port)
         load.play(2)
         before = spent()
-        made = load.play(4)
+        made = load.play(4, pace)
         costs = [(after - earlier) / made * 1e6 for earlier, after in zip(before, spent(), strict=True)]
-        load.play(3, PACE)
-        latency = {"ms": percentile(load.latencies(), 0.5) * 1e3}
-        return dict(zip(["owner", "other", "PostgreSQL", "NATS"], costs, strict=True)) | latency
+        return dict(zip(PARTS, costs, strict=True)) | {"ms": percentile(load.latencies(), 0.5) * 1e3}
 
 
 def connections(postgres: Postgres, nats: Nats) -> Sample:
@@ -75,9 +74,10 @@ def failover(postgres: Postgres, nats: Nats, signal: str) -> Sample:
 def measure() -> Iterator[Figure]:
     with ExitStack() as stack:
         postgres, nats = stack.enter_context(closing(Postgres())), stack.enter_context(closing(Nats()))
-        for relayed, cost in interleaved([False, True], lambda far: moves(postgres, nats, far)).items():
-            what = "one player on the other node" if relayed else "both players on the owner"
-            others = ", ".join(f"{part} {cost[part]:.1f}" for part in ("other", "PostgreSQL", "NATS"))
+        ways = [(relayed, pace) for pace in (0, PACE) for relayed in (False, True)]
+        for (relayed, pace), cost in interleaved(ways, lambda way: moves(postgres, nats, *way)).items():
+            what = f"{'through another node' if relayed else 'on the owner'}, {pace or 'flat out'}"
+            others = ", ".join(f"{part} {cost[part]:.1f}" for part in PARTS[1:])
             yield Figure(what, cost["owner"], "µs", beside=f"{others}; median latency {cost['ms']:.1f} ms")
         each = connections(postgres, nats)
         beside = f"{each['µs']:.0f} µs to learn of it; PostgreSQL {each['PostgreSQL']:.0f} µs for a new match"

@@ -3,7 +3,7 @@
 FROM python:3.13-slim
 COPY pyproject.toml README.md /source/
 COPY src /source/src
-RUN pip install --no-cache-dir /source \
+RUN pip install --no-cache-dir '/source[cluster]' \
     && useradd --system --uid 4040 turnhall \
     && install -d -m 0700 -o turnhall /data
 

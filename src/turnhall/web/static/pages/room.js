@@ -92,7 +92,7 @@ export class Visit {
     } else if (state === "refused" && this.#seat) {
       this.#end(t("link.bad_seat"), h("a", { class: "button primary", href: `r/${this.code}` }, t("join")));
     } else if (state === "refused") {
-      remember("token", null);
+      if (refusal?.code !== "over_limit") remember("token", null);
       this.#connect(refusal?.code === "bad_token" ? "" : explain(refusal));
     }
   }
