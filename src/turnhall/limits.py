@@ -72,7 +72,7 @@ HTTP_REQUESTS = 20_000
 """One address's allowance, which time refills. A logged-in Socket.IO session's polling is free."""
 HTTP_REQUESTS_PER_SECOND = 500
 COSTLY_REQUESTS_WAITING = 500
-"""From one address, for their turn at replays, boards, exports and QR codes."""
+"""From one address, for their turn at replays, boards, exports and QR codes, or at logging in."""
 PIPELINED_REQUESTS = 64
 SESSION_REQUESTS = 8
 """Unanswered polls and posts of one Socket.IO session. A client needs one of each."""

@@ -255,6 +255,23 @@ def test_a_class_behind_one_address_meets_no_limit(start_server):
     assert "turnhall_refusals_total{" not in server.metrics()
 
 
+def test_one_address_guessing_at_many_names_does_not_hold_up_the_log_in_of_another(start_server):
+    server = start_server(limits={"COSTLY_REQUESTS_WAITING": 50})
+
+    def log_in(link, name):
+        body = json.dumps({"username": name, "password": "a guess"}).encode()
+        link.send(head("/api/auth/login", "POST", Content_Length=len(body)) + body)
+        return link
+
+    other = Raw(server)
+    flood = [log_in(Raw(server, "127.0.0.2"), f"name {number}") for number in range(100)]
+    while flood.pop().answer() != 429:
+        pass
+    assert log_in(other, "ada").answer() == 401
+    answered, _, _ = select.select([link.socket for link in flood], [], [], 0)
+    assert len(answered) < len(flood)
+
+
 def test_costly_requests_wait_their_turn_and_only_so_many(start_server):
     server = start_server(limits={"COSTLY_REQUESTS_WAITING": 20})
     body = json.dumps({"text": "x" * 600}).encode()

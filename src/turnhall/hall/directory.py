@@ -1,7 +1,7 @@
 """What anyone may look up: games, listed rooms and finished matches."""
 
 import asyncio
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -127,6 +127,7 @@ def finished_match_of(record: MatchRecord) -> FinishedMatch:
     return FinishedMatch(**msgspec.structs.asdict(record.summary), setup=record.setup, log=log)
 
 
+@cache
 def _game_info(rules: GameType) -> GameInfo:
     return GameInfo(
         name=rules.name,

@@ -25,7 +25,7 @@ from turnhall.web.access import (
     screen,
 )
 from turnhall.web.bodies import whole_bodies
-from turnhall.web.lane import Lane
+from turnhall.web.lane import lanes
 from turnhall.web.schema import SchemaPlugin
 
 
@@ -61,7 +61,7 @@ def create_app(
         ],
         dependencies={name: _constant(part) for name, part in parts.items()}
         | {"viewer": Provide(provide_viewer), "asker": Provide(provide_asker), "root": Provide(provide_root)},
-        middleware=[whole_bodies, Lane().middleware] if rate_limits else [whole_bodies],
+        middleware=[whole_bodies, *lanes()] if rate_limits else [whole_bodies],
         exception_handlers={
             Refused: refusal_response,
             NotFoundException: not_found_response,

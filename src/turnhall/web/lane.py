@@ -1,11 +1,12 @@
-"""Requests that read the store or compute take turns, so that they cannot take the server from play.
+"""Costly requests take turns, so that one address can take the server neither from play nor from the others.
 
-One runs at a time, addresses alternate, and after each the lane rests for as long as it took.
+In each lane one runs at a time, and addresses alternate.
 """
 
 import asyncio
 import re
 from collections import Counter
+from collections.abc import Callable
 from weakref import WeakValueDictionary
 
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
@@ -13,21 +14,30 @@ from litestar.types import ASGIApp, Message, Receive, Scope, Send
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 
-_COSTLY = re.compile(r"GET /api/(matches|tournaments?|ratings|player|match|game)(/.*)?|POST /api/qr")
+_READS = "GET /api/(matches|tournaments?|ratings|player|match|game)(/.*)?|POST /api/qr"
+_PASSWORDS = "POST /api/auth/(login|register)"
 _LONGEST_TURN_SECONDS = 10
 """One that takes longer is waiting for something, such as a failing store, and lets the next one by."""
 _LONGEST_REST_SECONDS = 2
 
 
-class Lane:
-    def __init__(self) -> None:
+def lanes() -> list[Callable[[ASGIApp], ASGIApp]]:
+    """Hashing a password lets the event loop run, so it needs no rest."""
+    return [_Lane(_READS, _LONGEST_REST_SECONDS).middleware, _Lane(_PASSWORDS, 0).middleware]
+
+
+class _Lane:
+    def __init__(self, routes: str, longest_rest: float) -> None:
+        """After each turn it rests for as long as that took, up to `longest_rest` seconds."""
+        self._routes = re.compile(routes)
+        self._longest_rest = longest_rest
         self._turn = asyncio.Lock()
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._waiting: Counter[str] = Counter()
 
     def middleware(self, app: ASGIApp) -> ASGIApp:
         async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-            if _COSTLY.fullmatch(f"{scope.get('method')} {scope['path_template']}"):
+            if self._routes.fullmatch(f"{scope.get('method')} {scope['path_template']}"):
                 await self._serve(app, scope, receive, send)
             else:
                 await app(scope, receive, send)
@@ -48,7 +58,7 @@ class Lane:
         try:
             await asyncio.wait([work], timeout=_LONGEST_TURN_SECONDS)
         finally:
-            loop.call_later(min(loop.time() - began, _LONGEST_REST_SECONDS), self._turn.release)
+            loop.call_later(min(loop.time() - began, self._longest_rest), self._turn.release)
         await work
         for message in answer:
             await send(message)

@@ -25,12 +25,17 @@ _ROWS = {"schema": {"type": "array", "items": {"type": "object"}}}
 
 
 class SchemaPlugin(JsonRenderPlugin):
+    _rendered = b""
+
     def render(self, request: AnyRequest, openapi_schema: Json) -> bytes:
-        document = _valid(openapi_schema)
-        for path, operations in document["paths"].items():
-            for operation in operations.values():
-                _complete(path, operation)
-        return super().render(request, document)
+        """Once, since anyone may ask and it holds the event loop for milliseconds."""
+        if not self._rendered:
+            document = _valid(openapi_schema)
+            for path, operations in document["paths"].items():
+                for operation in operations.values():
+                    _complete(path, operation)
+            self._rendered = super().render(request, document)
+        return self._rendered
 
 
 def _valid(node: Any) -> Any:
