@@ -167,4 +167,5 @@ class Moderation:
 
     async def _done(self, asker: Account, act: str, player_id: str | None = None) -> None:
         await self._office.saved(None)
-        log.info("An organiser's act: %s", act, extra={"by": asker.id, "act": act, "player": player_id})
+        facts = {"by": asker.id, "act": act, "player": player_id}
+        log.info("An organiser's act: %s, by %s", f"{act} {player_id or ''}".strip(), asker.id, extra=facts)
