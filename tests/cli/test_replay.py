@@ -1,8 +1,10 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
 from tests.support.server import turnhall
+from turnhall.cli import main
 
 
 @pytest.fixture(scope="module")
@@ -69,3 +71,9 @@ def test_a_servers_match_is_found_by_link_by_id_and_in_a_stopped_servers_folder(
         == turnhall("replay", tmp_path / "m.json").stdout
         == shown
     )
+
+
+def test_looking_for_a_match_in_the_wrong_folder_leaves_it_empty(tmp_path):
+    run = CliRunner().invoke(main, ["replay", "nothing", "--data", str(tmp_path)])
+    assert "is neither a file nor a finished match" in run.output
+    assert list(tmp_path.iterdir()) == []

@@ -1,6 +1,7 @@
 """TLS on the web port, proxies, and the names that a server answers to."""
 
 import json
+import socket
 
 import pexpect
 import pytest
@@ -32,8 +33,13 @@ def test_the_commands_work_over_tls(start_server, tmp_path):
     assert server.url.startswith("https://")
     assert server.get("/api/site").json() == {"url": server.url}
     assert "PRIVATE KEY" not in (server.data / "operator.json").read_text()
-    run = turnhall("admin", "organiser", "Olga", "--data", server.data)
+    with socket.socket() as closed:  # the operator's token must not go to the environment's proxy
+        closed.bind(("127.0.0.1", 0))
+        proxy = {"https_proxy": f"http://127.0.0.1:{closed.getsockname()[1]}", "no_proxy": ""}
+        run = turnhall("admin", "organiser", "Olga", "--data", server.data, **proxy)
     assert (run.returncode, run.stderr) == (0, "")
+    run = CliRunner().invoke(main, ["replay", "nothing", "--data", str(server.data)])
+    assert "no finished match has that id" in run.output
 
     url, trust = f"https://localhost:{server.port}", {"SSL_CERT_FILE": str(files.authority)}
     bot = ("bot", "house:strong", "--url", url, "--create", "nope", "--against", "random")

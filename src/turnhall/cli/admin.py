@@ -7,7 +7,7 @@ from urllib.parse import quote
 import click
 
 from turnhall import limits
-from turnhall.cli.arguments import read_text
+from turnhall.cli.arguments import read_text, store_errors
 from turnhall.cli.output import print_table
 from turnhall.cli.remote import Remote, private_opener, with_remote
 from turnhall.cli.settings import FILE, setting_options, with_config
@@ -181,26 +181,20 @@ def restore(folder: Path, data: Path) -> None:
 def to_postgres(data: Path, database: str | None) -> None:
     """Copy a stopped server's data folder into a new PostgreSQL database, for a cluster."""
     from turnhall.cli.venue import need_cluster_extra
-    from turnhall.store.records import StoreError
 
     if database is None:
         raise click.UsageError("give the database's URL with --database")
     need_cluster_extra()
     from turnhall.store.postgres.transfer import transfer
 
-    try:
-        rows = transfer(data.expanduser(), database)
-    except StoreError as error:
-        raise click.ClickException(str(error)) from None
+    with store_errors():
+        rows = transfer(data, database)
     shown = ("accounts", "tournaments", "rooms", "live_matches", "finished_matches")
     click.echo("Copied: " + ", ".join(f"{rows[table]} {table.replace('_', ' ')}" for table in shown))
 
 
 def _copy_folder(source: Path, target: Path) -> None:
     from turnhall.store.folder import copy_folder
-    from turnhall.store.records import StoreError
 
-    try:
+    with store_errors():
         copy_folder(source.expanduser(), target.expanduser())
-    except StoreError as error:
-        raise click.ClickException(str(error)) from None

@@ -67,3 +67,13 @@ def plain_errors() -> Iterator[None]:
         raise click.UsageError(refusal.message) from None
     except ConnectionError as error:
         raise click.ClickException(str(error)) from None
+
+
+@contextmanager
+def store_errors() -> Iterator[None]:
+    from turnhall.store.records import StoreError
+
+    try:
+        yield
+    except StoreError as error:
+        raise click.ClickException(str(error)) from None

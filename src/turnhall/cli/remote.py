@@ -41,16 +41,18 @@ class Remote:
     token: str | None
     certificate: str | None = None
     """The one that the server must show, whatever its name and issuer."""
+    direct: bool = False
+    """Whether to pass by any proxy that the environment names, which would be shown the token."""
 
     @classmethod
     def running_on(cls, data: Path, token: str | None = None) -> "Remote":
         """The server of a data folder, as its operator unless a token is given."""
         try:
-            operator = json.loads((data.expanduser() / OPERATOR_FILE).read_text("utf-8"))
+            operator = json.loads((data / OPERATOR_FILE).read_text("utf-8"))
         except OSError:
             problem = f"no server is running on {data}; start one, or give --data, or --url and --token"
             raise click.ClickException(problem) from None
-        return cls(operator["url"], token or operator["token"], operator.get("certificate"))
+        return cls(operator["url"], token or operator["token"], operator.get("certificate"), direct=True)
 
     @classmethod
     def at(cls, url: str, token: str | None = None) -> "Remote":
@@ -82,6 +84,7 @@ class Remote:
                 headers=headers,
                 timeout=120,
                 verify=self._trust(),
+                trust_env=not self.direct,
             )
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise click.ClickException(f"cannot reach {self.url}: {error}. Is the server running?") from None

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import click
 
-from turnhall.cli.arguments import plain_errors, read_text
+from turnhall.cli.arguments import plain_errors, read_text, store_errors
 from turnhall.cli.remote import OPERATOR_FILE, Remote
 from turnhall.cli.settings import setting_options
 
@@ -50,7 +50,7 @@ def replay(
 
     if spec and step is None:
         raise click.UsageError("--bot needs --step")
-    found = _find(match, url, data.expanduser())
+    found = _find(match, url, data)
     if export:
         export.write(msgspec.json.encode(found) + b"\n")
         return
@@ -72,8 +72,6 @@ def replay(
 
 
 def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
-    import json
-
     import msgspec
 
     from turnhall.engine.export import ExportedMatch
@@ -85,9 +83,7 @@ def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
         text = read_text(Path(match)).encode()
     elif url:
         text = Remote.at(url).fetch("GET", f"/matches/{quote(match, safe='')}")
-    elif (data / OPERATOR_FILE).exists() and (
-        server := Remote.at(json.loads(read_text(data / OPERATOR_FILE))["url"])
-    ).answers():
+    elif (data / OPERATOR_FILE).exists() and (server := Remote.running_on(data)).answers():
         text = server.fetch("GET", f"/matches/{quote(match, safe='')}")
     else:
         text = msgspec.json.encode(_from_folder(match, data))
@@ -101,16 +97,13 @@ def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
 
 def _from_folder(match: str, data: Path) -> object:
     from turnhall.hall.directory import finished_match_of
-    from turnhall.store.records import StoreError
+    from turnhall.store.folder import DATABASE_FILE
     from turnhall.store.sqlite import SqliteStore
 
-    try:
-        if data.is_dir():
-            with closing(SqliteStore(data)) as store:
-                if record := store.finished_match(match):
-                    return finished_match_of(record)
-    except StoreError as error:
-        raise click.ClickException(str(error)) from None
+    if (data / DATABASE_FILE).is_file():  # opening the store would make one
+        with store_errors(), closing(SqliteStore(data)) as store:
+            if record := store.finished_match(match):
+                return finished_match_of(record)
     raise click.ClickException(
         f"{match} is neither a file nor a finished match in {data}; give --url or --data"
     )

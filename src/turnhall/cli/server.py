@@ -88,7 +88,7 @@ async def _serve(
     hall.figures.gauge("connections", "Open connections and Socket.IO sessions", lambda: len(door.tickets))
     hall.figures.gauge("held_bytes", "Unsent output and unfinished input", lambda: door.held_bytes)
     hall.figures.gauge("turned_away", "Connections and requests refused at the door", lambda: door.refusals)
-    site = Site(hall, loop, settings.address, settings.data.expanduser(), stop, door)
+    site = Site(hall, loop, settings.address, settings.data, stop, door)
     site.websockets["/ws"] = lambda query, ticket: NativeConnection(hall, site.sockets, ticket)
     site.routes.append(metrics_route(hall.figures, settings.metrics_token))
     try:
