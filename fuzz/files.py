@@ -17,9 +17,8 @@ from turnhall.engine.errors import Refused
 from turnhall.engine.export import ExportedMatch, Named
 from turnhall.engine.log import describe
 from turnhall.games.hangman.letters import characters
-from turnhall.hall.accounts import name_key
 from turnhall.hall.roster import parse_roster
-from turnhall.hall.text import clean_line
+from turnhall.hall.text import clean_line, name_key
 
 
 def _saved(data):

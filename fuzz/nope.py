@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from fuzz.target import Target
 from fuzz.venue import ADDRESS, Client, Script, fresh_hall
-from turnhall.gateways.nope.dialects import DIALECTS, Setup
+from turnhall.gateways.nope.dialects import DIALECTS, NopeSettings
 from turnhall.gateways.nope.herald import Herald
 from turnhall.gateways.nope.link import Commons
 from turnhall.gateways.nope.transport import Transport
@@ -54,7 +54,7 @@ async def _converse(local, data):
         clients.append(_SocketIoClient(transport))
         return clients[-1]
 
-    setup, clients = Setup(DIALECTS["deployed"], "boxed", 0, 0), []
+    setup, clients = NopeSettings(DIALECTS["deployed"], "boxed", 0, 0), []
     herald = Herald(local.hall, setup.dialect)
     await asyncio.gather(herald.follow(), settle())
     transport = Transport(Commons(local.hall, setup, herald), Door(local.loop))

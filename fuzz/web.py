@@ -19,7 +19,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.hall.door import Door
 from turnhall.web.app import create_app
 from turnhall.web.callers import Callers
-from turnhall.web.http import Entry, HttpProtocol
+from turnhall.web.http import Entrance, HttpProtocol
 
 _PROXY, _STRANGER = ip_address(ADDRESS), ip_address("192.0.2.1")
 _PROXIES = [ip_network("127.0.0.0/8")]
@@ -61,7 +61,7 @@ class _Web:
         self.runner.run(self._finish(nope.for_serve(GatewaySettings()).open(site)))
         app = create_app(site.hall, site.routes, None, "http://localhost", rate_limits=False)
         self._config = uvicorn.Config(app, log_config=None, access_log=False, proxy_headers=False)
-        self._entry = Entry(Door(site.loop, by_address=False), Callers(_PROXIES, True, None), {}, [])
+        self._entry = Entrance(Door(site.loop, by_address=False), Callers(_PROXIES, True, None), {}, [])
         self._names = furnish(self._local, "turnhall_organiser")
 
     async def _finish(self, work):

@@ -24,6 +24,10 @@ WIRE_REQUEST_BYTES = 4_096
 """On a game's own TCP port. A longer request closes the connection."""
 UNSENT_WIRE_BYTES = 1024 * 1024
 CLOSING_SECONDS = 10
+HALF_CLOSED_LINKS = 64
+"""Of Bomberman's spectators. Until it is written to, a link that has gone looks half closed."""
+WAITING_MESSAGES = 256
+"""Of one Werewolf client, which are judged one at a time."""
 
 PING_SECONDS = 20
 """A connection that is silent for one period is pinged, before a proxy's usual minute is up."""
@@ -61,6 +65,8 @@ FAILED_LOGINS_FROM_ONE_ADDRESS = "300 per 15 minutes"
 REGISTRATIONS_FROM_ONE_ADDRESS = "1000 per hour"
 
 ENTRANTS = 1_024
+BEST_OF = 1_000
+SWISS_ROUNDS = 100
 CONCURRENCY = 256
 """A higher `concurrency` counts as this."""
 HOSTED_TOURNAMENTS = 10

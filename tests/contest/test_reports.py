@@ -21,7 +21,7 @@ def test_a_formula_stays_text_and_a_negative_number_stays_a_number(name):
 
 
 def test_a_csv_keeps_accents_commas_and_quotes():
-    text = to_csv([{"name": 'Zoë "Z", Jr', "id": None, "left out": 1}], ["id", "name"])
+    text = to_csv([{"id": None, "name": 'Zoë "Z", Jr'}])
     assert text.encode().startswith(b"\xef\xbb\xbf")
     assert cells(text) == [["id", "name"], ["", 'Zoë "Z", Jr']]
 

@@ -15,7 +15,7 @@ from tests.gateways.bomberman_wire import (
     play_out,
 )
 from tests.support.server import Server, wait_until
-from turnhall.gateways.bomberman.spectators import HALF_CLOSED_LINKS
+from turnhall.limits import HALF_CLOSED_LINKS
 
 ROUNDS = 12
 AGAIN = "You already have send a message."

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.gateways.werewolf_pages import DAY, Village, gather
-from turnhall.gateways.werewolf.guest import WAITING_MESSAGES
+from turnhall.limits import WAITING_MESSAGES
 from turnhall.store.records import StoreError
 
 PLAIN = "werewolf seer villager werewolf robber troublemaker"
@@ -182,7 +182,7 @@ def test_a_drop_while_entering_leaves_no_trace(village, ticks):
     ann, page = village.page().enter("Ann"), village.page()
 
     def drop(after):
-        return village.loop.call_soon(drop, after - 1) if after else page.guest.link_lost()
+        return village.loop.call_soon(drop, after - 1) if after else page.client.link_lost()
 
     drop(ticks + 1)
     page.send("DO_ENTER", name="Gone")

@@ -9,8 +9,8 @@ from tests.support.local import GAMES, LocalHall
 from turnhall.games.werewolf import Werewolf
 from turnhall.games.werewolf.cards import CARDS
 from turnhall.gateways.werewolf.absentees import Absentees
+from turnhall.gateways.werewolf.client import Client as WireClient
 from turnhall.gateways.werewolf.gateway import WerewolfGateway
-from turnhall.gateways.werewolf.guest import Guest
 from turnhall.gateways.werewolf.messages import parse
 from turnhall.hall.context import Policy
 
@@ -88,7 +88,7 @@ class LocalPage(Page):
         self.timeline, self.closed = [], None
         self._unread = deque()
         self._loop = village.loop
-        self.guest = Guest(
+        self.client = WireClient(
             village.hall, village.loop, village.absentees, village.seated, code, self._take, self._shut
         )
 
@@ -100,13 +100,13 @@ class LocalPage(Page):
         self.closed = reason
 
     def send_text(self, text):
-        self.guest.receive(parse(text.encode()))
+        self.client.receive(parse(text.encode()))
         self._loop.advance()
 
     def burst(self, *messages):
         """All of them arrive before the hall has answered any."""
         for message in messages:
-            self.guest.receive(parse(json.dumps(message).encode()))
+            self.client.receive(parse(json.dumps(message).encode()))
         self._loop.advance()
 
     def receive(self):
@@ -117,7 +117,7 @@ class LocalPage(Page):
         return [self.next() for _ in range(len(self._unread))]
 
     def close(self):
-        self.guest.link_lost()
+        self.client.link_lost()
         self._loop.advance()
 
 

@@ -10,9 +10,8 @@ from turnhall import limits
 from turnhall.cli.arguments import read_text, store_errors
 from turnhall.cli.output import print_table
 from turnhall.cli.remote import Remote, private_opener, with_remote
-from turnhall.cli.settings import FILE, setting_options, with_config
-
-_FOLDER = click.Path(file_okay=False, path_type=Path)
+from turnhall.cli.settings import setting_options, with_config
+from turnhall.cli.values import FILE, FOLDER
 
 
 @click.group()
@@ -156,7 +155,7 @@ def erase(remote: Remote, player: str) -> None:
 
 
 @admin.command()
-@click.argument("folder", type=_FOLDER)
+@click.argument("folder", type=FOLDER)
 @with_config
 @setting_options("data")
 def backup(folder: Path, data: Path) -> None:
@@ -166,7 +165,7 @@ def backup(folder: Path, data: Path) -> None:
 
 
 @admin.command()
-@click.argument("folder", type=_FOLDER)
+@click.argument("folder", type=FOLDER)
 @with_config
 @setting_options("data")
 def restore(folder: Path, data: Path) -> None:

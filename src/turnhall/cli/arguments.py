@@ -10,6 +10,8 @@ import click
 
 from turnhall.engine.errors import GameFault, Refused
 
+USUAL_SERVER = "http://127.0.0.1:4040"
+
 
 def _parse_options(
     _context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]

@@ -9,7 +9,7 @@ from string import Template
 import click
 
 from turnhall.cli.arguments import plain_errors
-from turnhall.cli.settings import PORT
+from turnhall.cli.values import PORT
 
 
 @click.group()

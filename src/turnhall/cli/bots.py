@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from turnhall import limits
-from turnhall.cli.arguments import game_options, plain_errors
+from turnhall.cli.arguments import USUAL_SERVER, game_options, plain_errors
 from turnhall.cli.output import print_table
+from turnhall.cli.values import FOLDER
 
 if TYPE_CHECKING:
     from turnhall.client import Finished
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("spec", metavar="BOT")
-@click.option("--url", default="http://127.0.0.1:4040", envvar="TURNHALL_URL", help="The server's address.")
+@click.option("--url", default=USUAL_SERVER, envvar="TURNHALL_URL", help="The server's address.")
 @click.option("--token", envvar="TURNHALL_TOKEN", help="Play as this player, and take up their seats.")
 @click.option("--name", help="Play as a new guest of this name.", show_default="the bot's name")
 @click.option("--join", "codes", multiple=True, metavar="CODE", help="Join this room. May be repeated.")
@@ -109,9 +110,7 @@ def _outcome(finished: "Finished") -> str:
 @click.option("--seed", help="Any text; the same one gives the same matches.", show_default="a new one")
 @game_options
 @click.option("--json", "as_json", is_flag=True, help="Print the totals as JSON.")
-@click.option(
-    "--save", type=click.Path(file_okay=False, path_type=Path), help="A folder for a replay of each match."
-)
+@click.option("--save", type=FOLDER, help="A folder for a replay of each match.")
 @click.option("--cores", type=click.IntRange(1, 256), help="How many to use.", show_default="all")
 def simulate(
     game: str,

@@ -7,9 +7,7 @@ from typing import Any
 
 import click
 
-from turnhall.cli.arguments import game_options, plain_errors
-
-_USUAL_SERVER = "http://127.0.0.1:4040"
+from turnhall.cli.arguments import USUAL_SERVER, game_options, plain_errors
 
 
 @click.command()
@@ -32,7 +30,7 @@ def play(url: str | None, local: bool, **wishes: Any) -> None:
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the terminal is put right
     with plain_errors(), ExitStack() as started:
-        server = Remote.at(url or _USUAL_SERVER)
+        server = Remote.at(url or USUAL_SERVER)
         if local or (url is None and not server.answers()):
             click.echo("Starting a server of your own, for play against house bots.")
             server = Remote.at(started.enter_context(own_server()))

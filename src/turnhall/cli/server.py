@@ -31,7 +31,7 @@ from turnhall.hall.door import Door, plain_address
 from turnhall.store.records import StoreError
 from turnhall.web.app import create_app
 from turnhall.web.callers import Callers
-from turnhall.web.http import Entry
+from turnhall.web.http import Entrance
 from turnhall.web.metrics import metrics_route
 from turnhall.web.port import WebPort
 
@@ -101,8 +101,8 @@ async def _serve(
     urls = server_urls(settings, port)
     app = create_app(hall, site.routes, settings.public_url, urls[0], settings.rate_limits)
     callers = Callers(settings.proxy, plain_address(host).is_loopback, settings.public_url)
-    entry = Entry(door, callers, site.websockets, site.carries_play)
-    server = WebPort(app, entry, listener, tls, site.before_stop)
+    entrance = Entrance(door, callers, site.websockets, site.carries_play)
+    server = WebPort(app, entrance, listener, tls, site.before_stop)
     server.should_exit = stopping
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()

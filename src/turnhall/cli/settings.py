@@ -1,87 +1,30 @@
 """The server's settings, each declared once: as a flag, a TURNHALL_* variable and a key in a TOML file."""
 
-import math
-import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from ipaddress import IPv4Network, IPv6Network, ip_network
+from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 import platformdirs
 
+from turnhall.cli.values import (
+    FILE,
+    FOLDER,
+    PORT,
+    GamePort,
+    Network,
+    Seconds,
+    ServiceUrl,
+    known_home,
+    web_address,
+)
+
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
 SettingsT = TypeVar("SettingsT", "Settings", "GatewaySettings")
-
-PORT = click.IntRange(0, 65_535)
-
-
-class Seconds(click.FloatRange):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if math.isnan(number := super().convert(value, param, ctx)):  # which no range keeps out
-            self.fail("it must be a number", param, ctx)
-        return number
-
-
-class GamePort(click.ParamType[int | str]):
-    name = "port|off"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int | str:
-        return "off" if str(value).lower() in ("off", "false") else int(PORT.convert(value, param, ctx))
-
-
-class Network(click.ParamType[IPv4Network | IPv6Network]):
-    name = "address|network"
-
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> IPv4Network | IPv6Network:
-        try:
-            return ip_network(value, strict=False)
-        except ValueError:
-            self.fail(f"{value!r} is not an address or network such as 127.0.0.1 or 10.0.0.0/8", param, ctx)
-
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
-
-def _web_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
-    if url and not re.fullmatch(r"https?://[!-~]+", url):
-        raise click.BadParameter(f"{url!r} is not an address such as https://example.org/games")
-    return url.rstrip("/") if url else None
-
-
-def _known_home(_context: click.Context, _option: click.Parameter, path: Path) -> Path:
-    try:
-        return path.expanduser()
-    except RuntimeError:
-        raise click.BadParameter(f"there is no home folder {path.parts[0]}") from None
-
-
-class ServiceUrl(click.ParamType[str]):
-    """No message shows it, as it may hold a password."""
-
-    name = "url"
-
-    def __init__(self, *schemes: str) -> None:
-        self._schemes = schemes
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        for url in re.split(r",(?=\w+://)", value):
-            scheme, _, rest = url.partition("://")
-            if scheme not in self._schemes:
-                self.fail(f"it must begin with {self._schemes[0]}://", param, ctx)
-            login, _, place = rest.rpartition("@")
-            if re.search(r"[@/?#\[\], ]", login):
-                self.fail("percent-encode the user and password, such as %40 for @ and %2F for /", param, ctx)
-            for host in re.split("[/?]", place)[0].split(","):
-                found = re.fullmatch(r"(?:[\w.%-]*|\[[\da-fA-F:.]+\])(?::(\d{1,5}))?", host)
-                if not found or int(found[1] or 0) > 65_535:
-                    self.fail(f"it must have the form {scheme}://USER:PASSWORD@HOST:PORT", param, ctx)
-        return str(value)
 
 
 def setting(default: Any, description: str, **click_arguments: Any) -> Any:
@@ -95,8 +38,8 @@ class Settings:
     data: Path = setting(
         platformdirs.user_data_path("turnhall"),
         "Folder for all that is stored.",
-        type=click.Path(file_okay=False, path_type=Path),
-        callback=_known_home,
+        type=FOLDER,
+        callback=known_home,
     )
     database: str | None = setting(
         None, "A cluster's PostgreSQL database, with --nats.", type=ServiceUrl("postgresql", "postgres")
@@ -106,7 +49,7 @@ class Settings:
     )
     lan: bool = setting(False, "Serve the local network, and print a QR code of the address.")
     public_url: str | None = setting(
-        None, "The address by which others reach it, for links.", callback=_web_address
+        None, "The address by which others reach it, for links.", callback=web_address
     )
     tls_certificate: Path | None = setting(None, "A PEM certificate chain, to serve HTTPS.", type=FILE)
     tls_key: Path | None = setting(None, "Its key, unless that is in the same file.", type=FILE)
@@ -231,13 +174,12 @@ def _read_config(context: click.Context, _option: click.Parameter, path: Path | 
             raise click.BadParameter(
                 f"{path} has the unknown setting {key!r}; there are: {', '.join(_DECLARED)}"
             )
-        if any("\0" in str(item) for item in (value if isinstance(value, list) else [value])):
-            raise click.BadParameter(f"{path}: {key} must not contain U+0000")
         # As text, each value is judged exactly as the flag's would be.
+        texts = [str(item) for item in (value if isinstance(value, list) else [value])]
+        if any("\0" in text for text in texts):
+            raise click.BadParameter(f"{path}: {key} must not contain U+0000")
         if _DECLARED[name].metadata.get("multiple"):
-            context.default_map[name] = [
-                str(item) for item in (value if isinstance(value, list) else [value])
-            ]
+            context.default_map[name] = texts
         elif isinstance(value, list | dict):
             raise click.BadParameter(f"{path}: {key} takes a single value")
         else:

@@ -16,7 +16,7 @@ import msgspec
 from websockets.exceptions import InvalidURI, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from turnhall.client.plans import Finished, Plan, Plans
+from turnhall.client.plans import PASSING, Finished, Plans, RoomPlan
 from turnhall.engine.bots import Bot
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.rng import Rng
@@ -86,7 +86,7 @@ class BotClient:
 
     def join(self, code: str, *, password: str | None = None, matches: int | None = None) -> None:
         """Play `matches` in this room, or without that, for as long as anyone wants a rematch."""
-        self._plans.add(Plan(Join(code.strip().upper(), password), matches))
+        self._plans.add(RoomPlan(Join(code.strip().upper(), password), matches))
 
     def create(
         self,
@@ -101,7 +101,7 @@ class BotClient:
         """Open a room that starts when it is full. `against` fills it with house bots of that level."""
         name = f"{self._name} {secrets.token_hex(4)}"  # by which to know it, should the answer be lost
         entry = Create(game, seats, dict(options or {}), name, password, auto_start=True)
-        self._plans.add(Plan(entry, matches, against))
+        self._plans.add(RoomPlan(entry, matches, against))
 
     def join_ladder(self, game: str) -> None:
         """Play rated practice matches for as long as the bot runs. This needs an account's token."""
@@ -185,7 +185,7 @@ class BotClient:
             if isinstance(reply, Error):
                 if reply.code == Code.REPLACED:  # reconnecting would only evict the other in turn
                     raise Refused(reply.code, reply.message)
-                if reply.code in (Code.RATE_LIMITED, Code.UNAVAILABLE):
+                if reply.code in PASSING:
                     self._retry_at = time.monotonic() + RETRY_SECONDS
             self._autoplay.hear(reply)
             self._plans.hear(reply)

@@ -23,7 +23,8 @@ from turnhall.protocol.requests import (
     Tournament,
 )
 
-_PASSING = (Code.RATE_LIMITED, Code.UNAVAILABLE)
+PASSING = (Code.RATE_LIMITED, Code.UNAVAILABLE)
+"""Refusals after which the same request is worth sending again."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Finished:
 
 
 @dataclass
-class Plan:
+class RoomPlan:
     entry: Create | Join | None = None
     matches: int | None = None
     """Ask for rematches until this many are played. Without it, only agree to them."""
@@ -64,8 +65,8 @@ class Plans:
         self.finished: list[Finished] = []
         self.entered: list[RoomState] = []
         self._me = ""
-        self._outside: list[Plan] = []
-        self._inside: dict[str, Plan] = {}
+        self._outside: list[RoomPlan] = []
+        self._inside: dict[str, RoomPlan] = {}
         self._rooms_by_match: dict[str, str] = {}
         self._awaited: set[str] | None = None  # rooms whose state is still to come after a welcome
         self._had_plans = False
@@ -79,7 +80,7 @@ class Plans:
         """With no plan at all, a bot stays for whatever matches its player is given."""
         return self._had_plans and not (self._outside or self._inside or self._ladders or self._stays)
 
-    def add(self, plan: Plan) -> None:
+    def add(self, plan: RoomPlan) -> None:
         assert plan.entry is not None
         plan.entry.ref = id(plan)
         self._had_plans = True
@@ -115,7 +116,7 @@ class Plans:
                     plan.seen_running = reply.match
             case TournamentState():
                 self._tournaments.discard(reply.id)
-            case Error(ref=str(tournament)) if tournament in self._tournaments and reply.code not in _PASSING:
+            case Error(ref=str(tournament)) if tournament in self._tournaments and reply.code not in PASSING:
                 raise Refused(reply.code, reply.message)
             case RoomState():
                 self._on_room(reply)
@@ -128,7 +129,7 @@ class Plans:
                     self.retry()
             case Left():
                 self._drop(reply.code)
-            case Error(ref=int()) if reply.code not in _PASSING:
+            case Error(ref=int()) if reply.code not in PASSING:
                 raise Refused(reply.code, reply.message)
 
     def _drop(self, code: str) -> None:
@@ -139,7 +140,7 @@ class Plans:
     def _on_room(self, room: RoomState) -> None:
         plan = self._inside.get(room.code)
         if plan is None:
-            plan = next((plan for plan in self._outside if plan.is_for(room)), Plan())
+            plan = next((plan for plan in self._outside if plan.is_for(room)), RoomPlan())
             self._outside = [other for other in self._outside if other is not plan]
             plan.inherited = room.code in self._first_rooms
             if not room.rated:
@@ -167,7 +168,7 @@ class Plans:
             self.finished.append(Finished(room.code, update.match, room.game, players, update.seat, result))
         self.outgoing += self._next_steps(plan)
 
-    def _next_steps(self, plan: Plan) -> Iterator[Request]:
+    def _next_steps(self, plan: RoomPlan) -> Iterator[Request]:
         room = plan.room
         me = next((member for member in room.members if member.id == self._me), None) if room else None
         if room is None or me is None or room.rated:

@@ -18,16 +18,14 @@ from turnhall.client.child import Child
 from turnhall.client.loading import load_apart
 from turnhall.client.simulation import explain_forfeit
 from turnhall.contest.conduct import conduct_of
-from turnhall.contest.contest import Contest, check_plan
+from turnhall.contest.contest import Contest, check_plan, contest_options, table_seats
 from turnhall.contest.model import Fixture, Format, Plan, Played
 from turnhall.contest.reports import match_rows, standing_rows
 from turnhall.engine.bots import Bot
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.offline import OfflineMatch
-from turnhall.engine.options import parse_options
 from turnhall.engine.rng import Rng
-from turnhall.engine.setup import check_seats, seat_counts, usual_seats
 
 log = logging.getLogger(__name__)
 
@@ -77,10 +75,7 @@ class LocalTournament:
     ) -> None:
         self._rules = rules
         self._options = {**rules.contest_options, **options}
-        parsed = parse_options(rules.options_type, self._options)
-        seats = max(usual_seats(rules, parsed), 2) if seats is None else seats
-        check_seats(rules, parsed, seats)
-        smallest = max(seat_counts(rules, parsed)[0], 2)
+        seats, smallest = table_seats(rules, contest_options(rules, options), seats)
         self._rng = Rng(seed)
         plan = Plan(format, seats, smallest, best_of, rounds, self._rng.seed_for("draw"))
         check_plan(plan, len(specs))

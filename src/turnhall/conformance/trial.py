@@ -130,8 +130,6 @@ def _call(command: Command) -> str:
 
 
 class _Trial:
-    """One match of random play, probed as it goes and replayed afterwards."""
-
     def __init__(
         self,
         rules: GameType,

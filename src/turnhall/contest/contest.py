@@ -5,21 +5,32 @@
 - A result costs time in proportion to its table, never to the contest.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from math import comb
-from typing import NoReturn, get_args
+from typing import Any, NoReturn, get_args
 
+from turnhall import limits
 from turnhall.contest import knockout, round_robin, swiss
 from turnhall.contest.model import Drawn, Fixture, Format, Plan, Played, Step, Voided, Withdrawn
 from turnhall.contest.series import Pairing, leaders, leg_points, point_unit
 from turnhall.contest.tables import Round, smallest_table, table_sizes
 from turnhall.engine.errors import Code, Refused
+from turnhall.engine.game import GameType
+from turnhall.engine.options import Options, parse_options
 from turnhall.engine.rng import Rng
+from turnhall.engine.setup import check_seats, seat_counts, usual_seats
 
-__all__ = ["Contest", "Pairing", "check_plan", "walkover"]
 
-MAX_BEST_OF = 1000
-MAX_ROUNDS = 100
+def contest_options(rules: GameType, given: Mapping[str, Any]) -> Options:
+    """Those that are given, laid over the game's own for a contest."""
+    return parse_options(rules.options_type, {**rules.contest_options, **given})
+
+
+def table_seats(rules: GameType, options: Options, wanted: int | None) -> tuple[int, int]:
+    """A plan's `seats` and `min_seats`. A contest needs two at a table, even in a game that takes one."""
+    seats = max(usual_seats(rules, options), 2) if wanted is None else wanted
+    check_seats(rules, options, seats)
+    return seats, max(seat_counts(rules, options)[0], 2)
 
 
 def check_plan(plan: Plan, entrants: int) -> None:
@@ -28,12 +39,12 @@ def check_plan(plan: Plan, entrants: int) -> None:
         fault = f"the format must be one of {', '.join(get_args(Format))}, not {plan.format!r}"
     elif plan.seats < smallest:
         fault = f"a table needs at least {smallest} seats, not {plan.seats}"
-    elif not 1 <= plan.best_of <= MAX_BEST_OF:
-        fault = f"a series is the best of 1 to {MAX_BEST_OF} legs, not {plan.best_of}"
+    elif not 1 <= plan.best_of <= limits.BEST_OF:
+        fault = f"a series is the best of 1 to {limits.BEST_OF} legs, not {plan.best_of}"
     elif plan.rounds is not None and plan.format != "swiss":
         fault = f"only a swiss takes a number of rounds; a {plan.format} has as many as it needs"
-    elif plan.rounds is not None and not 1 <= plan.rounds <= MAX_ROUNDS:
-        fault = f"a swiss has 1 to {MAX_ROUNDS} rounds, not {plan.rounds}"
+    elif plan.rounds is not None and not 1 <= plan.rounds <= limits.SWISS_ROUNDS:
+        fault = f"a swiss has 1 to {limits.SWISS_ROUNDS} rounds, not {plan.rounds}"
     elif entrants < smallest:
         fault = f"this tournament needs at least {smallest} entrants, not {entrants}"
     else:

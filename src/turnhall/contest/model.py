@@ -9,6 +9,7 @@ from typing import Literal
 import msgspec
 
 Format = Literal["round-robin", "swiss", "knockout"]
+Status = Literal["waiting", "running", "paused", "finished", "cancelled"]
 
 
 class Plan(msgspec.Struct, frozen=True):

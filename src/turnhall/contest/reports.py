@@ -91,12 +91,11 @@ def _own_columns(people: People, taken: Collection[str]) -> list[dict[str, str]]
     return [{heading: person.get(column, "") for heading, column in headings.items()} for person in people]
 
 
-def to_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str] | None = None) -> str:
+def to_csv(rows: Iterable[Mapping[str, Any]]) -> str:
     """Text to save as UTF-8. It starts with a byte order mark, without which Excel garbles accents."""
-    if columns is None:
-        rows, ahead = tee(rows)
-        columns = list(next(ahead, {}))
-        del ahead  # or it would keep every row
+    rows, ahead = tee(rows)
+    columns = list(next(ahead, {}))
+    del ahead  # or it would keep every row
     text = io.StringIO()
     text.write("\ufeff")
     writer = csv.writer(text)

@@ -12,7 +12,7 @@ import msgspec
 from turnhall.contest.contest import Contest
 from turnhall.contest.series import Pairing, Verdict, leaders, leg_points
 
-Status = Literal["", "withdrawn", "disqualified"]
+EntrantStatus = Literal["", "withdrawn", "disqualified"]
 
 _Z_95 = 1.96
 
@@ -47,7 +47,7 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
     timeouts: int
     illegal: int
     thinking_ms: int
-    status: Status
+    status: EntrantStatus
 
 
 @dataclass(slots=True)
@@ -111,7 +111,7 @@ def standings(contest: Contest) -> list[Standing]:
     return table
 
 
-def status_of(contest: Contest, entrant: int) -> Status:
+def status_of(contest: Contest, entrant: int) -> EntrantStatus:
     if entrant in contest.disqualified:
         return "disqualified"
     return "withdrawn" if entrant in contest.withdrawn else ""

@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
@@ -12,7 +11,7 @@ from turnhall.contest.ratings import Rating, rate
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.bans import Bans
 from turnhall.hall.barrier import Barrier
-from turnhall.hall.text import clean_line
+from turnhall.hall.text import clean_line, name_key
 from turnhall.store.records import AccountRecord, BanRecord
 
 BOT_TOKEN_PREFIX = "turnhall_"
@@ -21,10 +20,8 @@ OPERATOR_NAME = "the operator"
 CLOCK_NAME = "the clock"
 
 
-def name_key(name: str) -> str:
-    """Names that differ only in case, spacing, invisible marks or the encoding of a letter are one name."""
-    visible = "".join(character for character in name if unicodedata.category(character) != "Cf")
-    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
+def new_bot_token() -> str:
+    return BOT_TOKEN_PREFIX + secrets.token_hex(24)
 
 
 def hash_token(token: str) -> str:
@@ -47,7 +44,7 @@ class Accounts:
             self.learn(record)
 
     def named(self, name: str) -> AccountRecord | None:
-        return self.by_id.get(self._ids_by_name.get(name_key(name[: 8 * limits.NAME_CHARACTERS]), ""))
+        return self.by_id.get(self._ids_by_name.get(name_key(name), ""))
 
     def find(self, name: str) -> AccountRecord:
         if account := self.named(name):
@@ -82,7 +79,7 @@ class Accounts:
 
     def issue_token(self, account: AccountRecord) -> str:
         """A new bot token, in place of any other. This is the only time that it is known."""
-        token = BOT_TOKEN_PREFIX + secrets.token_hex(24)
+        token = new_bot_token()
         self.save(msgspec.structs.replace(account, token=hash_token(token)))
         return token
 
@@ -121,7 +118,3 @@ class Accounts:
             self._ids_by_name[name_key(name)] = account.id
         if account.token:
             self._ids_by_token[account.token] = account.id
-
-
-def new_account_id() -> str:
-    return secrets.token_hex(8)

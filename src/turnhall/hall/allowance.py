@@ -8,10 +8,10 @@ class Allowance:
 
     __slots__ = ("_full", "_left", "_per_second", "_refilled")
 
-    def __init__(self, full: int, per_second: int, left: int, now: float) -> None:
+    def __init__(self, full: int, per_second: int, now: float, left: int | None = None) -> None:
         self._full = full
         self._per_second = per_second
-        self._left = float(left)
+        self._left = float(full if left is None else left)
         self._refilled = now
 
     def left(self, now: float) -> float:
@@ -26,6 +26,16 @@ class Allowance:
         self._left -= cost
         return True
 
+    def spend_one(self, now: float) -> bool:
+        """Without overdrawing."""
+        return self.left(now) >= 1 and self.spend(1, now)
+
+    def refund_one(self) -> None:
+        self._left += 1
+
+    def is_full(self, now: float) -> bool:
+        return self.left(now) >= self._full
+
 
 class Allowances:
     """An address's own allowance only decides how much its next connection begins with."""
@@ -36,7 +46,7 @@ class Allowances:
     def for_connection(self, address: str, now: float) -> Allowance:
         noisy = address in self._by_address and self._by_address[address].left(now) < limits.ALLOWANCE
         left = limits.SHORT_ALLOWANCE if noisy else limits.ALLOWANCE
-        return Allowance(limits.ALLOWANCE, limits.ALLOWANCE_PER_SECOND, left, now)
+        return Allowance(limits.ALLOWANCE, limits.ALLOWANCE_PER_SECOND, now, left)
 
     def spend(self, allowance: Allowance, address: str, cost: int, now: float) -> bool:
         if not allowance.spend(cost, now):
@@ -44,10 +54,10 @@ class Allowances:
         if address:
             if address not in self._by_address:
                 full, rate = limits.ADDRESS_ALLOWANCE, limits.ADDRESS_ALLOWANCE_PER_SECOND
-                self._by_address[address] = Allowance(full, rate, full, now)
+                self._by_address[address] = Allowance(full, rate, now)
             self._by_address[address].spend(cost, now)
         return True
 
     def forget_the_full(self, now: float) -> None:
         used = self._by_address.items()
-        self._by_address = {key: each for key, each in used if each.left(now) < limits.ADDRESS_ALLOWANCE}
+        self._by_address = {key: each for key, each in used if not each.is_full(now)}

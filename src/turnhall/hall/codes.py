@@ -1,5 +1,6 @@
-"""Rooms' codes and matches' ids."""
+"""Rooms' codes, and the ids of players and matches."""
 
+import re
 import secrets
 import time
 
@@ -16,6 +17,14 @@ def random_code() -> str:
 
 def as_code(typed: str) -> str:
     return typed.strip().upper()
+
+
+def new_player_id() -> str:
+    return secrets.token_hex(8)
+
+
+def is_player_id(text: str) -> bool:
+    return re.fullmatch("[0-9a-f]{16}", text) is not None
 
 
 def new_match_id() -> str:

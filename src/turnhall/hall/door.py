@@ -9,12 +9,12 @@ import asyncio
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Protocol
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
+from turnhall.hall.allowance import Allowance
 
 _FORGET_EVERY_SWEEPS = 60
 
@@ -38,32 +38,15 @@ class Outlet(Protocol):
     def abort(self) -> None: ...
 
 
-class _Allowance:
-    __slots__ = ("_at", "_most", "_per_second", "_spent")
+class _Use:
+    """One address's."""
 
-    def __init__(self, most: int, per_second: int) -> None:
-        self._most, self._per_second = most, per_second
-        self._spent = self._at = 0.0
+    __slots__ = ("open", "openings", "requests")
 
-    def spent(self, now: float) -> float:
-        return max(0, self._spent - (now - self._at) * self._per_second)
-
-    def spend(self, now: float, cost: int = 1) -> bool:
-        spent = self.spent(now) + cost
-        if spent <= self._most:
-            self._spent, self._at = spent, now
-        return spent <= self._most
-
-
-@dataclass(slots=True)
-class _Account:
-    open: int = 0
-    openings: _Allowance = field(
-        default_factory=lambda: _Allowance(limits.NEW_CONNECTIONS, limits.NEW_CONNECTIONS_PER_SECOND)
-    )
-    requests: _Allowance = field(
-        default_factory=lambda: _Allowance(limits.HTTP_REQUESTS, limits.HTTP_REQUESTS_PER_SECOND)
-    )
+    def __init__(self, now: float) -> None:
+        self.open = 0
+        self.openings = Allowance(limits.NEW_CONNECTIONS, limits.NEW_CONNECTIONS_PER_SECOND, now)
+        self.requests = Allowance(limits.HTTP_REQUESTS, limits.HTTP_REQUESTS_PER_SECOND, now)
 
 
 class Ticket:
@@ -120,8 +103,8 @@ class Door:
         self.refusals = 0
         self._loop = loop
         self._capacity = capacity
-        self._accounts: defaultdict[str, _Account] = defaultdict(_Account)
-        self._explanations = _Allowance(limits.EXPLAINED_REFUSALS, limits.EXPLAINED_REFUSALS // 2)
+        self._uses: defaultdict[str, _Use] = defaultdict(lambda: _Use(loop.time()))
+        self._explanations = Allowance(limits.EXPLAINED_REFUSALS, limits.EXPLAINED_REFUSALS // 2, loop.time())
         self._timer = loop.call_later(1, self._sweep)
 
     def admit(self, address: str) -> Ticket:
@@ -146,20 +129,20 @@ class Door:
         self.tickets.discard(ticket)
 
     def count_opening(self, address: str) -> None:
-        if self._limited(address) and not self._accounts[address].openings.spend(self._loop.time()):
+        if self._limited(address) and not self._uses[address].openings.spend_one(self._loop.time()):
             raise self._refusal(Code.RATE_LIMITED, "too many new connections from your address")
 
     def refund_opening(self, address: str) -> None:
         if self._limited(address):
-            self._accounts[address].openings.spend(self._loop.time(), -1)
+            self._uses[address].openings.refund_one()
 
     def count_request(self, address: str) -> None:
-        if self._limited(address) and not self._accounts[address].requests.spend(self._loop.time()):
+        if self._limited(address) and not self._uses[address].requests.spend_one(self._loop.time()):
             raise self._refusal(Code.RATE_LIMITED, "too many requests from your address")
 
     def may_explain(self) -> bool:
         """Telling a client why takes a descriptor and perhaps a handshake, so a flood is not told."""
-        return self._explanations.spend(self._loop.time())
+        return self._explanations.spend_one(self._loop.time())
 
     def close(self) -> None:
         self._timer.cancel()
@@ -170,14 +153,14 @@ class Door:
         return self.by_address and address != ""
 
     def _check_room(self, address: str) -> None:
-        if self._limited(address) and self._accounts[address].open >= limits.CONNECTIONS_FROM_ONE_ADDRESS:
+        if self._limited(address) and self._uses[address].open >= limits.CONNECTIONS_FROM_ONE_ADDRESS:
             raise self._refusal(Code.RATE_LIMITED, "too many open connections from your address")
 
     def _assign(self, ticket: Ticket, address: str) -> None:
         if self._limited(ticket.address):
-            self._accounts[ticket.address].open -= 1
+            self._uses[ticket.address].open -= 1
         if self._limited(address):
-            self._accounts[address].open += 1
+            self._uses[address].open += 1
         ticket.address = address
 
     def _refusal(self, code: Code, problem: str) -> Refused:
@@ -197,6 +180,6 @@ class Door:
                     break
         if self.sweeps % _FORGET_EVERY_SWEEPS == 0:
             now = self._loop.time()
-            for address, account in list(self._accounts.items()):
-                if not (account.open or account.openings.spent(now) or account.requests.spent(now)):
-                    del self._accounts[address]
+            for address, use in list(self._uses.items()):
+                if not use.open and use.openings.is_full(now) and use.requests.is_full(now):
+                    del self._uses[address]

@@ -8,8 +8,10 @@ import msgspec
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.accounts import Accounts, name_key, new_account_id
+from turnhall.hall.accounts import Accounts
+from turnhall.hall.codes import new_player_id
 from turnhall.hall.roster import RosterRow
+from turnhall.hall.text import name_key
 from turnhall.store.records import AccountRecord
 
 _COLOURS = (
@@ -44,7 +46,7 @@ def import_roster(accounts: Accounts, rows: Sequence[RosterRow], pseudonyms: boo
         if account is None:
             alias = row.pseudonym or (_new_pseudonym(accounts, reserved) if pseudonyms else "")
             account = AccountRecord(
-                new_account_id(),
+                new_player_id(),
                 row.username,
                 now,
                 row.firstname,

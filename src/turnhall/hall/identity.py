@@ -1,6 +1,5 @@
 """From a token to who holds it: a guest's or a log-in's signed token, or an account's bot token."""
 
-import secrets
 import time
 from math import ceil
 from typing import Any
@@ -10,6 +9,7 @@ import jwt
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts import BOT_TOKEN_PREFIX, Accounts
+from turnhall.hall.codes import new_player_id
 from turnhall.hall.text import clean_line
 from turnhall.store.records import AccountRecord, PlayerRecord
 
@@ -32,7 +32,7 @@ class Identities:
             if chosen
             else clean_line(name, "a name", limits.NAME_CHARACTERS)
         )
-        guest = PlayerRecord(secrets.token_hex(8), name)
+        guest = PlayerRecord(new_player_id(), name)
         return guest, self._guest_token(guest)
 
     def login_token(self, account: AccountRecord) -> str:

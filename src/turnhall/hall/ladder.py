@@ -5,9 +5,9 @@ import secrets
 from collections.abc import Callable
 
 from turnhall.catalog import find_game
+from turnhall.contest.contest import contest_options
 from turnhall.contest.ratings import ladder_tables
 from turnhall.engine.errors import GameFault
-from turnhall.engine.options import parse_options
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import seat_counts, usual_seats
 from turnhall.hall.accounts import Accounts
@@ -56,7 +56,7 @@ class Ladder:
         if len(players) < 2:
             return False
         rules = self._context.policy.games[game]
-        options = parse_options(rules.options_type, rules.contest_options)
+        options = contest_options(rules, {})
         seats = min(max(usual_seats(rules, options), 2), len(players))
         if seats not in seat_counts(rules, options):
             return False

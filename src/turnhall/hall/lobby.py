@@ -1,7 +1,6 @@
 """The set of rooms and of the players in them: opening, finding, restoring and expiring."""
 
 import logging
-import secrets
 import time
 from collections.abc import Iterator
 from itertools import count
@@ -14,12 +13,12 @@ from turnhall.engine.offline import house_bots
 from turnhall.engine.options import parse_options
 from turnhall.engine.setup import check_seats, usual_seats
 from turnhall.hall.bans import refusal_for
-from turnhall.hall.codes import as_code
+from turnhall.hall.codes import as_code, new_player_id
 from turnhall.hall.context import Context
-from turnhall.hall.credentials import hash_room_password
 from turnhall.hall.house import Handle, House
 from turnhall.hall.players import Player
 from turnhall.hall.room import Asker, Membership, Room
+from turnhall.hall.room_passwords import hash_room_password
 from turnhall.hall.table import Table
 from turnhall.hall.text import clean_line
 from turnhall.protocol.replies import Error, Parting
@@ -50,7 +49,7 @@ class Lobby:
         return self.players[record.id]
 
     def forget_if_idle(self, player: Player) -> None:
-        if not (player.rooms or player.session or player.load or player.contests):
+        if not (player.rooms or player.session or player.load or player.tournaments):
             self.players.pop(player.id, None)
             self._context.quotas.guests.discard(player.id)
 
@@ -209,7 +208,7 @@ class Lobby:
         room.check_idle()
         room.check_free_seat()
         name = _unique_name(f"{level.capitalize()} bot ", room)
-        room.admit(self._house.new_bot(room.rules, PlayerRecord(secrets.token_hex(8), name, level)), asker)
+        room.admit(self._house.new_bot(room.rules, PlayerRecord(new_player_id(), name, level)), asker)
 
     def remove(self, room: Room, player: Player, reason: Parting, asker: Asker | None = None) -> None:
         room.remove(player, reason, asker)

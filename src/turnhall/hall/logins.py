@@ -14,10 +14,11 @@ from limits.strategies import FixedWindowRateLimiter
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.accounts import Accounts, name_key, new_account_id
+from turnhall.hall.accounts import Accounts
+from turnhall.hall.codes import new_player_id
 from turnhall.hall.context import Context
 from turnhall.hall.peers import at_office
-from turnhall.hall.text import clean_line
+from turnhall.hall.text import clean_line, name_key
 from turnhall.store.records import AccountRecord
 
 _GUESSES = parse(limits.GUESSES_AT_ONE_NAME)
@@ -53,7 +54,7 @@ class Logins:
         hashed = await self.hash(password)
         self._context.check_available()
         name = self._accounts.check_free(username)  # again, as it may have gone meanwhile
-        account = self._accounts.save(AccountRecord(new_account_id(), name, time.time(), first, last, hashed))
+        account = self._accounts.save(AccountRecord(new_player_id(), name, time.time(), first, last, hashed))
         await self._context.barrier.passed()
         return account
 
@@ -65,7 +66,7 @@ class Logins:
 
     @at_office
     async def log_in(self, username: str, password: str, address: str) -> AccountRecord:
-        name = name_key(username[: 8 * limits.NAME_CHARACTERS])
+        name = name_key(username)
         account = self._accounts.named(username)
         stored = account.password if account and name_key(account.username) == name else None
         async with self._one_at_a_time:  # so that guesses sent at once all count

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 import time
 from functools import partial
 from itertools import islice
@@ -11,22 +10,19 @@ import msgspec
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.accounts import name_key
-from turnhall.hall.codes import as_code
+from turnhall.hall.codes import as_code, is_player_id
 from turnhall.hall.context import Context
 from turnhall.hall.erasure import erase_from_acts, erase_from_match, erase_from_tournament, erased_name
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.office import Account, Office
 from turnhall.hall.peers import at_office, everywhere, oldest_first
-from turnhall.hall.text import clean_line
+from turnhall.hall.text import clean_line, name_key
 from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.protocol.replies import RoomState
 from turnhall.store.records import BanRecord as BanRecord
 from turnhall.store.records import PlayerRecord, Store
 
 log = logging.getLogger(__name__)
-
-_PLAYER_ID = re.compile("[0-9a-f]{16}")
 
 
 class Erased(msgspec.Struct):
@@ -48,7 +44,7 @@ class Moderation:
 
     async def rooms(self, asker: Account, game: str | None, offset: int, limit: int) -> list[RoomState]:
         """Private ones too, the oldest first."""
-        self._office.begin(asker)
+        self._office.check_organiser(asker)
         return await oldest_first(self.peers, partial(self._rooms, game), offset, limit)
 
     @everywhere
@@ -57,7 +53,7 @@ class Moderation:
         return await self._office.saved([(r.facts.created, r.state()) for r in islice(rooms, start, stop)])
 
     async def close_room(self, asker: Account, code: str) -> None:
-        self._office.begin(asker)
+        self._office.check_organiser(asker)
         if not await self._shut(as_code(code)):
             raise Refused(Code.NO_SUCH_ROOM, f"there is no room {code!r:.20}")
         await self._done(asker, "close a room")
@@ -72,12 +68,12 @@ class Moderation:
 
     @at_office
     async def bans(self, asker: Account) -> list[BanRecord]:
-        self._office.begin(asker)
+        self._office.check_organiser(asker)
         return await self._office.saved([ban for ban in self._accounts.bans.by_id.values() if not ban.erased])
 
     @at_office
     async def ban(self, asker: Account, who: str, reason: str, with_address: bool) -> BanRecord:
-        self._office.begin(asker)
+        self._office.check_organiser(asker)
         player = self._find(who, asker)
         self._check_not_erased(player)
         present = self._lobby.players.get(player.id)
@@ -92,7 +88,7 @@ class Moderation:
 
     @at_office
     async def lift_ban(self, asker: Account, who: str) -> None:
-        self._office.begin(asker)
+        self._office.check_organiser(asker)
         player = self._find(who, asker)
         self._check_not_erased(player)
         if player.id not in self._accounts.bans.by_id:
@@ -103,11 +99,11 @@ class Moderation:
     @at_office
     async def erase(self, asker: Account, who: str) -> Erased:
         """The account goes last, so that an erasure that a crash cut short can be asked for again."""
-        self._office.begin(asker)
+        self._office.check_organiser(asker)
         player = self._find(who, asker)
         nameless = PlayerRecord(player.id, erased_name(player.id))
         self._accounts.save_ban(BanRecord(nameless, time.time(), erased=True))
-        await self._office.saved(None)
+        await self._context.barrier.passed()
         await self.peers.spread_accounts()  # so that every match that is left to rewrite has been stored
         erased = Erased(await self._erase_from_matches(player.id), 0)
         if player.id in self._accounts.by_id:
@@ -125,7 +121,7 @@ class Moderation:
             for record in page:
                 self._context.barrier.save_match(record)
             count += len(page)
-            await self._office.saved(None)
+            await self._context.barrier.passed()
         return count
 
     async def _erase_from_tournaments(self, player: PlayerRecord) -> int:
@@ -148,9 +144,9 @@ class Moderation:
             return account.player
         known = {ban.player.id: ban.player for ban in self._accounts.bans.by_id.values()}
         known |= {player.id: player.record() for player in self._lobby.players.values()}
-        if _PLAYER_ID.fullmatch(who):
+        if is_player_id(who):
             return known.get(who) or PlayerRecord(who, who)
-        key = name_key(who[: 8 * limits.NAME_CHARACTERS])
+        key = name_key(who)
         named = [player for player in known.values() if name_key(player.name) == key]
         if len(named) > 1:
             ids = ", ".join(player.id for player in named[:10])
@@ -166,6 +162,6 @@ class Moderation:
             raise Refused(Code.NOT_ALLOWED, "this player has been erased")
 
     async def _done(self, asker: Account, act: str, player_id: str | None = None) -> None:
-        await self._office.saved(None)
+        await self._context.barrier.passed()
         facts = {"by": asker.id, "act": act, "player": player_id}
         log.info("An organiser's act: %s, by %s", f"{act} {player_id or ''}".strip(), asker.id, extra=facts)

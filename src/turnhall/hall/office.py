@@ -5,7 +5,6 @@ Each call returns only once what it changed is on disk.
 
 import asyncio
 import hmac
-import secrets
 import time
 from typing import TypeVar
 
@@ -13,7 +12,8 @@ import msgspec
 
 from turnhall.contest.ratings import Rating
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.accounts import BOT_TOKEN_PREFIX, OPERATOR_NAME, hash_token, name_key, new_account_id
+from turnhall.hall.accounts import OPERATOR_NAME, hash_token, new_bot_token
+from turnhall.hall.codes import new_player_id
 from turnhall.hall.context import Context
 from turnhall.hall.enrolment import Enrolled, import_roster
 from turnhall.hall.identity import Identities
@@ -21,6 +21,7 @@ from turnhall.hall.lobby import Lobby
 from turnhall.hall.logins import Logins
 from turnhall.hall.peers import at_office
 from turnhall.hall.roster import parse_roster
+from turnhall.hall.text import name_key
 from turnhall.hall.tournaments.actions import perform
 from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.hall.tournaments.tournament import Tournament
@@ -60,7 +61,7 @@ class Office:
         tournaments: Tournaments,
         store: Store,
     ) -> None:
-        self.operator_token = BOT_TOKEN_PREFIX + secrets.token_hex(24)
+        self.operator_token = new_bot_token()
         """An organiser's powers until the server stops, for whoever can read its data folder."""
         self.login_token = identities.login_token
         self.peers = context.peers
@@ -97,7 +98,7 @@ class Office:
 
     @at_office
     async def accounts(self, asker: Account) -> list[AccountInfo]:
-        self.begin(asker)
+        self.check_organiser(asker)
         kept = (
             account
             for account in self._accounts.by_id.values()
@@ -108,18 +109,18 @@ class Office:
     @at_office
     async def make_organiser(self, asker: Account, name: str, password: str | None, existing: bool) -> str:
         """Returns the account's new token. Anyone may have registered the name, so `existing` must say so."""
-        self.begin(asker)
+        self.check_organiser(asker)
         hashed = await self._logins.hash(password) if password else None
         if existing:
             account = self._accounts.find(name)
         else:
-            account = Account(new_account_id(), self._accounts.check_free(name), time.time())
+            account = Account(new_player_id(), self._accounts.check_free(name), time.time())
         account = msgspec.structs.replace(account, organiser=True, password=hashed or account.password)
         return await self.saved(self._accounts.issue_token(account))
 
     @at_office
     async def import_roster(self, asker: Account, text: str, pseudonyms: bool) -> list[Enrolled]:
-        self.begin(asker)
+        self.check_organiser(asker)
         rows = await asyncio.to_thread(parse_roster, text)
         return await self.saved(import_roster(self._accounts, rows, pseudonyms))
 
@@ -160,7 +161,8 @@ class Office:
                 self._tournaments.load(*stored)
         return self._tournaments.find(tournament_id)
 
-    def begin(self, asker: Account) -> None:
+    def check_organiser(self, asker: Account) -> None:
+        """And that the hall can act for one just now."""
         if not asker.organiser:
             raise Refused(Code.NOT_ALLOWED, "only an organiser may do that")
         self._context.check_available()
@@ -173,7 +175,7 @@ class Office:
         self._context.check_available()
         named = self._accounts.named(name)
         if named is None or named.id != asker.id:
-            self.begin(asker)
+            self.check_organiser(asker)
         return self._accounts.find(name)
 
 

@@ -64,7 +64,6 @@ class Player:
     __slots__ = (
         "away_since",
         "bot",
-        "contests",
         "fleeting",
         "id",
         "load",
@@ -72,6 +71,7 @@ class Player:
         "rooms",
         "session",
         "timeout_leaves",
+        "tournaments",
     )
 
     def __init__(self, record: PlayerRecord, now: float) -> None:
@@ -87,7 +87,7 @@ class Player:
         """As on the player's latest connection, even once that has dropped."""
         self.load = 0
         """The rated series and matches that the player is in."""
-        self.contests = 0
+        self.tournaments = 0
         """The started tournaments that the player is in."""
 
     @property

@@ -21,8 +21,8 @@ from turnhall.engine.options import parse_options
 from turnhall.engine.setup import check_seats, new_setup, plain_options, seat_counts
 from turnhall.hall.codes import new_match_id
 from turnhall.hall.context import Context
-from turnhall.hall.credentials import room_password_fits
 from turnhall.hall.players import Player
+from turnhall.hall.room_passwords import room_password_fits
 from turnhall.hall.table import Table
 from turnhall.protocol.replies import Left, Member, Parting, Reply, RoomInfo, RoomState, encode_reply
 from turnhall.protocol.requests import Ref

@@ -10,8 +10,7 @@ import msgspec
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.accounts import name_key
-from turnhall.hall.text import clean_line
+from turnhall.hall.text import LONGEST_RAW_NAME, clean_line, name_key
 
 
 class RosterRow(msgspec.Struct):
@@ -27,7 +26,6 @@ _Record = tuple[int, list[str]]
 
 _DELIMITERS = ",;\t|"
 _FAULTS_SHOWN = 5
-_REAL_NAME_CHARACTERS = 100
 _BLANK_OR_RULE = re.compile(r"[-=_`]*")
 _SUM = re.compile(r"(total|razem|summe|gesamt|合计|总计)[\s:：\d]*", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
@@ -154,7 +152,7 @@ def _row(line: int, cells: dict[str, str]) -> RosterRow:
         return clean_line(cells[field], f"the {field}", limit) if cells.get(field) else ""
 
     first, last, whole = (
-        optional(field, _REAL_NAME_CHARACTERS) for field in ("firstname", "lastname", "name")
+        optional(field, limits.REAL_NAME_CHARACTERS) for field in ("firstname", "lastname", "name")
     )
     if "username" in cells:
         username = cells["username"]
@@ -164,12 +162,7 @@ def _row(line: int, cells: dict[str, str]) -> RosterRow:
         username = f"{first} {last}".strip() or whole
     if _SUM.fullmatch(username):
         raise _bad(f"{username!r:.60} looks like a sum and not a person; remove the row")
-    # Normalising a long run of accents is slow, and one that is cut here is still too long.
-    if (
-        not 2
-        <= len(unicodedata.normalize("NFC", username[: 8 * limits.NAME_CHARACTERS]))
-        <= limits.NAME_CHARACTERS
-    ):
+    if not 2 <= len(unicodedata.normalize("NFC", username[:LONGEST_RAW_NAME])) <= limits.NAME_CHARACTERS:
         hint = "" if "username" in cells else "; add a username column"
         raise _bad(
             f"the username {username!r:.60} must have from 2 up to {limits.NAME_CHARACTERS} characters{hint}"

@@ -5,11 +5,10 @@ from typing import Any, Literal
 
 import msgspec
 
-from turnhall.contest.model import Format
+from turnhall.contest.model import Format, Status
 from turnhall.engine.errors import Code
 from turnhall.engine.updates import Update
 from turnhall.protocol.requests import Ref
-from turnhall.protocol.tournament_terms import Status
 
 PROTOCOL = 1
 

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from turnhall import limits
 from turnhall.contest.model import Format
 
-Status = Literal["waiting", "running", "paused", "finished", "cancelled"]
 Action = Literal["join", "leave", "start", "cancel", "enrol", "pause", "resume", "void", "disqualify"]
 UnixTime = Annotated[float, msgspec.Meta(ge=0, le=10**10, description="Unix seconds.")]
 
@@ -41,4 +41,4 @@ class Particulars(msgspec.Struct, omit_defaults=True):
     """`void`: the match, or else its `pairing` and `leg`."""
     pairing: int | None = None
     leg: int = 0
-    reason: Annotated[str, msgspec.Meta(max_length=500)] = ""
+    reason: Annotated[str, msgspec.Meta(max_length=limits.NOTE_CHARACTERS)] = ""

@@ -5,11 +5,11 @@ without a migration.
 """
 
 from collections.abc import Iterator
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 import msgspec
 
-from turnhall.contest.model import Conduct, Plan, Step
+from turnhall.contest.model import Conduct, Plan, Status, Step
 from turnhall.contest.ratings import Rating
 from turnhall.engine.commands import Abort, Departure, Pause, Resume
 from turnhall.engine.result import Result
@@ -155,7 +155,7 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     official: bool = False
     """Made by an organiser, and so rated, and played before any other."""
     barred: list[str] = []
-    status: Literal["waiting", "running", "paused", "finished", "cancelled"] = "waiting"
+    status: Status = "waiting"
     entrants: list[PlayerRecord] = []
     start_at: float | None = None
     started: float | None = None

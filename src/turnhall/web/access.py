@@ -1,58 +1,16 @@
-"""Who is asking over HTTP, and how a refusal looks."""
+"""Who is asking over HTTP, and what is checked before any handler runs."""
 
-import logging
 from typing import Any
 
-from litestar import Request, Response
-from litestar.exceptions import NotAuthorizedException, NotFoundException
+from litestar import Request
+from litestar.exceptions import NotAuthorizedException
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.context import store_away
-from turnhall.hall.directory import StoreError
 from turnhall.hall.office import Account, Office
 from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 from turnhall.web.callers import Caller
 
-log = logging.getLogger(__name__)
-
 AnyRequest = Request[Any, Any, Any]
-
-STATUS = {
-    Code.BAD_TOKEN: 401,
-    Code.WRONG_PASSWORD: 401,
-    Code.NOT_ALLOWED: 403,
-    Code.NO_SUCH_ACCOUNT: 404,
-    Code.NO_SUCH_GAME: 404,
-    Code.NO_SUCH_ROOM: 404,
-    Code.NO_SUCH_TOURNAMENT: 404,
-    Code.NAME_TAKEN: 409,
-    Code.RATE_LIMITED: 429,
-    Code.OVER_LIMIT: 429,
-    Code.SERVER_ERROR: 500,
-    Code.UNAVAILABLE: 503,
-}
-
-
-def refusal_response(request: AnyRequest, refusal: Refused) -> Response[dict[str, object]]:
-    status = STATUS.get(refusal.code, 400)
-    return Response(
-        {"status_code": status, "code": refusal.code, "detail": refusal.message}, status_code=status
-    )
-
-
-def not_found_response(request: AnyRequest, missing: NotFoundException) -> Response[dict[str, str]]:
-    """The form that Nope's clients know, with a detail if there is one."""
-    detail = {} if missing.detail == "Not Found" else {"detail": missing.detail}
-    return Response({"error": "404 Not Found", **detail}, status_code=404)
-
-
-def failure_response(request: AnyRequest, error: Exception) -> Response[dict[str, object]]:
-    """Litestar would log nothing. The address is left out, as it can be the key to a private match."""
-    if isinstance(error, StoreError):
-        log.warning("The store cannot be read: %s", error)
-        return refusal_response(request, store_away())
-    log.error("An HTTP request failed", exc_info=error)
-    return refusal_response(request, Refused(Code.SERVER_ERROR, "the server failed; see the log"))
 
 
 async def screen(request: AnyRequest) -> None:

@@ -14,17 +14,9 @@ from turnhall import limits
 from turnhall.engine.errors import Refused
 from turnhall.hall.hall import Hall
 from turnhall.web import accounts, admin, auth, directory, pages, tournaments
-from turnhall.web.access import (
-    AnyRequest,
-    caller,
-    failure_response,
-    not_found_response,
-    provide_asker,
-    provide_viewer,
-    refusal_response,
-    screen,
-)
+from turnhall.web.access import AnyRequest, caller, provide_asker, provide_viewer, screen
 from turnhall.web.bodies import whole_bodies
+from turnhall.web.errors import failure_response, not_found_response, refusal_response
 from turnhall.web.lane import lanes
 from turnhall.web.schema import SchemaPlugin
 

@@ -18,6 +18,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.hall.logins import Logins
 from turnhall.hall.office import Office
 from turnhall.hall.text import clean_line
+from turnhall.protocol.http import status_of
 from turnhall.web.access import AnyRequest, caller
 
 _NEW_ACCOUNT = {
@@ -32,14 +33,10 @@ BODIES = {
     "/api/verify-token": ("token",),
 }
 """The fields of each, which are all text."""
-_REFUSALS = {
+_FIXED_REFUSALS = {
     Code.WRONG_PASSWORD: (401, "Unauthorized"),
     Code.BAD_TOKEN: (403, "Forbidden"),
-    Code.NOT_ALLOWED: (403, None),
     Code.NAME_TAKEN: (409, "Conflict"),
-    Code.RATE_LIMITED: (429, None),
-    Code.OVER_LIMIT: (429, None),
-    Code.UNAVAILABLE: (503, None),
 }
 
 
@@ -131,8 +128,8 @@ def _malformed_response(_request: AnyRequest, _error: _Malformed) -> Response[st
 
 
 def _refusal_response(_request: AnyRequest, refusal: Refused) -> Response[str]:
-    status, text = _REFUSALS.get(refusal.code, (400, None))
-    return Response(text or refusal.message, status_code=status, media_type=MediaType.TEXT)
+    status, text = _FIXED_REFUSALS.get(refusal.code, (status_of(refusal), refusal.message))
+    return Response(text, status_code=status, media_type=MediaType.TEXT)
 
 
 def _for_any_origin(app: ASGIApp) -> ASGIApp:

@@ -12,22 +12,23 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any, cast
 
-import msgspec
 from httptools import HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.door import Door, Ticket
-from turnhall.web.access import STATUS
+from turnhall.protocol.http import refusal_body, status_of
 from turnhall.web.callers import Address, Caller, Callers
 from turnhall.web.upgrade import Accept, AsgiSocket, PicowsSocket, switch
 
-_HEAD_TOO_LONG = f"a request's line and headers have at most {limits.HTTP_HEAD_BYTES} bytes"
+_HEAD_TOO_LONG = Refused(
+    Code.BAD_MESSAGE, f"a request's line and headers have at most {limits.HTTP_HEAD_BYTES} bytes"
+)
 
 
 @dataclass(frozen=True)
-class Entry:
+class Entrance:
     """What all connections to the web port share."""
 
     door: Door
@@ -37,8 +38,9 @@ class Entry:
     """Each says, from a request's target, whether it is part of a player's open session."""
 
 
-def refusal_bytes(status: int, code: Code, problem: str) -> bytes:
-    body = msgspec.json.encode({"status_code": status, "code": code, "detail": problem})
+def refusal_bytes(refusal: Refused, status: int | None = None) -> bytes:
+    status = status or status_of(refusal)
+    body = refusal_body(refusal, status)
     lines = [
         f"HTTP/1.1 {status} {HTTPStatus(status).phrase}",
         "content-type: application/json",
@@ -54,12 +56,12 @@ class _Stop(Exception):
 
 
 class HttpProtocol(HttpToolsProtocol):
-    def __init__(self, entry: Entry, ticket: Ticket, peer: Address, **uvicorn_state: Any) -> None:
+    def __init__(self, entrance: Entrance, ticket: Ticket, peer: Address, **uvicorn_state: Any) -> None:
         super().__init__(**uvicorn_state)
-        self._entry = entry
+        self._entrance = entrance
         self._ticket = ticket
         self._peer = peer
-        self._proxied = entry.callers.is_proxy(peer)
+        self._proxied = entrance.callers.is_proxy(peer)
         self._running: RequestResponseCycle | None = None
         self._fresh = True
         self._arriving = self._refused = False
@@ -87,13 +89,11 @@ class HttpProtocol(HttpToolsProtocol):
         while self._body_at is not None:
             # Java's client offers h2c with every POST, and the parser skips the body of any upgrade.
             # So the head is parsed once more without the offer.
-            line = b"%s %s HTTP/1.1" % (self.parser.get_method(), self.url)
-            headers = [b"%s: %s" % header for header in self.headers if header[0] != b"upgrade"]
-            data, self._body_at = b"\r\n".join([line, *headers, b"", data[self._body_at :]]), None
+            data, self._body_at = self._head(without=b"upgrade") + data[self._body_at :], None
             self.parser = HttpRequestParser(self)
             super().data_received(data)
         if self._unparsed_bytes > limits.HTTP_HEAD_BYTES:  # the parser keeps a header until it ends
-            self._refuse(431, Code.BAD_MESSAGE, _HEAD_TOO_LONG)
+            self._refuse(_HEAD_TOO_LONG, 431)
 
     # The parser's callbacks.
 
@@ -114,12 +114,12 @@ class HttpProtocol(HttpToolsProtocol):
         if self._declines_upgrade():
             return
         if self._answering() and (self._should_upgrade() or len(self.pipeline) >= limits.PIPELINED_REQUESTS):
-            self._refuse(429, Code.RATE_LIMITED, "too many requests are waiting on this connection")
+            self._refuse(Refused(Code.RATE_LIMITED, "too many requests are waiting on this connection"))
             raise _Stop
         try:
             self.scope["state"]["caller"] = self._admit()
         except Refused as refusal:
-            self._refuse(STATUS[refusal.code], refusal.code, refusal.message)
+            self._refuse(refusal)
             raise _Stop from None
         super().on_headers_complete()
 
@@ -148,7 +148,7 @@ class HttpProtocol(HttpToolsProtocol):
             self._await_request()
 
     def send_400_response(self, msg: str) -> None:
-        self._refuse(400, Code.BAD_MESSAGE, "that is not an HTTP request")
+        self._refuse(Refused(Code.BAD_MESSAGE, "that is not an HTTP request"))
 
     def _unsupported_upgrade_warning(self) -> None:
         if self._declines_upgrade():
@@ -157,14 +157,13 @@ class HttpProtocol(HttpToolsProtocol):
     def handle_websocket_upgrade(self) -> None:
         path, _, query = self.url.decode("latin-1").partition("?")
         state, ticket = self.scope["state"], self._ticket
-        accept = self._entry.websockets.get(path)
+        accept = self._entrance.websockets.get(path)
         protocol: Any
         if accept:
             protocol = PicowsSocket(ticket, lambda: accept(query, ticket))
         else:
             protocol = AsgiSocket(ticket, self.config, self.server_state, state)
-        line = b"%s %s HTTP/1.1" % (self.parser.get_method(), self.url)
-        request = b"\r\n".join([line, *(b"%s: %s" % header for header in self.headers), b"", b""])
+        request = self._head()
         self.connections.discard(self)
         self._unset_keepalive_if_required()
         ticket.settle()
@@ -175,21 +174,26 @@ class HttpProtocol(HttpToolsProtocol):
     # Ours.
 
     def _admit(self) -> Caller:
-        entry, ticket = self._entry, self._ticket
-        caller = entry.callers.identify(self._peer, self.scheme or "http", self.headers)
+        entrance, ticket = self._entrance, self._ticket
+        caller = entrance.callers.identify(self._peer, self.scheme or "http", self.headers)
         fresh, self._fresh = self._fresh, False
-        if any(carries(self.url) for carries in entry.carries_play) and not self._should_upgrade():
+        if any(carries(self.url) for carries in entrance.carries_play) and not self._should_upgrade():
             if fresh and not self._proxied:  # some clients connect anew for each poll
-                entry.door.refund_opening(caller.address)
+                entrance.door.refund_opening(caller.address)
         else:
-            entry.door.count_request(caller.address)
+            entrance.door.count_request(caller.address)
         if self._proxied:
-            entry.door.hand_over(ticket, caller.address)
+            entrance.door.hand_over(ticket, caller.address)
             if self._should_upgrade():
-                entry.door.count_opening(caller.address)
+                entrance.door.count_opening(caller.address)
         if self.url.partition(b"?")[0] == b"/ws":  # the games' own clients are pages on other sites
-            entry.callers.check_origin(self.headers)
+            entrance.callers.check_origin(self.headers)
         return caller
+
+    def _head(self, without: bytes = b"") -> bytes:
+        line = b"%s %s HTTP/1.1" % (self.parser.get_method(), self.url)
+        headers = (b"%s: %s" % header for header in self.headers if header[0] != without)
+        return b"\r\n".join([line, *headers, b"", b""])
 
     def _answering(self) -> bool:
         return self._running is not None
@@ -200,7 +204,7 @@ class HttpProtocol(HttpToolsProtocol):
     def _count_head(self, size: int) -> None:
         self._head_bytes += size
         if self._head_bytes > limits.HTTP_HEAD_BYTES:
-            self._refuse(431, Code.BAD_MESSAGE, _HEAD_TOO_LONG)
+            self._refuse(_HEAD_TOO_LONG, 431)
             raise _Stop
 
     def _await_request(self) -> None:
@@ -209,13 +213,14 @@ class HttpProtocol(HttpToolsProtocol):
 
     def _late(self) -> None:
         if self._arriving:
-            self._refuse(408, Code.BAD_MESSAGE, f"a request must arrive within {limits.OPENING_SECONDS} s")
+            problem = f"a request must arrive within {limits.OPENING_SECONDS} s"
+            self._refuse(Refused(Code.BAD_MESSAGE, problem), 408)
         elif self.transport.get_write_buffer_size():  # a slow download, which the door ends if it is stuck
             self._await_request()
         else:  # closing would wait for ever on what TLS has passed down and the client does not read
             self.transport.abort()
 
-    def _refuse(self, status: int, code: Code, problem: str) -> None:
+    def _refuse(self, refusal: Refused, status: int | None = None) -> None:
         """The link stays a moment, since closing it with input unread would destroy the answer."""
         if self._refused or self.transport.is_closing():
             return
@@ -227,7 +232,7 @@ class HttpProtocol(HttpToolsProtocol):
         if running:
             running.disconnected = True
             running.message_event.set()
-        self.transport.write(refusal_bytes(status, code, problem))
+        self.transport.write(refusal_bytes(refusal, status))
         if self.transport.can_write_eof():
             self.transport.write_eof()
         self.flow.resume_reading()

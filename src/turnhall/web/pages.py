@@ -13,7 +13,8 @@ from litestar.static_files import create_static_files_router
 
 from turnhall import limits
 from turnhall.hall.directory import Directory
-from turnhall.web.access import AnyRequest, failure_response, not_found_response
+from turnhall.web.access import AnyRequest
+from turnhall.web.errors import failure_response, not_found_response
 
 STATIC = Path(__file__).parent / "static"
 

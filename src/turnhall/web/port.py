@@ -18,8 +18,7 @@ from litestar.types import ASGIApp
 from turnhall import limits
 from turnhall.engine.errors import Refused
 from turnhall.hall.door import address_key, plain_address
-from turnhall.web.access import STATUS
-from turnhall.web.http import Entry, HttpProtocol, refusal_bytes
+from turnhall.web.http import Entrance, HttpProtocol, refusal_bytes
 
 _ACCEPTS_PER_TURN = 64
 _ACCEPT_RETRY_SECONDS = 0.1
@@ -39,7 +38,7 @@ class WebPort(uvicorn.Server):
     def __init__(
         self,
         app: ASGIApp,
-        entry: Entry,
+        entrance: Entrance,
         listener: socket.socket,
         tls: ssl.SSLContext | None,
         before_stop: Sequence[Callable[[], None]],
@@ -58,7 +57,7 @@ class WebPort(uvicorn.Server):
                 timeout_graceful_shutdown=_DRAIN_SECONDS + 1,
             )
         )
-        self._entry = entry
+        self._entrance = entrance
         self._listener = listener
         self._tls = tls
         self._before_stop = before_stop
@@ -98,17 +97,17 @@ class WebPort(uvicorn.Server):
             await asyncio.sleep(0)
 
     def _take(self, link: socket.socket, source: tuple[str, int]) -> None:
-        entry, peer = self._entry, plain_address(source[0])
+        entrance, peer = self._entrance, plain_address(source[0])
         try:
-            ticket = entry.door.admit("" if entry.callers.is_proxy(peer) else address_key(peer))
+            ticket = entrance.door.admit("" if entrance.callers.is_proxy(peer) else address_key(peer))
         except Refused as refusal:
-            if not entry.door.may_explain():
+            if not entrance.door.may_explain():
                 link.close()
                 return
             opening = self._open(link, partial(_Refusal, refusal), limits.REFUSAL_SECONDS, lambda: None)
         else:
             state = {"config": self.config, "server_state": self.server_state, "app_state": {}}
-            protocol = partial(HttpProtocol, entry, ticket, peer, **state)
+            protocol = partial(HttpProtocol, entrance, ticket, peer, **state)
             opening = self._open(link, protocol, limits.OPENING_SECONDS, ticket.release)
         task = asyncio.create_task(opening)
         self._tasks.add(task)
@@ -138,7 +137,7 @@ class _Refusal(asyncio.Protocol):
     """Answers whatever is asked, once it is asked."""
 
     def __init__(self, refusal: Refused) -> None:
-        self._answer = refusal_bytes(STATUS[refusal.code], refusal.code, refusal.message)
+        self._answer = refusal_bytes(refusal)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)

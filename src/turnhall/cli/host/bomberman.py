@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from turnhall.cli.settings import CommandT, GamePort, GatewaySettings, Settings, take, with_settings
+from turnhall.cli.settings import CommandT, GatewaySettings, Settings, take, with_settings
+from turnhall.cli.values import GamePort
 
 if TYPE_CHECKING:
     from turnhall.gateways.site import Gateway

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from turnhall.cli.settings import PORT, GatewaySettings, Settings, setting_options, take, with_settings
+from turnhall.cli.settings import GatewaySettings, Settings, setting_options, take, with_settings
+from turnhall.cli.values import PORT
 
 if TYPE_CHECKING:
     from turnhall.gateways.site import Gateway

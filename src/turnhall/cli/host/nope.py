@@ -29,10 +29,10 @@ def for_serve(settings: GatewaySettings) -> "Gateway | None":
 
 
 def _gateway(settings: GatewaySettings) -> "Gateway":
-    from turnhall.gateways.nope.dialects import DIALECTS, Setup
+    from turnhall.gateways.nope.dialects import DIALECTS, NopeSettings
     from turnhall.gateways.nope.gateway import NopeGateway
 
     dialect = DIALECTS[settings.nope_dialect]
     return NopeGateway(
-        Setup(dialect, settings.nope_rules, settings.nope_move_pause, settings.nope_game_pause)
+        NopeSettings(dialect, settings.nope_rules, settings.nope_move_pause, settings.nope_game_pause)
     )

@@ -11,7 +11,7 @@ import click
 from turnhall.cli.arguments import game_options, plain_errors, read_text
 from turnhall.cli.output import print_table
 from turnhall.cli.remote import Remote, with_remote
-from turnhall.cli.settings import FILE
+from turnhall.cli.values import FILE
 from turnhall.contest.model import Format
 
 _ID = click.argument("tournament", metavar="ID", type=lambda text: quote(text, safe=""))

@@ -85,7 +85,7 @@ class Position(Struct, frozen=True, gc=False):
         matching = sorted(_showing(self.demand.colors, self.hand), key=sort_key)
         for card in dict.fromkeys(matching):
             if card.type == "selection":
-                moves += _selections(card)
+                moves += selections(card)
             elif count == 1 or card.type in ACTIONS:
                 moves.append(Put((card,)))
         if count > 1:
@@ -106,7 +106,7 @@ def _showing(colors: tuple[Color, ...], cards: Iterable[Card]) -> list[Card]:
     return [card for card in cards if card.color in names]
 
 
-def _selections(card: Card) -> list[Put]:
+def selections(card: Card) -> list[Put]:
     colors = COLORS if card.color == "multi" else (None,)
     return [Put((card,), *choice) for choice in product(get_args(Direction), get_args(Count), colors)]
 

@@ -8,11 +8,9 @@ from typing import Any
 import msgspec
 
 from turnhall import Numbering
-from turnhall.games.nope.cards import COLORS, DECKS, SHOWN, Card, Count, Direction
+from turnhall.games.nope.cards import COLORS, DECKS, SHOWN, Card
+from turnhall.games.nope.legality import selections
 from turnhall.games.nope.moves import Move, Put, SayNope, Take, listed_form
-
-_DIRECTIONS: tuple[Direction, ...] = (1, -1)
-_COUNTS: tuple[Count, ...] = (1, 2, 3)
 
 
 class NopeNumbering(Numbering):
@@ -25,12 +23,7 @@ class NopeNumbering(Numbering):
 
     def _puts(self) -> Iterator[Put]:
         for card in self._kinds:
-            if card.type != "selection":
-                yield Put((card,))
-                continue
-            for direction, count in product(_DIRECTIONS, _COUNTS):
-                for color in COLORS if card.color == "multi" else (None,):
-                    yield Put((card,), direction, count, color)
+            yield from selections(card) if card.type == "selection" else [Put((card,))]
         for demanded in combinations(COLORS, 2):  # no demand for a set has more colours
             serving = [card for card in self._kinds if set(demanded) & set(SHOWN[card.color])]
             for count in (2, 3):

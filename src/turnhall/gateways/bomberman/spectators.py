@@ -2,6 +2,7 @@
 
 import asyncio
 
+from turnhall import limits
 from turnhall.engine.updates import Update
 from turnhall.gateways.bomberman.follower import Follower
 from turnhall.gateways.bomberman.frames import Caption, caption_of, event_types, frame, moments
@@ -10,8 +11,6 @@ from turnhall.gateways.tcp import TcpLink
 from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Reply, RoomState
 
-HALF_CLOSED_LINKS = 64
-"""Until it is written to, a link that has gone looks half closed, and each holds a descriptor."""
 _HALF_CLOSED_SECONDS = 600
 
 
@@ -29,7 +28,7 @@ class Gallery:
 
     def note_half_closed(self, link: "SpectatorLink") -> None:
         self._half_closed.append(link)
-        if len(self._half_closed) > HALF_CLOSED_LINKS:
+        if len(self._half_closed) > limits.HALF_CLOSED_LINKS:
             self._half_closed.pop(0).close()
 
     def remove(self, link: "SpectatorLink") -> None:

@@ -25,7 +25,7 @@ DIALECTS = {
 
 
 @dataclass(frozen=True)
-class Setup:
+class NopeSettings:
     """What the operator has chosen."""
 
     dialect: Dialect

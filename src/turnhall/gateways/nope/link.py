@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
-from turnhall.gateways.nope.dialects import Setup
+from turnhall.gateways.nope.dialects import NopeSettings
 from turnhall.gateways.nope.herald import Herald
 from turnhall.gateways.nope.mirror import GAME, Followed
 from turnhall.gateways.nope.seat import Remarks, Seat
@@ -26,7 +26,7 @@ class Commons:
     """What all links share."""
 
     hall: Hall
-    setup: Setup
+    settings: NopeSettings
     herald: Herald
     remarks: WeakValueDictionary[str, Remarks] = field(default_factory=WeakValueDictionary)
 
@@ -73,7 +73,7 @@ class Link:
         self._settle(Error(Code.UNAVAILABLE, "the connection is closed"))
 
     def emit(self, event: str, body: object) -> None:
-        offset = (str(next(self._offsets)),) if self.commons.setup.dialect.second_argument else ()
+        offset = (str(next(self._offsets)),) if self.commons.settings.dialect.second_argument else ()
         if self._socket:
             self._socket.send(
                 event, (self._unmasked(body) if self.account.pseudonym else body, *offset), None
@@ -137,7 +137,7 @@ class Link:
             if room.match and room.match.id == match_id:
                 remarks = self.commons.remarks.setdefault(match_id, Remarks())
                 pairing = self.commons.herald.mirror.pairing_playing(match_id)
-                return Seat(self, self.commons.setup, room, pairing, remarks)
+                return Seat(self, self.commons.settings, room, pairing, remarks)
         return None
 
     def _choose_game(self) -> None:

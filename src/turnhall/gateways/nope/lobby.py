@@ -27,9 +27,9 @@ async def _create(link: Link, best_of: object) -> Json:
         raise _refusal("numBestOfMatches must be a odd number and in range of 3 to 7!")
     if _current(link):
         raise _refusal("You cannot create a tournament while your in a other room")
-    setup = link.commons.setup
-    options = {"rules": setup.rules}
-    terms = Terms(GAME, best_of=int(best_of), join=True, pause_seconds=setup.game_pause, options=options)
+    settings = link.commons.settings
+    options = {"rules": settings.rules}
+    terms = Terms(GAME, best_of=int(best_of), join=True, pause_seconds=settings.game_pause, options=options)
     await link.ask(CreateTournament(terms))
     created = _current(link)
     assert created is not None

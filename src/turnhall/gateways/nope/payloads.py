@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
+from turnhall.contest.model import Status
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.dialects import Dialect
 from turnhall.gateways.nope.mirror import Followed
 from turnhall.protocol.replies import Entrant, Identity, PairingNews
-from turnhall.protocol.tournament_terms import Status
 
 STATUS: dict[Status, str] = {
     "waiting": "WAITING_FOR_MORE_PLAYERS",

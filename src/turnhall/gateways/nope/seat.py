@@ -15,7 +15,7 @@ from turnhall.engine.updates import OpenPrompt, Update
 from turnhall.games.nope.moves import Move
 from turnhall.games.nope.views import NopeView
 from turnhall.gateways.nope.cards import Json, read_move, read_reason, write_card, write_laid, write_move
-from turnhall.gateways.nope.dialects import Setup
+from turnhall.gateways.nope.dialects import NopeSettings
 from turnhall.gateways.nope.payloads import match_id, person
 from turnhall.gateways.visitor import Visitor
 from turnhall.protocol import requests as ask
@@ -43,7 +43,12 @@ class Client(Protocol):
 
 class Seat:
     def __init__(
-        self, client: Client, setup: Setup, room: RoomState, pairing: PairingNews | None, remarks: Remarks
+        self,
+        client: Client,
+        settings: NopeSettings,
+        room: RoomState,
+        pairing: PairingNews | None,
+        remarks: Remarks,
     ) -> None:
         """A game outside a tournament has no pairing, and is shown as a match of its own."""
         assert room.match is not None
@@ -51,7 +56,7 @@ class Seat:
         self.pairing = pairing
         self._move_seconds = room.options["move_seconds"]
         self._client = client
-        self._setup = setup
+        self._settings = settings
         self._remarks = remarks
         self._players = room.match.players
         self._order = list(range(len(self._players)))
@@ -81,7 +86,7 @@ class Seat:
         elif update.prompt and not update.paused:
             # Bots answer from the last state, which another of their threads may still be storing.
             self._timer = asyncio.get_running_loop().call_later(
-                self._setup.move_pause, self._prompt, update.seat, update.prompt
+                self._settings.move_pause, self._prompt, update.seat, update.prompt
             )
 
     def rest(self) -> None:
@@ -98,10 +103,10 @@ class Seat:
             self._asked = prompt.id
             allowed = self._move_seconds
             running = prompt.ms < round(allowed * 1000)
-            deadline = time.time() + (prompt.ms / 1000 - self._setup.move_pause if running else allowed)
+            deadline = time.time() + (prompt.ms / 1000 - self._settings.move_pause if running else allowed)
             body = {
                 "message": f"It's your turn {self._players[seat].name}!",
-                "timeout": int(deadline * self._setup.dialect.ticks_per_second),
+                "timeout": int(deadline * self._settings.dialect.ticks_per_second),
             }
             self._client.call("game:makeMove", body, partial(self._answered, seat, prompt.id))
         elif held:
@@ -124,7 +129,12 @@ class Seat:
     # Events.
 
     def _state(self, view: NopeView) -> Json:
-        dialect, players, move, previous = self._setup.dialect, self._players, view.last_move, view.previous
+        dialect, players, move, previous = (
+            self._settings.dialect,
+            self._players,
+            view.last_move,
+            view.previous,
+        )
         hand = [write_card(card, dialect) for card in view.hand or ()]
         reason = self._remarks.last[2] if self._remarks.last[:2] == (previous, move) else ""
         return {

@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 from urllib.parse import parse_qs
 
-import msgspec
 import socketio  # type: ignore[import-untyped]
 from engineio import packet as engine_packet  # type: ignore[import-untyped]
 from engineio.payload import Payload  # type: ignore[import-untyped]
@@ -22,6 +21,7 @@ from turnhall.gateways.nope import lobby
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.link import Commons, Link
 from turnhall.hall.door import Door, Ticket
+from turnhall.protocol.http import refusal_body, status_of
 from turnhall.protocol.requests import Hello
 
 log = logging.getLogger(__name__)
@@ -102,8 +102,8 @@ def _release_poll(engine_socket: Any) -> None:
 
 async def _refuse_upgrade(send: Send, refusal: Refused) -> None:
     """Litestar would answer with a bare 403."""
-    status = 503 if refusal.code is Code.UNAVAILABLE else 429
-    body = msgspec.json.encode({"status_code": status, "code": refusal.code, "detail": refusal.message})
+    status = status_of(refusal)
+    body = refusal_body(refusal, status)
     headers = [(b"content-type", b"application/json")]
     await send({"type": "websocket.http.response.start", "status": status, "headers": headers})
     await send({"type": "websocket.http.response.body", "body": body, "more_body": False})

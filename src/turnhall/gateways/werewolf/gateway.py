@@ -10,8 +10,9 @@ from turnhall.games.werewolf import Werewolf
 from turnhall.gateways.site import Gateway, Site, with_walk_in
 from turnhall.gateways.websocket import TextSocket
 from turnhall.gateways.werewolf.absentees import Absentees
-from turnhall.gateways.werewolf.guest import Guest
+from turnhall.gateways.werewolf.client import Client
 from turnhall.gateways.werewolf.messages import TOO_LONG_OR_BINARY, parse
+from turnhall.hall.codes import as_code
 from turnhall.hall.context import Policy, WalkIn
 from turnhall.hall.door import Ticket
 
@@ -38,20 +39,20 @@ class _Connection(TextSocket):
         self, site: Site, absentees: Absentees, seated: dict[str, str], query: str, ticket: Ticket
     ) -> None:
         super().__init__(site.sockets, ticket)
-        code = dict(parse_qsl(query)).get("room", "").strip().upper() or None
-        self._new_guest = partial(Guest, site.hall, site.loop, absentees, seated, code)
+        code = as_code(dict(parse_qsl(query)).get("room", "")) or None
+        self._new_client = partial(Client, site.hall, site.loop, absentees, seated, code)
 
     def on_opened(self) -> None:
-        self._guest = self._new_guest(
+        self._client = self._new_client(
             self.send, partial(self.close, WSCloseCode.POLICY_VIOLATION), self._ticket.address
         )
-        self.expect_hello(lambda: self._guest.entered)
+        self.expect_hello(lambda: self._client.entered)
 
     def on_text(self, text: bytes) -> None:
-        self._guest.receive(parse(text))
+        self._client.receive(parse(text))
 
     def on_unreadable(self, problem: str) -> None:
-        self._guest.receive(TOO_LONG_OR_BINARY)
+        self._client.receive(TOO_LONG_OR_BINARY)
 
     def on_closed(self) -> None:
-        self._guest.link_lost()
+        self._client.link_lost()

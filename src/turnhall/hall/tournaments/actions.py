@@ -4,14 +4,14 @@ import time
 from typing import Any
 
 from turnhall import limits
-from turnhall.contest.model import Played, Voided, Withdrawn
+from turnhall.contest.model import Played, Status, Voided, Withdrawn
 from turnhall.engine.commands import Pause, Resume
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.text import clean_line
 from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.hall.tournaments.schedule import Schedule
 from turnhall.hall.tournaments.tournament import Tournament
-from turnhall.protocol.tournament_terms import Action, Particulars, Status
+from turnhall.protocol.tournament_terms import Action, Particulars
 from turnhall.store.records import AccountRecord, PlayerRecord, TournamentEntry
 
 _UNDER_WAY: tuple[Status, ...] = ("running", "paused")

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 
 from turnhall import limits
 from turnhall.catalog import find_game
-from turnhall.contest.contest import Contest, check_plan
+from turnhall.contest.contest import Contest, check_plan, contest_options, table_seats
 from turnhall.contest.model import Plan
 from turnhall.engine.errors import Code, Refused
-from turnhall.engine.options import parse_options
-from turnhall.engine.setup import check_seats, plain_options, seat_counts, usual_seats
+from turnhall.engine.setup import plain_options
 from turnhall.hall.accounts import CLOCK_NAME, Accounts
 from turnhall.hall.context import Context
 from turnhall.hall.legs import Legs
@@ -64,10 +63,8 @@ class Tournaments:
         if len(self.by_id) >= limits.TOURNAMENTS and not creator.organiser:
             raise Refused(Code.OVER_LIMIT, "the server has no room for more tournaments; try again later")
         rules = find_game(self._context.policy.games, terms.game)
-        options = parse_options(rules.options_type, {**rules.contest_options, **terms.options})
-        seats = max(usual_seats(rules, options), 2) if terms.seats is None else terms.seats
-        check_seats(rules, options, seats)
-        smallest = max(seat_counts(rules, options)[0], 2)
+        options = contest_options(rules, terms.options)
+        seats, smallest = table_seats(rules, options, terms.seats)
         plan = Plan(terms.format, seats, smallest, terms.best_of, terms.rounds, secrets.token_hex(16))
         check_plan(plan, limits.ENTRANTS)  # the true number is checked at the start
         record = TournamentRecord(
@@ -137,7 +134,7 @@ class Tournaments:
         )
 
     def _schedules_of(self, player: Player) -> list[Schedule]:
-        return [s for s in self.schedules.values() if player.id in s.numbers] if player.contests else []
+        return [s for s in self.schedules.values() if player.id in s.numbers] if player.tournaments else []
 
     def sweep(self) -> None:
         for tournament in list(self.by_id.values()):

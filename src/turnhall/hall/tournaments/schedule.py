@@ -73,7 +73,7 @@ class Schedule:
         self._gave_way = False
         self._since = self._swept = context.clock()
         for player in self.players:
-            player.contests += 1
+            player.tournaments += 1
 
     # What the hall reports.
 
@@ -217,7 +217,7 @@ class Schedule:
 
     def dismiss(self) -> None:
         for player in self.players:
-            player.contests -= 1
+            player.tournaments -= 1
             self._lobby.forget_if_idle(player)
 
     # Pairings.

@@ -1,13 +1,14 @@
 """One client from its first message to its leaving, with no socket.
 
 Its messages are taken one at a time, each after the hall has answered the last. The end of the link
-waits its turn like a message, and during a match the guest outlives it.
+waits its turn like a message, and during a match this outlives it.
 """
 
 import asyncio
 from collections import deque
 from collections.abc import Callable
 
+from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
 from turnhall.gateways.visitor import Visitor
@@ -22,12 +23,10 @@ from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState
 from turnhall.protocol.requests import Leave
 
-WAITING_MESSAGES = 256
-
-_FLOODED = frames.error(Code.RATE_LIMITED, f"a message was dropped, as {WAITING_MESSAGES} are waiting")
+_FLOODED = frames.error(Code.RATE_LIMITED, f"a message was dropped, as {limits.WAITING_MESSAGES} are waiting")
 
 
-class Guest:
+class Client:
     def __init__(
         self,
         hall: Hall,
@@ -39,7 +38,7 @@ class Guest:
         close: Callable[[str], None],
         address: str = "",
     ) -> None:
-        """`seated` is shared by all guests: the room in which each token has a seat on this wire."""
+        """`seated` is shared by all clients: the room in which each token has a seat on this wire."""
         self._hall = hall
         self._loop = loop
         self._absentees = absentees
@@ -61,7 +60,7 @@ class Guest:
         return self._visitor is not None
 
     def receive(self, message: Message | Refused) -> None:
-        if len(self._waiting) >= WAITING_MESSAGES:
+        if len(self._waiting) >= limits.WAITING_MESSAGES:
             self._send(_FLOODED)
         elif self._linked:
             self._waiting.append((message, self._seat.narrator.questions.open if self._seat else None))

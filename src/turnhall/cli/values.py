@@ -1,0 +1,75 @@
+"""The kinds of value that flags take, each with its own refusal."""
+
+import math
+import re
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
+from typing import Any
+
+import click
+
+PORT = click.IntRange(0, 65_535)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+class Seconds(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):  # which no range keeps out
+            self.fail("it must be a number", param, ctx)
+        return number
+
+
+class GamePort(click.ParamType[int | str]):
+    name = "port|off"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int | str:
+        return "off" if str(value).lower() in ("off", "false") else int(PORT.convert(value, param, ctx))
+
+
+class Network(click.ParamType[IPv4Network | IPv6Network]):
+    name = "address|network"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> IPv4Network | IPv6Network:
+        try:
+            return ip_network(value, strict=False)
+        except ValueError:
+            self.fail(f"{value!r} is not an address or network such as 127.0.0.1 or 10.0.0.0/8", param, ctx)
+
+
+def web_address(_context: click.Context, _option: click.Parameter, url: str | None) -> str | None:
+    if url and not re.fullmatch(r"https?://[!-~]+", url):
+        raise click.BadParameter(f"{url!r} is not an address such as https://example.org/games")
+    return url.rstrip("/") if url else None
+
+
+def known_home(_context: click.Context, _option: click.Parameter, path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise click.BadParameter(f"there is no home folder {path.parts[0]}") from None
+
+
+class ServiceUrl(click.ParamType[str]):
+    """No message shows it, as it may hold a password."""
+
+    name = "url"
+
+    def __init__(self, *schemes: str) -> None:
+        self._schemes = schemes
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        for url in re.split(r",(?=\w+://)", value):
+            scheme, _, rest = url.partition("://")
+            if scheme not in self._schemes:
+                self.fail(f"it must begin with {self._schemes[0]}://", param, ctx)
+            login, _, place = rest.rpartition("@")
+            if re.search(r"[@/?#\[\], ]", login):
+                self.fail("percent-encode the user and password, such as %40 for @ and %2F for /", param, ctx)
+            for host in re.split("[/?]", place)[0].split(","):
+                found = re.fullmatch(r"(?:[\w.%-]*|\[[\da-fA-F:.]+\])(?::(\d{1,5}))?", host)
+                if not found or int(found[1] or 0) > 65_535:
+                    self.fail(f"it must have the form {scheme}://USER:PASSWORD@HOST:PORT", param, ctx)
+        return str(value)

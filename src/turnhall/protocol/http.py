@@ -1,0 +1,28 @@
+"""How a refusal looks over HTTP."""
+
+import msgspec
+
+from turnhall.engine.errors import Code, Refused
+
+_STATUS = {
+    Code.BAD_TOKEN: 401,
+    Code.WRONG_PASSWORD: 401,
+    Code.NOT_ALLOWED: 403,
+    Code.NO_SUCH_ACCOUNT: 404,
+    Code.NO_SUCH_GAME: 404,
+    Code.NO_SUCH_ROOM: 404,
+    Code.NO_SUCH_TOURNAMENT: 404,
+    Code.NAME_TAKEN: 409,
+    Code.RATE_LIMITED: 429,
+    Code.OVER_LIMIT: 429,
+    Code.SERVER_ERROR: 500,
+    Code.UNAVAILABLE: 503,
+}
+
+
+def status_of(refusal: Refused) -> int:
+    return _STATUS.get(refusal.code, 400)
+
+
+def refusal_body(refusal: Refused, status: int) -> bytes:
+    return msgspec.json.encode({"status_code": status, "code": refusal.code, "detail": refusal.message})
