@@ -6,8 +6,10 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/turnhall serve $(ARGS)
 
+# The tests start hundreds of servers, and wait for them about as much as they compute.
 test: .venv/installed-test node_modules/installed
-	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+	$(BIN)/python -m compileall -q src
+	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
 
 lint: .venv/installed-test .venv/installed-lint node_modules/installed
 	$(BIN)/ruff check .
