@@ -9,8 +9,9 @@ import asyncio
 import logging
 import operator
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from math import inf
 from typing import Any, Protocol
 
@@ -71,6 +72,7 @@ class Barrier:
         self._others: Changes | None = None
         self._releases: Calls = []
         self._lastly: Calls = []
+        self._linger: asyncio.TimerHandle | None = None
         self._closed = False
         self._figures = figures
         self._committing_since = inf
@@ -116,6 +118,19 @@ class Barrier:
         if self._idle:
             self._wake()
 
+    @contextmanager
+    def unhurried(self, seconds: float) -> Iterator[None]:
+        """What is added within may wait so long for company. Anything else closes the group at once."""
+        if not self._idle or self.cover:  # an early answer would tell of somebody's secret move
+            yield
+            return
+        self._idle = False
+        try:
+            yield
+        finally:
+            self._idle = True
+            self._linger = self._linger or self._loop.call_later(seconds, self._wake)
+
     async def passed(self) -> None:
         """Wait until everything so far is on disk."""
         released = asyncio.Event()
@@ -135,6 +150,9 @@ class Barrier:
             self._loop.call_soon(self._close_group)
 
     def _close_group(self) -> None:
+        if self._linger:
+            self._linger.cancel()
+            self._linger = None
         if self._journal:
             self._figures.commands.inc(self._entries)
         releases = self._releases + self._lastly

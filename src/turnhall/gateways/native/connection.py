@@ -23,6 +23,13 @@ class NativeConnection(TextSocket):
         self.expect_hello(lambda: self._session.player is not None)
 
     def on_text(self, text: bytes) -> None:
+        if self._session.deliver is self.send:
+            self._handle(text)
+        else:
+            with self._hall.in_bulk(self._session):
+                self._handle(text)
+
+    def _handle(self, text: bytes) -> None:
         session = self._session
         for request in parse(text):
             if type(request) is Malformed:

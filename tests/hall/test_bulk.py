@@ -1,0 +1,32 @@
+"""A busy bot's commit waits a moment for company, and nobody else waits with it."""
+
+from turnhall.protocol.requests import Move
+
+
+def move_in_bulk(local, client):
+    client.ask("create", "room", game="memory")
+    with local.hall.in_bulk(client.session):
+        local.hall.handle(client.session, Move(client.update["match"], client.prompt["id"], 0))
+    local.advance(0)
+
+
+def test_it_is_answered_after_a_moment(local):
+    mover, _ = local.table("memory")
+    move_in_bulk(local, mover)
+    assert not mover.unread
+    local.advance(0.02)
+    assert mover.next()["ack"] == 1
+
+
+def test_any_other_request_ends_the_wait(local):
+    mover, other = local.table("memory")
+    move_in_bulk(local, mover)
+    other.ask("ping", "pong")
+    assert mover.next()["ack"] == 1
+
+
+def test_it_does_not_wait_while_a_move_may_be_secret(local):
+    local.table("werewolf", 3)
+    mover, _ = local.table("memory")
+    move_in_bulk(local, mover)
+    assert mover.next()["ack"] == 1
