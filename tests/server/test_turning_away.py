@@ -67,6 +67,7 @@ def test_a_ban_by_address_stops_newcomers_on_every_wire_and_spares_the_class(sta
     with pytest.raises(ConnectionClosed):
         pest.next()
     assert classmate.drain() == []
+    server.operate("POST", "/admin/bans", player="Pest", reason="an afterthought").raise_for_status()
     assert [ban["address"] for ban in server.operate("GET", "/admin/bans").json()] == ["127.0.0.1"]
 
     server.restart()

@@ -76,10 +76,15 @@ class Moderation:
         self._office.check_organiser(asker)
         player = self._find(who, asker)
         self._check_not_erased(player)
-        present = self._lobby.players.get(player.id)
-        address = present.session.address if with_address and present and present.session else ""
+        earlier = self._accounts.bans.by_id.get(player.id)
+        address = earlier.address if earlier else ""  # only lifting the ban opens it again
         if with_address and not address:
-            raise Refused(Code.NOT_ALLOWED, f"{player.name} is not connected, so their address is not known")
+            present = self._lobby.players.get(player.id)
+            address = present.session.address if present and present.session else ""
+            if not address:
+                raise Refused(
+                    Code.NOT_ALLOWED, f"{player.name} is not connected, so their address is not known"
+                )
         reason = reason and clean_line(reason, "a reason", limits.NOTE_CHARACTERS)
         ban = BanRecord(player, time.time(), reason, address)
         self._accounts.save_ban(ban)
