@@ -96,3 +96,24 @@ def test_reconnecting_does_not_buy_guesses_for_ever_and_the_class_still_plays(lo
     classmate.ask("join", "update", code=host.code)
     local.advance(400)
     assert guesses(SCHOOL) == 20
+
+
+def test_the_house_bots_of_one_address_do_not_keep_those_of_another_waiting(local):
+    setters = [guest_from(local, address) for address in [SCHOOL] * 6 + [ELSEWHERE]]
+    for setter in setters:
+        setter.ask("create", "room", game="hangman", auto_start=True)
+        setter.ask("add_bot", "update", code=setter.code)
+    heard = setters[0].unread
+    local.loop.disk_stalled = True  # so that the bots are asked together
+    for setter in setters:
+        setter.unread = heard
+        setter.answer("secret")
+    local.loop.disk_stalled = False
+    local.advance(0)
+    guesses = [
+        update["match"]
+        for update in heard
+        for event in update.get("events", ())
+        if event["type"] == "guessed"
+    ]
+    assert guesses.index(setters[-1].update["match"]) < 3

@@ -192,7 +192,7 @@ class Lobby:
             self._walk_ins[room.code] = room
         for stored in record.members:
             who = stored.player
-            player = self._house.new_bot(room.rules, who) if who.bot else self.player(who)
+            player = self._house.new_bot(room.rules, who, room.code) if who.bot else self.player(who)
             player.rooms[room.code] = None
             room.members[player.id] = Membership(player, stored.ready, stored.rematch)
         return room
@@ -208,7 +208,8 @@ class Lobby:
         room.check_idle()
         room.check_free_seat()
         name = _unique_name(f"{level.capitalize()} bot ", room)
-        room.admit(self._house.new_bot(room.rules, PlayerRecord(new_player_id(), name, level)), asker)
+        record = PlayerRecord(new_player_id(), name, level)
+        room.admit(self._house.new_bot(room.rules, record, room.code), asker)
 
     def remove(self, room: Room, player: Player, reason: Parting, asker: Asker | None = None) -> None:
         room.remove(player, reason, asker)

@@ -28,6 +28,9 @@ class Tally:
             self._origins[key] = address
             self._counts[address] += 1
 
+    def origin(self, key: str) -> str:
+        return self._origins.get(key, "")
+
     def discard(self, key: str) -> None:
         if address := self._origins.pop(key, None):
             self._counts[address] -= 1
