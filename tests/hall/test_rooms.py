@@ -253,3 +253,11 @@ def test_guessing_passwords_is_throttled(local):
     guesser = local.guest()
     codes = [guesser.refused("join", code=code, password=str(number))["code"] for number in range(30)]
     assert codes == ["wrong_password"] * 20 + ["rate_limited"] * 10
+
+
+def test_guessing_without_a_pause_is_no_cheaper(local):
+    guesser, codes = local.guest(), []
+    for _ in range(1000):
+        codes.append(guesser.refused("join", code="BBBBB")["code"])
+        local.advance(0.004)
+    assert 20 <= codes.count("no_such_room") <= 23

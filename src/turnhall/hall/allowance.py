@@ -19,9 +19,9 @@ class Allowance:
         self._left, self._refilled = min(self._left + earned, self._full), now
         return self._left
 
-    def spend(self, cost: int, now: float) -> bool:
-        """Take from it, unless it is used up. The last request may overdraw."""
-        if self.left(now) <= 0:
+    def spend(self, cost: int, now: float, owed: bool = False) -> bool:
+        """Take from it, unless it is used up. The last request may overdraw, and so may what is `owed`."""
+        if self.left(now) <= 0 and not owed:
             return False
         self._left -= cost
         return True
@@ -48,8 +48,8 @@ class Allowances:
         left = limits.SHORT_ALLOWANCE if noisy else limits.ALLOWANCE
         return Allowance(limits.ALLOWANCE, limits.ALLOWANCE_PER_SECOND, now, left)
 
-    def spend(self, allowance: Allowance, address: str, cost: int, now: float) -> bool:
-        if not allowance.spend(cost, now):
+    def spend(self, allowance: Allowance, address: str, cost: int, now: float, owed: bool) -> bool:
+        if not allowance.spend(cost, now, owed):
             return False
         if address:
             if address not in self._by_address:

@@ -144,7 +144,8 @@ class Hall:
 
     def refuse(self, session: Session, refusal: Refused, ref: Ref = None) -> None:
         """Answer with an error, in its turn among the session's other replies."""
-        self._spend(session, limits.WRONG_GUESS_COST if refusal.code in _GUESSES else 1)
+        guessed = refusal.code in _GUESSES
+        self._spend(session, limits.WRONG_GUESS_COST if guessed else 1, owed=guessed)
         self.figures.refusals.labels(refusal.code).inc()
         error = encode_reply(Error(refusal.code, refusal.message, ref))
         if self._barrier.failing or self._barrier.stopping:  # it tells of no state, and must not pile up
@@ -214,15 +215,16 @@ class Hall:
         self._reply_with_rooms(session, RoomList(rooms, request.ref))
 
     def _reply_with_rooms(self, session: Session, reply: RoomList) -> None:
-        self._spend(session, len(reply.rooms) // 100)
+        self._spend(session, len(reply.rooms) // 100, owed=True)
         self._reply(session, reply)
 
     def _reply(self, session: Session, reply: Reply) -> None:
         self._barrier.then(session.deliver, encode_reply(reply))
 
-    def _spend(self, session: Session, cost: int) -> bool:
+    def _spend(self, session: Session, cost: int, owed: bool = False) -> bool:
+        """A cost that shows only in the answer is `owed`, even if the request took all that was left."""
         allowance, now = session.allowance, self._context.clock()
-        return allowance is None or self._allowances.spend(allowance, session.address, cost, now)
+        return allowance is None or self._allowances.spend(allowance, session.address, cost, now, owed)
 
     def _seat(self, session: Session, match_id: str) -> tuple[Table, int]:
         player = session.player or _player(session)
