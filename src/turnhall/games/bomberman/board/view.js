@@ -18,7 +18,7 @@
  */
 /** @typedef {keyof typeof STEPS} Direction */
 
-export const STEPS = { w: { x: 0, y: -1 }, a: { x: -1, y: 0 }, s: { x: 0, y: 1 }, d: { x: 1, y: 0 } };
+const STEPS = { w: { x: 0, y: -1 }, a: { x: -1, y: 0 }, s: { x: 0, y: 1 }, d: { x: 1, y: 0 } };
 export const DIRECTIONS = /** @type {Direction[]} */ (Object.keys(STEPS));
 export const IDLE = "n";
 export const LAY = "b";
