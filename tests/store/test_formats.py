@@ -74,3 +74,4 @@ def test_a_folder_is_copied_to_postgres_whole_and_only_into_an_empty_database(
     _, node = start_cluster(database=command[-1], size=2)
     check_whole(node, shown, secret)
     assert len(node.get("/api/matches").json()) == 8
+    assert "pg_dump" in turnhall("admin", "backup", tmp_path / "backup", "--data", node.data).stderr

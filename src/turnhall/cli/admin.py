@@ -9,7 +9,7 @@ import click
 from turnhall import limits
 from turnhall.cli.arguments import read_text, store_errors
 from turnhall.cli.output import print_table
-from turnhall.cli.remote import Remote, private_opener, with_remote
+from turnhall.cli.remote import Remote, is_a_nodes_folder, private_opener, with_remote
 from turnhall.cli.settings import setting_options, with_config
 from turnhall.cli.values import FILE, FOLDER
 
@@ -160,6 +160,8 @@ def erase(remote: Remote, player: str) -> None:
 @setting_options("data")
 def backup(folder: Path, data: Path) -> None:
     """Copy the data folder to a new FOLDER, whether or not its server is running."""
+    if is_a_nodes_folder(data):  # a database in it is one from before the cluster
+        raise click.ClickException("this server is a node of a cluster; back up its database with pg_dump")
     _copy_folder(data, folder)
     click.echo(f"The backup is in {folder}")
 

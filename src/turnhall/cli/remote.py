@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from turnhall.cli.settings import setting_options, with_config
+from turnhall.cli.settings import Settings, setting_options, with_config
 
 if TYPE_CHECKING:
     import ssl
@@ -21,14 +21,20 @@ OPERATOR_FILE = "operator.json"
 _CERTIFICATE = re.compile("-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
 
 
-def write_operator_file(data: Path, url: str, token: str, certificate: Path | None) -> None:
+def write_operator_file(settings: Settings, url: str, token: str) -> None:
     """Whoever can read the data folder owns the server anyway, so this is how the first organiser gets in."""
-    path = data / OPERATOR_FILE
+    path, certificate = settings.data / OPERATOR_FILE, settings.tls_certificate
     path.unlink(missing_ok=True)
     # The file may hold the key and the issuers too, and only the server's own certificate is wanted.
     own = certificate and _CERTIFICATE.search(certificate.read_text("latin-1"))
     with open(path, "x", encoding="utf-8", opener=private_opener) as file:
-        json.dump({"url": url, "token": token, "certificate": own[0] if own else None}, file)
+        facts = {"certificate": own[0] if own else None, "cluster": bool(settings.database)}
+        json.dump({"url": url, "token": token, **facts}, file)
+
+
+def is_a_nodes_folder(data: Path) -> bool:
+    path = data / OPERATOR_FILE
+    return path.exists() and bool(json.loads(path.read_text("utf-8")).get("cluster"))
 
 
 def private_opener(path: str, flags: int) -> int:

@@ -111,7 +111,7 @@ async def _serve(
     sys.setswitchinterval(0.001)  # what a busy thread adds to each of a move's system calls
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
-    write_operator_file(site.data, urls[-1], hall.office.operator_token, settings.tls_certificate)
+    write_operator_file(settings, urls[-1], hall.office.operator_token)
     announce(settings, port, site.notices)
     try:
         await server.serve()
