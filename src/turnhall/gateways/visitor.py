@@ -7,16 +7,21 @@ next request therefore judges each against the outcome of the last, however they
 import asyncio
 from collections.abc import Callable
 
+import msgspec
+
 from turnhall.engine.errors import Code
+from turnhall.engine.updates import NO_EVENTS, Update
 from turnhall.hall.hall import Hall
 from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Error, Left, Pong, Reply, RoomState, Welcome, decode_reply
-from turnhall.protocol.requests import Ping, Request
+from turnhall.protocol.requests import Hello, Ping, Request
 
 Answered = Callable[[Error | None], None]
 
 _PASSING = (Code.PAUSED, Code.RATE_LIMITED, Code.UNAVAILABLE)
 _RETRY_SECONDS = 0.5
+
+_split = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 class Visitor:
@@ -40,6 +45,7 @@ class Visitor:
         self._on_idle = on_idle
         self._session = hall.connect(self._hear, on_replaced, traits, address)
         self._asked: dict[object, tuple[Answered | None, Error | None]] = {}
+        self._events_heard: dict[str, int] = {}  # by running match
         self._next_ref = 0
         self._gone = False
 
@@ -49,6 +55,8 @@ class Visitor:
 
     def tell(self, request: Request) -> None:
         """Send a request and wait for nothing."""
+        if type(request) is Hello:
+            request.history = True
         if not self._gone:
             self._hall.handle(self._session, request)
 
@@ -86,6 +94,8 @@ class Visitor:
             return
         reply = decode_reply(text)
         match reply:
+            case Update():
+                self._keep_new_events(reply)
             case Pong(ref=int(ref)) | Error(ref=int(ref)) if -ref in self._asked:
                 then, error = self._asked.pop(-ref)
                 if then:
@@ -103,3 +113,19 @@ class Visitor:
             case Left() if self.room and self.room.code == reply.code:
                 self.room = None
         self._on_reply(reply)
+
+    def _keep_new_events(self, update: Update) -> None:
+        """A wire cannot skip a seat's event, and a room's owner may die between saving one and sending it.
+
+        So whenever the hall shows a match anew it gives the history, of which the unheard end is passed on.
+        """
+        if update.seat is None:
+            if update.history:
+                update.events = NO_EVENTS
+            return
+        heard, events = self._events_heard.pop(update.match, 0), _split(update.events)
+        if update.history:
+            del events[:heard]
+            update.events = msgspec.Raw(msgspec.json.encode(events))
+        if update.result is None:
+            self._events_heard[update.match] = heard + len(events)
