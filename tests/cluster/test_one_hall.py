@@ -57,6 +57,10 @@ def test_replies_keep_the_order_of_requests_that_go_to_different_nodes(cluster):
     assert [reply["code"] for reply in replies[:5]] == [*codes, "no_such_room", "no_such_room"]
 
 
+def test_any_ref_crosses_between_nodes(cluster):
+    assert cluster[1].guest().ask("follow", "pong", game="hangman", ref=10**30)["ref"] == 10**30
+
+
 def test_a_connection_to_another_node_takes_the_seats_over(cluster):
     first, second = cluster.table("memory")
     back = cluster[2].rejoin(first)

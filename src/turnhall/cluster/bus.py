@@ -41,6 +41,7 @@ async def connect(urls: str) -> Client:
                 reconnect_time_wait=0,
                 ping_interval=1,
                 max_outstanding_pings=4,
+                pending_size=0,  # or `publish` can wait for ever on a dead connection; the links bound it
             )
         except _FAILURES as error:
             problem = str(errors[0] if errors else error) or "it does not answer"

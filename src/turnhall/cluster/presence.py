@@ -14,6 +14,7 @@ from turnhall.cluster.nodes import Nodes
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.players import Deliver, Player, Session, Traits
 from turnhall.hall.tournaments.tournament import Followers
+from turnhall.protocol.requests import Follow
 
 
 class Presence:
@@ -66,7 +67,10 @@ class Presence:
                     self._nodes.send(node, self._wishes(session))
 
     def _wishes(self, session: Session) -> Wishes:
-        return Wishes(self._stamps[session][0], self._followers.get(session), session.ladders)
+        follow = self._followers.get(session)
+        # Without its ref, which may be a number too large for MessagePack.
+        plain = follow and Follow(follow.tournament, follow.game)
+        return Wishes(self._stamps[session][0], plain, session.ladders)
 
     # The others'.
 
@@ -93,7 +97,7 @@ class Presence:
 
     def remove(self, node: int, stamp: int | None = None) -> list[Session]:
         """One stand-in or all of a node's, which are returned to be disconnected."""
-        held = self._stand_ins[node]
+        held = self._stand_ins.pop(node, {}) if stamp is None else self._stand_ins[node]
         stamps = list(held) if stamp is None else held.keys() & {stamp}
         sessions = [held.pop(stamp) for stamp in stamps]
         for session in sessions:

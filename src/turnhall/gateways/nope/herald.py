@@ -41,7 +41,7 @@ class Herald:
     async def follow(self) -> None:
         followed = asyncio.Event()
         self._visitor.tell(Hello(name="Nope gateway"))
-        self._visitor.ask(Follow(game=GAME), lambda _error: followed.set())
+        self._visitor.insist(asyncio.get_running_loop(), Follow(game=GAME), lambda _error: followed.set())
         await followed.wait()
         await self.mirror.catch_up()
 
