@@ -14,10 +14,20 @@ from tests.support.services import PASSWORD, free_port, query
 FLAGS = ("--nope-move-pause", 0, "--memory-pause", 0.001)
 TURN = 3
 """Shorter than a lease."""
+SAVED_MOVE = "SELECT FROM journal WHERE instr(entries, $1) > 0"
 
 
-def test_play_on_every_wire_goes_on_when_its_owner_is_killed_with_moves_on_their_way(start_cluster):
-    cluster = start_cluster(*FLAGS, size=2)
+@pytest.fixture
+def lossy(nats):
+    with closing(LossyNats(nats)) as proxy:
+        yield proxy
+
+
+def test_play_on_every_wire_goes_on_when_its_owner_is_killed_with_moves_on_their_way(
+    start_cluster, lossy, nats, tmp_path
+):
+    cluster = start_cluster(*FLAGS, size=1, nats_url=lossy.url)
+    cluster.append(Server(tmp_path, "--database", cluster.database, "--nats", nats.url, *FLAGS))
     owner, front = cluster
     kinds = (tables.MemoryTable, tables.WerewolfTable, tables.NopeTable)
     wires = [kind(cluster.front(1, owner=0), 600) for kind in kinds]
@@ -33,10 +43,14 @@ def test_play_on_every_wire_goes_on_when_its_owner_is_killed_with_moves_on_their
     second.ask("ready", "room", code=code, ready=True)
     first.ask("start", "update", code=code)
 
+    # One move is saved and its news is lost, and the others never arrive.
+    lossy.loss = 1
+    wires[0].send()
+    wait_until(lambda: query(cluster.database, SAVED_MOVE, wires[0].match.encode()))
     owner.process.send_signal(signal.SIGSTOP)
     first.answer(0)
     second.send("chat", code=code, text="anyone?", ref="chat")
-    for wire in wires:
+    for wire in wires[1:]:
         wire.send()
     owner.kill()
     assert first.until("ack")["prompt"]["ms"] > (TURN - 1) * 1000
@@ -50,12 +64,24 @@ def test_play_on_every_wire_goes_on_when_its_owner_is_killed_with_moves_on_their
         wire.confirm()
 
 
-def test_a_thawed_owner_acknowledges_nothing(start_cluster):
+def test_a_frozen_office_loses_no_result_and_acknowledges_nothing_once_thawed(start_cluster):
     cluster = start_cluster(size=2)
     owner, heir = cluster
     stranded, other = cluster.table("memory")
+    rows = tables.enrol(heir, 8)
+    bots = [heir.connect().hello(token=row["token"], concurrency=7) for row in rows]
+    path = tables.start_tournament(heir, rows, game="memory")
+    wait_until(lambda: len(query(cluster.database, "SELECT FROM live_matches")) == 1 + 28)
+    ((rated,),) = query(cluster.database, "SELECT match FROM rooms WHERE rated AND owner = 2 LIMIT 1")
     owner.process.send_signal(signal.SIGSTOP)
     stranded.answer(0)
+    for bot in bots:  # two of them have a seat in it
+        bot.send("resign", match=rated)
+    wait_until(lambda: query(cluster.database, "SELECT FROM outcomes"))
+    for bot in bots:
+        bot.close()
+    results = wait_until(lambda: heir.get(f"/api{path}/matches").json())
+    assert sorted(row["result"] for row in results) == ["loss", "win"]
     other.expect("room", lambda room: not room["members"][0]["connected"])
     back = heir.rejoin(stranded)
     back.expect("update")
@@ -66,6 +92,15 @@ def test_a_thawed_owner_acknowledges_nothing(start_cluster):
     assert [message for message in stranded.heard if "ack" in message] == []
     cluster.wait_until_whole()
     assert owner.rejoin(stranded).expect("update")["view"] == back.update["view"]
+
+    # Frozen again, it misses an erasure, and is told to stop.
+    erased, other = cluster.table("memory")
+    owner.process.send_signal(signal.SIGSTOP)
+    heir.operate("POST", "/admin/erasures", player=erased.id).raise_for_status()
+    assert "Seat 0" not in heir.get(f"/api/matches/{other.until('result')['match']}").text
+    owner.process.terminate()
+    owner.process.send_signal(signal.SIGCONT)
+    assert owner.process.wait(PATIENCE) == 0
 
 
 def test_a_stopping_node_hands_over_without_waiting_for_its_lease(start_cluster):
@@ -88,24 +123,24 @@ def test_a_stopping_node_hands_over_without_waiting_for_its_lease(start_cluster)
     wait_until(lambda: len(query(cluster.database, "SELECT DISTINCT node FROM journal")) == 1)
 
 
-def test_lost_messages_are_repaired_and_a_node_cut_off_from_nats_gives_way(start_cluster, nats, tmp_path):
+def test_lost_messages_are_repaired_and_a_node_cut_off_from_nats_gives_way(start_cluster, lossy, tmp_path):
     cluster = start_cluster(size=1)
-    with closing(LossyNats(nats, loss=0.2)) as lossy:
-        flags = ("--database", cluster.database, "--nats", lossy.url)
-        cluster.append(far := Server(tmp_path, *flags, port=free_port()))
-        owner, guest = cluster.table("memory", order=(1, 0))
-        for number in range(30):
-            owner.send("chat", code=owner.code, text=str(number))
-            owner.expect("chat")
-        assert [guest.expect("chat")["text"] for _ in range(30)] == [*map(str, range(30))]
-        assert lossy.lost
+    lossy.loss = 0.2
+    flags = ("--database", cluster.database, "--nats", lossy.url)
+    cluster.append(far := Server(tmp_path, *flags, port=free_port()))
+    owner, guest = cluster.table("memory", order=(1, 0))
+    for number in range(30):
+        owner.send("chat", code=owner.code, text=str(number))
+        owner.expect("chat")
+    assert [guest.expect("chat")["text"] for _ in range(30)] == [*map(str, range(30))]
+    assert lossy.lost
 
-        lossy.cut = True
-        guest.send("resign", match=guest.update["match"])
-        assert guest.until("result")["result"]["ranks"] == [1, 2]
-        wait_until(lambda: "it cannot hear node 1" in far.log)
-        lossy.cut = False
-        cluster.wait_until_whole()
+    lossy.cut = True
+    guest.send("resign", match=guest.update["match"])
+    assert guest.until("result")["result"]["ranks"] == [1, 2]
+    wait_until(lambda: "it cannot hear node 1" in far.log)
+    lossy.cut = False
+    cluster.wait_until_whole()
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import asyncpg
 import pytest
 
 from tests.store.samples import entries, record, room
+from tests.support.server import wait_until
 from tests.support.services import query
 from turnhall.store.postgres.store import PostgresStore, Share
 from turnhall.store.records import Changes, StoreError
@@ -71,6 +72,32 @@ def test_a_node_that_froze_within_a_commit_does_not_keep_its_lease(node, url):
         return await observer.lease.beat(True)
 
     assert list(asyncio.run(freeze_and_end())) == [observer.lease.token]
+
+
+def test_a_slow_commit_holds_up_no_beat_and_is_made_once(node, url):
+    store, changes = node(), Changes(entries("live", 0), [record("live")], room("live"))
+
+    async def beat_meanwhile():
+        connection = await asyncpg.connect(url)
+        await connection.execute("BEGIN; LOCK TABLE rooms")
+        commit = asyncio.create_task(asyncio.to_thread(store.commit, changes))
+        try:
+            await asyncio.to_thread(wait_until, lambda: query(url, "SELECT FROM pg_locks WHERE NOT granted"))
+            return await store.lease.beat(True)
+        finally:
+            await connection.close()
+            await commit
+
+    assert store.lease.token in asyncio.run(beat_meanwhile())
+    store.commit(changes)  # as when its answer was lost
+    assert len(query(url, "SELECT FROM journal")) == 1
+
+
+def test_the_leases_of_a_full_cluster_that_has_died_are_ended_by_a_newcomer(node, monkeypatch):
+    monkeypatch.setattr("turnhall.limits.NODES", 1)
+    monkeypatch.setattr("turnhall.store.postgres.lease.LEASE_SECONDS", 0)
+    dead, newcomer = node(), node()
+    assert (dead.lease.slot, list(asyncio.run(newcomer.lease.beat(True)))) == (0, [newcomer.lease.token])
 
 
 def test_each_room_and_the_office_go_to_exactly_one_heir(node, url):

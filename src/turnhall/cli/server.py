@@ -6,6 +6,7 @@ import signal
 import socket
 import ssl
 import sys
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -54,13 +55,13 @@ def run_server(settings: Settings, gateways: Sequence[Gateway], announce: Announ
     for gateway in gateways:
         policy = gateway.amend(policy)
     _check_walk_ins(policy)
-    tls = tls_context(settings)
+    tls, stopping = tls_context(settings), threading.Event()
     try:
-        with venue(settings, policy) as open_hall, listen(settings) as listener:
+        with venue(settings, policy, stopping) as open_hall, listen(settings) as listener:
             # uvicorn picks uvloop where it exists.
             loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
             with asyncio.Runner(loop_factory=loop_factory) as runner:
-                runner.run(_serve(settings, open_hall, listener, tls, gateways, announce))
+                runner.run(_serve(settings, open_hall, listener, tls, gateways, announce, stopping))
     except (StoreError, GatewayError) as error:
         raise click.ClickException(str(error)) from None
 
@@ -72,18 +73,24 @@ async def _serve(
     tls: ssl.SSLContext | None,
     gateways: Sequence[Gateway],
     announce: Announce,
+    stopping: threading.Event,
 ) -> None:
-    stopping = False
     server: WebPort | None = None
+    starting = asyncio.current_task()
 
     def stop() -> None:
-        nonlocal stopping
-        stopping = True
+        stopping.set()
         if server:
             server.should_exit = True
 
+    def leave() -> None:
+        if server:
+            server.should_exit = True
+        elif starting:
+            starting.cancel()  # it may be waiting for a commit that will never be made
+
     loop = asyncio.get_running_loop()
-    hall = await open_hall(loop, stop)
+    hall = await open_hall(loop, leave)
     door = Door(loop, connection_capacity(), by_address=settings.rate_limits)
     hall.figures.gauge("connections", "Open connections and Socket.IO sessions", lambda: len(door.tickets))
     hall.figures.gauge("held_bytes", "Unsent output and unfinished input", lambda: door.held_bytes)
@@ -103,7 +110,7 @@ async def _serve(
     callers = Callers(settings.proxy, plain_address(host).is_loopback, settings.public_url)
     entrance = Entrance(door, callers, site.websockets, site.carries_play)
     server = WebPort(app, entrance, listener, tls, site.before_stop)
-    server.should_exit = stopping
+    server.should_exit = stopping.is_set()
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()
     gc.set_threshold(20_000)

@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -24,13 +25,14 @@ from turnhall.store.sqlite import SqliteStore
 log = logging.getLogger(__name__)
 
 OpenHall = Callable[[asyncio.AbstractEventLoop, Callable[[], None]], Awaitable[Hall]]
-"""Takes the loop, and a way to stop the server."""
+"""Takes the loop, and a way to end the server's run, which cancels a start that is under way."""
 
 
 @contextmanager
-def venue(settings: Settings, policy: Policy) -> Iterator[OpenHall]:
+def venue(settings: Settings, policy: Policy, stopping: threading.Event) -> Iterator[OpenHall]:
+    """`stopping` is set once the server has been told to stop."""
     if settings.database and settings.nats:
-        yield from _in_cluster(settings, policy, settings.database, settings.nats)
+        yield from _in_cluster(settings, policy, settings.database, settings.nats, stopping)
     elif settings.database or settings.nats:
         raise click.UsageError("a cluster needs both --database and --nats")
     else:
@@ -43,14 +45,16 @@ def need_cluster_extra() -> None:
 
 
 def _alone(settings: Settings, policy: Policy) -> Iterator[OpenHall]:
-    async def open_hall(loop: asyncio.AbstractEventLoop, _stop: Callable[[], None]) -> Hall:
+    async def open_hall(loop: asyncio.AbstractEventLoop, _leave: Callable[[], None]) -> Hall:
         return Hall(policy, store, loop, FairClock(loop))
 
     with closing(SqliteStore(settings.data.expanduser())) as store:
         yield open_hall
 
 
-def _in_cluster(settings: Settings, policy: Policy, database: str, nats: str) -> Iterator[OpenHall]:
+def _in_cluster(
+    settings: Settings, policy: Policy, database: str, nats: str, stopping: threading.Event
+) -> Iterator[OpenHall]:
     need_cluster_extra()
     from turnhall.cluster.bus import ClusterError
     from turnhall.cluster.hall import ClusterHall
@@ -58,19 +62,20 @@ def _in_cluster(settings: Settings, policy: Policy, database: str, nats: str) ->
 
     hall: ClusterHall | None = None
 
-    async def open_hall(loop: asyncio.AbstractEventLoop, stop: Callable[[], None]) -> Hall:
+    async def open_hall(loop: asyncio.AbstractEventLoop, leave: Callable[[], None]) -> Hall:
         nonlocal hall
-        hall = ClusterHall(policy, store, loop, FairClock(loop), nats, stop)
-        try:
-            await hall.join()
-        except ClusterError as error:
-            await hall.stop()
-            raise click.ClickException(str(error)) from None
+        hall = ClusterHall(policy, store, loop, FairClock(loop), nats, leave)
+        await hall.join()
         return hall
 
-    with own_folder(settings.data.expanduser()), closing(PostgresStore(database)) as store:
-        yield open_hall
-    if hall and hall.nodes.expelled:
+    try:
+        with own_folder(settings.data.expanduser()), closing(PostgresStore(database)) as store:
+            yield open_hall
+    except ClusterError as error:
+        raise click.ClickException(str(error)) from None
+    except asyncio.CancelledError:
+        raise click.ClickException(f"this node cannot join: {hall and hall.nodes.expelled}") from None
+    if hall and hall.nodes.expelled and not stopping.is_set():
         log.warning("This node starts afresh: %s", hall.nodes.expelled)
         _start_afresh(database, nats)
 

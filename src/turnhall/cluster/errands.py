@@ -12,10 +12,11 @@ from typing import Any, TypeVar, get_type_hints
 import msgspec
 
 from turnhall.cluster.messages import Answer, Call
-from turnhall.cluster.nodes import LEASE_SECONDS, Nodes
+from turnhall.cluster.nodes import Nodes
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.context import store_away
 from turnhall.hall.peers import ERRANDS, Errand
+from turnhall.store.postgres.lease import LEASE_SECONDS
 from turnhall.store.records import StoreError
 
 log = logging.getLogger(__name__)

@@ -3,13 +3,11 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from turnhall.cluster import messages as say
-from turnhall.cluster.bus import ClusterError
 from turnhall.cluster.errands import Errands
 from turnhall.cluster.locator import Locator
 from turnhall.cluster.mailroom import Mailroom
@@ -20,7 +18,7 @@ from turnhall.cluster.router import Relay, Router
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.context import Policy, store_away
 from turnhall.hall.fair_clock import FairClock
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import STOP_SECONDS, Hall
 from turnhall.hall.players import Deliver, Session, Traits
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Left, RoomList
@@ -68,18 +66,17 @@ class ClusterHall(Hall):
 
     async def join(self) -> None:
         await self.nodes.open()
-        if self.nodes.expelled:
-            raise ClusterError(f"this node cannot join: {self.nodes.expelled}")
         await self._mailroom.open()
 
     async def stop(self) -> None:
         await self._errands.finish()
         self._mailroom.close()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(super().stop(), 0.01 if self.nodes.fenced else None)
-        await asyncio.sleep(0.01)  # for the release of a commit that was under way
+        # Unless all is saved, the others must take it for a death: the last commit may count or not.
+        if await self._wind_down(0 if self.nodes.fenced else STOP_SECONDS):
+            await self.nodes.say_farewell()
         await self.nodes.close()
-        await asyncio.to_thread(self._store.lease.resign)
+        self._store.close()  # which frees every thread that waits for it
+        self._barrier.close()
 
     # This node's connections.
 
@@ -110,8 +107,8 @@ class ClusterHall(Hall):
         async def find_rooms() -> None:
             codes = await self._store.lease.rooms_of(record.id)
             self._context.check_available()
-            if not relay.closed:
-                self._admit(relay, record, codes)
+            if not relay.closed:  # again, as the token may have been revoked meanwhile
+                self._admit(relay, self._identify(session, hello), codes)
 
         relay, record = self._router.relays[session], self._identify(session, hello)
         if hello.token is None:

@@ -39,7 +39,7 @@ class Mailroom(Peers):
         self._codes_elsewhere: set[str] = set()
         self._due = asyncio.Event()
         self._next_round = asyncio.Event()
-        self._untidy = True
+        self._leases_ended, self._leases_tidied = 1, 0  # some may have ended before this one began
         self._task: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
@@ -112,7 +112,7 @@ class Mailroom(Peers):
         self._due.set()
 
     def lease_ended(self) -> None:
-        self._untidy = True
+        self._leases_ended += 1
         self.nudge()
 
     @peers.everywhere
@@ -132,10 +132,10 @@ class Mailroom(Peers):
             this_round, self._next_round = self._next_round, asyncio.Event()
             await self._act_on(await self._load())
             this_round.set()
-            with suppress(StoreError):
-                if self._untidy:
-                    self._untidy = False
-                    self._untidy |= not await self._off_the_loop(self._store.tidy)
+            if (ended := self._leases_ended) != self._leases_tidied:
+                with suppress(StoreError):
+                    if await self._off_the_loop(self._store.tidy):
+                        self._leases_tidied = ended
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._due.wait(), _ROUND_SECONDS)
 

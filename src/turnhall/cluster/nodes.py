@@ -14,13 +14,11 @@ from turnhall import limits
 from turnhall.cluster.bus import Bus
 from turnhall.cluster.link import Frame, Link
 from turnhall.cluster.messages import Ended, Farewell, Message, Synced, Tell
-from turnhall.store.postgres.lease import Holder, Lease
+from turnhall.store.postgres.lease import LEASE_SECONDS, Holder, Lease
 from turnhall.store.records import StoreError
 
 log = logging.getLogger(__name__)
 
-LEASE_SECONDS = 4
-"""How long a node may miss its beats, while the one who watches can reach the store."""
 _BEAT_SECONDS = 0.25
 _TICK_SECONDS = 0.1
 _SILENT_TICKS = 5
@@ -73,12 +71,12 @@ class Nodes:
         self._tasks: list[asyncio.Task[None]] = []
 
     async def open(self) -> None:
-        """Return once every node that lives has said what it knows, or this one is expelled."""
+        """Return once every node that lives has said what it knows."""
         await self.bus.open()
         self.keep_running(self._beat())
         self.keep_running(self._tick())
         await self.refresh()
-        while not (self.expelled or all(peer.synced for peer in self.peers.values())):  # noqa: ASYNC110
+        while not all(peer.synced for peer in self.peers.values()):  # noqa: ASYNC110
             await asyncio.sleep(0.01)
 
     def keep_running(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -98,12 +96,14 @@ class Nodes:
         self._beat_now.set()
         await self._next_beat.wait()
 
-    async def close(self) -> None:
+    async def say_farewell(self) -> None:
         self.broadcast(Farewell())
         with suppress(TimeoutError):
-            async with asyncio.timeout(0 if self.fenced else _FAREWELL_SECONDS):
+            async with asyncio.timeout(_FAREWELL_SECONDS):
                 while any(peer.outbox or peer.link.backlog for peer in self.peers.values()):  # noqa: ASYNC110
                     await asyncio.sleep(0.005)
+
+    async def close(self) -> None:
         for task in self._tasks:
             task.cancel()
         await self.bus.close()
@@ -199,6 +199,8 @@ class Nodes:
             with suppress(StoreError):
                 return await self._lease.beat(self.bus.linked)
             self._watched = dict.fromkeys(self._watched, (-1, 0))  # they could not beat either
+            for peer in self.peers.values():
+                peer.unheard_seconds = 0  # or a dead node would come to pass for one that is cut off
             await asyncio.sleep(_BEAT_SECONDS)
 
     def _compare(self, holders: dict[int, Holder], seconds: float) -> dict[int, int]:

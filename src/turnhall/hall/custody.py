@@ -38,7 +38,7 @@ class Custody:
             except GameFault:
                 log.exception("A rated match of %s cannot be dealt", record.game)
                 self._lobby.close(room)
-                self._context.peers.report(room.outcome())
+                self._context.peers.report(Outcome(record))
             else:
                 table.begin()
 

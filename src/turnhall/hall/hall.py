@@ -42,7 +42,7 @@ _GUESSES = (Code.BAD_TOKEN, Code.NO_SUCH_ROOM, Code.WRONG_PASSWORD)
 _NEVER_THROTTLED = (ask.Resign, ask.Delivered, ask.Ping)  # like a move, they keep play going
 _LINGER_PER_ROOM, _LINGER_PER_MATCH, _LONGEST_LINGER = 1e-3, 1e-5, 0.02
 _SWEEP_SECONDS = 1
-_STOP_SECONDS = 5
+STOP_SECONDS = 5
 
 
 class Hall:
@@ -154,14 +154,19 @@ class Hall:
             self._barrier.then(session.deliver, error)
 
     async def stop(self) -> None:
-        """Take no more requests, and save what has been taken."""
+        await self._wind_down(STOP_SECONDS)
+        self._barrier.close()
+
+    async def _wind_down(self, seconds: float) -> bool:
+        """Take no more requests, and save what has been taken. Returns whether that was done in time."""
         self._barrier.stopping = True
         self._sweeper.cancel()
         for table in self._lobby.tables.values():
             table.suspend()
         with suppress(TimeoutError):  # what a failing store cannot take was never acknowledged
-            await asyncio.wait_for(self._barrier.passed(), _STOP_SECONDS)
-        self._barrier.close()
+            await asyncio.wait_for(self._barrier.passed(), seconds)
+            return True
+        return False
 
     # For the barrier.
 

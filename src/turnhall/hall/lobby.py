@@ -70,16 +70,19 @@ class Lobby:
             self.went_away(player)
 
     def enforce(self, ban: BanRecord) -> None:
+        tables = [room.table for room in self.rooms.values() if room.table] if ban.erased else []
+        tables = [table for table in tables if ban.player.id in table.seats]
+        for table in tables:  # before the player's removal ends the match, and so stores it
+            table.erase(ban.player.id)
         if player := self.players.get(ban.player.id):
             for code in list(player.rooms):
                 self.remove(self.rooms[code], player, "kicked")
             self.dismiss(player, refusal_for(ban))
             player.name = ban.player.name
+        for table in tables:
+            if room := self.rooms.get(table.room):
+                room.announce()
         if ban.erased:
-            for room in self.rooms.values():
-                if room.table and ban.player.id in room.table.seats:
-                    room.table.erase(ban.player.id)
-                    room.announce()
             self._context.barrier.trim_journal()
 
     def shut(self, room: Room) -> None:
@@ -140,7 +143,7 @@ class Lobby:
     def _match_ended(self, room: Room) -> None:
         if room.facts.fixture:
             self.close(room)
-            self._context.peers.report(room.outcome())
+            self._context.peers.report(room.outcome(self.players))
         else:
             self._close_if_deserted(room)
 

@@ -147,12 +147,13 @@ class Room:
         members = [MemberRecord(m.player.record(), m.ready, m.rematch) for m in self.members.values()]
         return msgspec.structs.replace(self.facts, members=members)
 
-    def outcome(self) -> Outcome:
-        """Of a rated room, once it is closed."""
+    def outcome(self, players: Mapping[str, Player]) -> Outcome:
+        """Of a rated room, once it is closed. `players` are the hall's, as some may have left the room."""
         if (table := self.table) is None:
             return Outcome(self.facts)
         conduct = conduct_of(table.match.log.entries(), len(table.seats), table.illegal)
-        return Outcome(self.facts, list(table.seats), table.match.result, conduct)
+        deserted = not any(seated in players and players[seated].session for seated in table.seats)
+        return Outcome(self.facts, list(table.seats), table.match.result, conduct, deserted)
 
     # Telling and storing.
 

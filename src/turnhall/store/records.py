@@ -82,6 +82,8 @@ class Outcome(msgspec.Struct):
     players: list[str] = []
     result: Result | None = None
     conduct: list[Conduct] = []
+    deserted: bool = False
+    """None of its players was connected as it ended."""
 
 
 class MatchSummary(msgspec.Struct, omit_defaults=True):

@@ -182,7 +182,7 @@ class Schedule:
         seating = [self.numbers[player_id] for player_id in outcome.players]
         for entrant, seat in zip(seating, outcome.conduct, strict=True):
             self._silences[entrant] = 0 if seat.moves else self._silences[entrant] + bool(seat.timeouts)
-        vanished = not any(self.players[e].session or e in self.contest.withdrawn for e in seating)
+        vanished = outcome.deserted and not any(entrant in self.contest.withdrawn for entrant in seating)
         absent = seating if vanished and result.ending != "aborted" else fixture.absent
         by_seat = seating, result.ranks, result.scores, outcome.conduct
         rated = self.tournament.record.official and result.ending != "aborted" and not absent

@@ -38,6 +38,7 @@ class Database:
     def __init__(self, url: str) -> None:
         self.application = f"turnhall {secrets.token_hex(8)}"
         """The name by which another node can end these connections."""
+        self._closed = False
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="postgres", daemon=True)
         self._thread.start()
@@ -52,7 +53,12 @@ class Database:
         async def nothing(_connection: object) -> None: ...
 
         async def create() -> "asyncpg.Pool[Any]":
-            settings = {"application_name": self.application, "synchronous_commit": "on"}
+            settings = {
+                "application_name": self.application,
+                "synchronous_commit": "on",
+                # A connection that was given up may look open to the server, which would keep its locks.
+                "idle_in_transaction_session_timeout": f"{_WORK_SECONDS}s",
+            }
             return await asyncpg.create_pool(
                 url,
                 min_size=0,
@@ -85,8 +91,16 @@ class Database:
                             watchdog.cancel()
             except _FAILURES as error:
                 raise StoreError(str(error) or "it does not answer") from error
+            except asyncio.CancelledError:
+                self._check_open()
+                raise
 
+        self._check_open()
         return asyncio.run_coroutine_threadsafe(run(), self._loop)
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise StoreError("the server is stopping")
 
     def close(self) -> None:
         async def end_all() -> None:
@@ -97,7 +111,8 @@ class Database:
                     task.cancel()
                 await asyncio.wait(others)
 
-        if not self._loop.is_closed():
+        if not self._closed:
+            self._closed = True
             asyncio.run_coroutine_threadsafe(end_all(), self._loop).result()
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()

@@ -13,6 +13,8 @@ from turnhall import limits
 from turnhall.store.postgres.database import Connection, Database
 from turnhall.store.records import StoreError
 
+LEASE_SECONDS = 4
+"""How long a node may miss its beats, while the one who watches can reach the store."""
 _BEAT_SECONDS = 3
 
 
@@ -28,6 +30,9 @@ class Lease:
         self.token, self.slot = database.write(self._take).result()
 
     async def _take(self, db: Connection) -> tuple[int, int]:
+        if len(held := await db.fetch("SELECT token, beats FROM leases")) >= limits.NODES:
+            await asyncio.sleep(LEASE_SECONDS)  # if all have died, there is nobody else to end their leases
+            await _end(db, {row["token"]: row["beats"] for row in held})
         while await db.fetchval("SELECT count(*) FROM leases") < limits.NODES:
             if row := await db.fetchrow(_TAKE, self._database.application, limits.NODES):
                 return row["token"], row["slot"]
@@ -40,13 +45,7 @@ class Lease:
 
     async def end(self, stale: dict[int, int]) -> None:
         """End these leases, each unless its count of beats has moved on."""
-
-        async def end(db: Connection) -> None:
-            # A frozen node may be halfway through a commit, and would hold its locks for ever.
-            await db.execute(_DISCONNECT, list(stale), list(stale.values()))
-            await db.executemany("DELETE FROM leases WHERE token = $1 AND beats = $2", stale.items())
-
-        await asyncio.wrap_future(self._database.write(end, _BEAT_SECONDS))
+        await asyncio.wrap_future(self._database.write(lambda db: _end(db, stale), _BEAT_SECONDS))
 
     def resign(self) -> None:
         """Blocks. If it fails, the lease runs out by itself."""
@@ -69,6 +68,12 @@ class Lease:
 
     async def codes(self) -> list[str]:
         return [code for (code,) in await asyncio.wrap_future(self._database.read("SELECT code FROM rooms"))]
+
+
+async def _end(db: Connection, stale: dict[int, int]) -> None:
+    # A frozen node may be halfway through a commit, and would hold its locks for ever.
+    await db.execute(_DISCONNECT, list(stale), list(stale.values()))
+    await db.executemany("DELETE FROM leases WHERE token = $1 AND beats = $2", stale.items())
 
 
 _TAKE = """

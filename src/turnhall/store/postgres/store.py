@@ -60,7 +60,6 @@ class PostgresStore(SqlStore):
             self.lease = Lease(self._database)
             (self.secret,) = self._read("SELECT value FROM meta WHERE key = 'secret'")
             undo.pop_all()
-        self._closed = False
         self._attempt: Changes | None = None
         self._commits = 0
         self._version = 0
@@ -68,10 +67,8 @@ class PostgresStore(SqlStore):
         self._last_taken: list[str] = []
 
     def close(self) -> None:
-        if not self._closed:
-            self._closed = True
-            self.lease.resign()
-            self._database.close()
+        self.lease.resign()
+        self._database.close()
 
     def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         return [value for (value,) in self._database.read(numbered(query), values).result()]
@@ -82,25 +79,29 @@ class PostgresStore(SqlStore):
         """Each commit has a number, so one whose answer was lost is not made twice."""
         if changes is not self._attempt:
             self._attempt, self._commits = changes, self._commits + 1
-        token = self.lease.token
+        token, number = self.lease.token, self._commits
         journal = encode(changes.journal) if changes.journal and not changes.trim_journal else None
         writes = [(statement, rows) for statement, rows in self._writes(changes) if rows]
 
-        async def is_new(db: Connection) -> bool:
-            if await db.fetchval(_BEGIN_COMMIT, token, self._commits, journal):
-                return True
-            if await db.fetchval("SELECT commits FROM leases WHERE token = $1", token) is None:
+        async def is_made(db: Connection) -> bool:
+            made: int | None = await db.fetchval(_HOLD_LEASE, token)
+            if made is None:
                 raise StoreError(_LOST)
-            return False
+            return made >= number
+
+        async def seal(db: Connection) -> None:
+            if not await db.fetchval(_SEAL, token, number, journal) and await is_made(db) and writes:
+                raise StoreError("an earlier attempt has made this commit meanwhile")
 
         async def write_all(db: Connection) -> None:
             async with db.transaction():
-                if await is_new(db):
+                if not await is_made(db):
                     for statement, rows in writes:
                         await db.executemany(numbered(statement), rows)
+                    await seal(db)  # last, as it holds up the lease's beats
 
         # Most groups are only moves, and take one round trip.
-        self._database.write(write_all if writes else is_new).result()
+        self._database.write(write_all if writes else seal).result()
 
     def _writes(self, changes: Changes) -> Iterator[Write]:
         token = self.lease.token
@@ -204,8 +205,9 @@ def _mail_writes(mail: Mail) -> Iterator[Write]:
         yield f"DELETE FROM {table} WHERE match = ANY(?)", [(mail.settled,)]
 
 
-# The lock on the lease's row lasts until the commit, so a lease cannot end between the check and the write.
-_BEGIN_COMMIT = """
+# Each locks the lease's row until the commit, so a lease cannot end between the check and the write.
+_HOLD_LEASE = "SELECT commits FROM leases WHERE token = $1 FOR KEY SHARE"
+_SEAL = """
     WITH held AS (
         UPDATE leases SET commits = $2, beats = beats + 1 WHERE token = $1 AND commits < $2 RETURNING token
     ), written AS (INSERT INTO journal SELECT token, $2, $3 FROM held WHERE $3::bytea IS NOT NULL)
