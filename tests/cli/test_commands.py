@@ -115,6 +115,11 @@ def test_turnhall_bot_says_why_it_cannot_play(server):
     assert "cannot reach" in turnhall("bot", "house:random", "--url", "ftp://x", "--join", "A").stderr
 
 
+def test_a_bot_that_is_turned_away_gets_the_reason_and_no_usage(server):
+    run = turnhall("bot", "house:random", "--url", server.url, "--token", "made.up.token")
+    assert (run.returncode, run.stderr) == (1, "Error: this server did not issue that token\n")
+
+
 def test_a_busy_port_is_named(server, tmp_path):
     run = turnhall("serve", "--port", server.port, "--data", tmp_path)
     assert run.returncode == 1

@@ -8,9 +8,12 @@ from typing import Any
 
 import click
 
-from turnhall.engine.errors import GameFault, Refused
+from turnhall.engine.errors import Code, GameFault, Refused
 
 USUAL_SERVER = "http://127.0.0.1:4040"
+
+_TURNED_AWAY = (Code.BAD_TOKEN, Code.NOT_ALLOWED, Code.REPLACED)
+"""Refusals, such as a ban, that the command's usage does not explain."""
 
 
 def _parse_options(
@@ -66,7 +69,8 @@ def plain_errors() -> Iterator[None]:
         traceback.print_exception(error.__cause__)
         raise click.ClickException(str(error)) from None
     except Refused as refusal:
-        raise click.UsageError(refusal.message) from None
+        kind = click.ClickException if refusal.code in _TURNED_AWAY else click.UsageError
+        raise kind(refusal.message) from None
     except ConnectionError as error:
         raise click.ClickException(str(error)) from None
 
