@@ -90,6 +90,7 @@ class HallMachine(RuleBasedStateMachine):
         self.people, self.local, self.disk = [], None, "working"
         self.errors = BufferingHandler(capacity=10**6)
         self.errors.setLevel(logging.ERROR)
+        self.errors.addFilter(lambda record: record.name != "engineio.client")  # an earlier test's thread
         logging.getLogger().addHandler(self.errors)
 
     @initialize(number=st.integers(0, 2**32))
