@@ -134,9 +134,11 @@ def test_lost_messages_are_repaired_and_a_node_cut_off_from_nats_gives_way(start
         owner.expect("chat")
     assert [guest.expect("chat")["text"] for _ in range(30)] == [*map(str, range(30))]
     assert lossy.lost
+    spare = owner.ask("create", "room", game="memory")["code"]
 
     lossy.cut = True
     guest.send("resign", match=guest.update["match"])
+    assert cluster[0].operate("DELETE", f"/admin/rooms/{spare}").json()["code"] == "unavailable"
     assert guest.until("result")["result"]["ranks"] == [1, 2]
     wait_until(lambda: "it cannot hear node 1" in far.log)
     lossy.cut = False

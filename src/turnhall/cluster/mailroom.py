@@ -83,6 +83,9 @@ class Mailroom(Peers):
     async def room_of(self, match_id: str) -> str | None:
         return await self._store.lease.room_of(match_id)
 
+    async def has_room(self, code: str) -> bool:
+        return bool(await self._store.lease.owners([code]))
+
     async def spread_accounts(self) -> None:
         await self._catch_up()
 

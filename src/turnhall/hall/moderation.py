@@ -54,7 +54,10 @@ class Moderation:
 
     async def close_room(self, asker: Account, code: str) -> None:
         self._office.check_organiser(asker)
+        existed = await self.peers.has_room(as_code(code))
         if not await self._shut(as_code(code)):
+            if existed:
+                raise Refused(Code.UNAVAILABLE, "that room's node does not answer; see whether it was done")
             raise Refused(Code.NO_SUCH_ROOM, f"there is no room {code!r:.20}")
         await self._done(asker, "close a room")
 

@@ -54,6 +54,10 @@ class Peers:
         """If the match is running on another node."""
         return None
 
+    async def has_room(self, code: str) -> bool:
+        """Whether a cluster's store has it."""
+        return False
+
     async def spread_accounts(self) -> None:
         """Return once the other nodes have acted on the accounts and bans that have been saved."""
 
