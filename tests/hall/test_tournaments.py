@@ -1,5 +1,7 @@
 """Tournaments and the ladder, on a clock that the test controls."""
 
+from concurrent.futures import Future
+
 import pytest
 
 from tests.support.local import GAMES
@@ -405,3 +407,26 @@ def test_a_large_round_robin_is_begun_and_awarded_a_few_pairings_at_a_time(local
     )
     field.finish()
     assert (sum(awarded), max(awarded)) == (25, 4)
+
+
+def test_a_large_field_is_ranked_off_the_loop_and_again_after_a_disqualification(local, monkeypatch):
+    monkeypatch.setattr("turnhall.hall.tournaments.schedule.RANKED_AT_ONCE", 0)
+    field, rankings, run = Field(local, 2).begin(), [], local.loop.run_in_executor
+
+    def hold_rankings(executor, function, *arguments):
+        if function is not standings:
+            return run(executor, function, *arguments)
+        rankings.append((Future(), function(*arguments)))
+        return rankings[-1][0]
+
+    monkeypatch.setattr(local.loop, "run_in_executor", hold_rankings)
+    field.play()
+    assert (field.record.status, len(rankings)) == ("running", 1)
+    leader = field.names[rankings[0][1][0].entrant]
+    field.act("disqualify", names=[leader])
+    for future, rows in rankings:
+        assert field.record.status == "running"
+        future.set_result(rows)
+        local.advance(0)
+    assert (field.record.status, len(rankings)) == ("finished", 2)
+    assert leader not in field.record.winners

@@ -169,4 +169,6 @@ def _print_totals(totals: "Simulation") -> None:
     print_table(
         ("bot", "wins", "% won", "draws", "losses", "forfeits", "mean score", "won, at 95% confidence"), rows
     )
-    click.echo(f"{matches} matches, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}")
+    click.echo(
+        f"{matches} match{'es' * (matches != 1)}, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}"
+    )

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Collection
 from functools import partial
+from itertools import chain
 from math import inf
 
 import msgspec
@@ -37,6 +38,7 @@ class Table:
         "_context",
         "_feeds",
         "_on_end",
+        "_onlookers",
         "_paced",
         "_record",
         "_saved",
@@ -71,6 +73,7 @@ class Table:
         self._spectator_feed = Feed(match, None)
         self._seated: dict[Player, Feed] = {}
         self._connected: list[Feed] = []
+        self._onlookers: tuple[Collection[Player], ...] = ()
         self._paced: tuple[int, ...] = ()
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = inf
@@ -85,17 +88,21 @@ class Table:
         self._seated = {
             member: self._feeds[self.seats[member.id]] for member in members if member.id in self.seats
         }
-        self._connected, self._paced = [], ()
+        self._connected, self._onlookers = [], ([m for m in members if m not in self._seated] or (), watchers)
+
+    def _connect_feeds(self) -> list[Feed]:
+        """Not before there is news, so that a crowd's arrival costs no more than its size."""
+        self._paced = ()
         for player, feed in self._seated.items():
             if player.session:
                 feed.address = player.session.deliver
                 self._connected.append(feed)
                 if player.session.traits.paced:
                     self._paced += (self.seats[player.id],)
-        others = (player for player in (*members, *watchers) if player not in self._seated)
-        if spectators := [player.session.deliver for player in others if player.session]:
+        if spectators := [player.session.deliver for player in chain(*self._onlookers) if player.session]:
             self._spectator_feed.address = partial(_deliver_to_all, spectators)
             self._connected.append(self._spectator_feed)
+        return self._connected
 
     def begin(self) -> None:
         self._barrier.save_match(self.record())
@@ -196,7 +203,7 @@ class Table:
 
     def _publish(self, now: float) -> None:
         match = self.match
-        feeds = self._connected
+        feeds = self._connected or self._connect_feeds()
         if match.only_for is not None:
             feeds = [feed for feed in feeds if feed.seat == match.only_for]
         try:

@@ -14,7 +14,7 @@ from typing import Protocol
 
 from turnhall.contest.contest import walkover
 from turnhall.contest.model import Fixture, Played
-from turnhall.contest.standings import standings
+from turnhall.contest.standings import Standing, standings
 from turnhall.engine.commands import Departure, Pause, Resume
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.hall.accounts import Accounts
@@ -31,6 +31,7 @@ SILENT_MATCHES = 5
 """An entrant who times out of this many matches running, without a move, counts as absent."""
 REPLAYS_AFTER_ABORT = 2
 PAIRINGS_AT_A_TIME = 500
+RANKED_AT_ONCE = 2_000
 
 
 class Others(Protocol):
@@ -71,6 +72,7 @@ class Schedule:
         self._awaited = [0.0] * len(self.players)  # seconds for which nothing could be played without them
         self._pauses: dict[int, asyncio.TimerHandle] = {}
         self._gave_way = False
+        self._ranking_at = 0
         self._since = self._swept = context.clock()
         for player in self.players:
             player.tournaments += 1
@@ -329,6 +331,20 @@ class Schedule:
         self.tournament.tell_of_pairing(played.pairing, played.leg, "played", played.match, played=played)
 
     def _finish(self) -> None:
-        first = (row for row in standings(self.contest) if row.rank == 1 and row.wins + row.draws)
+        """A large field is ranked on a thread, and again if an organiser has acted meanwhile."""
+        log_length = len(self.tournament.log)
+
+        def ranked(ranking: asyncio.Future[list[Standing]]) -> None:
+            if log_length == len(self.tournament.log):
+                self._crown(ranking.result())
+
+        if len(self.contest.pairings) <= RANKED_AT_ONCE:
+            self._crown(standings(self.contest))
+        elif self._ranking_at != log_length:
+            self._ranking_at = log_length
+            self._context.loop.run_in_executor(None, standings, self.contest).add_done_callback(ranked)
+
+    def _crown(self, rows: list[Standing]) -> None:
+        first = (row for row in rows if row.rank == 1 and row.wins + row.draws)
         winners = [self.players[row.entrant].id for row in first if row.status != "disqualified"]
         self.tournament.change("finish", status="finished", ended=time.time(), winners=winners)
