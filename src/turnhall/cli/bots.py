@@ -169,6 +169,5 @@ def _print_totals(totals: "Simulation") -> None:
     print_table(
         ("bot", "wins", "% won", "draws", "losses", "forfeits", "mean score", "won, at 95% confidence"), rows
     )
-    click.echo(
-        f"{matches} match{'es' * (matches != 1)}, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}"
-    )
+    played = "1 match" if matches == 1 else f"{matches} matches"
+    click.echo(f"{played}, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}")
