@@ -135,7 +135,8 @@ class Router:
                 return
             relay.waiting.popleft()
             self._dispatch(relay, parcel, node)
-        if relay.closed and not relay.waiting and relay.session in self.relays:
+        # A hello that holds it may have replaced another node's connection, which must hear so.
+        if relay.closed and not (relay.waiting or relay.holds) and relay.session in self.relays:
             del self.relays[relay.session]
             self._host.let_go(relay.session)
 
