@@ -48,7 +48,7 @@ def _alone(settings: Settings, policy: Policy) -> Iterator[OpenHall]:
     async def open_hall(loop: asyncio.AbstractEventLoop, _leave: Callable[[], None]) -> Hall:
         return Hall(policy, store, loop, FairClock(loop))
 
-    with closing(SqliteStore(settings.data.expanduser())) as store:
+    with closing(SqliteStore(settings.data)) as store:
         yield open_hall
 
 
@@ -69,7 +69,7 @@ def _in_cluster(
         return hall
 
     try:
-        with own_folder(settings.data.expanduser()), closing(PostgresStore(database)) as store:
+        with own_folder(settings.data), closing(PostgresStore(database)) as store:
             yield open_hall
     except ClusterError as error:
         raise click.ClickException(str(error)) from None

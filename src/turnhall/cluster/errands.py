@@ -16,6 +16,7 @@ from turnhall.cluster.nodes import Nodes
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.context import store_away
 from turnhall.hall.peers import ERRANDS, Errand
+from turnhall.hall.tasks import Tasks
 from turnhall.store.postgres.lease import LEASE_SECONDS
 from turnhall.store.records import StoreError
 
@@ -42,7 +43,7 @@ class Errands:
         self._nodes = nodes
         self._numbers = count(1)
         self._awaited: dict[int, tuple[int, asyncio.Future[Answer | None]]] = {}
-        self._running: set[asyncio.Task[None]] = set()
+        self._running = Tasks()
         self._stopping = False
 
     async def at_office(self, errand: Errand[T]) -> T:
@@ -106,9 +107,7 @@ class Errands:
         if self._stopping:
             self._nodes.send(node, Answer(call.number, declined=True))
             return
-        task = asyncio.create_task(self._answer(node, call))
-        self._running.add(task)
-        task.add_done_callback(self._running.discard)
+        self._running.spawn(self._answer(node, call))
 
     async def _answer(self, node: int, call: Call) -> None:
         answer = Answer(call.number)

@@ -20,6 +20,7 @@ from turnhall.hall.context import Policy, store_away
 from turnhall.hall.fair_clock import FairClock
 from turnhall.hall.hall import STOP_SECONDS, Hall
 from turnhall.hall.players import Deliver, Session, Traits
+from turnhall.hall.tasks import Tasks
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Left, RoomList
 from turnhall.store.postgres.store import PostgresStore
@@ -49,7 +50,7 @@ class ClusterHall(Hall):
         self._followers = self._competition.tournaments.followers
         self._presence = Presence(nodes, self._lobby, self._followers, super().connect, self._arrive)
         self._router = Router(self, self._context, self._lobby, nodes, Locator(store.lease, nodes))
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._edits_spread = 0
         nodes.listener = self
         mailroom.barrier, mailroom.take = self._barrier, self._inherit
@@ -149,9 +150,7 @@ class ClusterHall(Hall):
                 self._router.release(relay)
 
         relay.holds += 1
-        task = asyncio.create_task(run())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self._tasks.spawn(run())
 
     # For the router.
 

@@ -11,6 +11,7 @@ from turnhall import limits
 from turnhall.cluster.errands import Errands
 from turnhall.cluster.messages import Nudge
 from turnhall.cluster.nodes import Nodes
+from turnhall.cluster.rounds import Rounds
 from turnhall.hall import peers
 from turnhall.hall.barrier import Barrier
 from turnhall.hall.codes import random_code
@@ -37,15 +38,14 @@ class Mailroom(Peers):
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="mail")
         self._slot_key = hashlib.sha256(f"slots {store.secret}".encode()).digest()
         self._codes_elsewhere: set[str] = set()
-        self._due = asyncio.Event()
-        self._next_round = asyncio.Event()
+        self._rounds = Rounds(_ROUND_SECONDS)
         self._leases_ended, self._leases_tidied = 1, 0  # some may have ended before this one began
         self._task: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
         self._codes_elsewhere = set(filter(self._is_in_my_slot, await self._store.lease.codes()))
         self._task = self._nodes.keep_running(self._collect())
-        await self._round()
+        await self._rounds.fresh()
 
     def close(self) -> None:
         if self._task:
@@ -112,7 +112,7 @@ class Mailroom(Peers):
     # Receiving.
 
     def nudge(self) -> None:
-        self._due.set()
+        self._rounds.hasten()
 
     def lease_ended(self) -> None:
         self._leases_ended += 1
@@ -121,26 +121,19 @@ class Mailroom(Peers):
     @peers.everywhere
     async def _catch_up(self) -> list[None]:
         if self._errands.office != self._nodes.me:
-            await self._round()
+            await self._rounds.fresh()
         return []
-
-    async def _round(self) -> None:
-        """Return once all that is in the store by now has been acted on."""
-        self.nudge()
-        await self._next_round.wait()
 
     async def _collect(self) -> None:
         while True:
-            self._due.clear()
-            this_round, self._next_round = self._next_round, asyncio.Event()
+            this_round = self._rounds.begin()
             await self._act_on(await self._load())
             this_round.set()
             if (ended := self._leases_ended) != self._leases_tidied:
                 with suppress(StoreError):
                     if await self._off_the_loop(self._store.tidy):
                         self._leases_tidied = ended
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._due.wait(), _ROUND_SECONDS)
+            await self._rounds.rest()
 
     async def _load(self) -> Snapshot:
         while True:

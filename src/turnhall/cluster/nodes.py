@@ -14,6 +14,7 @@ from turnhall import limits
 from turnhall.cluster.bus import Bus
 from turnhall.cluster.link import Frame, Link
 from turnhall.cluster.messages import Ended, Farewell, Message, Synced, Tell
+from turnhall.cluster.rounds import Rounds
 from turnhall.store.postgres.lease import LEASE_SECONDS, Holder, Lease
 from turnhall.store.records import StoreError
 
@@ -66,8 +67,7 @@ class Nodes:
         self._known = {self.me}
         self._watched: dict[int, tuple[int, float]] = {}  # by lease: its beats, and how long they have stood
         self._loop = asyncio.get_running_loop()
-        self._beat_now = asyncio.Event()
-        self._next_beat = asyncio.Event()
+        self._beats = Rounds(_BEAT_SECONDS)
         self._tasks: list[asyncio.Task[None]] = []
 
     async def open(self) -> None:
@@ -93,8 +93,7 @@ class Nodes:
 
     async def refresh(self) -> None:
         """Return once the leases have been read anew."""
-        self._beat_now.set()
-        await self._next_beat.wait()
+        await self._beats.fresh()
 
     async def say_farewell(self) -> None:
         self.broadcast(Farewell())
@@ -149,7 +148,7 @@ class Nodes:
         node = frame.sender
         if (peer := self.peers.get(node)) is None:
             if node not in self._known:
-                self._beat_now.set()  # it will be sent again
+                self._beats.hasten()  # it will be sent again
             return
         for payload in peer.link.receive(frame):
             run: list[Message] = []
@@ -180,8 +179,7 @@ class Nodes:
     async def _beat(self) -> None:
         last = self._loop.time()
         while True:
-            self._beat_now.clear()
-            this_beat, self._next_beat = self._next_beat, asyncio.Event()
+            this_beat = self._beats.begin()
             holders = await self._read_leases()
             now = self._loop.time()
             # Time in which this node was not watching does not count against the others.
@@ -191,8 +189,7 @@ class Nodes:
                 with suppress(StoreError):
                     await self._lease.end(stale)
                     continue
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._beat_now.wait(), _BEAT_SECONDS)
+            await self._beats.rest()
 
     async def _read_leases(self) -> dict[int, Holder]:
         while True:

@@ -41,7 +41,7 @@ class Legs:
         seated: Sequence[Player],
         fixture: FixtureRecord,
     ) -> Leg:
-        """Raises Refused if the game no longer takes these options."""
+        """Raises Refused if the installed game does not take these options."""
         room = self._lobby.new_record(Create(game, len(seated), dict(options), name, private=True))
         room.fixture, room.match = fixture, new_match_id()
         room.members = [MemberRecord(player.record(), ready=True) for player in seated]

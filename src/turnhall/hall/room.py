@@ -148,9 +148,9 @@ class Room:
         return msgspec.structs.replace(self.facts, members=members)
 
     def outcome(self, players: Mapping[str, Player]) -> Outcome:
-        """Of a rated room, once it is closed. `players` are the hall's, as some may have left the room."""
-        if (table := self.table) is None:
-            return Outcome(self.facts)
+        """Of a rated room's finished match. `players` are the hall's, as some may have left the room."""
+        table = self.table
+        assert table is not None
         conduct = conduct_of(table.match.log.entries(), len(table.seats), table.illegal)
         deserted = not any(seated in players and players[seated].session for seated in table.seats)
         return Outcome(self.facts, list(table.seats), table.match.result, conduct, deserted)

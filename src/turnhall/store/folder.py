@@ -46,11 +46,15 @@ def check_format(path: Path) -> None:
         check_version(db.execute("PRAGMA user_version").fetchone()[0], migrations(), str(path.parent))
 
 
+def existing_database(folder: Path) -> Path:
+    if not (path := folder / DATABASE_FILE).is_file():
+        raise StoreError(f"{folder} is not a data folder: it has no {DATABASE_FILE}")
+    return path
+
+
 def copy_folder(source: Path, target: Path) -> None:
     """A data folder of one moment, checked page by page. The database appears in it only once it is whole."""
-    database, partial = source / DATABASE_FILE, target / "partial"
-    if not database.is_file():
-        raise StoreError(f"{source} is not a data folder: it has no {DATABASE_FILE}")
+    database, partial = existing_database(source), target / "partial"
     try:
         if target.exists() and any(path.name != "lock" for path in target.iterdir()):
             raise StoreError(f"{target} is not empty; name a new folder, or move that one aside")

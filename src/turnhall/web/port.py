@@ -18,6 +18,7 @@ from litestar.types import ASGIApp
 from turnhall import limits
 from turnhall.engine.errors import Refused
 from turnhall.hall.door import address_key, plain_address
+from turnhall.hall.tasks import Tasks
 from turnhall.web.http import Entrance, HttpProtocol, refusal_bytes
 
 _ACCEPTS_PER_TURN = 64
@@ -61,7 +62,7 @@ class WebPort(uvicorn.Server):
         self._listener = listener
         self._tls = tls
         self._before_stop = before_stop
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup([])
@@ -109,9 +110,7 @@ class WebPort(uvicorn.Server):
             state = {"config": self.config, "server_state": self.server_state, "app_state": {}}
             protocol = partial(HttpProtocol, entrance, ticket, peer, **state)
             opening = self._open(link, protocol, limits.OPENING_SECONDS, ticket.release)
-        task = asyncio.create_task(opening)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self._tasks.spawn(opening)
 
     async def _open(
         self,

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter, deque
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -21,6 +21,7 @@ from turnhall.gateways.nope import lobby
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.link import Commons, Link
 from turnhall.hall.door import Door, Ticket
+from turnhall.hall.tasks import Tasks
 from turnhall.protocol.http import refusal_body, status_of
 from turnhall.protocol.requests import Hello
 
@@ -119,11 +120,11 @@ class _Socket:
 
     def send(self, event: str, arguments: tuple[object, ...], answered: Callable[..., None] | None) -> None:
         if not self._events:
-            self._transport.spawn(self._flush())
+            self._transport.tasks.spawn(self._flush())
         self._events.append((event, arguments, answered))
 
     def dismiss(self) -> None:
-        self._transport.spawn(self._disconnect())
+        self._transport.tasks.spawn(self._disconnect())
 
     async def _flush(self) -> None:
         async with self.turn:
@@ -166,7 +167,7 @@ class Transport:
         self._tickets: dict[str, Ticket] = {}
         """By Engine.IO session, which can outlive every connection."""
         self._links: dict[str, tuple[Link, _Socket]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self.tasks = Tasks()
         self._unanswered: Counter[str] = Counter()
         self._stopping = False
 
@@ -224,16 +225,11 @@ class Transport:
         for socket in self.server.eio.sockets.values():
             _release_poll(socket)
 
-    def spawn(self, work: Coroutine[None, None, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-
     async def _opened(self, handler: Callable[[str, Any], Awaitable[None]], sid: str, environ: Any) -> None:
         """The library would keep a session that never logs in for as long as it answers pings."""
         ticket = self._tickets[sid] = environ["asgi.scope"]["state"]["ticket"]
         ticket.outlet = backlog = self.server.eio.sockets[sid].queue
-        backlog.abort = lambda: self.spawn(self._end(sid, backlog))
+        backlog.abort = lambda: self.tasks.spawn(self._end(sid, backlog))
         ticket.expect(limits.OPENING_SECONDS, lambda: None if self._logged_in(sid) else backlog.abort())
         await handler(sid, environ)
 

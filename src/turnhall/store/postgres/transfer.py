@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from turnhall.store.folder import DATABASE_FILE
+from turnhall.store.folder import existing_database
 from turnhall.store.postgres.database import Connection, Database, numbered, set_meta
 from turnhall.store.postgres.store import SAVE_ROOM, room_row
 from turnhall.store.records import Snapshot, StoreError
@@ -27,9 +27,7 @@ _NUMBERED = ("finished_matches", "tournaments")
 
 def transfer(folder: Path, url: str) -> dict[str, int]:
     """Returns how many rows each table has now. The folder's server must be stopped."""
-    path = folder / DATABASE_FILE
-    if not path.is_file():
-        raise StoreError(f"{folder} is not a data folder: it has no {DATABASE_FILE}")
+    path = existing_database(folder)
     with (
         closing(SqliteStore(folder)) as store,
         closing(sqlite3.connect(path, check_same_thread=False)) as source,
