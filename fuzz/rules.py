@@ -92,7 +92,7 @@ def _moves(data):
     rules, lines = _game_and_lines(data)
     offline = OfflineMatch(rules, options=SHORT_MATCHES[rules.name])
     for line in lines:
-        request, *_ = parse(b'{"type":"move","match":"","prompt":0,"move":%b}' % line)
+        request = parse(b'{"type":"move","match":"","prompt":0,"move":%b}' % line)
         if (seat := _awaited_seat(offline)) is None or isinstance(request, Malformed):
             continue
         before = offline.match.log.length, offline.view(seat), offline.match.secrets()

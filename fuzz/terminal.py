@@ -46,7 +46,7 @@ class _Line:
         self._session = local.hall.connect(lambda reply: deliver(decode_reply(reply)), lambda: None)
 
     def send(self, request):
-        (parsed,) = parse(msgspec.json.encode(request))
+        parsed = parse(msgspec.json.encode(request))
         if isinstance(parsed, Malformed):
             self._local.hall.refuse(self._session, *parsed)
         else:

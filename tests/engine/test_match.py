@@ -207,7 +207,7 @@ def test_a_replay_keeps_pauses_and_times_and_gives_prompts_their_whole_time():
         (57000, Pause()),
     ]
     assert again.paused
-    assert again.stage.prompts[1].clock.left(0) == 90
+    assert again.stage.prompts[1].left(0) == 90
 
 
 @pytest.mark.parametrize(

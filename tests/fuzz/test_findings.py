@@ -43,7 +43,7 @@ def test_no_depth_of_move_can_abort_a_match():
     with fresh_hall() as local:
         mover, _ = local.table("parrot")
         for levels in range(1_100, limits.JSON_DEPTH - 1, -1):
-            (request,) = parse(move_request(nested(levels), mover.update["match"]).encode())
+            request = parse(move_request(nested(levels), mover.update["match"]).encode())
             assert isinstance(request, Malformed), levels
             assert TOO_DEEP in request.refusal.message
         deepest = json.loads(nested(limits.JSON_DEPTH - 1))

@@ -83,7 +83,7 @@ class LocalClient(Conversation):
         )
 
     def send_text(self, text):
-        (request,) = parse(text.encode())
+        request = parse(text.encode())
         assert not isinstance(request, tuple), request
         self.request(request)
 

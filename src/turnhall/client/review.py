@@ -11,7 +11,7 @@ from turnhall.engine.bots import Bot, BotSeat, Turn
 from turnhall.engine.commands import Command, Move, Timeout
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.export import ExportedMatch
-from turnhall.engine.feed import Feed, news
+from turnhall.engine.feed import Feed
 from turnhall.engine.game import GameType
 from turnhall.engine.log import from_description
 from turnhall.engine.match import Match
@@ -66,7 +66,7 @@ class Review:
             if step:
                 self._apply(step)
                 yield f"\nStep {step}: {self._describe(self._log[step - 1])}"
-            for _, update in news(self._match, [feed], 0):
+            if update := feed.next(0):
                 yield from filter(None, (tell(self._board, event) for event in update.plain_events()))
                 if (drawing := self._board.draw(update.plain_view(), seat)) != drawn:
                     yield (drawn := drawing)

@@ -1,15 +1,19 @@
 """Viewers' streams of updates. Play, reconnecting, watching, gateways and bots all read one."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
+from math import floor
 from typing import Any
 
+import msgspec
 from msgspec import Raw
 
 from turnhall.engine.match import Match
 from turnhall.engine.result import Result
 from turnhall.engine.stage import Prompt
-from turnhall.engine.updates import NO_EVENTS, Countdown, OpenPrompt, Update
+from turnhall.engine.updates import NO_EVENTS, NO_MOVES, Countdown, OpenPrompt, Update
 
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(Update).decode
 _NO_VIEW = Raw(b"null")
 
 
@@ -37,10 +41,14 @@ class Feed:
         start, self.read = self.read, len(stage.events)
         return NO_EVENTS if start == self.read else stage.events_for(self.seat, start)
 
+    def next(self, now: float) -> Update | None:
+        """An update, if anything that this viewer may see has changed."""
+        found = news(self.match, (self,), now)
+        return _decode(found[1]) if found else None
+
     def current(self, now: float) -> Update:
         """The present state, whether or not it has changed."""
-        update: Update = news(self.match, (self,), now, always=True)[0][1]
-        return update
+        return _decode(news(self.match, (self,), now, always=True)[1])
 
     def history(self, now: float) -> Update:
         """The present state, with every event that this viewer has been entitled to."""
@@ -50,30 +58,25 @@ class Feed:
         return update
 
 
-def news(
-    match: Match,
-    feeds: Collection[Feed],
-    now: float,
-    always: bool = False,
-    pack: Callable[[Update], Any] = lambda update: update,
-) -> list[tuple[Any, Any]]:
-    """An address and a packed update for each viewer for whom something that they may see has changed.
+def news(match: Match, feeds: Collection[Feed], now: float, always: bool = False) -> list[Any]:
+    """An address, its encoded update, the next address and so on, for each viewer with something new to see.
 
     This runs after every move, so whatever viewers have in common is worked out once.
     """
     if match.broken:
-        return [(address, pack(update)) for address, update in _last_news(match, feeds, always)]
+        return _last_news(match, feeds, always)
     stage = match.stage
     result = match.result
-    wait = None if stage.wait is None else Countdown(round(stage.wait.left(now) * 1000))
-    common_view = match.view(None) if feeds and match.one_view else None
+    wait = None if stage.wait is None else Countdown(round(stage.wait.left(now) * 1000.0))
     read = written = len(stage.events)
-    events, private = NO_EVENTS, stage.private
-    updates = []
+    events = NO_EVENTS
+    view = None
+    updates: list[Any] = []
     for feed in feeds:
         seat = feed.seat
-        view = common_view or match.view(seat)
-        if feed.read != read or private:
+        if view is None or not match.one_view:
+            view = match.view(seat)
+        if feed.read != read or read < stage.public_from:
             read = feed.read
             events = stage.events_for(seat, read)
         feed.read = written
@@ -87,25 +90,30 @@ def news(
         feed.view = view
         feed.prompt = prompt
         feed.result = result
-        ack = asked = None
-        if seat is not None:
-            ack = match.acks[seat]
-            if prompt is not None:
-                ms = round(prompt.clock.left(now) * 1000)
-                asked = OpenPrompt(prompt.id, ms, match.listed_moves(seat), prompt.kind, prompt.free)
-        update = Update(match.id, view, events, seat, asked, ack, result, wait, match.paused)
-        updates.append((feed.address, pack(update)))
+        try:
+            ack = asked = None
+            if seat is not None:
+                ack = match.acks[seat]
+                if prompt is not None:
+                    moves: Any = match.moves(seat, prompt) or NO_MOVES  # a list, as it is encoded at once
+                    ms = floor(prompt.left(now) * 1000.0 + 0.5)
+                    asked = OpenPrompt(prompt.id, ms, moves, prompt.kind, prompt.free)
+            update = Update(match.id, view, events, seat, asked, ack, result, wait, match.paused)
+            updates += feed.address, _encode(update)
+        except Exception as error:
+            match.fail("moves", error)
     return updates
 
 
-def _last_news(match: Match, feeds: Iterable[Feed], always: bool) -> list[tuple[Any, Update]]:
+def _last_news(match: Match, feeds: Collection[Feed], always: bool) -> list[Any]:
     """After a fault the state may be half changed, so each viewer keeps the view that it had."""
-    updates = []
+    updates: list[Any] = []
     for feed in feeds:
         if always or feed.result is None:
             feed.result = match.result
             ack = None if feed.seat is None else match.acks[feed.seat]
-            updates.append(
-                (feed.address, Update(match.id, feed.view, NO_EVENTS, feed.seat, None, ack, match.result))
+            updates += (
+                feed.address,
+                _encode(Update(match.id, feed.view, NO_EVENTS, feed.seat, None, ack, match.result)),
             )
     return updates

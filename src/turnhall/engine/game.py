@@ -167,7 +167,6 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         self,
         seat: int,
         kind: str | None = None,
-        *,
         seconds: float | None = None,
         until_wake: bool = False,
         free: bool = False,
@@ -183,16 +182,19 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         stage = self._stage
         if not 0 <= seat < self.seats:
             raise ValueError(f"there is no seat {seat}")
+        stage.asked[seat] = number = stage.asked[seat] + 1
         if until_wake:
-            if stage.wait is None:
+            if (wait := stage.wait) is None:
                 raise ValueError("until_wake needs a running wait")
-            clock = stage.wait
+            stage.prompts[seat] = Prompt(
+                wait.allowed, wait.seconds, wait.start, number, kind, free, sealed, True
+            )
+            return
+        if seconds is None:
+            seconds = self.options.move_seconds
         else:
-            seconds = self.options.move_seconds if seconds is None else seconds
-            clock = Clock(seconds, seconds)
-            stage.new_clocks.append(clock)
-        stage.asked[seat] += 1
-        stage.prompts[seat] = Prompt(stage.asked[seat], clock, kind, free, sealed)
+            stage.shortest = min(stage.shortest, seconds)
+        stage.prompts[seat] = Prompt(seconds, seconds, stage.start, number, kind, free, sealed)
 
     def withdraw(self, seat: int) -> None:
         """Close the seat's prompt unanswered, if it has one."""
@@ -200,8 +202,8 @@ class Game(ABC, Generic[OptionsT, MoveT]):
 
     def wait(self, seconds: float) -> None:
         """Call `wake` after a fixed time, in place of any earlier wait. Everyone sees the countdown."""
-        self._stage.wait = Clock(seconds, seconds)
-        self._stage.new_clocks.append(self._stage.wait)
+        stage = self._stage
+        stage.wait, stage.shortest = Clock(seconds, seconds, stage.start), min(stage.shortest, seconds)
 
     def cancel_wait(self) -> None:
         self._stage.wait = None
@@ -216,7 +218,8 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         stage, start = self._stage, len(self._stage.events)
         audience = (seats,) if isinstance(seats, int) else tuple(seats)
         self.announce(event)
-        stage.private.append((start, len(stage.events), audience))
+        stage.public_from = len(stage.events)
+        stage.private.append((start, stage.public_from, audience))
 
     def retire(self, seat: int) -> None:
         """The seat has played its whole part, so its player may go without losing rank."""

@@ -38,6 +38,9 @@ class Log:
     def entries(self) -> list[Entry]:
         return read_log(self.stored())
 
+    def latest(self) -> int:
+        return max([at for at, _ in self.entries()], default=0)
+
 
 def describe(entry: Entry) -> dict[str, Any]:
     """An entry with its fields named, for people and other programs."""

@@ -7,7 +7,7 @@
 """
 
 from collections.abc import Iterable, Sequence
-from math import inf
+from math import floor, inf
 from typing import Any, NoReturn
 
 import msgspec
@@ -33,7 +33,7 @@ from turnhall.engine.log import Entry, Log, encode_entry
 from turnhall.engine.result import Ending, Result, rank
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
-from turnhall.engine.stage import Clock, Prompt, Stage
+from turnhall.engine.stage import STOPPED, Prompt, Stage, Start
 from turnhall.engine.updates import NO_MOVES
 
 _encode = msgspec.json.Encoder().encode
@@ -43,17 +43,17 @@ FAULT_REASON = "the game's code failed"
 
 class Match:
     __slots__ = (
-        "_at",
         "_began",
-        "_defaults_and_wakes",
-        "_move_cap",
+        "_listed",
         "_move_type",
+        "_moves_allowed",
         "_silences",
         "acks",
         "broken",
         "failed_command",
         "game",
         "id",
+        "listed_for",
         "log",
         "moves_made",
         "one_view",
@@ -82,27 +82,31 @@ class Match:
         """The one seat that the last command concerned, if it closed a sealed prompt."""
         self.one_view = rules.one_view
         self._move_type = rules.move_type
-        self._silences = [0] * setup.seats
+        self._silences: dict[tuple[int, int | None], int] = {}
+        """Timeouts in a row, by the seat and its last answer before them."""
         self.moves_made = 0
-        self._defaults_and_wakes = 0
-        self._move_cap = 0
+        self._moves_allowed = 0
+        """The game's cap, less one for each default and wake."""
+        self.listed_for: Prompt | None = None
+        """The prompt whose moves were last worked out, unless a command has run since."""
+        self._listed: Sequence[Any] = ()
         self._began = 0.0
-        self._at = 0
 
-    def begin(self, now: float) -> None:
-        self._began = now
+    def begin(self, now: float, start: Start = STOPPED) -> None:
+        self._began, self.stage.start = now, start
         setup, rules = self.setup, self.rules
         try:
             options = msgspec.convert(setup.options, rules.options_type)
+            self.stage.shortest = options.move_seconds
             drawn = msgspec.to_builtins(setup.drawn)  # a copy, which the game may change
             rng = Rng(setup.seed)
             self.game = rules(options, setup.seats, rng, drawn, self.stage)
             self.game.setup()
             rng.rest()  # many games draw only for the deal
-            self._move_cap = self.game.move_cap()
+            self._moves_allowed = self.game.move_cap()
             self._settle()
         except Exception as error:
-            self._fail("setup", error)
+            self.fail("setup", error)
 
     def replay(self, log: Iterable[Entry], now: float = 0.0) -> None:
         """Begin, and apply a stored log. Every clock is left stopped, with its whole time."""
@@ -112,68 +116,61 @@ class Match:
                 self._began = now - (at + 0.5) / 1000
                 self.apply(command, now)
         except Refused as refusal:
-            self._fail("a replay", refusal)
-        self.stage.new_clocks = list(self.stage.clocks())
+            self.fail("a replay", refusal)
 
     def keep_unplayable(self, log: Iterable[Entry], result: Result | None, reason: str) -> None:
         """Hold a log that these rules cannot play, with its result or else as aborted. It has no view."""
         self.log, self.broken = Log(), True
-        for at, command in log:
-            self.log.append(encode_entry((at, command)))
-            self._at = at
+        for entry in log:
+            self.log.append(encode_entry(entry))
         if result is None:
             self._log_abort(reason)
         else:
             self._close(result)
 
-    def apply(self, command: Command, now: float) -> bytes:
-        """Run one command and return its entry in the log, or raise Refused.
-
-        Clocks that it opens wait in `take_clocks`.
-        """
+    def apply(self, command: Command, now: float, start: Start = STOPPED) -> bytes:
+        """Run one command, whose clocks run from `start`. Return its entry in the log, or raise Refused."""
         if self.result is not None:
             code = Code.STALE_PROMPT if isinstance(command, Move) else Code.NOT_ALLOWED
             raise Refused(code, "the match is over")
         self.only_for = None
-        self._at = int((now - self._began) * 1000)
+        self.stage.start = start
+        at = floor((now - self._began) * 1000.0)
         try:
-            entry = self._move(command, now) if type(command) is Move else self._intervene(command, now)
+            entry = (
+                self._move(command, now, at) if type(command) is Move else self._intervene(command, now, at)
+            )
         except _Refusal as refusal:
             raise Refused(*refusal.args) from None
         except Exception as error:
             self.failed_command = command
-            self._fail(type(command).__name__.lower(), error)
+            self.fail(type(command).__name__.lower(), error, at)
         self.log.append(entry)
         return entry
 
     # Time.
 
-    def take_clocks(self) -> list[Clock]:
-        """The clocks to start once players can see what has happened so far."""
-        clocks, self.stage.new_clocks = self.stage.new_clocks, []
-        return clocks
-
-    def start_clocks(self, clocks: Iterable[Clock], now: float) -> None:
+    def start_clocks(self, start: Start) -> None:
+        """Let every clock count down what it has left."""
         if not self.paused:
-            for clock in clocks:
-                clock.deadline = now + clock.seconds
+            for clock in self.stage.clocks():
+                clock.start = start
+
+    def time_left(self, now: float) -> float:
+        """The least time until a command comes due, even if every clock were to start now."""
+        return inf if self.paused else min([clock.left(now) for clock in self.stage.clocks()], default=inf)
 
     @property
     def deadline(self) -> float:
         """When the next command comes due: infinity if no clock is running."""
-        wait = self.stage.wait
-        earliest = wait.deadline if wait else inf
-        for prompt in self.stage.prompts.values():
-            if prompt.clock.deadline < earliest:
-                earliest = prompt.clock.deadline
-        return earliest
+        return min([clock.deadline for clock in self.stage.clocks()], default=inf)
 
     def due(self, now: float) -> Timeout | Wake | None:
         """The earliest command whose time has come. Prompts go before a wait that ends with them."""
         deadline = self.deadline
         if deadline > now:
             return None
-        seats = [seat for seat, prompt in self.stage.prompts.items() if prompt.clock.deadline == deadline]
+        seats = [seat for seat, prompt in self.stage.prompts.items() if prompt.deadline == deadline]
         return Timeout(min(seats)) if seats else Wake()
 
     # What may be shown.
@@ -183,34 +180,35 @@ class Match:
         try:
             return Raw(_encode(self.game.view(None if self.one_view else seat)))
         except Exception as error:
-            self._fail("view", error)
+            self.fail("view", error)
 
     def secrets(self) -> Raw:
         try:
             return Raw(_encode(self.game.secrets()))
         except Exception as error:
-            self._fail("secrets", error)
+            self.fail("secrets", error)
 
     def listed_moves(self, seat: int) -> Raw:
         """The moves of the seat's open prompt as JSON, or NO_MOVES for free text."""
         try:
-            moves = self._moves(seat, self.stage.prompts[seat])
+            moves = self.moves(seat, self.stage.prompts[seat])
             return Raw(_encode(moves)) if moves else NO_MOVES
         except Exception as error:
-            self._fail("moves", error)
+            self.fail("moves", error)
 
-    def _moves(self, seat: int, prompt: Prompt) -> Sequence[Any]:
+    def moves(self, seat: int, prompt: Prompt) -> Sequence[Any]:
+        """The caller must `fail` the match if this raises."""
         moves = self.game.moves(seat)
         if type(moves) is not list:
             moves = list(moves)
         if not moves and not prompt.free:
             raise ValueError(f"seat {seat} was asked, but has no legal move")
-        prompt.moves, prompt.listed_at = moves, self.log.length  # to judge the answer by
+        self.listed_for, self._listed = prompt, moves  # to judge the answer by
         return moves
 
     # Commands.
 
-    def _intervene(self, command: Command, now: float) -> bytes:
+    def _intervene(self, command: Command, now: float, at: int) -> bytes:
         match command:
             case Timeout():
                 self._timeout(command.seat)
@@ -223,11 +221,14 @@ class Match:
             case Abandon():
                 self._end("abandoned")
             case Pause() | Resume() | Extend():
-                self._control(command, now)
+                self._control(command)
         self._settle()
-        return encode_entry((self._at, command))
+        if self.paused:
+            for clock in self.stage.clocks():
+                clock.stop(now)
+        return encode_entry((at, command))
 
-    def _move(self, command: Move, now: float) -> bytes:
+    def _move(self, command: Move, now: float, at: int) -> bytes:
         seat, stage = command.seat, self.stage
         prompt = stage.prompts.get(seat)
         if prompt is None or prompt.id != command.prompt:
@@ -240,18 +241,16 @@ class Match:
                 move = command.move = msgspec.convert(move, self._move_type)
             except msgspec.ValidationError as error:
                 raise _Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error!s:.200}") from None
-        moves = prompt.moves if prompt.listed_at == self.log.length else self._moves(seat, prompt)
+        moves = self._listed if prompt is self.listed_for else self.moves(seat, prompt)
         if move not in moves and self.game.listed_form(move) not in moves:
             reason = self.game.refuse_move(seat, move)
             if reason or not prompt.free:
                 raise _Refusal(Code.ILLEGAL_MOVE, reason or "that is not one of the legal moves")
 
-        clock = prompt.clock
-        if clock.deadline != inf:
-            command.took = int((clock.allowed - clock.deadline + now) * 1000)
-        entry = encode_entry((self._at, command))  # before the game can change the move
+        if (elapsed := now - prompt.start.at) >= 0.0:
+            command.took = floor((prompt.allowed - prompt.seconds + elapsed) * 1000.0)
+        entry = encode_entry((at, command))  # before the game can change the move
         del stage.prompts[seat]
-        self._silences[seat] = 0
         self.moves_made += 1
         before = prompt.sealed and self._outward_signs()
         self.game.play(seat, move)
@@ -276,8 +275,9 @@ class Match:
         prompt = self.stage.prompts.get(seat)
         if prompt is None:
             raise _Refusal(Code.NOT_ALLOWED, f"seat {seat} has no prompt to time out")
-        self._silences[seat] += 1
-        if self._has_no_default(seat) or self._silences[seat] == self.rules.patience:
+        since = seat, self.acks[seat]
+        self._silences[since] = self._silences.get(since, 0) + 1
+        if self._has_no_default(seat) or self._silences[since] == self.rules.patience:
             self._leave(seat, "timeout")
         else:
             if self._play_default(seat):
@@ -287,12 +287,12 @@ class Match:
     def _has_no_default(self, seat: int) -> bool:
         """Free text has none, unless the game supplies one."""
         prompt = self.stage.prompts[seat]
-        return prompt.free and self.rules.timeout is _DEFAULT_TIMEOUT and not self._moves(seat, prompt)
+        return prompt.free and self.rules.timeout is _DEFAULT_TIMEOUT and not self.moves(seat, prompt)
 
     def _play_default(self, seat: int) -> bool:
         """Returns whether the default stayed sealed."""
         prompt = self.stage.prompts.pop(seat)
-        self._defaults_and_wakes += 1
+        self._moves_allowed -= 1
         before = prompt.sealed and self._outward_signs()
         self.game.timeout(seat)
         return bool(before) and before == self._outward_signs()
@@ -301,7 +301,7 @@ class Match:
         if self.stage.wait is None:
             raise _Refusal(Code.NOT_ALLOWED, "the game is not waiting")
         self.stage.wait = None
-        self._defaults_and_wakes += 1
+        self._moves_allowed -= 1
         self.game.wake()
 
     def _leave(self, seat: int, reason: Departure) -> None:
@@ -319,24 +319,21 @@ class Match:
         """Whether the seat still has a part in the match, and so something to lose by leaving."""
         return self.result is None and seat not in self.stage.departed and seat not in self.stage.retired
 
-    def _control(self, command: Control, now: float) -> None:
+    def _control(self, command: Control) -> None:
         if not isinstance(command, Extend) and self.paused == isinstance(command, Pause):
             raise _Refusal(Code.NOT_ALLOWED, f"the match is {'already' if self.paused else 'not'} paused")
         if reason := self.game.refuse_control(command):
             raise _Refusal(Code.NOT_ALLOWED, reason)
-        clocks = self.stage.clocks()
         if isinstance(command, Extend):
-            for clock in clocks:
+            for clock in self.stage.clocks():
                 clock.extend(command.seconds)
             self.game.announce({"type": "extended", "seconds": command.seconds})
         elif isinstance(command, Pause):
             self.paused = True
-            for clock in clocks:
-                clock.stop(now)
             self.game.announce({"type": "paused"})
         else:
             self.paused = False
-            self.stage.new_clocks = list(clocks)
+            self.start_clocks(self.stage.start)
             self.game.announce({"type": "resumed"})
 
     # Endings.
@@ -347,7 +344,7 @@ class Match:
         while self.result is None:
             if stage.finished:
                 self._end("played")
-            elif self.moves_made + self._defaults_and_wakes >= self._move_cap:
+            elif self.moves_made >= self._moves_allowed:
                 self._end("move_cap")
             elif stage.departed and (absent := stage.prompts.keys() & stage.departed):
                 if self._has_no_default(min(absent)):
@@ -355,6 +352,7 @@ class Match:
                 else:
                     self._play_default(min(absent))
             elif stage.prompts or stage.wait:
+                self.listed_for = None
                 return
             else:
                 raise ValueError("the game left no prompt or wait open, and did not finish")
@@ -366,8 +364,8 @@ class Match:
             raise ValueError(f"scores() must give one finite number for each seat, not {scores!r}")
         self._close(Result(rank(scores, self.game.tiebreaks(), self.stage.departed), scores, ending))
 
-    def _log_abort(self, reason: str) -> None:
-        self.log.append(encode_entry((self._at, Abort(reason))))
+    def _log_abort(self, reason: str, at: int = 0) -> None:
+        self.log.append(encode_entry((max(at, self.log.latest()), Abort(reason))))
         self._close(aborted(self.setup.seats, reason))
 
     def _close(self, result: Result) -> None:
@@ -378,10 +376,10 @@ class Match:
         self.stage.prompts.clear()
         self.stage.wait = None
 
-    def _fail(self, during: str, error: Exception) -> NoReturn:
+    def fail(self, during: str, error: Exception, at: int = 0) -> NoReturn:
         self.broken = True
         if self.result is None:
-            self._log_abort(FAULT_REASON)
+            self._log_abort(FAULT_REASON, at)
         raise GameFault(f"{self.setup.game} failed in {during}, with seed {self.setup.seed}") from error
 
 

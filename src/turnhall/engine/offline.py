@@ -8,13 +8,14 @@ import msgspec
 from turnhall.engine.bots import Bot, BotSeat, TooLate, random_bot
 from turnhall.engine.commands import Command, Leave, Move
 from turnhall.engine.errors import GameFault
-from turnhall.engine.feed import Feed, news
+from turnhall.engine.feed import Feed
 from turnhall.engine.game import AnyGame, GameType
 from turnhall.engine.match import Match
 from turnhall.engine.options import parse_options
 from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Lists, new_setup, usual_seats
+from turnhall.engine.stage import Start
 from turnhall.engine.updates import NO_EVENTS, Update
 
 GameT = TypeVar("GameT", bound=AnyGame)
@@ -41,15 +42,13 @@ class OfflineMatch(Generic[GameT]):
         seats = usual_seats(rules, parsed) if seats is None else seats
         self.now = 0.0
         self.match = Match(rules, new_setup(rules, parsed, seats, seed, lists or {}))
-        self.match.begin(self.now)
-        self.match.start_clocks(self.match.take_clocks(), self.now)
+        self.match.begin(self.now, Start(self.now))
         self.feeds = {seat: Feed(self.match, seat) for seat in (*range(seats), None)}
 
     @property
     def game(self) -> GameT:
         """The private state, so that a test can set up a position."""
-        for prompt in self.match.stage.prompts.values():
-            prompt.listed_at = -1  # the test may change which moves are legal
+        self.match.listed_for = None  # the test may change which moves are legal
         return cast(GameT, self.match.game)
 
     @property
@@ -73,13 +72,10 @@ class OfflineMatch(Generic[GameT]):
 
     def update(self, seat: int | None) -> Update | None:
         """What the server would send this viewer now, if anything, since this was last called."""
-        feeds = [self.feeds[seat]] if self.match.only_for in (None, seat) else []
-        return next((update for _, update in news(self.match, feeds, self.now)), None)
+        return self.feeds[seat].next(self.now) if self.match.only_for in (None, seat) else None
 
     def apply(self, command: Command) -> None:
-        match, now = self.match, self.now
-        match.apply(command, now)
-        match.start_clocks(match.take_clocks(), now)
+        self.match.apply(command, self.now, Start(self.now))
 
     def move(self, seat: int, move: Any, note: str | None = None) -> None:
         """Answer the seat's open prompt, or raise Refused."""
@@ -130,7 +126,7 @@ class OfflineMatch(Generic[GameT]):
             bot, prompt = seated[seat], prompts[seat]
             if (events := feeds[seat].take_events()) is not NO_EVENTS:
                 bot.observe(_decode(events))
-            seconds = prompt.clock.left(self.now)
+            seconds = prompt.left(self.now)
             turn = bot.question(seat, match.view(seat), match.listed_moves(seat), prompt.kind, seconds)
             try:
                 move, note = bot.answer(turn)

@@ -7,7 +7,7 @@ import msgspec
 
 from turnhall.engine.commands import Move
 from turnhall.engine.errors import GameFault, Refused
-from turnhall.engine.feed import Feed, news
+from turnhall.engine.feed import Feed
 from turnhall.engine.game import GameType
 from turnhall.engine.log import Entry
 from turnhall.engine.match import Match
@@ -79,7 +79,7 @@ def replay_frames(
             earlier, secrets = secrets, match.secrets()
             if match.only_for not in (None, seat) and secrets == earlier:
                 continue
-            for _, update in news(match, [feed], 0, always=secrets != earlier):
+            if update := feed.current(0) if secrets != earlier else feed.next(0):
                 if update.prompt:
                     update.prompt.moves = NO_MOVES  # nobody can answer, and they may be many
                 replay.frames.append(msgspec.Raw(_encode(Frame(at, update, secrets, notes))))

@@ -4,49 +4,54 @@ A game writes here through the methods of Game, and the match reads. Neither ref
 """
 
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from math import inf
-from typing import Any
 
 from msgspec import Raw, Struct
 
 from turnhall.engine.updates import NO_EVENTS
 
 
-class Clock(Struct, eq=False, gc=False):
-    """A countdown. It is made stopped, since it should not run until players can see it."""
+class Start(Struct, eq=False, gc=False):
+    """When clocks begin to run, which should not be before players can see them.
 
+    A driver may fill it in later, and so start the clocks of many matches at once.
+    """
+
+    at: float = inf
+
+
+STOPPED = Start()
+
+
+class Clock(Struct, eq=False, gc=False):
     allowed: float
     seconds: float
-    """What it counts down from when it next starts."""
-    deadline: float = inf
+    """What it counts down from at its start."""
+    start: Start
+
+    @property
+    def deadline(self) -> float:
+        return self.start.at + self.seconds
 
     def left(self, now: float) -> float:
-        return self.seconds if self.deadline == inf else max(self.deadline - now, 0.0)
+        return self.seconds if now <= self.start.at else max(self.deadline - now, 0.0)
 
     def stop(self, now: float) -> None:
-        self.seconds = min(self.left(now), self.seconds)  # a driver may have put the deadline off
-        self.deadline = inf
-
-    def reset(self) -> None:
-        self.seconds = self.allowed
-        self.deadline = inf
+        self.seconds, self.start = self.left(now), STOPPED
 
     def extend(self, seconds: float) -> None:
         self.allowed += seconds
         self.seconds += seconds
-        self.deadline += seconds
 
 
-class Prompt(Struct, eq=False, gc=False):
+class Prompt(Clock, eq=False):
     id: int
-    clock: Clock
     kind: str | None
     free: bool
     sealed: bool
-    moves: Sequence[Any] = ()
-    listed_at: int = -1
-    """The length of the log when `moves` was worked out."""
+    until_wake: bool = False
+    """Its time is a copy of the wait's, and so runs out with it."""
 
 
 class Stage:
@@ -55,10 +60,12 @@ class Stage:
         "departed",
         "events",
         "finished",
-        "new_clocks",
         "private",
         "prompts",
+        "public_from",
         "retired",
+        "shortest",
+        "start",
         "wait",
     )
 
@@ -66,18 +73,23 @@ class Stage:
         self.prompts: dict[int, Prompt] = {}
         self.asked = [0] * seats  # counted for each seat, so that no seat can count another's prompts
         self.wait: Clock | None = None
-        self.new_clocks: list[Clock] = []
+        self.start = STOPPED
+        """Of the clocks that the present command opens."""
+        self.shortest = inf
+        """No clock, the usual prompt's included, has been opened with fewer seconds than this."""
         self.events = bytearray()
         """The JSON of every event so far, each after a comma. A viewer's place in it is an offset."""
         self.private: list[tuple[int, int, Collection[int]]] = []
         """The start, end and audience of each event that is not for everyone."""
+        self.public_from = 0
+        """The end of the last of those."""
         self.departed: tuple[int, ...] = ()
         self.retired: tuple[int, ...] = ()
         self.finished = False
 
     def events_for(self, seat: int | None, start: int) -> Raw:
         """A list of the events from this offset on, less those that the seat may not see."""
-        if self.private and self.private[-1][0] >= start:
+        if start < self.public_from:
             visible = bytearray()
             for hidden, end, audience in self.private[bisect_left(self.private, (start,)) :]:
                 if seat not in audience:
@@ -88,7 +100,5 @@ class Stage:
             visible = self.events[start + 1 :]
         return Raw(b"[%b]" % visible) if visible else NO_EVENTS  # type: ignore[str-format]
 
-    def clocks(self) -> set[Clock]:
-        """Each clock once: prompts may share the wait's."""
-        clocks = {prompt.clock for prompt in self.prompts.values()}
-        return clocks | {self.wait} if self.wait else clocks
+    def clocks(self) -> list[Clock]:
+        return [*self.prompts.values(), self.wait] if self.wait else [*self.prompts.values()]

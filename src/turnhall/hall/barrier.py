@@ -18,6 +18,7 @@ from typing import Any, Protocol
 import msgspec
 from msgspec import Raw
 
+from turnhall.engine.stage import Start
 from turnhall.hall.figures import Figures
 from turnhall.store.records import Changes, JournalEntry, MatchRecord, RoomRecord, Store
 
@@ -32,9 +33,8 @@ JOURNAL_ENTRIES = 50_000
 _COVER: JournalEntry = ("", 0, Raw(b"0"))
 _encode = msgspec.json.Encoder().encode
 
-Release = tuple[Callable[[Any], None], Any]
 Calls = list[Any]
-"""Releases laid end to end. A tuple for each would be a cache miss for each by the time it is called."""
+"""A callback, its argument, the next callback and so on. A tuple for each would be a cache miss for each."""
 
 
 class Owner(Protocol):
@@ -49,6 +49,7 @@ class Barrier:
         self,
         store: Store,
         loop: asyncio.AbstractEventLoop,
+        clock: Callable[[], float],
         owner: Owner,
         journal_length: int,
         figures: Figures,
@@ -58,7 +59,10 @@ class Barrier:
         self.cover = 0
         """How many matches need every reply to wait for a commit. Otherwise a player could ask for
         anything over and over, and tell from one slow answer that somebody had made a secret move."""
+        self.start = Start()
+        """For clocks that are to run once the present group has been released."""
         self._store = store
+        self._clock = clock
         self._loop = loop
         self._owner = owner
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="commit")
@@ -71,7 +75,6 @@ class Barrier:
         self._rooms: dict[str, Callable[[], RoomRecord | None]] = {}
         self._others: Changes | None = None
         self._releases: Calls = []
-        self._lastly: Calls = []
         self._linger: asyncio.TimerHandle | None = None
         self._closed = False
         self._figures = figures
@@ -109,14 +112,13 @@ class Barrier:
         if self._idle:
             self._wake()
 
-    def then_all(self, releases: list[Release], lastly: Release | None = None) -> None:
-        """`lastly` waits for all the group's output, as Python runs slowly between system calls."""
-        for release in releases:
-            self._releases += release
-        if lastly:
-            self._lastly += lastly
+    def then_all(self, releases: Calls) -> None:
+        self._releases += releases
         if self._idle:
             self._wake()
+
+    def then_each(self, callbacks: Iterable[Callable[[Any], None]], argument: Any) -> None:
+        self.then_all([item for callback in callbacks for item in (callback, argument)])
 
     @contextmanager
     def unhurried(self, seconds: float) -> Iterator[None]:
@@ -155,16 +157,20 @@ class Barrier:
             self._linger = None
         if self._journal:
             self._figures.commands.inc(self._entries)
-        releases = self._releases + self._lastly
-        self._releases, self._lastly = [], []
-        if self.cover and releases and not self._journal:
+        if self.cover and self._releases and not self._journal:
             self.journal(_COVER)
+        releases, self._releases = self._releases, []
+        releases += self._start_clocks, self.start
+        self.start = Start()
         if self._journal or self._matches or self._rooms or self._others:
             self._committing_since = self._loop.time()
             self._commit(self._take_changes(), releases)
         else:
             self._idle = True
             _release(releases)
+
+    def _start_clocks(self, start: Start) -> None:
+        start.at = self._clock()
 
     def _take_changes(self) -> Changes:
         self._journal_length += self._entries

@@ -56,7 +56,7 @@ class Hall:
     ) -> None:
         snapshot, peers = store.load(), peers or Peers()
         self.figures = Figures()
-        self._barrier = Barrier(store, loop, self, snapshot.journal_length, self.figures)
+        self._barrier = Barrier(store, loop, clock.now, self, snapshot.journal_length, self.figures)
         self._context = Context(
             policy, self._barrier, loop, clock.now, self.figures, Quotas(policy.rate_limits), peers
         )
@@ -233,13 +233,14 @@ class Hall:
 
     def _seat(self, session: Session, match_id: str) -> tuple[Table, int]:
         player = session.player or _player(session)
-        table = self._lobby.tables.get(match_id)
-        if table is None:
-            raise Refused(Code.STALE_PROMPT, f"match {match_id!r:.40} is over, or never was")
-        seat = table.seats.get(player.id)
-        if seat is None:
-            raise Refused(Code.NOT_ALLOWED, "you have no seat in this match")
-        return table, seat
+        try:
+            table = self._lobby.tables[match_id]
+        except KeyError:
+            raise Refused(Code.STALE_PROMPT, f"match {match_id!r:.40} is over, or never was") from None
+        try:
+            return table, table.seats[player.id]
+        except KeyError:
+            raise Refused(Code.NOT_ALLOWED, "you have no seat in this match") from None
 
     def _hello(self, session: Session, hello: Hello) -> None:
         self._welcome(session, self._identify(session, hello))

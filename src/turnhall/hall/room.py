@@ -160,7 +160,7 @@ class Room:
     def tell_all(self, reply: Reply, but: Player | None = None) -> None:
         text = encode_reply(reply)
         sessions = [player.session for player in self._everyone() if player.session and player is not but]
-        self._context.barrier.then_all([(session.deliver, text) for session in sessions])
+        self._context.barrier.then_each([session.deliver for session in sessions], text)
 
     def announce(self, asker: Asker | None = None, but: Player | None = None) -> None:
         state = self.state()

@@ -16,18 +16,21 @@ from turnhall.engine.errors import GameFault
 from turnhall.engine.feed import Feed, news
 from turnhall.engine.match import Match
 from turnhall.engine.result import Result
-from turnhall.engine.stage import Clock
+from turnhall.engine.stage import Start
 from turnhall.hall.context import Context
 from turnhall.hall.erasure import erase_from_match, without_notes
 from turnhall.hall.players import Deliver, Player
 from turnhall.hall.recovery import record_of
-from turnhall.protocol.replies import Identity, Seating, encode_reply
+from turnhall.protocol.replies import Identity, Seating
 from turnhall.store.records import MatchRecord
 
 log = logging.getLogger(__name__)
 
 DELIVERY_SECONDS = 60
 """How long a paced gateway may take to deliver a prompt before its clock starts anyway."""
+
+_TICK_SECONDS = 0.001
+"""A clock of no length cannot run out before it has started, and must not be polled flat out till then."""
 
 
 class Table:
@@ -72,7 +75,7 @@ class Table:
         self._feeds = [Feed(match, seat) for seat in range(match.setup.seats)]
         self._spectator_feed = Feed(match, None)
         self._seated: dict[Player, Feed] = {}
-        self._connected: list[Feed] = []
+        self._connected: tuple[Feed, ...] = ()
         self._onlookers: tuple[Collection[Player], ...] = ()
         self._paced: tuple[int, ...] = ()
         self._timer: asyncio.TimerHandle | None = None
@@ -88,20 +91,20 @@ class Table:
         self._seated = {
             member: self._feeds[self.seats[member.id]] for member in members if member.id in self.seats
         }
-        self._connected, self._onlookers = [], ([m for m in members if m not in self._seated] or (), watchers)
+        self._connected, self._onlookers = (), ([m for m in members if m not in self._seated] or (), watchers)
 
-    def _connect_feeds(self) -> list[Feed]:
+    def _connect_feeds(self) -> tuple[Feed, ...]:
         """Not before there is news, so that a crowd's arrival costs no more than its size."""
         self._paced = ()
         for player, feed in self._seated.items():
             if player.session:
                 feed.address = player.session.deliver
-                self._connected.append(feed)
+                self._connected += (feed,)
                 if player.session.traits.paced:
                     self._paced += (self.seats[player.id],)
         if spectators := [player.session.deliver for player in chain(*self._onlookers) if player.session]:
             self._spectator_feed.address = partial(_deliver_to_all, spectators)
-            self._connected.append(self._spectator_feed)
+            self._connected += (self._spectator_feed,)
         return self._connected
 
     def begin(self) -> None:
@@ -110,7 +113,7 @@ class Table:
             self._barrier.then(on_deal, self.match.setup)
         now = self._clock()
         try:
-            self.match.begin(now)
+            self.match.begin(now, self._barrier.start)
         except GameFault:
             self._report_fault()
         self._publish(now)
@@ -120,13 +123,14 @@ class Table:
         for feed in self._feeds:
             feed.skip_events()
         show_viewers()
+        self.match.start_clocks(self._barrier.start)
         self._publish(self._clock())
 
     def apply(self, command: Command) -> None:
         """Run one command, or raise Refused."""
         now = self._clock()
         try:
-            entry = self.match.apply(command, now)
+            entry = self.match.apply(command, now, self._barrier.start)
         except GameFault:
             self._report_fault()
         else:
@@ -167,18 +171,16 @@ class Table:
 
     def delivered(self, seat: int, prompt_id: int) -> None:
         prompt = self.match.stage.prompts.get(seat)
-        if prompt and prompt.id == prompt_id and prompt.clock is not self.match.stage.wait:
-            now, clock = self._clock(), prompt.clock
-            if now + clock.seconds < clock.deadline < inf:
-                self.match.start_clocks([clock], now)
-                if clock.deadline < self._timer_at:
-                    self._set_timer(now)
+        if prompt and prompt.id == prompt_id and not prompt.until_wake:
+            now = self._clock()
+            if now < prompt.start.at < inf:
+                prompt.start = Start(now)
 
     def give_time_back(self) -> None:
         """Restart every clock in full, and repeat the open prompts."""
         for clock in self.match.stage.clocks():
-            clock.reset()
-            self.match.stage.new_clocks.append(clock)
+            clock.seconds = clock.allowed
+        self.match.start_clocks(self._barrier.start)
         for player, feed in self._seated.items():
             if feed.seat in self.match.stage.prompts:
                 self.show(player)
@@ -205,21 +207,25 @@ class Table:
         match = self.match
         feeds = self._connected or self._connect_feeds()
         if match.only_for is not None:
-            feeds = [feed for feed in feeds if feed.seat == match.only_for]
+            feeds = self._feeds_of(match.only_for)
         try:
-            releases = news(match, feeds, now, False, encode_reply)
+            releases = news(match, feeds, now)
         except GameFault:
             self._report_fault()
-            releases = news(match, self._connected, now, False, encode_reply)
+            releases = news(match, self._connected, now)
+        self._barrier.then_all(releases)
         if match.result is not None:
-            self._barrier.then_all(releases)
             if self.running:
                 self._report_end(match.result)
                 self._end()
-        elif self._paced:  # its gateway may report a delivery on a later reply of this same group
-            self._barrier.then_all([*releases, (self._start_clocks, match.take_clocks())])
-        else:
-            self._barrier.then_all(releases, (self._start_clocks, match.take_clocks()))
+            return
+        if self._paced:
+            self._await_delivery(now)
+        if now + match.stage.shortest < self._timer_at:
+            self._set_timer(now)
+
+    def _feeds_of(self, seat: int) -> tuple[Feed, ...]:
+        return tuple([feed for feed in self._connected if feed.seat == seat])
 
     def _end(self) -> None:
         self.running = False
@@ -235,24 +241,20 @@ class Table:
         facts = {"game": setup.game, "ending": ending, "seats": setup.seats, "moves": self.match.moves_made}
         log.info("A match of %s has ended: %s", setup.game, ending, extra=facts)
 
-    def _start_clocks(self, clocks: list[Clock]) -> None:
-        now = self._clock()
-        self.match.start_clocks(clocks, now)
+    def _await_delivery(self, now: float) -> None:
         for seat in self._paced:
             prompt = self.match.stage.prompts.get(seat)
-            if prompt and prompt.clock in clocks and prompt.clock is not self.match.stage.wait:
-                prompt.clock.deadline += DELIVERY_SECONDS
-        for clock in clocks:
-            if clock.deadline < self._timer_at:
-                self._set_timer(now)
+            if prompt and prompt.start is self._barrier.start and not prompt.until_wake:
+                prompt.start = Start(now + DELIVERY_SECONDS)
 
     def _set_timer(self, now: float) -> None:
         """The timer only ever moves earlier. One that fires too soon is cheaper than one for each move."""
-        if self._timer:
-            self._timer.cancel()
-        self._timer, self._timer_at = None, self.match.deadline
-        if self._timer_at < inf:
-            self._timer = self._context.loop.call_later(self._timer_at - now, self._on_timer)
+        seconds = self.match.time_left(now) or _TICK_SECONDS
+        if now + seconds < self._timer_at:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = self._context.loop.call_later(seconds, self._on_timer)
+            self._timer_at = now + seconds
 
     def _on_timer(self) -> None:
         """First come the answers that are in by now: one tick to read them, and one to handle them."""

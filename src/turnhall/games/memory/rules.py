@@ -1,6 +1,6 @@
 """A pair scores a point and another turn. A miss is hidden again at once and passes the turn."""
 
-from bisect import insort
+from bisect import bisect_left, insort
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -90,12 +90,12 @@ class Memory(Game[MemoryOptions, int]):
         if first is None:
             self.first = move
             self.board[move] = value
-            self.face_down.remove(move)
+            del self.face_down[bisect_left(self.face_down, move)]
             self.ask(seat)
         elif self.values[first] == value:
             self.first = None
             self.board[first] = self.board[move] = REMOVED
-            self.face_down.remove(move)
+            del self.face_down[bisect_left(self.face_down, move)]
             self.points[seat] += 1
             self.announce(Matched(seat, (first, move)))
             if self.face_down:

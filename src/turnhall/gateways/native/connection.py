@@ -3,19 +3,20 @@
 from picows import WSCloseCode
 
 from turnhall import limits
-from turnhall.gateways.native.parsing import Malformed, malformed, parse
+from turnhall.gateways.native.parsing import Malformed, Parsed, malformed, parse
 from turnhall.gateways.websocket import Sockets, TextSocket
 from turnhall.hall.door import Ticket
 from turnhall.hall.hall import Hall
-from turnhall.protocol.requests import Hello
+from turnhall.protocol.requests import Hello, Move
 
 
 class NativeConnection(TextSocket):
-    __slots__ = ("_batch", "_batch_bytes", "_hall", "_session")
+    __slots__ = ("_batch", "_batch_bytes", "_batched", "_hall", "_session")
 
     def __init__(self, hall: Hall, sockets: Sockets, ticket: Ticket) -> None:
         super().__init__(sockets, ticket)
         self._hall = hall
+        self._batched = False
         self._batch_bytes = 0
 
     def on_opened(self) -> None:
@@ -23,15 +24,18 @@ class NativeConnection(TextSocket):
         self.expect_hello(lambda: self._session.player is not None)
 
     def on_text(self, text: bytes) -> None:
-        if self._session.deliver is self.send:
-            self._handle(text)
-        else:
+        parsed = parse(text)
+        if self._batched:
             with self._hall.in_bulk(self._session):
-                self._handle(text)
+                self._handle(parsed)
+        elif type(parsed) is Move:
+            self._hall.handle(self._session, parsed)
+        else:
+            self._handle(parsed)
 
-    def _handle(self, text: bytes) -> None:
+    def _handle(self, parsed: Parsed | list[Parsed]) -> None:
         session = self._session
-        for request in parse(text):
+        for request in parsed if isinstance(parsed, list) else [parsed]:
             if type(request) is Malformed:
                 self._hall.refuse(session, *request)
             elif type(request) is Hello and session.player is None:
@@ -40,6 +44,7 @@ class NativeConnection(TextSocket):
                 self._hall.handle(session, request)
 
     def _greet(self, hello: Hello) -> None:
+        self._batched = hello.batch
         self._session.deliver = self._send_in_batch if hello.batch else self.send
         self._hall.handle(self._session, hello)
         if self._session.player:

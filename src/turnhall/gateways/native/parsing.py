@@ -1,6 +1,5 @@
 """From the text of a frame to requests. Whatever is wrong with it becomes one refusal that says so."""
 
-from collections.abc import Sequence
 from typing import NamedTuple, final, get_args
 
 import msgspec
@@ -17,6 +16,9 @@ class Malformed(NamedTuple):
     ref: Ref = None
 
 
+Parsed = Request | Malformed
+
+
 class _WithRef(msgspec.Struct):
     ref: Ref = None
 
@@ -30,30 +32,31 @@ _SHORTEST_DEEP_MOVE = len('{"type":"move","match":"","prompt":0,"move":}' + "[]"
 _TYPES = ", ".join(request.__struct_config__.tag for request in get_args(NativeRequest))
 
 
-def parse(text: bytes) -> Sequence[Request | Malformed]:
+def parse(text: bytes) -> Parsed | list[Parsed]:
+    """A batch gives a list."""
     try:
-        parsed: Request | list[Request] = _decode_any(text)
+        parsed: Request | list[Parsed] = _decode_any(text)
     except _UNREADABLE:
         return _parse_singly(text)
-    if type(parsed) is Move and len(text) < _SHORTEST_DEEP_MOVE:
-        return (parsed,)
+    if len(text) < _SHORTEST_DEEP_MOVE and type(parsed) is Move:
+        return parsed
     if not isinstance(parsed, list):
-        return _parse_singly(text) if is_too_deep(text) else (parsed,)
+        return _parse_singly(text) if is_too_deep(text) else parsed
     if is_too_deep(text, siblings=len(parsed), wrapping=1):
         return _parse_singly(text)
-    return parsed if len(parsed) <= limits.BATCH_REQUESTS else [_TOO_MANY]
+    return parsed if len(parsed) <= limits.BATCH_REQUESTS else _TOO_MANY
 
 
-def _parse_singly(text: bytes) -> list[Request | Malformed]:
+def _parse_singly(text: bytes) -> Parsed | list[Parsed]:
     """One bad request in a batch does not spoil the others."""
     try:
         items = _decode_items(text)
     except _UNREADABLE:
-        items = [msgspec.Raw(text)]
-    return [_parse_one(item) for item in items] if len(items) <= limits.BATCH_REQUESTS else [_TOO_MANY]
+        return _parse_one(msgspec.Raw(text))
+    return [_parse_one(item) for item in items] if len(items) <= limits.BATCH_REQUESTS else _TOO_MANY
 
 
-def _parse_one(text: msgspec.Raw) -> Request | Malformed:
+def _parse_one(text: msgspec.Raw) -> Parsed:
     if is_too_deep(bytes(text)):
         return malformed(f"the message is {TOO_DEEP}", _ref_of(text))
     try:

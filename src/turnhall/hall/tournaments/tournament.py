@@ -152,4 +152,4 @@ class Tournament:
 
     def _tell(self, sessions: list[Session], reply: Reply) -> None:
         text = encode_reply(reply)
-        self._context.barrier.then_all([(session.deliver, text) for session in sessions])
+        self._context.barrier.then_each([session.deliver for session in sessions], text)
