@@ -79,7 +79,7 @@ class BotSeat:
         seconds = max(prompt.ms / 1000 - waited, 0.0)
         return self.question(update.seat, update.view, prompt.moves, prompt.kind, seconds)
 
-    def question(self, seat: int, view: Raw, moves: Raw, kind: str | None, seconds: float) -> Turn:
+    def question(self, seat: int, view: bytes | Raw, moves: Raw, kind: str | None, seconds: float) -> Turn:
         events, self._unread = self._unread, []
         legal = _decode(moves) if moves else []
         return Turn(

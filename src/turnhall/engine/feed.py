@@ -1,7 +1,7 @@
 """Viewers' streams of updates. Play, reconnecting, watching, gateways and bots all read one."""
 
 from collections.abc import Collection
-from math import floor
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -10,11 +10,12 @@ from msgspec import Raw
 from turnhall.engine.match import Match
 from turnhall.engine.result import Result
 from turnhall.engine.stage import Prompt
-from turnhall.engine.updates import NO_EVENTS, NO_MOVES, Countdown, OpenPrompt, Update
+from turnhall.engine.updates import NO_EVENTS, Countdown, Update
 
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Update).decode
-_NO_VIEW = Raw(b"null")
+_decode_list = msgspec.json.Decoder(list[Any]).decode
+_OPENING = b'{"type":"update","match":'
 
 
 class Feed:
@@ -28,18 +29,18 @@ class Feed:
         self.address: Any = None
         """Where the driver wants this viewer's updates to go."""
         self.read = 0
-        self.view = _NO_VIEW
+        self.view = b"null"
         self.prompt: Prompt | None = None
         self.result: Result | None = None
 
     def skip_events(self) -> None:
         self.read = len(self.match.stage.events)
 
-    def take_events(self) -> Raw:
+    def take_events(self) -> list[Any]:
         """For a viewer who needs no other part of an update just now."""
         stage = self.match.stage
         start, self.read = self.read, len(stage.events)
-        return NO_EVENTS if start == self.read else stage.events_for(self.seat, start)
+        return [] if start == self.read else _decode_list(b"[" + stage.events_for(self.seat, start) + b"]")
 
     def next(self, now: float) -> Update | None:
         """An update, if anything that this viewer may see has changed."""
@@ -59,50 +60,54 @@ class Feed:
 
 
 def news(match: Match, feeds: Collection[Feed], now: float, always: bool = False) -> list[Any]:
-    """An address, its encoded update, the next address and so on, for each viewer with something new to see.
+    """An address, the JSON of its Update, the next address and so on, for each viewer who has news.
 
-    This runs after every move, so whatever viewers have in common is worked out once.
+    This runs after every move. So what viewers have in common is worked out once, and the pieces are
+    joined as they are, which costs less than encoding an Update around them.
     """
     if match.broken:
         return _last_news(match, feeds, always)
     stage = match.stage
     result = match.result
-    wait = None if stage.wait is None else Countdown(round(stage.wait.left(now) * 1000.0))
+    closing = _closing(match, now) if result or stage.wait or match.paused else b"}"
     read = written = len(stage.events)
-    events = NO_EVENTS
-    view = None
+    view = b""
+    events: bytes | bytearray = b""
     updates: list[Any] = []
     for feed in feeds:
         seat = feed.seat
-        if view is None or not match.one_view:
+        if not (view and match.one_view):
             view = match.view(seat)
         if feed.read != read or read < stage.public_from:
             read = feed.read
             events = stage.events_for(seat, read)
         feed.read = written
         prompt = stage.prompts.get(seat)  # type: ignore[arg-type]
-        if (
-            events is NO_EVENTS
-            and not always
-            and (prompt, result, view) == (feed.prompt, feed.result, feed.view)
-        ):
+        if not (events or always) and (prompt, result, view) == (feed.prompt, feed.result, feed.view):
             continue
         feed.view = view
         feed.prompt = prompt
         feed.result = result
-        try:
-            ack = asked = None
-            if seat is not None:
-                ack = match.acks[seat]
-                if prompt is not None:
-                    moves: Any = match.moves(seat, prompt) or NO_MOVES  # a list, as it is encoded at once
-                    ms = floor(prompt.left(now) * 1000.0 + 0.5)
-                    asked = OpenPrompt(prompt.id, ms, moves, prompt.kind, prompt.free)
-            update = Update(match.id, view, events, seat, asked, ack, result, wait, match.paused)
-            updates += feed.address, _encode(update)
-        except Exception as error:
-            match.fail("moves", error)
+        own = b""
+        if seat is not None:
+            own = _seat_and_ack(seat, match.acks[seat])
+            if prompt is not None:
+                own += b',"prompt":' + match.shown_prompt(seat, prompt, now)
+        pieces = _OPENING, match.quoted_id, b',"view":', view, b',"events":[', events, b"]", own, closing
+        updates += feed.address, b"".join(pieces)
     return updates
+
+
+@lru_cache(maxsize=1024)
+def _seat_and_ack(seat: int, ack: int | None) -> bytes:
+    return b',"seat":%d' % seat if ack is None else b',"seat":%d,"ack":%d' % (seat, ack)
+
+
+def _closing(match: Match, now: float) -> bytes:
+    wait = match.stage.wait
+    countdown = None if wait is None else Countdown(round(wait.left(now) * 1000))
+    fields = {"result": match.result, "wait": countdown, "paused": match.paused}
+    return b"," + _encode({name: value for name, value in fields.items() if value})[1:]
 
 
 def _last_news(match: Match, feeds: Collection[Feed], always: bool) -> list[Any]:
@@ -112,8 +117,6 @@ def _last_news(match: Match, feeds: Collection[Feed], always: bool) -> list[Any]
         if always or feed.result is None:
             feed.result = match.result
             ack = None if feed.seat is None else match.acks[feed.seat]
-            updates += (
-                feed.address,
-                _encode(Update(match.id, feed.view, NO_EVENTS, feed.seat, None, ack, match.result)),
-            )
+            update = Update(match.id, Raw(feed.view), NO_EVENTS, feed.seat, None, ack, match.result)
+            updates += feed.address, _encode(update)
     return updates

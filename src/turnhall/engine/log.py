@@ -18,22 +18,22 @@ read_log = msgspec.json.Decoder(list[Entry]).decode
 
 
 class Log:
-    __slots__ = ("_text", "length")
+    __slots__ = ("length", "text")
 
     def __init__(self) -> None:
-        self._text = bytearray()  # each entry follows a comma
+        self.text = bytearray()  # each entry follows a comma
         self.length = 0
 
     def append(self, entry: bytes) -> None:
-        self._text += b"," + entry
+        self.text += b"," + entry
         self.length += 1
 
     def rewrite(self, entries: list[Entry]) -> None:
         """For a change that no rule reads, such as to a note."""
-        self._text = bytearray(b"".join(b"," + encode_entry(entry) for entry in entries))
+        self.text = bytearray(b"".join(b"," + encode_entry(entry) for entry in entries))
 
     def stored(self) -> msgspec.Raw:
-        return msgspec.Raw(b"[" + self._text[1:] + b"]")
+        return msgspec.Raw(b"[" + self.text[1:] + b"]")
 
     def entries(self) -> list[Entry]:
         return read_log(self.stored())

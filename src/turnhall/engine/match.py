@@ -6,6 +6,7 @@
 - Until it ends, a match has a prompt or a wait open, so some command always comes due.
 """
 
+import gc
 from collections.abc import Iterable, Sequence
 from math import floor, inf
 from typing import Any, NoReturn
@@ -34,7 +35,7 @@ from turnhall.engine.result import Ending, Result, rank
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
 from turnhall.engine.stage import STOPPED, Prompt, Stage, Start
-from turnhall.engine.updates import NO_MOVES
+from turnhall.engine.updates import NO_MOVES, OpenPrompt
 
 _encode = msgspec.json.Encoder().encode
 
@@ -59,6 +60,7 @@ class Match:
         "one_view",
         "only_for",
         "paused",
+        "quoted_id",
         "result",
         "rules",
         "setup",
@@ -69,6 +71,7 @@ class Match:
 
     def __init__(self, rules: GameType, setup: Setup, match_id: str = "offline") -> None:
         self.id = match_id
+        self.quoted_id = _encode(match_id)
         self.rules = rules
         self.setup = setup
         self.stage = Stage(setup.seats)
@@ -106,7 +109,7 @@ class Match:
             self._moves_allowed = self.game.move_cap()
             self._settle()
         except Exception as error:
-            self.fail("setup", error)
+            self._fail("setup", error)
 
     def replay(self, log: Iterable[Entry], now: float = 0.0) -> None:
         """Begin, and apply a stored log. Every clock is left stopped, with its whole time."""
@@ -116,7 +119,7 @@ class Match:
                 self._began = now - (at + 0.5) / 1000
                 self.apply(command, now)
         except Refused as refusal:
-            self.fail("a replay", refusal)
+            self._fail("a replay", refusal)
 
     def keep_unplayable(self, log: Iterable[Entry], result: Result | None, reason: str) -> None:
         """Hold a log that these rules cannot play, with its result or else as aborted. It has no view."""
@@ -144,9 +147,18 @@ class Match:
             raise Refused(*refusal.args) from None
         except Exception as error:
             self.failed_command = command
-            self.fail(type(command).__name__.lower(), error, at)
+            self._fail(type(command).__name__.lower(), error, at)
         self.log.append(entry)
         return entry
+
+    def working_set(self) -> list[object]:
+        """The lasting objects that nearly every move touches."""
+        if self.broken:
+            return []
+        game, stage = self.game, self.stage
+        own = self.acks, self.log, self.log.text, self.quoted_id, self._began, self._moves_allowed
+        state = [part for part in gc.get_referents(game) if type(part) in (list, dict, set, bytearray)]
+        return [self, *own, stage, stage.asked, stage.events, stage.prompts, game, game.options, *state]
 
     # Time.
 
@@ -175,29 +187,37 @@ class Match:
 
     # What may be shown.
 
-    def view(self, seat: int | None) -> Raw:
+    def view(self, seat: int | None) -> bytes:
         """The one way from state to a viewer, as JSON."""
         try:
-            return Raw(_encode(self.game.view(None if self.one_view else seat)))
+            return _encode(self.game.view(None if self.one_view else seat))
         except Exception as error:
-            self.fail("view", error)
+            self._fail("view", error)
 
     def secrets(self) -> Raw:
         try:
             return Raw(_encode(self.game.secrets()))
         except Exception as error:
-            self.fail("secrets", error)
+            self._fail("secrets", error)
 
     def listed_moves(self, seat: int) -> Raw:
         """The moves of the seat's open prompt as JSON, or NO_MOVES for free text."""
         try:
-            moves = self.moves(seat, self.stage.prompts[seat])
+            moves = self._moves(seat, self.stage.prompts[seat])
             return Raw(_encode(moves)) if moves else NO_MOVES
         except Exception as error:
-            self.fail("moves", error)
+            self._fail("moves", error)
 
-    def moves(self, seat: int, prompt: Prompt) -> Sequence[Any]:
-        """The caller must `fail` the match if this raises."""
+    def shown_prompt(self, seat: int, prompt: Prompt, now: float) -> bytes:
+        """The JSON of an OpenPrompt."""
+        try:
+            moves: Any = self._moves(seat, prompt) or NO_MOVES  # no Raw is needed, as it is encoded at once
+            ms = floor(prompt.left(now) * 1000.0 + 0.5)
+            return _encode(OpenPrompt(prompt.id, ms, moves, prompt.kind, prompt.free))
+        except Exception as error:
+            self._fail("moves", error)
+
+    def _moves(self, seat: int, prompt: Prompt) -> Sequence[Any]:
         moves = self.game.moves(seat)
         if type(moves) is not list:
             moves = list(moves)
@@ -241,7 +261,7 @@ class Match:
                 move = command.move = msgspec.convert(move, self._move_type)
             except msgspec.ValidationError as error:
                 raise _Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error!s:.200}") from None
-        moves = self._listed if prompt is self.listed_for else self.moves(seat, prompt)
+        moves = self._listed if prompt is self.listed_for else self._moves(seat, prompt)
         if move not in moves and self.game.listed_form(move) not in moves:
             reason = self.game.refuse_move(seat, move)
             if reason or not prompt.free:
@@ -287,7 +307,7 @@ class Match:
     def _has_no_default(self, seat: int) -> bool:
         """Free text has none, unless the game supplies one."""
         prompt = self.stage.prompts[seat]
-        return prompt.free and self.rules.timeout is _DEFAULT_TIMEOUT and not self.moves(seat, prompt)
+        return prompt.free and self.rules.timeout is _DEFAULT_TIMEOUT and not self._moves(seat, prompt)
 
     def _play_default(self, seat: int) -> bool:
         """Returns whether the default stayed sealed."""
@@ -376,7 +396,7 @@ class Match:
         self.stage.prompts.clear()
         self.stage.wait = None
 
-    def fail(self, during: str, error: Exception, at: int = 0) -> NoReturn:
+    def _fail(self, during: str, error: Exception, at: int = 0) -> NoReturn:
         self.broken = True
         if self.result is None:
             self._log_abort(FAULT_REASON, at)

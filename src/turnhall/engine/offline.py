@@ -16,7 +16,7 @@ from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Lists, new_setup, usual_seats
 from turnhall.engine.stage import Start
-from turnhall.engine.updates import NO_EVENTS, Update
+from turnhall.engine.updates import Update
 
 GameT = TypeVar("GameT", bound=AnyGame)
 
@@ -124,8 +124,8 @@ class OfflineMatch(Generic[GameT]):
                 self.tick()
                 continue
             bot, prompt = seated[seat], prompts[seat]
-            if (events := feeds[seat].take_events()) is not NO_EVENTS:
-                bot.observe(_decode(events))
+            if events := feeds[seat].take_events():
+                bot.observe(events)
             seconds = prompt.left(self.now)
             turn = bot.question(seat, match.view(seat), match.listed_moves(seat), prompt.kind, seconds)
             try:

@@ -7,9 +7,7 @@ from bisect import bisect_left
 from collections.abc import Collection
 from math import inf
 
-from msgspec import Raw, Struct
-
-from turnhall.engine.updates import NO_EVENTS
+from msgspec import Struct
 
 
 class Start(Struct, eq=False, gc=False):
@@ -87,18 +85,16 @@ class Stage:
         self.retired: tuple[int, ...] = ()
         self.finished = False
 
-    def events_for(self, seat: int | None, start: int) -> Raw:
-        """A list of the events from this offset on, less those that the seat may not see."""
-        if start < self.public_from:
-            visible = bytearray()
-            for hidden, end, audience in self.private[bisect_left(self.private, (start,)) :]:
-                if seat not in audience:
-                    visible += self.events[start:hidden]
-                    start = end
-            visible = (visible + self.events[start:])[1:]
-        else:
-            visible = self.events[start + 1 :]
-        return Raw(b"[%b]" % visible) if visible else NO_EVENTS  # type: ignore[str-format]
+    def events_for(self, seat: int | None, start: int) -> bytearray:
+        """The events from this offset on, less those that the seat may not see, with commas between."""
+        if start >= self.public_from:
+            return self.events[start + 1 :]
+        visible = bytearray()
+        for hidden, end, audience in self.private[bisect_left(self.private, (start,)) :]:
+            if seat not in audience:
+                visible += self.events[start:hidden]
+                start = end
+        return (visible + self.events[start:])[1:]
 
     def clocks(self) -> list[Clock]:
         return [*self.prompts.values(), self.wait] if self.wait else [*self.prompts.values()]

@@ -15,12 +15,11 @@ from contextlib import contextmanager
 from math import inf
 from typing import Any, Protocol
 
-import msgspec
 from msgspec import Raw
 
 from turnhall.engine.stage import Start
 from turnhall.hall.figures import Figures
-from turnhall.store.records import Changes, JournalEntry, MatchRecord, RoomRecord, Store
+from turnhall.store.records import Changes, MatchRecord, RoomRecord, Store
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +29,7 @@ STALL_SECONDS = 0.1
 JOURNAL_ENTRIES = 50_000
 """The journal is trimmed at this length, or later if trimming has more than that to rewrite."""
 
-_COVER: JournalEntry = ("", 0, Raw(b"0"))
-_encode = msgspec.json.Encoder().encode
+_COVER = b'""', 0, b"0"
 
 Calls = list[Any]
 """A callback, its argument, the next callback and so on. A tuple for each would be a cache miss for each."""
@@ -69,8 +67,7 @@ class Barrier:
         self._journal_length = journal_length
         self._trim_at = JOURNAL_ENTRIES
         self._idle = True  # no group is being committed, and none is about to be
-        self._journal = bytearray()  # each entry follows a comma; objects would be cold by the commit
-        self._entries = 0
+        self._journal: list[bytes | int] = []  # the parts of all entries, to be formatted in one go
         self._matches: dict[str, MatchRecord] = {}
         self._rooms: dict[str, Callable[[], RoomRecord | None]] = {}
         self._others: Changes | None = None
@@ -80,9 +77,9 @@ class Barrier:
         self._figures = figures
         self._committing_since = inf
 
-    def journal(self, entry: JournalEntry) -> None:
-        self._journal += b"," + _encode(entry)
-        self._entries += 1
+    def journal(self, quoted_id: bytes, position: int, entry: bytes) -> None:
+        """The parts of a JournalEntry, as JSON."""
+        self._journal += quoted_id, position, entry
         if self._idle:
             self._wake()
 
@@ -156,9 +153,9 @@ class Barrier:
             self._linger.cancel()
             self._linger = None
         if self._journal:
-            self._figures.commands.inc(self._entries)
+            self._figures.commands.inc(len(self._journal) // 3)
         if self.cover and self._releases and not self._journal:
-            self.journal(_COVER)
+            self.journal(*_COVER)
         releases, self._releases = self._releases, []
         releases += self._start_clocks, self.start
         self.start = Start()
@@ -173,7 +170,8 @@ class Barrier:
         start.at = self._clock()
 
     def _take_changes(self) -> Changes:
-        self._journal_length += self._entries
+        entries = len(self._journal) // 3
+        self._journal_length += entries
         trim = self._journal_length >= self._trim_at
         if trim:
             unsaved = list(self._owner.unsaved_matches())
@@ -181,11 +179,11 @@ class Barrier:
             self._journal_length = 0
             self._trim_at = max(JOURNAL_ENTRIES, sum(len(record.log) for record in unsaved) // 8)
         changes = self._others or Changes()
-        changes.journal = [Raw(self._journal[1:])] if self._journal else []
+        template = b",".join([b"[%b,%d,%b]"] * entries)
+        changes.journal = [Raw(template % tuple(self._journal))] if entries else []
         changes.matches, changes.trim_journal = [*self._matches.values()], trim
         changes.rooms = {code: record() for code, record in self._rooms.items()}
-        self._journal, self._entries = bytearray(), 0
-        self._matches, self._rooms, self._others = {}, {}, None
+        self._journal, self._matches, self._rooms, self._others = [], {}, {}, None
         return changes
 
     def _commit(self, changes: Changes, releases: Calls) -> None:
