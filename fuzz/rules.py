@@ -95,13 +95,13 @@ def _moves(data):
         request = parse(b'{"type":"move","match":"","prompt":0,"move":%b}' % line)
         if (seat := _awaited_seat(offline)) is None or isinstance(request, Malformed):
             continue
-        before = offline.match.log.length, offline.view(seat), offline.match.secrets()
+        before = len(offline.match.log), offline.view(seat), offline.match.secrets()
         try:
             offline.move(seat, request.move)
         except Refused as refusal:
             if refusal.code is not Code.ILLEGAL_MOVE or len(refusal.message.encode()) > 1_000:
                 raise
-            assert before == (offline.match.log.length, offline.view(seat), offline.match.secrets())
+            assert before == (len(offline.match.log), offline.view(seat), offline.match.secrets())
     _check_it_replays(offline)
     return offline.match.moves_made > 0
 

@@ -280,6 +280,6 @@ class _Trial:
             match.result,
             match.log.stored(),
             match.stage.events,
-            match.stage.private,
+            match.stage.audiences,
             [match.view(seat) for seat in self.table.feeds],
         )

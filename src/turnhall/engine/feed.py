@@ -40,7 +40,7 @@ class Feed:
         """For a viewer who needs no other part of an update just now."""
         stage = self.match.stage
         start, self.read = self.read, len(stage.events)
-        return [] if start == self.read else _decode_list(b"[" + stage.events_for(self.seat, start) + b"]")
+        return [] if start == self.read else _decode_list(b"[%b]" % stage.events_for(self.seat, start))
 
     def next(self, now: float) -> Update | None:
         """An update, if anything that this viewer may see has changed."""
@@ -71,8 +71,7 @@ def news(match: Match, feeds: Collection[Feed], now: float, always: bool = False
     result = match.result
     closing = _closing(match, now) if result or stage.wait or match.paused else b"}"
     read = written = len(stage.events)
-    view = b""
-    events: bytes | bytearray = b""
+    view = events = b""
     updates: list[Any] = []
     for feed in feeds:
         seat = feed.seat

@@ -210,16 +210,14 @@ class Game(ABC, Generic[OptionsT, MoveT]):
 
     def announce(self, event: Event | Mapping[str, Any]) -> None:
         """Send an event to every seat and to spectators."""
-        events = self._stage.events
-        events += b"," + _encode(event)
+        self._stage.events.append(_encode(event))
 
     def tell(self, seats: int | Iterable[int], event: Event | Mapping[str, Any]) -> None:
         """Send an event to these seats alone."""
-        stage, start = self._stage, len(self._stage.events)
-        audience = (seats,) if isinstance(seats, int) else tuple(seats)
+        stage, audience = self._stage, (seats,) if isinstance(seats, int) else tuple(seats)
         self.announce(event)
         stage.public_from = len(stage.events)
-        stage.private.append((start, stage.public_from, audience))
+        stage.audiences[stage.public_from - 1] = audience
 
     def retire(self, seat: int) -> None:
         """The seat has played its whole part, so its player may go without losing rank."""

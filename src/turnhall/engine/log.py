@@ -1,7 +1,6 @@
 """A match's commands, in order, each with its time in milliseconds since the match began.
 
-They are kept as the JSON that is stored, in one buffer: an object for each command would scatter a
-busy server's memory, and be encoded twice.
+Each is kept as the JSON that is stored, so that it is encoded once.
 """
 
 from collections.abc import Mapping
@@ -17,23 +16,15 @@ encode_entry = msgspec.json.Encoder().encode
 read_log = msgspec.json.Decoder(list[Entry]).decode
 
 
-class Log:
-    __slots__ = ("length", "text")
-
-    def __init__(self) -> None:
-        self.text = bytearray()  # each entry follows a comma
-        self.length = 0
-
-    def append(self, entry: bytes) -> None:
-        self.text += b"," + entry
-        self.length += 1
+class Log(list[bytes]):
+    __slots__ = ()
 
     def rewrite(self, entries: list[Entry]) -> None:
         """For a change that no rule reads, such as to a note."""
-        self.text = bytearray(b"".join(b"," + encode_entry(entry) for entry in entries))
+        self[:] = map(encode_entry, entries)
 
     def stored(self) -> msgspec.Raw:
-        return msgspec.Raw(b"[" + self.text[1:] + b"]")
+        return msgspec.Raw(b"[%b]" % b",".join(self))
 
     def entries(self) -> list[Entry]:
         return read_log(self.stored())

@@ -156,7 +156,7 @@ class Match:
         if self.broken:
             return []
         game, stage = self.game, self.stage
-        own = self.acks, self.log, self.log.text, self.quoted_id, self._began, self._moves_allowed
+        own = self.acks, self.log, self.quoted_id, self._began, self._moves_allowed
         state = [part for part in gc.get_referents(game) if type(part) in (list, dict, set, bytearray)]
         return [self, *own, stage, stage.asked, stage.events, stage.prompts, game, game.options, *state]
 

@@ -3,8 +3,7 @@
 A game writes here through the methods of Game, and the match reads. Neither refers to the other.
 """
 
-from bisect import bisect_left
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from math import inf
 
 from msgspec import Struct
@@ -55,10 +54,10 @@ class Prompt(Clock, eq=False):
 class Stage:
     __slots__ = (
         "asked",
+        "audiences",
         "departed",
         "events",
         "finished",
-        "private",
         "prompts",
         "public_from",
         "retired",
@@ -75,26 +74,26 @@ class Stage:
         """Of the clocks that the present command opens."""
         self.shortest = inf
         """No clock, the usual prompt's included, has been opened with fewer seconds than this."""
-        self.events = bytearray()
-        """The JSON of every event so far, each after a comma. A viewer's place in it is an offset."""
-        self.private: list[tuple[int, int, Collection[int]]] = []
-        """The start, end and audience of each event that is not for everyone."""
+        self.events: list[bytes] = []
+        """The JSON of every event so far."""
+        self.audiences: dict[int, Collection[int]] = {}
+        """Of those that are not for everyone, by position."""
         self.public_from = 0
-        """The end of the last of those."""
+        """The position after the last of those."""
         self.departed: tuple[int, ...] = ()
         self.retired: tuple[int, ...] = ()
         self.finished = False
 
-    def events_for(self, seat: int | None, start: int) -> bytearray:
-        """The events from this offset on, less those that the seat may not see, with commas between."""
+    def events_for(self, seat: int | None, start: int) -> bytes:
+        """The events from this position on, less those that the seat may not see, with commas between."""
         if start >= self.public_from:
-            return self.events[start + 1 :]
-        visible = bytearray()
-        for hidden, end, audience in self.private[bisect_left(self.private, (start,)) :]:
-            if seat not in audience:
-                visible += self.events[start:hidden]
-                start = end
-        return (visible + self.events[start:])[1:]
+            return b",".join(self.events[start:])
+        return b",".join(self._visible(seat, start))
+
+    def _visible(self, seat: int | None, start: int) -> Iterator[bytes]:
+        for position in range(start, len(self.events)):
+            if seat in self.audiences.get(position, (seat,)):
+                yield self.events[position]
 
     def clocks(self) -> list[Clock]:
         return [*self.prompts.values(), self.wait] if self.wait else [*self.prompts.values()]

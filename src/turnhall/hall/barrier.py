@@ -66,7 +66,8 @@ class Barrier:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="commit")
         self._journal_length = journal_length
         self._trim_at = JOURNAL_ENTRIES
-        self._idle = True  # no group is being committed, and none is about to be
+        self._busy = False  # a group is being committed, or is about to be
+        self._patient = True  # nothing in the present group has asked for it to close
         self._journal: list[bytes | int] = []  # the parts of all entries, to be formatted in one go
         self._matches: dict[str, MatchRecord] = {}
         self._rooms: dict[str, Callable[[], RoomRecord | None]] = {}
@@ -80,7 +81,7 @@ class Barrier:
     def journal(self, quoted_id: bytes, position: int, entry: bytes) -> None:
         """The parts of a JournalEntry, as JSON."""
         self._journal += quoted_id, position, entry
-        if self._idle:
+        if self._patient:
             self._wake()
 
     def save_match(self, record: MatchRecord) -> None:
@@ -106,12 +107,12 @@ class Barrier:
     def then(self, callback: Callable[[Any], None], argument: Any) -> None:
         """Call this once everything so far is on disk."""
         self._releases += callback, argument
-        if self._idle:
+        if self._patient:
             self._wake()
 
     def then_all(self, releases: Calls) -> None:
         self._releases += releases
-        if self._idle:
+        if self._patient:
             self._wake()
 
     def then_each(self, callbacks: Iterable[Callable[[Any], None]], argument: Any) -> None:
@@ -120,14 +121,14 @@ class Barrier:
     @contextmanager
     def unhurried(self, seconds: float) -> Iterator[None]:
         """What is added within may wait so long for company. Anything else closes the group at once."""
-        if not self._idle or self.cover:  # an early answer would tell of somebody's secret move
+        if not self._patient or self.cover:  # an early answer would tell of somebody's secret move
             yield
             return
-        self._idle = False
+        self._patient = False
         try:
             yield
         finally:
-            self._idle = True
+            self._patient = True
             self._linger = self._linger or self._loop.call_later(seconds, self._wake)
 
     async def passed(self) -> None:
@@ -144,9 +145,17 @@ class Barrier:
         self._thread.shutdown()
 
     def _wake(self) -> None:
-        if self._idle:
-            self._idle = False
-            self._loop.call_soon(self._close_group)
+        if self._patient:
+            self._patient = False
+            if not self._busy:
+                self._busy = True
+                self._loop.call_soon(self._close_group)
+
+    def _go_on(self) -> None:
+        if self._patient:
+            self._busy = False
+        else:
+            self._close_group()
 
     def _close_group(self) -> None:
         if self._linger:
@@ -158,12 +167,12 @@ class Barrier:
             self.journal(*_COVER)
         releases, self._releases = self._releases, []
         releases += self._start_clocks, self.start
-        self.start = Start()
+        self.start, self._patient = Start(), True
         if self._journal or self._matches or self._rooms or self._others:
             self._committing_since = self._loop.time()
             self._commit(self._take_changes(), releases)
         else:
-            self._idle = True
+            self._busy = False
             _release(releases)
 
     def _start_clocks(self, start: Start) -> None:
@@ -203,7 +212,7 @@ class Barrier:
                 self._owner.store_recovered()
             # One tick to read the requests that this release has prompted and one to handle them: they
             # then join the group that has gathered, which halves the commits.
-            self._loop.call_soon(self._loop.call_soon, self._loop.call_soon, self._close_group)
+            self._loop.call_soon(self._loop.call_soon, self._loop.call_soon, self._go_on)
 
         if not self._closed:
             self._loop.run_in_executor(self._thread, self._store.commit, changes).add_done_callback(done)

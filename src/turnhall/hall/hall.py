@@ -238,8 +238,8 @@ class Hall:
         except KeyError:
             raise Refused(Code.STALE_PROMPT, f"match {match_id!r:.40} is over, or never was") from None
         try:
-            return table, table.seats[player.id]
-        except KeyError:
+            return table, table.seated_ids.index(player.id)
+        except ValueError:
             raise Refused(Code.NOT_ALLOWED, "you have no seat in this match") from None
 
     def _hello(self, session: Session, hello: Hello) -> None:

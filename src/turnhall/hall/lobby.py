@@ -71,7 +71,7 @@ class Lobby:
 
     def enforce(self, ban: BanRecord) -> None:
         tables = [room.table for room in self.rooms.values() if room.table] if ban.erased else []
-        tables = [table for table in tables if ban.player.id in table.seats]
+        tables = [table for table in tables if ban.player.id in table.seated_ids]
         for table in tables:  # before the player's removal ends the match, and so stores it
             table.erase(ban.player.id)
         if player := self.players.get(ban.player.id):

@@ -151,9 +151,9 @@ class Room:
         """Of a rated room's finished match. `players` are the hall's, as some may have left the room."""
         table = self.table
         assert table is not None
-        conduct = conduct_of(table.match.log.entries(), len(table.seats), table.illegal)
-        deserted = not any(seated in players and players[seated].session for seated in table.seats)
-        return Outcome(self.facts, list(table.seats), table.match.result, conduct, deserted)
+        conduct = conduct_of(table.match.log.entries(), len(table.seated_ids), table.illegal)
+        deserted = not any(seated in players and players[seated].session for seated in table.seated_ids)
+        return Outcome(self.facts, list(table.seated_ids), table.match.result, conduct, deserted)
 
     # Telling and storing.
 
@@ -185,7 +185,7 @@ class Room:
 
     def _show_match(self, player: Player) -> None:
         # A seat also gets the end of its last match, which it may have missed.
-        if self.table and (self.table.running or player.id in self.table.seats.keys() & self.members.keys()):
+        if self.table and (self.table.running or player.id in self.members.keys() & self.table.seated_ids):
             self.table.show(player)
 
     def _everyone(self) -> list[Player]:
@@ -219,7 +219,7 @@ class Room:
         self.update_viewers()
         self.changed(asker)
         if self.playing:
-            if not was_watching or player.id in self.playing.seats:
+            if not was_watching or player.id in self.playing.seated_ids:
                 self.playing.show(player)
         else:
             self._start_if_full()
@@ -288,7 +288,7 @@ class Room:
 
     def abandon_if_seated(self, lost: set[str]) -> None:
         """For players whose server has gone, and whose wire has no way back. It is no fault of theirs."""
-        if self.playing and not lost.isdisjoint(self.playing.seats):
+        if self.playing and not lost.isdisjoint(self.playing.seated_ids):
             self.playing.apply(commands.Abandon())
 
     def pass_host(self) -> None:

@@ -54,7 +54,7 @@ class Table:
         "match",
         "room",
         "running",
-        "seats",
+        "seated_ids",
     )
 
     def __init__(
@@ -63,7 +63,8 @@ class Table:
         self.id = record.summary.id
         self.room = record.room
         self.match = match
-        self.seats = {player.id: seat for seat, player in enumerate(record.summary.players)}
+        self.seated_ids = tuple(player.id for player in record.summary.players)
+        """By seat."""
         self.running = record.summary.result is None
         self._context = context
         self._barrier = context.barrier
@@ -89,9 +90,8 @@ class Table:
 
     def set_viewers(self, members: Collection[Player], watchers: Collection[Player]) -> None:
         """Call whenever one comes, goes or changes connection. Members without a seat watch."""
-        self._seated = {
-            member: self._feeds[self.seats[member.id]] for member in members if member.id in self.seats
-        }
+        feeds = dict(zip(self.seated_ids, self._feeds, strict=True))
+        self._seated = {member: feeds[member.id] for member in members if member.id in feeds}
         self._connected, self._onlookers = (), ([m for m in members if m not in self._seated] or (), watchers)
 
     def _connect_feeds(self) -> tuple[Feed, ...]:
@@ -102,7 +102,7 @@ class Table:
                 feed.address = player.session.deliver
                 self._connected += (feed,)
                 if player.session.traits.paced:
-                    self._paced += (self.seats[player.id],)
+                    self._paced += (self.seated_ids.index(player.id),)
         if spectators := [player.session.deliver for player in chain(*self._onlookers) if player.session]:
             self._spectator_feed.address = partial(_deliver_to_all, spectators)
             self._connected += (self._spectator_feed,)
@@ -140,13 +140,13 @@ class Table:
         except GameFault:
             self._report_fault()
         else:
-            barrier.journal(match.quoted_id, match.log.length - 1, entry)
+            barrier.journal(match.quoted_id, len(match.log) - 1, entry)
         self._publish(now)
 
     def give_up(self, player_id: str, reason: Departure) -> None:
         """Take the player's seat out of the match, if it still has a part in it."""
-        if player_id in self.seats and self.match.is_playing(self.seats[player_id]):
-            self.apply(Leave(self.seats[player_id], reason))
+        if player_id in self.seated_ids and self.match.is_playing(self.seated_ids.index(player_id)):
+            self.apply(Leave(self.seated_ids.index(player_id), reason))
 
     def count_illegal(self, seat: int) -> None:
         if self.illegal:
@@ -157,7 +157,7 @@ class Table:
 
     def erase(self, player_id: str) -> None:
         self._record = erase_from_match(self._record, player_id)
-        self.match.log.rewrite(without_notes(self.match.log.entries(), self.seats[player_id]))
+        self.match.log.rewrite(without_notes(self.match.log.entries(), self.seated_ids.index(player_id)))
         if self.running:  # one that is over is rewritten with the rest of history
             self._barrier.save_match(self.record())
 
@@ -199,12 +199,12 @@ class Table:
         self._timer_at = -inf
 
     def record(self) -> MatchRecord:
-        self._saved = self.match.log.length
+        self._saved = len(self.match.log)
         return record_of(self.match, self._record)
 
     @property
     def unsaved(self) -> bool:
-        return self._saved < self.match.log.length
+        return self._saved < len(self.match.log)
 
     def _report_fault(self) -> None:
         log.exception("Match %s is aborted", self.id)
