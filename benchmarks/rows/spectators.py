@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing import get_context
-from statistics import median
+from statistics import mean, median
 
 from benchmarks.figures import Figure, Sample, interleaved
 from benchmarks.load import Load
@@ -35,8 +35,9 @@ def run(spectators: int) -> Sample:
         with reading(crowd):
             load.play(SECONDS, PACE)
             sample[_PACED] = median(load.latencies())
-            load.play(1)
+            load.play(SECONDS)
             sample["flat out"] = median(load.latencies())
+            sample["flat out, on average"] = mean(load.latencies())
         return sample
 
 
@@ -65,6 +66,6 @@ def reading(crowd: list[Wire]) -> Iterator[None]:
 def measure() -> Iterator[Figure]:
     watched, alone = interleaved([SPECTATORS, 0], run).values()
     yield Figure("views made for each move", watched["views"], "", 1)
-    for key, must, aim in ((_PACED, 2, 1.1), ("flat out", None, None)):
+    for key, must, aim in ((_PACED, 2, 1.1), ("flat out", 2, 1.1), ("flat out, on average", None, None)):
         times = f"{watched[key] * 1e3:.2f} ms to {alone[key] * 1e3:.2f} unwatched"
         yield Figure(f"players' latency, {key}", watched[key] / alone[key], "times", must, aim, times)

@@ -168,7 +168,7 @@ def test_a_pause_keeps_the_time_left_and_refuses_moves():
     table.advance(20)
     table.apply(Pause())
     table.advance(1000)
-    assert table.match.deadline == inf
+    assert table.match.stage.deadline == inf
     with pytest.raises(Refused, match="paused"):
         table.move(0, 0)
     table.apply(Resume())

@@ -7,7 +7,7 @@ import pytest
 from msgspec import Raw
 
 from tests.gateways.hangman_client import PlainWisielec
-from turnhall.engine.match import aborted
+from turnhall.engine.result import aborted
 from turnhall.engine.updates import Update
 from turnhall.gateways.hangman.link import HangmanLink
 from turnhall.gateways.hangman.round import Round

@@ -30,3 +30,18 @@ def test_it_does_not_wait_while_a_move_may_be_secret(local):
     mover, _ = local.table("memory")
     move_in_bulk(local, mover)
     assert mover.next()["ack"] == 1
+
+
+def test_it_waits_as_well_when_it_arrives_during_a_commit(local):
+    mover, _ = local.table("memory")
+    other, _ = local.table("memory")
+    mover.ask("create", "room", game="memory")
+    local.loop.disk_stalled = True
+    other.answer(0)
+    with local.hall.in_bulk(mover.session):
+        local.hall.handle(mover.session, Move(mover.update["match"], mover.prompt["id"], 0))
+    local.loop.disk_stalled = False
+    local.advance(0)
+    assert (len(other.unread), len(mover.unread)) == (1, 0)
+    local.advance(0.02)
+    assert mover.next()["ack"] == 1

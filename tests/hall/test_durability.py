@@ -1,7 +1,7 @@
 import sqlite3
 from contextlib import closing
 
-from tests.support.local import GAMES
+from tests.support.local import GAMES, LocalHall
 from tests.support.plugins.trial_games import TicTacToe
 from turnhall.engine.log import read_log
 from turnhall.hall import barrier
@@ -49,6 +49,25 @@ def test_a_clock_starts_when_its_prompt_is_released(local):
     assert [update["prompt"]["ms"] for update in second.drain()] == [5000]
     local.advance(0.2)
     assert second.drain()[0]["events"][0]["type"] == "timed_out"
+
+
+def test_a_wait_of_no_length_ends_once_it_has_been_released(tmp_path):
+    class Instant(TicTacToe):
+        def play(self, seat, move):
+            self.wait(0)
+
+        def wake(self):
+            self.finish()
+
+    local = LocalHall(tmp_path, games={"tictactoe": Instant})
+    first, _ = local.table("tictactoe")
+    local.loop.disk_stalled = True
+    first.answer(0)
+    local.advance(1)
+    local.loop.disk_stalled = False
+    local.advance(0.002)
+    assert ["result" in update for update in first.drain()] == [False, True]
+    local.store.close()
 
 
 def test_a_failing_store_stops_play_and_loses_nothing(local, monkeypatch):

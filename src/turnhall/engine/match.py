@@ -31,7 +31,7 @@ from turnhall.engine.commands import (
 from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.engine.game import AnyGame, GameType
 from turnhall.engine.log import Entry, Log, encode_entry
-from turnhall.engine.result import Ending, Result, rank
+from turnhall.engine.result import Ending, Result, aborted, checked_scores, rank
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
 from turnhall.engine.stage import STOPPED, Prompt, Stage, Start
@@ -171,19 +171,6 @@ class Match:
     def time_left(self, now: float) -> float:
         """The least time until a command comes due, even if every clock were to start now."""
         return inf if self.paused else min([clock.left(now) for clock in self.stage.clocks()], default=inf)
-
-    @property
-    def deadline(self) -> float:
-        """When the next command comes due: infinity if no clock is running."""
-        return min([clock.deadline for clock in self.stage.clocks()], default=inf)
-
-    def due(self, now: float) -> Timeout | Wake | None:
-        """The earliest command whose time has come. Prompts go before a wait that ends with them."""
-        deadline = self.deadline
-        if deadline > now:
-            return None
-        seats = [seat for seat, prompt in self.stage.prompts.items() if prompt.deadline == deadline]
-        return Timeout(min(seats)) if seats else Wake()
 
     # What may be shown.
 
@@ -379,9 +366,7 @@ class Match:
 
     def _end(self, ending: Ending) -> None:
         self.stage.finished = True
-        scores = list(self.game.scores())
-        if len(scores) != self.setup.seats or not all(_is_score(score) for score in scores):
-            raise ValueError(f"scores() must give one finite number for each seat, not {scores!r}")
+        scores = checked_scores(self.game.scores(), self.setup.seats)
         self._close(Result(rank(scores, self.game.tiebreaks(), self.stage.departed), scores, ending))
 
     def _log_abort(self, reason: str, at: int = 0) -> None:
@@ -408,11 +393,3 @@ class _Refusal(Exception):
 
 
 _DEFAULT_TIMEOUT = AnyGame.timeout
-
-
-def _is_score(value: object) -> bool:
-    return type(value) in (int, float) and -inf < value < inf  # type: ignore[operator]
-
-
-def aborted(seats: int, reason: str) -> Result:
-    return Result([1] * seats, [0] * seats, "aborted", reason)

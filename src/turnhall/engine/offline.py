@@ -86,8 +86,8 @@ class OfflineMatch(Generic[GameT]):
 
     def tick(self) -> None:
         """Jump to the next deadline, and run the one timeout or wake that is due first."""
-        deadline = self.match.deadline
-        command = self.match.due(deadline)
+        deadline = self.match.stage.deadline
+        command = self.match.stage.due(deadline)
         if command is None or self.match.paused or self.result is not None:
             raise ValueError("no clock is running")
         self.now = max(self.now, deadline)
@@ -96,7 +96,7 @@ class OfflineMatch(Generic[GameT]):
     def advance(self, seconds: float) -> None:
         """Let time pass, running all that comes due."""
         end = self.now + seconds
-        while self.match.deadline <= end:
+        while self.match.stage.deadline <= end:
             self.tick()
         self.now = end
 

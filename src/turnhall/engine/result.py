@@ -1,6 +1,7 @@
 """How a match ended."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import Literal
 
 import msgspec
@@ -18,6 +19,17 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     def won(self, seat: int) -> bool:
         """Whether the seat came first and ahead of somebody. If all are level, it is a draw."""
         return self.ranks[seat] == 1 and max(self.ranks) > 1
+
+
+def aborted(seats: int, reason: str) -> Result:
+    return Result([1] * seats, [0] * seats, "aborted", reason)
+
+
+def checked_scores(given: Sequence[float], seats: int) -> list[float]:
+    scores = list(given)
+    if len(scores) != seats or not all(type(each) in (int, float) and -inf < each < inf for each in scores):
+        raise ValueError(f"scores() must give one finite number for each seat, not {scores!r}")
+    return scores
 
 
 def rank(scores: Sequence[float], tiebreaks: Sequence[float], departed: Sequence[int]) -> list[int]:

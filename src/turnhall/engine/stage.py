@@ -8,6 +8,8 @@ from math import inf
 
 from msgspec import Struct
 
+from turnhall.engine.commands import Timeout, Wake
+
 
 class Start(Struct, eq=False, gc=False):
     """When clocks begin to run, which should not be before players can see them.
@@ -97,3 +99,16 @@ class Stage:
 
     def clocks(self) -> list[Clock]:
         return [*self.prompts.values(), self.wait] if self.wait else [*self.prompts.values()]
+
+    @property
+    def deadline(self) -> float:
+        """When the next command comes due: infinity if no clock is running."""
+        return min([clock.deadline for clock in self.clocks()], default=inf)
+
+    def due(self, now: float) -> Timeout | Wake | None:
+        """The earliest command whose time has come. Prompts go before a wait that ends with them."""
+        deadline = self.deadline
+        if deadline > now:
+            return None
+        seats = [seat for seat, prompt in self.prompts.items() if prompt.deadline == deadline]
+        return Timeout(min(seats)) if seats else Wake()

@@ -115,9 +115,6 @@ class Barrier:
         if self._patient:
             self._wake()
 
-    def then_each(self, callbacks: Iterable[Callable[[Any], None]], argument: Any) -> None:
-        self.then_all([item for callback in callbacks for item in (callback, argument)])
-
     @contextmanager
     def unhurried(self, seconds: float) -> Iterator[None]:
         """What is added within may wait so long for company. Anything else closes the group at once."""

@@ -7,6 +7,7 @@ from itertools import count
 
 from turnhall import limits
 from turnhall.catalog import find_game
+from turnhall.contest.conduct import conduct_of
 from turnhall.engine.commands import Abort
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.offline import house_bots
@@ -23,7 +24,7 @@ from turnhall.hall.table import Table
 from turnhall.hall.text import clean_line
 from turnhall.protocol.replies import Error, Parting
 from turnhall.protocol.requests import Create, Enter, Ref
-from turnhall.store.records import BanRecord, PlayerRecord, RoomRecord
+from turnhall.store.records import BanRecord, Outcome, PlayerRecord, RoomRecord
 
 log = logging.getLogger(__name__)
 
@@ -143,9 +144,16 @@ class Lobby:
     def _match_ended(self, room: Room) -> None:
         if room.facts.fixture:
             self.close(room)
-            self._context.peers.report(room.outcome(self.players))
+            self._context.peers.report(self._outcome(room))
         else:
             self._close_if_deserted(room)
+
+    def _outcome(self, room: Room) -> Outcome:
+        table, players = room.table, self.players  # some may have left the room
+        assert table is not None
+        conduct = conduct_of(table.match.log.entries(), len(table.seated_ids), table.illegal)
+        deserted = not any(seated in players and players[seated].session for seated in table.seated_ids)
+        return Outcome(room.facts, list(table.seated_ids), table.match.result, conduct, deserted)
 
     def rename(self, player: Player, name: str, ref: Ref) -> None:
         rooms = [self.rooms[code] for code in player.rooms]

@@ -13,7 +13,6 @@ from typing import Any
 import msgspec
 
 from turnhall import limits
-from turnhall.contest.conduct import conduct_of
 from turnhall.engine import commands
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.match import Match
@@ -21,12 +20,13 @@ from turnhall.engine.options import parse_options
 from turnhall.engine.setup import check_seats, new_setup, plain_options, seat_counts
 from turnhall.hall.codes import new_match_id
 from turnhall.hall.context import Context
+from turnhall.hall.crowd import Crowd
 from turnhall.hall.players import Player
 from turnhall.hall.room_passwords import room_password_fits
 from turnhall.hall.table import Table
 from turnhall.protocol.replies import Left, Member, Parting, Reply, RoomInfo, RoomState, encode_reply
 from turnhall.protocol.requests import Ref
-from turnhall.store.records import MatchRecord, MatchSummary, MemberRecord, Outcome, RoomRecord
+from turnhall.store.records import MatchRecord, MatchSummary, MemberRecord, RoomRecord
 
 Asker = tuple[Player, Ref]
 """Who asked for a change, and the `ref` that their copy of the answer carries."""
@@ -43,6 +43,7 @@ class Room:
     __slots__ = (
         "_context",
         "_counts",
+        "_crowd",
         "_on_match_end",
         "_options",
         "_starter",
@@ -70,6 +71,7 @@ class Room:
         self.rules = context.policy.games[record.game]
         self.members: dict[str, Membership] = {}
         self.watchers: dict[str, Player] = {}
+        self._crowd: Crowd | None = None
         self.table: Table | None = None
         self.closed = False
         self.walk_in = context.policy.walk_in(record.game) if record.walk_in else None
@@ -147,26 +149,29 @@ class Room:
         members = [MemberRecord(m.player.record(), m.ready, m.rematch) for m in self.members.values()]
         return msgspec.structs.replace(self.facts, members=members)
 
-    def outcome(self, players: Mapping[str, Player]) -> Outcome:
-        """Of a rated room's finished match. `players` are the hall's, as some may have left the room."""
-        table = self.table
-        assert table is not None
-        conduct = conduct_of(table.match.log.entries(), len(table.seated_ids), table.illegal)
-        deserted = not any(seated in players and players[seated].session for seated in table.seated_ids)
-        return Outcome(self.facts, list(table.seated_ids), table.match.result, conduct, deserted)
-
     # Telling and storing.
 
     def tell_all(self, reply: Reply, but: Player | None = None) -> None:
         text = encode_reply(reply)
-        sessions = [player.session for player in self._everyone() if player.session and player is not but]
-        self._context.barrier.then_each([session.deliver for session in sessions], text)
+        for member in self.members.values():
+            if member.player.session and member.player is not but:
+                self._context.barrier.then(member.player.session.deliver, text)
+        if self._crowd:
+            self._crowd.tell(text, but)
+
+    def _tell(self, player: Player, reply: Reply) -> None:
+        self._catch_up(player)
+        self._context.send(player, reply)
+
+    def _catch_up(self, player: Player) -> None:
+        if self._crowd:
+            self._crowd.catch_up(player)
 
     def announce(self, asker: Asker | None = None, but: Player | None = None) -> None:
         state = self.state()
         if asker and asker[1] is not None:
             but = asker[0]
-            self._context.send(but, msgspec.structs.replace(state, ref=asker[1]))
+            self._tell(but, msgspec.structs.replace(state, ref=asker[1]))
         self.tell_all(state, but)
 
     def changed(self, asker: Asker | None = None) -> None:
@@ -175,7 +180,7 @@ class Room:
 
     def show(self, player: Player, ref: Ref = None) -> None:
         """Bring one viewer up to date."""
-        self._context.send(player, msgspec.structs.replace(self.state(), ref=ref))
+        self._tell(player, msgspec.structs.replace(self.state(), ref=ref))
         self._show_match(player)
 
     def show_members(self) -> None:
@@ -188,12 +193,11 @@ class Room:
         if self.table and (self.table.running or player.id in self.members.keys() & self.table.seated_ids):
             self.table.show(player)
 
-    def _everyone(self) -> list[Player]:
-        return [*(member.player for member in self.members.values()), *self.watchers.values()]
-
     def update_viewers(self) -> None:
+        if self._crowd:
+            self._crowd.changed()
         if self.table:
-            self.table.set_viewers([m.player for m in self.members.values()], self.watchers.values())
+            self.table.set_viewers([m.player for m in self.members.values()], self._crowd)
 
     # Coming and going.
 
@@ -212,6 +216,7 @@ class Room:
             raise Refused(Code.ROOM_FULL, f"all {self.capacity} seats of room {self.code} are taken")
 
     def admit(self, player: Player, asker: Asker) -> None:
+        self._catch_up(player)
         was_watching = self.watchers.pop(player.id, None) is not None
         self.members[player.id] = Membership(player, ready=player.bot is not None or not self.hosted)
         player.rooms[self.code] = None
@@ -251,6 +256,7 @@ class Room:
         self.show(player, ref)
 
     def add_watcher(self, player: Player) -> None:
+        self._crowd = self._crowd or Crowd(self._context, self.watchers)
         self.watchers[player.id] = player
         player.rooms[self.code] = None
         self.update_viewers()
@@ -269,7 +275,7 @@ class Room:
     def remove(self, player: Player, reason: Parting, asker: Asker | None = None) -> None:
         """Take out a member or a watcher. A seat in a running match is given up."""
         del player.rooms[self.code]
-        self._context.send(player, Left(self.code, reason))
+        self._tell(player, Left(self.code, reason))
         self.watchers.pop(player.id, None)
         was_member = self.members.pop(player.id, None) is not None
         self.update_viewers()
@@ -303,7 +309,7 @@ class Room:
         if self.playing:
             self.playing.apply(commands.Abandon())
         self.tell_all(Left(self.code, "closed"))
-        for player in self._everyone():
+        for player in [*(member.player for member in self.members.values()), *self.watchers.values()]:
             del player.rooms[self.code]
 
     # Between matches.

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Callable, Collection
 from functools import partial
-from itertools import chain
 from math import inf
 
 import msgspec
@@ -17,6 +16,7 @@ from turnhall.engine.match import Match
 from turnhall.engine.result import Result
 from turnhall.engine.stage import Start
 from turnhall.hall.context import Context
+from turnhall.hall.crowd import Crowd
 from turnhall.hall.erasure import erase_from_match, without_notes
 from turnhall.hall.players import Deliver, Player
 from turnhall.hall.recovery import record_of
@@ -38,9 +38,9 @@ class Table:
         "_clock",
         "_connected",
         "_context",
+        "_crowd",
         "_feeds",
         "_on_end",
-        "_onlookers",
         "_paced",
         "_record",
         "_saved",
@@ -48,6 +48,7 @@ class Table:
         "_spectator_feed",
         "_timer",
         "_timer_at",
+        "_unseated",
         "_working_set",
         "id",
         "illegal",
@@ -77,7 +78,8 @@ class Table:
         self._spectator_feed = Feed(match, None)
         self._seated: dict[Player, Feed] = {}
         self._connected: tuple[Feed, ...] = ()
-        self._onlookers: tuple[Collection[Player], ...] = ()
+        self._unseated: tuple[Player, ...] = ()
+        self._crowd: Crowd | None = None
         self._working_set: tuple[object, ...] = ()
         self._paced: tuple[int, ...] = ()
         self._timer: asyncio.TimerHandle | None = None
@@ -88,11 +90,12 @@ class Table:
     def seating(self) -> Seating:
         return Seating(self.id, [Identity(p.id, p.name, p.bot) for p in self._record.summary.players])
 
-    def set_viewers(self, members: Collection[Player], watchers: Collection[Player]) -> None:
+    def set_viewers(self, members: Collection[Player], crowd: Crowd | None) -> None:
         """Call whenever one comes, goes or changes connection. Members without a seat watch."""
         feeds = dict(zip(self.seated_ids, self._feeds, strict=True))
         self._seated = {member: feeds[member.id] for member in members if member.id in feeds}
-        self._connected, self._onlookers = (), ([m for m in members if m not in self._seated] or (), watchers)
+        self._unseated = tuple([member for member in members if member.id not in feeds])
+        self._crowd, self._connected = crowd, ()
 
     def _connect_feeds(self) -> tuple[Feed, ...]:
         """Not before there is news, so that a crowd's arrival costs no more than its size."""
@@ -103,7 +106,10 @@ class Table:
                 self._connected += (feed,)
                 if player.session.traits.paced:
                     self._paced += (self.seated_ids.index(player.id),)
-        if spectators := [player.session.deliver for player in chain(*self._onlookers) if player.session]:
+        spectators = [player.session.deliver for player in self._unseated if player.session]
+        if self._crowd and (address := self._crowd.address()):
+            spectators.append(address)
+        if spectators:
             self._spectator_feed.address = partial(_deliver_to_all, spectators)
             self._connected += (self._spectator_feed,)
         addresses = [feed.address for feed in self._connected]
@@ -132,7 +138,7 @@ class Table:
     def apply(self, command: Command) -> None:
         """Run one command, or raise Refused."""
         # On a busy server these have left the CPU's cache since the last move. A copy fetches them all at
-        # once, where the move would wait for one after another. It saves a sixth of the move's time.
+        # once, where the move would wait for one after another.
         list(self._working_set)
         now, match, barrier = self._clock(), self.match, self._barrier
         try:
@@ -274,7 +280,7 @@ class Table:
         if self._barrier.failing:  # moves are being refused, so nobody is late
             return
         now = self._clock()
-        while command := self.match.due(now):
+        while command := self.match.stage.due(now):
             if isinstance(command, Timeout) and self._leaves_on_timeout(command.seat):
                 self.apply(Leave(command.seat, "timeout"))
             else:

@@ -152,4 +152,5 @@ class Tournament:
 
     def _tell(self, sessions: list[Session], reply: Reply) -> None:
         text = encode_reply(reply)
-        self._context.barrier.then_each([session.deliver for session in sessions], text)
+        for session in sessions:
+            self._context.barrier.then(session.deliver, text)

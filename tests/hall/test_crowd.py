@@ -1,0 +1,96 @@
+"""A room's many watchers get everything, in order, and its players do not wait for them."""
+
+import pytest
+
+from turnhall.hall import crowd
+
+
+@pytest.fixture
+def watched(local, monkeypatch):
+    """A long match of one player, and six watchers, who are a crowd and are served two at a time."""
+    monkeypatch.setattr(crowd, "AT_ONCE", 2)
+    monkeypatch.setattr(crowd, "SLICE", 2)
+    player = local.guest()
+    player.ask("create", "room", game="memory", seats=2, options={"side": 10})
+    watchers = [local.guest() for _ in range(6)]
+    for watcher in watchers:
+        watcher.ask("watch", "room", code=player.code)
+    player.ask("start", "update", code=player.code)
+    local.advance(1)
+    for watcher in watchers:
+        watcher.drain()
+    return player, watchers
+
+
+def play(player, moves):
+    updates = [player.move(player.prompt["moves"][0]) for _ in range(moves)]
+    return [{key: update[key] for key in ("type", "match", "view", "events")} for update in updates]
+
+
+def test_players_go_on_while_watchers_are_sent_every_update(local, watched):
+    player, watchers = watched
+    played = play(player, 10)
+    assert sum(len(watcher.unread) for watcher in watchers) == crowd.SLICE
+    local.advance(1)
+    assert [watcher.drain() for watcher in watchers] == [played] * 6
+
+
+def test_far_behind_they_skip_views_but_no_event(local, watched, monkeypatch):
+    monkeypatch.setattr(crowd, "MOST_SLICES", 10)
+    player, watchers = watched
+    played = play(player, 20)
+    player.ask("chat", "chat", code=player.code, text="halfway")
+    played += play(player, 19)
+    player.ask("resign", "update", match=player.update["match"])
+    local.advance(1)
+    for watcher in watchers:
+        heard = watcher.drain()
+        events = [event for reply in heard for event in reply.get("events", [reply.get("text")])]
+        expected = [event for update in [*played, player.update] for event in update["events"]]
+        expected.insert(sum(len(update["events"]) for update in played[:20]), "halfway")
+        assert events == expected
+        assert len(heard) < 10
+        assert (heard[-1]["view"], heard[-1]["result"]) == (player.update["view"], player.update["result"])
+
+
+@pytest.mark.parametrize(
+    ("request_type", "answers"), [("watch", ["room", "update"]), ("join", ["room"]), ("leave", ["left"])]
+)
+def test_the_answer_to_a_watcher_follows_all_that_they_are_owed(local, watched, request_type, answers):
+    player, (asker, *_) = watched
+    played = play(player, 5)
+    asker.send(request_type, code=player.code)
+    local.advance(1)
+    heard = asker.drain()
+    assert heard[:5] == played
+    assert [reply["type"] for reply in heard[5:]] == answers
+
+
+def test_a_newcomer_is_sent_nothing_from_before_their_first_update(local, watched):
+    player, _ = watched
+    before = play(player, 5)
+    newcomer = local.guest()
+    assert newcomer.ask("watch", "update", code=player.code)["view"] == before[-1]["view"]
+    after = play(player, 2)
+    local.advance(1)
+    assert newcomer.drain() == after
+
+
+def test_they_hear_the_end_of_a_room_that_closes(local, watched):
+    player, watchers = watched
+    play(player, 3)
+    player.ask("leave", "left", code=player.code)
+    local.advance(1)
+    for watcher in watchers:
+        *_, last_update, left = watcher.drain()
+        assert ("result" in last_update, left["reason"]) == (True, "closed")
+
+
+def test_one_broken_connection_holds_back_no_other(local, watched):
+    player, (broken, *others) = watched
+    broken.session.deliver = None
+    with pytest.raises(TypeError):  # noqa: PT012  # in whichever slice it falls
+        player.answer(0)
+        local.advance(1)
+    local.advance(1)
+    assert [len(watcher.drain()) for watcher in others] == [1] * 5
