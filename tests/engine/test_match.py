@@ -215,6 +215,7 @@ def test_a_replay_keeps_pauses_and_times_and_gives_prompts_their_whole_time():
     [
         ({"play": lambda self, seat, move: None}, "no prompt or wait"),
         ({"play": lambda self, seat, move: self.ask(2)}, "no seat 2"),
+        ({"play": lambda self, seat, move: self.ask(1, 7)}, "kind is a text"),
         ({"play": lambda self, seat, move: self.announce({"type": object()})}, "unsupported"),
         ({"play": lambda self, seat, move: self.finish(), "scores": lambda self: [1]}, "each seat"),
         ({"play": lambda self, seat, move: self.finish(), "scores": lambda self: [1, inf]}, "finite"),

@@ -3,6 +3,7 @@ from contextlib import closing
 
 from tests.support.local import GAMES, LocalHall
 from tests.support.plugins.trial_games import TicTacToe
+from turnhall import Options
 from turnhall.engine.log import read_log
 from turnhall.hall import barrier
 from turnhall.store.records import StoreError
@@ -67,6 +68,20 @@ def test_a_wait_of_no_length_ends_once_it_has_been_released(tmp_path):
     local.loop.disk_stalled = False
     local.advance(0.002)
     assert ["result" in update for update in first.drain()] == [False, True]
+    local.store.close()
+
+
+def test_a_game_may_shorten_its_usual_time(tmp_path):
+    class Hurried(TicTacToe):
+        def play(self, seat, move):
+            self.options = Options(move_seconds=2)
+            super().play(seat, move)
+
+    local = LocalHall(tmp_path, games={"tictactoe": Hurried})
+    first, second = local.table("tictactoe")
+    first.answer(0)
+    local.advance(2)
+    assert second.drain()[-1]["events"][0]["type"] == "timed_out"
     local.store.close()
 
 

@@ -191,7 +191,7 @@ class ClusterHall(Hall):
             room.add_watcher(player)
             room.show(player)
         else:
-            self._reply(session, Left(request.code, "closed"))
+            self._context.reply(session, Left(request.code, "closed"))
 
     def _has_counted(self, session: Session, request: ask.Move | ask.Resign) -> bool:
         try:

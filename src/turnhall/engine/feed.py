@@ -10,11 +10,9 @@ from msgspec import Raw
 from turnhall.engine.match import Match
 from turnhall.engine.result import Result
 from turnhall.engine.stage import Prompt
-from turnhall.engine.updates import NO_EVENTS, Countdown, Update
+from turnhall.engine.updates import NO_EVENTS, Countdown, Update, decode_events, decode_update
 
 _encode = msgspec.json.Encoder().encode
-_decode = msgspec.json.Decoder(Update).decode
-_decode_list = msgspec.json.Decoder(list[Any]).decode
 _OPENING = b'{"type":"update","match":'
 
 
@@ -40,16 +38,16 @@ class Feed:
         """For a viewer who needs no other part of an update just now."""
         stage = self.match.stage
         start, self.read = self.read, len(stage.events)
-        return [] if start == self.read else _decode_list(b"[%b]" % stage.events_for(self.seat, start))
+        return [] if start == self.read else decode_events(b"[%b]" % stage.events_for(self.seat, start))
 
     def next(self, now: float) -> Update | None:
         """An update, if anything that this viewer may see has changed."""
         found = news(self.match, (self,), now)
-        return _decode(found[1]) if found else None
+        return decode_update(found[1]) if found else None
 
     def current(self, now: float) -> Update:
         """The present state, whether or not it has changed."""
-        return _decode(news(self.match, (self,), now, always=True)[1])
+        return decode_update(news(self.match, (self,), now, always=True)[1])
 
     def history(self, now: float) -> Update:
         """The present state, with every event that this viewer has been entitled to."""

@@ -183,6 +183,9 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         stage = self._stage
         if not 0 <= seat < self.seats:
             raise ValueError(f"there is no seat {seat}")
+        if kind is not None and not isinstance(kind, str):
+            raise TypeError(f"a prompt's kind is a text, not {kind!r}")
+        free = bool(free)
         stage.asked[seat] = number = stage.asked[seat] + 1
         if until_wake:
             if (wait := stage.wait) is None:
@@ -193,8 +196,8 @@ class Game(ABC, Generic[OptionsT, MoveT]):
             return
         if seconds is None:
             seconds = self.options.move_seconds
-        else:
-            stage.shortest = min(stage.shortest, seconds)
+        if seconds < stage.shortest:
+            stage.shortest = seconds
         stage.prompts[seat] = Prompt(seconds, seconds, stage.start, number, kind, free, sealed)
 
     def withdraw(self, seat: int) -> None:

@@ -8,7 +8,7 @@
 
 import gc
 from collections.abc import Iterable, Sequence
-from math import floor, inf
+from math import floor
 from typing import Any, NoReturn
 
 import msgspec
@@ -100,7 +100,6 @@ class Match:
         setup, rules = self.setup, self.rules
         try:
             options = msgspec.convert(setup.options, rules.options_type)
-            self.stage.shortest = options.move_seconds
             drawn = msgspec.to_builtins(setup.drawn)  # a copy, which the game may change
             rng = Rng(setup.seed)
             self.game = rules(options, setup.seats, rng, drawn, self.stage)
@@ -168,10 +167,6 @@ class Match:
             for clock in self.stage.clocks():
                 clock.start = start
 
-    def time_left(self, now: float) -> float:
-        """The least time until a command comes due, even if every clock were to start now."""
-        return inf if self.paused else min([clock.left(now) for clock in self.stage.clocks()], default=inf)
-
     # What may be shown.
 
     def view(self, seat: int | None) -> bytes:
@@ -199,7 +194,7 @@ class Match:
         """The JSON of an OpenPrompt."""
         try:
             moves: Any = self._moves(seat, prompt) or NO_MOVES  # no Raw is needed, as it is encoded at once
-            ms = floor(prompt.left(now) * 1000.0 + 0.5)
+            ms = round(prompt.left(now) * 1000.0)
             return _encode(OpenPrompt(prompt.id, ms, moves, prompt.kind, prompt.free))
         except Exception as error:
             self._fail("moves", error)

@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from turnhall.engine.commands import Timeout, Wake
 
+_POLL_SECONDS = 0.001
+
 
 class Start(Struct, eq=False, gc=False):
     """When clocks begin to run, which should not be before players can see them.
@@ -75,7 +77,7 @@ class Stage:
         self.start = STOPPED
         """Of the clocks that the present command opens."""
         self.shortest = inf
-        """No clock, the usual prompt's included, has been opened with fewer seconds than this."""
+        """No clock has been opened with fewer seconds than this."""
         self.events: list[bytes] = []
         """The JSON of every event so far."""
         self.audiences: dict[int, Collection[int]] = {}
@@ -104,6 +106,14 @@ class Stage:
     def deadline(self) -> float:
         """When the next command comes due: infinity if no clock is running."""
         return min([clock.deadline for clock in self.clocks()], default=inf)
+
+    def check_again_in(self, now: float) -> float:
+        """No command comes due sooner. A clock that is yet to start counts as if it started now."""
+        seconds = [
+            clock.deadline - now if clock.start.at < inf else max(clock.seconds, _POLL_SECONDS)
+            for clock in self.clocks()
+        ]
+        return min(seconds, default=inf)
 
     def due(self, now: float) -> Timeout | Wake | None:
         """The earliest command whose time has come. Prompts go before a wait that ends with them."""

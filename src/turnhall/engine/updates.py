@@ -10,7 +10,7 @@ from turnhall.engine.result import Result
 NO_MOVES = Raw()
 NO_EVENTS = Raw(b"[]")
 
-_decode_list = msgspec.json.Decoder(list[Any]).decode
+decode_events = msgspec.json.Decoder(list[Any]).decode
 
 
 class OpenPrompt(msgspec.Struct, omit_defaults=True, gc=False):
@@ -42,4 +42,15 @@ class Update(msgspec.Struct, tag_field="type", tag="update", omit_defaults=True,
         return msgspec.json.decode(self.view)
 
     def plain_events(self) -> list[Any]:
-        return _decode_list(self.events)
+        return decode_events(self.events)
+
+
+decode_update = msgspec.json.Decoder(Update).decode
+
+
+def merge_updates(texts: list[bytes]) -> bytes:
+    """The last of one viewer's updates, with the events of them all."""
+    updates = [decode_update(text) for text in texts]
+    events = [bytes(update.events)[1:-1] for update in updates]
+    updates[-1].events = Raw(b"[%b]" % b",".join(filter(None, events)))
+    return msgspec.json.encode(updates[-1])

@@ -121,7 +121,7 @@ class Barrier:
         if not self._patient or self.cover:  # an early answer would tell of somebody's secret move
             yield
             return
-        self._patient = False
+        self._patient = False  # so that nothing within wakes it
         try:
             yield
         finally:
@@ -203,13 +203,13 @@ class Barrier:
             self._figures.commit_seconds.observe(self._loop.time() - self._committing_since)
             self._committing_since = inf
             _release(releases)
+            # One tick to read the requests that this release has prompted and one to handle them: they
+            # then join the group that has gathered, which halves the commits.
+            self._loop.call_soon(self._loop.call_soon, self._loop.call_soon, self._go_on)
             if self.failing:
                 log.warning("The store works again")
                 self.failing = False
                 self._owner.store_recovered()
-            # One tick to read the requests that this release has prompted and one to handle them: they
-            # then join the group that has gathered, which halves the commits.
-            self._loop.call_soon(self._loop.call_soon, self._loop.call_soon, self._go_on)
 
         if not self._closed:
             self._loop.run_in_executor(self._thread, self._store.commit, changes).add_done_callback(done)

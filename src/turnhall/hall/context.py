@@ -10,9 +10,10 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.setup import Lists, Setup
 from turnhall.hall.barrier import Barrier
+from turnhall.hall.crowd import Crowds
 from turnhall.hall.figures import Figures
 from turnhall.hall.peers import Peers
-from turnhall.hall.players import Player
+from turnhall.hall.players import Player, Session
 from turnhall.hall.quotas import Quotas
 from turnhall.protocol.replies import Error, Reply, encode_reply
 
@@ -57,6 +58,7 @@ class Policy:
 class Context:
     policy: Policy
     barrier: Barrier
+    crowds: Crowds
     loop: asyncio.AbstractEventLoop
     clock: Callable[[], float]
     figures: Figures
@@ -70,7 +72,11 @@ class Context:
 
     def send(self, player: Player, reply: Reply) -> None:
         if player.session is not None:
-            self.barrier.then(player.session.deliver, encode_reply(reply))
+            self.reply(player.session, reply)
+
+    def reply(self, session: Session, reply: Reply) -> None:
+        self.crowds.catch_up(session)
+        self.barrier.then(session.deliver, encode_reply(reply))
 
     def evict(self, player: Player, why: Error) -> None:
         """Take the player's seats from their connection, which is told why and then closed."""

@@ -1,19 +1,23 @@
 """Output to a room's watchers, which its players should not have to wait for.
 
-A few watchers are sent each reply at once. For more, replies queue up, in order, and go out in slices
-with a pause between. A queue that is long has updates merged, which skips views but never an event.
+- A few watchers are sent each reply at once. For more, replies queue up and go out in slices.
+- Nothing overtakes the queue: a watcher who is to be answered directly is first sent all that is owed.
+- A long queue has updates merged, which skips views but never an event.
 """
 
+import asyncio
+import logging
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
-import msgspec
-
-from turnhall.engine.updates import Update
-from turnhall.hall.context import Context
+from turnhall.engine.updates import merge_updates
+from turnhall.hall.barrier import Barrier
 from turnhall.hall.players import Deliver, Player, Session
+
+log = logging.getLogger(__name__)
 
 AT_ONCE = 16
 SLICE = 128
@@ -21,7 +25,33 @@ PAUSE_SECONDS = 0.002
 MOST_SLICES = 500
 """With more than this owed, updates are merged and the slices grow, until the crowd keeps up."""
 
-_decode_update = msgspec.json.Decoder(Update).decode
+
+class Crowds:
+    """What the crowds of one hall share. One that owes something may outlast its room."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, barrier: Barrier) -> None:
+        self.loop = loop
+        self.barrier = barrier
+        self.owing: set[Crowd] = set()
+
+    def catch_up(self, session: Session | None) -> None:
+        """Call before answering a session directly."""
+        if session and session.has_watched:
+            self.barrier.then(self._send_owed, session)
+
+    def flush(self) -> None:
+        for crowd in self.owing:
+            crowd.send(crowd.owed)
+
+    def _send_owed(self, session: Session) -> None:
+        for crowd in self.owing:
+            crowd.send_owed(session)
+
+
+class _Present(NamedTuple):
+    direct: list[Session]
+    """Gateways that watch for a whole wire, whose clients need every view."""
+    queued: frozenset[Session]
 
 
 @dataclass(slots=True)
@@ -31,26 +61,24 @@ class _Parcel:
     waiting: set[Session]
     takes_updates_for: frozenset[Session] | None
 
-    def sealed(self) -> bytes:
+    def close(self) -> bytes:
+        """Take no more updates, and return what is to be sent."""
         self.takes_updates_for = None
         if len(self.texts) > 1:
-            updates = [_decode_update(text) for text in self.texts]
-            events = [bytes(update.events)[1:-1] for update in updates]
-            updates[-1].events = msgspec.Raw(b"[%b]" % b",".join(filter(None, events)))
-            self.texts = [msgspec.json.encode(updates[-1])]
+            self.texts = [merge_updates(self.texts)]
         return self.texts[0]
 
 
 class Crowd:
-    __slots__ = ("_context", "_owed", "_parcels", "_present", "_sending", "_watchers")
+    __slots__ = ("_crowds", "_parcels", "_present", "_watchers", "owed")
 
-    def __init__(self, context: Context, watchers: Mapping[str, Player]) -> None:
-        self._context = context
+    def __init__(self, crowds: Crowds, watchers: Mapping[str, Player]) -> None:
+        self.owed = 0
+        """How many sends the queue holds."""
+        self._crowds = crowds
         self._watchers = watchers
-        self._present: frozenset[Session] | None = None
+        self._present: _Present | None = None
         self._parcels = deque[_Parcel]()
-        self._owed = 0
-        self._sending = False
 
     def changed(self) -> None:
         """Call whenever a watcher comes, goes or changes connection."""
@@ -58,62 +86,67 @@ class Crowd:
 
     def address(self) -> Deliver | None:
         """For a match's updates, to those who are watching now."""
-        present = self._sessions()
-        return partial(self._post, present, True) if present else None
+        self._present = self._present or self._gather()
+        return partial(self._post, self._present, True) if any(self._present) else None
 
     def tell(self, text: bytes, but: Player | None) -> None:
-        present = self._sessions()
-        if but and but.session in present:
-            present -= {but.session}
-        if present:
-            self._context.barrier.then(partial(self._post, present, False), text)
+        present = self._present = self._present or self._gather()
+        if but and but.id in self._watchers:
+            present = self._gather(but)
+        self._crowds.barrier.then(partial(self._post, present, False), text)
 
-    def catch_up(self, player: Player) -> None:
-        """Call before sending a watcher anything directly, which must not overtake the queue."""
-        if player.session and player.id in self._watchers:
-            self._context.barrier.then(self._send_owed, player.session)
+    def send(self, quota: int) -> None:
+        while self._parcels and (quota or not self.owed):
+            waiting, text = self._parcels[0].waiting, self._parcels[0].close()
+            for _ in range(min(quota, len(waiting))):
+                quota, self.owed = quota - 1, self.owed - 1
+                _deliver(waiting.pop(), text)
+            if not waiting:
+                self._parcels.popleft()
 
-    def _sessions(self) -> frozenset[Session]:
-        if self._present is None:  # not before it is needed, so that a crowd's arrival costs only its size
-            self._present = frozenset(player.session for player in self._watchers.values() if player.session)
-        return self._present
-
-    def _post(self, present: frozenset[Session], is_update: bool, text: bytes) -> None:
-        far_behind = self._owed > SLICE * MOST_SLICES
-        if len(present) <= AT_ONCE and not self._parcels:
-            for session in present:
-                session.deliver(text)
-        elif is_update and far_behind and self._parcels[-1].takes_updates_for is present:
-            self._parcels[-1].texts.append(text)
-        else:
-            self._parcels.append(_Parcel([text], set(present), present if is_update else None))
-            self._owed += len(present)
-            self._go_on(0)
-
-    def _go_on(self, seconds: float) -> None:
-        if self._parcels and not self._sending:
-            self._sending = True
-            self._context.loop.call_later(seconds, self._send_slice)
-
-    def _send_slice(self) -> None:
-        if self._context.barrier.stopping:  # another node may be showing them a later state
-            return
-        quota = max(SLICE, self._owed // MOST_SLICES)
-        try:
-            while quota and self._parcels:
-                waiting, text = self._parcels[0].waiting, self._parcels[0].sealed()
-                while quota and waiting:
-                    quota, self._owed = quota - 1, self._owed - 1
-                    waiting.pop().deliver(text)
-                if not waiting:
-                    self._parcels.popleft()
-        finally:
-            self._sending = False
-            self._go_on(PAUSE_SECONDS)
-
-    def _send_owed(self, session: Session) -> None:
+    def send_owed(self, session: Session) -> None:
         for parcel in self._parcels:
             if session in parcel.waiting:
                 parcel.waiting.remove(session)
-                self._owed -= 1
-                session.deliver(parcel.sealed())
+                self.owed -= 1
+                _deliver(session, parcel.close())
+
+    def _gather(self, but: Player | None = None) -> _Present:
+        """Not before it is needed, so that a crowd's arrival costs no more than its size."""
+        sessions = [one.session for one in self._watchers.values() if one.session and one is not but]
+        for session in sessions:
+            session.has_watched = True
+        direct = [session for session in sessions if session.traits.fleeting]
+        return _Present(direct, frozenset(sessions).difference(direct))
+
+    def _post(self, present: _Present, is_update: bool, text: bytes) -> None:
+        direct, queued = present
+        for session in direct:
+            _deliver(session, text)
+        if len(queued) <= AT_ONCE and not self._parcels:
+            for session in queued:
+                _deliver(session, text)
+        elif is_update and self.owed > SLICE * MOST_SLICES and self._parcels[-1].takes_updates_for is queued:
+            self._parcels[-1].texts.append(text)
+        else:
+            self._parcels.append(_Parcel([text], set(queued), queued if is_update else None))
+            self.owed += len(queued)
+            if self not in self._crowds.owing:
+                self._crowds.owing.add(self)
+                self._crowds.loop.call_soon(self._send_slice)
+
+    def _send_slice(self) -> None:
+        if self._crowds.barrier.stopping:  # the hall flushes it, unless another node has taken over
+            return
+        self.send(max(SLICE, self.owed // MOST_SLICES))
+        if self._parcels:
+            self._crowds.loop.call_later(PAUSE_SECONDS, self._send_slice)
+        else:
+            self._crowds.owing.remove(self)
+
+
+def _deliver(session: Session, text: bytes) -> None:
+    try:
+        session.deliver(text)
+    except Exception:  # one broken connection must not hold back the others
+        log.exception("Output could not be delivered")

@@ -17,6 +17,7 @@ from turnhall.hall.allowance import Allowances
 from turnhall.hall.barrier import Barrier
 from turnhall.hall.competition import Competition
 from turnhall.hall.context import Context, Policy
+from turnhall.hall.crowd import Crowds
 from turnhall.hall.custody import Custody
 from turnhall.hall.directory import Directory
 from turnhall.hall.fair_clock import FairClock
@@ -32,7 +33,7 @@ from turnhall.hall.quotas import Quotas
 from turnhall.hall.table import Table
 from turnhall.hall.tournaments.boards import Boards
 from turnhall.protocol import requests as ask
-from turnhall.protocol.replies import PROTOCOL, Error, Identity, Pong, Reply, RoomList, Welcome, encode_reply
+from turnhall.protocol.replies import PROTOCOL, Error, Identity, Pong, RoomList, Welcome, encode_reply
 from turnhall.protocol.requests import Hello, Move, Ref, Request
 from turnhall.store.records import MatchRecord, PlayerRecord, Snapshot, Store
 
@@ -57,9 +58,8 @@ class Hall:
         snapshot, peers = store.load(), peers or Peers()
         self.figures = Figures()
         self._barrier = Barrier(store, loop, clock.now, self, snapshot.journal_length, self.figures)
-        self._context = Context(
-            policy, self._barrier, loop, clock.now, self.figures, Quotas(policy.rate_limits), peers
-        )
+        crowds, quotas = Crowds(loop, self._barrier), Quotas(policy.rate_limits)
+        self._context = Context(policy, self._barrier, crowds, loop, clock.now, self.figures, quotas, peers)
         self._allowances = Allowances()
         clock.holds.append(self._barrier.is_stalled)
         self._accounts = Accounts(self._barrier, snapshot.accounts, snapshot.bans)
@@ -147,11 +147,11 @@ class Hall:
         guessed = refusal.code in _GUESSES
         self._spend(session, limits.WRONG_GUESS_COST if guessed else 1, owed=guessed)
         self.figures.refusals.labels(refusal.code).inc()
-        error = encode_reply(Error(refusal.code, refusal.message, ref))
+        error = Error(refusal.code, refusal.message, ref)
         if self._barrier.failing or self._barrier.stopping:  # it tells of no state, and must not pile up
-            self._context.loop.call_soon(session.deliver, error)
+            self._context.loop.call_soon(session.deliver, encode_reply(error))
         else:
-            self._barrier.then(session.deliver, error)
+            self._context.reply(session, error)
 
     async def stop(self) -> None:
         await self._wind_down(STOP_SECONDS)
@@ -165,6 +165,7 @@ class Hall:
             table.suspend()
         with suppress(TimeoutError):  # what a failing store cannot take was never acknowledged
             await asyncio.wait_for(self._barrier.passed(), seconds)
+            self._context.crowds.flush()
             return True
         return False
 
@@ -190,7 +191,7 @@ class Hall:
             case ask.Hello():
                 self._hello(session, request)
             case ask.Ping():
-                self._reply(session, Pong(request.ref))
+                self._context.reply(session, Pong(request.ref))
             case ask.ListRooms():
                 self._list_rooms(session, request)
             case ask.Resign():
@@ -210,7 +211,7 @@ class Hall:
                 )
             case ask.CreateTournament() | ask.Tournament() | ask.Follow() | ask.Ladder():
                 for reply in self._competition.handle(session, _player(session), request):
-                    self._reply(session, reply)
+                    self._context.reply(session, reply)
             case _:
                 assert not isinstance(request, Move)
                 room_requests.handle(self._lobby, _player(session), request)
@@ -221,10 +222,7 @@ class Hall:
 
     def _reply_with_rooms(self, session: Session, reply: RoomList) -> None:
         self._spend(session, len(reply.rooms) // 100, owed=True)
-        self._reply(session, reply)
-
-    def _reply(self, session: Session, reply: Reply) -> None:
-        self._barrier.then(session.deliver, encode_reply(reply))
+        self._context.reply(session, reply)
 
     def _spend(self, session: Session, cost: int, owed: bool = False) -> bool:
         """A cost that shows only in the answer is `owed`, even if the request took all that was left."""
@@ -270,7 +268,9 @@ class Hall:
             self._context.quotas.guests.add(record.id, session.address)
         player = self._lobby.player(record)
         rooms = list(player.rooms | dict.fromkeys(elsewhere))
-        self._reply(session, Welcome(PROTOCOL, Identity(record.id, record.name), session.token, rooms))
+        self._context.reply(
+            session, Welcome(PROTOCOL, Identity(record.id, record.name), session.token, rooms)
+        )
         self._arrive(session, player, record.name)
 
     def _arrive(self, session: Session, player: Player, name: str) -> None:

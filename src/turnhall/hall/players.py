@@ -33,6 +33,7 @@ class Session:
         "allowance",
         "concurrency",
         "deliver",
+        "has_watched",
         "history",
         "ladders",
         "on_replaced",
@@ -54,6 +55,8 @@ class Session:
         self.deliver = deliver
         self.player: Player | None = None
         self.replaced = False
+        self.has_watched = False
+        """Whether a crowd may owe it something."""
         self.history = False
         self.concurrency = 1
         self.ladders: frozenset[str] = _NO_LADDERS

@@ -24,7 +24,7 @@ from turnhall.hall.crowd import Crowd
 from turnhall.hall.players import Player
 from turnhall.hall.room_passwords import room_password_fits
 from turnhall.hall.table import Table
-from turnhall.protocol.replies import Left, Member, Parting, Reply, RoomInfo, RoomState, encode_reply
+from turnhall.protocol.replies import Left, Member, Parting, Reply, RoomInfo, RoomState, Said, encode_reply
 from turnhall.protocol.requests import Ref
 from turnhall.store.records import MatchRecord, MatchSummary, MemberRecord, RoomRecord
 
@@ -159,19 +159,15 @@ class Room:
         if self._crowd:
             self._crowd.tell(text, but)
 
-    def _tell(self, player: Player, reply: Reply) -> None:
-        self._catch_up(player)
-        self._context.send(player, reply)
-
-    def _catch_up(self, player: Player) -> None:
-        if self._crowd:
-            self._crowd.catch_up(player)
+    def say(self, player: Player, text: str) -> None:
+        self.tell_all(Said(self.code, player.identity(), text))
+        self._context.crowds.catch_up(player.session)
 
     def announce(self, asker: Asker | None = None, but: Player | None = None) -> None:
         state = self.state()
         if asker and asker[1] is not None:
             but = asker[0]
-            self._tell(but, msgspec.structs.replace(state, ref=asker[1]))
+            self._context.send(but, msgspec.structs.replace(state, ref=asker[1]))
         self.tell_all(state, but)
 
     def changed(self, asker: Asker | None = None) -> None:
@@ -180,7 +176,7 @@ class Room:
 
     def show(self, player: Player, ref: Ref = None) -> None:
         """Bring one viewer up to date."""
-        self._tell(player, msgspec.structs.replace(self.state(), ref=ref))
+        self._context.send(player, msgspec.structs.replace(self.state(), ref=ref))
         self._show_match(player)
 
     def show_members(self) -> None:
@@ -216,7 +212,7 @@ class Room:
             raise Refused(Code.ROOM_FULL, f"all {self.capacity} seats of room {self.code} are taken")
 
     def admit(self, player: Player, asker: Asker) -> None:
-        self._catch_up(player)
+        self._context.crowds.catch_up(player.session)
         was_watching = self.watchers.pop(player.id, None) is not None
         self.members[player.id] = Membership(player, ready=player.bot is not None or not self.hosted)
         player.rooms[self.code] = None
@@ -256,7 +252,7 @@ class Room:
         self.show(player, ref)
 
     def add_watcher(self, player: Player) -> None:
-        self._crowd = self._crowd or Crowd(self._context, self.watchers)
+        self._crowd = self._crowd or Crowd(self._context.crowds, self.watchers)
         self.watchers[player.id] = player
         player.rooms[self.code] = None
         self.update_viewers()
@@ -275,7 +271,7 @@ class Room:
     def remove(self, player: Player, reason: Parting, asker: Asker | None = None) -> None:
         """Take out a member or a watcher. A seat in a running match is given up."""
         del player.rooms[self.code]
-        self._tell(player, Left(self.code, reason))
+        self._context.send(player, Left(self.code, reason))
         self.watchers.pop(player.id, None)
         was_member = self.members.pop(player.id, None) is not None
         self.update_viewers()

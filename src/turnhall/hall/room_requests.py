@@ -10,7 +10,6 @@ from turnhall.hall.players import Player
 from turnhall.hall.room import Asker, Room
 from turnhall.hall.text import clean_line
 from turnhall.protocol import requests as ask
-from turnhall.protocol.replies import Said
 
 
 def handle(lobby: Lobby, player: Player, request: ask.RoomRequest) -> None:
@@ -29,8 +28,7 @@ def handle(lobby: Lobby, player: Player, request: ask.RoomRequest) -> None:
         case _ if room.facts.fixture:
             raise Refused(Code.NOT_ALLOWED, "this room is run by the server")
         case ask.Chat():
-            text = clean_line(request.text, "a chat message", limits.CHAT_CHARACTERS)
-            room.tell_all(Said(room.code, player.identity(), text))
+            room.say(player, clean_line(request.text, "a chat message", limits.CHAT_CHARACTERS))
         case _ if player.id not in room.members:
             raise Refused(Code.NOT_ALLOWED, f"you are only watching room {room.code}")
         case ask.Ready():

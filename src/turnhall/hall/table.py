@@ -28,9 +28,6 @@ log = logging.getLogger(__name__)
 DELIVERY_SECONDS = 60
 """How long a paced gateway may take to deliver a prompt before its clock starts anyway."""
 
-_TICK_SECONDS = 0.001
-"""A clock of no length cannot run out before it has started, and must not be polled flat out till then."""
-
 
 class Table:
     __slots__ = (
@@ -151,8 +148,8 @@ class Table:
 
     def give_up(self, player_id: str, reason: Departure) -> None:
         """Take the player's seat out of the match, if it still has a part in it."""
-        if player_id in self.seated_ids and self.match.is_playing(self.seated_ids.index(player_id)):
-            self.apply(Leave(self.seated_ids.index(player_id), reason))
+        if player_id in self.seated_ids and self.match.is_playing(seat := self.seated_ids.index(player_id)):
+            self.apply(Leave(seat, reason))
 
     def count_illegal(self, seat: int) -> None:
         if self.illegal:
@@ -185,8 +182,9 @@ class Table:
         prompt = self.match.stage.prompts.get(seat)
         if prompt and prompt.id == prompt_id and not prompt.until_wake:
             now = self._clock()
-            if now < prompt.start.at < inf:
+            if now < prompt.start.at < inf:  # it has been put off until its delivery
                 prompt.start = Start(now)
+                self._set_timer(now)
 
     def give_time_back(self) -> None:
         """Restart every clock in full, and repeat the open prompts."""
@@ -261,7 +259,7 @@ class Table:
 
     def _set_timer(self, now: float) -> None:
         """The timer only ever moves earlier. One that fires too soon is cheaper than one for each move."""
-        seconds = self.match.time_left(now) or _TICK_SECONDS
+        seconds = inf if self.match.paused else self.match.stage.check_again_in(now)
         if now + seconds < self._timer_at:
             if self._timer:
                 self._timer.cancel()

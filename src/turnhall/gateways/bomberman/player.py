@@ -169,7 +169,6 @@ class PlayerLink(TcpLink):
             self.visitor.tell(Move(round_.match, round_.prompt, round_.order.move))
         if update.prompt or (round_.in_pause and not self._pause):
             self._cancel_pause()
-            # Never at once: the hall starts its clocks only after it has handed out this update.
             seconds = update.wait.ms / 1000 if update.wait and round_.in_pause else 0
             self._pause = self.site.loop.call_later(seconds, self._start_clock, round_)
 
