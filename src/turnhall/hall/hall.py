@@ -41,7 +41,8 @@ log = logging.getLogger(__name__)
 
 _GUESSES = (Code.BAD_TOKEN, Code.NO_SUCH_ROOM, Code.WRONG_PASSWORD)
 _NEVER_THROTTLED = (ask.Resign, ask.Delivered, ask.Ping)  # like a move, they keep play going
-_LINGER_PER_ROOM, _LINGER_PER_MATCH, _LONGEST_LINGER = 1e-3, 1e-5, 0.02
+_LINGER_PER_ROOM, _LINGER_PER_MATCH, _LONGEST_LINGER = 1e-3, 2e-5, 0.04
+"""A move costs the server about the middle one, so the wait is no longer than a move in every match takes."""
 _SWEEP_SECONDS = 1
 STOP_SECONDS = 5
 
