@@ -13,7 +13,7 @@ from turnhall.engine.stage import Prompt
 from turnhall.engine.updates import NO_EVENTS, Countdown, Update, decode_events, decode_update
 
 _encode = msgspec.json.Encoder().encode
-_OPENING = b'{"type":"update","match":'
+_OPENING = b'{"type":"update","match":%b,"view":%b,"events":[%b]'
 
 
 class Feed:
@@ -69,15 +69,15 @@ def news(match: Match, feeds: Collection[Feed], now: float, always: bool = False
     result = match.result
     closing = _closing(match, now) if result or stage.wait or match.paused else b"}"
     read = written = len(stage.events)
-    view = events = b""
+    view = events = opening = b""
     updates: list[Any] = []
     for feed in feeds:
         seat = feed.seat
         if not (view and match.one_view):
-            view = match.view(seat)
+            view, opening = match.view(seat), b""
         if feed.read != read or read < stage.public_from:
             read = feed.read
-            events = stage.events_for(seat, read)
+            events, opening = stage.events_for(seat, read), b""
         feed.read = written
         prompt = stage.prompts.get(seat)  # type: ignore[arg-type]
         if not (events or always) and (prompt, result, view) == (feed.prompt, feed.result, feed.view):
@@ -85,12 +85,12 @@ def news(match: Match, feeds: Collection[Feed], now: float, always: bool = False
         feed.view = view
         feed.prompt = prompt
         feed.result = result
-        own = b""
-        if seat is not None:
-            own = _seat_and_ack(seat, match.acks[seat])
-            if prompt is not None:
-                own += b',"prompt":' + match.shown_prompt(seat, prompt, now)
-        pieces = _OPENING, match.quoted_id, b',"view":', view, b',"events":[', events, b"]", own, closing
+        opening = opening or _OPENING % (match.quoted_id, view, events)
+        own = b"" if seat is None else _seat_and_ack(seat, match.acks[seat])
+        if prompt is None or seat is None:
+            pieces: tuple[bytes, ...] = opening, own, closing
+        else:
+            pieces = opening, own, b',"prompt":', match.shown_prompt(seat, prompt, now), closing
         updates += feed.address, b"".join(pieces)
     return updates
 

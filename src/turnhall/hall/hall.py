@@ -231,11 +231,15 @@ class Hall:
         return allowance is None or self._allowances.spend(allowance, session.address, cost, now, owed)
 
     def _seat(self, session: Session, match_id: str) -> tuple[Table, int]:
-        player = session.player or _player(session)
         try:
             table = self._lobby.tables[match_id]
         except KeyError:
+            _player(session)
             raise Refused(Code.STALE_PROMPT, f"match {match_id!r:.40} is over, or never was") from None
+        # On a busy server these have left the CPU's cache since the last move. A copy fetches them all at
+        # once, where the move would wait for one after another.
+        list(table.working_set)
+        player = session.player or _player(session)
         try:
             return table, table.seated_ids.index(player.id)
         except ValueError:

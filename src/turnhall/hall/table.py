@@ -46,13 +46,13 @@ class Table:
         "_timer",
         "_timer_at",
         "_unseated",
-        "_working_set",
         "id",
         "illegal",
         "match",
         "room",
         "running",
         "seated_ids",
+        "working_set",
     )
 
     def __init__(
@@ -77,7 +77,8 @@ class Table:
         self._connected: tuple[Feed, ...] = ()
         self._unseated: tuple[Player, ...] = ()
         self._crowd: Crowd | None = None
-        self._working_set: tuple[object, ...] = ()
+        self.working_set: tuple[object, ...] = ()
+        """What a move will touch. Leaving something out costs only time."""
         self._paced: tuple[int, ...] = ()
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = inf
@@ -92,7 +93,7 @@ class Table:
         feeds = dict(zip(self.seated_ids, self._feeds, strict=True))
         self._seated = {member: feeds[member.id] for member in members if member.id in feeds}
         self._unseated = tuple([member for member in members if member.id not in feeds])
-        self._crowd, self._connected = crowd, ()
+        self._crowd, self._connected, self.working_set = crowd, (), ()
 
     def _connect_feeds(self) -> tuple[Feed, ...]:
         """Not before there is news, so that a crowd's arrival costs no more than its size."""
@@ -109,8 +110,9 @@ class Table:
         if spectators:
             self._spectator_feed.address = partial(_deliver_to_all, spectators)
             self._connected += (self._spectator_feed,)
-        addresses = [feed.address for feed in self._connected]
-        self._working_set = (*self.match.working_set(), self._connected, *self._connected, *addresses)
+        viewers = [part for feed in self._connected for part in (feed, feed.address)]
+        players = [part for player in self._seated for part in (player, player.id, player.session)]
+        self.working_set = (self.seated_ids, self._connected, *viewers, *players, *self.match.working_set())
         return self._connected
 
     def begin(self) -> None:
@@ -134,9 +136,6 @@ class Table:
 
     def apply(self, command: Command) -> None:
         """Run one command, or raise Refused."""
-        # On a busy server these have left the CPU's cache since the last move. A copy fetches them all at
-        # once, where the move would wait for one after another.
-        list(self._working_set)
         now, match, barrier = self._clock(), self.match, self._barrier
         try:
             entry = match.apply(command, now, barrier.start)
