@@ -6,6 +6,7 @@ import json
 from collections import deque
 from concurrent.futures import Future
 from types import SimpleNamespace
+from unittest.mock import patch
 
 from tests.support.client import Conversation, Venue
 from tests.support.plugins.trial_games import TicTacToe
@@ -73,6 +74,18 @@ class ManualLoop:
                 return
 
 
+class ManualCommitter:
+    def __init__(self, store, loop):
+        self._store, self._loop = store, loop
+
+    def commit(self, changes, done):
+        job = self._loop.run_in_executor(None, self._store.commit, changes)
+        job.add_done_callback(lambda _: done(job.exception()))
+
+    def close(self):
+        pass
+
+
 class LocalClient(Conversation):
     def __init__(self, local, traits, address):
         super().__init__()
@@ -110,7 +123,8 @@ class LocalHall(Venue):
         self.loop = ManualLoop()
         self.store = self._open_store()
         self.clock = SimpleNamespace(now=self.loop.time, holds=[], lost=0.0)  # this loop never stalls
-        self.hall = Hall(Policy(games, **policy), self.store, self.loop, self.clock)
+        with patch("turnhall.hall.barrier.Committer", ManualCommitter):
+            self.hall = Hall(Policy(games, **policy), self.store, self.loop, self.clock)
         self.loop.advance()
 
     def restart(self, **policy):

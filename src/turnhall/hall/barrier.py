@@ -10,7 +10,6 @@ import logging
 import operator
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from math import inf
 from typing import Any, Protocol
@@ -18,6 +17,7 @@ from typing import Any, Protocol
 from msgspec import Raw
 
 from turnhall.engine.stage import Start
+from turnhall.hall.committer import Committer
 from turnhall.hall.figures import Figures
 from turnhall.store.records import Changes, MatchRecord, RoomRecord, Store
 
@@ -59,11 +59,10 @@ class Barrier:
         anything over and over, and tell from one slow answer that somebody had made a secret move."""
         self.start = Start()
         """For clocks that are to run once the present group has been released."""
-        self._store = store
         self._clock = clock
         self._loop = loop
         self._owner = owner
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="commit")
+        self._committer = Committer(store, loop)
         self._journal_length = journal_length
         self._trim_at = JOURNAL_ENTRIES
         self._busy = False  # a group is being committed, or is about to be
@@ -139,7 +138,7 @@ class Barrier:
 
     def close(self) -> None:
         self._closed = True
-        self._thread.shutdown()
+        self._committer.close()
 
     def _wake(self) -> None:
         if self._patient:
@@ -193,8 +192,8 @@ class Barrier:
         return changes
 
     def _commit(self, changes: Changes, releases: Calls) -> None:
-        def done(commit: asyncio.Future[None]) -> None:
-            if error := commit.exception():
+        def done(error: Exception | None) -> None:
+            if error:
                 if not self.failing:
                     log.error("The store is failing, and play waits for it: %s", error)
                 self.failing = True
@@ -212,7 +211,7 @@ class Barrier:
                 self._owner.store_recovered()
 
         if not self._closed:
-            self._loop.run_in_executor(self._thread, self._store.commit, changes).add_done_callback(done)
+            self._committer.commit(changes, done)
 
 
 def _release(releases: Calls) -> None:
