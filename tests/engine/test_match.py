@@ -184,6 +184,12 @@ def test_more_time_is_given_once_to_prompts_that_share_the_wait():
     assert (update.prompt.ms, update.wait.ms) == (15_000, 15_000)
 
 
+@pytest.mark.parametrize("seconds", [0, -1e308, 1e308])
+def test_more_time_than_a_clock_can_show_is_refused(seconds):
+    with pytest.raises(Refused, match="more time must be"):
+        OfflineMatch(TicTacToe).apply(Extend(seconds))
+
+
 def test_an_abort_has_no_winner_and_nothing_follows_it():
     table = OfflineMatch(TicTacToe)
     table.apply(Abort("closing time"))

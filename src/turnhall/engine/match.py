@@ -31,6 +31,7 @@ from turnhall.engine.commands import (
 from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.engine.game import AnyGame, GameType
 from turnhall.engine.log import Entry, Log, encode_entry
+from turnhall.engine.options import LONGEST_SECONDS
 from turnhall.engine.result import Ending, Result, aborted, checked_scores, rank
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
@@ -324,6 +325,8 @@ class Match:
     def _control(self, command: Control) -> None:
         if not isinstance(command, Extend) and self.paused == isinstance(command, Pause):
             raise _Refusal(Code.NOT_ALLOWED, f"the match is {'already' if self.paused else 'not'} paused")
+        if isinstance(command, Extend) and not 0 < command.seconds <= LONGEST_SECONDS:
+            raise _Refusal(Code.NOT_ALLOWED, f"more time must be above 0 and up to {LONGEST_SECONDS} seconds")
         if reason := self.game.refuse_control(command):
             raise _Refusal(Code.NOT_ALLOWED, reason)
         if isinstance(command, Extend):

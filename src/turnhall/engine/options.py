@@ -9,7 +9,8 @@ import msgspec
 
 from turnhall.engine.errors import Code, Refused
 
-Seconds = Annotated[float, msgspec.Meta(ge=0.01, le=86_400)]
+LONGEST_SECONDS = 86_400
+Seconds = Annotated[float, msgspec.Meta(ge=0.01, le=LONGEST_SECONDS)]
 
 
 class Options(msgspec.Struct, frozen=True):
