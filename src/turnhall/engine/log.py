@@ -3,7 +3,7 @@
 Each is kept as the JSON that is stored, so that it is encoded once.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, get_args
 
 import msgspec
@@ -19,8 +19,8 @@ read_log = msgspec.json.Decoder(list[Entry]).decode
 class Log(list[bytes]):
     __slots__ = ()
 
-    def rewrite(self, entries: list[Entry]) -> None:
-        """For a change that no rule reads, such as to a note."""
+    def rewrite(self, entries: Iterable[Entry]) -> None:
+        """For a change that no rule reads, such as to a note, or for a log that no rule will play."""
         self[:] = map(encode_entry, entries)
 
     def stored(self) -> msgspec.Raw:

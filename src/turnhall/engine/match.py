@@ -123,9 +123,8 @@ class Match:
 
     def keep_unplayable(self, log: Iterable[Entry], result: Result | None, reason: str) -> None:
         """Hold a log that these rules cannot play, with its result or else as aborted. It has no view."""
-        self.log, self.broken = Log(), True
-        for entry in log:
-            self.log.append(encode_entry(entry))
+        self.broken = True
+        self.log.rewrite(log)
         if result is None:
             self._log_abort(reason)
         else:

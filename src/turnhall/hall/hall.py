@@ -41,8 +41,10 @@ log = logging.getLogger(__name__)
 
 _GUESSES = (Code.BAD_TOKEN, Code.NO_SUCH_ROOM, Code.WRONG_PASSWORD)
 _NEVER_THROTTLED = (ask.Resign, ask.Delivered, ask.Ping)  # like a move, they keep play going
-_LINGER_PER_ROOM, _LINGER_PER_MATCH, _LONGEST_LINGER = 1e-3, 2e-5, 0.04
-"""A move costs the server about the middle one, so the wait is no longer than a move in every match takes."""
+_LINGER_PER_ROOM = 1e-3
+_LINGER_PER_MATCH = 2e-5
+"""About what a move costs, so that the wait is time which the other matches' moves take anyway."""
+_LONGEST_LINGER = 0.04
 _SWEEP_SECONDS = 1
 STOP_SECONDS = 5
 
@@ -234,7 +236,7 @@ class Hall:
         try:
             table = self._lobby.tables[match_id]
         except KeyError:
-            _player(session)
+            _player(session)  # a missing hello is the better reason
             raise Refused(Code.STALE_PROMPT, f"match {match_id!r:.40} is over, or never was") from None
         # On a busy server these have left the CPU's cache since the last move. A copy fetches them all at
         # once, where the move would wait for one after another.
