@@ -17,7 +17,9 @@ def test_an_update_has_the_fields_of_its_struct_and_no_defaults(rules):
     table, rng, texts = OfflineMatch(rules, seed="feed"), Rng("feed"), []
 
     def publish():
-        texts.extend(news(table.match, table.feeds.values(), table.now)[1::2])
+        outbox = []
+        news(table.match, table.feeds.values(), table.now, outbox)
+        texts.extend(outbox[1::2])
 
     publish()
     for _ in range(6):

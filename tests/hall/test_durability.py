@@ -153,11 +153,17 @@ def test_trimming_the_journal_keeps_every_live_move(local, monkeypatch):
     local.restart()
     idle, _ = local.table("memory")
     idle.move(3)
-    (busy,) = local.table("memory", 1, side=10, faces=1)
-    for tile in range(60):
-        busy.move(tile)
-    with closing(sqlite3.connect(local.folder / "turnhall.sqlite")) as db:
-        journal = b"".join(entries for (entries,) in db.execute("SELECT entries FROM journal"))
+
+    def play(moves):
+        (client,) = local.table("memory", 1, side=10, faces=1)
+        for tile in range(moves):
+            client.move(tile)
+        with closing(sqlite3.connect(local.folder / "turnhall.sqlite")) as db:
+            return client, b"".join(entries for (entries,) in db.execute("SELECT entries FROM journal"))
+
+    _, journal = play(100)
+    assert idle.update["match"].encode() in journal  # all of it was live until the last move
+    busy, journal = play(60)
     assert idle.update["match"].encode() not in journal
     local.restart()
     for client in (idle, busy):

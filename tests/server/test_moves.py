@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from turnhall import OfflineMatch
+from turnhall import OfflineMatch, limits
 from turnhall.games.bomberman import Bomberman
 
 
@@ -166,3 +166,10 @@ def test_a_batch_is_answered_in_order_and_a_bad_item_spoils_no_other(server):
     assert [client.expect("update")["match"] for _ in matches] == matches
     assert len(json.loads(client.frames[-1])) == 2
     assert all(frame.startswith("[") for frame in client.frames)
+
+
+def test_answers_that_outgrow_a_message_come_in_several_and_in_order(server):
+    client, refs = server.guest(batch=True), range(limits.BATCH_REQUESTS)
+    client.send_text(json.dumps([{"type": "resign", "match": "x", "ref": ref} for ref in refs]))
+    assert [client.expect("error")["ref"] for _ in refs] == list(refs)
+    assert max(map(len, client.frames)) <= limits.MESSAGE_BYTES < sum(map(len, client.frames))

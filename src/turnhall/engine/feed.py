@@ -13,7 +13,7 @@ from turnhall.engine.stage import Prompt
 from turnhall.engine.updates import NO_EVENTS, Countdown, Update, decode_events, decode_update
 
 _encode = msgspec.json.Encoder().encode
-_OPENING = b'{"type":"update","match":%b,"view":%b,"events":[%b]'
+_MATCH = b'{"type":"update","match":'
 
 
 class Feed:
@@ -38,16 +38,21 @@ class Feed:
         """For a viewer who needs no other part of an update just now."""
         stage = self.match.stage
         start, self.read = self.read, len(stage.events)
-        return [] if start == self.read else decode_events(b"[%b]" % stage.events_for(self.seat, start))
+        if start == self.read:
+            return []
+        return decode_events(b"[%b]" % b",".join(stage.events_for(self.seat, start)))
 
     def next(self, now: float) -> Update | None:
         """An update, if anything that this viewer may see has changed."""
-        found = news(self.match, (self,), now)
+        found: list[Any] = []
+        news(self.match, (self,), now, found)
         return decode_update(found[1]) if found else None
 
     def current(self, now: float) -> Update:
         """The present state, whether or not it has changed."""
-        return decode_update(news(self.match, (self,), now, always=True)[1])
+        found: list[Any] = []
+        news(self.match, (self,), now, found, always=True)
+        return decode_update(found[1])
 
     def history(self, now: float) -> Update:
         """The present state, with every event that this viewer has been entitled to."""
@@ -57,42 +62,45 @@ class Feed:
         return update
 
 
-def news(match: Match, feeds: Collection[Feed], now: float, always: bool = False) -> list[Any]:
-    """An address, the JSON of its Update, the next address and so on, for each viewer who has news.
+def news(match: Match, feeds: Collection[Feed], now: float, outbox: list[Any], always: bool = False) -> None:
+    """For each viewer who has news, add their address and the JSON of their Update to the outbox.
 
     This runs after every move. So what viewers have in common is worked out once, and the pieces are
     joined as they are, which costs less than encoding an Update around them.
     """
-    if match.broken:
-        return _last_news(match, feeds, always)
-    stage = match.stage
-    result = match.result
-    closing = _closing(match, now) if result or stage.wait or match.paused else b"}"
-    read = written = len(stage.events)
-    view = events = opening = b""
-    updates: list[Any] = []
+    stage, result, closing = match.stage, match.result, b"}"
+    if result or stage.wait or match.paused:
+        if match.broken:
+            _last_news(match, feeds, outbox, always)
+            return
+        closing = _closing(match, now)
+    written = len(stage.events)
+    view = b""
+    shared_from = -1  # whoever has read this far gets the same opening as the viewer before
     for feed in feeds:
         seat = feed.seat
-        if not (view and match.one_view):
-            view, opening = match.view(seat), b""
-        if feed.read != read or read < stage.public_from:
+        if feed.read != shared_from:
+            if not (view and match.one_view):
+                view = match.view(seat)
             read = feed.read
-            events, opening = stage.events_for(seat, read), b""
+            public = read >= stage.public_from
+            events = b",".join(stage.events[read:] if public else stage.events_for(seat, read))
+            opening = b"".join((_MATCH, match.quoted_id, b',"view":', view, b',"events":[', events, b"]"))
+            shared_from = read if public and match.one_view else -1
         feed.read = written
         prompt = stage.prompts.get(seat)  # type: ignore[arg-type]
-        if not (events or always) and (prompt, result, view) == (feed.prompt, feed.result, feed.view):
-            continue
-        feed.view = view
-        feed.prompt = prompt
-        feed.result = result
-        opening = opening or _OPENING % (match.quoted_id, view, events)
-        own = b"" if seat is None else _seat_and_ack(seat, match.acks[seat])
-        if prompt is None or seat is None:
-            pieces: tuple[bytes, ...] = opening, own, closing
-        else:
-            pieces = opening, own, b',"prompt":', match.shown_prompt(seat, prompt, now), closing
-        updates += feed.address, b"".join(pieces)
-    return updates
+        if events or always or (prompt, result, view) != (feed.prompt, feed.result, feed.view):
+            feed.view = view
+            feed.prompt = prompt
+            feed.result = result
+            own = b"" if seat is None else _seat_and_ack(seat, match.acks[seat])
+            if prompt is None or seat is None:
+                update = b"".join((opening, own, closing))
+            else:
+                shown = match.shown_prompt(seat, prompt, now)
+                update = b"".join((opening, own, b',"prompt":', shown, closing))
+            outbox.append(feed.address)
+            outbox.append(update)
 
 
 @lru_cache(maxsize=1024)
@@ -107,13 +115,11 @@ def _closing(match: Match, now: float) -> bytes:
     return b"," + _encode({name: value for name, value in fields.items() if value})[1:]
 
 
-def _last_news(match: Match, feeds: Collection[Feed], always: bool) -> list[Any]:
+def _last_news(match: Match, feeds: Collection[Feed], outbox: list[Any], always: bool) -> None:
     """After a fault the state may be half changed, so each viewer keeps the view that it had."""
-    updates: list[Any] = []
     for feed in feeds:
         if always or feed.result is None:
             feed.result = match.result
             ack = None if feed.seat is None else match.acks[feed.seat]
             update = Update(match.id, Raw(feed.view), NO_EVENTS, feed.seat, None, ack, match.result)
-            updates += feed.address, _encode(update)
-    return updates
+            outbox += feed.address, _encode(update)

@@ -3,8 +3,7 @@
 Stored matches replay through this stream, so what a method draws from it must never change.
 """
 
-import sys
-from array import array
+import struct
 from collections.abc import Iterable, MutableSequence, Sequence
 from hashlib import shake_256
 from typing import Any, TypeVar
@@ -23,7 +22,7 @@ class Rng:
         self._seed = seed
         self._blocks = 0
         self._wanted = _BLOCK_WORDS
-        self._words: MutableSequence[int] = []
+        self._words: list[int] = []
 
     def fork(self, label: str) -> "Rng":
         """An independent stream, from which this one cannot be worked out."""
@@ -39,11 +38,9 @@ class Rng:
             raise ValueError("cannot draw from an empty range")
         return (self._words or self._refill()).pop() % limit
 
-    def _refill(self) -> MutableSequence[int]:
+    def _refill(self) -> list[int]:
         block = shake_256(f"block:{self._blocks}:{self._seed}".encode()).digest(8 * self._wanted)
-        words = self._words = array("Q", block)
-        if sys.byteorder == "big":
-            words.byteswap()
+        words = self._words = list(struct.unpack(f"<{self._wanted}Q", block))
         self._blocks, self._wanted = self._blocks + 1, _BLOCK_WORDS
         return words
 

@@ -6,11 +6,12 @@ from typing import Any
 import msgspec
 
 from turnhall.engine.errors import Code, GameFault, Refused
-from turnhall.engine.game import GameType
+from turnhall.engine.game import Game, GameType
 from turnhall.engine.options import Options
 from turnhall.engine.rng import Rng
 
 Lists = Mapping[str, Sequence[str]]
+_NO_DRAW = vars(Game)["draw"].__func__
 
 
 class Setup(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -49,11 +50,16 @@ def check_seats(rules: GameType, options: Options, seats: int, code: Code = Code
 def new_setup(rules: GameType, options: Options, seats: int, seed: str, lists: Lists) -> Setup:
     """Every option is written out, so that a later change of default cannot alter a replay."""
     check_seats(rules, options, seats)
+    draws = getattr(rules.draw, "__func__", None) is not _NO_DRAW
+    drawn = _draw(rules, options, seed, lists) if draws else None
+    return Setup(rules.name, rules.version, seats, plain_options(options), seed, drawn)
+
+
+def _draw(rules: GameType, options: Options, seed: str, lists: Lists) -> Any:
     try:
-        drawn = msgspec.json.decode(msgspec.json.encode(rules.draw(options, lists, Rng(seed).fork("draw"))))
+        return msgspec.json.decode(msgspec.json.encode(rules.draw(options, lists, Rng(seed).fork("draw"))))
     except Exception as error:
         raise GameFault(f"{rules.name} failed in draw") from error
-    return Setup(rules.name, rules.version, seats, plain_options(options), seed, drawn)
 
 
 def plain_options(options: Options) -> dict[str, Any]:

@@ -88,13 +88,8 @@ class Stage:
         self.retired: tuple[int, ...] = ()
         self.finished = False
 
-    def events_for(self, seat: int | None, start: int) -> bytes:
-        """The events from this position on, less those that the seat may not see, with commas between."""
-        if start >= self.public_from:
-            return b",".join(self.events[start:])
-        return b",".join(self._visible(seat, start))
-
-    def _visible(self, seat: int | None, start: int) -> Iterator[bytes]:
+    def events_for(self, seat: int | None, start: int) -> Iterator[bytes]:
+        """The events from this position on, less those that the seat may not see."""
         for position in range(start, len(self.events)):
             if seat in self.audiences.get(position, (seat,)):
                 yield self.events[position]

@@ -19,6 +19,7 @@ from msgspec import Raw
 from turnhall.engine.stage import Start
 from turnhall.hall.committer import Committer
 from turnhall.hall.figures import Figures
+from turnhall.hall.prefetch import prefetched
 from turnhall.store.records import Changes, MatchRecord, RoomRecord, Store
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ RETRY_SECONDS = 0.5
 STALL_SECONDS = 0.1
 """A commit that has taken this long is holding up play, so the clocks wait for it."""
 JOURNAL_ENTRIES = 50_000
-"""The journal is trimmed at this length, or later if trimming has more than that to rewrite."""
+"""The journal is trimmed at this length, or later if that would only move most of it elsewhere."""
 
 _COVER = b'""', 0, b"0"
 
@@ -38,6 +39,9 @@ Calls = list[Any]
 class Owner(Protocol):
     def unsaved_matches(self) -> Iterable[MatchRecord]:
         """Every live match that has entries in the journal."""
+
+    def unsaved_log_length(self) -> int:
+        """How many entries their logs have in all."""
 
     def store_recovered(self) -> None: ...
 
@@ -109,10 +113,10 @@ class Barrier:
         if self._patient:
             self._wake()
 
-    def then_all(self, releases: Calls) -> None:
-        self._releases += releases
+    def outbox(self) -> Calls:
         if self._patient:
             self._wake()
+        return self._releases
 
     @contextmanager
     def unhurried(self, seconds: float) -> Iterator[None]:
@@ -177,12 +181,12 @@ class Barrier:
     def _take_changes(self) -> Changes:
         entries = len(self._journal) // 3
         self._journal_length += entries
-        trim = self._journal_length >= self._trim_at
+        if 0 < self._trim_at <= self._journal_length:
+            self._trim_at = max(JOURNAL_ENTRIES, 2 * self._owner.unsaved_log_length())
+        trim = self._trim_at <= self._journal_length
         if trim:
-            unsaved = list(self._owner.unsaved_matches())
-            self._matches.update((record.summary.id, record) for record in unsaved)
-            self._journal_length = 0
-            self._trim_at = max(JOURNAL_ENTRIES, sum(len(record.log) for record in unsaved) // 8)
+            self._matches.update((record.summary.id, record) for record in self._owner.unsaved_matches())
+            self._journal_length, self._trim_at = 0, JOURNAL_ENTRIES
         changes = self._others or Changes()
         template = b",".join([b"[%b,%d,%b]"] * entries)
         changes.journal = [Raw(template % tuple(self._journal))] if entries else []
@@ -216,7 +220,7 @@ class Barrier:
 
 def _release(releases: Calls) -> None:
     # Run from C, as this is three calls for each move, with a system call between any two.
-    items = iter(releases)
+    items = prefetched(releases)
     calls = map(operator.call, items, items)
     while True:
         try:

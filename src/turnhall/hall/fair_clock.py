@@ -27,7 +27,8 @@ class FairClock:
         self._beat()
 
     def now(self) -> float:
-        real, limit = self._source(), self._limit
+        source, limit = self._source, self._limit
+        real = source()
         return (real if real < limit else limit) - self.lost
 
     def _beat(self) -> None:

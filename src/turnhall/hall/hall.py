@@ -177,6 +177,9 @@ class Hall:
     def unsaved_matches(self) -> Iterable[MatchRecord]:
         return [table.record() for table in self._lobby.tables.values() if table.unsaved]
 
+    def unsaved_log_length(self) -> int:
+        return sum([len(table.match.log) for table in self._lobby.tables.values() if table.unsaved])
+
     def store_recovered(self) -> None:
         for table in list(self._lobby.tables.values()):
             table.give_time_back()
@@ -238,9 +241,7 @@ class Hall:
         except KeyError:
             _player(session)  # a missing hello is the better reason
             raise Refused(Code.STALE_PROMPT, f"match {match_id!r:.40} is over, or never was") from None
-        # On a busy server these have left the CPU's cache since the last move. A copy fetches them all at
-        # once, where the move would wait for one after another.
-        list(table.working_set)
+        list(table.working_set)  # to fetch them all at once, as hall/prefetch.py explains
         player = session.player or _player(session)
         try:
             return table, table.seated_ids.index(player.id)

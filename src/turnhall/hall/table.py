@@ -136,7 +136,8 @@ class Table:
 
     def apply(self, command: Command) -> None:
         """Run one command, or raise Refused."""
-        now, match, barrier = self._clock(), self.match, self._barrier
+        clock, match, barrier = self._clock, self.match, self._barrier
+        now = clock()  # Python 3.11 takes a slow path for `self._clock()`
         try:
             entry = match.apply(command, now, barrier.start)
         except GameFault:
@@ -218,11 +219,10 @@ class Table:
         if match.only_for is not None:
             feeds = self._feeds_of(match.only_for)
         try:
-            releases = news(match, feeds, now)
+            news(match, feeds, now, self._barrier.outbox())
         except GameFault:
             self._report_fault()
-            releases = news(match, self._connected, now)
-        self._barrier.then_all(releases)
+            news(match, self._connected, now, self._barrier.outbox())
         if match.result is not None:
             if self.running:
                 self._report_end(match.result)

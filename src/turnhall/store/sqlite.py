@@ -85,6 +85,7 @@ class SqliteStore(SqlStore):
     def commit(self, changes: Changes) -> None:
         try:
             with self._writer as db:
+                db.execute("BEGIN")  # spelled out, these two are compiled once and not for each commit
                 if changes.trim_journal:
                     db.execute("DELETE FROM journal")
                 elif changes.journal:
@@ -94,6 +95,7 @@ class SqliteStore(SqlStore):
                         db.executemany(statement, rows)
                 if changes.rooms:
                     db.executemany(_SAVE_ROOM, [(r.code, encode(r)) for r in changes.rooms.values() if r])
+                db.execute("COMMIT")
             if changes.scrub:
                 self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         except sqlite3.Error as error:

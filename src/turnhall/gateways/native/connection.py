@@ -11,13 +11,13 @@ from turnhall.protocol.requests import Hello, Move
 
 
 class NativeConnection(TextSocket):
-    __slots__ = ("_batch", "_batch_bytes", "_batched", "_hall", "_session")
+    __slots__ = ("_batch", "_batched", "_hall", "_session")
 
     def __init__(self, hall: Hall, sockets: Sockets, ticket: Ticket) -> None:
         super().__init__(sockets, ticket)
         self._hall = hall
         self._batched = False
-        self._batch_bytes = 0
+        self._batch: list[bytes] | None = None
 
     def on_opened(self) -> None:
         self._session = self._hall.connect(self.send, self._on_replaced, address=self._ticket.address)
@@ -61,15 +61,19 @@ class NativeConnection(TextSocket):
         self.close(WSCloseCode.POLICY_VIOLATION, "see the last error")
 
     def _send_in_batch(self, reply: bytes) -> None:
-        if self._batch_bytes + len(reply) > limits.MESSAGE_BYTES:
-            self._flush()
-        if not self._batch_bytes:
-            self._batch: list[bytes] = []
+        if not self._batch:
+            self._batch = []
             self._sockets.loop.call_soon(self._flush)
         self._batch.append(reply)
-        self._batch_bytes += len(reply) + 1
 
     def _flush(self) -> None:
-        if self._batch_bytes:
-            self.send(b"[%b]" % b",".join(self._batch))
-            self._batch, self._batch_bytes = [], 0
+        if self._batch:
+            batch, self._batch = self._batch, None
+            self._send_together(batch)
+
+    def _send_together(self, replies: list[bytes]) -> None:
+        if (half := len(replies) // 2) and sum(map(len, replies)) + len(replies) >= limits.MESSAGE_BYTES:
+            self._send_together(replies[:half])
+            self._send_together(replies[half:])
+        else:
+            self.send(b"[%b]" % b",".join(replies))
