@@ -1,7 +1,7 @@
 """Viewers' streams of updates. Play, reconnecting, watching, gateways and bots all read one."""
 
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -14,16 +14,19 @@ from turnhall.engine.updates import NO_EVENTS, Countdown, Update, decode_events,
 
 _encode = msgspec.json.Encoder().encode
 _MATCH = b'{"type":"update","match":'
+_ACK = b',"ack":%d'
+_EARLY_ACKS = [_ACK % ack for ack in range(1000)]
 
 
 class Feed:
     """What one seat, or the spectators together, were last sent."""
 
-    __slots__ = ("address", "match", "prompt", "read", "result", "seat", "view")
+    __slots__ = ("address", "match", "prompt", "read", "result", "seat", "seat_field", "view")
 
     def __init__(self, match: Match, seat: int | None) -> None:
         self.match = match
         self.seat = seat
+        self.seat_field = _seat_field(seat)
         self.address: Any = None
         """Where the driver wants this viewer's updates to go."""
         self.read = 0
@@ -93,19 +96,20 @@ def news(match: Match, feeds: Collection[Feed], now: float, outbox: list[Any], a
             feed.view = view
             feed.prompt = prompt
             feed.result = result
-            own = b"" if seat is None else _seat_and_ack(seat, match.acks[seat])
+            ack = None if seat is None else match.acks[seat]
+            acked = b"" if ack is None else _EARLY_ACKS[ack] if ack < len(_EARLY_ACKS) else _ACK % ack
             if prompt is None or seat is None:
-                update = b"".join((opening, own, closing))
+                update = b"".join((opening, feed.seat_field, acked, closing))
             else:
                 shown = match.shown_prompt(seat, prompt, now)
-                update = b"".join((opening, own, b',"prompt":', shown, closing))
+                update = b"".join((opening, feed.seat_field, acked, b',"prompt":', shown, closing))
             outbox.append(feed.address)
             outbox.append(update)
 
 
-@lru_cache(maxsize=1024)
-def _seat_and_ack(seat: int, ack: int | None) -> bytes:
-    return b',"seat":%d' % seat if ack is None else b',"seat":%d,"ack":%d' % (seat, ack)
+@cache
+def _seat_field(seat: int | None) -> bytes:
+    return b"" if seat is None else b',"seat":%d' % seat
 
 
 def _closing(match: Match, now: float) -> bytes:

@@ -1,6 +1,7 @@
 """What an operator measures. No label is a name, a code or an id."""
 
 from collections.abc import Callable
+from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
@@ -14,9 +15,10 @@ class Figures:
         self.commit_seconds = Histogram(
             "turnhall_commit_seconds", "Time to commit one group", buckets=_COMMIT_BUCKETS, registry=registry
         )
-        self.finished = Counter(
+        finished = Counter(
             "turnhall_finished_matches", "Matches that have ended", ["game", "ending"], registry=registry
         )
+        self.finished = cache(finished.labels)
         self.refusals = Counter("turnhall_refusals", "Requests turned down", ["code"], registry=registry)
 
     def gauge(self, name: str, description: str, read: Callable[[], float]) -> None:

@@ -189,9 +189,11 @@ class Hall:
     # Requests.
 
     def _dispatch(self, session: Session, request: Request) -> None:
+        if isinstance(request, ask.Rematch) and request.code in _player(session).rooms:  # never throttled
+            room_requests.handle(self._lobby, _player(session), request)
+            return
         cost = limits.CHAT_COST if isinstance(request, ask.Chat) else 1
-        own_rematch = isinstance(request, ask.Rematch) and request.code in _player(session).rooms
-        if not (own_rematch or isinstance(request, _NEVER_THROTTLED) or self._spend(session, cost)):
+        if not (isinstance(request, _NEVER_THROTTLED) or self._spend(session, cost)):
             raise Refused(Code.RATE_LIMITED, "too many requests on this connection; wait a few seconds")
         match request:
             case ask.Hello():
@@ -302,8 +304,11 @@ class Hall:
     def _sweep(self) -> None:
         period = min(_SWEEP_SECONDS, self._context.policy.absence_seconds / 4)
         self._sweeper = self._context.loop.call_later(period, self._sweep)
+        now = self._context.clock()
+        for table in self._lobby.tables.values():
+            table.wind_timer(now)
         if not self._barrier.failing:
-            self._allowances.forget_the_full(self._context.clock())
+            self._allowances.forget_the_full(now)
             self._lobby.sweep()
             self._competition.sweep()
 

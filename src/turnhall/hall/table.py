@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 DELIVERY_SECONDS = 60
 """How long a paced gateway may take to deliver a prompt before its clock starts anyway."""
+_NEAR_SECONDS = 3
+"""A deadline further off gets no timer yet, as most are met and a timer costs as much as a move."""
 
 
 class Table:
@@ -196,6 +198,11 @@ class Table:
                 self.show(player)
         self._publish(self._clock())
 
+    def wind_timer(self, now: float) -> None:
+        """Call at least once a second."""
+        if -inf < self._timer_at <= now + _NEAR_SECONDS and self._timer is None:
+            self._timer = self._context.loop.call_later(self._timer_at - now, self._on_timer)
+
     def suspend(self) -> None:
         """Let no clock run out from now on, as the server is stopping."""
         if self._timer:
@@ -246,7 +253,7 @@ class Table:
     def _report_end(self, result: Result) -> None:
         """Without the id or the names, since the one opens a private replay and the others can be erased."""
         setup, ending = self.match.setup, result.ending
-        self._context.figures.finished.labels(setup.game, ending).inc()
+        self._context.figures.finished(setup.game, ending).inc()
         facts = {"game": setup.game, "ending": ending, "seats": setup.seats, "moves": self.match.moves_made}
         log.info("A match of %s has ended: %s", setup.game, ending, extra=facts)
 
@@ -262,12 +269,12 @@ class Table:
         if now + seconds < self._timer_at:
             if self._timer:
                 self._timer.cancel()
-            self._timer = self._context.loop.call_later(seconds, self._on_timer)
-            self._timer_at = now + seconds
+            self._timer, self._timer_at = None, now + seconds
+            self.wind_timer(now)
 
     def _on_timer(self) -> None:
         """First come the answers that are in by now: one tick to read them, and one to handle them."""
-        self._timer, soon = None, self._context.loop.call_soon
+        soon = self._context.loop.call_soon
         soon(soon, soon, self._expire)
 
     def _expire(self) -> None:
