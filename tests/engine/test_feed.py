@@ -35,3 +35,12 @@ def test_an_update_has_the_fields_of_its_struct_and_no_defaults(rules):
     updates = [json.loads(text) for text in texts]
     assert updates == [json.loads(msgspec.json.encode(msgspec.json.decode(t, type=Update))) for t in texts]
     assert set().union(*updates) | {"wait", "history"} == {"type", *Update.__struct_fields__}
+
+
+def test_every_ack_of_a_long_match_is_right():
+    table = OfflineMatch(installed_games()["memory"], seats=1, options={"side": 10}, seed="feed")
+    values = table.match.game.values
+    never_a_pair = [0, next(tile for tile, value in enumerate(values) if value != values[0])]
+    for number in range(1, 1100):
+        table.move(0, never_a_pair[number % 2])
+        assert table.feeds[0].current(table.now).ack == number

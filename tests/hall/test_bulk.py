@@ -3,10 +3,14 @@
 from turnhall.protocol.requests import Move
 
 
+def send_in_bulk(local, client):
+    move = Move(client.update["match"], client.prompt["id"], 0)
+    local.hall.in_bulk(client.session, lambda: local.hall.handle(client.session, move))
+
+
 def move_in_bulk(local, client):
     client.ask("create", "room", game="memory")
-    with local.hall.in_bulk(client.session):
-        local.hall.handle(client.session, Move(client.update["match"], client.prompt["id"], 0))
+    send_in_bulk(local, client)
     local.advance(0)
 
 
@@ -38,8 +42,7 @@ def test_it_waits_as_well_when_it_arrives_during_a_commit(local):
     mover.ask("create", "room", game="memory")
     local.loop.disk_stalled = True
     other.answer(0)
-    with local.hall.in_bulk(mover.session):
-        local.hall.handle(mover.session, Move(mover.update["match"], mover.prompt["id"], 0))
+    send_in_bulk(local, mover)
     local.loop.disk_stalled = False
     local.advance(0)
     assert (len(other.unread), len(mover.unread)) == (1, 0)

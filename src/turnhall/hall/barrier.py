@@ -9,8 +9,7 @@ import asyncio
 import logging
 import operator
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from math import inf
 from typing import Any, Protocol
 
@@ -118,15 +117,14 @@ class Barrier:
             self._wake()
         return self._releases
 
-    @contextmanager
-    def unhurried(self, seconds: float) -> Iterator[None]:
-        """What is added within may wait so long for company. Anything else closes the group at once."""
+    def unhurried(self, seconds: float, work: Callable[[], None]) -> None:
+        """What the work adds may wait so long for company. Anything else closes the group at once."""
         if not self._patient or self.cover:  # an early answer would tell of somebody's secret move
-            yield
+            work()
             return
         self._patient = False  # so that nothing within wakes it
         try:
-            yield
+            work()
         finally:
             self._patient = True
             self._linger = self._linger or self._loop.call_later(seconds, self._wake)

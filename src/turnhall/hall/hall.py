@@ -6,7 +6,7 @@ Requests are handled at once, without a task, and all that they cause leaves thr
 import asyncio
 import logging
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 
 from turnhall import limits
 from turnhall.engine import commands
@@ -138,12 +138,15 @@ class Hall:
             culprit = "the game's code" if isinstance(error, GameFault) else "the server"
             self.refuse(session, Refused(Code.SERVER_ERROR, f"{culprit} failed; see the log"), request.ref)
 
-    def in_bulk(self, session: Session) -> AbstractContextManager[None]:
-        """For the requests of a client that takes batches. If it has other matches to think about and many
+    def in_bulk(self, session: Session, handle_requests: Callable[[], None]) -> None:
+        """For a client that takes batches. If it has other matches to think about and many
         are running, their commit waits a little, and each such client gets many updates in one write."""
         others = len(session.player.rooms) - 1 if session.player else 0
         seconds = min(others * _LINGER_PER_ROOM, len(self._lobby.tables) * _LINGER_PER_MATCH)
-        return self._barrier.unhurried(min(seconds, _LONGEST_LINGER)) if seconds > 0 else nullcontext()
+        if seconds > 0:
+            self._barrier.unhurried(min(seconds, _LONGEST_LINGER), handle_requests)
+        else:
+            handle_requests()
 
     def refuse(self, session: Session, refusal: Refused, ref: Ref = None) -> None:
         """Answer with an error, in its turn among the session's other replies."""

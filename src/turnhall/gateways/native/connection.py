@@ -1,5 +1,7 @@
 """One client of the native protocol. The hall's replies are its messages already, so they pass through."""
 
+from functools import partial
+
 from picows import WSCloseCode
 
 from turnhall import limits
@@ -26,8 +28,7 @@ class NativeConnection(TextSocket):
     def on_text(self, text: bytes) -> None:
         parsed = parse(text)
         if self._batched:
-            with self._hall.in_bulk(self._session):
-                self._handle(parsed)
+            self._hall.in_bulk(self._session, partial(self._handle, parsed))
         elif type(parsed) is Move:
             self._hall.handle(self._session, parsed)
         else:

@@ -1,0 +1,26 @@
+"""What a table and the barrier let out, and when."""
+
+import pytest
+
+from turnhall.protocol.requests import Ping
+
+
+@pytest.mark.parametrize("seconds", [0.25, 2.9, 3.1, 4.5, 600.4])
+def test_a_prompt_runs_out_on_time_however_far_off_that_is(local, seconds):
+    local.advance(0.3)  # out of step with the hall's sweep
+    mover, _ = local.table("memory", move_seconds=seconds)
+    local.advance(seconds - 0.01)
+    assert not mover.unread
+    local.advance(0.02)
+    assert {"type": "timed_out", "prompt": 1} in mover.next()["events"]
+
+
+def test_a_broken_connection_costs_a_large_group_nothing_else(local):
+    client, broken = local.guest(), local.guest()
+    broken.session.deliver = lambda _reply: 1 / 0
+    for ref in range(200):
+        local.hall.handle(client.session, Ping(ref=ref))
+        if ref % 7 == 0:
+            local.hall.handle(broken.session, Ping())
+    local.advance(0)
+    assert [reply["ref"] for reply in client.unread] == list(range(200))
