@@ -2,6 +2,7 @@
 
 import pytest
 
+from turnhall import Game, Options
 from turnhall.protocol.requests import Ping
 
 
@@ -24,3 +25,30 @@ def test_a_broken_connection_costs_a_large_group_nothing_else(local):
             local.hall.handle(broken.session, Ping())
     local.advance(0)
     assert [reply["ref"] for reply in client.unread] == list(range(200))
+
+
+class LastViewFails(Game[Options, int]):
+    name = "fails"
+
+    def setup(self):
+        self.ask(0)
+
+    def moves(self, seat):
+        return [0]
+
+    def play(self, seat, move):
+        self.finish()
+
+    def view(self, seat):
+        return 1 / 0 if self.over and seat == 1 else seat
+
+    def scores(self):
+        return [1, 0]
+
+
+def test_everybody_gets_the_result_once_though_one_last_view_fails(local):
+    local.restart(games={"fails": LastViewFails})
+    clients = local.table("fails")
+    clients[0].answer(0)
+    for client in clients:
+        assert [reply["result"]["ranks"] for reply in client.drain() if "result" in reply] == [[1, 2]]

@@ -33,7 +33,7 @@ def rate(ratings: Sequence[Rating], ranks: Sequence[int]) -> list[Rating]:
 
 @cache
 def _stand_in(_seat: int) -> PlackettLuceRating:
-    """Used again and again, since each new one draws a UUID. The model works on copies."""
+    """Used again and again, as a new one would draw one more UUID. The model works on copies."""
     return _MODEL.rating()
 
 

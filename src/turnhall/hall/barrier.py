@@ -113,6 +113,7 @@ class Barrier:
             self._wake()
 
     def outbox(self) -> Calls:
+        """To add many calls, as `then` would. It is the present group's, so do not keep it."""
         if self._patient:
             self._wake()
         return self._releases

@@ -199,7 +199,7 @@ class Table:
         self._publish(self._clock())
 
     def wind_timer(self, now: float) -> None:
-        """Call at least once a second."""
+        """Call at least once a second. A timer that has fired stays until the next deadline is noted."""
         if -inf < self._timer_at <= now + _NEAR_SECONDS and self._timer is None:
             self._timer = self._context.loop.call_later(self._timer_at - now, self._on_timer)
 
