@@ -1,10 +1,9 @@
 """A player's strength at one game, with its uncertainty, and the tables of a practice ladder."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import msgspec
-from openskill.models import PlackettLuce, PlackettLuceRating
+from openskill.models import PlackettLuce
 
 from turnhall.engine.rng import Rng
 
@@ -24,17 +23,9 @@ class Rating(msgspec.Struct, frozen=True):
 
 def rate(ratings: Sequence[Rating], ranks: Sequence[int]) -> list[Rating]:
     """The ratings after one match of two or more seats."""
-    teams = [[_stand_in(seat)] for seat in range(len(ratings))]
-    for (player,), rating in zip(teams, ratings, strict=True):
-        player.mu, player.sigma = rating.mu, rating.sigma
+    teams = [[_MODEL.rating(rating.mu, rating.sigma)] for rating in ratings]
     rated = _MODEL.rate(teams, ranks=list(ranks))
     return [Rating(new.mu, new.sigma, old.matches + 1) for old, (new,) in zip(ratings, rated, strict=True)]
-
-
-@cache
-def _stand_in(_seat: int) -> PlackettLuceRating:
-    """Used again and again, as a new one would draw one more UUID. The model works on copies."""
-    return _MODEL.rating()
 
 
 def ladder_tables(ratings: Sequence[Rating], seats: int, rng: Rng) -> list[list[int]]:

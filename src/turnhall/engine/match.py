@@ -194,7 +194,7 @@ class Match:
         """The JSON of an OpenPrompt."""
         try:
             moves: Any = self._moves(seat, prompt) or NO_MOVES  # no Raw is needed, as it is encoded at once
-            ms = floor(prompt.left(now) * 1000.0 + 0.5)
+            ms = round(prompt.left(now) * 1000.0)
             return _encode(OpenPrompt(prompt.id, ms, moves, prompt.kind, prompt.free))
         except Exception as error:
             self._fail("moves", error)

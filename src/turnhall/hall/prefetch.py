@@ -10,6 +10,4 @@ _AT_ONCE = 64
 
 def prefetched(items: list[Any]) -> Iterator[Any]:
     """A few at a time, so that they are still in the cache when their turn comes."""
-    if len(items) <= _AT_ONCE:
-        return iter(items)
     return chain.from_iterable(items[start : start + _AT_ONCE] for start in range(0, len(items), _AT_ONCE))
