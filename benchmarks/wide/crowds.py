@@ -55,9 +55,12 @@ def round_robin(server: Server, entrants: int) -> Iterator[Figure]:
         server, f"{entrants} entrants: start", partial(server.operate, "POST", f"{path}/actions/start")
     )
     yield timed(server, f"{entrants} entrants: all walkovers", await_end)
-    for part in ("", "/standings?format=csv", "/matches?format=csv", "/matches", "/pairings"):
+    yield timed(server, f"{entrants} entrants: the first board", partial(server.operate, "GET", path))
+    for part in ("", "/acts", "/standings?format=csv", "/matches?format=csv", "/matches", "/pairings"):
         yield timed(
-            server, f"{entrants} entrants: {part or 'board'}", partial(server.operate, "GET", path + part)
+            server,
+            f"{entrants} entrants: {part or 'a later board'}",
+            partial(server.operate, "GET", path + part),
         )
 
 

@@ -14,7 +14,8 @@ from tests.contest.recount import COUNTED, RANKED_ON, recount
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Drawn, Played, Step, Voided, Withdrawn
 from turnhall.contest.reports import match_rows, standing_rows, to_csv
-from turnhall.contest.standings import standings
+from turnhall.contest.scorebook import Scorebook
+from turnhall.contest.standings import ranked, standings
 from turnhall.engine.rng import Rng
 
 each_format = pytest.mark.parametrize("format", RANKED_ON)
@@ -92,7 +93,7 @@ def test_every_contest_finishes_and_comes_back_from_its_steps(format, shape):
 def test_standings_equal_a_recount_from_the_export(format, shape):
     contest, _ = stormy(format, **shape)
     people = [{"name": f"bot {entrant}"} for entrant in range(contest.entrants)]
-    table = read(to_csv(standing_rows(contest, people)))
+    table = read(to_csv(standing_rows(standings(contest), people)))
     matches = read(to_csv(match_rows(contest, people, str)))
     expected = recount(matches, format, {row["name"]: row["status"] for row in table})
     columns = (*COUNTED, *RANKED_ON[format])
@@ -118,3 +119,16 @@ def test_standings_do_not_depend_on_the_order_of_results(format, shape):
         turns = rng.shuffled(queue for queue in queues.values() for _ in queue)
         reordered += [queue.pop(0) for queue in turns]
     assert standings(Contest(contest.plan, contest.entrants, reordered)) == standings(contest)
+
+
+@each_format
+@given(shapes())
+def test_a_scorebook_that_is_kept_up_ranks_as_a_fresh_count_does(format, shape):
+    contest, steps = stormy(format, **shape)
+    book, rng = Scorebook(Contest(contest.plan, contest.entrants)), Rng("pauses")
+    while steps:
+        some = 1 + rng.below(12)
+        book.apply(steps[:some])
+        del steps[:some]
+        assert ranked(book) == standings(book.contest)
+    assert book.contest.pairings == contest.pairings

@@ -7,6 +7,7 @@ from tests.contest.driving import drawn, finish, lowest_number_wins, play
 from turnhall.contest.conduct import conduct_of
 from turnhall.contest.model import Conduct
 from turnhall.contest.reports import match_rows, standing_rows, to_csv
+from turnhall.contest.standings import standings
 from turnhall.engine.commands import Leave, Move, Timeout, Wake
 
 
@@ -29,7 +30,7 @@ def test_a_csv_keeps_accents_commas_and_quotes():
 def test_an_entrants_own_columns_follow_the_rank_and_never_replace_a_figure():
     contest = finish(drawn("round-robin", 2), lowest_number_wins)
     people = [{"name": "a"}, {"name": "b", "points": "many", "entrant_points": "more"}]
-    first, second = standing_rows(contest, people)
+    first, second = standing_rows(standings(contest), people)
     assert list(first) == list(second)
     assert list(second.items())[:4] == [
         ("rank", 2),

@@ -92,9 +92,14 @@ def test_erasing_leaves_no_name_or_note_in_the_folder_and_opponents_keep_their_r
         stored = b"".join(path.read_bytes() for path in server.data.glob("turnhall.sqlite*"))
         return [word for word in (b"zzgone", b"Zzsurname", b"zznote") if word in stored]
 
+    def reports():
+        return [server.get(f"/api/tournaments/{made}{part}").text for part in ("", "/acts", "/matches")]
+
     assert len(traces()) == 3
+    assert all("zzgone" in report for report in reports())
     assert "from 1 matches and 1 tournaments" in admin(server, "erase", "zzgone", "--yes")
     assert traces() == []
+    assert not any("zzgone" in report for report in reports())
     kept.drain()
     assert kept.room["match"]["players"][0]["name"] == f"Erased {gone.id}"
     server.restart()

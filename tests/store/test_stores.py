@@ -101,6 +101,15 @@ def test_tournaments_are_kept_with_their_logs_and_found_by_entrant_or_name(open_
     ]
 
 
+def test_a_tournaments_log_is_read_from_a_position_or_for_its_acts(open_store):
+    store, live = open_store(), tournament("live")
+    log = [TournamentEntry(1, act="pause"), TournamentEntry(2, by='"act":'), TournamentEntry(3, act="resume")]
+    written = [("live", position, entry) for position, entry in enumerate(log)]
+    store.commit(Changes(tournaments={"live": live}, tournament_log=written))
+    assert [store.tournament("live", first) for first in (1, 3)] == [(live, log[1:]), (live, [])]
+    assert store.acts_in("live") == log[::2]
+
+
 def test_a_players_matches_are_found_in_pages(open_store):
     store = open_store()
     store.commit(

@@ -21,6 +21,7 @@ from turnhall.contest.conduct import conduct_of
 from turnhall.contest.contest import Contest, check_plan, contest_options, table_seats
 from turnhall.contest.model import Fixture, Format, Plan, Played
 from turnhall.contest.reports import match_rows, standing_rows
+from turnhall.contest.standings import standings
 from turnhall.engine.bots import Bot
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
@@ -110,7 +111,8 @@ class LocalTournament:
     def standings(self) -> list[dict[str, Any]]:
         forfeits = {entrant.name: entrant.forfeits for entrant in self._entrants}
         return [
-            row | {"forfeits": forfeits[row["name"]]} for row in standing_rows(self.contest, self._people)
+            row | {"forfeits": forfeits[row["name"]]}
+            for row in standing_rows(standings(self.contest), self._people)
         ]
 
     def matches(self) -> list[dict[str, Any]]:

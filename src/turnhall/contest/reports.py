@@ -11,7 +11,7 @@ import msgspec
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Conduct
 from turnhall.contest.series import Pairing, leg_points
-from turnhall.contest.standings import Standing, shown, standings, status_of
+from turnhall.contest.standings import Standing, shown, status_of
 
 Row = dict[str, Any]
 People = Sequence[Mapping[str, str]]
@@ -25,12 +25,12 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 _NO_CONDUCT = Conduct()
 
 
-def standing_rows(contest: Contest, people: People) -> list[Row]:
-    """One row for each entrant, best first. `people` has each entrant's own columns."""
+def standing_rows(table: Iterable[Standing], people: People) -> list[Row]:
+    """One row for each entrant. `people` has each entrant's own columns."""
     own = _own_columns(people, Standing.__struct_fields__)
     return [
         {"rank": standing.rank, **own[standing.entrant], **msgspec.structs.asdict(standing)}
-        for standing in standings(contest)
+        for standing in table
     ]
 
 

@@ -1,16 +1,14 @@
 """The table of a contest. Entrants are compared on exact fractions, which are rounded only to be shown."""
 
-from collections import Counter
-from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations
+from itertools import repeat
 from math import sqrt
 from typing import Literal
 
 import msgspec
 
 from turnhall.contest.contest import Contest
-from turnhall.contest.series import Pairing, Verdict, leaders, leg_points
+from turnhall.contest.scorebook import Scorebook
 
 EntrantStatus = Literal["", "withdrawn", "disqualified"]
 
@@ -50,57 +48,45 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
     status: EntrantStatus
 
 
-@dataclass(slots=True)
-class _Record:
-    drawn_in: int = 0
-    decided: list[Pairing] = field(default_factory=list)
-    verdicts: Counter[Verdict] = field(default_factory=Counter)
-    points: int = 0
-    last_round_won: int = 0
-    legs: int = 0
-    legs_won: int = 0
-    leg_points: int = 0
-    moves: int = 0
-    timeouts: int = 0
-    illegal: int = 0
-    thinking_ms: int = 0
-
-
 _Criteria = dict[str, Fraction | int]
 """What an entrant is ranked on before their share, by field of Standing and in order of weight."""
 
 
 def standings(contest: Contest) -> list[Standing]:
+    return ranked(Scorebook(contest))
+
+
+def ranked(book: Scorebook) -> list[Standing]:
     """Best first. Entrants of equal rank are in the order in which they entered."""
-    records = _records(contest)
-    criteria = _CRITERIA[contest.plan.format](contest, records)
-    shares = [_ratio(record.leg_points, record.legs * contest.unit) for record in records]
+    contest = book.contest
+    criteria = _CRITERIA[contest.plan.format](book)
+    shares = [_ratio(own.leg_points, own.legs * contest.unit) for own in book.sums]
     keys = [
         (entrant not in contest.disqualified, *criteria[entrant].values(), shares[entrant])
         for entrant in range(contest.entrants)
     ]
     table: list[Standing] = []
     for entrant in sorted(range(contest.entrants), key=keys.__getitem__, reverse=True):
-        record = records[entrant]
+        own = book.sums[entrant]
         is_level = table and keys[entrant] == keys[table[-1].entrant]
-        low, high = wilson_interval(float(shares[entrant]), record.legs)
+        low, high = wilson_interval(float(shares[entrant]), own.legs)
         standing = Standing(
             entrant=entrant,
             rank=table[-1].rank if is_level else len(table) + 1,
-            points=shown(record.points / contest.unit),
-            wins=record.verdicts["win"],
-            draws=record.verdicts["draw"],
-            losses=record.verdicts["loss"],
-            byes=record.verdicts["bye"],
-            legs=record.legs,
-            legs_won=record.legs_won,
+            points=shown(own.points / contest.unit),
+            wins=own.verdicts["win"],
+            draws=own.verdicts["draw"],
+            losses=own.verdicts["loss"],
+            byes=own.verdicts["bye"],
+            legs=own.legs,
+            legs_won=own.legs_won,
             share=shown(shares[entrant]),
             share_low=shown(low),
             share_high=shown(high),
-            moves=record.moves,
-            timeouts=record.timeouts,
-            illegal=record.illegal,
-            thinking_ms=record.thinking_ms,
+            moves=own.moves,
+            timeouts=own.timeouts,
+            illegal=own.illegal,
+            thinking_ms=own.thinking_ms,
             status=status_of(contest, entrant),
         )
         figures = {
@@ -121,77 +107,42 @@ def shown(figure: Fraction | float) -> float:
     return round(float(figure), 4)
 
 
-def _records(contest: Contest) -> list[_Record]:
-    records = [_Record() for _ in range(contest.entrants)]
-    disqualified, unit = contest.disqualified, contest.unit
-    for pairing in contest.pairings:
-        for entrant, tally in zip(pairing.entrants, pairing.tally, strict=True):
-            record = records[entrant]
-            record.drawn_in += 1
-            record.legs += len(pairing.legs)
-            record.leg_points += tally
-        for leg in pairing.legs.values():
-            for seat in leaders(leg_points(leg, disqualified, unit)):
-                records[leg.seating[seat]].legs_won += 1
-            for entrant, conduct in zip(leg.seating, leg.conduct, strict=False):  # a walkover has none
-                record = records[entrant]
-                record.moves += conduct.moves
-                record.timeouts += conduct.timeouts
-                record.illegal += conduct.illegal
-                record.thinking_ms += conduct.thinking_ms
-        if pairing.decided:
-            outcome = pairing.outcome(disqualified, unit)
-            for entrant, (verdict, points) in zip(pairing.entrants, outcome, strict=True):
-                record = records[entrant]
-                record.verdicts[verdict] += 1
-                record.points += points
-                if points == unit:
-                    record.last_round_won = pairing.round
-                if not pairing.is_bye:
-                    record.decided.append(pairing)
-    return records
-
-
-def _round_robin(contest: Contest, records: list[_Record]) -> list[_Criteria]:
-    averages = [_ratio(record.points, record.drawn_in * contest.unit) for record in records]
-    levels = [average.as_integer_ratio() for average in averages]  # far quicker to compare
-    ahead = [0] * contest.entrants
-    for pairing in contest.pairings:
-        if pairing.decided:
-            table = zip(pairing.entrants, pairing.tally, strict=True)
-            for (one, own), (other, theirs) in combinations(table, 2):
-                if levels[one] == levels[other]:
-                    lead = (own > theirs) - (own < theirs)
-                    ahead[one] += lead
-                    ahead[other] -= lead
-    return [{"average": average, "head_to_head": net} for average, net in zip(averages, ahead, strict=True)]
-
-
-def _swiss(contest: Contest, records: list[_Record]) -> list[_Criteria]:
-    def opposition(entrant: int, pairing: Pairing) -> Fraction:
-        points = [records[other].points for other in pairing.entrants if other != entrant]
-        return Fraction(sum(points), len(points) * contest.unit)
-
+def _round_robin(book: Scorebook) -> list[_Criteria]:
+    averages = [_ratio(own.points, own.drawn_in * book.contest.unit) for own in book.sums]
+    level: dict[Fraction, list[int]] = {}
+    for entrant, average in enumerate(averages):
+        level.setdefault(average, []).append(entrant)
     return [
-        {
-            "points": Fraction(record.points, contest.unit),
-            "buchholz": sum((opposition(entrant, pairing) for pairing in record.decided), Fraction()),
-        }
-        for entrant, record in enumerate(records)
+        {"average": average, "head_to_head": sum(map(own.leads.get, level[average], repeat(0)))}
+        for average, own in zip(averages, book.sums, strict=True)
     ]
 
 
-def _knockout(contest: Contest, records: list[_Record]) -> list[_Criteria]:
-    def last_share(entrant: int, series: list[Pairing]) -> Fraction:
-        if not series:
-            return Fraction()
-        last = series[-1]
-        return Fraction(last.tally[last.entrants.index(entrant)], len(last.legs) * contest.unit)
-
+def _swiss(book: Scorebook) -> list[_Criteria]:
+    unit, opposition = book.contest.unit, [0] * len(book.sums)
+    for pairing in book.contest.pairings:
+        if pairing.decided and not pairing.is_bye:
+            points = [book.sums[entrant].points for entrant in pairing.entrants]
+            total, weight = sum(points), unit // (len(points) - 1)  # a mean that stays a whole number
+            for entrant, own in zip(pairing.entrants, points, strict=True):
+                opposition[entrant] += (total - own) * weight
     return [
-        {"reached": record.last_round_won + 1, "last_share": last_share(entrant, record.decided)}
-        for entrant, record in enumerate(records)
+        {"points": Fraction(own.points, unit), "buchholz": Fraction(faced, unit * unit)}
+        for own, faced in zip(book.sums, opposition, strict=True)
     ]
+
+
+def _knockout(book: Scorebook) -> list[_Criteria]:
+    contest = book.contest
+    criteria: list[_Criteria] = [{"reached": 1, "last_share": Fraction()} for _ in book.sums]
+    for pairing in [pairing for pairing in contest.pairings if pairing.decided]:
+        outcome = pairing.outcome(contest.disqualified, contest.unit)
+        for entrant, tally, (_, points) in zip(pairing.entrants, pairing.tally, outcome, strict=True):
+            if points:
+                criteria[entrant]["reached"] = pairing.round + 1
+            if not pairing.is_bye:
+                criteria[entrant]["last_share"] = Fraction(tally, len(pairing.legs) * contest.unit)
+    return criteria
 
 
 _CRITERIA = {"round-robin": _round_robin, "swiss": _swiss, "knockout": _knockout}

@@ -313,6 +313,7 @@ class Hall:
         if not self._barrier.failing:
             self._allowances.forget_the_full(now)
             self._lobby.sweep()
+            self.boards.readings.sweep()
             self._competition.sweep()
 
 

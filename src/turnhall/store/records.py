@@ -259,7 +259,11 @@ class Store(Protocol):
     def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
         """Listed matches, the latest first, starting after the one whose id is `before`."""
 
-    def tournament(self, tournament_id: str) -> StoredTournament | None: ...
+    def tournament(self, tournament_id: str, first: int = 0) -> StoredTournament | None:
+        """With its log from this position on."""
+
+    def acts_in(self, tournament_id: str) -> list[TournamentEntry]:
+        """The entries of its log that are somebody's act."""
 
     def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentRecord]:
         """The latest first. With an account's id, those in which it has started."""

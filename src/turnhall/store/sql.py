@@ -44,11 +44,14 @@ class SqlStore(ABC):
     def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         """The one column of each row."""
 
-    def tournament(self, tournament_id: str) -> StoredTournament | None:
+    def tournament(self, tournament_id: str, first: int = 0) -> StoredTournament | None:
         # One statement, so that the record and the log are of one moment.
-        found = self._read(_READ_TOURNAMENT, [tournament_id] * 2)
+        found = self._read(_READ_TOURNAMENT, [tournament_id, tournament_id, first])
         log = [_decode_entry(entry) for entry in found[1:]]  # `map` would never let another thread run
         return (_decode_tournament(found[0]), log) if found else None
+
+    def acts_in(self, tournament_id: str) -> list[TournamentEntry]:
+        return [*map(_decode_entry, self._read(_READ_ACTS, [tournament_id, b'"act":']))]
 
     def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentRecord]:
         filters = {"id IN (SELECT tournament FROM entrants WHERE account = ?)": entrant}
@@ -157,9 +160,10 @@ _SAVE_FINISHED = """
 _READ_TOURNAMENT = """
     SELECT text FROM (
         SELECT -1 AS position, record AS text FROM tournaments WHERE id = ?
-        UNION ALL SELECT position, entry FROM tournament_log WHERE tournament = ?
+        UNION ALL SELECT position, entry FROM tournament_log WHERE tournament = ? AND position >= ?
     ) AS parts ORDER BY position
 """
+_READ_ACTS = "SELECT entry FROM tournament_log WHERE tournament = ? AND instr(entry, ?) > 0 ORDER BY position"
 _MATCHES_NAMING = """
     SELECT number FROM finished_matches WHERE number > ? AND number <= ? AND instr(summary, ?) > 0
     ORDER BY number LIMIT ?

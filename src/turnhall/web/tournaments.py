@@ -1,7 +1,8 @@
 """HTTP for tournaments and ratings. Anyone may read; an organiser's token adds real names."""
 
+import io
 from collections.abc import Callable, Iterable
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from litestar import Response, Router, get, post
@@ -68,8 +69,8 @@ async def export_matches(
 
 
 @get("/tournaments/{tournament:str}/pairings", summary="Every pairing so far, with its legs")
-async def list_pairings(boards: Boards, tournament: str) -> list[PairingRow]:
-    return await boards.pairings(tournament)
+async def list_pairings(boards: Boards, tournament: str) -> Response[list[PairingRow]]:
+    return await boards.pairings(tournament, _json_list)
 
 
 @get("/tournaments/{tournament:str}/acts", summary="What its host, entrants and organisers have done")
@@ -92,12 +93,21 @@ async def list_ratings(
 def _export(name: str, kind: str) -> Callable[[Iterable[Row]], Response[bytes]]:
     def respond(rows: Iterable[Row]) -> Response[bytes]:
         if kind == "json":
-            singly = [msgspec.Raw(msgspec.json.encode(row)) for row in rows]  # so other threads get turns
-            return Response(msgspec.json.encode(singly), media_type="application/json")
+            return _json_list(rows)
         headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
         return Response(to_csv(rows).encode(), media_type="text/csv", headers=headers)
 
     return respond
+
+
+def _json_list(rows: Iterable[object]) -> Response[Any]:
+    """One row at a time, since no other thread runs during a call to the encoder."""
+    body = io.BytesIO()
+    body.write(b"[")
+    for number, row in enumerate(map(msgspec.json.encode, rows)):
+        body.write(b"," + row if number else row)
+    body.write(b"]")
+    return Response(body.getvalue(), media_type="application/json")
 
 
 router = Router(

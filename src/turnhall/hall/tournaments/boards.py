@@ -5,7 +5,7 @@ and is the same for one that is running and one that ended last term.
 """
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -14,14 +14,16 @@ import msgspec
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Played
 from turnhall.contest.reports import match_rows, standing_rows
-from turnhall.engine.errors import Code, Refused
+from turnhall.contest.standings import ranked
+from turnhall.engine.errors import Refused
 from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.peers import at_office
+from turnhall.hall.tournaments.reading import Reading, Readings
 from turnhall.hall.tournaments.registry import Tournaments
-from turnhall.hall.tournaments.tournament import rebuild_contest, tournament_state
+from turnhall.hall.tournaments.tournament import tournament_state
 from turnhall.protocol.replies import TournamentState
-from turnhall.store.records import AccountRecord, Store, TournamentEntry, TournamentRecord
+from turnhall.store.records import AccountRecord, Store, TournamentRecord
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -92,6 +94,7 @@ class Boards:
         self._lobby = lobby
         self._tournaments = tournaments
         self._store = store
+        self.readings = Readings(store, context.clock)
 
     async def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentState]:
         """The latest first, without their lists of entrants."""
@@ -99,7 +102,7 @@ class Boards:
         return [msgspec.structs.replace(tournament_state(record, None), entrants=[]) for record in records]
 
     async def board(self, tournament_id: str, asker: AccountRecord | None) -> Board:
-        board = await self._read(tournament_id, lambda record, log: self._board(record, log, asker))
+        board = await self.readings.report(tournament_id, lambda reading: self._board(reading, asker))
         players = (self._lobby.players.get(entrant.id) for entrant in board.tournament.entrants)
         board.connected = [player.id for player in players if player and player.session]
         with suppress(Refused):  # the office is away, and the rest is worth showing
@@ -121,8 +124,8 @@ class Boards:
         self, tournament_id: str, asker: AccountRecord | None, form: Callable[[list[Row]], T]
     ) -> T:
         """`form` runs on the thread too, since an export can be large."""
-        return await self._read(
-            tournament_id, lambda record, log: form(self._board(record, log, asker).standings)
+        return await self.readings.report(
+            tournament_id, lambda reading: form(self._board(reading, asker).standings)
         )
 
     async def matches(
@@ -132,36 +135,34 @@ class Boards:
         replay_url: Callable[[str], str],
         form: Callable[[Iterable[Row]], T],
     ) -> T:
-        def rows(record: TournamentRecord, log: list[TournamentEntry]) -> T:
-            people = self._people(record, asker)
-            return form(
-                match_rows(rebuild_contest(record, log), people, replay_url) if record.started else []
-            )
+        def rows(reading: Reading) -> T:
+            people = self._people(reading.record, asker)
+            return form(match_rows(reading.contest, people, replay_url) if reading.contest else [])
 
-        return await self._read(tournament_id, rows)
+        return await self.readings.report(tournament_id, rows)
 
-    async def pairings(self, tournament_id: str) -> list[PairingRow]:
-        return (await self.results(tournament_id))[1]
+    async def pairings(self, tournament_id: str, form: Callable[[Iterable[PairingRow]], T]) -> T:
+        return await self.readings.report(
+            tournament_id, lambda reading: form(_pairing_rows(reading.contest) if reading.contest else [])
+        )
 
     async def results(self, tournament_id: str) -> tuple[TournamentState, list[PairingRow]]:
         """The state and the pairings, as of one moment."""
 
-        def report(
-            record: TournamentRecord, log: list[TournamentEntry]
-        ) -> tuple[TournamentState, list[PairingRow]]:
-            contest = rebuild_contest(record, log) if record.started else None
-            return tournament_state(record, contest), _pairing_rows(contest) if contest else []
+        def report(reading: Reading) -> tuple[TournamentState, list[PairingRow]]:
+            contest = reading.contest
+            return tournament_state(reading.record, contest), [*_pairing_rows(contest)] if contest else []
 
-        return await self._read(tournament_id, report)
+        return await self.readings.report(tournament_id, report)
 
     async def acts(self, tournament_id: str) -> list[Act]:
-        return await self._read(
-            tournament_id, lambda _, log: [Act(e.at, e.by, e.act, e.detail) for e in log if e.act]
-        )
+        """These hold names, so they are read anew each time."""
+        entries = await self.readings.report(tournament_id, lambda _: self._store.acts_in(tournament_id))
+        return [Act(entry.at, entry.by, entry.act, entry.detail) for entry in entries]
 
     async def rating_chart(self, tournament_id: str) -> list[list[tuple[float, float]]]:
         """For each entrant, the mean and deviation after their rated matches, thinned out evenly."""
-        return await self._read(tournament_id, _rating_chart)
+        return await self.readings.report(tournament_id, _rating_chart)
 
     @at_office
     async def ratings(self, game: str, limit: int) -> list[RatingRow]:
@@ -176,34 +177,16 @@ class Boards:
         await self._context.barrier.passed()
         return sorted(rows, key=lambda row: -row.rating)[:limit]
 
-    async def _read(
-        self, tournament_id: str, report: Callable[[TournamentRecord, list[TournamentEntry]], T]
-    ) -> T:
-        def read() -> T:
-            stored = self._store.tournament(tournament_id)
-            if stored is None:
-                raise Refused(Code.NO_SUCH_TOURNAMENT, f"there is no tournament {tournament_id!r:.40}")
-            return report(*stored)
-
-        return await asyncio.to_thread(read)
-
-    def _board(
-        self, record: TournamentRecord, log: list[TournamentEntry], asker: AccountRecord | None
-    ) -> Board:
-        if not record.started:
-            return Board(tournament_state(record, None))
-        contest = rebuild_contest(record, log)
-        decided, total = contest.progress()
-        board = Board(
-            tournament_state(record, contest),
-            standing_rows(contest, self._people(record, asker)),
-            decided,
-            total,
-        )
-        results = [entry.at for entry in log if isinstance(entry.step, Played)]
+    def _board(self, reading: Reading, asker: AccountRecord | None) -> Board:
+        record, book, results = reading.record, reading.book, reading.results
+        state = tournament_state(record, reading.contest)
+        if book is None:
+            return Board(state)
+        decided, total = book.contest.progress()
+        board = Board(state, standing_rows(ranked(book), self._people(record, asker)), decided, total)
         recent = results[-_RECENT_RESULTS:]
         if record.status == "running" and decided and len(recent) > 1:
-            seconds_each = (recent[-1] - recent[0]) / (len(recent) - 1)
+            seconds_each = (recent[-1].at - recent[0].at) / (len(recent) - 1)
             board.seconds_left = round(seconds_each * len(results) / decided * (total - decided), 1)
         return board
 
@@ -218,8 +201,7 @@ class Boards:
         ]
 
 
-def _pairing_rows(contest: Contest) -> list[PairingRow]:
-    rows = []
+def _pairing_rows(contest: Contest) -> Iterator[PairingRow]:
     for pairing in contest.pairings:
         legs = [
             Leg(
@@ -232,14 +214,14 @@ def _pairing_rows(contest: Contest) -> list[PairingRow]:
         ]
         number = pairing.id
         outcome = contest.leg_wins(number), contest.fixture(number) is None, contest.winners(number)
-        rows.append(PairingRow(number, pairing.round, pairing.entrants, legs, *outcome))
-    return rows
+        yield PairingRow(number, pairing.round, pairing.entrants, legs, *outcome)
 
 
-def _rating_chart(record: TournamentRecord, log: list[TournamentEntry]) -> list[list[tuple[float, float]]]:
-    lines: list[list[tuple[float, float]]] = [[] for _ in record.entrants]
-    for entry in log:
-        if isinstance(entry.step, Played):
-            for entrant, (mean, deviation, _) in zip(entry.step.seating, entry.ratings, strict=False):
-                lines[entrant].append((round(mean, 2), round(deviation, 2)))
-    return [line[:: -(len(line) // _CHART_POINTS + 1)][::-1] for line in lines]
+def _rating_chart(reading: Reading) -> list[list[tuple[float, float]]]:
+    lines: list[list[tuple[float, float, float]]] = [[] for _ in reading.record.entrants]
+    for entry in reading.results:
+        assert isinstance(entry.step, Played)
+        for entrant, rating in zip(entry.step.seating, entry.ratings, strict=False):
+            lines[entrant].append(rating)
+    thinned = [line[:: -(len(line) // _CHART_POINTS + 1)][::-1] for line in lines]
+    return [[(round(mean, 2), round(deviation, 2)) for mean, deviation, _ in line] for line in thinned]

@@ -1,0 +1,77 @@
+"""Each entrant's sums over a contest. Keeping them up costs only the pairings that have changed."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import permutations
+
+from turnhall.contest.contest import Contest
+from turnhall.contest.model import Played, Step, Voided, Withdrawn
+from turnhall.contest.series import Pairing, Verdict, leaders, leg_points
+
+
+@dataclass(slots=True)
+class Sums:
+    drawn_in: int = 0
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    points: int = 0
+    leads: dict[int, int] = field(default_factory=dict)
+    """By opponent: decided series ahead of them, less those behind."""
+    legs: int = 0
+    legs_won: int = 0
+    leg_points: int = 0
+    moves: int = 0
+    timeouts: int = 0
+    illegal: int = 0
+    thinking_ms: int = 0
+
+
+class Scorebook:
+    def __init__(self, contest: Contest) -> None:
+        """From now on the contest must get its steps through `apply`."""
+        self.contest = contest
+        self.sums = [Sums() for _ in range(contest.entrants)]
+        self._count(contest.pairings, 1)
+
+    def apply(self, steps: Sequence[Step]) -> None:
+        """The steps must be ones that the contest takes."""
+        pairings, known = self.contest.pairings, len(self.contest.pairings)
+        touched = {step.pairing for step in steps if isinstance(step, Played | Voided)}
+        if gone := {step.entrant for step in steps if isinstance(step, Withdrawn)}:
+            touched.update(pairing.id for pairing in pairings if not gone.isdisjoint(pairing.entrants))
+        changing = [pairings[number] for number in touched if number < known]
+        self._count(changing, -1)
+        for step in steps:
+            self.contest.apply(step)
+        self._count(changing + pairings[known:], 1)
+
+    def _count(self, pairings: Iterable[Pairing], sign: int) -> None:
+        for pairing in pairings:
+            for entrant, tally in zip(pairing.entrants, pairing.tally, strict=True):
+                own = self.sums[entrant]
+                own.drawn_in += sign
+                own.legs += sign * len(pairing.legs)
+                own.leg_points += sign * tally
+            for leg in pairing.legs.values():
+                self._count_leg(leg, sign)
+            if pairing.decided:
+                self._count_outcome(pairing, sign)
+
+    def _count_leg(self, leg: Played, sign: int) -> None:
+        for seat in leaders(leg_points(leg, self.contest.disqualified, self.contest.unit)):
+            self.sums[leg.seating[seat]].legs_won += sign
+        for entrant, conduct in zip(leg.seating, leg.conduct, strict=False):  # a walkover has none
+            own = self.sums[entrant]
+            own.moves += sign * conduct.moves
+            own.timeouts += sign * conduct.timeouts
+            own.illegal += sign * conduct.illegal
+            own.thinking_ms += sign * conduct.thinking_ms
+
+    def _count_outcome(self, pairing: Pairing, sign: int) -> None:
+        outcome = pairing.outcome(self.contest.disqualified, self.contest.unit)
+        for entrant, (verdict, points) in zip(pairing.entrants, outcome, strict=True):
+            self.sums[entrant].verdicts[verdict] += sign
+            self.sums[entrant].points += sign * points
+        for (one, own), (other, theirs) in permutations(zip(pairing.entrants, pairing.tally, strict=True), 2):
+            leads = self.sums[one].leads
+            leads[other] = leads.get(other, 0) + sign * ((own > theirs) - (own < theirs))
