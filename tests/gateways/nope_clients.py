@@ -13,6 +13,7 @@ from tests.support.server import PATIENCE
 
 FAST = ("--move-pause", 0, "--game-pause", 0)
 HOST = ("host", "nope")
+REASON = "Ich könnte \U0001f0cf\x1e\u2028"  # with the character that separates a poll's packets
 http = httpx.Client(
     timeout=PATIENCE, trust_env=False, verify=False, limits=httpx.Limits(max_keepalive_connections=0)
 )
@@ -45,7 +46,7 @@ def legal_move(state):
     if len(cards) < count:
         cards = actions[:1]
     if cards:
-        return {"type": "put", **{f"card{n}": card for n, card in enumerate(cards, 1)}, "reason": "I can"}
+        return {"type": "put", **{f"card{n}": card for n, card in enumerate(cards, 1)}, "reason": REASON}
     taken = state["lastMove"] and state["lastMove"]["type"] == "take"
     return {"type": "nope" if taken and state["prevPlayer"] == state["currentPlayer"] else "take"}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.gateways.nope_clients import FAST, HOST, Bot, sign_up
+from tests.gateways.nope_clients import FAST, HOST, REASON, Bot, sign_up
 from tests.support.server import Server
 
 JS = Path(__file__).parents[1] / "js"
@@ -59,6 +59,8 @@ def test_python_clients_finish_a_tournament(hosted, size, transport):
     assert {tuple(map(type, more)) for _, _, more in heard} == {(str,) if hosted.deployed else ()}
     lists = [body for event, body, _ in heard if event == "list:tournaments"]
     assert set(map(type, lists)) == {list if hosted.deployed else dict}
+    moves = [body["lastMove"] for event, body, _ in heard if event == "game:state" and body["lastMove"]]
+    assert {move["reason"] for move in moves if move["type"] == "put"} == {REASON}
     cards = [card for event, body, _ in heard if event == "game:state" for card in body["hand"]]
     wild = {tuple(card.values()) for card in cards if card["type"] in ("joker", "reboot")}
     if hosted.deployed:

@@ -1,15 +1,19 @@
 """The lobby and the transport, frame by frame."""
 
+import asyncio
 import json
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from websockets.exceptions import ConnectionClosed
 
 from tests.gateways.nope_clients import HOST, Wire, first_prompt, gather, http, sign_up
 from tests.support.server import Server, turnhall
+from turnhall.gateways.nope.transport import _Socket
+from turnhall.hall.tasks import Tasks
 
 
 @pytest.fixture(scope="module")
@@ -193,6 +197,28 @@ def test_events_have_the_recorded_shapes(server, recordings):
         }
 
     assert settled(shapes(wires[0].frames)) == settled(shapes("4" + line["data"] for line in sent))
+
+
+def test_a_burst_of_events_goes_in_order_and_leaves_turns_to_write_them():
+    unwritten, writes = [], []
+
+    async def queue(_session, text):
+        unwritten.append(json.loads(text[1:])[1])
+
+    async def burst():
+        manager = SimpleNamespace(eio_sid_from_sid=lambda *_: "session")
+        server, tasks = SimpleNamespace(manager=manager, eio=SimpleNamespace(send=queue)), Tasks()
+        socket = _Socket(SimpleNamespace(server=server, tasks=tasks), "sid")
+        for number in range(500):
+            socket.send("tournament:info", (number,), None)
+        for _ in range(500):
+            await asyncio.sleep(0)
+            writes.append(unwritten.copy())
+            unwritten.clear()
+
+    asyncio.run(burst())
+    assert [number for write in writes for number in write] == list(range(500))
+    assert max(map(len, writes)) < 20
 
 
 def test_garbage_costs_only_its_sender(server):

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Protocol
 
+import msgspec
+
 from turnhall.gateways.nope import payloads
 from turnhall.gateways.nope.dialects import Dialect
 from turnhall.gateways.nope.mirror import GAME, Followed, Mirror
@@ -68,9 +70,10 @@ class Herald:
         return [member for member in followed.members if member in self.listeners] if self.listeners else []
 
     def _tell(self, accounts: Iterable[str], event: str, body: object) -> None:
+        encoded = msgspec.Raw(msgspec.json.encode(body))
         for account_id in accounts:
             if listener := self.listeners.get(account_id):
-                listener.emit(event, body)
+                listener.emit(event, encoded)
 
     def _inform(self, followed: Followed, message: str, but: str | None = None) -> None:
         if audience := [member for member in self._audience(followed) if member != but]:

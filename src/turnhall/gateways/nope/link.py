@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any, Protocol
+from typing import Protocol
 from weakref import WeakValueDictionary
+
+import msgspec
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
@@ -19,6 +21,8 @@ from turnhall.hall.office import Account
 from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState, Welcome
 from turnhall.protocol.requests import Request
+
+_encode = msgspec.json.encode
 
 
 @dataclass
@@ -83,15 +87,11 @@ class Link:
         if self._socket:
             self._socket.send(event, (body,), answered)
 
-    def _unmasked(self, body: Any) -> Any:
+    def _unmasked(self, body: object) -> msgspec.Raw:
         """A bot finds itself by its username, so it alone sees that in place of its pseudonym."""
-        if isinstance(body, list):
-            return [self._unmasked(item) for item in body]
-        if not isinstance(body, dict):
-            return body
-        if body.get("username") == self.account.pseudonym:
-            return body | {"username": self.account.username}
-        return {key: self._unmasked(value) for key, value in body.items()}
+        field = b'"username":%b'  # no text can hold this, as its quotes would be escaped
+        masked, real = field % _encode(self.account.pseudonym), field % _encode(self.account.username)
+        return msgspec.Raw(_encode(body).replace(masked, real))
 
     def dropped(self) -> None:
         """The socket has gone. In a game, the seat stays until its clock runs out or its player is back."""

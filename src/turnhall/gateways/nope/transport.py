@@ -6,9 +6,11 @@ from collections import Counter, deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 from urllib.parse import parse_qs
 
+import msgspec
 import socketio  # type: ignore[import-untyped]
 from engineio import packet as engine_packet  # type: ignore[import-untyped]
 from engineio.payload import Payload  # type: ignore[import-untyped]
@@ -38,8 +40,13 @@ _quiet = logging.Logger("socketio", logging.CRITICAL)
 Payload.max_decode_packets = limits.BATCH_REQUESTS
 
 
+def _dumps(data: object, **_layout: object) -> str:
+    return msgspec.json.encode(data).decode()
+
+
 class _Packet(socketio.packet.Packet):  # type: ignore[misc]
     uses_binary_events = False  # which saves a search through every body
+    json = SimpleNamespace(loads=socketio.packet.Packet.json.loads, dumps=_dumps)
 
     def decode(self, encoded_packet: str) -> Any:
         attachments = super().decode(encoded_packet)
@@ -127,11 +134,17 @@ class _Socket:
         self._transport.tasks.spawn(self._disconnect())
 
     async def _flush(self) -> None:
+        server = self._transport.server
         async with self.turn:
             while self._events:
                 event, arguments, answered = self._events.popleft()
-                callback = answered and partial(_reporting, answered)
-                await self._transport.server.emit(event, arguments, to=self._sid, callback=callback)
+                if answered:
+                    await server.emit(event, arguments, to=self._sid, callback=partial(_reporting, answered))
+                elif session := server.manager.eio_sid_from_sid(self._sid, "/"):
+                    # `emit` would start a task for each, which costs more than all the rest.
+                    await server.eio.send(session, _Packet(data=[event, *arguments]).encode())
+                if len(self._events) > _PACKETS_PER_POLL:
+                    await asyncio.sleep(0)  # or a burst would fill the backlog of a client that keeps up
 
     async def _disconnect(self) -> None:
         async with self.turn:
