@@ -43,8 +43,9 @@ def round_robin(server: Server, entrants: int) -> Iterator[Figure]:
     """Nobody turns up, which is the quickest way to a result for every pairing."""
     names = [f"bot{number}" for number in range(entrants)]
     server.operate("POST", "/api/roster", csv="\n".join(["username", *names]))
-    created = server.operate("POST", "/api/tournaments", game="memory", no_show_seconds=3)
-    path = f"/api/tournaments/{created.json()['id']}"
+    created = server.operate("POST", "/api/tournaments", game="nope", no_show_seconds=3)
+    key = created.json()["id"]
+    path = f"/api/tournaments/{key}"
     server.operate("POST", f"{path}/actions/enrol", names=names)
 
     def await_end() -> None:
@@ -61,6 +62,15 @@ def round_robin(server: Server, entrants: int) -> Iterator[Figure]:
             server,
             f"{entrants} entrants: {part or 'a later board'}",
             partial(server.operate, "GET", path + part),
+        )
+    for what, route in (
+        ("tournament", f"tournament/{key}"),
+        ("statistic", f"tournament/{key}/statistic"),
+        ("match", f"match/{key}m7"),
+        ("player", "player/bot7/stats"),
+    ):
+        yield timed(
+            server, f"{entrants} entrants: Nope's {what}", partial(server.operate, "GET", f"/api/{route}")
         )
 
 

@@ -293,6 +293,8 @@ def test_the_read_only_routes_keep_secrets(server):
     for kind in ("Player", "Tournament", "Match", "Game"):
         missing = server.get(f"/api/{kind.lower()}/{tournament}m9")
         assert (missing.status_code, missing.json()) == (404, {"message": f"{kind} not found"})
+    for number in ("00", "-1", "", "\u0660", "9" * 5000):
+        assert server.get(f"/api/match/{tournament}m{number}").json() == {"message": "Match not found"}
 
 
 def test_a_pseudonym_hides_a_username_from_all_but_its_owner(server):

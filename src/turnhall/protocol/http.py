@@ -1,4 +1,7 @@
-"""How a refusal looks over HTTP."""
+"""How a refusal or a long list is sent over HTTP."""
+
+import io
+from collections.abc import Iterable
 
 import msgspec
 
@@ -26,3 +29,13 @@ def status_of(refusal: Refused) -> int:
 
 def refusal_body(refusal: Refused, status: int) -> bytes:
     return msgspec.json.encode({"status_code": status, "code": refusal.code, "detail": refusal.message})
+
+
+def json_list(items: Iterable[object]) -> bytes:
+    """For a thread. No other runs during a call to the encoder, so each item gets its own."""
+    body = io.BytesIO()
+    body.write(b"[")
+    for number, item in enumerate(map(msgspec.json.encode, items)):
+        body.write(b"," + item if number else item)
+    body.write(b"]")
+    return body.getvalue()

@@ -1,17 +1,17 @@
 """HTTP for tournaments and ratings. Anyone may read; an organiser's token adds real names."""
 
-import io
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-import msgspec
 from litestar import Response, Router, get, post
 
 from turnhall import limits
 from turnhall.contest.reports import to_csv
 from turnhall.hall.directory import Directory
 from turnhall.hall.office import Account, Office
-from turnhall.hall.tournaments.boards import Act, Board, Boards, PairingRow, RatingRow, Row
+from turnhall.hall.tournaments.boards import Act, Board, Boards, RatingRow, Row
+from turnhall.hall.tournaments.pairings import PairingRow
+from turnhall.protocol.http import json_list
 from turnhall.protocol.replies import TournamentState
 from turnhall.protocol.tournament_terms import Action, Particulars, Terms
 from turnhall.web.directory import Limit
@@ -70,7 +70,7 @@ async def export_matches(
 
 @get("/tournaments/{tournament:str}/pairings", summary="Every pairing so far, with its legs")
 async def list_pairings(boards: Boards, tournament: str) -> Response[list[PairingRow]]:
-    return await boards.pairings(tournament, _json_list)
+    return await boards.pairings(tournament, lambda _, pairings: _json(pairings))
 
 
 @get("/tournaments/{tournament:str}/acts", summary="What its host, entrants and organisers have done")
@@ -93,21 +93,15 @@ async def list_ratings(
 def _export(name: str, kind: str) -> Callable[[Iterable[Row]], Response[bytes]]:
     def respond(rows: Iterable[Row]) -> Response[bytes]:
         if kind == "json":
-            return _json_list(rows)
+            return _json(rows)
         headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
         return Response(to_csv(rows).encode(), media_type="text/csv", headers=headers)
 
     return respond
 
 
-def _json_list(rows: Iterable[object]) -> Response[Any]:
-    """One row at a time, since no other thread runs during a call to the encoder."""
-    body = io.BytesIO()
-    body.write(b"[")
-    for number, row in enumerate(map(msgspec.json.encode, rows)):
-        body.write(b"," + row if number else row)
-    body.write(b"]")
-    return Response(body.getvalue(), media_type="application/json")
+def _json(rows: Iterable[object]) -> Response[Any]:
+    return Response(json_list(rows), media_type="application/json")
 
 
 router = Router(

@@ -135,9 +135,8 @@ class Herald:
     def _game_played(self, followed: Followed, news: PairingNews) -> None:
         if news.match:
             self._inform(followed, _game_result(news))
-        wins = {entrant.id: entrant.wins for entrant in news.entrants}
-        for player in followed.players:
-            player.wins = wins.get(player.id, player.wins)
+        for entrant in news.entrants:
+            followed.players_by_id[entrant.id].wins = entrant.wins
         if not news.decided:
             if news.pairing in followed.pairings:
                 followed.pairings[news.pairing] = news

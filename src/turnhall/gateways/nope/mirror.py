@@ -1,9 +1,12 @@
 """The unfinished Nope tournaments as the hall last reported them. Nothing here decides anything."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 
 from turnhall.hall.hall import Hall
+from turnhall.hall.tournaments.boards import LiveMatch
+from turnhall.hall.tournaments.pairings import PairingRow, Pairings
 from turnhall.protocol.replies import Entrant, PairingNews, TournamentState
 
 GAME = "nope"
@@ -14,6 +17,7 @@ class Followed:
     state: TournamentState
     players: list[Entrant] = field(default_factory=list)
     """In the order of registration, which is the wire's."""
+    players_by_id: dict[str, Entrant] = field(default_factory=dict)
     pairings: dict[int, PairingNews] = field(default_factory=dict)
     """The last news of each pairing that is under way."""
     withdrawn: set[str] = field(default_factory=set)
@@ -38,6 +42,7 @@ class Mirror:
         followed = self.tournaments.setdefault(state.id, Followed(state))
         followed.state = state
         followed.players = sorted(state.entrants, key=self._registered)
+        followed.players_by_id = {player.id: player for player in followed.players}
         if state.started and state.about and state.news in ("leave", "disqualify"):
             followed.withdrawn.add(state.about.id)
         if followed.over:
@@ -69,12 +74,11 @@ class Mirror:
         """The matches that a restart has brought back began before there was anyone to tell."""
         for followed in [followed for followed in self.tournaments.values() if followed.state.started]:
             board = await self._hall.boards.board(followed.state.id, None)
-            state, rows = await self._hall.boards.results(followed.state.id)
+            state, rows = await self._hall.boards.pairings(followed.state.id, partial(_under_way, board.live))
             followed.withdrawn |= {
                 state.entrants[row["entrant"]].id for row in board.standings if row["status"]
             }
-            for live in board.live:
-                row = rows[live.pairing]
+            for live, row in rows:
                 played = {leg.leg for leg in row.legs}
                 news = PairingNews(
                     tournament=state.id,
@@ -89,3 +93,9 @@ class Mirror:
                     match=live.match,
                 )
                 followed.pairings.setdefault(live.pairing, news)
+
+
+def _under_way(
+    matches: list[LiveMatch], state: TournamentState, pairings: Pairings
+) -> tuple[TournamentState, list[tuple[LiveMatch, PairingRow]]]:
+    return state, [(live, row) for live in matches if (row := pairings.numbered(live.pairing))]

@@ -1,5 +1,6 @@
 """The bodies of the lobby's and the tournament's events. Some clients refuse a key that they do not know."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -16,6 +17,8 @@ STATUS: dict[Status, str] = {
     "finished": "FINISHED",
     "cancelled": "FINISHED",
 }
+MATCH_ID = re.compile("(.+)m(0|[1-9][0-9]{0,8})")
+"""What `match_id` makes."""
 
 
 def date(seconds: float | None) -> str | None:

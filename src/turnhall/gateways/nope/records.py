@@ -1,7 +1,9 @@
 """Players, tournaments, matches and games as the read-only routes show them to one viewer."""
 
-from collections import Counter
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -11,14 +13,15 @@ from turnhall.games.nope.moves import Move
 from turnhall.gateways.nope.cards import Json, write_move
 from turnhall.gateways.nope.dialects import Dialect
 from turnhall.gateways.nope.mirror import GAME, Mirror
-from turnhall.gateways.nope.payloads import STATUS, date, match_id
+from turnhall.gateways.nope.payloads import MATCH_ID, STATUS, date, match_id
 from turnhall.hall.directory import FinishedMatch
 from turnhall.hall.hall import Hall
 from turnhall.hall.office import Account, may_see_names
-from turnhall.hall.tournaments.boards import PairingRow
+from turnhall.hall.tournaments.pairings import PairingRow, Pairings
+from turnhall.protocol.http import json_list
 from turnhall.protocol.replies import PairingNews, TournamentState
 
-Results = tuple[TournamentState, list[PairingRow]]
+T = TypeVar("T")
 
 COUNTERS = ("matchesPlayed", "wonMatches", "lostMatches", "gamesPlayed", "wonGames", "lostGames")
 
@@ -49,46 +52,59 @@ class Records:
             return {name: getattr(account, name) for name in ("id", "username", "firstname", "lastname")}
         return {"id": account.id, "username": account.shown_name, "firstname": None, "lastname": None}
 
-    async def entered_by(self, account: Account) -> list[Results]:
-        """The earliest first."""
+    async def entered_by(self, account: Account) -> list[tuple[TournamentState, Json]]:
+        """The earliest first, each with the player's statistic."""
+
+        def own(state: TournamentState, pairings: Pairings) -> tuple[TournamentState, Json]:
+            counts = _counts(state, _played_by(account.id, state, pairings))
+            return state, self._statistic(state, account.id, counts[account.id])
+
         started: list[TournamentState] = []
         while page := await self._hall.boards.tournaments(
             account.id, started[-1].id if started else None, limits.PAGE_ITEMS
         ):
             started += page
-        found = {state.id: await self.results(state.id) for state in reversed(started) if state.game == GAME}
+        found = {each.id: await self._read(each.id, own) for each in reversed(started) if each.game == GAME}
         for followed in self._mirror.tournaments.values():
-            if account.id in (*followed.members, followed.state.host.id):
-                found.setdefault(followed.state.id, (followed.state, []))
+            state = followed.state
+            if account.id in (*followed.members, state.host.id):
+                found.setdefault(state.id, (state, self._statistic(state, account.id, Counter())))
         return list(found.values())
 
-    def statistic(self, results: Results, account_id: str) -> Json:
-        state, rows = results
-        counts: Counter[str] = Counter()
-        for row in rows:
-            ids = _ids(state, row.entrants)
-            if account_id not in ids or len(ids) == 1:
-                continue
-            place = ids.index(account_id)
-            if row.decided:
-                won = row.entrants[place] in row.winners
-                counts.update(matchesPlayed=1, wonMatches=won, lostMatches=bool(row.winners) and not won)
-            for ranks in (leg.ranks for leg in row.legs if leg.match):
-                won = ranks[place] == 1 and max(ranks) > 1
-                counts.update(gamesPlayed=1, wonGames=won, lostGames=ranks[place] > 1)
-        counters = {name: int(counts[name]) for name in COUNTERS}
+    async def statistics(self, tournament_id: str) -> list[Json]:
+        def everybody(state: TournamentState, pairings: Pairings) -> list[Json]:
+            counts = _counts(state, pairings)
+            return [self._statistic(state, entrant.id, counts[entrant.id]) for entrant in state.entrants]
+
+        return await self._read(tournament_id, everybody)
+
+    def _statistic(self, state: TournamentState, account_id: str, counts: Counter[str]) -> Json:
+        counters = {name: counts[name] for name in COUNTERS}
         return {"tournamentId": state.id, **counters, "player": self.who(account_id)}
 
     # Tournaments and their matches.
 
-    async def results(self, tournament_id: str, kind: str = "Tournament") -> Results:
+    async def _read(
+        self, tournament_id: str, form: Callable[[TournamentState, Pairings], T], kind: str = "Tournament"
+    ) -> T:
+        """`form` runs on a thread."""
+
+        def checked(state: TournamentState, pairings: Pairings) -> T:
+            if state.game != GAME or (state.status == "cancelled" and not state.started):
+                raise NotFound(kind)
+            return form(state, pairings)
+
         try:
-            state, rows = await self._hall.boards.results(tournament_id)
+            return await self._hall.boards.pairings(tournament_id, checked)
         except Refused:
             raise NotFound(kind) from None
-        if state.game != GAME or (state.status == "cancelled" and not state.started):
-            raise NotFound(kind)
-        return state, rows
+
+    async def tournament_with_matches(self, tournament_id: str) -> bytes:
+        def encoded(state: TournamentState, pairings: Pairings) -> bytes:
+            matches = json_list(self._match(state, row) for row in pairings if len(row.entrants) > 1)
+            return msgspec.json.encode(self.tournament(state) | {"matches": msgspec.Raw(matches)})
+
+        return await self._read(tournament_id, encoded)
 
     def tournament(self, state: TournamentState) -> Json:
         accounts = filter(None, map(self._hall.office.account, (entrant.id for entrant in state.entrants)))
@@ -105,7 +121,7 @@ class Records:
             "players": list(map(self.who, players)),
         }
 
-    def match(self, state: TournamentState, row: PairingRow) -> Json:
+    def _match(self, state: TournamentState, row: PairingRow) -> Json:
         news = self._under_way(state, row)
         winner = _ids(state, row.winners)[0] if row.decided and len(row.winners) == 1 else None
         return {
@@ -120,8 +136,11 @@ class Records:
         }
 
     async def match_with_games(self, wanted: str) -> Json:
-        state, rows = await self.results(wanted.rpartition("m")[0], "Match")
-        row = next((row for row in rows if match_id(state.id, row.pairing) == wanted), None)
+        if (parts := MATCH_ID.fullmatch(wanted)) is None:
+            raise NotFound("Match")
+        state, row = await self._read(
+            parts[1], lambda state, pairings: (state, pairings.numbered(int(parts[2]))), "Match"
+        )
         if row is None:
             raise NotFound("Match")
         finished = [await self._hall.directory.finished_match(leg.match) for leg in row.legs if leg.match]
@@ -129,7 +148,7 @@ class Records:
         news = self._under_way(state, row)
         if news and news.stage == "playing":
             games.append(self._running_game(news))
-        return self.match(state, row) | {"games": games}
+        return self._match(state, row) | {"games": games}
 
     def _under_way(self, state: TournamentState, row: PairingRow) -> PairingNews | None:
         followed = self._mirror.tournaments.get(state.id)
@@ -141,9 +160,9 @@ class Records:
         running = self._mirror.pairing_playing(game_id)
         game = await self._hall.directory.finished_match(game_id)
         if game and game.tournament:
-            state, rows = await self.results(game.tournament, "Game")
-            counted = (row for row in rows if any(leg.match == game_id for leg in row.legs))
-            return self._finished_game(game, next((match_id(state.id, r.pairing) for r in counted), None))
+            return self._finished_game(
+                game, await self._read(game.tournament, partial(_match_of, game), "Game")
+            )
         if running:
             return self._running_game(running)
         raise NotFound("Game")
@@ -195,3 +214,32 @@ class Records:
 
 def _ids(state: TournamentState, entrants: list[int]) -> list[str]:
     return [state.entrants[entrant].id for entrant in entrants]
+
+
+def _played_by(account_id: str, state: TournamentState, pairings: Pairings) -> Iterable[PairingRow]:
+    return pairings.of([entrant.id for entrant in state.entrants].index(account_id))
+
+
+def _match_of(game: FinishedMatch, state: TournamentState, pairings: Pairings) -> str | None:
+    """None if the game does not count."""
+    for row in _played_by(game.players[0].id, state, pairings):
+        if any(leg.match == game.id for leg in row.legs):
+            return match_id(state.id, row.pairing)
+    return None
+
+
+def _counts(state: TournamentState, rows: Iterable[PairingRow]) -> defaultdict[str, Counter[str]]:
+    """By account."""
+    counts = defaultdict[str, Counter[str]](Counter)
+    for row in rows:
+        for place, entrant in enumerate(row.entrants if len(row.entrants) > 1 else ()):
+            own = counts[state.entrants[entrant].id]
+            if row.decided:
+                own["matchesPlayed"] += 1
+                if row.winners:
+                    own["wonMatches" if entrant in row.winners else "lostMatches"] += 1
+            for ranks in [leg.ranks for leg in row.legs if leg.match]:
+                own["gamesPlayed"] += 1
+                if max(ranks) > 1:
+                    own["wonGames" if ranks[place] == 1 else "lostGames"] += 1
+    return counts

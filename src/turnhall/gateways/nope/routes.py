@@ -21,8 +21,7 @@ async def player(records: Records, name: str) -> Json:
 
 
 async def _statistics(records: Records, name: str) -> list[Json]:
-    account = records.account(name)
-    return [records.statistic(results, account.id) for results in await records.entered_by(account)]
+    return [statistic for _, statistic in await records.entered_by(records.account(name))]
 
 
 @get("/player/{name:str}/stats")
@@ -58,16 +57,13 @@ async def hosted_tournaments(records: Records, name: str) -> Json:
 
 
 @get("/tournament/{key:str}")
-async def tournament(records: Records, key: str) -> Json:
-    state, rows = await records.results(key)
-    matches = [records.match(state, row) for row in rows if len(row.entrants) > 1]
-    return records.tournament(state) | {"matches": matches}
+async def tournament(records: Records, key: str) -> Response[bytes]:
+    return Response(await records.tournament_with_matches(key), media_type="application/json")
 
 
 @get("/tournament/{key:str}/statistic")
 async def tournament_statistic(records: Records, key: str) -> Json:
-    results = await records.results(key)
-    return {"tournamentStatistic": [records.statistic(results, each.id) for each in results[0].entrants]}
+    return {"tournamentStatistic": await records.statistics(key)}
 
 
 @get("/match/{key:str}")

@@ -5,13 +5,12 @@ and is the same for one that is running and one that ended last term.
 """
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
 
-from turnhall.contest.contest import Contest
 from turnhall.contest.model import Played
 from turnhall.contest.reports import match_rows, standing_rows
 from turnhall.contest.standings import ranked
@@ -19,6 +18,7 @@ from turnhall.engine.errors import Refused
 from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.peers import at_office
+from turnhall.hall.tournaments.pairings import Pairings
 from turnhall.hall.tournaments.reading import Reading, Readings
 from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.hall.tournaments.tournament import tournament_state
@@ -49,25 +49,6 @@ class Board(msgspec.Struct):
     connected: list[str] = []
     """The ids of the entrants who are online."""
     live: list[LiveMatch] = []
-
-
-class Leg(msgspec.Struct, omit_defaults=True):
-    leg: int
-    ranks: list[int]
-    """In the order of the pairing's entrants."""
-    ending: str
-    match: str | None = None
-
-
-class PairingRow(msgspec.Struct):
-    pairing: int
-    round: int
-    entrants: list[int]
-    """Positions in the tournament's list of entrants."""
-    legs: list[Leg]
-    leg_wins: list[int]
-    decided: bool
-    winners: list[int]
 
 
 class Act(msgspec.Struct):
@@ -141,19 +122,14 @@ class Boards:
 
         return await self.readings.report(tournament_id, rows)
 
-    async def pairings(self, tournament_id: str, form: Callable[[Iterable[PairingRow]], T]) -> T:
+    async def pairings(self, tournament_id: str, form: Callable[[TournamentState, Pairings], T]) -> T:
+        """Both are of one moment, and the pairings last only until `form` returns."""
         return await self.readings.report(
-            tournament_id, lambda reading: form(_pairing_rows(reading.contest) if reading.contest else [])
+            tournament_id,
+            lambda reading: form(
+                tournament_state(reading.record, reading.contest), Pairings(reading.contest)
+            ),
         )
-
-    async def results(self, tournament_id: str) -> tuple[TournamentState, list[PairingRow]]:
-        """The state and the pairings, as of one moment."""
-
-        def report(reading: Reading) -> tuple[TournamentState, list[PairingRow]]:
-            contest = reading.contest
-            return tournament_state(reading.record, contest), [*_pairing_rows(contest)] if contest else []
-
-        return await self.readings.report(tournament_id, report)
 
     async def acts(self, tournament_id: str) -> list[Act]:
         """These hold names, so they are read anew each time."""
@@ -199,22 +175,6 @@ class Boards:
             {"name": a.shown_name, "username": a.username, "firstname": a.firstname, "lastname": a.lastname}
             for a in accounts
         ]
-
-
-def _pairing_rows(contest: Contest) -> Iterator[PairingRow]:
-    for pairing in contest.pairings:
-        legs = [
-            Leg(
-                leg,
-                [played.ranks[played.seating.index(e)] for e in pairing.entrants],
-                played.ending,
-                played.match,
-            )
-            for leg, played in sorted(pairing.legs.items())
-        ]
-        number = pairing.id
-        outcome = contest.leg_wins(number), contest.fixture(number) is None, contest.winners(number)
-        yield PairingRow(number, pairing.round, pairing.entrants, legs, *outcome)
 
 
 def _rating_chart(reading: Reading) -> list[list[tuple[float, float]]]:
