@@ -1,4 +1,4 @@
-"""What is kept of a tournament between two requests for its board."""
+"""Reading a tournament from the store: for its board, and to change it once it is over."""
 
 import asyncio
 from unittest.mock import patch
@@ -68,3 +68,17 @@ def test_the_one_asked_for_longest_ago_makes_room_but_not_for_an_unknown_id(loca
                 read(field, unknown)
         assert read(field)[1] == 0
         assert read(field, second["id"])[1] == 1
+
+
+def test_two_who_recall_a_tournament_at_once_get_one_copy(local):
+    field = Field(local, 3).begin()
+    field.finish()
+    local.advance(2)
+    assert not local.hall._competition.tournaments.by_id
+
+    async def twice():
+        return await asyncio.gather(*(local.hall.office.recall(field.id) for _ in range(2)))
+
+    first, second = asyncio.run(twice())
+    assert first is second
+    assert first.log == field.log

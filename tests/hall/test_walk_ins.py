@@ -27,6 +27,16 @@ def test_walk_ins_fill_one_table_after_another(local):
     assert [room["playing"] for room in clients[0].ask("list_rooms", "rooms")["rooms"]] == [True] * 3
 
 
+def test_entering_again_leads_to_ones_own_match_until_it_is_over(local):
+    first, _, waiting = enter(local), enter(local), enter(local)
+    match, code = first.expect("update")["match"], first.code
+    assert first.ask("enter", "room", game="tictactoe")["code"] == code
+    assert list(local.hall._lobby._walk_ins) == [waiting.code]
+    first.ask("resign", "update", match=match)
+    first.drain()
+    assert first.ask("enter", "room", game="tictactoe")["code"] == waiting.code
+
+
 def test_a_single_room_turns_newcomers_away_until_its_match_is_over(local):
     local.restart(walk_ins={"tictactoe": WalkIn(only_one=True)})
     first, _ = enter(local), enter(local)

@@ -41,6 +41,7 @@ class Lobby:
         self.players: dict[str, Player] = {}
         """Everyone who is connected or in a room, house bots aside."""
         self._walk_ins: dict[str, Room] = {}
+        """Less those that are known to have no more bearing on a newcomer, as there can be thousands."""
         self._context = context
         self._house = House(context, handle)
 
@@ -113,10 +114,13 @@ class Lobby:
         rules = find_game(self._context.policy.games, request.game)
         plan = self._context.policy.walk_in(rules.name)
         now = self._context.clock()
-        for idle in [room for room in self._walk_ins.values() if room.rules is rules and not room.playing]:
-            if all(person.away_for(now) >= WALK_IN_SECONDS[idle.hosted] for person in idle.people):
-                self.close(idle)  # it was kept for its members only until somebody else wanted it
-        rooms = [room for room in self._walk_ins.values() if room.rules is rules]
+        for old in [room for room in self._walk_ins.values() if room.rules is rules]:
+            if not old.playing and all(p.away_for(now) >= WALK_IN_SECONDS[old.hosted] for p in old.people):
+                self.close(old)  # it was kept for its members only until somebody else wanted it
+            elif old.facts.played and not (plan.hosted or plan.only_one):
+                del self._walk_ins[old.code]
+        own = [self.rooms[code] for code in player.rooms if player.id in self.rooms[code].members]
+        rooms = [room for room in (*own, *self._walk_ins.values()) if room.walk_in and room.rules is rules]
         current = [room for room in rooms if plan.hosted or room.playing or not room.facts.played]
         open_to_player = (
             room

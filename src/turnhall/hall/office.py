@@ -72,6 +72,7 @@ class Office:
         self._tournaments = tournaments
         self._accounts = tournaments.accounts
         self._store = store
+        self._recalling = asyncio.Lock()
 
     def authenticate(self, token: str) -> Account:
         if hmac.compare_digest(hash_token(token), hash_token(self.operator_token)):
@@ -155,11 +156,13 @@ class Office:
 
     async def recall(self, tournament_id: str) -> Tournament:
         """Bring a tournament back into memory if it is over, to change it."""
-        if tournament_id not in self._tournaments.by_id:
-            stored = await asyncio.to_thread(self._store.tournament, tournament_id)
-            if stored and tournament_id not in self._tournaments.by_id:
-                self._tournaments.load(*stored)
-        return self._tournaments.find(tournament_id)
+        tournaments = self._tournaments
+        async with self._recalling:  # or it could be changed and forgotten while an older copy is being read
+            if tournament_id not in tournaments.by_id and (
+                stored := await asyncio.to_thread(self._store.tournament, tournament_id)
+            ):
+                tournaments.add(await asyncio.to_thread(tournaments.rebuild, *stored))
+        return tournaments.find(tournament_id)
 
     def check_organiser(self, asker: Account) -> None:
         """And that the hall can act for one just now."""

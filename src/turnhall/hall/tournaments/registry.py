@@ -51,7 +51,14 @@ class Tournaments:
         return self.by_id[tournament_id]
 
     def load(self, record: TournamentRecord, entries: Sequence[TournamentEntry]) -> Tournament:
-        tournament = self.by_id[record.id] = Tournament(self._context, self.followers, record, entries)
+        return self.add(self.rebuild(record, entries))
+
+    def rebuild(self, record: TournamentRecord, entries: Sequence[TournamentEntry]) -> Tournament:
+        """It changes nothing, and so may run on a thread."""
+        return Tournament(self._context, self.followers, record, entries)
+
+    def add(self, tournament: Tournament) -> Tournament:
+        self.by_id[tournament.id] = tournament
         if tournament.contest is not None:
             self._schedule(tournament)
         return tournament
@@ -113,7 +120,7 @@ class Tournaments:
 
     def remind_followers(self, just_ended: Sequence[StoredTournament]) -> None:
         """On becoming the office, as the last one may have died between a commit and its news."""
-        ended = [Tournament(self._context, self.followers, *stored) for stored in just_ended]
+        ended = [self.rebuild(*stored) for stored in just_ended]
         for tournament in (*ended, *self.by_id.values()):
             tournament.tell_state()
 
