@@ -45,6 +45,16 @@ def test_a_match_is_played_watched_and_listed_from_three_nodes(cluster):
     assert cluster[2].get(f"/api/matches/{first.update['match']}").json()["result"]["ranks"] == [1, 2]
 
 
+def test_turns_only_holds_for_a_room_on_another_node(cluster):
+    host, bot = cluster[0].guest(), cluster[1].guest(turns_only=True)
+    code = host.ask("create", "room", game="memory", auto_start=True)["code"]
+    bot.ask("join", "update", code=code)
+    host.expect("update")
+    host.move(0)
+    host.send("resign", match=host.update["match"])
+    assert [event["type"] for event in bot.expect("update")["events"]] == ["flipped", "left"]
+
+
 def test_replies_keep_the_order_of_requests_that_go_to_different_nodes(cluster):
     codes = [node.guest().ask("create", "room", game="memory", seats=8)["code"] for node in cluster]
     client = cluster[1].guest()

@@ -8,7 +8,7 @@ import pytest
 from turnhall import OfflineMatch, Pause, Resume, Rng
 from turnhall.catalog import installed_games
 from turnhall.engine.commands import Abandon
-from turnhall.engine.feed import news
+from turnhall.engine.feed import Feed, news
 from turnhall.engine.updates import Update
 
 
@@ -44,3 +44,28 @@ def test_every_ack_of_a_long_match_is_right():
     for number in range(1, 1100):
         table.move(0, never_a_pair[number % 2])
         assert table.feeds[0].current(table.now).ack == number
+
+
+@pytest.mark.parametrize("rules", installed_games().values(), ids=installed_games())
+def test_a_seat_that_wants_only_its_turns_misses_no_prompt_event_or_result(rules):
+    for seed in map(str, range(5)):
+        table, rng = OfflineMatch(rules, None, rules.check_options[0], seed), Rng(seed)
+        lean, got, wanted, held_back, asked = Feed(table.match, 0), [], [], [], None
+        lean.turns_only = True
+        while True:
+            if full := table.feeds[0].next(table.now):
+                held_back += full.plain_events()
+                unanswered, asked = asked not in (None, full.ack), full.prompt and full.prompt.id
+                if full.prompt or full.result or unanswered or not wanted:
+                    wanted.append(msgspec.structs.replace(full, events=held_back))
+                    held_back = []
+            if update := lean.next(table.now):
+                got.append(msgspec.structs.replace(update, events=update.plain_events()))
+            if table.result:
+                break
+            seat = rng.choice(table.awaited) if table.awaited and rng.below(8) else None
+            if seat is not None and (moves := table.moves(seat)):
+                table.move(seat, rng.choice(moves))
+            else:
+                table.tick()
+        assert got == wanted

@@ -16,6 +16,21 @@ def test_a_prompt_runs_out_on_time_however_far_off_that_is(local, seconds):
     assert {"type": "timed_out", "prompt": 1} in mover.next()["events"]
 
 
+def test_turns_only_holds_news_back_until_there_is_something_to_do(local):
+    bot, person = local.guest(turns_only=True), local.guest()
+    code = bot.ask("create", "room", game="tictactoe", auto_start=True)["code"]
+    person.ask("join", "update", code=code)
+    bot.expect("update")
+    bot.answer(4)
+    person.expect("update")
+    assert not bot.unread
+    person.move(0)
+    assert (bot.next()["ack"], bot.prompt["id"], bot.update["view"]) == (1, 2, person.update["view"])
+    bot.answer(8)
+    assert not bot.unread
+    assert local.rejoin(bot, turns_only=True).expect("update")["ack"] == 2
+
+
 def test_a_broken_connection_costs_a_large_group_nothing_else(local):
     client, broken = local.guest(), local.guest()
     broken.session.deliver = lambda _reply: 1 / 0

@@ -145,7 +145,7 @@ class BotClient:
                 yield plans.finished.pop(0)
 
     def _greet(self, socket: ClientConnection) -> None:
-        _send(socket, [Hello(self._name, self.token, True, self._concurrency, history=True)])
+        _send(socket, [Hello(self._name, self.token, True, self._concurrency, history=True, turns_only=True)])
         replies = _decode_batch(socket.recv(decode=False))
         if isinstance(first := next(iter(replies), None), Error):
             if first.code == Code.UNAVAILABLE:

@@ -47,6 +47,7 @@ class Present(_Message):
     address: str
     history: bool
     concurrency: int
+    turns_only: bool = False
 
 
 class Wishes(_Message):

@@ -80,6 +80,7 @@ class Presence:
     def add(self, node: int, news: Present) -> None:
         session = self._connect(partial(self._nodes.tell, node, news.stamp), None, news.traits, news.address)
         session.history, session.concurrency = news.history, news.concurrency
+        session.turns_only = news.turns_only
         self._stand_ins[node][news.stamp] = session
         self._stamps[session] = news.stamp, node
         self._latest = max(self._latest, news.stamp)
@@ -106,6 +107,5 @@ class Presence:
 
 
 def _present(stamp: int, session: Session, player: Player) -> Present:
-    return Present(
-        stamp, player.record(), session.traits, session.address, session.history, session.concurrency
-    )
+    chosen = session.history, session.concurrency, session.turns_only
+    return Present(stamp, player.record(), session.traits, session.address, *chosen)

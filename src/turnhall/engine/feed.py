@@ -21,7 +21,7 @@ _EARLY_ACKS = [_ACK % ack for ack in range(1000)]
 class Feed:
     """What one seat, or the spectators together, were last sent."""
 
-    __slots__ = ("address", "match", "prompt", "read", "result", "seat", "seat_field", "view")
+    __slots__ = ("address", "match", "prompt", "read", "result", "seat", "seat_field", "turns_only", "view")
 
     def __init__(self, match: Match, seat: int | None) -> None:
         self.match = match
@@ -29,6 +29,8 @@ class Feed:
         self.seat_field = _seat_field(seat)
         self.address: Any = None
         """Where the driver wants this viewer's updates to go."""
+        self.turns_only = False
+        """Whether the seat wants news only when it has something to do, as a bot does."""
         self.read = 0
         self.view = b"null"
         self.prompt: Prompt | None = None
@@ -82,6 +84,9 @@ def news(match: Match, feeds: Collection[Feed], now: float, outbox: list[Any], a
     shared_from = -1  # whoever has read this far gets the same opening as the viewer before
     for feed in feeds:
         seat = feed.seat
+        prompt = stage.prompts.get(seat)  # type: ignore[arg-type]
+        if feed.turns_only and prompt is None and not always and _can_wait(match, feed):
+            continue
         if feed.read != shared_from:
             if not (view and match.one_view):
                 view = match.view(seat)
@@ -91,7 +96,6 @@ def news(match: Match, feeds: Collection[Feed], now: float, outbox: list[Any], a
             opening = b"".join((_MATCH, match.quoted_id, b',"view":', view, b',"events":[', events, b"]"))
             shared_from = read if public and match.one_view else -1
         feed.read = written
-        prompt = stage.prompts.get(seat)  # type: ignore[arg-type]
         if events or always or (prompt, result, view) != (feed.prompt, feed.result, feed.view):
             feed.view = view
             feed.prompt = prompt
@@ -105,6 +109,12 @@ def news(match: Match, feeds: Collection[Feed], now: float, outbox: list[Any], a
                 update = b"".join((opening, feed.seat_field, acked, b',"prompt":', shown, closing))
             outbox.append(feed.address)
             outbox.append(update)
+
+
+def _can_wait(match: Match, feed: Feed) -> bool:
+    """For a seat with no prompt. It hears of the opening, the end, and a prompt that closed unanswered."""
+    answered = feed.prompt is None or feed.prompt.id == match.acks[feed.seat]  # type: ignore[index]
+    return answered and match.result is None and len(match.log) > 0
 
 
 @cache

@@ -269,7 +269,7 @@ class Hall:
             raise Refused(Code.BAD_MESSAGE, "hello needs a name or a token")
 
         record.fleeting = session.traits.fleeting
-        session.history, session.token = hello.history, token
+        session.history, session.turns_only, session.token = hello.history, hello.turns_only, token
         session.concurrency = min(hello.concurrency, limits.CONCURRENCY)
         return record
 

@@ -45,7 +45,7 @@ class House:
         autoplay = Autoplay(lambda game: bot, Rng(secrets.token_hex(16)), clock)
         player = Player(record, clock())
         session = player.session = Session(hear, lambda: None, Traits())
-        session.player, session.history = player, True
+        session.player, session.history, session.turns_only = player, True, True
         return player
 
     def _think(self) -> None:

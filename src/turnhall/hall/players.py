@@ -41,6 +41,7 @@ class Session:
         "replaced",
         "token",
         "traits",
+        "turns_only",
     )
 
     def __init__(
@@ -58,6 +59,7 @@ class Session:
         self.has_watched = False
         """Whether a crowd may owe it something."""
         self.history = False
+        self.turns_only = False
         self.concurrency = 1
         self.ladders: frozenset[str] = _NO_LADDERS
         self.token = ""

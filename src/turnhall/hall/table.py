@@ -102,7 +102,7 @@ class Table:
         self._paced = ()
         for player, feed in self._seated.items():
             if player.session:
-                feed.address = player.session.deliver
+                feed.address, feed.turns_only = player.session.deliver, player.session.turns_only
                 self._connected += (feed,)
                 if player.session.traits.paced:
                     self._paced += (self.seated_ids.index(player.id),)

@@ -22,6 +22,7 @@ class Hello(_Request):
     batch: bool = False
     concurrency: Annotated[int, msgspec.Meta(ge=1)] = 1
     history: bool = False
+    turns_only: bool = False
 
 
 class Create(_Request):
