@@ -208,7 +208,7 @@ def test_a_burst_of_events_goes_in_order_and_leaves_turns_to_write_them():
     async def burst():
         manager = SimpleNamespace(eio_sid_from_sid=lambda *_: "session")
         server, tasks = SimpleNamespace(manager=manager, eio=SimpleNamespace(send=queue)), Tasks()
-        socket = _Socket(SimpleNamespace(server=server, tasks=tasks), "sid")
+        socket = _Socket(SimpleNamespace(server=server, tasks=tasks), "sid", SimpleNamespace(pseudonym=""))
         for number in range(500):
             socket.send("tournament:info", (number,), None)
         for _ in range(500):

@@ -1,6 +1,8 @@
 """Reading a tournament from the store: for its board, and to change it once it is over."""
 
 import asyncio
+import threading
+from contextlib import suppress
 from unittest.mock import patch
 
 import msgspec
@@ -55,19 +57,60 @@ def test_a_tournament_is_forgotten_when_nobody_asks(local):
     assert read(field)[1] == len(field.log)
 
 
-def test_the_one_asked_for_longest_ago_makes_room_but_not_for_an_unknown_id(local):
-    field = Field(local, 2).begin()
-    second, third = (
-        field.boss.ask("create_tournament", "tournament", terms={"game": "memory"}) for _ in "12"
-    )
-    with patch("turnhall.hall.tournaments.reading.MOST_KEPT", 2):
-        for tournament in (field.id, second["id"], field.id, third["id"]):
+def test_those_asked_for_longest_ago_make_room_but_not_for_the_largest_or_an_unknown_id(local):
+    field = Field(local, 20).begin()
+    field.finish()
+    small = [field.boss.ask("create_tournament", "tournament", terms={"game": "memory"})["id"] for _ in "123"]
+    with patch("turnhall.hall.tournaments.reading.MOST_KEPT", 250):
+        for tournament in (*small, field.id):
             read(field, tournament)
         for unknown in "abc":
             with pytest.raises(Refused, match="there is no tournament"):
                 read(field, unknown)
-        assert read(field)[1] == 0
-        assert read(field, second["id"])[1] == 1
+        local.advance(1)
+    assert [read(field, tournament)[1] for tournament in (*small, field.id)] == [1, 0, 0, 0]
+
+
+def test_two_who_ask_at_once_share_one_reading(local):
+    field, both_inside, firsts = Field(local, 3).begin(), threading.Barrier(2), []
+    field.finish()
+    expected, length, fetch = recounted(field), len(field.log), local.store.tournament
+
+    def slow(tournament, first):
+        firsts.append(first)
+        with suppress(threading.BrokenBarrierError):
+            both_inside.wait(0.2)
+        return fetch(tournament, first)
+
+    async def twice():
+        return await asyncio.gather(*(local.hall.boards.standings(field.id, None, list) for _ in range(2)))
+
+    with patch.object(local.store, "tournament", slow):
+        assert asyncio.run(twice()) == [expected] * 2
+    assert firsts == [0, length]
+
+
+def test_a_finished_tournament_is_not_forgotten_while_a_change_is_on_its_way_to_disk(local):
+    field = Field(local, 4).begin()
+    field.finish()
+    local.advance(2)
+
+    def disqualify(name):
+        asyncio.run(local.hall.office.recall(field.id))
+        field.boss.send("tournament", tournament=field.id, action="disqualify", particulars={"names": [name]})
+
+    local.loop.disk_stalled = True
+    field.boss.send("create", game="memory")  # a commit, behind which the next two steps share a group
+    disqualify("e0")
+    local.advance(1)  # the sweep
+    local.loop.run_job()
+    local.advance(0)
+    disqualify("e1")
+    local.loop.run_job()
+    disqualify("e2")
+    local.loop.disk_stalled = False
+    local.advance(2)
+    assert {name for name, row in field.table.items() if row.status} == {"e0", "e1", "e2"}
 
 
 def test_two_who_recall_a_tournament_at_once_get_one_copy(local):

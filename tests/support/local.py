@@ -54,17 +54,20 @@ class ManualLoop:
         self._jobs.append((future, function, arguments))
         return future
 
+    def run_job(self):
+        future, function, arguments = self._jobs.popleft()
+        try:
+            result = function(*arguments)
+        except Exception as error:
+            future.set_exception(error)
+        else:
+            future.set_result(result)
+
     def advance(self, seconds=0.0):
         end = self.now + seconds
         while True:
             if self._jobs and not self.disk_stalled:
-                future, function, arguments = self._jobs.popleft()
-                try:
-                    result = function(*arguments)
-                except Exception as error:
-                    future.set_exception(error)
-                else:
-                    future.set_result(result)
+                self.run_job()
             elif self._timers and self._timers[0][0] <= end:
                 when, _, timer = heapq.heappop(self._timers)
                 self.now = max(self.now, when)

@@ -310,10 +310,10 @@ class Hall:
         now = self._context.clock()
         for table in self._lobby.tables.values():
             table.wind_timer(now)
+        self.boards.readings.sweep()
         if not self._barrier.failing:
             self._allowances.forget_the_full(now)
             self._lobby.sweep()
-            self.boards.readings.sweep()
             self._competition.sweep()
 
 

@@ -157,6 +157,8 @@ class Office:
     async def recall(self, tournament_id: str) -> Tournament:
         """Bring a tournament back into memory if it is over, to change it."""
         tournaments = self._tournaments
+        if tournament_id in tournaments.by_id:
+            return tournaments.by_id[tournament_id]
         async with self._recalling:  # or it could be changed and forgotten while an older copy is being read
             if tournament_id not in tournaments.by_id and (
                 stored := await asyncio.to_thread(self._store.tournament, tournament_id)

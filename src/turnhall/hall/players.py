@@ -92,8 +92,8 @@ class Player:
         """As on the player's latest connection, even once that has dropped."""
         self.load = 0
         """The rated series and matches that the player is in."""
-        self.tournaments = 0
-        """The started tournaments that the player is in."""
+        self.tournaments: tuple[str, ...] = ()
+        """The ids of the started tournaments that the player is in."""
 
     @property
     def free(self) -> bool:

@@ -7,8 +7,6 @@ from itertools import count
 from typing import Protocol
 from weakref import WeakValueDictionary
 
-import msgspec
-
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
 from turnhall.gateways.nope.dialects import NopeSettings
@@ -21,8 +19,6 @@ from turnhall.hall.office import Account
 from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState, Welcome
 from turnhall.protocol.requests import Request
-
-_encode = msgspec.json.encode
 
 
 @dataclass
@@ -79,19 +75,11 @@ class Link:
     def emit(self, event: str, body: object) -> None:
         offset = (str(next(self._offsets)),) if self.commons.settings.dialect.second_argument else ()
         if self._socket:
-            self._socket.send(
-                event, (self._unmasked(body) if self.account.pseudonym else body, *offset), None
-            )
+            self._socket.send(event, (body, *offset), None)
 
     def call(self, event: str, body: object, answered: Callable[..., None]) -> None:
         if self._socket:
             self._socket.send(event, (body,), answered)
-
-    def _unmasked(self, body: object) -> msgspec.Raw:
-        """A bot finds itself by its username, so it alone sees that in place of its pseudonym."""
-        field = b'"username":%b'  # no text can hold this, as its quotes would be escaped
-        masked, real = field % _encode(self.account.pseudonym), field % _encode(self.account.username)
-        return msgspec.Raw(_encode(body).replace(masked, real))
 
     def dropped(self) -> None:
         """The socket has gone. In a game, the seat stays until its clock runs out or its player is back."""

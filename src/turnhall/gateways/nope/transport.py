@@ -23,6 +23,7 @@ from turnhall.gateways.nope import lobby
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.link import Commons, Link
 from turnhall.hall.door import Door, Ticket
+from turnhall.hall.office import Account
 from turnhall.hall.tasks import Tasks
 from turnhall.protocol.http import refusal_body, status_of
 from turnhall.protocol.requests import Hello
@@ -118,11 +119,12 @@ async def _refuse_upgrade(send: Send, refusal: Refused) -> None:
 
 
 class _Socket:
-    def __init__(self, transport: "Transport", sid: str) -> None:
+    def __init__(self, transport: "Transport", sid: str, account: Account) -> None:
         self.turn = asyncio.Lock()
         """Held while a request is answered, so that its acknowledgement precedes its news."""
         self._transport = transport
         self._sid = sid
+        self._account = account
         self._events: deque[tuple[str, tuple[object, ...], Callable[..., None] | None]] = deque()
 
     def send(self, event: str, arguments: tuple[object, ...], answered: Callable[..., None] | None) -> None:
@@ -142,9 +144,16 @@ class _Socket:
                     await server.emit(event, arguments, to=self._sid, callback=partial(_reporting, answered))
                 elif session := server.manager.eio_sid_from_sid(self._sid, "/"):
                     # `emit` would start a task for each, which costs more than all the rest.
-                    await server.eio.send(session, _Packet(data=[event, *arguments]).encode())
+                    await server.eio.send(session, self._unmasked(_Packet(data=[event, *arguments]).encode()))
                 if len(self._events) > _PACKETS_PER_POLL:
                     await asyncio.sleep(0)  # or a burst would fill the backlog of a client that keeps up
+
+    def _unmasked(self, packet: str) -> str:
+        """A bot finds itself by its username, so it alone sees that in place of its pseudonym."""
+        if not self._account.pseudonym:
+            return packet
+        field = '"username":'  # no text can hold this, as its quotes would be escaped
+        return packet.replace(field + _dumps(self._account.pseudonym), field + _dumps(self._account.username))
 
     async def _disconnect(self) -> None:
         async with self.turn:
@@ -269,7 +278,7 @@ class Transport:
                     problem = refusal.message
         if account is None:
             raise socketio.exceptions.ConnectionRefusedError(problem)
-        socket = _Socket(self, sid)
+        socket = _Socket(self, sid, account)
         link = Link(self._commons, account, socket, environ["asgi.scope"]["state"]["caller"].address)
         self._links[sid] = link, socket
         try:

@@ -1,6 +1,7 @@
 """What an entrant, a tournament's host and an organiser may each do to it. Every act is recorded."""
 
 import time
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from turnhall import limits
@@ -119,14 +120,14 @@ class _Act:
                 self.tournament.note(self.by, "void", self._because(f"match {given.match}, as it ran"))
                 self.schedule.strike(under_way.fixture.pairing, "an organiser voided the match")
                 return
-        counted = self._counted_legs()
-        played = self._named_leg([played for played, _ in counted])
+        played = self._named_leg()
+        counted = list(self._counted_legs(lambda leg: leg.pairing == played.pairing))
         what = f"match {played.match}" if played.match else f"pairing {played.pairing}, leg {played.leg}"
         self.tournament.note(self.by, "void", self._because(what), Voided(played.pairing, played.leg))
         # Extra legs that settled a tie go with it, the running one too.
         standing = self.schedule.contest.pairings[played.pairing].legs
         for leg, entry in counted:
-            if leg.pairing == played.pairing and leg.leg not in standing:
+            if leg.leg not in standing:
                 for entrant, (_, _, gain) in zip(leg.seating, entry.ratings, strict=False):
                     self.registry.accounts.take_back(self.record.game, self.record.entrants[entrant].id, gain)
         running = self.schedule.active.get(played.pairing)
@@ -134,20 +135,19 @@ class _Act:
             self.schedule.strike(played.pairing, "an organiser voided an earlier match")
         self._carry_on("void")
 
-    def _counted_legs(self) -> list[tuple[Played, TournamentEntry]]:
+    def _counted_legs(self, wanted: Callable[[Played], bool]) -> Iterator[tuple[Played, TournamentEntry]]:
         pairings = self.schedule.contest.pairings
-        played = [(entry.step, entry) for entry in self.tournament.log if isinstance(entry.step, Played)]
-        return [(leg, entry) for leg, entry in played if pairings[leg.pairing].legs.get(leg.leg) is leg]
+        for entry in self.tournament.log:
+            leg = entry.step
+            if type(leg) is Played and wanted(leg) and pairings[leg.pairing].legs.get(leg.leg) is leg:
+                yield leg, entry
 
-    def _named_leg(self, legs: list[Played]) -> Played:
-        given = self.given
-        for leg in legs:
-            if (
-                leg.match == given.match
-                if given.match
-                else (leg.pairing, leg.leg) == (given.pairing, given.leg)
-            ):
-                return leg
+    def _named_leg(self) -> Played:
+        match, place = self.given.match, (self.given.pairing, self.given.leg)
+        for played, _ in self._counted_legs(
+            lambda leg: leg.match == match if match else (leg.pairing, leg.leg) == place
+        ):
+            return played
         raise Refused(
             Code.BAD_MESSAGE, "that is not a match, or a pairing and leg, that counts in this tournament"
         )

@@ -18,7 +18,9 @@ from turnhall.store.records import Store, TournamentEntry, TournamentRecord
 T = TypeVar("T")
 
 KEPT_SECONDS = 60
-MOST_KEPT = 16
+MOST_KEPT = 100_000
+"""Entrants, pairings and results, at about a KiB each, besides those of the largest tournament."""
+_EMPTY_SIZE = 100
 
 
 class Reading:
@@ -35,6 +37,11 @@ class Reading:
     @property
     def contest(self) -> Contest | None:
         return self.book.contest if self.book else None
+
+    @property
+    def size(self) -> int:
+        contest = self.contest
+        return _EMPTY_SIZE + len(self.results) + (contest.entrants + len(contest.pairings) if contest else 0)
 
     def catch_up(self, store: Store, tournament_id: str) -> None:
         stored = store.tournament(tournament_id, self._log_length)
@@ -57,20 +64,23 @@ class Readings:
 
     async def report(self, tournament_id: str, report: Callable[[Reading], T]) -> T:
         """`report` runs on the thread, and must return nothing that a later step would change."""
-        reading = self._kept[tournament_id][0] if tournament_id in self._kept else Reading()
+        reading = self._kept.pop(tournament_id)[0] if tournament_id in self._kept else Reading()
+        self._kept[tournament_id] = reading, self._clock()
 
         def read() -> T:
             with reading.in_use:
                 reading.catch_up(self._store, tournament_id)
                 return report(reading)
 
-        answer = await asyncio.to_thread(read)
-        self._kept.pop(tournament_id, None)  # only now, so that an unknown id pushes out nothing
-        self._kept[tournament_id] = reading, self._clock()
-        if len(self._kept) > MOST_KEPT:
-            del self._kept[next(iter(self._kept))]
-        return answer
+        try:
+            return await asyncio.to_thread(read)
+        except Refused:  # an unknown id must push out nothing
+            self._kept.pop(tournament_id, None)
+            raise
 
     def sweep(self) -> None:
-        since = self._clock() - KEPT_SECONDS
-        self._kept = {key: (reading, at) for key, (reading, at) in self._kept.items() if at > since}
+        since, total, largest = self._clock() - KEPT_SECONDS, 0, 0
+        for tournament_id, (reading, asked) in reversed([*self._kept.items()]):
+            total, largest = total + reading.size, max(largest, reading.size)
+            if asked < since or total - largest > MOST_KEPT:
+                del self._kept[tournament_id]

@@ -4,6 +4,7 @@ import logging
 import secrets
 import time
 from collections.abc import Sequence
+from functools import partial
 
 from turnhall import limits
 from turnhall.catalog import find_game
@@ -105,6 +106,8 @@ class Tournaments:
     def _schedule(self, tournament: Tournament) -> Schedule:
         schedule = Schedule(self._context, self._lobby, self.accounts, self._legs, tournament, self)
         self.schedules[tournament.id] = schedule
+        for player in schedule.players:
+            player.tournaments += (tournament.id,)
         return schedule
 
     def can_play(self, game: str) -> bool:
@@ -141,13 +144,13 @@ class Tournaments:
         )
 
     def _schedules_of(self, player: Player) -> list[Schedule]:
-        return [s for s in self.schedules.values() if player.id in s.numbers] if player.tournaments else []
+        return [self.schedules[tournament_id] for tournament_id in player.tournaments]
 
     def sweep(self) -> None:
         for tournament in list(self.by_id.values()):
             record, schedule = tournament.record, self.schedules.get(tournament.id)
             if not record.live and not (schedule and schedule.active):
-                self._context.barrier.then(self._forget, tournament)
+                self._context.barrier.then(partial(self._forget, tournament, record), len(tournament.log))
             elif schedule:
                 schedule.sweep()
             elif record.start_at is not None and record.start_at <= time.time():
@@ -179,9 +182,12 @@ class Tournaments:
             tournament.note(_CLOCK, "not started", refusal.message)
             tournament.change("start", start_at=None)
 
-    def _forget(self, tournament: Tournament) -> None:
-        """Only once its end is on disk, since from then on that is where it is read from."""
-        if not tournament.record.live and self.by_id.get(tournament.id) is tournament:
+    def _forget(self, tournament: Tournament, saved: TournamentRecord, saved_entries: int) -> None:
+        """Only while all of it is on disk, since from then on that is where it is read from."""
+        unchanged = tournament.record is saved and len(tournament.log) == saved_entries
+        if unchanged and self.by_id.get(tournament.id) is tournament:
             del self.by_id[tournament.id]
-            if schedule := self.schedules.pop(tournament.id, None):
-                schedule.dismiss()
+            schedule = self.schedules.pop(tournament.id, None)
+            for player in schedule.players if schedule else ():
+                player.tournaments = tuple([other for other in player.tournaments if other != tournament.id])
+                self._lobby.forget_if_idle(player)

@@ -60,7 +60,6 @@ class Schedule:
         self.active: dict[int, Leg | None] = {}
         """The pairings that hold places, each with its running leg."""
         self._context = context
-        self._lobby = lobby
         self._accounts = accounts
         self._legs = legs
         self._others = others
@@ -74,8 +73,6 @@ class Schedule:
         self._gave_way = False
         self._ranking_at = 0
         self._since = self._swept = context.clock()
-        for player in self.players:
-            player.tournaments += 1
 
     # What the hall reports.
 
@@ -216,11 +213,6 @@ class Schedule:
             for entrant in self._entrants(leg.fixture.pairing):
                 if entrant in entrants:
                     self._legs.unseat(leg, self.players[entrant].id, reason)
-
-    def dismiss(self) -> None:
-        for player in self.players:
-            player.tournaments -= 1
-            self._lobby.forget_if_idle(player)
 
     # Pairings.
 
