@@ -41,7 +41,7 @@ class Lobby:
         self.players: dict[str, Player] = {}
         """Everyone who is connected or in a room, house bots aside."""
         self._walk_ins: dict[str, Room] = {}
-        """Less those that are known to have no more bearing on a newcomer, as there can be thousands."""
+        """`enter` goes through them all, so it takes out those that can neither seat nor bar a newcomer."""
         self._context = context
         self._house = House(context, handle)
 
