@@ -109,7 +109,7 @@ def answer(page, name, reason=None):
     if reason:
         dialog.get_by_label("Reason").fill(reason)
     press(dialog, name)
-    expect(dialog).to_have_count(0)
+    expect(page.locator("dialog")).to_have_count(0)  # it loses its role a frame before it is removed
 
 
 def open_tab(page, name):
