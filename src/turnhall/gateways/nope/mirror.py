@@ -1,5 +1,6 @@
 """The unfinished Nope tournaments as the hall last reported them. Nothing here decides anything."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -15,9 +16,8 @@ GAME = "nope"
 @dataclass
 class Followed:
     state: TournamentState
-    players: list[Entrant] = field(default_factory=list)
-    """In the order of registration, which is the wire's."""
     players_by_id: dict[str, Entrant] = field(default_factory=dict)
+    """In the order of registration, which is the wire's."""
     pairings: dict[int, PairingNews] = field(default_factory=dict)
     """The last news of each pairing that is under way."""
     withdrawn: set[str] = field(default_factory=set)
@@ -27,6 +27,10 @@ class Followed:
     @property
     def over(self) -> bool:
         return self.state.status in ("finished", "cancelled")
+
+    @property
+    def players(self) -> Collection[Entrant]:
+        return self.players_by_id.values()
 
     @property
     def members(self) -> list[str]:
@@ -41,8 +45,7 @@ class Mirror:
     def update(self, state: TournamentState) -> Followed:
         followed = self.tournaments.setdefault(state.id, Followed(state))
         followed.state = state
-        followed.players = sorted(state.entrants, key=self._registered)
-        followed.players_by_id = {player.id: player for player in followed.players}
+        followed.players_by_id = {each.id: each for each in sorted(state.entrants, key=self._registered)}
         if state.started and state.about and state.news in ("leave", "disqualify"):
             followed.withdrawn.add(state.about.id)
         if followed.over:

@@ -13,6 +13,7 @@ from turnhall.contest.contest import Contest
 from turnhall.contest.model import Played
 from turnhall.contest.scorebook import Scorebook
 from turnhall.engine.errors import Code, Refused
+from turnhall.hall.tournaments.tournament import rebuild_contest
 from turnhall.store.records import Store, TournamentEntry, TournamentRecord
 
 T = TypeVar("T")
@@ -49,7 +50,7 @@ class Reading:
             raise Refused(Code.NO_SUCH_TOURNAMENT, f"there is no tournament {tournament_id!r:.40}")
         self.record, news = stored
         if self.record.started:
-            self.book = self.book or Scorebook(Contest(self.record.plan, len(self.record.entrants)))
+            self.book = self.book or Scorebook(rebuild_contest(self.record, []))
             self.book.apply([entry.step for entry in news if entry.step])
             self.results += [entry for entry in news if isinstance(entry.step, Played)]
         self._log_length += len(news)
