@@ -27,7 +27,8 @@ def slowest_draw(kind: Format, seats: int, entrants: int) -> float:
         for pairing in contest.open_pairings() if kind != "round-robin" else ():
             while due := contest.fixture(pairing):
                 places = range(1, len(due.seating) + 1)
-                contest.apply(Played(pairing, due.leg, due.seating, rng.sample(places, len(places))))
+                ranks = tuple(rng.sample(places, len(places)))
+                contest.apply(Played(pairing, due.leg, due.seating, ranks))
     return slowest
 
 

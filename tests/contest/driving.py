@@ -20,22 +20,22 @@ def play(contest, pairing, *ranks, **fields):
     """Record the pairing's next leg, with ranks in the order of its entrants."""
     fixture = contest.fixture(pairing)
     by_entrant = dict(zip(contest.pairings[pairing].entrants, ranks, strict=True))
-    by_seat = [by_entrant[entrant] for entrant in fixture.seating]
+    by_seat = tuple(by_entrant[entrant] for entrant in fixture.seating)
     contest.apply(Played(pairing, fixture.leg, fixture.seating, by_seat, **fields))
 
 
 def random_result(fixture, rng, absent=()):
-    missing = [entrant for entrant in fixture.seating if entrant in absent]
+    missing = tuple(entrant for entrant in fixture.seating if entrant in absent)
     if len(fixture.seating) - len(missing) < 2:
         return walkover(fixture, absent)
-    scores = [rng.below(3) - 1 for _ in fixture.seating]
+    scores = tuple(rng.below(3) - 1 for _ in fixture.seating)
     return Played(
         fixture.pairing,
         fixture.leg,
         fixture.seating,
-        rank(scores, [0] * len(scores), []),
+        tuple(rank(scores, [0] * len(scores), [])),
         scores,
-        [Conduct(rng.below(30), rng.below(2), rng.below(3), rng.below(900)) for _ in scores],
+        tuple(Conduct(rng.below(30), rng.below(2), rng.below(3), rng.below(900)) for _ in scores),
         f"m{fixture.pairing}-{fixture.leg}",
         "played" if rng.below(12) else "aborted",
         missing,
@@ -58,5 +58,5 @@ def finish(contest, result=None):
 
 
 def lowest_number_wins(fixture):
-    ranks = [sorted(fixture.seating).index(entrant) + 1 for entrant in fixture.seating]
+    ranks = tuple(sorted(fixture.seating).index(entrant) + 1 for entrant in fixture.seating)
     return Played(fixture.pairing, fixture.leg, fixture.seating, ranks)

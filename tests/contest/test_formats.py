@@ -93,8 +93,9 @@ def test_a_swiss_round_has_the_fewest_repeats_that_it_can():
     for _ in range(60):
         earlier = [list(pair) for pair in combinations(field, 2) if rng.below(3)]
         points = {entrant: rng.below(3) for entrant in field}
-        met = meetings(earlier)
-        pairs = swiss.draw(plan_for("swiss"), field, points, earlier, rng)
+        met, history = meetings(earlier), swiss.History(len(field))
+        history.add(earlier)
+        pairs = swiss.draw(plan_for("swiss"), field, points, history, rng)
         assert sum(met[pair] for pair in meetings(pairs)) == fewest(field, met)
 
 

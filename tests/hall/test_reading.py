@@ -1,7 +1,10 @@
 """Reading a tournament from the store: for its board, and to change it once it is over."""
 
 import asyncio
+import itertools
 import threading
+import weakref
+from collections import Counter
 from contextlib import suppress
 from unittest.mock import patch
 
@@ -55,6 +58,35 @@ def test_a_tournament_is_forgotten_when_nobody_asks(local):
         assert read(field)[1] == 0
     local.advance(KEPT_SECONDS + 5)
     assert read(field)[1] == len(field.log)
+
+
+@pytest.mark.parametrize("was_read", [False, True])
+def test_a_forgotten_tournament_is_freed_a_few_pairings_at_a_time(local, monkeypatch, was_read):
+    monkeypatch.setattr("turnhall.hall.tournaments.freeing.AT_A_TIME", 10)
+    field = Field(local, 8).begin()
+    field.finish()
+    if was_read:
+        local.advance(2)
+        read(field)
+        contest = local.hall.boards.readings._kept[field.id][0].contest
+    else:
+        contest = local.hall._competition.tournaments.by_id[field.id].contest
+    # A pairing takes no weak reference, but what it holds can.
+    freed, turns, call_soon = [], itertools.count(), local.loop.call_soon
+    turn = None
+    for pairing in contest.pairings:
+        pairing.legs = Counter(pairing.legs)
+        weakref.finalize(pairing.legs, lambda: freed.append(turn))
+    del contest, pairing
+
+    def counting(*call):
+        nonlocal turn
+        turn = next(turns)
+        return call_soon(*call)
+
+    monkeypatch.setattr(local.loop, "call_soon", counting)
+    local.advance(KEPT_SECONDS + 5)
+    assert (len(freed), max(Counter(freed).values())) == (28, 10)
 
 
 def test_those_asked_for_longest_ago_make_room_but_not_for_the_largest_or_an_unknown_id(local):

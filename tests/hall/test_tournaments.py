@@ -1,13 +1,16 @@
 """Tournaments and the ladder, on a clock that the test controls."""
 
+import asyncio
 from concurrent.futures import Future
 
 import pytest
 
 from tests.support.local import GAMES
 from tests.support.plugins.trial_games import Faulty
-from turnhall.contest.model import Played
+from turnhall.contest.contest import Contest
+from turnhall.contest.model import Drawn, Played
 from turnhall.contest.standings import standings
+from turnhall.hall.tournaments.schedule import Schedule
 from turnhall.hall.tournaments.tournament import rebuild_contest
 from turnhall.store.records import AccountRecord
 
@@ -409,8 +412,58 @@ def test_a_large_round_robin_is_begun_and_awarded_a_few_pairings_at_a_time(local
     assert (sum(awarded), max(awarded)) == (25, 4)
 
 
+def test_the_end_of_a_match_does_not_try_every_pairing_that_waits(local, monkeypatch):
+    tried, attempt = [], Schedule._try
+    monkeypatch.setattr(Schedule, "_try", lambda *arguments: tried.append(1) or attempt(*arguments))
+    field = Field(local, 30).begin()
+    field.finish()
+    assert len(field.legs) == 435
+    assert len(tried) < 6 * 435
+
+
+@pytest.mark.parametrize("format", ["round-robin", "swiss", "knockout"])
+def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local, monkeypatch, format):
+    monkeypatch.setattr("turnhall.hall.tournaments.schedule.SMALL_FIELD", 0)
+    field, draws, run = Field(local, 5), [], local.loop.run_in_executor
+
+    def hold_draws(executor, function, *arguments):
+        if function is not Contest.draw:
+            return run(executor, function, *arguments)
+        draws.append((Future(), function(*arguments)))
+        return draws[-1][0]
+
+    monkeypatch.setattr(local.loop, "run_in_executor", hold_draws)
+    field.begin(format=format)
+    local.advance(5)
+    board = asyncio.run(local.hall.boards.standings(field.id, None, list))
+    assert (field.running, len(draws), len(board)) == (0, 1, 5)
+    field.act("disqualify", names=["e0"])
+    for future, drawn in draws:
+        assert not field.running
+        future.set_result(drawn)
+        local.advance(0)
+        if field.running:
+            break
+    assert [entry.step for entry in field.log if isinstance(entry.step, Drawn)] == [draws[1][1]]
+    field.restart()
+    assert field.finish()["e0"].status == "disqualified"
+
+
+def test_a_draw_that_a_crash_cut_short_is_made_after_the_restart(local, monkeypatch):
+    monkeypatch.setattr("turnhall.hall.tournaments.schedule.SMALL_FIELD", 0)
+    field, run = Field(local, 4), local.loop.run_in_executor
+    monkeypatch.setattr(
+        local.loop, "run_in_executor", lambda *job: Future() if job[1] is Contest.draw else run(*job)
+    )
+    field.begin()
+    assert (field.record.status, field.running) == ("running", 0)
+    field.restart()
+    field.finish()
+    assert len(field.legs) == 6
+
+
 def test_a_large_field_is_ranked_off_the_loop_and_again_after_a_disqualification(local, monkeypatch):
-    monkeypatch.setattr("turnhall.hall.tournaments.schedule.RANKED_AT_ONCE", 0)
+    monkeypatch.setattr("turnhall.hall.tournaments.schedule.SMALL_FIELD", 0)
     field, rankings, run = Field(local, 2).begin(), [], local.loop.run_in_executor
 
     def hold_rankings(executor, function, *arguments):

@@ -153,9 +153,9 @@ class LocalTournament:
             fixture.pairing,
             fixture.leg,
             fixture.seating,
-            result.ranks,
-            result.scores,
-            conduct,
+            tuple(result.ranks),
+            tuple(result.scores),
+            tuple(conduct),
             name,
             result.ending,
         )

@@ -6,6 +6,7 @@
 """
 
 from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
 from math import comb
 from typing import Any, NoReturn, get_args
 
@@ -54,9 +55,9 @@ def check_plan(plan: Plan, entrants: int) -> None:
 
 def walkover(fixture: Fixture, absent: Collection[int]) -> Played:
     """The outcome of a leg that too few turned up for."""
-    missing = [entrant for entrant in fixture.seating if entrant in absent]
+    missing = tuple([entrant for entrant in fixture.seating if entrant in absent])
     last = len(fixture.seating) - len(missing) + 1
-    ranks = [last if entrant in missing else 1 for entrant in fixture.seating]
+    ranks = tuple([last if entrant in missing else 1 for entrant in fixture.seating])
     return Played(fixture.pairing, fixture.leg, fixture.seating, ranks, ending="walkover", absent=missing)
 
 
@@ -79,7 +80,10 @@ class Contest:
         self._open: set[int] = set()
         self._byes = 0
         self._won = [0] * entrants
-        self._last_draw: list[Pairing] = []
+        self._points = [0] * entrants
+        self._history = swiss.History(entrants) if plan.format == "swiss" else None
+        self._last_draw = range(0)
+        self._no_points = [(0,) * size for size in range(min(plan.seats, entrants) + 1)]
         for step in steps:
             self.apply(step)
 
@@ -111,7 +115,7 @@ class Contest:
         if series.decided:
             return None
         first = series.next_leg % len(series.entrants)
-        return Fixture(pairing, series.next_leg, series.entrants[first:] + series.entrants[:first])
+        return Fixture(pairing, series.next_leg, (*series.entrants[first:], *series.entrants[:first]))
 
     def draw(self) -> Drawn:
         """The next pairings. Nothing changes until they are applied."""
@@ -123,21 +127,18 @@ class Contest:
             case "round-robin":
                 return Drawn(round_robin.draw(field, plan.seats))
             case "swiss":
-                earlier = [pairing.entrants for pairing in self.pairings]
-                return Drawn([swiss.draw(plan, field, self._points_in_play(), earlier, rng)])
+                assert self._history is not None
+                points = {
+                    entrant: own for entrant, own in enumerate(self._points) if entrant not in self.withdrawn
+                }
+                return Drawn([swiss.draw(plan, field, points, self._history, rng)])
             case "knockout":
                 return Drawn([knockout.draw(plan, self._survivors() if self.pairings else field, rng)])
 
-    def _points_in_play(self) -> dict[int, int]:
-        points = [0] * self.entrants
-        for pairing in self.pairings:
-            outcome = pairing.outcome(self.disqualified, self.unit)
-            for entrant, (_, earned) in zip(pairing.entrants, outcome, strict=True):
-                points[entrant] += earned
-        return {entrant: own for entrant, own in enumerate(points) if entrant not in self.withdrawn}
-
     def _survivors(self) -> list[int]:
-        return [entrant for pairing in self._last_draw for entrant in pairing.going_on(self.disqualified)]
+        return [
+            one for number in self._last_draw for one in self.pairings[number].going_on(self.disqualified)
+        ]
 
     # How it stands.
 
@@ -213,7 +214,7 @@ class Contest:
             _refuse(f"leg {step.leg} of pairing {pairing.id} has no result to void")
         if self.plan.format == "knockout" and pairing.round < self.rounds_drawn:
             _refuse(f"round {pairing.round + 1} has been drawn from this result, so it cannot be voided")
-        self._count_wins(pairing, -1)
+        self._count_outcome(pairing, -1)
         # Later extra legs go too: they were played only because of how the series stood.
         for number in (step.leg, *range(max(step.leg + 1, self.plan.best_of), pairing.next_leg)):
             pairing.count(pairing.legs.pop(number), -1, self.disqualified, self.unit)
@@ -224,13 +225,16 @@ class Contest:
         pairing.decided = pairing.is_over(self.plan.best_of, self.unit)
         if pairing.decided:
             self._open.discard(pairing.id)
-            self._count_wins(pairing, 1)
+            self._count_outcome(pairing, 1)
         else:
             self._open.add(pairing.id)
 
-    def _count_wins(self, pairing: Pairing, sign: int) -> None:
-        for entrant in pairing.winners(self.disqualified):
-            self._won[entrant] += sign
+    def _count_outcome(self, pairing: Pairing, sign: int) -> None:
+        if pairing.decided:
+            outcome = pairing.outcome(self.disqualified, self.unit)
+            for entrant, (verdict, points) in zip(pairing.entrants, outcome, strict=True):
+                self._won[entrant] += sign * (verdict == "win")
+                self._points[entrant] += sign * points
 
     def _withdraw(self, step: Withdrawn) -> None:
         entrant = step.entrant
@@ -244,11 +248,11 @@ class Contest:
         if step.disqualified:
             theirs = [pairing for pairing in self.pairings if entrant in pairing.entrants]
             for pairing in theirs:
-                self._count_wins(pairing, -1)
+                self._count_outcome(pairing, -1)
             self.disqualified.add(entrant)
             for pairing in theirs:
                 pairing.recount(self.disqualified, self.unit)
-                self._count_wins(pairing, 1)
+                self._count_outcome(pairing, 1)
 
     def _add_rounds(self, rounds: list[Round]) -> None:
         self._check_draw_is_due()
@@ -258,23 +262,27 @@ class Contest:
             self._check_round(tables)
         first = len(self.pairings)
         for tables in rounds:
-            self.rounds_drawn += 1
-            for table in tables:
-                self._add_pairing(table)
-        self._last_draw = self.pairings[first:]
+            self._add_round(tables)
+        self._last_draw = range(first, len(self.pairings))
         if self.plan.format == "knockout":
             slots = knockout.layout(self.plan, sum(map(len, rounds[0])))
-            for pairing, slot in zip(self._last_draw, slots, strict=True):
+            for pairing, slot in zip(self.pairings[first:], slots, strict=True):
                 pairing.places = slot.places
 
-    def _add_pairing(self, table: list[int]) -> None:
-        pairing = Pairing(len(self.pairings), self.rounds_drawn, table, [0] * len(table), [0] * len(table))
-        self.pairings.append(pairing)
-        if pairing.is_bye:
-            pairing.decided = True
-            self._byes += 1
-        else:
-            self._open.add(pairing.id)
+    def _add_round(self, tables: Round) -> None:
+        self.rounds_drawn += 1
+        for number, table in enumerate(tables, len(self.pairings)):
+            nothing = self._no_points[len(table)]
+            pairing = Pairing(number, self.rounds_drawn, table, nothing, nothing)
+            self.pairings.append(pairing)
+            if len(table) > 1:
+                self._open.add(number)
+            else:
+                pairing.decided = True
+                self._byes += 1
+                self._count_outcome(pairing, 1)
+        if self._history:
+            self._history.add(tables)
 
     def _check_draw_is_due(self) -> None:
         if not self.needs_draw:
@@ -282,7 +290,7 @@ class Contest:
 
     def _check_round(self, tables: Round) -> None:
         plan, sizes = self.plan, [len(table) for table in tables]
-        seated = sorted(entrant for table in tables for entrant in table)
+        seated = sorted(chain.from_iterable(tables))
         everybody = range(self.entrants)
         allowed = set(range(smallest_table(plan), plan.seats + 1))
         match plan.format:

@@ -1,7 +1,8 @@
 """A contest is a plan, a number of entrants and a log of steps. Entrants are numbered from 0.
 
 A pairing is a table of entrants who play a series; each match of the series is a leg. These structs
-are stored, so a field may be added with a default, but never renamed or removed.
+are stored, so a field may be added with a default, but never renamed or removed. What every leg has is
+in tuples, as the garbage collector would stop play to go through millions of lists.
 """
 
 from typing import Literal
@@ -46,20 +47,20 @@ class Drawn(_Step, frozen=True):
 
 
 class Played(_Step, frozen=True):
-    """The outcome of one leg. Every list is by seat."""
+    """The outcome of one leg. Every tuple but `absent` is by seat."""
 
     pairing: int
     leg: int
-    seating: list[int]
+    seating: tuple[int, ...]
     """The entrant in each seat."""
-    ranks: list[int]
-    scores: list[int | float] = []
-    conduct: list[Conduct] = []
+    ranks: tuple[int, ...]
+    scores: tuple[int | float, ...] = ()
+    conduct: tuple[Conduct, ...] = ()
     match: str | None = None
     """None for a walkover, which has no scores or conduct."""
     ending: str = "played"
     """The match's ending, or "walkover"."""
-    absent: list[int] = []
+    absent: tuple[int, ...] = ()
     """The entrants who did not turn up. They get nothing, whatever `ranks` says."""
 
 
@@ -85,4 +86,4 @@ class Fixture(msgspec.Struct, frozen=True):
 
     pairing: int
     leg: int
-    seating: list[int]
+    seating: tuple[int, ...]

@@ -18,6 +18,7 @@ def draw(field: Sequence[int], seats: int) -> list[Round]:
         if first_free == len(rounds):
             rounds.append([])
         rounds[first_free].append(seating.arrange(field[index] for index in table))
+        seating.note(rounds[first_free][-1])
         for index in table:
             busy[index] |= 1 << first_free
     return rounds

@@ -52,14 +52,14 @@ def leaders(points: Sequence[int]) -> list[int]:
 
 
 class Pairing(msgspec.Struct, gc=False):
-    """A table and its series. Lists are in the order of `entrants`."""
+    """A table and its series. Points are in the order of `entrants`."""
 
     id: int
     round: int
     entrants: list[int]
-    as_played: list[int]
+    as_played: tuple[int, ...]
     """Leg points, whoever has been disqualified since."""
-    tally: list[int]
+    tally: tuple[int, ...]
     """Leg points as they count."""
     places: int | None = None
     """How many go on from this table, in a knockout."""
@@ -73,15 +73,18 @@ class Pairing(msgspec.Struct, gc=False):
 
     def count(self, leg: Played, sign: int, disqualified: Collection[int], unit: int) -> None:
         """Add a leg's points, or with a sign of -1 take them away."""
-        as_played = leg_points(leg, (), unit)
-        counted = leg_points(leg, disqualified, unit) if disqualified else as_played
-        for seat, entrant in enumerate(leg.seating):
-            index = self.entrants.index(entrant)
-            self.as_played[index] += sign * as_played[seat]
-            self.tally[index] += sign * counted[seat]
+        seats = [*map(leg.seating.index, self.entrants)]
+
+        def added(sums: tuple[int, ...], points: Sequence[int]) -> tuple[int, ...]:
+            return tuple([own + sign * points[seat] for own, seat in zip(sums, seats, strict=True)])
+
+        self.as_played = added(self.as_played, leg_points(leg, (), unit))
+        self.tally = (
+            added(self.tally, leg_points(leg, disqualified, unit)) if disqualified else self.as_played
+        )
 
     def recount(self, disqualified: Collection[int], unit: int) -> None:
-        self.as_played, self.tally = [0] * len(self.entrants), [0] * len(self.entrants)
+        self.as_played = self.tally = (0,) * len(self.entrants)
         for leg in self.legs.values():
             self.count(leg, 1, disqualified, unit)
 
@@ -120,5 +123,5 @@ class Pairing(msgspec.Struct, gc=False):
         otherwise: Verdict = "draw" if not winners and self.tally[0] else "loss"
         return [
             ("win" if one in winners else otherwise, points)
-            for one, points in zip(self.entrants, share_out(tuple(self.tally), unit), strict=True)
+            for one, points in zip(self.entrants, share_out(self.tally, unit), strict=True)
         ]

@@ -1,8 +1,8 @@
 """One round of a Swiss: entrants with like points meet, and they meet somebody new."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, repeat
 
 from turnhall.contest.model import Plan
 from turnhall.contest.round_robin import circle
@@ -13,14 +13,32 @@ _NOBODY = -1
 """The opponent of whoever has the bye."""
 
 
+class History:
+    """What a draw needs to know of the earlier rounds."""
+
+    def __init__(self, entrants: int) -> None:
+        self.byes = Counter[int]()
+        self.met = [Counter[int]() for _ in range(entrants)]
+        self.seating = Seating()
+
+    def add(self, tables: Round) -> None:
+        for table in tables:
+            if len(table) == 1:
+                self.byes.update(table)
+                continue
+            self.seating.note(table)
+            for seat, entrant in enumerate(table):
+                self.met[entrant].update(table[:seat] + table[seat + 1 :])
+
+
 def round_count(plan: Plan, entrants: int) -> int:
     return plan.rounds or (entrants - 1).bit_length()
 
 
-def draw(plan: Plan, field: Sequence[int], points: Mapping[int, int], earlier: Round, rng: Rng) -> Round:
+def draw(plan: Plan, field: Sequence[int], points: Mapping[int, int], history: History, rng: Rng) -> Round:
     """`field` is everybody, in an order that is the same each round. `points` has those who play on."""
     ranking = sorted(rng.shuffled(points), key=lambda entrant: -points[entrant])
-    pairer = _Pairer(ranking, earlier)
+    pairer = _Pairer(ranking, history)
     if plan.seats > 2:
         tables = pairer.groups(table_sizes(plan, len(ranking)))
     else:
@@ -28,19 +46,15 @@ def draw(plan: Plan, field: Sequence[int], points: Mapping[int, int], earlier: R
         # Beyond that, free choices can leave none, so the rounds are picked from one round robin.
         is_long = round_count(plan, len(field)) > (len(field) + 1) // 2
         tables = (is_long and pairer.closest_of(circle(field), points)) or pairer.pairs()
-    seating = Seating(earlier)
-    return [seating.arrange(table) for table in tables]
+    return [history.seating.arrange(table) for table in tables]
 
 
 class _Pairer:
-    def __init__(self, ranking: list[int], earlier: Round) -> None:
+    def __init__(self, ranking: list[int], history: History) -> None:
         self._ranking = ranking
-        self._byes = Counter(table[0] for table in earlier if len(table) == 1)
+        self._byes = history.byes
         self._fewest_byes = min(self._byes[entrant] for entrant in ranking)
-        self._met: defaultdict[int, Counter[int]] = defaultdict(Counter)
-        for table in earlier:
-            for one, other in permutations(table, 2):
-                self._met[one][other] += 1
+        self._met = history.met
 
     def closest_of(self, rounds: list[Round], points: Mapping[int, int]) -> Round | None:
         """Of the rounds that still fit the field without a repeat, the one with the closest points."""
@@ -65,17 +79,15 @@ class _Pairer:
     def groups(self, sizes: list[int]) -> Round:
         """Fill tables down the ranking, then swap entrants for as long as that saves a repeat."""
         tables = self._fill(sizes)
-        playing = tables[: len(sizes)]
-        while sum(self._swap_out(playing, at, seat) for at, size in enumerate(sizes) for seat in range(size)):
-            pass
+        if any(self._meetings(entrant, table) for table in tables for entrant in table):
+            _Swapper(tables[: len(sizes)], self._met).run()
         return tables
 
     def _may_sit_out(self, entrant: int) -> bool:
         return self._byes[entrant] == self._fewest_byes
 
     def _meetings(self, entrant: int, table: list[int]) -> int:
-        met = self._met[entrant]
-        return sum(met.get(other, 0) for other in table)
+        return sum(map(self._met[entrant].get, table, repeat(0)))
 
     def _has_repeat(self, tables: Round) -> bool:
         return any(self._meetings(table[0], table) for table in tables)
@@ -95,7 +107,7 @@ class _Pairer:
 
     def _least_met(self, waiting: list[int], table: list[int]) -> int:
         for entrant in waiting:
-            if not self._meetings(entrant, table):
+            if self._met[entrant].keys().isdisjoint(table):
                 return entrant
         return min(waiting, key=lambda entrant: self._meetings(entrant, table))
 
@@ -116,19 +128,44 @@ class _Pairer:
         tables = [[entrant for entrant in ranking if entrant in pair] for pair in matching]
         return sorted(tables, key=lambda table: (len(table) == 1, ranking.index(table[0])))
 
-    def _swap_out(self, tables: Round, at: int, seat: int) -> bool:
+
+class _Swapper:
+    def __init__(self, tables: Round, met: list[Counter[int]]) -> None:
+        self._tables = tables
+        self._met = met
+        self._meetings = [[0] * len(met) for _ in tables]
+        """By table and entrant: how often they have met those who sit there."""
+        for at, table in enumerate(tables):
+            for entrant in table:
+                self._count(at, entrant, 1)
+
+    def run(self) -> None:
+        places = [(at, seat) for at, table in enumerate(self._tables) for seat in range(len(table))]
+        while sum(self._swap_out(*place) for place in places):
+            pass
+
+    def _count(self, at: int, entrant: int, sign: int) -> None:
+        meetings = self._meetings[at]
+        for other, times in self._met[entrant].items():
+            meetings[other] += sign * times
+
+    def _put(self, at: int, seat: int, entrant: int) -> None:
+        self._count(at, self._tables[at][seat], -1)
+        self._tables[at][seat] = entrant
+        self._count(at, entrant, 1)
+
+    def _swap_out(self, at: int, seat: int) -> bool:
         """Swap one entrant with somebody at the nearest table where that makes for fewer repeats."""
-        table = tables[at]
-        one = table[seat]
-        repeats = self._meetings(one, table)
-        if not repeats:
+        one, with_own = self._tables[at][seat], self._meetings[at]
+        if not with_own[one]:
             return False
-        for there in sorted(range(len(tables)), key=lambda there: abs(there - at))[1:]:
-            other_table = tables[there]
-            repeats_there = self._meetings(one, other_table)
-            for other_seat, other in enumerate(other_table):
-                after = repeats_there + self._meetings(other, table) - 2 * self._met[one][other]
-                if after < repeats + self._meetings(other, other_table):
-                    table[seat], other_table[other_seat] = other, one
+        met = self._met[one]
+        for there in sorted(range(len(self._tables)), key=lambda there: abs(there - at))[1:]:
+            with_theirs = self._meetings[there]
+            saved = with_own[one] - with_theirs[one]
+            for other_seat, other in enumerate(self._tables[there]):
+                if with_own[other] - with_theirs[other] - 2 * met.get(other, 0) < saved:
+                    self._put(at, seat, other)
+                    self._put(there, other_seat, one)
                     return True
         return False

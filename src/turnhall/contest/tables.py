@@ -28,8 +28,8 @@ def table_sizes(plan: Plan, entrants: int) -> list[int]:
 class Seating:
     """Remembers who has started a series in which seat, to even that out."""
 
-    def __init__(self, earlier: Iterable[list[int]] = ()) -> None:
-        self._sat = Counter(place for table in earlier if len(table) > 1 for place in enumerate(table))
+    def __init__(self) -> None:
+        self._sat = Counter[tuple[int, int]]()
 
     def arrange(self, table: Iterable[int]) -> list[int]:
         """Each seat in turn goes to whoever has had it least."""
@@ -37,5 +37,7 @@ class Seating:
         for seat in range(len(waiting)):
             _, index = min((self._sat[seat, entrant], index) for index, entrant in enumerate(waiting))
             seated.append(waiting.pop(index))
-        self._sat.update(enumerate(seated))
         return seated
+
+    def note(self, table: list[int]) -> None:
+        self._sat.update(enumerate(table))

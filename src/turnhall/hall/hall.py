@@ -310,7 +310,7 @@ class Hall:
         now = self._context.clock()
         for table in self._lobby.tables.values():
             table.wind_timer(now)
-        self.boards.readings.sweep()
+        self.boards.readings.sweep(self._context.loop)
         if not self._barrier.failing:
             self._allowances.forget_the_full(now)
             self._lobby.sweep()

@@ -177,7 +177,7 @@ class TournamentEntry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False)
     by: str = ""
     act: str = ""
     detail: str = ""
-    ratings: list[tuple[float, float, float]] = []
+    ratings: tuple[tuple[float, float, float], ...] = ()
     """After a rated leg, by seat: the mean, its uncertainty, and what the mean gained."""
 
 

@@ -13,6 +13,7 @@ from turnhall.contest.contest import Contest
 from turnhall.contest.model import Played
 from turnhall.contest.scorebook import Scorebook
 from turnhall.engine.errors import Code, Refused
+from turnhall.hall.tournaments.freeing import free_slowly
 from turnhall.hall.tournaments.tournament import rebuild_contest
 from turnhall.store.records import Store, TournamentEntry, TournamentRecord
 
@@ -79,9 +80,10 @@ class Readings:
             self._kept.pop(tournament_id, None)
             raise
 
-    def sweep(self) -> None:
+    def sweep(self, loop: asyncio.AbstractEventLoop) -> None:
         since, total, largest = self._clock() - KEPT_SECONDS, 0, 0
         for tournament_id, (reading, asked) in reversed([*self._kept.items()]):
             total, largest = total + reading.size, max(largest, reading.size)
             if asked < since or total - largest > MOST_KEPT:
+                free_slowly(loop, reading.contest, reading.results)
                 del self._kept[tournament_id]

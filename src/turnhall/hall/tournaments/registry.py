@@ -18,6 +18,7 @@ from turnhall.hall.legs import Legs
 from turnhall.hall.lobby import HOST_GRACE_SECONDS, Lobby
 from turnhall.hall.players import Player
 from turnhall.hall.text import clean_line
+from turnhall.hall.tournaments.freeing import free_slowly
 from turnhall.hall.tournaments.schedule import Schedule
 from turnhall.hall.tournaments.tournament import Followers, Tournament
 from turnhall.protocol.tournament_terms import Terms
@@ -186,6 +187,7 @@ class Tournaments:
         """Only while all of it is on disk, since from then on that is where it is read from."""
         unchanged = tournament.record is saved and len(tournament.log) == saved_entries
         if unchanged and self.by_id.get(tournament.id) is tournament:
+            free_slowly(self._context.loop, tournament.contest, tournament.log)
             del self.by_id[tournament.id]
             schedule = self.schedules.pop(tournament.id, None)
             for player in schedule.players if schedule else ():

@@ -9,11 +9,13 @@ import asyncio
 import logging
 import time
 from collections import Counter, deque
-from collections.abc import Collection, Iterable
-from typing import Protocol
+from collections.abc import Callable, Collection, Iterable
+from itertools import compress
+from operator import not_
+from typing import Protocol, TypeVar
 
-from turnhall.contest.contest import walkover
-from turnhall.contest.model import Fixture, Played
+from turnhall.contest.contest import Contest, walkover
+from turnhall.contest.model import Drawn, Fixture, Played
 from turnhall.contest.standings import Standing, standings
 from turnhall.engine.commands import Departure, Pause, Resume
 from turnhall.engine.errors import GameFault, Refused
@@ -27,11 +29,14 @@ from turnhall.store.records import FixtureRecord, Outcome
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 SILENT_MATCHES = 5
 """An entrant who times out of this many matches running, without a move, counts as absent."""
 REPLAYS_AFTER_ABORT = 2
 PAIRINGS_AT_A_TIME = 500
-RANKED_AT_ONCE = 2_000
+SMALL_FIELD = 64
+"""A larger one is drawn and ranked on a thread."""
 
 
 class Others(Protocol):
@@ -63,7 +68,10 @@ class Schedule:
         self._accounts = accounts
         self._legs = legs
         self._others = others
-        self._waiting: list[dict[int, None]] = [{} for _ in self.players]  # by entrant, in order of play
+        self._waiting: list[dict[int, int]] = [{} for _ in self.players]
+        """By entrant: their pairings in order of play, each with one of the opponents in it."""
+        self._busy: set[int] = set()
+        """Entrants who were found to have no free place, and have not been offered since."""
         self._untried = deque[int]()
         self._absent: set[int] = set()
         self._silences = [0] * len(self.players)
@@ -71,7 +79,7 @@ class Schedule:
         self._awaited = [0.0] * len(self.players)  # seconds for which nothing could be played without them
         self._pauses: dict[int, asyncio.TimerHandle] = {}
         self._gave_way = False
-        self._ranking_at = 0
+        self._working = False
         self._since = self._swept = context.clock()
 
     # What the hall reports.
@@ -79,12 +87,9 @@ class Schedule:
     def advance(self) -> None:
         """Draw, start or award all that can be. This looks at every open pairing."""
         if self.tournament.running:
-            if self.contest.needs_draw:
-                self.tournament.apply(self.contest.draw())
-            self._untried = deque(p for p in self.contest.open_pairings() if p not in self.active)
+            self._untried = deque(self.contest.open_pairings())
             self._waiting = [{} for _ in self.players]
-            for pairing in self._untried:
-                self._enqueue(pairing)
+            self._busy.clear()
             self._try_some(self._untried)
 
     def _try_some(self, untried: deque[int]) -> None:
@@ -92,15 +97,17 @@ class Schedule:
         if untried is not self._untried or not self.tournament.running:
             return
         for _ in range(min(len(untried), PAIRINGS_AT_A_TIME)):
-            pairing = untried.popleft()
-            if pairing in self._waiting[self._entrants(pairing)[0]]:
-                self._try(pairing)
+            self._try(untried.popleft())
         if untried:
             self._context.barrier.then(self._try_some, untried)
         elif self.contest.finished and not self.active:
-            self._finish()
+            self._work_out(standings, self._crown)
         elif self.contest.needs_draw:
-            self.advance()
+            self._work_out(Contest.draw, self._begin_round)
+
+    def _begin_round(self, drawn: Drawn) -> None:
+        self.tournament.apply(drawn)
+        self.advance()
 
     def arrived(self, player: Player) -> None:
         entrant = self.numbers[player.id]
@@ -110,7 +117,11 @@ class Schedule:
 
     def offer(self, player: Player) -> None:
         """Fill the player's free places."""
-        for pairing in list(self._waiting[self.numbers[player.id]]):
+        entrant = self.numbers[player.id]
+        self._busy.discard(entrant)
+        waiting = self._waiting[entrant].copy()
+        # In C, as a large round robin has hundreds, nearly all with a busy opponent.
+        for pairing in compress(waiting, map(not_, map(self._busy.__contains__, waiting.values()))):
             if not (player.free and self.tournament.running):
                 break
             self._try(pairing)
@@ -178,12 +189,12 @@ class Schedule:
         if result is None:
             self._call_it_a_draw(pairing)
             return
-        seating = [self.numbers[player_id] for player_id in outcome.players]
+        seating = tuple(self.numbers[player_id] for player_id in outcome.players)
         for entrant, seat in zip(seating, outcome.conduct, strict=True):
             self._silences[entrant] = 0 if seat.moves else self._silences[entrant] + bool(seat.timeouts)
         vanished = outcome.deserted and not any(entrant in self.contest.withdrawn for entrant in seating)
-        absent = seating if vanished and result.ending != "aborted" else fixture.absent
-        by_seat = seating, result.ranks, result.scores, outcome.conduct
+        absent = seating if vanished and result.ending != "aborted" else tuple(fixture.absent)
+        by_seat = seating, tuple(result.ranks), tuple(result.scores), tuple(outcome.conduct)
         rated = self.tournament.record.official and result.ending != "aborted" and not absent
         self._record(
             Played(pairing, fixture.leg, *by_seat, leg.match, result.ending, absent),
@@ -233,19 +244,25 @@ class Schedule:
     def _here(self, entrant: int) -> bool:
         return self.players[entrant].session is not None and not self._silent(entrant)
 
-    def _enqueue(self, pairing: int) -> None:
-        for entrant in self._entrants(pairing):
-            self._waiting[entrant][pairing] = None
+    def _available(self, entrant: int) -> bool:
+        if not self.players[entrant].free:
+            self._busy.add(entrant)
+            return False
+        return self._here(entrant) and not self._summoned(entrant)
 
     def _try(self, pairing: int) -> None:
-        expected = [entrant for entrant in self._entrants(pairing) if not self._gone(entrant)]
-        if len(expected) > 1:
-            if not all(self.players[e].free and self._here(e) and not self._summoned(e) for e in expected):
-                return
-        elif not all(map(self._here, expected)):  # it remains to be seen whether both are absent
+        """Begin the pairing, award it, or have it wait."""
+        if pairing in self.active or self.contest.pairings[pairing].decided:
             return
-        for entrant in self._entrants(pairing):
-            del self._waiting[entrant][pairing]
+        entrants = self._entrants(pairing)
+        expected = [entrant for entrant in entrants if not self._gone(entrant)]
+        # A walkover needs no free place, but it must be certain that not both are absent.
+        if not all(map(self._available if len(expected) > 1 else self._here, expected)):
+            for seat, entrant in enumerate(entrants):
+                self._waiting[entrant][pairing] = entrants[seat - 1]
+            return
+        for entrant in entrants:
+            self._waiting[entrant].pop(pairing, None)
         if len(expected) > 1:
             self._hold(pairing)
             self._go_on(pairing)
@@ -304,7 +321,7 @@ class Schedule:
 
     def _call_it_a_draw(self, pairing: int) -> None:
         if fixture := self.contest.fixture(pairing):
-            ranks = [1] * len(fixture.seating)
+            ranks = (1,) * len(fixture.seating)
             self._record(Played(pairing, fixture.leg, fixture.seating, ranks, ending="aborted"))
 
     def _release(self, pairing: int) -> None:
@@ -312,29 +329,32 @@ class Schedule:
         players = [self.players[entrant] for entrant in self._entrants(pairing)]
         for player in players:
             player.load -= 1
-        if self.tournament.running and self.contest.fixture(pairing):
-            self._enqueue(pairing)
+        if self.tournament.running:
             self._try(pairing)
         for player in players:
             self._others.offer(player)
 
     def _record(self, played: Played, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
-        self.tournament.apply(played, list(ratings))
+        self.tournament.apply(played, ratings)
         self.tournament.tell_of_pairing(played.pairing, played.leg, "played", played.match, played=played)
 
-    def _finish(self) -> None:
-        """A large field is ranked on a thread, and again if an organiser has acted meanwhile."""
+    def _work_out(self, work: Callable[[Contest], T], then: Callable[[T], None]) -> None:
+        """What a thread makes of the contest is dropped if somebody has acted meanwhile."""
         log_length = len(self.tournament.log)
 
-        def ranked(ranking: asyncio.Future[list[Standing]]) -> None:
+        def done(job: asyncio.Future[T]) -> None:
+            self._working = False
             if log_length == len(self.tournament.log):
-                self._crown(ranking.result())
+                then(job.result())
+            else:
+                job.exception()  # which the act may have caused
+                self.advance()
 
-        if len(self.contest.pairings) <= RANKED_AT_ONCE:
-            self._crown(standings(self.contest))
-        elif self._ranking_at != log_length:
-            self._ranking_at = log_length
-            self._context.loop.run_in_executor(None, standings, self.contest).add_done_callback(ranked)
+        if len(self.players) <= SMALL_FIELD:
+            then(work(self.contest))
+        elif not self._working:
+            self._working = True
+            self._context.loop.run_in_executor(None, work, self.contest).add_done_callback(done)
 
     def _crown(self, rows: list[Standing]) -> None:
         first = (row for row in rows if row.rank == 1 and row.wins + row.draws)

@@ -1,7 +1,7 @@
 """One tournament's record and log, and the news of it. The pure Contest is rebuilt from that log."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -101,8 +101,8 @@ class Tournament:
         """Record what somebody did."""
         self._append(TournamentEntry(time.time(), step, by.name, act, detail))
 
-    def apply(self, step: Step, ratings: Sequence[tuple[float, float, float]] = ()) -> None:
-        self._append(TournamentEntry(time.time(), step, ratings=list(ratings)))
+    def apply(self, step: Step, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
+        self._append(TournamentEntry(time.time(), step, ratings=tuple(ratings)))
 
     def _append(self, entry: TournamentEntry) -> None:
         if entry.step is not None:
