@@ -20,6 +20,8 @@ Play = Callable[[], object]
 Seated = Iterator[tuple[Any, Play]]
 """A server whose players have connected, and what plays their matches."""
 
+_MEETINGS = 100
+
 
 @contextmanager
 def hosting(command: str) -> Iterator[Any]:
@@ -97,7 +99,22 @@ CASES = {
 }
 
 
+def among_rooms(rooms: int) -> Figure:
+    """Hangman's wire knows rooms only by name. Plain TCP, as a handshake would hide the rest."""
+    with hosting("hangman --game-port 0 --no-rate-limits") as server:
+        parlour = hangman_client.Parlour(server)
+        for number in range(rooms + _MEETINGS):
+            if number == rooms:
+                cpu = cpu_of(server.process.pid)
+            host, guest, name = parlour.player(tls=False), parlour.player(tls=False), f"room {number}"
+            if (host.create(name), guest.rooms(), guest.join(name)) != ("200 OK", [name], "200 OK"):
+                raise RuntimeError(f"two could not meet in {name}")
+        cpu = cpu_of(server.process.pid) - cpu
+    return Figure(f"hangman, among {rooms} rooms", cpu / _MEETINGS * 1e3, "ms", beside="for two to meet")
+
+
 def measure() -> Iterator[Figure]:
+    yield from map(among_rooms, (200, 2_000))
     for name, seated in CASES.items():
         with seated() as (server, play):
             commands = server.figures()["turnhall_commands_total"]

@@ -5,6 +5,7 @@ from contextlib import closing
 import httpx
 import pytest
 
+from tests.gateways.hangman_client import Parlour, fresh_name
 from tests.support import tables
 from tests.support.server import wait_until
 from tests.support.services import Cluster, query
@@ -155,3 +156,15 @@ def test_a_games_own_wire_plays_in_a_room_of_another_node(cluster, kind):
     table.confirm()
     table.clear()
     assert table.stored()["log"]
+
+
+def test_hangmans_list_has_the_waiting_rooms_of_all_nodes_and_tells_namesakes_apart(cluster):
+    name, parlour = fresh_name(), Parlour(cluster[2])
+    older, younger = (cluster[node].guest() for node in (0, 1))
+    for host in (older, younger):
+        host.ask("create", "room", game="hangman", name=name, auto_start=True)
+    player, alias = parlour.player(), f"{name} #{younger.code}"
+    assert [shown for shown in player.rooms() if shown in (name, alias)] == [name, alias]
+    assert parlour.player().join(name) == "200 OK"
+    assert [shown for shown in player.rooms() if shown in (name, alias)] == [alias]
+    parlour.close()

@@ -187,7 +187,13 @@ class HallMachine(RuleBasedStateMachine):
         for host in people[:1]:
             auto_start = not self.codes or self.chance.random() < 0.8
             self.ask(
-                host, "create", game=game, seats=seats, options=SHORT_MATCHES[game], auto_start=auto_start
+                host,
+                "create",
+                game=game,
+                name="Two seats" if seats == 2 else None,
+                seats=seats,
+                options=SHORT_MATCHES[game],
+                auto_start=auto_start,
             )
             for code in self.codes[known:][:1]:
                 for guest in people[1:]:
@@ -362,6 +368,18 @@ class HallMachine(RuleBasedStateMachine):
             self.witness.check_log(record)
         logged = [record.getMessage() for record in self.errors.buffer]
         assert [line for line in logged if "disk is full" not in line] == []
+
+    @invariant()
+    def a_search_finds_what_the_whole_list_has(self):
+        lobby = self.local.hall._lobby
+        listed = list(lobby.listed(self.game, attended=True))
+        for sought, expected in (
+            ("walk-in", [room for room in listed if room.walk_in]),
+            ("waiting", [room for room in listed if not (room.playing or room.full)]),
+            (["Two seats"], [room for room in listed if room.facts.name == "Two seats"]),
+            (list(lobby.rooms), listed),
+        ):
+            assert lobby.listed(self.game, True, sought) == expected
 
     def everything_ends_in_silence(self):
         self.mend_the_disk()

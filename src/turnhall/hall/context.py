@@ -47,7 +47,7 @@ class Policy:
     ladder_seconds: float = 10
     guest_seconds: float = 90 * 86_400
     walk_ins: Mapping[str, WalkIn] = field(default_factory=dict)
-    on_deal: Callable[[Setup], None] | None = None
+    on_deal: Callable[[str, Setup], None] | None = None
     """Shows the operator each match's secrets as it begins."""
 
     def walk_in(self, game: str) -> WalkIn:

@@ -21,6 +21,7 @@ from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.peers import everywhere, oldest_first
 from turnhall.protocol.replies import RoomInfo
+from turnhall.protocol.requests import Sought
 from turnhall.store.records import MatchRecord, Store
 from turnhall.store.records import MatchSummary as MatchSummary
 from turnhall.store.records import StoreError as StoreError
@@ -71,14 +72,16 @@ class Directory:
         self._context.check_available()
         return await oldest_first(self.peers, partial(self._listed, game, False), offset, limit)
 
-    async def attended_rooms(self, game: str | None) -> list[RoomInfo]:
-        return await oldest_first(self.peers, partial(self._listed, game, True), 0, limits.ROOMS)
+    async def attended_rooms(self, game: str | None, sought: Sought | None) -> list[RoomInfo]:
+        return await oldest_first(
+            self.peers, partial(self._listed, game, True, sought=sought), 0, limits.ROOMS
+        )
 
     @everywhere
     async def _listed(
-        self, game: str | None, attended: bool, start: int, stop: int
+        self, game: str | None, attended: bool, start: int, stop: int, sought: Sought | None = None
     ) -> list[tuple[float, RoomInfo]]:
-        rooms = islice(self._lobby.listed(game, attended), start, stop)
+        rooms = islice(self._lobby.listed(game, attended, sought), start, stop)
         found = [(room.facts.created, room.info()) for room in rooms]
         await self._context.barrier.passed()
         return found

@@ -204,7 +204,9 @@ class Hall:
             case ask.Ping():
                 self._context.reply(session, Pong(request.ref))
             case ask.ListRooms():
-                self._list_rooms(session, request)
+                self._list_rooms(session, request, None)
+            case ask.FindRooms():
+                self._list_rooms(session, request, request.sought)
             case ask.Resign():
                 table, seat = self._seat(session, request.match)
                 table.apply(commands.Leave(seat, "forfeit"))
@@ -227,8 +229,10 @@ class Hall:
                 assert not isinstance(request, Move)
                 room_requests.handle(self._lobby, _player(session), request)
 
-    def _list_rooms(self, session: Session, request: ask.ListRooms) -> None:
-        rooms = [room.info() for room in self._lobby.listed(request.game, attended=True)]
+    def _list_rooms(
+        self, session: Session, request: ask.ListRooms | ask.FindRooms, sought: ask.Sought | None
+    ) -> None:
+        rooms = [room.info() for room in self._lobby.listed(request.game, True, sought)]
         self._reply_with_rooms(session, RoomList(rooms, request.ref))
 
     def _reply_with_rooms(self, session: Session, reply: RoomList) -> None:

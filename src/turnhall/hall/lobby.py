@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import count
 
 from turnhall import limits
@@ -16,6 +16,7 @@ from turnhall.engine.setup import check_seats, usual_seats
 from turnhall.hall.bans import refusal_for
 from turnhall.hall.codes import as_code, new_player_id
 from turnhall.hall.context import Context
+from turnhall.hall.finder import Finder
 from turnhall.hall.house import Handle, House
 from turnhall.hall.players import Player
 from turnhall.hall.room import Asker, Membership, Room
@@ -23,7 +24,7 @@ from turnhall.hall.room_passwords import hash_room_password
 from turnhall.hall.table import Table
 from turnhall.hall.text import clean_line
 from turnhall.protocol.replies import Error, Parting
-from turnhall.protocol.requests import Create, Enter, Ref
+from turnhall.protocol.requests import Create, Enter, Ref, Sought
 from turnhall.store.records import BanRecord, Outcome, PlayerRecord, RoomRecord
 
 log = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ class Lobby:
         """Everyone who is connected or in a room, house bots aside."""
         self._walk_ins: dict[str, Room] = {}
         """`enter` goes through them all, so it takes out those that can neither seat nor bar a newcomer."""
+        self._finder = Finder(self.rooms)
         self._context = context
         self._house = House(context, handle)
 
@@ -102,8 +104,10 @@ class Lobby:
             raise Refused(Code.NO_SUCH_ROOM, f"there is no room {code!r:.20}")
         return room
 
-    def listed(self, game: str | None, attended: bool) -> Iterator[Room]:
+    def listed(self, game: str | None, attended: bool, sought: Sought | None = None) -> Iterable[Room]:
         """The oldest first."""
+        if game and sought is not None:
+            return self._finder.find(game, sought)
         rooms = (room for room in self.rooms.values() if not room.facts.private)
         return (room for room in rooms if game in (None, room.facts.game) and (not attended or room.attended))
 
@@ -149,7 +153,8 @@ class Lobby:
         if room.facts.fixture:
             self.close(room)
             self._context.peers.report(self._outcome(room))
-        else:
+        elif not room.closed:
+            self._finder.add(room)
             self._close_if_deserted(room)
 
     def _outcome(self, room: Room) -> Outcome:
@@ -203,6 +208,7 @@ class Lobby:
     def open(self, record: RoomRecord) -> Room:
         """With the record's members in it, who are yet to be told."""
         room = self.rooms[record.code] = Room(self._context, record, self.tables, self._match_ended)
+        self._finder.add(room)
         if room.walk_in:
             self._walk_ins[room.code] = room
         for stored in record.members:
@@ -214,7 +220,8 @@ class Lobby:
 
     def sort_rooms(self) -> None:
         """After older ones have come from another node."""
-        self.rooms = dict(sorted(self.rooms.items(), key=lambda item: item[1].facts.created))
+        for room in sorted(self.rooms.values(), key=lambda room: room.facts.created):
+            self.rooms[room.code] = self.rooms.pop(room.code)
 
     def add_bot(self, room: Room, level: str, asker: Asker) -> None:
         levels = house_bots(room.rules)
@@ -240,6 +247,7 @@ class Lobby:
         room.close()
         del self.rooms[room.code]
         self._walk_ins.pop(room.code, None)
+        self._finder.remove(room)
         self._context.quotas.rooms.discard(room.code)
         for player in room.people:
             self.forget_if_idle(player)

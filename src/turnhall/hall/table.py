@@ -120,7 +120,7 @@ class Table:
     def begin(self) -> None:
         self._barrier.save_match(self.record())
         if on_deal := self._context.policy.on_deal:
-            self._barrier.then(on_deal, self.match.setup)
+            self._barrier.then(partial(on_deal, self.room), self.match.setup)
         now = self._clock()
         try:
             self.match.begin(now, self._barrier.start)

@@ -1,6 +1,6 @@
 """What a client may ask of the hall."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -148,6 +148,17 @@ class Ladder(_Request):
     queued: bool = True
 
 
+Sought = Literal["walk-in", "waiting"] | list[str]
+"""Walk-in rooms, those with a free seat and no running match, or those with one of these names or codes."""
+
+
+class FindRooms(_Request):
+    """For gateways: part of what `ListRooms` gives, at the cost of that part alone."""
+
+    game: str
+    sought: Sought
+
+
 class Rename(_Request):
     """For gateways. Refused if somebody in one of the player's rooms has that name."""
 
@@ -166,4 +177,4 @@ HostRequest = AddBot | Kick | Configure | Start | Pause | Resume | Extend | Abor
 RoomRequest = Join | Watch | Leave | Chat | MemberRequest | HostRequest
 ContestRequest = CreateTournament | Tournament | Follow | Ladder
 NativeRequest = Hello | Ping | ListRooms | Create | Enter | Move | Resign | RoomRequest | ContestRequest
-Request = NativeRequest | Rename | Delivered
+Request = NativeRequest | FindRooms | Rename | Delivered

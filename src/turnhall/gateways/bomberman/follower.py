@@ -9,7 +9,7 @@ from turnhall.gateways.site import Site
 from turnhall.gateways.visitor import Visitor
 from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomInfo, RoomList, RoomState
-from turnhall.protocol.requests import Hello, Leave, ListRooms, Ping, Watch
+from turnhall.protocol.requests import FindRooms, Hello, Leave, Ping, Watch
 
 _LOOK_SECONDS = 0.4
 """The hall does not announce new rooms. This is often enough to find one before its match begins."""
@@ -49,7 +49,7 @@ class Follower:
     def look(self) -> None:
         """Between matches, move to the table that is most worth watching."""
         if self._timer and not self.playing:
-            self.visitor.ask(ListRooms(Bomberman.name))
+            self.visitor.ask(FindRooms(Bomberman.name, "walk-in"))
 
     def when_up_to_date(self, then: Callable[[], None]) -> None:
         self.look()
@@ -67,7 +67,7 @@ class Follower:
             case Left() if reply.code == self._code and reply.reason != "left":
                 self._forget()
             case RoomList() if self._timer and not self.playing:
-                self._watch(self._choose([room for room in reply.rooms if room.walk_in]))
+                self._watch(self._choose(reply.rooms))
 
     def _choose(self, rooms: list[RoomInfo]) -> str | None:
         """The oldest running match, or else the oldest table that is still to play."""

@@ -16,7 +16,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
 from turnhall.games.hangman import Hangman, as_letter, clean_secret, refuse_secret
 from turnhall.gateways.hangman import messages as wire
-from turnhall.gateways.hangman.names import SEATS, RoomNames, is_listable
+from turnhall.gateways.hangman.names import SEATS, RoomNames, is_listable, keys_for
 from turnhall.gateways.hangman.round import Round
 from turnhall.gateways.hangman.tls import MaybeTlsLink
 from turnhall.gateways.site import Site
@@ -24,7 +24,7 @@ from turnhall.gateways.visitor import Answered
 from turnhall.hall.players import Traits
 from turnhall.hall.text import clean_line
 from turnhall.protocol import requests as ask
-from turnhall.protocol.replies import Error, Left, Reply, RoomList, RoomState
+from turnhall.protocol.replies import Error, Left, Reply, RoomInfo, RoomList, RoomState
 
 MOVE_SECONDS = 300
 """In rooms made here. The client shows no clock, and a timeout is leaving."""
@@ -123,17 +123,21 @@ class HangmanLink(MaybeTlsLink):
             case "WANTNEXT", [vote]:
                 self._vote(vote)
             case "ROOMLIST", []:
-                self._look_up(lambda names: self.write(names.listing()))
+                self._find("waiting", self._list)
             case "CREATE", [name, password] if self._phase is Phase.MENU:
                 self._create(name, password)
             case "CREATE", _:
                 self.write(wire.BAD_ROOM)
             case "JOIN", [name, password] if self._phase is Phase.MENU:
-                self._look_up(lambda names: self._join(names, name, password))
+                self._look_up([name, _room_name(name)], lambda names: self._join(names, name, password))
             case "CLOSED", []:
                 self.close()
             case _:
                 self.write(wire.BAD_REQUEST)
+
+    def _list(self, waiting: list[RoomInfo]) -> None:
+        """Whether a room can go by its name depends on its namesakes, which may be playing."""
+        self._look_up([room.name for room in waiting], lambda names: self.write(names.listing()))
 
     def _create(self, typed: str, password: str) -> None:
         def create_if_free(names: RoomNames) -> None:
@@ -155,7 +159,7 @@ class HangmanLink(MaybeTlsLink):
         elif self._creating.setdefault(name, self) is not self:
             self.write(wire.NAME_TAKEN)
         else:
-            self._look_up(create_if_free)
+            self._look_up([name], create_if_free)
 
     def _release_name(self) -> None:
         for name in [name for name, link in self._creating.items() if link is self]:
@@ -310,12 +314,15 @@ class HangmanLink(MaybeTlsLink):
 
     # To the hall.
 
-    def _look_up(self, then: Callable[[RoomNames], None]) -> None:
+    def _look_up(self, names: list[str], then: Callable[[RoomNames], None]) -> None:
+        self._find(keys_for(names), lambda rooms: then(RoomNames(rooms)))
+
+    def _find(self, sought: ask.Sought, then: Callable[[list[RoomInfo]], None]) -> None:
         def listed(_error: Error | None) -> None:
             rooms, self._listed = self._listed.rooms, RoomList([])
-            then(RoomNames(rooms))
+            then(rooms)
 
-        self._ask(ask.ListRooms(Hangman.name), listed)
+        self._ask(ask.FindRooms(Hangman.name, sought), listed)
 
     def _ask(self, request: ask.Request, then: Answered | None = None) -> None:
         """The wire cannot say "try later"."""

@@ -18,6 +18,11 @@ def is_listable(name: str) -> bool:
     return "," not in name and _LIST not in name
 
 
+def keys_for(names: Iterable[str]) -> list[str]:
+    """The names and codes of all the rooms that may answer to these names."""
+    return [key for name in names for key in (name, _code_in(name))]
+
+
 class RoomNames:
     def __init__(self, rooms: Iterable[RoomInfo]) -> None:
         self._by_code = {room.code: room for room in rooms if room.seats == SEATS}
@@ -25,7 +30,7 @@ class RoomNames:
 
     def find(self, name: str) -> RoomInfo | None:
         """An alias wins, so that nobody can draw off a room's guests by naming another after it."""
-        room = self._by_code.get(name.rpartition(_BEFORE_CODE)[2])
+        room = self._by_code.get(_code_in(name))
         return room if room and name == _alias(room) else self._oldest.get(name)
 
     def listing(self) -> bytes:
@@ -40,6 +45,10 @@ class RoomNames:
                     break
                 entries += entry
         return message(_LIST + entries)
+
+
+def _code_in(alias: str) -> str:
+    return alias.rpartition(_BEFORE_CODE)[2]
 
 
 def _alias(room: RoomInfo) -> str:

@@ -57,12 +57,12 @@ class MemoryGateway(Gateway):
         self._links.add(link)
         return link
 
-    def _on_deal(self, setup: Setup) -> None:
+    def _on_deal(self, room: str, setup: Setup) -> None:
         if setup.game == Memory.name:
             if self._onlooker is None:
                 show = Printer(self._site).print if self._show_solution else None
                 self._onlooker = Onlooker(self._site.hall, show, self._on_game_over)
-            self._onlooker.on_deal(setup)
+            self._onlooker.on_deal(room, setup)
 
     def _on_gone(self, link: MemoryLink) -> None:
         self._links.discard(link)

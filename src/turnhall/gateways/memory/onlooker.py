@@ -11,7 +11,7 @@ from turnhall.gateways.visitor import Visitor
 from turnhall.hall.hall import Hall
 from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Left, Reply, RoomList, RoomState
-from turnhall.protocol.requests import Hello, ListRooms, Watch
+from turnhall.protocol.requests import FindRooms, Hello, Watch
 
 
 class Onlooker:
@@ -30,11 +30,11 @@ class Onlooker:
         self._visitor = Visitor(hall, Traits(fleeting=True, operator=True), self._on_reply)
         self._visitor.tell(Hello("Console"))
 
-    def on_deal(self, setup: Setup) -> None:
+    def on_deal(self, room: str, setup: Setup) -> None:
         if self._show:
             twin = OfflineMatch(Memory, setup.seats, setup.options, setup.seed)
             self._show(_picture("New deal", [str(value) for value in twin.game.values]))
-        self._visitor.tell(ListRooms(Memory.name))
+        self._visitor.tell(FindRooms(Memory.name, [room]))
 
     def _on_reply(self, reply: Reply) -> None:
         match reply:

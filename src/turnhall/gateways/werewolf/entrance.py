@@ -9,7 +9,7 @@ from turnhall.gateways.visitor import Visitor
 from turnhall.gateways.werewolf.absentees import Absentees
 from turnhall.gateways.werewolf.messages import DoEnter
 from turnhall.protocol.replies import Error, Reply, RoomInfo, RoomList, RoomState, Welcome
-from turnhall.protocol.requests import Enter, Hello, Join, Leave, ListRooms, Watch
+from turnhall.protocol.requests import Enter, FindRooms, Hello, Join, Leave, Watch
 
 
 class Entrance:
@@ -40,7 +40,7 @@ class Entrance:
             case Welcome():
                 self._name, self._token = reply.player.name, reply.token
             case RoomList():
-                self._default = next((room for room in reply.rooms if room.walk_in), None)
+                self._default = next(iter(reply.rooms), None)
             case RoomState() if self._joining and reply.ref is not None:
                 self._arrive(reply)
             case RoomState() if reply.game == Werewolf.name and self._code in (None, reply.code):
@@ -55,7 +55,7 @@ class Entrance:
         elif self._code:
             self._visitor.ask(Watch(self._code), self._consider_chosen)
         else:
-            self._visitor.ask(ListRooms(Werewolf.name), self._find_default)
+            self._visitor.ask(FindRooms(Werewolf.name, "walk-in"), self._find_default)
 
     def _consider_chosen(self, error: Error | None) -> None:
         room = self._visitor.room
