@@ -72,7 +72,7 @@ def stormy(format, entrants, rounds, **shape):
 
 
 def read(text):
-    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"), newline="")))
+    return list(csv.DictReader(io.StringIO(text.decode("utf-8-sig"), newline="")))
 
 
 @each_format

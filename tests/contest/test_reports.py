@@ -12,7 +12,7 @@ from turnhall.engine.commands import Leave, Move, Timeout, Wake
 
 
 def cells(text):
-    return list(csv.reader(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8-sig", newline="")))
+    return list(csv.reader(io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", newline="")))
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "\tx", "\rx", " =1+1", "\n=1+1"])
@@ -23,7 +23,7 @@ def test_a_formula_stays_text_and_a_negative_number_stays_a_number(name):
 
 def test_a_csv_keeps_accents_commas_and_quotes():
     text = to_csv([{"id": None, "name": 'Zoë "Z", Jr'}])
-    assert text.encode().startswith(b"\xef\xbb\xbf")
+    assert text.startswith(b"\xef\xbb\xbf")
     assert cells(text) == [["id", "name"], ["", 'Zoë "Z", Jr']]
 
 

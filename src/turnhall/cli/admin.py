@@ -51,7 +51,7 @@ def roster(remote: Remote, file: Path, out: Path, pseudonyms: bool) -> None:
 
     text = read_text(file)
     try:  # first, since tokens are shown only once
-        output = open(out, "x", encoding="utf-8", newline="", opener=private_opener)  # noqa: SIM115
+        output = open(out, "xb", opener=private_opener)  # noqa: SIM115
     except OSError as error:
         raise click.BadParameter(f"cannot create {out}: {error.strerror}", param_hint="--out") from None
     try:

@@ -91,19 +91,18 @@ def _own_columns(people: People, taken: Collection[str]) -> list[dict[str, str]]
     return [{heading: person.get(column, "") for heading, column in headings.items()} for person in people]
 
 
-def to_csv(rows: Iterable[Mapping[str, Any]]) -> str:
-    """Text to save as UTF-8. It starts with a byte order mark, without which Excel garbles accents."""
+def to_csv(rows: Iterable[Mapping[str, Any]]) -> bytes:
+    """UTF-8 with a byte order mark, without which Excel garbles accents."""
     rows, ahead = tee(rows)
     columns = list(next(ahead, {}))
     del ahead  # or it would keep every row
-    text = io.StringIO()
-    text.write("\ufeff")
-    writer = csv.writer(text)
+    encoded = io.BytesIO()
+    writer = csv.writer(io.TextIOWrapper(encoded, "utf-8-sig", "replace", newline="", write_through=True))
     writer.writerow(map(_as_text, columns))
     writer.writerows(
         [_as_text(cell) if isinstance(cell, str) else cell for cell in map(row.get, columns)] for row in rows
     )
-    return text.getvalue()
+    return encoded.getvalue()
 
 
 def _as_text(cell: str) -> str:

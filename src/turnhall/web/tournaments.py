@@ -95,7 +95,7 @@ def _export(name: str, kind: str) -> Callable[[Iterable[Row]], Response[bytes]]:
         if kind == "json":
             return _json(rows)
         headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-        return Response(to_csv(rows).encode(), media_type="text/csv", headers=headers)
+        return Response(to_csv(rows), media_type="text/csv", headers=headers)
 
     return respond
 

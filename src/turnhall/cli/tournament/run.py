@@ -76,7 +76,7 @@ def run(
     # Before anything is printed, since a closed pipe would end the command.
     for path, rows in ((standings_file, event.standings), (matches_file, event.matches)):
         if path:
-            _write(path, "w", to_csv(rows()))
+            _write(path, "wb", to_csv(rows()))
     if as_json:
         click.echo(
             msgspec.json.encode({"game": game, "seed": seed, "seconds": seconds, "standings": standings})
@@ -92,15 +92,15 @@ def _check_outputs(paths: list[Path]) -> None:
         raise click.UsageError("--csv and --matches-csv name the same file")
     for path in paths:
         existed = os.path.lexists(path)
-        _write(path, "a", "")
+        _write(path, "ab", b"")
         if not existed:
             path.unlink()
 
 
-def _write(path: Path, mode: str, text: str) -> None:
+def _write(path: Path, mode: str, content: bytes) -> None:
     try:
-        with path.open(mode, encoding="utf-8", errors="replace", newline="") as file:
-            file.write(text)
+        with path.open(mode) as file:
+            file.write(content)
     except OSError as error:
         raise click.UsageError(f"cannot write {path}: {error.strerror}") from None
 
