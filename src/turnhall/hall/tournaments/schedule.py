@@ -10,8 +10,6 @@ import logging
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable
-from itertools import compress
-from operator import not_
 from typing import Protocol, TypeVar
 
 from turnhall.contest.contest import Contest, walkover
@@ -25,6 +23,7 @@ from turnhall.hall.legs import Leg, Legs
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.players import Player
 from turnhall.hall.tournaments.tournament import Tournament
+from turnhall.hall.tournaments.waiting import Waiting
 from turnhall.store.records import FixtureRecord, Outcome
 
 log = logging.getLogger(__name__)
@@ -68,10 +67,7 @@ class Schedule:
         self._accounts = accounts
         self._legs = legs
         self._others = others
-        self._waiting: list[dict[int, int]] = [{} for _ in self.players]
-        """By entrant: their pairings in order of play, each with one of the opponents in it."""
-        self._busy: set[int] = set()
-        """Entrants who were found to have no free place, and have not been offered since."""
+        self._waiting = Waiting(len(self.players))
         self._untried = deque[int]()
         self._absent: set[int] = set()
         self._silences = [0] * len(self.players)
@@ -88,8 +84,7 @@ class Schedule:
         """Draw, start or award all that can be. This looks at every open pairing."""
         if self.tournament.running:
             self._untried = deque(self.contest.open_pairings())
-            self._waiting = [{} for _ in self.players]
-            self._busy.clear()
+            self._waiting = Waiting(len(self.players))
             self._try_some(self._untried)
 
     def _try_some(self, untried: deque[int]) -> None:
@@ -117,11 +112,7 @@ class Schedule:
 
     def offer(self, player: Player) -> None:
         """Fill the player's free places."""
-        entrant = self.numbers[player.id]
-        self._busy.discard(entrant)
-        waiting = self._waiting[entrant].copy()
-        # In C, as a large round robin has hundreds, nearly all with a busy opponent.
-        for pairing in compress(waiting, map(not_, map(self._busy.__contains__, waiting.values()))):
+        for pairing in self._waiting.freed(self.numbers[player.id]):
             if not (player.free and self.tournament.running):
                 break
             self._try(pairing)
@@ -150,7 +141,7 @@ class Schedule:
             return
         # Added up, so that a bot that keeps crashing and coming back cannot hold a pairing for ever.
         for entrant, player in enumerate(self.players):
-            if self._waiting[entrant] and player.session is None:
+            if self._waiting.has_any(entrant) and player.session is None:
                 self._awaited[entrant] += elapsed
                 if self._awaited[entrant] >= patience:
                     away.add(entrant)
@@ -246,7 +237,7 @@ class Schedule:
 
     def _available(self, entrant: int) -> bool:
         if not self.players[entrant].free:
-            self._busy.add(entrant)
+            self._waiting.note_busy(entrant)
             return False
         return self._here(entrant) and not self._summoned(entrant)
 
@@ -258,11 +249,9 @@ class Schedule:
         expected = [entrant for entrant in entrants if not self._gone(entrant)]
         # A walkover needs no free place, but it must be certain that not both are absent.
         if not all(map(self._available if len(expected) > 1 else self._here, expected)):
-            for seat, entrant in enumerate(entrants):
-                self._waiting[entrant][pairing] = entrants[seat - 1]
+            self._waiting.add(pairing, entrants)
             return
-        for entrant in entrants:
-            self._waiting[entrant].pop(pairing, None)
+        self._waiting.discard(pairing, entrants)
         if len(expected) > 1:
             self._hold(pairing)
             self._go_on(pairing)
