@@ -424,7 +424,7 @@ def test_the_end_of_a_match_does_not_try_every_pairing_that_waits(local, monkeyp
 @pytest.mark.parametrize("format", ["round-robin", "swiss", "knockout"])
 def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local, monkeypatch, format):
     monkeypatch.setattr("turnhall.hall.tournaments.schedule.SMALL_FIELD", 0)
-    field, draws, run = Field(local, 5), [], local.loop.run_in_executor
+    field, draws, run = Field(local, 8), [], local.loop.run_in_executor
 
     def hold_draws(executor, function, *arguments):
         if function is not Contest.draw:
@@ -436,14 +436,12 @@ def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local,
     field.begin(format=format)
     local.advance(5)
     board = asyncio.run(local.hall.boards.standings(field.id, None, list))
-    assert (field.running, len(draws), len(board)) == (0, 1, 5)
+    assert (field.running, len(draws), len(board)) == (0, 1, 8)
     field.act("disqualify", names=["e0"])
     for future, drawn in draws:
         assert not field.running
         future.set_result(drawn)
         local.advance(0)
-        if field.running:
-            break
     assert [entry.step for entry in field.log if isinstance(entry.step, Drawn)] == [draws[1][1]]
     field.restart()
     assert field.finish()["e0"].status == "disqualified"
