@@ -397,19 +397,31 @@ def test_the_ladder_keeps_pairing_whoever_is_queued_and_ratings_grow_surer(local
     assert field.rating("e0").sigma < field.rating("e4").sigma
 
 
-def test_a_large_round_robin_is_begun_and_awarded_a_few_pairings_at_a_time(local, monkeypatch):
-    monkeypatch.setattr("turnhall.hall.tournaments.schedule.PAIRINGS_AT_A_TIME", 4)
-    field = Field(local, 8, concurrency=99)
-    field.begin(absent=field.names[3:], no_show_seconds=10)
-    assert field.running == 3
+def test_a_round_is_dealt_and_awarded_in_slices_with_commits_between(local, monkeypatch):
+    monkeypatch.setattr("turnhall.hall.chores.SLICE_SECONDS", 0)
+    field, commits, commit = Field(local, 8, concurrency=99), [], local.store.commit
+    monkeypatch.setattr(local.store, "commit", lambda changes: commits.append(changes) or commit(changes))
+    field.begin(absent=field.names[3:], no_show_seconds=10, best_of=3)
+    assert (field.running, max(len(changes.matches) for changes in commits)) == (3, 1)
     field.play()
-    awarded = []
-    commit = local.store.commit
-    monkeypatch.setattr(
-        local.store, "commit", lambda changes: awarded.append(len(changes.tournament_log)) or commit(changes)
-    )
+    commits.clear()
     field.finish()
-    assert (sum(awarded), max(awarded)) == (25, 4)
+    awarded = [len(changes.tournament_log) for changes in commits]
+    assert (sum(awarded), max(awarded)) == (15 * 2 + 10 * 3, 1)
+
+
+def test_a_players_tournament_goes_on_after_an_organisers_that_ended_before_the_next_sweep(local):
+    field = Field(local, 3)
+    host, guest = field.connect("e0"), field.connect("e1")
+    field.names = ["e0", "e2"]
+    field.begin(absent=field.names)
+    own = host.ask("create_tournament", "tournament", terms={"game": "tictactoe", "join": True})["id"]
+    guest.send("tournament", tournament=own, action="join")
+    host.send("tournament", tournament=own, action="start")
+    field.act("cancel")
+    assert field.running == 0
+    local.advance(1)
+    assert field.running == 1
 
 
 def test_the_end_of_a_match_does_not_try_every_pairing_that_waits(local, monkeypatch):
@@ -423,7 +435,7 @@ def test_the_end_of_a_match_does_not_try_every_pairing_that_waits(local, monkeyp
 
 @pytest.mark.parametrize("format", ["round-robin", "swiss", "knockout"])
 def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local, monkeypatch, format):
-    monkeypatch.setattr("turnhall.hall.tournaments.schedule.SMALL_FIELD", 0)
+    monkeypatch.setattr("turnhall.hall.tournaments.schedule.DRAWN_AT_ONCE", 0)
     field, draws, run = Field(local, 8), [], local.loop.run_in_executor
 
     def hold_draws(executor, function, *arguments):
@@ -448,7 +460,7 @@ def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local,
 
 
 def test_a_draw_that_a_crash_cut_short_is_made_after_the_restart(local, monkeypatch):
-    monkeypatch.setattr("turnhall.hall.tournaments.schedule.SMALL_FIELD", 0)
+    monkeypatch.setattr("turnhall.hall.tournaments.schedule.DRAWN_AT_ONCE", 0)
     field, run = Field(local, 4), local.loop.run_in_executor
     monkeypatch.setattr(
         local.loop, "run_in_executor", lambda *job: Future() if job[1] is Contest.draw else run(*job)
@@ -461,7 +473,7 @@ def test_a_draw_that_a_crash_cut_short_is_made_after_the_restart(local, monkeypa
 
 
 def test_a_large_field_is_ranked_off_the_loop_and_again_after_a_disqualification(local, monkeypatch):
-    monkeypatch.setattr("turnhall.hall.tournaments.schedule.SMALL_FIELD", 0)
+    monkeypatch.setattr("turnhall.hall.tournaments.schedule.RANKED_AT_ONCE", 0)
     field, rankings, run = Field(local, 2).begin(), [], local.loop.run_in_executor
 
     def hold_rankings(executor, function, *arguments):

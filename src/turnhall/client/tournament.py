@@ -6,6 +6,7 @@ time and in one order, and a seed gives the same results on any number of cores.
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -51,12 +52,12 @@ class _Entrant:
 
 def distinct_names(specs: Sequence[str]) -> list[str]:
     """Each BOT as it was typed, numbered if it was given more than once."""
-    names: list[str] = []
-    for spec in specs:
-        numbered = (f"{spec} #{number}" for number in count(1))
-        free = (name for name in numbered if name not in names and name not in specs)
-        names.append(spec if specs.count(spec) == 1 else next(free))
-    return names
+    given, numbers = Counter(specs), {spec: count(1) for spec in specs}
+
+    def numbered(spec: str) -> str:
+        return next(name for number in numbers[spec] if (name := f"{spec} #{number}") not in given)
+
+    return [spec if given[spec] == 1 else numbered(spec) for spec in specs]
 
 
 class LocalTournament:

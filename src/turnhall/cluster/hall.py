@@ -273,12 +273,16 @@ class ClusterHall(Hall):
 
     # From the store.
 
-    def _inherit(self, snapshot: Snapshot) -> None:
+    async def _inherit(self, snapshot: Snapshot) -> None:
+        tournaments, live, just_ended = self._competition.tournaments, [], []
+        if snapshot.office:  # on a thread, as a large tournament would keep this node from its beats
+            live = await asyncio.to_thread(tournaments.rebuild_all, snapshot.office.tournaments)
+            just_ended = await asyncio.to_thread(tournaments.rebuild_all, snapshot.office.just_ended)
         for account in snapshot.accounts:
             self._accounts.learn(account)
         for ban in snapshot.bans:
             self._accounts.learn_ban(ban)
-        self._take(snapshot)
+        self._take(snapshot, live)
         people = {member.player.id for room in snapshot.rooms for member in room.members}
         people.update(player.id for match in snapshot.matches.values() for player in match.summary.players)
         for player_id in people & self._accounts.bans.by_id.keys():  # banned while the room had no owner
@@ -286,7 +290,7 @@ class ClusterHall(Hall):
         if any(not room.fixture for room in snapshot.rooms):
             self._lobby.sort_rooms()
         if snapshot.office:
-            self._competition.tournaments.remind_followers(snapshot.office.just_ended)
+            tournaments.remind_followers(just_ended)
             self.nodes.broadcast(say.OfficeOpen())
             self._office_opened(self.nodes.me)
 

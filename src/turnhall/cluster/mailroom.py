@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -28,7 +28,7 @@ _ROOMS_AT_ONCE = 500
 
 class Mailroom(Peers):
     barrier: Barrier
-    take: Callable[[Snapshot], None]
+    take: Callable[[Snapshot], Awaitable[None]]
 
     def __init__(self, store: PostgresStore, nodes: Nodes, errands: Errands) -> None:
         self.peers = self
@@ -151,7 +151,7 @@ class Mailroom(Peers):
     async def _act_on(self, snapshot: Snapshot) -> None:
         if snapshot.office or any(room.played or not room.fixture for room in snapshot.rooms):
             await self._nodes.refresh()  # so that their last owner is known to be gone, here and everywhere
-        self.take(snapshot)
+        await self.take(snapshot)
         for number, ruling in snapshot.rulings.items():
             if self.owner.obey(ruling):
                 self._outgoing().obeyed.append(number)

@@ -13,7 +13,7 @@ from typing import Any, NoReturn, get_args
 from turnhall import limits
 from turnhall.contest import knockout, round_robin, swiss
 from turnhall.contest.model import Drawn, Fixture, Format, Plan, Played, Step, Voided, Withdrawn
-from turnhall.contest.series import Pairing, leaders, leg_points, point_unit
+from turnhall.contest.series import Pairing, point_unit
 from turnhall.contest.tables import Round, smallest_table, table_sizes
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
@@ -143,12 +143,7 @@ class Contest:
     # How it stands.
 
     def leg_wins(self, pairing: int) -> list[int]:
-        series = self._pairing(pairing)
-        wins = dict.fromkeys(series.entrants, 0)
-        for leg in series.legs.values():
-            for seat in leaders(leg_points(leg, self.disqualified, self.unit)):
-                wins[leg.seating[seat]] += 1
-        return list(wins.values())
+        return list(self._pairing(pairing).leg_wins)
 
     def winners(self, pairing: int) -> list[int]:
         return self._pairing(pairing).winners(self.disqualified)
@@ -273,7 +268,7 @@ class Contest:
         self.rounds_drawn += 1
         for number, table in enumerate(tables, len(self.pairings)):
             nothing = self._no_points[len(table)]
-            pairing = Pairing(number, self.rounds_drawn, table, nothing, nothing)
+            pairing = Pairing(number, self.rounds_drawn, table, nothing, nothing, nothing)
             self.pairings.append(pairing)
             if len(table) > 1:
                 self._open.add(number)

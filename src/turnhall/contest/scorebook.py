@@ -7,7 +7,7 @@ from itertools import permutations
 
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Played, Step, Voided, Withdrawn
-from turnhall.contest.series import Pairing, Verdict, leaders, leg_points
+from turnhall.contest.series import Pairing, Verdict
 
 
 @dataclass(slots=True)
@@ -47,19 +47,18 @@ class Scorebook:
 
     def _count(self, pairings: Iterable[Pairing], sign: int) -> None:
         for pairing in pairings:
-            for entrant, tally in zip(pairing.entrants, pairing.tally, strict=True):
+            for entrant, tally, wins in zip(pairing.entrants, pairing.tally, pairing.leg_wins, strict=True):
                 own = self.sums[entrant]
                 own.drawn_in += sign
                 own.legs += sign * len(pairing.legs)
+                own.legs_won += sign * wins
                 own.leg_points += sign * tally
             for leg in pairing.legs.values():
-                self._count_leg(leg, sign)
+                self._count_conduct(leg, sign)
             if pairing.decided:
                 self._count_outcome(pairing, sign)
 
-    def _count_leg(self, leg: Played, sign: int) -> None:
-        for seat in leaders(leg_points(leg, self.contest.disqualified, self.contest.unit)):
-            self.sums[leg.seating[seat]].legs_won += sign
+    def _count_conduct(self, leg: Played, sign: int) -> None:
         for entrant, conduct in zip(leg.seating, leg.conduct, strict=False):  # a walkover has none
             own = self.sums[entrant]
             own.moves += sign * conduct.moves

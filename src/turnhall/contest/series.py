@@ -61,6 +61,7 @@ class Pairing(msgspec.Struct, gc=False):
     """Leg points, whoever has been disqualified since."""
     tally: tuple[int, ...]
     """Leg points as they count."""
+    leg_wins: tuple[int, ...]
     places: int | None = None
     """How many go on from this table, in a knockout."""
     legs: dict[int, Played] = {}
@@ -78,13 +79,15 @@ class Pairing(msgspec.Struct, gc=False):
         def added(sums: tuple[int, ...], points: Sequence[int]) -> tuple[int, ...]:
             return tuple([own + sign * points[seat] for own, seat in zip(sums, seats, strict=True)])
 
-        self.as_played = added(self.as_played, leg_points(leg, (), unit))
-        self.tally = (
-            added(self.tally, leg_points(leg, disqualified, unit)) if disqualified else self.as_played
-        )
+        as_played = leg_points(leg, (), unit)
+        counted = leg_points(leg, disqualified, unit) if disqualified else as_played
+        self.as_played = added(self.as_played, as_played)
+        self.tally = added(self.tally, counted) if disqualified else self.as_played
+        ahead = leaders(counted)
+        self.leg_wins = added(self.leg_wins, [seat in ahead for seat in range(len(seats))])
 
     def recount(self, disqualified: Collection[int], unit: int) -> None:
-        self.as_played = self.tally = (0,) * len(self.entrants)
+        self.as_played = self.tally = self.leg_wins = (0,) * len(self.entrants)
         for leg in self.legs.values():
             self.count(leg, 1, disqualified, unit)
 

@@ -11,6 +11,7 @@ from turnhall.hall.lobby import Lobby
 from turnhall.hall.players import Player, Session
 from turnhall.hall.tournaments.actions import perform
 from turnhall.hall.tournaments.registry import Tournaments
+from turnhall.hall.tournaments.tournament import Tournament
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Pong, Reply
 from turnhall.store.records import OfficeSnapshot, Outcome
@@ -26,10 +27,10 @@ class Competition:
         self._accounts = accounts
         self._lobby = lobby
 
-    def open(self, stored: OfficeSnapshot) -> None:
+    def open(self, stored: OfficeSnapshot, rebuilt: list[Tournament]) -> None:
         self.is_open = True
-        for tournament in stored.tournaments:
-            self.tournaments.load(*tournament)
+        for tournament in rebuilt:
+            self.tournaments.add(tournament)
         for room in stored.fixtures:
             leg = self.legs.add(room)
             leg.struck = leg.match in stored.struck

@@ -10,6 +10,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.setup import Lists, Setup
 from turnhall.hall.barrier import Barrier
+from turnhall.hall.chores import Chores
 from turnhall.hall.crowd import Crowds
 from turnhall.hall.figures import Figures
 from turnhall.hall.peers import Peers
@@ -59,6 +60,7 @@ class Context:
     policy: Policy
     barrier: Barrier
     crowds: Crowds
+    chores: Chores
     loop: asyncio.AbstractEventLoop
     clock: Callable[[], float]
     figures: Figures

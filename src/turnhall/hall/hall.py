@@ -15,6 +15,7 @@ from turnhall.hall import room_requests
 from turnhall.hall.accounts import Accounts, hash_token
 from turnhall.hall.allowance import Allowances
 from turnhall.hall.barrier import Barrier
+from turnhall.hall.chores import Chores
 from turnhall.hall.competition import Competition
 from turnhall.hall.context import Context, Policy
 from turnhall.hall.crowd import Crowds
@@ -32,6 +33,7 @@ from turnhall.hall.players import Deliver, Player, Session, Traits
 from turnhall.hall.quotas import Quotas
 from turnhall.hall.table import Table
 from turnhall.hall.tournaments.boards import Boards
+from turnhall.hall.tournaments.tournament import Tournament
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import PROTOCOL, Error, Identity, Pong, RoomList, Welcome, encode_reply
 from turnhall.protocol.requests import Hello, Move, Ref, Request
@@ -62,7 +64,10 @@ class Hall:
         self.figures = Figures()
         self._barrier = Barrier(store, loop, clock.now, self, snapshot.journal_length, self.figures)
         crowds, quotas = Crowds(loop, self._barrier), Quotas(policy.rate_limits)
-        self._context = Context(policy, self._barrier, crowds, loop, clock.now, self.figures, quotas, peers)
+        chores = Chores(loop, self._barrier)
+        self._context = Context(
+            policy, self._barrier, crowds, chores, loop, clock.now, self.figures, quotas, peers
+        )
         self._allowances = Allowances()
         clock.holds.append(self._barrier.is_stalled)
         self._accounts = Accounts(self._barrier, snapshot.accounts, snapshot.bans)
@@ -77,7 +82,7 @@ class Hall:
         self.office = Office(self._context, self._lobby, self._identities, self.logins, tournaments, store)
         self.moderation = Moderation(self._context, self._lobby, self.office, tournaments, store)
         self._accounts.on_ban, self._accounts.on_revoked = self._lobby.enforce, self._token_revoked
-        self._take(snapshot)
+        self._take(snapshot, tournaments.rebuild_all(snapshot.office.tournaments) if snapshot.office else [])
         self._sweep()
         gauge, lobby = self.figures.gauge, self._lobby
         gauge("rooms", "Open rooms", lambda: len(lobby.rooms))
@@ -87,9 +92,9 @@ class Hall:
         gauge("store_failing", "1 while nothing can be saved", lambda: self._barrier.failing)
         gauge("stalled_seconds", "Time that the clocks have stood still, in all", lambda: clock.lost)
 
-    def _take(self, snapshot: Snapshot) -> None:
+    def _take(self, snapshot: Snapshot, tournaments: list[Tournament]) -> None:
         if snapshot.office:
-            self._competition.open(snapshot.office)
+            self._competition.open(snapshot.office, tournaments)
         self._custody.restore(snapshot)
         if snapshot.office:
             self._competition.tournaments.resume_all()

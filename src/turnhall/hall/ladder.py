@@ -2,7 +2,7 @@
 
 import logging
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from turnhall.catalog import find_game
 from turnhall.contest.contest import contest_options
@@ -38,35 +38,39 @@ class Ladder:
 
     def sweep(self, engaged: Callable[[Player], bool]) -> None:
         """The pause between rounds keeps quick bots from filling the disk."""
-        now = self._context.clock()
-        if now < self._next_round:
-            return
+        if self._context.clock() >= self._next_round:
+            self._context.chores.add(self._round(lambda player: player.free and not engaged(player)))
+
+    def _round(self, available: Callable[[Player], bool]) -> Iterator[None]:
         queued = [
             player for player in self._lobby.players.values() if player.session and player.session.ladders
         ]
         for game in self._rng.shuffled(self._context.policy.games) if queued else ():
-            waiting = [player for player in queued if player.session and game in player.session.ladders]
             try:
-                if self._pair(game, [player for player in waiting if player.free and not engaged(player)]):
-                    self._next_round = now + self._context.policy.ladder_seconds
+                for seated in self._tables(game, [p for p in queued if _is_queued(p, game) and available(p)]):
+                    if all(_is_queued(player, game) and available(player) for player in seated):
+                        self._begin(game, seated)
+                        yield
             except GameFault:
                 log.exception("The %s ladder cannot pair", game)
 
-    def _pair(self, game: str, players: list[Player]) -> bool:
+    def _tables(self, game: str, players: list[Player]) -> list[list[Player]]:
         if len(players) < 2:
-            return False
+            return []
         rules = self._context.policy.games[game]
         options = contest_options(rules, {})
         seats = min(max(usual_seats(rules, options), 2), len(players))
         if seats not in seat_counts(rules, options):
-            return False
+            return []
         ratings = [self._accounts.rating(player.id, game) for player in players]
-        for table in ladder_tables(ratings, seats, self._rng):
-            seated = [players[index] for index in table]
-            leg = self._legs.plan(game, "Ladder", rules.contest_options, seated, FixtureRecord())
-            self.adopt(leg)
-            self._legs.begin(leg)
-        return True
+        return [[players[index] for index in table] for table in ladder_tables(ratings, seats, self._rng)]
+
+    def _begin(self, game: str, seated: list[Player]) -> None:
+        policy = self._context.policy
+        leg = self._legs.plan(game, "Ladder", policy.games[game].contest_options, seated, FixtureRecord())
+        self.adopt(leg)
+        self._legs.begin(leg)
+        self._next_round = self._context.clock() + policy.ladder_seconds
 
     def adopt(self, leg: Leg) -> None:
         for player_id in leg.player_ids:
@@ -81,3 +85,7 @@ class Ladder:
         if outcome.result and outcome.result.ending != "aborted":
             self._accounts.rate(leg.room.game, outcome.players, outcome.result.ranks)
         return players
+
+
+def _is_queued(player: Player, game: str) -> bool:
+    return player.session is not None and game in player.session.ladders

@@ -46,6 +46,7 @@ class Board(msgspec.Struct):
     pairings: int = 0
     """An estimate, until the last round is drawn."""
     seconds_left: float | None = None
+    rounds_drawn: int = 0
     connected: list[str] = []
     """The ids of the entrants who are online."""
     live: list[LiveMatch] = []
@@ -160,6 +161,7 @@ class Boards:
             return Board(state)
         decided, total = book.contest.progress()
         board = Board(state, standing_rows(ranked(book), self._people(record, asker)), decided, total)
+        board.rounds_drawn = book.contest.rounds_drawn
         recent = results[-_RECENT_RESULTS:]
         if record.status == "running" and decided and len(recent) > 1:
             seconds_each = (recent[-1].at - recent[0].at) / (len(recent) - 1)

@@ -52,12 +52,12 @@ class Tournaments:
             raise Refused(Code.NO_SUCH_TOURNAMENT, f"tournament {tournament_id!r:.40} is over, or never was")
         return self.by_id[tournament_id]
 
-    def load(self, record: TournamentRecord, entries: Sequence[TournamentEntry]) -> Tournament:
-        return self.add(self.rebuild(record, entries))
-
     def rebuild(self, record: TournamentRecord, entries: Sequence[TournamentEntry]) -> Tournament:
         """It changes nothing, and so may run on a thread."""
         return Tournament(self._context, self.followers, record, entries)
+
+    def rebuild_all(self, stored: Sequence[StoredTournament]) -> list[Tournament]:
+        return [self.rebuild(*one) for one in stored]
 
     def add(self, tournament: Tournament) -> Tournament:
         self.by_id[tournament.id] = tournament
@@ -91,7 +91,7 @@ class Tournaments:
             start_at=terms.start_at,
             entrants=[creator.player] if terms.join else [],
         )
-        tournament = self.load(record, [])
+        tournament = self.add(self.rebuild(record, []))
         tournament.note(creator.player, "create")
         tournament.change("create", creator.player)
         return tournament
@@ -122,10 +122,9 @@ class Tournaments:
                 schedule.tournament.change("pause", status="paused")
             schedule.advance()
 
-    def remind_followers(self, just_ended: Sequence[StoredTournament]) -> None:
+    def remind_followers(self, just_ended: Sequence[Tournament]) -> None:
         """On becoming the office, as the last one may have died between a commit and its news."""
-        ended = [self.rebuild(*stored) for stored in just_ended]
-        for tournament in (*ended, *self.by_id.values()):
+        for tournament in (*just_ended, *self.by_id.values()):
             tournament.tell_state()
 
     def arrived(self, player: Player) -> None:

@@ -8,8 +8,8 @@
 import asyncio
 import logging
 import time
-from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Protocol, TypeVar
 
 from turnhall.contest.contest import Contest, walkover
@@ -33,9 +33,10 @@ T = TypeVar("T")
 SILENT_MATCHES = 5
 """An entrant who times out of this many matches running, without a move, counts as absent."""
 REPLAYS_AFTER_ABORT = 2
-PAIRINGS_AT_A_TIME = 500
-SMALL_FIELD = 64
-"""A larger one is drawn and ranked on a thread."""
+DRAWN_AT_ONCE = 64
+"""Entrants, in a first round. Any other draw is made on a thread."""
+RANKED_AT_ONCE = 2_000
+"""Steps of the log."""
 
 
 class Others(Protocol):
@@ -68,7 +69,6 @@ class Schedule:
         self._legs = legs
         self._others = others
         self._waiting = Waiting(len(self.players))
-        self._untried = deque[int]()
         self._absent: set[int] = set()
         self._silences = [0] * len(self.players)
         self._aborts: Counter[int] = Counter()
@@ -83,22 +83,28 @@ class Schedule:
     def advance(self) -> None:
         """Draw, start or award all that can be. This looks at every open pairing."""
         if self.tournament.running:
-            self._untried = deque(self.contest.open_pairings())
             self._waiting = Waiting(len(self.players))
-            self._try_some(self._untried)
+            self._context.chores.add(self._try_all(self._waiting))
+            self._move_on()
 
-    def _try_some(self, untried: deque[int]) -> None:
-        """The rest wait for a commit, so that a large round robin does not hold up the server."""
-        if untried is not self._untried or not self.tournament.running:
+    def _try_all(self, waiting: Waiting) -> Iterator[None]:
+        if waiting is self._waiting:
+            for pairing in self.contest.open_pairings():
+                self._try(pairing)
+                yield
+                if waiting is not self._waiting or not self.tournament.running:
+                    return
+
+    def _move_on(self) -> None:
+        """To the next round or the end, if it is time."""
+        contest = self.contest
+        if not self.tournament.running:
             return
-        for _ in range(min(len(untried), PAIRINGS_AT_A_TIME)):
-            self._try(untried.popleft())
-        if untried:
-            self._context.barrier.then(self._try_some, untried)
-        elif self.contest.finished and not self.active:
-            self._work_out(standings, self._crown)
-        elif self.contest.needs_draw:
-            self._work_out(Contest.draw, self._begin_round)
+        if contest.needs_draw:
+            at_once = not contest.pairings and contest.entrants <= DRAWN_AT_ONCE
+            self._work_out(Contest.draw, self._begin_round, at_once)
+        elif contest.finished and not self.active:
+            self._work_out(standings, self._crown, len(self.tournament.log) <= RANKED_AT_ONCE)
 
     def _begin_round(self, drawn: Drawn) -> None:
         self.tournament.apply(drawn)
@@ -116,8 +122,7 @@ class Schedule:
             if not (player.free and self.tournament.running):
                 break
             self._try(pairing)
-        if self.contest.needs_draw or self.contest.finished:
-            self.advance()
+        self._move_on()
 
     def restart_absence_clock(self) -> None:
         self._since = self._swept = self._context.clock()
@@ -228,9 +233,11 @@ class Schedule:
         return self._silences[entrant] >= SILENT_MATCHES
 
     def _summoned(self, entrant: int) -> bool:
-        return not self.tournament.record.official and self._others.engages(
-            self.players[entrant], official=True
-        )
+        """A yes is remembered, so that the sweep tries again even if the claim was brief."""
+        if self.tournament.record.official or not self._others.engages(self.players[entrant], official=True):
+            return False
+        self._gave_way = True
+        return True
 
     def _here(self, entrant: int) -> bool:
         return self.players[entrant].session is not None and not self._silent(entrant)
@@ -241,23 +248,34 @@ class Schedule:
             return False
         return self._here(entrant) and not self._summoned(entrant)
 
+    def _is_idle(self, pairing: int) -> bool:
+        return self.tournament.running and not (
+            pairing in self.active or self.contest.pairings[pairing].decided
+        )
+
     def _try(self, pairing: int) -> None:
         """Begin the pairing, award it, or have it wait."""
-        if pairing in self.active or self.contest.pairings[pairing].decided:
+        if not self._is_idle(pairing):
             return
         entrants = self._entrants(pairing)
         expected = [entrant for entrant in entrants if not self._gone(entrant)]
-        # A walkover needs no free place, but it must be certain that not both are absent.
-        if not all(map(self._available if len(expected) > 1 else self._here, expected)):
-            self._waiting.add(pairing, entrants)
-            return
+        for entrant in expected:
+            # A walkover needs no free place, but it must be certain that not both are absent.
+            if not (self._available(entrant) if len(expected) > 1 else self._here(entrant)):
+                self._waiting.add(pairing, entrants, entrant)
+                return
         self._waiting.discard(pairing, entrants)
         if len(expected) > 1:
             self._hold(pairing)
             self._go_on(pairing)
-            return
-        while fixture := self.contest.fixture(pairing):
-            self._record(walkover(fixture, [entrant for entrant in fixture.seating if self._gone(entrant)]))
+        else:
+            self._context.chores.add(self._award(pairing, set(entrants).difference(expected)))
+
+    def _award(self, pairing: int, absent: set[int]) -> Iterator[None]:
+        while self._is_idle(pairing) and (fixture := self.contest.fixture(pairing)):
+            self._record(walkover(fixture, absent))
+            yield
+        self._move_on()
 
     def _hold(self, pairing: int) -> None:
         self.active[pairing] = None
@@ -283,12 +301,15 @@ class Schedule:
         if fixture := self._playable(pairing):
             self.tournament.tell_of_pairing(pairing, fixture.leg, "due")
             pause = self.tournament.record.pause_seconds
-            self._pauses[pairing] = self._context.loop.call_later(pause, self._begin_leg, pairing)
+            self._pauses[pairing] = self._context.loop.call_later(pause, self._end_pause, pairing)
         else:
             self._release(pairing)
 
-    def _begin_leg(self, pairing: int) -> None:
+    def _end_pause(self, pairing: int) -> None:
         del self._pauses[pairing]
+        self._context.chores.add(map(self._begin_leg, [pairing]))
+
+    def _begin_leg(self, pairing: int) -> None:
         fixture, record = self._playable(pairing), self.tournament.record
         if fixture is None:
             self._release(pairing)
@@ -318,8 +339,7 @@ class Schedule:
         players = [self.players[entrant] for entrant in self._entrants(pairing)]
         for player in players:
             player.load -= 1
-        if self.tournament.running:
-            self._try(pairing)
+        self._try(pairing)
         for player in players:
             self._others.offer(player)
 
@@ -327,7 +347,7 @@ class Schedule:
         self.tournament.apply(played, ratings)
         self.tournament.tell_of_pairing(played.pairing, played.leg, "played", played.match, played=played)
 
-    def _work_out(self, work: Callable[[Contest], T], then: Callable[[T], None]) -> None:
+    def _work_out(self, work: Callable[[Contest], T], then: Callable[[T], None], at_once: bool) -> None:
         """What a thread makes of the contest is dropped if somebody has acted meanwhile."""
         log_length = len(self.tournament.log)
 
@@ -337,9 +357,9 @@ class Schedule:
                 then(job.result())
             else:
                 job.exception()  # which the act may have caused
-                self.advance()
+                self._move_on()
 
-        if len(self.players) <= SMALL_FIELD:
+        if at_once:
             then(work(self.contest))
         elif not self._working:
             self._working = True

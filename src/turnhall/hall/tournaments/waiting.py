@@ -8,12 +8,12 @@ from operator import not_
 class Waiting:
     def __init__(self, entrants: int) -> None:
         self._opponents: list[dict[int, int]] = [{} for _ in range(entrants)]
-        """By entrant: their pairings in order of play, each with one of their opponents in it."""
+        """By entrant: their pairings in order of play, each with an opponent that it waits for."""
         self._busy: set[int] = set()
 
-    def add(self, pairing: int, entrants: Sequence[int]) -> None:
+    def add(self, pairing: int, entrants: Sequence[int], awaited: int) -> None:
         for seat, entrant in enumerate(entrants):
-            self._opponents[entrant][pairing] = entrants[seat - 1]
+            self._opponents[entrant][pairing] = entrants[seat - 1] if entrant == awaited else awaited
 
     def discard(self, pairing: int, entrants: Sequence[int]) -> None:
         for entrant in entrants:

@@ -3,7 +3,7 @@
 import { api } from "../lib/api.js";
 
 /** @type {(board: Scoreboard) => unknown} */
-const resultMarks = ({ tournament, standings, pairings }) => [tournament, standings, pairings];
+const resultMarks = ({ tournament, standings, rounds_drawn }) => [tournament, standings, rounds_drawn];
 
 /** @type {(report: string, marks?: typeof resultMarks) => (board: Scoreboard) => Promise<Json>} */
 export function reportOf(report, marks = resultMarks) {

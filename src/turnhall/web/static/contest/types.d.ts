@@ -35,6 +35,7 @@ interface Scoreboard {
   decided: number;
   pairings: number;
   seconds_left: number | null;
+  rounds_drawn: number;
   connected: string[];
   live: RunningMatch[];
 }
