@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.server import wait_until
+from tests.support.server import turnhall, wait_until
 from turnhall import Explained, OfflineMatch, Refused, random_bot
 from turnhall.client import BotClient
 from turnhall.client.online import socket_url
@@ -119,3 +119,15 @@ def test_a_bot_that_is_replaced_stops_and_does_not_fight_back(server, pool):
     with pytest.raises(Refused, match="newer connection"):
         playing.result(30)
     assert newest.drain() == []
+
+
+def test_a_banned_bot_says_why_and_not_that_its_link_was_lost(server, pool, caplog):
+    welcomes = []
+    playing = play(
+        pool, BotClient(random_bot, server.url, token=server.guest().token, on_welcome=welcomes.append)
+    )
+    wait_until(lambda: welcomes)
+    assert turnhall("admin", "ban", welcomes[0].player.id, "--data", server.data).returncode == 0
+    with pytest.raises(Refused, match="has banned you"):
+        playing.result(30)
+    assert (len(welcomes), caplog.records) == (1, [])

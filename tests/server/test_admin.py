@@ -203,3 +203,8 @@ def test_metrics_are_closed_to_the_public_and_the_log_can_be_json(start_server):
     assert {"turnhall_commands_total 2.0", "turnhall_rooms 1.0", "turnhall_matches 0.0"} <= set(lines)
     (line,) = server.log.removeprefix(server.banner).splitlines()
     assert json.loads(line).items() >= {"level": "INFO", "game": "memory", "moves": 1}.items()
+
+
+def test_a_typed_data_folder_comes_before_an_exported_address(server):
+    assert turnhall("admin", "rooms", "--data", server.data, TURNHALL_URL=server.url).returncode == 0
+    assert "give --token" in turnhall("admin", "rooms", TURNHALL_URL=server.url).stderr

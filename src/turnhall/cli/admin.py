@@ -151,7 +151,7 @@ def bans(remote: Remote) -> None:
 def erase(remote: Remote, player: str) -> None:
     """Erase a PLAYER's account, name and notes. Their opponents keep their results."""
     erased = remote.call("POST", "/admin/erasures", {"player": player})
-    click.echo(f"Erased, also from {erased['matches']} matches and {erased['tournaments']} tournaments")
+    click.echo(f"Erased. Matches changed: {erased['matches']}, tournaments: {erased['tournaments']}")
 
 
 @admin.command()

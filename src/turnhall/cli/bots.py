@@ -80,6 +80,7 @@ def bot(
             token=token,
             concurrency=concurrency,
             on_room=lambda room: click.echo(f"In room {room.code} ({room.game})"),
+            on_welcome=lambda welcome: click.echo(f"Connected as {welcome.player.name}", err=True),
         )
         for ladder in ladders:
             client.join_ladder(ladder)

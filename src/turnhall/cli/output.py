@@ -1,5 +1,6 @@
 """Tables on the terminal."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -17,4 +18,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     for row in listed:
         table.add_row(*(f"{cell:g}" if isinstance(cell, float) else str(cell) for cell in row))
     width = None if sys.stdout.isatty() else 10_000  # in a pipe, a row stays on one line
-    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    with console.capture() as captured:
+        console.print(table)
+    print(re.sub(" +$", "", captured.get(), flags=re.MULTILINE), end="", flush=True)

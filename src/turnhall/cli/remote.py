@@ -94,6 +94,8 @@ class Remote:
             )
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise click.ClickException(f"cannot reach {self.url}: {error}. Is the server running?") from None
+        if response.status_code == httpx.codes.UNAUTHORIZED and not self.token:
+            raise click.ClickException(f"{self.url} wants a token: give --token, or the server's --data")
         if not response.is_success:
             is_json = "json" in response.headers.get("content-type", "")
             problem = response.json() if is_json else {}
@@ -114,6 +116,13 @@ class Remote:
         return context
 
 
+def chosen_url(url: str | None) -> str | None:
+    """A --data that was typed comes before a TURNHALL_URL that was exported for something else."""
+    source = click.get_current_context().get_parameter_source
+    typed = click.core.ParameterSource.COMMANDLINE
+    return None if source("data") is typed and source("url") is not typed else url
+
+
 def with_remote(command: Callable[..., None]) -> Callable[..., None]:
     """Give the command a Remote as its first argument: by --url and --token, or else by --data."""
 
@@ -123,6 +132,7 @@ def with_remote(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--token", envvar="TURNHALL_TOKEN", help="The token of an organiser, or of any account.")
     @wraps(command)
     def wrapper(data: Path, url: str | None, token: str | None, **arguments: Any) -> None:
+        url = chosen_url(url)
         command(Remote.running_on(data, token) if url is None else Remote.at(url, token), **arguments)
 
     return wrapper

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import click
 
 from turnhall.cli.arguments import plain_errors, read_text, store_errors
-from turnhall.cli.remote import OPERATOR_FILE, Remote
+from turnhall.cli.remote import OPERATOR_FILE, Remote, chosen_url
 from turnhall.cli.settings import setting_options
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def replay(
 
     if spec and step is None:
         raise click.UsageError("--bot needs --step")
-    found = _find(match, url, data)
+    found = _find(match, chosen_url(url), data)
     if export:
         export.write(msgspec.json.encode(found) + b"\n")
         return

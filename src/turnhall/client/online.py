@@ -13,7 +13,8 @@ from typing import Any
 from urllib.parse import urlsplit, urlunsplit
 
 import msgspec
-from websockets.exceptions import InvalidURI, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidURI, WebSocketException
+from websockets.frames import CloseCode
 from websockets.sync.client import ClientConnection, connect
 
 from turnhall.client.plans import PASSING, Finished, Plans, RoomPlan
@@ -71,14 +72,19 @@ class BotClient:
         token: str | None = None,
         concurrency: int = 1,
         on_room: Callable[[RoomState], None] = lambda room: None,
+        on_welcome: Callable[[Welcome], None] = lambda welcome: None,
     ) -> None:
-        """`bot` may map the names of games to bots. `on_room` hears of each room as it is entered."""
+        """`bot` may map the names of games to bots.
+
+        `on_room` hears of each room as it is entered, and `on_welcome` of each connection that is made.
+        """
         bot_for = bot.__getitem__ if isinstance(bot, Mapping) else lambda game: bot
         self.token = token
         self._url = socket_url(url)
         self._name = name
         self._concurrency = concurrency
         self._on_room = on_room
+        self._on_welcome = on_welcome
         self._autoplay = Autoplay(bot_for, Rng(secrets.token_hex(16)), time.monotonic)
         self._plans = Plans()
         self._welcomed = False
@@ -126,7 +132,7 @@ class BotClient:
                 hopeless = isinstance(error, InvalidURI)
                 if hopeless or (not self._welcomed and time.monotonic() > give_up_at):
                     raise ConnectionError(f"cannot reach {self._url}: {error}") from error
-                if self._welcomed and pause == 0.05:
+                if self._welcomed and pause == 0.05 and not _was_dismissed(error):
                     log.warning("The connection was lost (%s); reconnecting", error)
                 self._plans.disconnected()
                 time.sleep(pause)
@@ -154,6 +160,7 @@ class BotClient:
         if not isinstance(first, Welcome):
             raise ConnectionResetError("it does not answer as a Turnhall server does")
         self.token, self._welcomed = first.token, True
+        self._on_welcome(first)
         self._hear(replies)
 
     def _answers(self) -> list[Request]:
@@ -189,6 +196,12 @@ class BotClient:
                     self._retry_at = time.monotonic() + RETRY_SECONDS
             self._autoplay.hear(reply)
             self._plans.hear(reply)
+
+
+def _was_dismissed(error: Exception) -> bool:
+    """If so, the answer to the next hello says why."""
+    farewell = error.rcvd if isinstance(error, ConnectionClosed) else None
+    return farewell is not None and farewell.code == CloseCode.POLICY_VIOLATION
 
 
 def _send(socket: ClientConnection, requests: Sequence[Request]) -> None:

@@ -151,6 +151,8 @@ def status(remote: Remote, tournament: str, wait: bool) -> None:
     click.echo(f"Offline: {', '.join(offline) or 'nobody'}")
     if rows := board["standings"]:
         columns = [key for key in _SHOWN if key in rows[0]]
+        if any(row["byes"] for row in rows):
+            columns.insert(columns.index("losses") + 1, "byes")
         print_table(columns, ([row[key] for key in columns] for row in rows))
 
 
@@ -160,11 +162,12 @@ _SHOWN = ("rank", "name", "username", "points", "wins", "draws", "losses", "time
 @click.command()
 @_ID
 @click.argument("table", type=click.Choice(["standings", "matches"]))
-@click.option("--json", "as_json", is_flag=True, help="In place of CSV.")
+@click.option("--json", "as_json", is_flag=True, help="In place of CSV, as for a file that ends in .json.")
 @click.option("--out", type=click.File("wb", atomic=True), default="-", help="The file to write.")
 @with_remote
 def export(remote: Remote, tournament: str, table: str, as_json: bool, out: Any) -> None:
     """Write the standings or the matches. An organiser's export has real names."""
+    as_json = as_json or str(getattr(out, "name", "")).lower().endswith(".json")
     content = remote.fetch("GET", f"/tournaments/{tournament}/{table}", format="json" if as_json else "csv")
     out.write(content)
 

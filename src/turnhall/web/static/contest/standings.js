@@ -83,8 +83,8 @@ function youTag() {
   return h("span", { class: "tag good" }, t("you"));
 }
 
-/** @type {(format: Tournament["format"], who: (row: Standing) => Child) => import("./parts.js").Column<Standing>[]} */
-function columns(format, who) {
+/** @type {(format: Tournament["format"], byes: boolean, who: (row: Standing) => Child) => import("./parts.js").Column<Standing>[]} */
+function columns(format, byes, who) {
   /** @type {(key: string) => import("./parts.js").Column<Standing>} */
   const extra = (key) => ({ title: t(`column.${key}`), kind: "extra", cell: (row) => figure(row[key]) });
   const share = (/** @type {Standing} */ row) =>
@@ -100,6 +100,7 @@ function columns(format, who) {
     { title: t("column.name"), kind: "name", cell: who },
     { title: t("column.points"), kind: "main", cell: (row) => figure(row.points) },
     { title: t("column.record"), cell: (row) => `${row.wins}–${row.draws}–${row.losses}` },
+    ...(byes ? [extra("byes")] : []),
     ...TIE_BREAKS[format].map(extra),
     { title: t("column.share"), kind: "extra", cell: share },
     ...["timeouts", "illegal"].map(extra),
@@ -150,7 +151,8 @@ export function createStandings(me, showResults, voidMatch) {
           status && h("span", { class: "tag" }, t(`entrant.${status}`)),
         ];
       };
-      return figuresTable(columns(format, who), rows);
+      const byes = rows.some((row) => row.byes);
+      return figuresTable(columns(format, byes, who), rows);
     },
   );
   return {
