@@ -253,6 +253,7 @@ def test_a_knockout_has_a_bracket_and_a_swiss_has_rounds(visitors, server, bots)
 
     swiss = finished(server, bots[:5], format="swiss", rounds=2)
     page = visitors.open(f"/t/{swiss}", locale="de")
+    expect(page.get_by_role("columnheader", name="Freilose", include_hidden=True)).to_have_count(1)
     press(page, "Heron")
     expect(page.locator(".pairing:visible")).to_contain_text(["Heron", "Heron"])
     page.get_by_label("Ergebnisse von").select_option("")

@@ -97,7 +97,7 @@ def test_erasing_leaves_no_name_or_note_in_the_folder_and_opponents_keep_their_r
 
     assert len(traces()) == 3
     assert all("zzgone" in report for report in reports())
-    assert "from 1 matches and 1 tournaments" in admin(server, "erase", "zzgone", "--yes")
+    assert "Matches changed: 1, tournaments: 1" in admin(server, "erase", "zzgone", "--yes")
     assert traces() == []
     assert not any("zzgone" in report for report in reports())
     kept.drain()

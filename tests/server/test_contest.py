@@ -61,7 +61,9 @@ def test_the_command_line_runs_a_tournament_from_roster_to_export(start_server, 
     table = list(csv.DictReader((tmp_path / "standings.csv").read_text("utf-8-sig").splitlines()))
     assert [row["username"] for row in table] == ["s2", "s3", "s1"]
     assert table[2]["lastname"] == "'@One"
-    assert f"match {voided}: a power cut" in run("tournament", "log", final)
+    run("tournament", "export", final, "standings", "--out", "standings.json")
+    assert json.loads((tmp_path / "standings.json").read_text())[2]["lastname"] == "@One"
+    assert f"match {voided}: a power cut\n" in run("tournament", "log", final)
     assert final in run("tournament", "list")
     pairings = server.get(f"/api/tournaments/{final}/pairings").json()
     assert [pairing["decided"] for pairing in pairings] == [True] * 3

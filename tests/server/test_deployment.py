@@ -44,7 +44,7 @@ def test_the_commands_work_over_tls(start_server, tmp_path):
     url, trust = f"https://localhost:{server.port}", {"SSL_CERT_FILE": str(files.authority)}
     bot = ("bot", "house:strong", "--url", url, "--create", "nope", "--against", "random")
     run = turnhall(*bot, **trust)
-    assert (run.returncode, run.stderr) == (0, "")
+    assert (run.returncode, run.stderr) == (0, "Connected as house:strong\n")
     run = turnhall(*bot)
     assert run.returncode == 1
     assert "certificate verify failed" in run.stderr

@@ -1,6 +1,7 @@
 """Leases, and what fences a node that has lost its own."""
 
 import asyncio
+import gc
 from contextlib import ExitStack, closing
 
 import asyncpg
@@ -9,6 +10,7 @@ import pytest
 from tests.store.samples import entries, record, room
 from tests.support.server import wait_until
 from tests.support.services import query
+from turnhall.store.postgres.database import Database
 from turnhall.store.postgres.store import PostgresStore, Share
 from turnhall.store.records import Changes, StoreError
 
@@ -134,3 +136,18 @@ def test_a_newer_format_is_refused_untouched(node, url):
     with pytest.raises(StoreError, match="version 999"):
         node()
     assert query(url, "SELECT value FROM meta WHERE key = 'format'")[0]["value"] == "999"
+
+
+def test_a_read_that_nobody_waits_for_any_more_ends_quietly_with_the_store(url, caplog):
+    database = Database(url)
+    reading = database.read("SELECT pg_sleep(60)")
+    wait_until(
+        lambda: query(
+            url, "SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
+        )
+    )
+    reading.cancel()
+    database.close()
+    del reading, database
+    gc.collect()
+    assert caplog.records == []

@@ -80,6 +80,8 @@ class Database:
 
     def _submit(self, pool: "asyncpg.Pool[Any]", work: Work[T], seconds: float | None) -> Future[T]:
         async def run() -> T:
+            if task := asyncio.current_task():  # a caller who has given up would leave its failure to the log
+                task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
             try:
                 async with pool.acquire(timeout=seconds) as db:
                     # A query that is merely cancelled would wait for a server that has gone silent.
