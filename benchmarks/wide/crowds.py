@@ -11,6 +11,7 @@ from benchmarks.figures import Figure
 from benchmarks.load import Load
 from benchmarks.servers import Server, serving
 from benchmarks.wide.pings import pinging
+from benchmarks.wire import Wire
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Format, Plan, Played
 
@@ -40,23 +41,36 @@ def timed(server: Server, what: str, act: Callable[[], object]) -> Figure:
     return Figure(what, cpu * 1e3, "ms", beside=str(pings))
 
 
+def enrolled(server: Server, entrants: int, **terms: object) -> tuple[str, list[str]]:
+    """A new tournament's id, and its entrants' tokens."""
+    names = [f"bot{number}" for number in range(entrants)]
+    rows = server.operate("POST", "/api/roster", csv="\n".join(["username", *names])).json()
+    key = server.operate("POST", "/api/tournaments", **terms).json()["id"]
+    server.operate("POST", f"/api/tournaments/{key}/actions/enrol", names=names)
+    return key, [row["token"] for row in rows]
+
+
+def start_and_wait(server: Server, key: str, metric: str, value: int) -> None:
+    server.operate("POST", f"/api/tournaments/{key}/actions/start")
+    while server.metric(metric) != value:
+        time.sleep(0.2)
+
+
+def dealing(server: Server, entrants: int) -> Figure:
+    options = {"width": 99, "height": 99, "move_seconds": 60}
+    key, tokens = enrolled(server, entrants, game="bomberman", format="swiss", seats=2, options=options)
+    wires = [Wire(server.port).request("hello", token=token) for token in tokens]
+    for wire in wires:
+        wire.reply("welcome")
+    deal = partial(start_and_wait, server, key, "matches", entrants // 2)
+    return timed(server, f"{entrants} entrants: dealing a round of 99x99 Bomberman", deal)
+
+
 def round_robin(server: Server, entrants: int) -> Iterator[Figure]:
     """Nobody turns up, which is the quickest way to a result for every pairing."""
-    names = [f"bot{number}" for number in range(entrants)]
-    server.operate("POST", "/api/roster", csv="\n".join(["username", *names]))
-    created = server.operate("POST", "/api/tournaments", game="nope", no_show_seconds=3)
-    key = created.json()["id"]
-    path = f"/api/tournaments/{key}"
-    server.operate("POST", f"{path}/actions/enrol", names=names)
-
-    def await_end() -> None:
-        while server.metric("tournaments"):
-            time.sleep(0.2)
-
-    yield timed(
-        server, f"{entrants} entrants: start", partial(server.operate, "POST", f"{path}/actions/start")
-    )
-    yield timed(server, f"{entrants} entrants: all walkovers", await_end)
+    key, _ = enrolled(server, entrants, game="nope", no_show_seconds=3)
+    path, whole = f"/api/tournaments/{key}", partial(start_and_wait, server, key, "tournaments", 0)
+    yield timed(server, f"{entrants} entrants: the draw, all walkovers, and ranking", whole)
     yield timed(server, f"{entrants} entrants: the first board", partial(server.operate, "GET", path))
     for part in ("", "/acts", "/standings?format=csv", "/matches?format=csv", "/matches", "/pairings"):
         yield timed(
@@ -101,12 +115,14 @@ def register(server: Server, accounts: int) -> None:
 def measure() -> Iterator[Figure]:
     for size in SIZES:
         for kind in get_args(Format):
-            for seats in (2, 4):
+            for seats in (2, 4, 16):
                 yield Figure(
                     f"{size} entrants: {kind} draw, {seats} seats",
                     slowest_draw(kind, seats, size) * 1e3,
                     "ms",
                 )
+        with serving("turnhall") as server:
+            yield dealing(server, size)
         with serving("turnhall") as server:
             yield from round_robin(server, size)
         with serving("turnhall") as server:

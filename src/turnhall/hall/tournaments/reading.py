@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 KEPT_SECONDS = 60
 MOST_KEPT = 100_000
-"""Entrants, pairings and results, at about a KiB each, besides those of the largest tournament."""
+"""Entrants, pairings and results, at about half a KiB each, besides those of the largest tournament."""
 _EMPTY_SIZE = 100
 
 
