@@ -1,6 +1,7 @@
 """Tournaments and the ladder, on a clock that the test controls."""
 
 import asyncio
+from collections import Counter
 from concurrent.futures import Future
 
 import pytest
@@ -407,7 +408,86 @@ def test_a_round_is_dealt_and_awarded_in_slices_with_commits_between(local, monk
     commits.clear()
     field.finish()
     awarded = [len(changes.tournament_log) for changes in commits]
-    assert (sum(awarded), max(awarded)) == (15 * 2 + 10 * 3, 1)
+    assert sorted(filter(None, awarded)) == [2] * 15 + [3] * 10  # each series whole
+
+
+def hold_chores(local, monkeypatch):
+    """Until the disk goes on, each slice has one step and there is one more slice."""
+    monkeypatch.setattr("turnhall.hall.chores.SLICE_SECONDS", 0)
+    local.loop.disk_stalled = True
+    local.hall._barrier.changes()
+
+
+def hold_draws(local, monkeypatch):
+    """Each is kept with its future, for the test to finish."""
+    draws, run = [], local.loop.run_in_executor
+
+    def hold(executor, function, *arguments):
+        if function is not Contest.draw:
+            return run(executor, function, *arguments)
+        draws.append((Future(), function(*arguments)))
+        return draws[-1][0]
+
+    monkeypatch.setattr(local.loop, "run_in_executor", hold)
+    return draws
+
+
+def free_chores(local):
+    local.loop.disk_stalled = False
+    local.advance(0)
+
+
+def test_somebody_who_arrives_between_two_slices_plays_what_has_not_been_awarded(local, monkeypatch):
+    field = Field(local, 5, concurrency=9).begin(absent=["e0"], no_show_seconds=10, best_of=3)
+    field.play()
+    local.advance(8)
+    hold_chores(local, monkeypatch)
+    local.advance(4)
+    late = field.bots["e0"] = local.connect()
+    late.send("hello", token=field.tokens["e0"])
+    free_chores(local)
+    field.finish()
+    awarded = Counter(leg.pairing for leg in field.legs if leg.ending == "walkover")
+    assert list(awarded.values()) in ([], [2])
+    assert len({leg.pairing for leg in field.legs if 0 in leg.seating and leg.match}) == 4 - len(awarded)
+
+
+def test_the_walkovers_of_somebody_who_comes_back_are_awarded_in_slices(local, monkeypatch):
+    monkeypatch.setattr("turnhall.hall.chores.SLICE_SECONDS", 0)
+    field = Field(local, 9).begin(absent=[f"e{number}" for number in range(1, 9)], no_show_seconds=10)
+    local.advance(8)
+    field.drop("e0")
+    local.advance(3)
+    assert len(field.legs) == 28
+    commits, commit = [], local.store.commit
+    monkeypatch.setattr(local.store, "commit", lambda changes: commits.append(changes) or commit(changes))
+    field.connect("e0")
+    assert (len(field.legs), field.record.winners) == (36, ["e0"])
+    assert max(len(changes.tournament_log) for changes in commits) <= 2
+
+
+def test_nobody_is_given_up_while_a_round_is_being_drawn(local, monkeypatch):
+    field = Field(local, 4).begin(format="swiss", rounds=2, no_show_seconds=10)
+    draws = hold_draws(local, monkeypatch)
+    field.play()
+    field.drop("e0")
+    local.advance(12)
+    ((future, drawn),) = draws
+    future.set_result(drawn)
+    local.advance(1)
+    assert (field.running, len(field.legs)) == (1, 2)
+
+
+def test_a_stalled_disk_does_not_pile_up_ladder_rounds_or_seat_somebody_who_has_gone(local, monkeypatch):
+    field = Field(local, 6, concurrency=8)
+    for name in field.names:
+        field.connect(name).ask("ladder", "pong", game="tictactoe")
+    hold_chores(local, monkeypatch)
+    local.advance(4)
+    assert field.running == 1
+    field.drop(next(name for name in field.names if not local.hall._lobby.players[name].load))
+    free_chores(local)
+    assert field.running == 2
 
 
 def test_a_players_tournament_goes_on_after_an_organisers_that_ended_before_the_next_sweep(local):
@@ -436,15 +516,7 @@ def test_the_end_of_a_match_does_not_try_every_pairing_that_waits(local, monkeyp
 @pytest.mark.parametrize("format", ["round-robin", "swiss", "knockout"])
 def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local, monkeypatch, format):
     monkeypatch.setattr("turnhall.hall.tournaments.schedule.DRAWN_AT_ONCE", 0)
-    field, draws, run = Field(local, 8), [], local.loop.run_in_executor
-
-    def hold_draws(executor, function, *arguments):
-        if function is not Contest.draw:
-            return run(executor, function, *arguments)
-        draws.append((Future(), function(*arguments)))
-        return draws[-1][0]
-
-    monkeypatch.setattr(local.loop, "run_in_executor", hold_draws)
+    field, draws = Field(local, 8), hold_draws(local, monkeypatch)
     field.begin(format=format)
     local.advance(5)
     board = asyncio.run(local.hall.boards.standings(field.id, None, list))
@@ -461,11 +533,8 @@ def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local,
 
 def test_a_draw_that_a_crash_cut_short_is_made_after_the_restart(local, monkeypatch):
     monkeypatch.setattr("turnhall.hall.tournaments.schedule.DRAWN_AT_ONCE", 0)
-    field, run = Field(local, 4), local.loop.run_in_executor
-    monkeypatch.setattr(
-        local.loop, "run_in_executor", lambda *job: Future() if job[1] is Contest.draw else run(*job)
-    )
-    field.begin()
+    hold_draws(local, monkeypatch)
+    field = Field(local, 4).begin()
     assert (field.record.status, field.running) == ("running", 0)
     field.restart()
     field.finish()

@@ -206,5 +206,6 @@ def test_metrics_are_closed_to_the_public_and_the_log_can_be_json(start_server):
 
 
 def test_a_typed_data_folder_comes_before_an_exported_address(server):
-    assert turnhall("admin", "rooms", "--data", server.data, TURNHALL_URL=server.url).returncode == 0
+    exported = {"TURNHALL_URL": server.url, "TURNHALL_TOKEN": "another server's"}
+    assert turnhall("admin", "rooms", "--data", server.data, **exported).returncode == 0
     assert "give --token" in turnhall("admin", "rooms", TURNHALL_URL=server.url).stderr

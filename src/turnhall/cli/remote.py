@@ -118,9 +118,11 @@ class Remote:
 
 def chosen_url(url: str | None) -> str | None:
     """A --data that was typed comes before a TURNHALL_URL that was exported for something else."""
-    source = click.get_current_context().get_parameter_source
-    typed = click.core.ParameterSource.COMMANDLINE
-    return None if source("data") is typed and source("url") is not typed else url
+    return None if _was_typed("data") and not _was_typed("url") else url
+
+
+def _was_typed(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) is click.core.ParameterSource.COMMANDLINE
 
 
 def with_remote(command: Callable[..., None]) -> Callable[..., None]:
@@ -132,7 +134,8 @@ def with_remote(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--token", envvar="TURNHALL_TOKEN", help="The token of an organiser, or of any account.")
     @wraps(command)
     def wrapper(data: Path, url: str | None, token: str | None, **arguments: Any) -> None:
-        url = chosen_url(url)
+        if url != chosen_url(url):  # an exported token is that other server's
+            url, token = None, token if _was_typed("token") else None
         command(Remote.running_on(data, token) if url is None else Remote.at(url, token), **arguments)
 
     return wrapper

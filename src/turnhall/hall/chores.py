@@ -4,13 +4,18 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from turnhall.hall.barrier import Barrier
 
 log = logging.getLogger(__name__)
 
 SLICE_SECONDS = 0.02
+
+
+def one_step(work: Callable[[], None]) -> Iterator[None]:
+    work()
+    yield
 
 
 class Chores:

@@ -37,18 +37,27 @@ class Ladder:
         player.session.ladders = ladders | {game} if queued else ladders - {game}
 
     def sweep(self, engaged: Callable[[Player], bool]) -> None:
-        """The pause between rounds keeps quick bots from filling the disk."""
-        if self._context.clock() >= self._next_round:
-            self._context.chores.add(self._round(lambda player: player.free and not engaged(player)))
+        self._context.chores.add(self._round(engaged))
 
-    def _round(self, available: Callable[[Player], bool]) -> Iterator[None]:
+    def _round(self, engaged: Callable[[Player], bool]) -> Iterator[None]:
+        """The pause between rounds keeps quick bots from filling the disk."""
+
+        def available(player: Player, game: str) -> bool:
+            return (
+                bool(player.session and game in player.session.ladders)
+                and player.free
+                and not engaged(player)
+            )
+
+        if self._context.clock() < self._next_round:
+            return
         queued = [
             player for player in self._lobby.players.values() if player.session and player.session.ladders
         ]
         for game in self._rng.shuffled(self._context.policy.games) if queued else ():
             try:
-                for seated in self._tables(game, [p for p in queued if _is_queued(p, game) and available(p)]):
-                    if all(_is_queued(player, game) and available(player) for player in seated):
+                for seated in self._tables(game, [player for player in queued if available(player, game)]):
+                    if all(available(player, game) for player in seated):
                         self._begin(game, seated)
                         yield
             except GameFault:
@@ -85,7 +94,3 @@ class Ladder:
         if outcome.result and outcome.result.ending != "aborted":
             self._accounts.rate(leg.room.game, outcome.players, outcome.result.ranks)
         return players
-
-
-def _is_queued(player: Player, game: str) -> bool:
-    return player.session is not None and game in player.session.ladders

@@ -8,8 +8,9 @@
 import asyncio
 import logging
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from typing import Protocol, TypeVar
 
 from turnhall.contest.contest import Contest, walkover
@@ -18,6 +19,7 @@ from turnhall.contest.standings import Standing, standings
 from turnhall.engine.commands import Departure, Pause, Resume
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.hall.accounts import Accounts
+from turnhall.hall.chores import one_step
 from turnhall.hall.context import Context
 from turnhall.hall.legs import Leg, Legs
 from turnhall.hall.lobby import Lobby
@@ -69,6 +71,7 @@ class Schedule:
         self._legs = legs
         self._others = others
         self._waiting = Waiting(len(self.players))
+        self._untried = deque[int]()
         self._absent: set[int] = set()
         self._silences = [0] * len(self.players)
         self._aborts: Counter[int] = Counter()
@@ -84,16 +87,15 @@ class Schedule:
         """Draw, start or award all that can be. This looks at every open pairing."""
         if self.tournament.running:
             self._waiting = Waiting(len(self.players))
-            self._context.chores.add(self._try_all(self._waiting))
+            self._untried = deque(self.contest.open_pairings())
+            self._context.chores.add(self._try_the_untried())
             self._move_on()
 
-    def _try_all(self, waiting: Waiting) -> Iterator[None]:
-        if waiting is self._waiting:
-            for pairing in self.contest.open_pairings():
-                self._try(pairing)
-                yield
-                if waiting is not self._waiting or not self.tournament.running:
-                    return
+    def _try_the_untried(self) -> Iterator[None]:
+        while self._untried and self.tournament.running:
+            self._try(self._untried.popleft())
+            yield
+        self._move_on()
 
     def _move_on(self) -> None:
         """To the next round or the end, if it is time."""
@@ -118,10 +120,15 @@ class Schedule:
 
     def offer(self, player: Player) -> None:
         """Fill the player's free places."""
-        for pairing in self._waiting.freed(self.numbers[player.id]):
-            if not (player.free and self.tournament.running):
+        pairings = self._waiting.freed(self.numbers[player.id])
+        for pairing in pairings:
+            if not player.free:
                 break
             self._try(pairing)
+            if self.contest.pairings[pairing].decided:  # a walkover takes no place, so hundreds may follow
+                self._untried.extend(pairings)
+                self._context.chores.add(self._try_the_untried())
+                break
         self._move_on()
 
     def restart_absence_clock(self) -> None:
@@ -142,7 +149,7 @@ class Schedule:
         }
         self.unseat(away, "timeout")
         away.update(n for n in range(len(self.players)) if self._silent(n))
-        if self.active or self._gave_way:
+        if self.active or self._untried or self._working or self._gave_way:
             return
         # Added up, so that a bot that keeps crashing and coming back cannot hold a pairing for ever.
         for entrant, player in enumerate(self.players):
@@ -248,14 +255,9 @@ class Schedule:
             return False
         return self._here(entrant) and not self._summoned(entrant)
 
-    def _is_idle(self, pairing: int) -> bool:
-        return self.tournament.running and not (
-            pairing in self.active or self.contest.pairings[pairing].decided
-        )
-
     def _try(self, pairing: int) -> None:
         """Begin the pairing, award it, or have it wait."""
-        if not self._is_idle(pairing):
+        if pairing in self.active or self.contest.pairings[pairing].decided or not self.tournament.running:
             return
         entrants = self._entrants(pairing)
         expected = [entrant for entrant in entrants if not self._gone(entrant)]
@@ -268,14 +270,9 @@ class Schedule:
         if len(expected) > 1:
             self._hold(pairing)
             self._go_on(pairing)
-        else:
-            self._context.chores.add(self._award(pairing, set(entrants).difference(expected)))
-
-    def _award(self, pairing: int, absent: set[int]) -> Iterator[None]:
-        while self._is_idle(pairing) and (fixture := self.contest.fixture(pairing)):
-            self._record(walkover(fixture, absent))
-            yield
-        self._move_on()
+            return
+        while fixture := self.contest.fixture(pairing):  # in one commit, so that no series is half awarded
+            self._record(walkover(fixture, set(entrants).difference(expected)))
 
     def _hold(self, pairing: int) -> None:
         self.active[pairing] = None
@@ -307,7 +304,7 @@ class Schedule:
 
     def _end_pause(self, pairing: int) -> None:
         del self._pauses[pairing]
-        self._context.chores.add(map(self._begin_leg, [pairing]))
+        self._context.chores.add(one_step(partial(self._begin_leg, pairing)))
 
     def _begin_leg(self, pairing: int) -> None:
         fixture, record = self._playable(pairing), self.tournament.record
