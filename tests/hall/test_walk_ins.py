@@ -5,7 +5,7 @@ import pytest
 from turnhall.engine.log import describe, read_log
 from turnhall.hall.context import WalkIn
 from turnhall.hall.players import Traits
-from turnhall.protocol.requests import Delivered, Rename
+from turnhall.protocol.requests import Delivered, FindRooms, Rename
 
 
 def enter(local, game="tictactoe", traits=Traits(), **fields):
@@ -135,3 +135,14 @@ def test_a_paced_clock_starts_on_delivery_and_a_timeout_can_be_leaving(local, de
         first.request(Delivered(match, 1))
     local.advance(100)
     assert logged(local, first) == [{"type": "leave", "at": deadline * 1000, "seat": 0, "reason": "timeout"}]
+
+
+def test_a_search_finds_a_room_waiting_again_once_a_player_has_left_its_match(local):
+    def found(sought):
+        host.request(FindRooms("tictactoe", sought))
+        return [room["code"] for room in host.expect("rooms")["rooms"]]
+
+    host, guest = local.table("tictactoe")
+    assert (found("waiting"), found("walk-in"), found([host.code])) == ([], [], [host.code])
+    guest.ask("leave", "left", code=host.code)
+    assert found("waiting") == [host.code]
