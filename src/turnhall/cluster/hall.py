@@ -129,11 +129,9 @@ class ClusterHall(Hall):
         relay.holds += 1
         self._barrier.then(welcomed, relay.session)
 
-    def _list_rooms(
-        self, session: Session, request: ask.ListRooms | ask.FindRooms, sought: ask.Sought | None
-    ) -> None:
+    def _list_rooms(self, session: Session, request: ask.ListRooms | ask.FindRooms) -> None:
         async def gather() -> None:
-            rooms = await self.directory.attended_rooms(request.game, sought)
+            rooms = await self.directory.attended_rooms(request.game, request.sought)
             self._reply_with_rooms(session, RoomList(rooms, request.ref))
 
         self._meanwhile(self._router.relays[session], request, gather())

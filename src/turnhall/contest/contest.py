@@ -73,6 +73,8 @@ class Contest:
         self.unit = point_unit(min(plan.seats, entrants))
         """What one point is worth in the whole numbers that pairings count in."""
         self.pairings: list[Pairing] = []
+        self.points = [0] * entrants
+        """By entrant, over decided pairings."""
         self.rounds_drawn = 0
         self.withdrawn: dict[int, bool] = {}
         """Whether each entrant who plays no more was disqualified."""
@@ -80,7 +82,6 @@ class Contest:
         self._open: set[int] = set()
         self._byes = 0
         self._won = [0] * entrants
-        self._points = [0] * entrants
         self._history = swiss.History(entrants) if plan.format == "swiss" else None
         self._last_draw = range(0)
         self._no_points = [(0,) * size for size in range(min(plan.seats, entrants) + 1)]
@@ -129,7 +130,7 @@ class Contest:
             case "swiss":
                 assert self._history is not None
                 points = {
-                    entrant: own for entrant, own in enumerate(self._points) if entrant not in self.withdrawn
+                    entrant: own for entrant, own in enumerate(self.points) if entrant not in self.withdrawn
                 }
                 return Drawn([swiss.draw(plan, field, points, self._history, rng)])
             case "knockout":
@@ -229,7 +230,7 @@ class Contest:
             outcome = pairing.outcome(self.disqualified, self.unit)
             for entrant, (verdict, points) in zip(pairing.entrants, outcome, strict=True):
                 self._won[entrant] += sign * (verdict == "win")
-                self._points[entrant] += sign * points
+                self.points[entrant] += sign * points
 
     def _withdraw(self, step: Withdrawn) -> None:
         entrant = step.entrant

@@ -14,7 +14,6 @@ from turnhall.contest.series import Pairing, Verdict
 class Sums:
     drawn_in: int = 0
     verdicts: Counter[Verdict] = field(default_factory=Counter)
-    points: int = 0
     leads: dict[int, int] = field(default_factory=dict)
     """By opponent: decided series ahead of them, less those behind."""
     legs: int = 0
@@ -68,9 +67,8 @@ class Scorebook:
 
     def _count_outcome(self, pairing: Pairing, sign: int) -> None:
         outcome = pairing.outcome(self.contest.disqualified, self.contest.unit)
-        for entrant, (verdict, points) in zip(pairing.entrants, outcome, strict=True):
+        for entrant, (verdict, _) in zip(pairing.entrants, outcome, strict=True):
             self.sums[entrant].verdicts[verdict] += sign
-            self.sums[entrant].points += sign * points
         for (one, own), (other, theirs) in permutations(zip(pairing.entrants, pairing.tally, strict=True), 2):
             leads = self.sums[one].leads
             leads[other] = leads.get(other, 0) + sign * ((own > theirs) - (own < theirs))

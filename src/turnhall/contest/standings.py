@@ -73,7 +73,7 @@ def ranked(book: Scorebook) -> list[Standing]:
         standing = Standing(
             entrant=entrant,
             rank=table[-1].rank if is_level else len(table) + 1,
-            points=shown(own.points / contest.unit),
+            points=shown(contest.points[entrant] / contest.unit),
             wins=own.verdicts["win"],
             draws=own.verdicts["draw"],
             losses=own.verdicts["loss"],
@@ -108,7 +108,10 @@ def shown(figure: Fraction | float) -> float:
 
 
 def _round_robin(book: Scorebook) -> list[_Criteria]:
-    averages = [_ratio(own.points, own.drawn_in * book.contest.unit) for own in book.sums]
+    averages = [
+        _ratio(points, own.drawn_in * book.contest.unit)
+        for points, own in zip(book.contest.points, book.sums, strict=True)
+    ]
     level: dict[Fraction, list[int]] = {}
     for entrant, average in enumerate(averages):
         level.setdefault(average, []).append(entrant)
@@ -122,13 +125,13 @@ def _swiss(book: Scorebook) -> list[_Criteria]:
     unit, opposition = book.contest.unit, [0] * len(book.sums)
     for pairing in book.contest.pairings:
         if pairing.decided and not pairing.is_bye:
-            points = [book.sums[entrant].points for entrant in pairing.entrants]
+            points = [book.contest.points[entrant] for entrant in pairing.entrants]
             total, weight = sum(points), unit // (len(points) - 1)  # a mean that stays a whole number
             for entrant, own in zip(pairing.entrants, points, strict=True):
                 opposition[entrant] += (total - own) * weight
     return [
-        {"points": Fraction(own.points, unit), "buchholz": Fraction(faced, unit * unit)}
-        for own, faced in zip(book.sums, opposition, strict=True)
+        {"points": Fraction(own, unit), "buchholz": Fraction(faced, unit * unit)}
+        for own, faced in zip(book.contest.points, opposition, strict=True)
     ]
 
 

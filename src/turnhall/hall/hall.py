@@ -208,10 +208,8 @@ class Hall:
                 self._hello(session, request)
             case ask.Ping():
                 self._context.reply(session, Pong(request.ref))
-            case ask.ListRooms():
-                self._list_rooms(session, request, None)
-            case ask.FindRooms():
-                self._list_rooms(session, request, request.sought)
+            case ask.ListRooms() | ask.FindRooms():
+                self._list_rooms(session, request)
             case ask.Resign():
                 table, seat = self._seat(session, request.match)
                 table.apply(commands.Leave(seat, "forfeit"))
@@ -234,10 +232,8 @@ class Hall:
                 assert not isinstance(request, Move)
                 room_requests.handle(self._lobby, _player(session), request)
 
-    def _list_rooms(
-        self, session: Session, request: ask.ListRooms | ask.FindRooms, sought: ask.Sought | None
-    ) -> None:
-        rooms = [room.info() for room in self._lobby.listed(request.game, True, sought)]
+    def _list_rooms(self, session: Session, request: ask.ListRooms | ask.FindRooms) -> None:
+        rooms = [room.info() for room in self._lobby.listed(request.game, True, request.sought)]
         self._reply_with_rooms(session, RoomList(rooms, request.ref))
 
     def _reply_with_rooms(self, session: Session, reply: RoomList) -> None:

@@ -1,6 +1,6 @@
 """What a client may ask of the hall."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 
@@ -45,6 +45,7 @@ class Enter(_Request):
 
 class ListRooms(_Request):
     game: str | None = None
+    sought: ClassVar[None] = None
 
 
 class Ping(_Request):

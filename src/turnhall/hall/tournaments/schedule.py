@@ -261,11 +261,10 @@ class Schedule:
             return
         entrants = self._entrants(pairing)
         expected = [entrant for entrant in entrants if not self._gone(entrant)]
-        for entrant in expected:
-            # A walkover needs no free place, but it must be certain that not both are absent.
-            if not (self._available(entrant) if len(expected) > 1 else self._here(entrant)):
-                self._waiting.add(pairing, entrants, entrant)
-                return
+        # A walkover needs no free place, but it must be certain that not both are absent.
+        if not all(map(self._available if len(expected) > 1 else self._here, expected)):
+            self._waiting.add(pairing, entrants)
+            return
         self._waiting.discard(pairing, entrants)
         if len(expected) > 1:
             self._hold(pairing)
