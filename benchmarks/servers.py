@@ -78,6 +78,14 @@ class Server:
     def http(self) -> httpx.Client:
         return httpx.Client(base_url=self.url, timeout=PATIENCE, trust_env=False)
 
+    def enrolled(self, entrants: int, **terms: object) -> tuple[str, list[str]]:
+        """A new tournament's id, and its entrants' tokens."""
+        names = [f"bot{number}" for number in range(entrants)]
+        rows = self.operate("POST", "/api/roster", csv="\n".join(["username", *names])).json()
+        key = self.operate("POST", "/api/tournaments", **terms).json()["id"]
+        self.operate("POST", f"/api/tournaments/{key}/actions/enrol", names=names)
+        return key, [row["token"] for row in rows]
+
     def operate(self, method: str, path: str, /, **body: Any) -> httpx.Response:
         """Call Turnhall with an organiser's powers."""
         token = json.loads((self.data / "operator.json").read_text())["token"]

@@ -22,20 +22,15 @@ KINDS: list[Kind] = ["turnhall", "colyseus"]
 
 
 def at_turnhall(server: Server) -> Sample:
-    names = [f"bot{number}" for number in range(BOTS)]
-    roster = server.operate("POST", "/api/roster", csv="\n".join(["username", *names])).json()
-    created = server.operate(
-        "POST", "/api/tournaments", game="memory", options={"side": 6, "move_seconds": 60}
-    )
-    path = f"/api/tournaments/{created.json()['id']}"
-    server.operate("POST", f"{path}/actions/enrol", names=names)
+    key, tokens = server.enrolled(BOTS, game="memory", options={"side": 6, "move_seconds": 60})
+    path = f"/api/tournaments/{key}"
 
     def play(token: str) -> None:
         client = BotClient(Memory.bots["strong"], server.url, token=token, concurrency=BOTS)
         list(islice(client.play(), BOTS - 1))
 
     with ThreadPoolExecutor(BOTS) as threads:
-        bots = threads.map(play, [row["token"] for row in roster])
+        bots = threads.map(play, tokens)
         while len(server.http.get(path).json()["connected"]) < BOTS:
             time.sleep(0.05)
         before = server.cpu(), time.process_time(), time.monotonic()

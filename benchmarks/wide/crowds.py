@@ -41,15 +41,6 @@ def timed(server: Server, what: str, act: Callable[[], object]) -> Figure:
     return Figure(what, cpu * 1e3, "ms", beside=str(pings))
 
 
-def enrolled(server: Server, entrants: int, **terms: object) -> tuple[str, list[str]]:
-    """A new tournament's id, and its entrants' tokens."""
-    names = [f"bot{number}" for number in range(entrants)]
-    rows = server.operate("POST", "/api/roster", csv="\n".join(["username", *names])).json()
-    key = server.operate("POST", "/api/tournaments", **terms).json()["id"]
-    server.operate("POST", f"/api/tournaments/{key}/actions/enrol", names=names)
-    return key, [row["token"] for row in rows]
-
-
 def start_and_wait(server: Server, key: str, metric: str, value: int) -> None:
     server.operate("POST", f"/api/tournaments/{key}/actions/start")
     while server.metric(metric) != value:
@@ -58,7 +49,7 @@ def start_and_wait(server: Server, key: str, metric: str, value: int) -> None:
 
 def dealing(server: Server, entrants: int) -> Figure:
     options = {"width": 99, "height": 99, "move_seconds": 60}
-    key, tokens = enrolled(server, entrants, game="bomberman", format="swiss", seats=2, options=options)
+    key, tokens = server.enrolled(entrants, game="bomberman", format="swiss", seats=2, options=options)
     wires = [Wire(server.port).request("hello", token=token) for token in tokens]
     for wire in wires:
         wire.reply("welcome")
@@ -68,7 +59,7 @@ def dealing(server: Server, entrants: int) -> Figure:
 
 def round_robin(server: Server, entrants: int) -> Iterator[Figure]:
     """Nobody turns up, which is the quickest way to a result for every pairing."""
-    key, _ = enrolled(server, entrants, game="nope", no_show_seconds=3)
+    key, _ = server.enrolled(entrants, game="nope", no_show_seconds=3)
     path, whole = f"/api/tournaments/{key}", partial(start_and_wait, server, key, "tournaments", 0)
     yield timed(server, f"{entrants} entrants: the draw, all walkovers, and ranking", whole)
     yield timed(server, f"{entrants} entrants: the first board", partial(server.operate, "GET", path))
