@@ -1,64 +1,125 @@
-"""The installed games, found through the entry-point group `turnhall.games`."""
+"""The installed games, found through the entry-point group `turnhall.games`.
+
+The entry point with a game's name gives the rules for new matches. One called NAME-vN keeps version N
+installed beside it, for the matches that began with that version.
+"""
 
 import inspect
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from turnhall.engine.errors import Code, GameFault, Refused
+from turnhall.engine.errors import GAME_ERRORS, Code, GameFault, Refused, RulesChanged
 from turnhall.engine.game import Game, GameType
 from turnhall.engine.options import options_schema
+from turnhall.engine.setup import Setup
 
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
 
-def installed_games() -> dict[str, GameType]:
-    """Every game that loads. One that does not is reported by name and left out."""
-    games = {}
-    for entry in sorted(entry_points(group="turnhall.games"), key=lambda entry: entry.name):
+class Catalog(NamedTuple):
+    """The rules that could be loaded."""
+
+    games: Mapping[str, GameType]
+    """For new matches, by name."""
+    older: Mapping[str, GameType]
+    """The other versions, by `versioned_name`."""
+
+    def version_of(self, game: str, version: int) -> GameType | None:
+        current = self.games.get(game)
+        if current and current.version == version:
+            return current
+        return self.older.get(versioned_name(game, version))
+
+    def rules_for(self, setup: Setup) -> GameType:
+        """The version with which this match began. Raises RulesChanged."""
+        if rules := self.version_of(setup.game, setup.version):
+            return rules
+        if setup.game not in self.games:
+            raise RulesChanged.missing(setup.game)
+        raise RulesChanged.to_version(setup.game, setup.version, self.games[setup.game].version)
+
+
+def versioned_name(game: str, version: int) -> str:
+    return f"{game}-v{version}"
+
+
+def load_catalog() -> Catalog:
+    """Rules that do not load are reported by name and left out."""
+    games: dict[str, GameType] = {}
+    every_version = {}
+    for entry in _entries():
         try:
-            games[entry.name] = _load(entry)
-        except Exception:
+            rules = _load(entry)
+        except GAME_ERRORS:
             log.exception("The game %s (%s) could not be loaded", entry.name, entry.value)
-    return games
+            continue
+        every_version[versioned_name(rules.name, rules.version)] = rules
+        # Two packages may each offer a version under the game's plain name.
+        if entry.name == rules.name and rules.version >= games.get(rules.name, rules).version:
+            games[rules.name] = rules
+    older = {name: rules for name, rules in every_version.items() if games.get(rules.name) is not rules}
+    return Catalog(games, older)
+
+
+def installed_games() -> dict[str, GameType]:
+    return dict(load_catalog().games)
 
 
 def entry_for(name: str) -> EntryPoint | None:
     return next(iter(entry_points(group="turnhall.games", name=name)), None)
 
 
-def load_game(name: str) -> GameType:
-    """One game alone. If it does not load, the GameFault's cause says why."""
-    entry = _known_entry(name)
-    try:
-        return _load(entry)
-    except Exception as error:
-        raise GameFault(f"the game {name} ({entry.value}) could not be loaded") from error
+def load_game(name: str, version: int | None = None) -> GameType:
+    """One game alone: this version if it is installed, or else the one for new matches.
+
+    If it does not load, the GameFault's cause says why.
+    """
+    older = entry_for(versioned_name(name, version)) if version is not None else None
+    found = []
+    for entry in [older] if older else _known_entries(name):
+        try:
+            found.append(_load(entry))
+        except GAME_ERRORS as error:
+            raise GameFault(f"the game {entry.name} ({entry.value}) could not be loaded") from error
+    return max(found, key=lambda rules: (rules.version == version, rules.version))
 
 
 def source_of(name: str) -> Path:
     """The game's top-level package or module, found without running it."""
-    spec = find_spec(_known_entry(name).module.partition(".")[0])
+    spec = find_spec(_known_entries(name)[0].module.partition(".")[0])
     if spec is None or spec.origin is None:
         raise GameFault(f"the source of {name} cannot be found; install it with `pip install -e`")
     return Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
 
 
-def _known_entry(name: str) -> EntryPoint:
-    return find_game({entry.name: entry for entry in entry_points(group="turnhall.games")}, name)
+def _entries() -> Iterable[EntryPoint]:
+    return sorted(entry_points(group="turnhall.games"), key=lambda entry: entry.name)
+
+
+def _known_entries(name: str) -> list[EntryPoint]:
+    by_name: dict[str, list[EntryPoint]] = {}
+    for entry in _entries():
+        game, _, version = entry.name.rpartition("-v")
+        if entry.name == name or not (version.isdecimal() and game in by_name):
+            by_name.setdefault(entry.name, []).append(entry)
+    return find_game(by_name, name)
 
 
 def _load(entry: EntryPoint) -> GameType:
     rules = entry.load()
     if not (isinstance(rules, type) and issubclass(rules, Game)):
         raise TypeError("the entry point must name a subclass of turnhall.Game")
-    if rules.name != entry.name:
-        raise ValueError(f"the game calls itself {rules.name!r}, but its entry point is {entry.name!r}")
+    if entry.name not in (rules.name, older := versioned_name(rules.name, rules.version)):
+        raise ValueError(
+            f"the game calls itself {rules.name!r}, but its entry point is {entry.name!r}; "
+            f"give that its name, or {older!r} if these are older rules"
+        )
     rules.options_type()  # every option needs a default
     options_schema(rules.options_type)
     return rules

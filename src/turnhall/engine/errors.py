@@ -1,6 +1,7 @@
 """A player's mistake and a game's own bug are different exceptions."""
 
 from enum import StrEnum
+from typing import Self
 
 
 class Code(StrEnum):
@@ -41,3 +42,32 @@ class Refused(Exception):
 
 class GameFault(Exception):
     """A game's code failed, and its match has been aborted. The cause is chained."""
+
+
+class Overrun(BaseException):
+    """Raised inside a game's code that has run for too long. The game's `except Exception` lets it pass."""
+
+    def __str__(self) -> str:
+        return "the game's code ran for too long, and was stopped here"
+
+
+GAME_ERRORS = (Exception, Overrun, SystemExit)
+"""All that a game's code can raise which must cost only its own match."""
+
+
+class RulesChanged(Exception):
+    """The installed rules cannot play a stored match as it was played. The message is fit for its players."""
+
+    @classmethod
+    def missing(cls, game: str) -> Self:
+        return cls(f"{game} is not installed on this server, or cannot be loaded")
+
+    @classmethod
+    def to_version(cls, game: str, stored: int, installed: int) -> Self:
+        return cls(
+            f"this match of {game} began with version {stored} of the rules, which are now {installed}"
+        )
+
+    @classmethod
+    def silently(cls, game: str) -> Self:
+        return cls(f"the code of {game} has changed, and this match no longer plays out as it did")

@@ -1,21 +1,22 @@
 """A secret, and one guesser's progress against it."""
 
+from collections.abc import Callable
 from typing import Literal
 
-from turnhall.games.hangman.letters import as_letter, characters
+from turnhall.games.hangman.letters import characters
 
 Status = Literal["setting", "guessing", "solved", "hanged"]
 Outcome = Literal["hit", "miss", "repeat"]
 
 
 class Secret:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, letter_of: Callable[[str], str | None]) -> None:
         self.characters = characters(text)
         self.text = "".join(self.characters)
         self.positions: dict[str, list[int]] = {}
         self.blank: list[str | None] = list(self.characters)
         for position, character in enumerate(self.characters):
-            if letter := as_letter(character):
+            if letter := letter_of(character):
                 self.positions.setdefault(letter, []).append(position)
                 self.blank[position] = None
 

@@ -29,6 +29,12 @@ def characters(text: str) -> list[str]:
 
 def as_letter(text: str) -> str | None:
     """The spelling that every case and form of this letter shares, or None if it is not one letter."""
+    letter = case_folded(text)
+    # Unicode folds İ to an i with a second dot, which no keyboard has.
+    return "i" if letter == "i\N{COMBINING DOT ABOVE}" else letter
+
+
+def case_folded(text: str) -> str | None:
     return _fold(text) if len(text) <= MAX_SECRET else None
 
 

@@ -36,6 +36,7 @@ class HangmanOptions(Options, frozen=True):
 class Hangman(Game[HangmanOptions, str]):
     name = "hangman"
     title = "Hangman"
+    version = 2
     min_seats = 1
     max_seats = 8
     bots = {"random": at_random, "strong": strong}
@@ -47,6 +48,7 @@ class Hangman(Game[HangmanOptions, str]):
         {"setter": "server", "language": "pt", "lives": 4},
         {"setter": "server", "language": "de", "lives": 26},
     )
+    letter_of = staticmethod(as_letter)
 
     @classmethod
     def seat_counts(cls, options: HangmanOptions) -> range:
@@ -71,7 +73,7 @@ class Hangman(Game[HangmanOptions, str]):
             self.ask(SETTER, "secret", free=True)
 
     def lay_boards(self, text: str) -> None:
-        self.secret = Secret(text)
+        self.secret = Secret(text, self.letter_of)
         self.boards = {seat: Board(self.secret, self.options.lives) for seat in self.guessers}
         self.untouched = Board(self.secret, self.options.lives)
 
@@ -93,7 +95,7 @@ class Hangman(Game[HangmanOptions, str]):
     def refuse_move(self, seat: int, move: str) -> str | None:
         if seat not in self.boards:
             return refuse_secret(move)
-        board, letter = self.boards[seat], as_letter(move)
+        board, letter = self.boards[seat], self.letter_of(move)
         if letter is None:
             if len(move) <= MAX_SECRET and len(characters(move)) == 1:
                 return "that is not a letter, and only letters are hidden"
@@ -106,7 +108,7 @@ class Hangman(Game[HangmanOptions, str]):
         if seat not in self.boards:
             self.start_guessing(move)
             return
-        board, letter = self.boards[seat], as_letter(move)
+        board, letter = self.boards[seat], self.letter_of(move)
         assert letter is not None
         outcome = board.guess(letter)
         uncovered = self.secret.positions[letter] if outcome == "hit" else []

@@ -1,0 +1,9 @@
+"""The rules of the matches that were stored as version 1, in which the guess `i` does not uncover `İ`."""
+
+from turnhall.games.hangman.letters import case_folded
+from turnhall.games.hangman.rules import Hangman
+
+
+class HangmanVersion1(Hangman):
+    version = 1
+    letter_of = staticmethod(case_folded)
