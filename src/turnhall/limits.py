@@ -10,6 +10,11 @@ CHAT_CHARACTERS = 500
 NOTE_CHARACTERS = 500
 EXTEND_SECONDS = 3_600
 
+MATCH_STEPS = 300_000
+"""Moves, timeouts and waits. The longest match with default options, Bomberman for 16, has 54,400."""
+HOOK_SECONDS = 5
+"""For one call into a game's code, a house bot's included."""
+
 MESSAGE_BYTES = 256 * 1024
 """A longer message gets an error, and the connection stays open."""
 FRAME_BYTES = 4 * 1024 * 1024
@@ -60,6 +65,10 @@ WRONG_GUESS_COST = 200
 """For a wrong password, room code or token."""
 
 # Keyed so that a class behind one address never meets them.
+WRONG_GUESSES = 300
+"""From one address, at room codes or at one room's password. Past them it needs an invitation."""
+WRONG_GUESSES_PER_MINUTE = 20
+"""At this rate, finding one of 20 private rooms takes 17 days on average."""
 GUESSES_AT_ONE_NAME = "10 per 15 minutes"
 FAILED_LOGINS_FROM_ONE_ADDRESS = "300 per 15 minutes"
 REGISTRATIONS_FROM_ONE_ADDRESS = "1000 per hour"
@@ -113,6 +122,8 @@ SHORT_ALLOWANCE = 100
 
 # In a cluster, the limits above are for each node, except those on accounts and tournaments.
 NODES = 64
+NODE_HOOK_SECONDS = 1
+"""A node that stood still for HOOK_SECONDS would lose its lease, and pass the hook on to the next."""
 RELAYED_BYTES = 4 * 1024 * 1024
 """Of one connection's requests that wait for another node."""
 LINK_BYTES = 256 * 1024 * 1024

@@ -30,7 +30,11 @@ def test_all_seats_are_shown_and_a_saved_change_reloads_the_same_match(visitors,
             rules.write_text("broken(")
             expect(page.locator(".problem")).to_contain_text("cannot be loaded")
             rules.write_text(original)
-            expect(page.get_by_label("Spectator").locator(".plain-view")).to_contain_text("taken0")
+            expect(page.get_by_label("Spectator").locator(".plain-view")).to_contain_text("taken2")
+            rules.write_text(original.replace('{"taken": self.taken', '{"taken": self.misspelt'))
+            expect(page.get_by_label("Seat 0")).to_contain_text("do not fit the new code")
+            rules.write_text(original)
+            expect(page.get_by_label("Spectator").locator(".plain-view")).to_contain_text("taken2")
         finally:
             visitors.close()
             dev.send_signal(signal.SIGINT)

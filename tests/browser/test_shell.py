@@ -202,3 +202,41 @@ def test_it_all_works_under_a_sub_path(visitors, server):
         host.get_by_role("button", name="Invite friends").click()
         expect(host.locator("dialog").get_by_role("textbox")).to_have_value(f"{url}/r/{room_code(host)}")
         visitors.close()
+
+
+def test_a_held_match_says_why_and_goes_on_by_itself(visitors, server):
+    visitors.tolerated = "WebSocket connection|Failed to load resource"
+    host, guest = two_at_a_table(visitors)
+    cell(host, 4).click()
+    expect(cell(guest, 0)).to_be_visible()
+    server.restart(PYTHONPATH="")
+    expect(host.get_by_role("heading", level=1)).to_contain_text("is on hold")
+    guest.reload()
+    expect(guest.get_by_role("status").first).to_contain_text("tictactoe is not installed")
+    visitors.inspect(guest, "held")
+    server.restart()
+    cell(guest, 0).click()
+    expect(cell(host, 1)).to_be_visible()
+    expect(cell(host, 0)).to_have_count(0)
+
+
+def test_a_private_rooms_link_lets_in_those_whose_address_has_guessed_too_often(start_server, visitors):
+    server = start_server(plugins=True, limits={"WRONG_GUESSES": 1, "WRONG_GUESSES_PER_MINUTE": 0})
+    visitors.url = server.url
+    host = visitors.named("Ada")
+    host.locator("[data-game=tictactoe] .row button").first.click()
+    host.locator("dialog [type=checkbox]").check()
+    host.locator("dialog .primary").click()
+    link = host.get_by_label("Link", exact=True)
+    expect(link).to_have_value(re.compile(r"/r/\w{5}-\w{16}$"))
+    server.guest().refused("join", code="BBBBB")
+    typist = visitors.join(room_code(host), "Cy")
+    expect(typist.get_by_role("heading", level=1)).to_contain_text("Use the host’s link")
+    visitors.inspect(typist, "too-many-guesses")
+    guest = visitors.join(link.input_value().rpartition("/")[2], "Bo")
+    guest.get_by_role("button", name="I’m ready").click()
+    host.get_by_role("button", name="Start").click()
+    host.get_by_role("button", name="Remove: Bo").click()
+    expect(host.locator("dialog")).to_contain_text("no winner")
+    host.locator("dialog .danger").click()
+    expect(host.locator(".result h2")).to_have_text("The match was stopped")

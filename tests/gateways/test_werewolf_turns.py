@@ -434,7 +434,11 @@ def test_a_kick_is_explained_and_closes_the_link(village, hosted):
     host, seer, tanner = hosted
     host.send("chat", code=host.code, text="Goodbye")
     host.send("kick", code=host.code, player=host.room["members"][1]["id"])
-    assert (gist(seer), seer.closed, gist(tanner)) == (["kicked"], "kicked", ["LOBBY"])
+    assert (gist(seer), seer.closed, gist(tanner)) == (
+        ["kicked"],
+        "kicked",
+        ["LOBBY", "GAME_RESULT"],
+    )
     assert village.page().refusal("DO_ENTER", token=seer.token) == "not_allowed"
 
 

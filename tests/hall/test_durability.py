@@ -1,10 +1,9 @@
 import sqlite3
 from contextlib import closing
 
-from tests.support.local import GAMES, LocalHall
+from tests.support.local import LocalHall
 from tests.support.plugins.trial_games import TicTacToe
 from turnhall import Options
-from turnhall.engine.log import read_log
 from turnhall.hall import barrier
 from turnhall.store.records import StoreError
 
@@ -169,22 +168,3 @@ def test_trimming_the_journal_keeps_every_live_move(local, monkeypatch):
     for client in (idle, busy):
         update = local.rejoin(client).expect("update")
         assert (update["ack"], update["view"]) == (client.update["ack"], client.update["view"])
-
-
-def test_a_live_match_of_older_rules_is_aborted_and_keeps_its_moves(local):
-    first, _ = local.table("tictactoe")
-    first.move(4)
-    local.restart(games={"tictactoe": type("Newer", (TicTacToe,), {"version": 2})})
-    back = local.rejoin(first)
-    assert back.expect("update")["result"]["reason"] == "the rules changed from version 1 to 2"
-    log = read_log(local.store.finished_match(first.update["match"]).log)
-    assert [type(command).__name__ for _, command in log] == ["Move", "Abort"]
-
-
-def test_a_game_that_is_gone_costs_only_its_own_rooms(local):
-    lost, _ = local.table("tictactoe")
-    kept, _ = local.table("memory")
-    local.restart(games={"memory": GAMES["memory"]})
-    assert local.rejoin(lost).drain() == []
-    assert local.store.finished_match(lost.update["match"]).summary.result.ending == "aborted"
-    assert local.rejoin(kept).expect("update")["prompt"]["id"] == 1

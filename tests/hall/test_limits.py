@@ -87,7 +87,7 @@ def test_a_room_takes_only_so_many_watchers(local, lowered):
 def test_reconnecting_does_not_buy_guesses_for_ever_and_the_class_still_plays(local):
     def guesses(address):
         client = guest_from(local, address)
-        return [client.refused("join", code="BBBBB")["code"] for _ in range(25)].count("no_such_room")
+        return [client.refused("ready", code="BBBBB")["code"] for _ in range(25)].count("no_such_room")
 
     assert [guesses(SCHOOL) for _ in range(70)][::69] == [20, 1]
     assert guesses(ELSEWHERE) == 20

@@ -75,13 +75,31 @@ def test_the_host_role_passes_on_but_never_to_a_house_bot(local):
     assert host.refused("join", code=host.code)["code"] == "no_such_room"
 
 
-def test_a_kicked_player_loses_the_match_and_stays_out(local):
+def test_a_kick_ends_the_match_without_a_winner_and_the_player_stays_out(local):
     host, guest = local.table("tictactoe")
     assert guest.refused("kick", code=host.code, player=host.id)["code"] == "not_allowed"
     host.send("kick", code=host.code, player=guest.id)
-    assert host.until("result")["result"]["ranks"] == [1, 2]
+    result = host.until("result")["result"]
+    assert (result["ranks"], result["ending"]) == ([1, 1], "aborted")
     assert guest.drain() == [{"type": "left", "code": host.code, "reason": "kicked"}]
     assert guest.refused("join", code=host.code)["code"] == "not_allowed"
+
+
+def test_a_host_cannot_kick_their_way_past_the_leader_of_three(local):
+    host, leader, _ = local.table("memory", 3)
+    host.send("kick", code=host.code, player=leader.id)
+    assert host.until("result")["result"]["ranks"] == [1, 1, 1]
+
+
+def test_kicking_somebody_who_has_no_part_in_the_match_does_not_stop_it(local):
+    host, resigned, _ = local.table("memory", 3)
+    resigned.ask("resign", "update", match=host.update["match"])
+    watcher = local.guest()
+    watcher.ask("watch", "update", code=host.code)
+    for unwanted in (resigned, watcher):
+        host.send("kick", code=host.code, player=unwanted.id)
+        assert unwanted.expect("left")["reason"] == "kicked"
+    assert "result" not in host.move(0)
 
 
 def test_a_rematch_needs_everyone_and_rotates_the_seats(local):

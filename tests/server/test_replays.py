@@ -3,7 +3,7 @@ import pytest
 
 from turnhall import OfflineMatch, random_bot
 from turnhall.catalog import installed_games
-from turnhall.engine.replay import replay_frames
+from turnhall.engine.replay import Recording, replay_frames
 
 GAMES = installed_games()
 
@@ -17,7 +17,8 @@ def test_pages_join_up_to_all_that_a_seat_was_sent(name):
     rules = GAMES[name]
     table = OfflineMatch(rules, options=rules.check_options[0])
     table.play_out([rules.bots.get("random", random_bot)] * table.match.setup.seats)
-    match = table.match.setup, table.match.log.entries(), 1
+    log = table.match.log.entries()
+    match = Recording(table.match.setup, table.result, [], len(log), lambda first: log[first:]), 1
     whole = frames(replay_frames(rules, *match, 0, 10**9, {}))
     assert [event for frame in whole for event in frame["update"]["events"]] == table.events(1)
     assert whole[-1]["update"]["view"] == table.view(1)

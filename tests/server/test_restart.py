@@ -155,16 +155,3 @@ def test_a_game_that_raises_aborts_its_own_match_and_does_not_break_the_next_sta
     assert server.rejoin(bystander).expect("update")["ack"] == 1
     for host in hosts:
         assert server.rejoin(host).expect("update")["result"]["ending"] == "aborted"
-
-
-@pytest.mark.parametrize(
-    "change", [{"FAULTY_HOOK": "play"}, {"FAULTY_HOOK": "setup"}, {"FAULTY_VERSION": "2"}]
-)
-def test_a_live_match_that_cannot_be_replayed_is_aborted_with_its_moves_kept(start_server, change):
-    server = start_server(plugins=True)
-    first, *_ = server.table("faulty", 3)
-    first.move(0)
-    server.restart(**change)
-    assert server.rejoin(first).expect("update")["result"]["ending"] == "aborted"
-    log = server.get(f"/api/matches/{first.update['match']}").json()["log"]
-    assert (log[0]["type"], log[-1]["type"]) == ("move", "abort")

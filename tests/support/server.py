@@ -121,6 +121,9 @@ class Server(Venue):
     def log(self):
         return self._log.read_text("utf-8")
 
+    def forget_log(self):
+        self._log.write_text("")
+
     def get(self, path, **params):
         return httpx.get(self.url + path, params=params, timeout=PATIENCE, trust_env=False, verify=False)
 

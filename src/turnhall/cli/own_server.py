@@ -34,7 +34,7 @@ def _stop_with_parent() -> None:
     os.read(sys.stdin.fileno(), 1)
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(_STOP_SECONDS)
-    os._exit(1)  # a game's code is in an endless loop
+    os._exit(1)  # a game's code is in an endless loop, and the author should not wait for the watchdog
 
 
 def _serve(data: str, port: str) -> None:
@@ -49,7 +49,8 @@ def _serve(data: str, port: str) -> None:
         os.write(to_parent, f"http://127.0.0.1:{bound}\n".encode())
 
     try:
-        run_server(Settings(data=Path(data), port=int(port), rate_limits=False), [], announce)
+        settings = Settings(data=Path(data), port=int(port), rate_limits=False)
+        run_server(settings, [], announce, fingerprints=False)
     except click.ClickException as error:
         sys.exit(error.format_message())
 

@@ -56,7 +56,7 @@ def replay(
         return
     with plain_errors():
         try:
-            review = Review(load_game(found.setup.game), found)
+            review = Review(load_game(found.setup.game, found.setup.version), found)
             if verify:
                 lines = review.verify()
             elif step is None:

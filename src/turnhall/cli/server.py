@@ -13,7 +13,8 @@ from pathlib import Path
 import click
 import uvicorn
 
-from turnhall.catalog import find_game, installed_games
+from turnhall import limits
+from turnhall.catalog import find_game, load_catalog
 from turnhall.cli.arguments import read_text
 from turnhall.cli.banner import print_banner, server_urls
 from turnhall.cli.listening import connection_capacity, listen, tls_context
@@ -23,13 +24,13 @@ from turnhall.cli.settings import Settings
 from turnhall.cli.venue import OpenHall, venue
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
-from turnhall.engine.options import parse_options
-from turnhall.engine.setup import check_seats
 from turnhall.gateways.native.connection import NativeConnection
 from turnhall.gateways.site import Gateway, GatewayError, Site
 from turnhall.hall.context import Policy
 from turnhall.hall.door import Door, plain_address
+from turnhall.hall.room_settings import RoomSettings
 from turnhall.store.records import StoreError
+from turnhall.watchdog import watchdog
 from turnhall.web.app import create_app
 from turnhall.web.callers import Callers
 from turnhall.web.http import Entrance
@@ -39,10 +40,15 @@ from turnhall.web.port import WebPort
 Announce = Callable[[Settings, int, list[str]], None]
 
 
-def run_server(settings: Settings, gateways: Sequence[Gateway], announce: Announce = print_banner) -> None:
+def run_server(
+    settings: Settings,
+    gateways: Sequence[Gateway],
+    announce: Announce = print_banner,
+    fingerprints: bool = True,
+) -> None:
     gc.disable()  # while all that lasts is loaded
     configure_logs(settings.log_level, settings.log_format)
-    games = installed_games()
+    games, older_games = load_catalog()
     policy = Policy(
         games,
         _read_lists(games, settings.list),
@@ -51,13 +57,16 @@ def run_server(settings: Settings, gateways: Sequence[Gateway], announce: Announ
         settings.registration,
         settings.ladder_seconds,
         settings.guest_days * 86_400,
+        older_games=older_games,
+        fingerprints=fingerprints,
     )
     for gateway in gateways:
         policy = gateway.amend(policy)
     _check_walk_ins(policy)
     tls, stopping = tls_context(settings), threading.Event()
+    guard = watchdog(limits.NODE_HOOK_SECONDS if settings.database else limits.HOOK_SECONDS)
     try:
-        with venue(settings, policy, stopping) as open_hall, listen(settings) as listener:
+        with venue(settings, policy, stopping) as open_hall, listen(settings) as listener, guard:
             # uvicorn picks uvloop where it exists.
             loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
             with asyncio.Runner(loop_factory=loop_factory) as runner:
@@ -134,9 +143,8 @@ def _check_walk_ins(policy: Policy) -> None:
     for game, plan in policy.walk_ins.items():
         try:
             rules = find_game(policy.games, game)
-            options = parse_options(rules.options_type, plan.options)
-            if plan.seats is not None:
-                check_seats(rules, options, plan.seats)
+            room = RoomSettings.parse(rules, plan.options)
+            room.check_table(room.counts[0] if plan.seats is None else plan.seats)
         except Refused as refusal:
             raise click.UsageError(refusal.message) from None
 

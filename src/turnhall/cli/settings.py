@@ -63,7 +63,7 @@ class Settings:
         metavar="GAME.NAME=FILE",
     )
     absence_seconds: float = setting(
-        600, "How long a room keeps a disconnected player between matches.", type=Seconds(0.1, 10**7)
+        600, "How long rooms and unrated matches wait for the disconnected.", type=Seconds(0.1, 10**7)
     )
     registration: bool = setting(True, "Let anyone register an account.")
     ladder_seconds: float = setting(10, "The pause between the ladder's rounds.", type=Seconds(0, 86_400))

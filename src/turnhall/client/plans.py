@@ -4,6 +4,7 @@ Every request follows from the state that the server last reported, never from w
 so the same code carries on after a lost reply or a restart.
 """
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -22,6 +23,8 @@ from turnhall.protocol.requests import (
     Request,
     Tournament,
 )
+
+log = logging.getLogger(__name__)
 
 PASSING = (Code.RATE_LIMITED, Code.UNAVAILABLE)
 """Refusals after which the same request is worth sending again."""
@@ -56,7 +59,7 @@ class RoomPlan:
     def is_for(self, room: RoomState) -> bool:
         if isinstance(self.entry, Create):
             return (self.entry.name, self.entry.game) == (room.name, room.game)
-        return self.entry is not None and self.entry.code == room.code
+        return self.entry is not None and self.entry.code.partition("-")[0] == room.code
 
 
 class Plans:
@@ -145,6 +148,8 @@ class Plans:
             plan.inherited = room.code in self._first_rooms
             if not room.rated:
                 self.entered.append(room)
+        if room.held and not (plan.room and plan.room.held):
+            log.warning("Room %s is on hold until its rules are back: %s", room.code, room.held)
         self._drop(room.code)
         self._inside[room.code], plan.room = plan, room
         if room.match:
@@ -171,7 +176,7 @@ class Plans:
     def _next_steps(self, plan: RoomPlan) -> Iterator[Request]:
         room = plan.room
         me = next((member for member in room.members if member.id == self._me), None) if room else None
-        if room is None or me is None or room.rated:
+        if room is None or me is None or room.rated or room.held:
             return
         between = room.match is None or plan.ended == room.match.id
         alone = between and all(member.bot or member is me for member in room.members)

@@ -9,9 +9,10 @@ from turnhall.client.simulation import explain_forfeit
 from turnhall.client.terminal.narration import tell, tell_result
 from turnhall.engine.bots import Bot, BotSeat, Turn
 from turnhall.engine.commands import Command, Move, Timeout
-from turnhall.engine.errors import GameFault, Refused
+from turnhall.engine.errors import GameFault, Refused, RulesChanged
 from turnhall.engine.export import ExportedMatch
 from turnhall.engine.feed import Feed
+from turnhall.engine.fingerprint import check_fingerprint
 from turnhall.engine.game import GameType
 from turnhall.engine.log import from_description
 from turnhall.engine.match import Match
@@ -52,6 +53,8 @@ class Review:
             self._match.begin(0)
         except (Refused, GameFault) as error:
             raise Unfaithful(f"it cannot be set up: {error.__cause__ or error}") from None
+        self._fingerprints = {fingerprint.step: fingerprint for fingerprint in exported.fingerprints}
+        self._check_position(0)
         self._board = rules.text_board(self._names, plain_options(options))
 
     def verify(self) -> Iterator[str]:
@@ -130,6 +133,18 @@ class Review:
             self._match.apply(msgspec.structs.replace(command), 0)
         except (Refused, GameFault) as error:
             raise Unfaithful(f"step {step} cannot be played: {error.__cause__ or error}") from None
+        if self._match.result is not None and step == len(self._log):
+            self._check_result()
+        self._check_position(step)
+
+    def _check_position(self, step: int) -> None:
+        try:
+            check_fingerprint(self._match, self._fingerprints.get(step))
+        except RulesChanged:
+            raise Unfaithful(
+                f"the position after step {step} is not the one that was played; "
+                "the game's code has changed, or the log has"
+            ) from None
 
     def _check_result(self) -> None:
         if self._match.result != self._exported.result:

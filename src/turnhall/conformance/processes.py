@@ -13,8 +13,8 @@ from turnhall.catalog import load_game
 from turnhall.conformance.play import transcript
 from turnhall.conformance.trial import ConformanceError
 from turnhall.engine.game import GameType
+from turnhall.limits import HOOK_SECONDS
 
-HOOK_SECONDS = 5
 _MATCHES = 3
 
 

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import msgspec
 from msgspec import Raw
 
+from turnhall.engine.errors import Overrun
 from turnhall.engine.rng import Rng
 from turnhall.engine.updates import Update
 
@@ -103,6 +104,8 @@ class BotSeat:
             reply = self._play(turn)
         except SystemExit as leaving:  # it would end every other match too, and without a word
             raise RuntimeError("the bot called sys.exit()") from leaving
+        except Overrun as overrun:
+            raise TooLate(f"a bot of {self._game} thought for too long") from overrun
         if type(reply) is int:
             return reply, None
         move, note = (reply.move, str(reply.note)) if isinstance(reply, Explained) else (reply, None)

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from turnhall.engine.fingerprint import Fingerprint
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
 
@@ -18,3 +19,4 @@ class ExportedMatch(msgspec.Struct):
     setup: Setup
     log: list[dict[str, Any]]
     id: str = ""
+    fingerprints: list[Fingerprint] = []

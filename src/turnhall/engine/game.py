@@ -7,7 +7,7 @@ clock, no randomness but `self.rng`, and no result that depends on the order of 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Generic, TypeVar, get_args, get_origin
+from typing import Any, ClassVar, Generic, TypeVar, cast, get_args, get_origin
 
 import msgspec
 
@@ -253,3 +253,6 @@ class Game(ABC, Generic[OptionsT, MoveT]):
 
 AnyGame = Game[Any, Any]
 GameType = type[AnyGame]
+
+NO_RULES = cast(GameType, Game)
+"""Stands in for rules that are not installed. It has the default attributes, and is never run."""

@@ -8,7 +8,7 @@
 
 import gc
 from collections.abc import Iterable, Sequence
-from math import floor
+from math import floor, inf
 from typing import Any, NoReturn
 
 import msgspec
@@ -28,7 +28,7 @@ from turnhall.engine.commands import (
     Timeout,
     Wake,
 )
-from turnhall.engine.errors import Code, GameFault, Refused
+from turnhall.engine.errors import GAME_ERRORS, Code, GameFault, Refused
 from turnhall.engine.game import AnyGame, GameType
 from turnhall.engine.log import Entry, Log, encode_entry
 from turnhall.engine.options import LONGEST_SECONDS
@@ -89,7 +89,7 @@ class Match:
         self._silences: dict[tuple[int, int | None], int] = {}
         """Timeouts in a row, by the seat and its last answer before them."""
         self.moves_made = 0
-        self._moves_allowed = 0
+        self._moves_allowed: float = 0
         """The game's cap, less one for each default and wake."""
         self.listed_for: Prompt | None = None
         """The prompt whose moves were last worked out, unless a command has run since."""
@@ -106,14 +106,21 @@ class Match:
             self.game = rules(options, setup.seats, rng, drawn, self.stage)
             self.game.setup()
             rng.rest()  # many games draw only for the deal
-            self._moves_allowed = self.game.move_cap()
+            self._moves_allowed = min(self.game.move_cap(), setup.max_steps or inf)
             self._settle()
-        except Exception as error:
+        except GAME_ERRORS as error:
             self._fail("setup", error)
+
+    @property
+    def begun(self) -> bool:
+        return hasattr(self, "game")
 
     def replay(self, log: Iterable[Entry], now: float = 0.0) -> None:
         """Begin, and apply a stored log. Every clock is left stopped, with its whole time."""
         self.begin(now)
+        self.apply_log(log, now)
+
+    def apply_log(self, log: Iterable[Entry], now: float) -> None:
         try:
             for at, command in log:
                 self._began = now - (at + 0.5) / 1000
@@ -144,7 +151,7 @@ class Match:
             )
         except _Refusal as refusal:
             raise Refused(*refusal.args) from None
-        except Exception as error:
+        except GAME_ERRORS as error:
             self.failed_command = command
             self._fail(type(command).__name__.lower(), error, at)
         self.log.append(entry)
@@ -173,13 +180,13 @@ class Match:
         """The one way from state to a viewer, as JSON."""
         try:
             return _encode(self.game.view(None if self.one_view else seat))
-        except Exception as error:
+        except GAME_ERRORS as error:
             self._fail("view", error)
 
     def secrets(self) -> Raw:
         try:
             return Raw(_encode(self.game.secrets()))
-        except Exception as error:
+        except GAME_ERRORS as error:
             self._fail("secrets", error)
 
     def listed_moves(self, seat: int) -> Raw:
@@ -187,7 +194,7 @@ class Match:
         try:
             moves = self._moves(seat, self.stage.prompts[seat])
             return Raw(_encode(moves)) if moves else NO_MOVES
-        except Exception as error:
+        except GAME_ERRORS as error:
             self._fail("moves", error)
 
     def shown_prompt(self, seat: int, prompt: Prompt, now: float) -> bytes:
@@ -196,7 +203,7 @@ class Match:
             moves: Any = self._moves(seat, prompt) or NO_MOVES  # no Raw is needed, as it is encoded at once
             ms = round(prompt.left(now) * 1000.0)
             return _encode(OpenPrompt(prompt.id, ms, moves, prompt.kind, prompt.free))
-        except Exception as error:
+        except GAME_ERRORS as error:
             self._fail("moves", error)
 
     def _moves(self, seat: int, prompt: Prompt) -> Sequence[Any]:
@@ -326,6 +333,8 @@ class Match:
             raise _Refusal(Code.NOT_ALLOWED, f"the match is {'already' if self.paused else 'not'} paused")
         if isinstance(command, Extend) and not 0 < command.seconds <= LONGEST_SECONDS:
             raise _Refusal(Code.NOT_ALLOWED, f"more time must be above 0 and up to {LONGEST_SECONDS} seconds")
+        if not isinstance(command, Resume) and len(self.log) >= (self.setup.max_steps or inf):
+            raise _Refusal(Code.NOT_ALLOWED, "this match has reached the limit on its length")
         if reason := self.game.refuse_control(command):
             raise _Refusal(Code.NOT_ALLOWED, reason)
         if isinstance(command, Extend):
@@ -378,7 +387,7 @@ class Match:
         self.stage.prompts.clear()
         self.stage.wait = None
 
-    def _fail(self, during: str, error: Exception, at: int = 0) -> NoReturn:
+    def _fail(self, during: str, error: BaseException, at: int = 0) -> NoReturn:
         self.broken = True
         if self.result is None:
             self._log_abort(FAULT_REASON, at)

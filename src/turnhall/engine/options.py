@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from turnhall.engine.errors import Code, Refused
+from turnhall.engine.errors import GAME_ERRORS, Code, GameFault, Refused
 
 LONGEST_SECONDS = 86_400
 Seconds = Annotated[float, msgspec.Meta(ge=0.01, le=LONGEST_SECONDS)]
@@ -45,6 +45,8 @@ def parse_options(options_type: type[OptionsT], given: Mapping[str, Any]) -> Opt
         options = msgspec.convert(given, options_type)
     except msgspec.ValidationError as error:
         raise Refused(Code.BAD_OPTIONS, _first_misfit(options_type, given) or str(error)) from None
+    except GAME_ERRORS as error:
+        raise GameFault(f"{options_type.__module__}.{options_type.__name__} failed") from error
     known = options_type.__struct_fields__
     for name in given:
         if name not in known:

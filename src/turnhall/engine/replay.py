@@ -1,16 +1,18 @@
 """A finished match, step by step, as one viewer saw it."""
 
-from collections.abc import Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import msgspec
 
-from turnhall.engine.commands import Move
-from turnhall.engine.errors import GameFault, Refused
+from turnhall.engine.commands import Command, Move
+from turnhall.engine.errors import GameFault, Refused, RulesChanged
 from turnhall.engine.feed import Feed
+from turnhall.engine.fingerprint import Fingerprint, check_fingerprint
 from turnhall.engine.game import GameType
 from turnhall.engine.log import Entry
 from turnhall.engine.match import Match
+from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
 from turnhall.engine.updates import NO_MOVES, Update
 
@@ -38,39 +40,36 @@ class Replay(msgspec.Struct, omit_defaults=True):
     """Why the board cannot be shown, or not to the end."""
 
 
+class Recording(NamedTuple):
+    """A finished match, whose log is read only as far as it is needed."""
+
+    setup: Setup
+    result: Result | None
+    fingerprints: Sequence[Fingerprint]
+    length: int
+    entries_from: Callable[[int], Iterable[Entry]]
+
+
 Bookmarks = dict[tuple[str, int], Match]
 """Matches as the latest pages left them, by seed and `next`. Without one, a page replays all before it."""
 _BOOKMARKS = 4
 
 
 def replay_frames(
-    rules: GameType | None,
-    setup: Setup,
-    log: Sequence[Entry],
-    seat: int | None,
-    start: int,
-    page_bytes: int,
-    bookmarks: Bookmarks,
+    rules: GameType, recording: Recording, seat: int | None, start: int, page_bytes: int, bookmarks: Bookmarks
 ) -> Replay:
-    """A frame for each step that changed what the viewer saw, or the secrets. `start` counts steps."""
-    if rules is None:
-        return Replay([], problem=f"{setup.game} is not installed on this server")
-    if rules.version != setup.version:
-        return Replay(
-            [],
-            problem=f"it was played by version {setup.version} of the rules, which are now {rules.version}",
-        )
-    marked = bookmarks.pop((setup.seed, start), None)
-    match = marked or Match(rules, setup, "replay")
+    """A frame for each step that changed what the viewer saw, or the secrets. `start` counts steps.
+
+    A page on which the match does not play out as it did has no frames, since any of them may be false.
+    """
+    if start > recording.length:
+        return Replay([])
+    setup = recording.setup
+    match = bookmarks.pop((setup.seed, start), None) or Match(rules, setup, "replay")
     feed, replay, notes, secrets = Feed(match, seat), Replay([]), [], msgspec.Raw()
+    feed.skip_events()
     try:
-        if marked:
-            feed.skip_events()
-        else:
-            match.begin(0)
-        for step, (at, command) in islice(enumerate(chain([(0, None)], log)), start if marked else 0, None):
-            if command is not None:
-                match.apply(command, 0)
+        for step, at, command in _play_on(match, recording):
             if step < start:
                 feed.skip_events()
                 continue
@@ -84,12 +83,33 @@ def replay_frames(
                     update.prompt.moves = NO_MOVES  # nobody can answer, and they may be many
                 replay.frames.append(msgspec.Raw(_encode(Frame(at, update, secrets, notes))))
                 page_bytes, notes = page_bytes - len(replay.frames[-1]), []
-            if page_bytes < 0 and step < len(log):
+            if page_bytes < 0 and step < recording.length:
                 replay.next = step + 1
                 bookmarks[setup.seed, replay.next] = match
                 for oldest in list(bookmarks)[:-_BOOKMARKS]:
                     bookmarks.pop(oldest, None)
                 break
-    except (GameFault, Refused):
+    except GameFault:
         replay.problem = "the game's code fails as it is replayed"
+    except (Refused, RulesChanged):
+        return Replay([], problem=str(RulesChanged.silently(setup.game)))
     return replay
+
+
+def _play_on(match: Match, recording: Recording) -> Iterator[tuple[int, int, Command | None]]:
+    """Take the match through the rest of its log, and yield each step that is as it was played."""
+    fingerprints = {fingerprint.step: fingerprint for fingerprint in recording.fingerprints}
+
+    def check(step: int) -> None:
+        if match.result != (recording.result if step == recording.length else None):
+            raise RulesChanged
+        check_fingerprint(match, fingerprints.get(step))
+
+    if not match.begun:
+        match.begin(0)
+        check(0)
+        yield 0, 0, None
+    for step, (at, command) in enumerate(recording.entries_from(len(match.log)), len(match.log) + 1):
+        match.apply(command, 0)
+        check(step)
+        yield step, at, command

@@ -5,10 +5,11 @@ from typing import Any
 
 import msgspec
 
-from turnhall.engine.errors import Code, GameFault, Refused
+from turnhall.engine.errors import GAME_ERRORS, Code, GameFault, Refused
 from turnhall.engine.game import Game, GameType
 from turnhall.engine.options import Options
 from turnhall.engine.rng import Rng
+from turnhall.engine.stage import Stage
 
 Lists = Mapping[str, Sequence[str]]
 _NO_DRAW = vars(Game)["draw"].__func__
@@ -23,6 +24,8 @@ class Setup(msgspec.Struct, frozen=True, omit_defaults=True):
     options: dict[str, Any]
     seed: str
     drawn: Any = None
+    max_steps: int | None = None
+    """The server's limit on a match's length, which lowers a higher `move_cap`."""
 
 
 def seat_counts(rules: GameType, options: Options) -> range:
@@ -30,7 +33,7 @@ def seat_counts(rules: GameType, options: Options) -> range:
         counts = rules.seat_counts(options)
         if not counts:
             raise ValueError("no number of seats is allowed")
-    except Exception as error:
+    except GAME_ERRORS as error:
         raise GameFault(f"{rules.name} failed in seat_counts") from error
     return counts
 
@@ -47,18 +50,41 @@ def check_seats(rules: GameType, options: Options, seats: int, code: Code = Code
         raise Refused(code, f"{rules.name} with these options takes {allowed} players, not {seats}")
 
 
-def new_setup(rules: GameType, options: Options, seats: int, seed: str, lists: Lists) -> Setup:
+def check_length(rules: GameType, options: Options, seats: int, max_steps: int) -> None:
+    """Refuse options that ask for a longer match than a server allows.
+
+    A cap that is past the limit whatever the options only means that the game sets none of its own.
+    """
+    cap = _cap_before_setup(rules, options, seats)
+    if cap > max_steps and cap > _cap_before_setup(rules, rules.options_type(), seats):
+        raise Refused(
+            Code.BAD_OPTIONS,
+            f"with these options a match of {seats} could take {cap:,} steps, and the limit is {max_steps:,}",
+        )
+
+
+def _cap_before_setup(rules: GameType, options: Options, seats: int) -> float:
+    """0 if the cap depends on the deal. Such a match still ends at the limit."""
+    try:
+        return max(rules(options, seats, Rng(""), None, Stage(seats)).move_cap(), 0)
+    except GAME_ERRORS:
+        return 0
+
+
+def new_setup(
+    rules: GameType, options: Options, seats: int, seed: str, lists: Lists, max_steps: int | None = None
+) -> Setup:
     """Every option is written out, so that a later change of default cannot alter a replay."""
     check_seats(rules, options, seats)
     draws = getattr(rules.draw, "__func__", None) is not _NO_DRAW
     drawn = _draw(rules, options, seed, lists) if draws else None
-    return Setup(rules.name, rules.version, seats, plain_options(options), seed, drawn)
+    return Setup(rules.name, rules.version, seats, plain_options(options), seed, drawn, max_steps)
 
 
 def _draw(rules: GameType, options: Options, seed: str, lists: Lists) -> Any:
     try:
         return msgspec.json.decode(msgspec.json.encode(rules.draw(options, lists, Rng(seed).fork("draw"))))
-    except Exception as error:
+    except GAME_ERRORS as error:
         raise GameFault(f"{rules.name} failed in draw") from error
 
 

@@ -8,7 +8,7 @@ class Allowance:
 
     __slots__ = ("_full", "_left", "_per_second", "_refilled")
 
-    def __init__(self, full: int, per_second: int, now: float, left: int | None = None) -> None:
+    def __init__(self, full: int, per_second: float, now: float, left: int | None = None) -> None:
         self._full = full
         self._per_second = per_second
         self._left = float(full if left is None else left)

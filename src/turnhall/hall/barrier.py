@@ -19,7 +19,7 @@ from turnhall.engine.stage import Start
 from turnhall.hall.committer import Committer
 from turnhall.hall.figures import Figures
 from turnhall.hall.prefetch import prefetched
-from turnhall.store.records import Changes, MatchRecord, RoomRecord, Store
+from turnhall.store.records import FINGERPRINT, Changes, MatchRecord, RoomRecord, Store
 
 log = logging.getLogger(__name__)
 
@@ -71,6 +71,7 @@ class Barrier:
         self._busy = False  # a group is being committed, or is about to be
         self._patient = True  # nothing in the present group has asked for it to close
         self._journal: list[bytes | int] = []  # the parts of all entries, to be formatted in one go
+        self._fingerprints = 0  # how many of those entries are not commands
         self._matches: dict[str, MatchRecord] = {}
         self._rooms: dict[str, Callable[[], RoomRecord | None]] = {}
         self._others: Changes | None = None
@@ -85,6 +86,10 @@ class Barrier:
         self._journal += quoted_id, position, entry
         if self._patient:
             self._wake()
+
+    def journal_fingerprint(self, quoted_id: bytes, fingerprint: bytes) -> None:
+        self._fingerprints += 1
+        self.journal(quoted_id, FINGERPRINT, fingerprint)
 
     def save_match(self, record: MatchRecord) -> None:
         self._matches[record.summary.id] = record
@@ -161,7 +166,7 @@ class Barrier:
             self._linger.cancel()
             self._linger = None
         if self._journal:
-            self._figures.commands.inc(len(self._journal) // 3)
+            self._figures.commands.inc(len(self._journal) // 3 - self._fingerprints)
         if self.cover and self._releases and not self._journal:
             self.journal(*_COVER)
         releases, self._releases = self._releases, []
@@ -179,7 +184,8 @@ class Barrier:
 
     def _take_changes(self) -> Changes:
         entries = len(self._journal) // 3
-        self._journal_length += entries
+        self._journal_length += entries - self._fingerprints
+        self._fingerprints = 0
         if 0 < self._trim_at <= self._journal_length:
             self._trim_at = max(JOURNAL_ENTRIES, 2 * self._owner.unsaved_log_length())
         trim = self._trim_at <= self._journal_length

@@ -1,5 +1,6 @@
-"""Rooms' codes, and the ids of players and matches."""
+"""Rooms' codes and invitations, and the ids of players and matches."""
 
+import hmac
 import re
 import secrets
 import time
@@ -8,6 +9,7 @@ import time
 _ALPHABET = "BCDFGHJKLMNPQRSTVWXZ34679"
 _PLACES = [len(_ALPHABET) ** place for place in range(5)]
 _CODES = len(_ALPHABET) ** len(_PLACES)
+_SECRET_CHARACTERS = 16
 
 
 def random_code() -> str:
@@ -15,8 +17,21 @@ def random_code() -> str:
     return "".join([_ALPHABET[number // place % len(_ALPHABET)] for place in _PLACES])
 
 
+def new_room_secret() -> str:
+    return "".join([secrets.choice(_ALPHABET) for _ in range(_SECRET_CHARACTERS)])
+
+
 def as_code(typed: str) -> str:
-    return typed.strip().upper()
+    """The room's code, from a code or an invitation."""
+    return typed.partition("-")[0].strip().upper()
+
+
+def invitation_to(code: str, secret: str) -> str:
+    return f"{code}-{secret}"
+
+
+def invitation_fits(typed: str, invitation: str | None) -> bool:
+    return invitation is not None and hmac.compare_digest(typed.strip().upper().encode(), invitation.encode())
 
 
 def new_player_id() -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from turnhall.catalog import Catalog
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.setup import Lists, Setup
@@ -13,6 +14,7 @@ from turnhall.hall.barrier import Barrier
 from turnhall.hall.chores import Chores
 from turnhall.hall.crowd import Crowds
 from turnhall.hall.figures import Figures
+from turnhall.hall.fingerprints import FingerprintBudget
 from turnhall.hall.peers import Peers
 from turnhall.hall.players import Player, Session
 from turnhall.hall.quotas import Quotas
@@ -50,6 +52,13 @@ class Policy:
     walk_ins: Mapping[str, WalkIn] = field(default_factory=dict)
     on_deal: Callable[[str, Setup], None] | None = None
     """Shows the operator each match's secrets as it begins."""
+    older_games: Mapping[str, GameType] = field(default_factory=dict)
+    fingerprints: bool = True
+    """Off for an author, who changes the rules in the middle of a match on purpose."""
+
+    @property
+    def catalog(self) -> Catalog:
+        return Catalog(self.games, self.older_games)
 
     def walk_in(self, game: str) -> WalkIn:
         return self.walk_ins.get(game) or WalkIn()
@@ -66,6 +75,7 @@ class Context:
     figures: Figures
     quotas: Quotas
     peers: Peers
+    fingerprints: FingerprintBudget
 
     def check_available(self) -> None:
         if self.barrier.failing or self.barrier.stopping:

@@ -9,13 +9,14 @@ from typing import Any
 import msgspec
 
 from turnhall import limits
-from turnhall.catalog import board_folder, find_game
-from turnhall.engine.errors import Code, Refused
+from turnhall.catalog import board_folder, find_game, versioned_name
+from turnhall.engine.errors import Code, Refused, RulesChanged
+from turnhall.engine.fingerprint import Fingerprint
 from turnhall.engine.game import GameType
 from turnhall.engine.log import describe, read_log
 from turnhall.engine.offline import house_bots
 from turnhall.engine.options import options_schema
-from turnhall.engine.replay import Bookmarks, Replay, replay_frames
+from turnhall.engine.replay import Bookmarks, Recording, Replay, replay_frames
 from turnhall.engine.setup import Setup
 from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
@@ -40,6 +41,8 @@ class GameInfo(msgspec.Struct):
     contest_options: dict[str, Any]
     board: bool
     """Whether it has a board of its own for the browser."""
+    folder: str
+    """Where under /boards that is."""
 
 
 class FinishedMatch(MatchSummary, kw_only=True):
@@ -47,6 +50,7 @@ class FinishedMatch(MatchSummary, kw_only=True):
 
     setup: Setup
     log: list[dict[str, Any]]
+    fingerprints: list[Fingerprint] = []
 
 
 class Directory:
@@ -62,10 +66,14 @@ class Directory:
         return not self._context.barrier.failing
 
     def games(self) -> list[GameInfo]:
-        return [_game_info(rules) for rules in self._context.policy.games.values()]
+        return [_game_info(rules, name) for name, rules in self._context.policy.games.items()]
 
-    def game(self, name: str) -> GameInfo:
-        return _game_info(find_game(self._context.policy.games, name))
+    def game(self, name: str, version: int | None = None) -> GameInfo:
+        """This version if it is installed, or else the one for new matches."""
+        catalog = self._context.policy.catalog
+        if older := catalog.older.get(key := versioned_name(name, version or 0)):
+            return _game_info(older, key)
+        return _game_info(find_game(catalog.games, name), name)
 
     async def rooms(self, game: str | None, offset: int, limit: int) -> list[RoomInfo]:
         """Listed rooms, the oldest first."""
@@ -87,15 +95,16 @@ class Directory:
         return found
 
     def board_folders(self) -> dict[str, Path]:
-        folders = {name: board_folder(rules) for name, rules in self._context.policy.games.items()}
+        games, older = self._context.policy.catalog
+        folders = {name: board_folder(rules) for name, rules in {**older, **games}.items()}
         return {name: folder for name, folder in folders.items() if folder}
 
     async def room_of(self, match_id: str) -> str | None:
-        """The code of the room in which this match is running."""
+        """The code of the room in which this match is running or held."""
         self._context.check_available()
-        table = self._lobby.tables.get(match_id)
+        table, held = self._lobby.tables.get(match_id), self._lobby.held.get(match_id)
         await self._context.barrier.passed()
-        return table.room if table else await self.peers.room_of(match_id)
+        return table.room if table else held.code if held else await self.peers.room_of(match_id)
 
     async def replay(self, match_id: str, seat: int | None, start: int) -> Replay | None:
         def build() -> Replay | None:
@@ -104,16 +113,15 @@ class Directory:
                 return None
             if seat is not None and seat >= record.setup.seats:
                 raise Refused(Code.BAD_MESSAGE, f"seat must be from 0 up to {record.setup.seats - 1}")
-            rules = self._context.policy.games.get(record.setup.game)
-            return replay_frames(
-                rules,
-                record.setup,
-                read_log(record.log),
-                seat,
-                start,
-                limits.REPLAY_PAGE_BYTES,
-                self._bookmarks,
+            try:
+                rules = self._context.policy.catalog.rules_for(record.setup)
+            except RulesChanged as change:
+                return Replay([], problem=str(change))
+            log = read_log(record.log)
+            recording = Recording(
+                record.setup, record.summary.result, record.fingerprints, len(log), lambda first: log[first:]
             )
+            return replay_frames(rules, recording, seat, start, limits.REPLAY_PAGE_BYTES, self._bookmarks)
 
         return await asyncio.to_thread(build)
 
@@ -127,11 +135,12 @@ class Directory:
 
 def finished_match_of(record: MatchRecord) -> FinishedMatch:
     log = [describe(entry) for entry in read_log(record.log)]
-    return FinishedMatch(**msgspec.structs.asdict(record.summary), setup=record.setup, log=log)
+    summary = msgspec.structs.asdict(record.summary)
+    return FinishedMatch(**summary, setup=record.setup, log=log, fingerprints=record.fingerprints)
 
 
 @cache
-def _game_info(rules: GameType) -> GameInfo:
+def _game_info(rules: GameType, key: str) -> GameInfo:
     return GameInfo(
         name=rules.name,
         title=rules.title or rules.name,
@@ -143,4 +152,5 @@ def _game_info(rules: GameType) -> GameInfo:
         options=options_schema(rules.options_type),
         contest_options=dict(rules.contest_options),
         board=board_folder(rules) is not None,
+        folder=key,
     )

@@ -5,6 +5,7 @@ Requests are handled at once, without a task, and all that they cause leaves thr
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
@@ -23,6 +24,7 @@ from turnhall.hall.custody import Custody
 from turnhall.hall.directory import Directory
 from turnhall.hall.fair_clock import FairClock
 from turnhall.hall.figures import Figures
+from turnhall.hall.fingerprints import FingerprintBudget
 from turnhall.hall.identity import Identities
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.logins import Logins
@@ -48,6 +50,7 @@ _LINGER_PER_MATCH = 2e-5
 """About what a move costs, so that the wait is time which the other matches' moves take anyway."""
 _LONGEST_LINGER = 0.04
 _SWEEP_SECONDS = 1
+_LAST_FINGERPRINTS_SECONDS = 2
 STOP_SECONDS = 5
 
 
@@ -64,9 +67,9 @@ class Hall:
         self.figures = Figures()
         self._barrier = Barrier(store, loop, clock.now, self, snapshot.journal_length, self.figures)
         crowds, quotas = Crowds(loop, self._barrier), Quotas(policy.rate_limits)
-        chores = Chores(loop, self._barrier)
+        chores, budget = Chores(loop, self._barrier), FingerprintBudget(policy.fingerprints)
         self._context = Context(
-            policy, self._barrier, crowds, chores, loop, clock.now, self.figures, quotas, peers
+            policy, self._barrier, crowds, chores, loop, clock.now, self.figures, quotas, peers, budget
         )
         self._allowances = Allowances()
         clock.holds.append(self._barrier.is_stalled)
@@ -87,6 +90,7 @@ class Hall:
         gauge, lobby = self.figures.gauge, self._lobby
         gauge("rooms", "Open rooms", lambda: len(lobby.rooms))
         gauge("matches", "Running matches", lambda: len(lobby.tables))
+        gauge("held_matches", "Matches that wait for their rules to be installed", lambda: len(lobby.held))
         gauge("players", "Players who are connected or in a room", lambda: len(lobby.players))
         gauge("tournaments", "Tournaments that are not over", lambda: len(tournaments.by_id))
         gauge("store_failing", "1 while nothing can be saved", lambda: self._barrier.failing)
@@ -172,8 +176,10 @@ class Hall:
         """Take no more requests, and save what has been taken. Returns whether that was done in time."""
         self._barrier.stopping = True
         self._sweeper.cancel()
-        for table in self._lobby.tables.values():
+        now, until = self._context.clock(), time.monotonic() + _LAST_FINGERPRINTS_SECONDS
+        for table in list(self._lobby.tables.values()):
             table.suspend()
+            table.catch_up_fingerprint(now, whatever_it_costs=time.monotonic() < until)
         with suppress(TimeoutError):  # what a failing store cannot take was never acknowledged
             await asyncio.wait_for(self._barrier.passed(), seconds)
             self._context.crowds.flush()
@@ -198,7 +204,7 @@ class Hall:
 
     def _dispatch(self, session: Session, request: Request) -> None:
         if isinstance(request, ask.Rematch) and request.code in _player(session).rooms:  # never throttled
-            room_requests.handle(self._lobby, _player(session), request)
+            room_requests.handle(self._context, self._lobby, _player(session), request)
             return
         cost = limits.CHAT_COST if isinstance(request, ask.Chat) else 1
         if not (isinstance(request, _NEVER_THROTTLED) or self._spend(session, cost)):
@@ -230,7 +236,7 @@ class Hall:
                     self._context.reply(session, reply)
             case _:
                 assert not isinstance(request, Move)
-                room_requests.handle(self._lobby, _player(session), request)
+                room_requests.handle(self._context, self._lobby, _player(session), request)
 
     def _list_rooms(self, session: Session, request: ask.ListRooms | ask.FindRooms) -> None:
         rooms = [room.info() for room in self._lobby.listed(request.game, True, request.sought)]
@@ -250,6 +256,8 @@ class Hall:
             table = self._lobby.tables[match_id]
         except KeyError:
             _player(session)  # a missing hello is the better reason
+            if (room := self._lobby.held.get(match_id)) and room.hold:
+                raise room.hold.refusal(Code.PAUSED) from None
             raise Refused(Code.STALE_PROMPT, f"match {match_id!r:.40} is over, or never was") from None
         list(table.working_set)  # to fetch them all at once, as hall/prefetch.py explains
         player = session.player or _player(session)
@@ -313,11 +321,13 @@ class Hall:
         period = min(_SWEEP_SECONDS, self._context.policy.absence_seconds / 4)
         self._sweeper = self._context.loop.call_later(period, self._sweep)
         now = self._context.clock()
-        for table in self._lobby.tables.values():
+        for table in list(self._lobby.tables.values()):
             table.wind_timer(now)
+            table.catch_up_fingerprint(now)
         self.boards.readings.sweep(self._context.loop)
         if not self._barrier.failing:
             self._allowances.forget_the_full(now)
+            self._context.quotas.guesses.forget_the_full(now)
             self._lobby.sweep()
             self._competition.sweep()
 

@@ -8,19 +8,24 @@ from itertools import count
 from turnhall import limits
 from turnhall.catalog import find_game
 from turnhall.contest.conduct import conduct_of
-from turnhall.engine.commands import Abort
+from turnhall.engine.commands import Abandon, Abort
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.offline import house_bots
 from turnhall.engine.options import parse_options
 from turnhall.engine.setup import check_seats, usual_seats
 from turnhall.hall.bans import refusal_for
-from turnhall.hall.codes import as_code, new_player_id
+from turnhall.hall.codes import new_player_id, new_room_secret
 from turnhall.hall.context import Context
+from turnhall.hall.erasure import erase_from_match
 from turnhall.hall.finder import Finder
+from turnhall.hall.hold import Hold
 from turnhall.hall.house import Handle, House
 from turnhall.hall.players import Player
+from turnhall.hall.recovery import without_rules
 from turnhall.hall.room import Asker, Membership, Room
+from turnhall.hall.room_access import check_entry
 from turnhall.hall.room_passwords import hash_room_password
+from turnhall.hall.room_settings import RoomSettings, installed_settings
 from turnhall.hall.table import Table
 from turnhall.hall.text import clean_line
 from turnhall.protocol.replies import Error, Parting
@@ -39,6 +44,8 @@ class Lobby:
         self.rooms: dict[str, Room] = {}
         self.tables: dict[str, Table] = {}
         """The running matches."""
+        self.held: dict[str, Room] = {}
+        """By the id of the match that they hold, or that they are to deal for a tournament or the ladder."""
         self.players: dict[str, Player] = {}
         """Everyone who is connected or in a room, house bots aside."""
         self._walk_ins: dict[str, Room] = {}
@@ -78,14 +85,19 @@ class Lobby:
         tables = [table for table in tables if ban.player.id in table.seated_ids]
         for table in tables:  # before the player's removal ends the match, and so stores it
             table.erase(ban.player.id)
+        for room in self.held.values() if ban.erased else ():
+            if room.hold and room.hold.match and room.hold.seats(ban.player.id):
+                room.hold.match = erase_from_match(room.hold.match, ban.player.id)
+                self._context.barrier.save_match(room.hold.match)
+                room.announce()
         if player := self.players.get(ban.player.id):
             for code in list(player.rooms):
                 self.remove(self.rooms[code], player, "kicked")
             self.dismiss(player, refusal_for(ban))
             player.name = ban.player.name
         for table in tables:
-            if room := self.rooms.get(table.room):
-                room.announce()
+            if table.room in self.rooms:
+                self.rooms[table.room].announce()
         if ban.erased:
             self._context.barrier.trim_journal()
 
@@ -93,16 +105,25 @@ class Lobby:
         """At an organiser's word."""
         if room.facts.fixture and room.facts.fixture.tournament:
             raise Refused(Code.NOT_ALLOWED, "that is a tournament's room; void its match instead")
-        if room.playing:
-            room.playing.apply(Abort("an organiser closed the room"))
+        self.abort(room, "an organiser closed the room")
         if not room.closed:
             self.close(room)
 
-    def find(self, code: str) -> Room:
-        room = self.rooms.get(code) or self.rooms.get(as_code(code))
-        if room is None:
-            raise Refused(Code.NO_SUCH_ROOM, f"there is no room {code!r:.20}")
-        return room
+    def abort(self, room: Room, reason: str) -> None:
+        """End the room's match without a winner, whether it is running or held."""
+        if room.playing:
+            room.playing.apply(Abort(reason))
+        elif room.hold and self.held.pop(room.facts.match or "", None):
+            record, room.hold.match = room.hold.match, None
+            if record:
+                room.set_table(without_rules(record, reason), record).resume(lambda: None)
+            else:
+                self.give_back(room)
+
+    def give_back(self, room: Room) -> None:
+        """Close a rated room whose match has not been dealt."""
+        self.close(room)
+        self._context.peers.report(Outcome(room.facts))
 
     def listed(self, game: str | None, attended: bool, sought: Sought | None = None) -> Iterable[Room]:
         """The oldest first."""
@@ -118,13 +139,14 @@ class Lobby:
         rules = find_game(self._context.policy.games, request.game)
         plan = self._context.policy.walk_in(rules.name)
         now = self._context.clock()
-        for old in [room for room in self._walk_ins.values() if room.rules is rules]:
+        for old in [room for room in self._walk_ins.values() if room.facts.game == rules.name]:
             if not old.playing and all(p.away_for(now) >= WALK_IN_SECONDS[old.hosted] for p in old.people):
                 self.close(old)  # it was kept for its members only until somebody else wanted it
             elif old.facts.played and not (plan.hosted or plan.only_one):
                 del self._walk_ins[old.code]
         own = [self.rooms[code] for code in player.rooms if player.id in self.rooms[code].members]
-        rooms = [room for room in (*own, *self._walk_ins.values()) if room.walk_in and room.rules is rules]
+        usable = [room for room in (*own, *self._walk_ins.values()) if room.walk_in and not room.hold]
+        rooms = [room for room in usable if room.facts.game == rules.name]
         current = [room for room in rooms if plan.hosted or room.playing or not room.facts.played]
         open_to_player = (
             room
@@ -139,7 +161,8 @@ class Lobby:
         if request.numbered and not (room and player.id in room.members):
             player.name = _unique_name(player.name[: limits.NAME_CHARACTERS - 2], room)
         if room is not None:
-            room.join(player, None, request.ref)
+            check_entry(self._context, room, player)
+            room.join(player, request.ref)
             return
         auto_start = plan.auto_start and not plan.hosted
         room = self._open_for(
@@ -153,9 +176,19 @@ class Lobby:
         if room.facts.fixture:
             self.close(room)
             self._context.peers.report(self._outcome(room))
+        elif room.hold:
+            self.close(room)
         elif not room.closed:
             self._finder.add(room)
-            self._close_if_deserted(room)
+            self.update_rules(room)
+            self.close_if_deserted(room)
+
+    def update_rules(self, room: Room) -> None:
+        """A room plays by an older version only until the match that began with it has ended."""
+        catalog = self._context.policy.catalog
+        if room.settings.rules is not catalog.games.get(room.facts.game):
+            room.use(installed_settings(catalog, room.facts))
+            room.changed()
 
     def _outcome(self, room: Room) -> Outcome:
         table, players = room.table, self.players  # some may have left the room
@@ -175,10 +208,13 @@ class Lobby:
             room.changed((player, ref))
 
     def _open_for(self, player: Player, request: Create, walk_in: bool = False) -> Room:
-        quotas, address = self._context.quotas, player.session.address if player.session else ""
+        quotas, address = self._context.quotas, player.address
         quotas.check_one_more_room(player)
         quotas.rooms.check(address, len(self.rooms))
-        room = self.open(self.new_record(request, walk_in))
+        record = self.new_record(request, walk_in)
+        settings = RoomSettings.parse(self._context.policy.games[record.game], record.options)
+        settings.check_room(0, record.seats)
+        room = self.open(record, settings)
         quotas.rooms.add(room.code, address)
         return room
 
@@ -205,15 +241,20 @@ class Lobby:
             walk_in=walk_in,
         )
 
-    def open(self, record: RoomRecord) -> Room:
+    def open(self, record: RoomRecord, settings: RoomSettings | Hold) -> Room:
         """With the record's members in it, who are yet to be told."""
-        room = self.rooms[record.code] = Room(self._context, record, self.tables, self._match_ended)
+        room = self.rooms[record.code] = Room(self._context, record, settings, self.tables, self._match_ended)
         self._finder.add(room)
-        if room.walk_in:
+        if (record.private or record.password) and not (record.secret or record.fixture):
+            record.secret = new_room_secret()
+            self._context.barrier.save_room(room.code, room.record)
+        if room.hold and record.match and (room.held_match or record.fixture):
+            self.held[record.match] = room
+        if room.walk_in and not room.hold:
             self._walk_ins[room.code] = room
         for stored in record.members:
             who = stored.player
-            player = self._house.new_bot(room.rules, who, room.code) if who.bot else self.player(who)
+            player = self._house.new_bot(room, who) if who.bot else self.player(who)
             player.rooms[room.code] = None
             room.members[player.id] = Membership(player, stored.ready, stored.rematch)
         return room
@@ -224,23 +265,24 @@ class Lobby:
             self.rooms[room.code] = self.rooms.pop(room.code)
 
     def add_bot(self, room: Room, level: str, asker: Asker) -> None:
-        levels = house_bots(room.rules)
+        room.check_not_held()
+        levels = house_bots(room.settings.rules)
         if level not in levels:
             raise Refused(Code.BAD_MESSAGE, f"level must be one of {', '.join(levels)}, not {level!r:.40}")
         room.check_idle()
         room.check_free_seat()
         name = _unique_name(f"{level.capitalize()} bot ", room)
         record = PlayerRecord(new_player_id(), name, level)
-        room.admit(self._house.new_bot(room.rules, record, room.code), asker)
+        room.admit(self._house.new_bot(room, record), asker)
 
     def remove(self, room: Room, player: Player, reason: Parting, asker: Asker | None = None) -> None:
         room.remove(player, reason, asker)
         self.forget_if_idle(player)
-        self._close_if_deserted(room)
+        self.close_if_deserted(room)
 
-    def _close_if_deserted(self, room: Room) -> None:
+    def close_if_deserted(self, room: Room) -> None:
         """House bots do not keep a room open."""
-        if not (room.closed or room.facts.fixture or room.people):
+        if not (room.closed or room.facts.fixture or room.people or room.held_match):
             self.close(room)
 
     def close(self, room: Room) -> None:
@@ -253,14 +295,17 @@ class Lobby:
             self.forget_if_idle(player)
 
     def sweep(self) -> None:
-        """Act on absence: pass on the host's role, free seats, and so let empty rooms close."""
+        """Act on absence: end deserted matches, pass on the host's role, free seats and close rooms."""
         now, patience = self._context.clock(), self._context.policy.absence_seconds
         for room in {code: self.rooms[code] for code in self._rooms_with_absentees()}.values():
-            if room.facts.fixture:  # its referee decides
+            if room.facts.fixture or room.held_match:  # its referee decides, or an organiser
                 continue
             # In a walk-in room, an empty chair keeps strangers waiting.
             brief = min(WALK_IN_SECONDS[room.hosted], patience) if room.walk_in else patience
             away = {person: person.away_for(now) for person in room.people}
+            present = {person.id for person in away if away[person] < patience}
+            if room.playing and room.playing.is_deserted(present):
+                room.playing.apply(Abandon())
             if min(away.values()) >= (patience if room.hosted else brief) and not room.ends_by_silence:
                 self.close(room)
                 continue

@@ -50,6 +50,9 @@ class Peers:
     def report(self, outcome: Outcome) -> None:
         self.referee.settle(outcome)
 
+    def share_wrong_code(self, address: str) -> None:
+        """So that the address has one allowance of wrong room codes, and not one on each node."""
+
     async def room_of(self, match_id: str) -> str | None:
         """If the match is running on another node."""
         return None

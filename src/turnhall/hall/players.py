@@ -103,6 +103,10 @@ class Player:
     def operator(self) -> bool:
         return self.session is not None and self.session.traits.operator
 
+    @property
+    def address(self) -> str:
+        return self.session.address if self.session else ""
+
     def away_for(self, now: float) -> float:
         return 0.0 if self.session else now - self.away_since
 

@@ -1,17 +1,18 @@
 """From a live match to its record, and back. Whatever a game does here, the server still starts."""
 
-import logging
 import time
+from itertools import islice
 
 import msgspec
 
-from turnhall.engine.errors import GameFault
-from turnhall.engine.game import Game, GameType
+from turnhall.catalog import Catalog
+from turnhall.engine.errors import GameFault, RulesChanged
+from turnhall.engine.feed import Feed
+from turnhall.engine.fingerprint import check_fingerprint
+from turnhall.engine.game import NO_RULES
 from turnhall.engine.log import read_log
-from turnhall.engine.match import FAULT_REASON, Match
+from turnhall.engine.match import Match
 from turnhall.store.records import MatchRecord
-
-log = logging.getLogger(__name__)
 
 
 def record_of(match: Match, earlier: MatchRecord) -> MatchRecord:
@@ -21,28 +22,42 @@ def record_of(match: Match, earlier: MatchRecord) -> MatchRecord:
     return msgspec.structs.replace(earlier, summary=summary, log=match.log.stored())
 
 
-def rebuild_match(rules: GameType, record: MatchRecord, now: float) -> Match:
-    """Replay the log. If that cannot be done, the match keeps its moves, and its result or an abort."""
-    if rules.version != record.setup.version:
-        return _unplayable(
-            record, f"the rules changed from version {record.setup.version} to {rules.version}"
-        )
-    match = Match(rules, record.setup, record.summary.id)
+def rebuild_match(catalog: Catalog, record: MatchRecord, now: float) -> Match:
+    """Replay the log by the rules that it began with.
+
+    If it does not play out as it did, a live match raises RulesChanged. A finished one keeps its moves and
+    its result, and has no view.
+    """
     try:
-        match.replay(read_log(record.log), now)
-    except GameFault:
-        log.exception("Match %s cannot be replayed", record.summary.id)
-        return _unplayable(record, FAULT_REASON)
-    return match if record.summary.result in (None, match.result) else _unplayable(record, FAULT_REASON)
+        return _replay(catalog, record, now)
+    except RulesChanged:
+        if record.summary.result is None:
+            raise
+        return without_rules(record)
 
 
-def aborted_record(record: MatchRecord, reason: str) -> MatchRecord:
-    return record_of(_unplayable(record, reason), record)
-
-
-def _unplayable(record: MatchRecord, reason: str) -> Match:
-    if record.summary.result is None:
-        log.warning("Match %s is aborted: %s", record.summary.id, reason)
-    match = Match(Game, record.setup, record.summary.id)  # type: ignore[type-abstract]  # these rules are never run
+def without_rules(record: MatchRecord, reason: str = "") -> Match:
+    """The match with its result, or else aborted for this reason."""
+    match = Match(NO_RULES, record.setup, record.summary.id)
     match.keep_unplayable(read_log(record.log), record.summary.result, reason)
+    return match
+
+
+def _replay(catalog: Catalog, record: MatchRecord, now: float) -> Match:
+    match = Match(catalog.rules_for(record.setup), record.setup, record.summary.id)
+    entries = iter(read_log(record.log))
+    try:
+        match.begin(now)
+        for fingerprint in record.fingerprints:
+            match.apply_log(islice(entries, fingerprint.step - len(match.log)), now)
+            check_fingerprint(match, fingerprint)
+        match.apply_log(entries, now)
+        if match.result is None and not record.fingerprints:
+            for seat in range(record.setup.seats):  # a view that fails later would abort the match
+                Feed(match, seat).current(now)
+    except GameFault as fault:
+        # The fault's own message has the seed, which is still a secret.
+        raise RulesChanged.silently(record.setup.game) from fault.__cause__
+    if match.result != record.summary.result:
+        raise RulesChanged.silently(record.setup.game)
     return match

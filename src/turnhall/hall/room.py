@@ -16,17 +16,27 @@ from turnhall import limits
 from turnhall.engine import commands
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.match import Match
-from turnhall.engine.options import parse_options
-from turnhall.engine.setup import check_seats, new_setup, plain_options, seat_counts
-from turnhall.hall.codes import new_match_id
+from turnhall.engine.setup import new_setup, plain_options
+from turnhall.hall.codes import invitation_to, new_match_id
 from turnhall.hall.context import Context
 from turnhall.hall.crowd import Crowd
+from turnhall.hall.hold import Hold
 from turnhall.hall.players import Player
-from turnhall.hall.room_passwords import room_password_fits
-from turnhall.hall.table import Table
-from turnhall.protocol.replies import Left, Member, Parting, Reply, RoomInfo, RoomState, Said, encode_reply
+from turnhall.hall.room_settings import RoomSettings
+from turnhall.hall.table import Table, seating_of
+from turnhall.protocol.replies import (
+    Left,
+    Member,
+    Parting,
+    Reply,
+    RoomInfo,
+    RoomState,
+    Said,
+    Seating,
+    encode_reply,
+)
 from turnhall.protocol.requests import Ref
-from turnhall.store.records import MatchRecord, MatchSummary, MemberRecord, RoomRecord
+from turnhall.store.records import MatchRecord, MatchSummary, MemberRecord, RoomRecord, Unseat
 
 Asker = tuple[Player, Ref]
 """Who asked for a change, and the `ref` that their copy of the answer carries."""
@@ -42,17 +52,16 @@ class Membership:
 class Room:
     __slots__ = (
         "_context",
-        "_counts",
         "_crowd",
         "_on_match_end",
-        "_options",
         "_starter",
         "_tables",
         "closed",
         "code",
         "facts",
+        "hold",
         "members",
-        "rules",
+        "settings",
         "table",
         "walk_in",
         "watchers",
@@ -62,13 +71,13 @@ class Room:
         self,
         context: Context,
         record: RoomRecord,
+        settings: RoomSettings | Hold,
         tables: dict[str, Table],
         on_match_end: Callable[["Room"], None],
     ) -> None:
         self.code = record.code
         self.facts = record
         """The room as stored, apart from its members."""
-        self.rules = context.policy.games[record.game]
         self.members: dict[str, Membership] = {}
         self.watchers: dict[str, Player] = {}
         self._crowd: Crowd | None = None
@@ -79,17 +88,33 @@ class Room:
         self._context = context
         self._tables = tables
         self._on_match_end = on_match_end
-        self.set_options(record.options)
+        self.use(settings)
+
+    def use(self, settings: RoomSettings | Hold) -> None:
+        self.hold = settings if isinstance(settings, Hold) else None
+        if isinstance(settings, Hold):
+            self.settings = RoomSettings.while_held(self.facts)
+        else:
+            self.settings, self.facts.options = settings, plain_options(settings.options)
 
     # What the room is.
 
     @property
     def capacity(self) -> int:
-        return min(max(self.facts.seats or self._counts[-1], self._counts[0]), self._counts[-1])
+        counts = self.settings.counts
+        return min(max(self.facts.seats or counts[-1], counts[0]), counts[-1])
 
     @property
     def playing(self) -> Table | None:
         return self.table if self.table and self.table.running else None
+
+    @property
+    def invitation(self) -> str | None:
+        return invitation_to(self.code, self.facts.secret) if self.facts.secret else None
+
+    @property
+    def held_match(self) -> MatchRecord | None:
+        return self.hold.match if self.hold else None
 
     @property
     def people(self) -> list[Player]:
@@ -102,19 +127,26 @@ class Room:
     @property
     def ends_by_silence(self) -> bool:
         """Whether a match is running that a few timeouts will end."""
-        return self.playing is not None and not self.playing.match.paused and self.rules.patience is not None
+        match = self.playing.match if self.playing else None
+        return match is not None and not match.paused and match.rules.patience is not None
 
     @property
     def attended(self) -> bool:
-        return self.playing is not None or any(person.session for person in self.people)
+        return not self.hold and (self.playing is not None or any(person.session for person in self.people))
 
     @property
     def full(self) -> bool:
         return len(self.members) >= self.capacity
 
+    @property
+    def seating(self) -> Seating | None:
+        if self.held_match:
+            return seating_of(self.held_match)
+        return self.table.seating if self.table else None
+
     def info(self) -> RoomInfo:
-        facts, locked, playing = self.facts, self.facts.password is not None, self.playing is not None
-        seated = len(self.members)
+        facts, locked, seated = self.facts, self.facts.password is not None, len(self.members)
+        playing = bool(self.playing or self.held_match)
         return RoomInfo(
             self.code, facts.game, facts.name, seated, self.capacity, locked, playing, facts.walk_in
         )
@@ -132,7 +164,7 @@ class Room:
             host=facts.host,
             members=members,
             seats=self.capacity,
-            min_seats=self._counts[0],
+            min_seats=self.settings.counts[0],
             options=facts.options,
             locked=facts.password is not None,
             private=facts.private,
@@ -140,7 +172,9 @@ class Room:
             walk_in=facts.walk_in,
             hosted=self.hosted,
             rated=facts.fixture is not None,
-            match=self.table.seating if self.table else None,
+            match=self.seating,
+            invitation=self.invitation,
+            held=self.hold.reason if self.hold else None,
         )
 
     def record(self) -> RoomRecord | None:
@@ -197,13 +231,13 @@ class Room:
 
     # Coming and going.
 
-    def join(self, player: Player, password: str | None, ref: Ref) -> None:
+    def join(self, player: Player, ref: Ref) -> None:
         if player.id in self.members:
             self.show(player, ref)
             return
-        self._check_entry(player, password)
         if self.facts.fixture:
             raise Refused(Code.NOT_ALLOWED, "a rated match can be watched, but not joined")
+        self.check_not_held()
         self.check_free_seat()
         self.admit(player, (player, ref))
 
@@ -232,7 +266,7 @@ class Room:
     def _start_if_full(self) -> None:
         if self.walk_in and not all(person.session for person in self.people):
             return  # strangers are not dealt in against a closed tab
-        if self.facts.auto_start and self.full:
+        if self.facts.auto_start and len(self.members) == self.capacity and not self.hold:
             if self.walk_in and self.walk_in.start_seconds:
                 self._cancel_start()
                 self._starter = self._context.loop.call_later(self.walk_in.start_seconds, self._begin_match)
@@ -243,9 +277,8 @@ class Room:
         if self._starter:
             self._starter.cancel()
 
-    def watch(self, player: Player, password: str | None, ref: Ref) -> None:
+    def watch(self, player: Player, ref: Ref) -> None:
         if self.code not in player.rooms:
-            self._check_entry(player, password)
             if len(self.watchers) >= limits.WATCHERS:
                 raise Refused(Code.OVER_LIMIT, f"a room has at most {limits.WATCHERS} watchers")
             self.add_watcher(player)
@@ -257,19 +290,11 @@ class Room:
         player.rooms[self.code] = None
         self.update_viewers()
 
-    def _check_entry(self, player: Player, password: str | None) -> None:
-        if player.operator:
-            return
-        if self.code not in player.rooms:
-            self._context.quotas.check_one_more_room(player)
-        if player.id in self.facts.kicked:
-            raise Refused(Code.NOT_ALLOWED, "the host has removed you from this room")
-        if self.facts.password and not room_password_fits(password or "", self.facts.password):
-            problem = "that is not the password of" if password else "a password is needed for"
-            raise Refused(Code.WRONG_PASSWORD, f"{problem} room {self.code}")
-
     def remove(self, player: Player, reason: Parting, asker: Asker | None = None) -> None:
-        """Take out a member or a watcher. A seat in a running match is given up."""
+        """Take out a member or a watcher. A seat in a running match is given up, and so ranks last.
+
+        A host must not be able to do that to a rival, so their kick ends the match without a winner.
+        """
         del player.rooms[self.code]
         self._context.send(player, Left(self.code, reason))
         self.watchers.pop(player.id, None)
@@ -283,10 +308,19 @@ class Room:
         if self.facts.host == player.id:
             self.pass_host()
         self.changed(asker)
-        if self.playing:
-            self.playing.give_up(player.id, "kicked" if reason == "kicked" else "left")
+        departure: commands.Departure = "kicked" if reason == "kicked" else "left"
+        if self.playing and asker and not asker[0].operator and self.playing.is_playing(player.id):
+            self.playing.apply(commands.Abort("the host removed a player"))
+        elif self.playing:
+            self.playing.give_up(player.id, departure)
+        elif self.held_match:
+            self.defer(Unseat(player.id, departure))
         elif self._all_want_a_rematch():
             self._begin_match()
+
+    def defer(self, command: commands.Pause | commands.Resume | Unseat) -> None:
+        self.facts.deferred = [*self.facts.deferred, command]
+        self._context.barrier.save_room(self.code, self.record)
 
     def abandon_if_seated(self, lost: set[str]) -> None:
         """For players whose server has gone, and whose wire has no way back. It is no fault of theirs."""
@@ -310,32 +344,28 @@ class Room:
 
     # Between matches.
 
-    def set_options(self, given: Mapping[str, Any]) -> None:
-        options = parse_options(self.rules.options_type, given)
-        counts = seat_counts(self.rules, options)
-        if len(self.members) > counts[-1]:
-            raise Refused(
-                Code.BAD_OPTIONS, f"these options seat {counts[-1]}, and {len(self.members)} are here"
-            )
-        self._counts = counts
-        self._options = options
-        self.facts.options = plain_options(options)
-
     def configure(self, changes: Mapping[str, Any], asker: Asker) -> None:
         self.check_idle()
         was_full = self.full
-        self.set_options({**self.facts.options, **changes})
+        settings = RoomSettings.parse(self.settings.rules, {**self.facts.options, **changes})
+        settings.check_room(len(self.members), self.facts.seats)
+        self.use(settings)
         self.changed(asker)
         if not was_full:
             self._start_if_full()
 
+    def check_not_held(self) -> None:
+        if self.hold:
+            raise self.hold.refusal()
+
     def check_idle(self) -> None:
+        self.check_not_held()
         if self.playing:
             raise Refused(Code.NOT_ALLOWED, "a match is running in this room")
 
     def start(self, asker: Asker) -> None:
         self.check_idle()
-        check_seats(self.rules, self._options, len(self.members), Code.NOT_ALLOWED)
+        self.settings.check_table(len(self.members), Code.NOT_ALLOWED)
         unready = [m.player.name for m in self.members.values() if not m.ready and m.player is not asker[0]]
         if unready:
             raise Refused(Code.NOT_ALLOWED, f"not ready yet: {', '.join(unready)}")
@@ -345,8 +375,7 @@ class Room:
         self.check_idle()
         if not self.facts.played:
             raise Refused(Code.NOT_ALLOWED, "no match has been played in this room yet")
-        if len(self.members) not in self._counts:
-            check_seats(self.rules, self._options, len(self.members), Code.NOT_ALLOWED)
+        self.settings.check_table(len(self.members), Code.NOT_ALLOWED)
         self.members[asker[0].id].rematch = True
         if self._all_want_a_rematch():
             self._begin_match(asker)
@@ -355,7 +384,7 @@ class Room:
 
     def _all_want_a_rematch(self) -> bool:
         wishes = [member.rematch for member in self.members.values() if not member.player.bot]
-        return bool(wishes) and all(wishes) and len(self.members) in self._counts
+        return bool(wishes) and all(wishes) and len(self.members) in self.settings.counts and not self.hold
 
     # Matches.
 
@@ -368,7 +397,8 @@ class Room:
         facts, players = self.facts, [member.player.record() for member in self.members.values()]
         first = facts.played % len(players)
         lists = self._context.policy.lists.get(facts.game, {})
-        setup = new_setup(self.rules, self._options, len(players), secrets.token_hex(32), lists)
+        rules, options, _ = self.settings
+        setup = new_setup(rules, options, len(players), secrets.token_hex(32), lists, limits.MATCH_STEPS)
         summary = MatchSummary(match_id, facts.game, players[first:] + players[:first], time.time())
         record = MatchRecord(summary, self.code, not facts.private and facts.password is None, setup)
         if facts.fixture:
@@ -377,7 +407,7 @@ class Room:
                 True,
                 [0] * len(players),
             )
-        table = self.set_table(Match(self.rules, setup, summary.id), record)
+        table = self.set_table(Match(rules, setup, summary.id), record)
         facts.played += 1
         facts.match = table.id
         for member in self.members.values():

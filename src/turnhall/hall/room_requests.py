@@ -5,25 +5,30 @@ from typing import assert_never
 from turnhall import limits
 from turnhall.engine import commands
 from turnhall.engine.errors import Code, Refused
+from turnhall.hall.context import Context
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.players import Player
 from turnhall.hall.room import Asker, Room
+from turnhall.hall.room_access import check_entry, find_room
 from turnhall.hall.text import clean_line
 from turnhall.protocol import requests as ask
 
 
-def handle(lobby: Lobby, player: Player, request: ask.RoomRequest) -> None:
-    room, asker = lobby.find(request.code), (player, request.ref)
+def handle(context: Context, lobby: Lobby, player: Player, request: ask.RoomRequest) -> None:
+    room, asker = find_room(context, lobby.rooms, player, request), (player, request.ref)
     match request:
         case ask.Join():
-            room.join(player, request.password, request.ref)
+            check_entry(context, room, player, request)
+            room.join(player, request.ref)
         case ask.Watch():
-            room.watch(player, request.password, request.ref)
+            check_entry(context, room, player, request)
+            room.watch(player, request.ref)
         case _ if player.operator and isinstance(request, ask.HostRequest):
             _as_host(lobby, room, asker, request)
         case _ if room.code not in player.rooms:
             raise Refused(Code.NOT_ALLOWED, f"you are not in room {room.code}")
         case ask.Leave():
+            _check_not_held_in(room, player)
             lobby.remove(room, player, "left")
         case _ if room.facts.fixture:
             raise Refused(Code.NOT_ALLOWED, "this room is run by the server")
@@ -57,6 +62,7 @@ def _as_host(lobby: Lobby, room: Room, asker: Asker, request: ask.HostRequest) -
             target = member.player if member else room.watchers.get(request.player)
             if target is None or target is asker[0]:
                 raise Refused(Code.NOT_ALLOWED, f"nobody else in this room has the id {request.player!r:.40}")
+            _check_not_held_in(room, target)
             lobby.remove(room, target, "kicked", asker)
         case ask.Configure():
             room.configure(request.options, asker)
@@ -76,7 +82,14 @@ def _as_host(lobby: Lobby, room: Room, asker: Asker, request: ask.HostRequest) -
             assert_never(request)
 
 
+def _check_not_held_in(room: Room, player: Player) -> None:
+    """Giving up a seat could end a held match, which only an organiser may do."""
+    if room.hold and room.hold.seats(player.id):
+        raise room.hold.refusal()
+
+
 def _control(room: Room, command: commands.Command) -> None:
+    room.check_not_held()
     if room.playing is None:
         raise Refused(Code.NOT_ALLOWED, "no match is running in this room")
     room.playing.apply(command)

@@ -9,10 +9,11 @@ from math import inf
 import msgspec
 
 from turnhall import limits
-from turnhall.engine.commands import Command, Departure, Leave, Timeout
-from turnhall.engine.errors import GameFault
+from turnhall.engine.commands import Abandon, Abort, Command, Departure, Leave, Timeout
+from turnhall.engine.errors import GameFault, Overrun
 from turnhall.engine.feed import Feed, news
-from turnhall.engine.match import Match
+from turnhall.engine.fingerprint import Fingerprint, with_fingerprint
+from turnhall.engine.match import FAULT_REASON, Match
 from turnhall.engine.result import Result
 from turnhall.engine.stage import Start
 from turnhall.hall.context import Context
@@ -39,6 +40,8 @@ class Table:
         "_context",
         "_crowd",
         "_feeds",
+        "_fingerprinted",
+        "_fingerprints",
         "_on_end",
         "_paced",
         "_record",
@@ -72,6 +75,8 @@ class Table:
         self._record = record
         self._on_end = on_end
         self._saved = 0
+        self._fingerprints = context.fingerprints
+        self._fingerprinted = record.fingerprints[-1].step if record.fingerprints else -1
         self.illegal = record.illegal.copy()
         self._feeds = [Feed(match, seat) for seat in range(match.setup.seats)]
         self._spectator_feed = Feed(match, None)
@@ -88,7 +93,7 @@ class Table:
 
     @property
     def seating(self) -> Seating:
-        return Seating(self.id, [Identity(p.id, p.name, p.bot) for p in self._record.summary.players])
+        return seating_of(self._record)
 
     def set_viewers(self, members: Collection[Player], crowd: Crowd | None) -> None:
         """Call whenever one comes, goes or changes connection. Members without a seat watch."""
@@ -127,6 +132,7 @@ class Table:
         except GameFault:
             self._report_fault()
         self._publish(now)
+        self.catch_up_fingerprint(now)
 
     def resume(self, show_viewers: Callable[[], None]) -> None:
         """Carry on from a replayed log. Nobody can tell which events arrived before, so none is resent."""
@@ -147,11 +153,47 @@ class Table:
         else:
             barrier.journal(match.quoted_id, len(match.log) - 1, entry)
         self._publish(now)
+        if match.stage.departed and self.running and self.is_deserted(self.seated_ids):
+            self.apply(Abandon())
+        elif now >= self._fingerprints.spent_until:
+            self.catch_up_fingerprint(now)
+
+    def is_deserted(self, present: Collection[str]) -> bool:
+        """Whether every person who was dealt in has left the match, or is not among the present."""
+        seated, departed = enumerate(self._record.summary.players), self.match.stage.departed
+        return all(player.bot or seat in departed or player.id not in present for seat, player in seated)
+
+    def catch_up_fingerprint(self, now: float, whatever_it_costs: bool = False) -> None:
+        """Store one of the present position, if there is none yet and there is time for it."""
+        affordable = whatever_it_costs or now >= self._fingerprints.spent_until
+        if affordable and self.running and (fingerprint := self._add_fingerprint(now)):
+            self._saved = -1  # the journal has something that the stored record lacks
+            self._barrier.journal_fingerprint(self.match.quoted_id, msgspec.json.encode(fingerprint))
+
+    def _add_fingerprint(self, now: float) -> Fingerprint | None:
+        if self._fingerprinted == len(self.match.log):
+            return None
+        self._fingerprinted = len(self.match.log)
+        try:
+            fingerprint = self._fingerprints.take(self.match, now)
+        except Overrun:
+            self._report_fault()
+            self.match.broken = True
+            if self.running:
+                self.apply(Abort(FAULT_REASON))
+            return None
+        if fingerprint:
+            kept = with_fingerprint(self._record.fingerprints, fingerprint)
+            self._record = msgspec.structs.replace(self._record, fingerprints=kept)
+        return fingerprint
+
+    def is_playing(self, player_id: str) -> bool:
+        return player_id in self.seated_ids and self.match.is_playing(self.seated_ids.index(player_id))
 
     def give_up(self, player_id: str, reason: Departure) -> None:
         """Take the player's seat out of the match, if it still has a part in it."""
-        if player_id in self.seated_ids and self.match.is_playing(seat := self.seated_ids.index(player_id)):
-            self.apply(Leave(seat, reason))
+        if self.is_playing(player_id):
+            self.apply(Leave(self.seated_ids.index(player_id), reason))
 
     def count_illegal(self, seat: int) -> None:
         if self.illegal:
@@ -218,7 +260,7 @@ class Table:
         return self._saved < len(self.match.log)
 
     def _report_fault(self) -> None:
-        log.exception("Match %s is aborted", self.id)
+        log.exception("Match %s of %s is aborted", self.id, self.match.setup.game)
 
     def _publish(self, now: float) -> None:
         match = self.match
@@ -247,6 +289,7 @@ class Table:
         self.running = False
         self._barrier.cover -= self.match.rules.secret_timing
         self.suspend()
+        self._add_fingerprint(self._clock())
         self._barrier.save_match(self.record())
         self._on_end(self)
 
@@ -294,6 +337,11 @@ class Table:
     def _leaves_on_timeout(self, seat: int) -> bool:
         impatient = any(player.timeout_leaves for player, feed in self._seated.items() if feed.seat == seat)
         return impatient and self.match.is_playing(seat)
+
+
+def seating_of(record: MatchRecord) -> Seating:
+    players = [Identity(player.id, player.name, player.bot) for player in record.summary.players]
+    return Seating(record.summary.id, players, record.setup.version)
 
 
 def _deliver_to_all(spectators: list[Deliver], update: bytes) -> None:

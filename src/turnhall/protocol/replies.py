@@ -32,6 +32,8 @@ class Member(msgspec.Struct, omit_defaults=True, gc=False):
 class Seating(msgspec.Struct):
     id: str
     players: list[Identity]
+    version: int = 1
+    """Of the rules by which it is played."""
 
 
 class RoomInfo(msgspec.Struct):
@@ -76,6 +78,10 @@ class RoomState(_Reply, tag="room"):
     """A tournament's or the ladder's room, which closes after its one match."""
     match: Seating | None = None
     """The running match, or else the last one."""
+    held: str | None = None
+    """Why nothing can be played here until the server has other rules installed."""
+    invitation: str | None = None
+    """For a room that is private or locked: its code and a long secret, to be sent in place of the code."""
     ref: Ref = None
 
 

@@ -12,6 +12,7 @@ import msgspec
 from turnhall.contest.model import Conduct, Plan, Status, Step
 from turnhall.contest.ratings import Rating
 from turnhall.engine.commands import Abort, Departure, Pause, Resume
+from turnhall.engine.fingerprint import Fingerprint
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
 
@@ -43,6 +44,11 @@ class FixtureRecord(msgspec.Struct, omit_defaults=True):
     absent: list[int] = []
 
 
+class Unseat(msgspec.Struct, tag="unseat", array_like=True):
+    player: str
+    reason: Departure
+
+
 class RoomRecord(msgspec.Struct, omit_defaults=True):
     code: str
     game: str
@@ -61,11 +67,10 @@ class RoomRecord(msgspec.Struct, omit_defaults=True):
     match: str | None = None
     walk_in: bool = False
     fixture: FixtureRecord | None = None
-
-
-class Unseat(msgspec.Struct, tag="unseat", array_like=True):
-    player: str
-    reason: Departure
+    deferred: list[Pause | Resume | Unseat] = []
+    """What was decided about its match while that was held, to be applied when it goes on."""
+    secret: str = ""
+    """Of its invitation, if it is private or has a password."""
 
 
 class Ruling(msgspec.Struct):
@@ -107,6 +112,7 @@ class MatchRecord(msgspec.Struct):
     """A JSON array of entries."""
     illegal: list[int] = []
     """How many illegal moves each seat has tried, in a rated match."""
+    fingerprints: list[Fingerprint] = []
 
 
 class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -186,6 +192,8 @@ StoredTournament = tuple[TournamentRecord, list[TournamentEntry]]
 
 JournalEntry = tuple[str, int, msgspec.Raw]
 """A match's id, a position in its log, and the entry. The position makes a repeated write harmless."""
+FINGERPRINT = -1
+"""In place of a position, it marks an entry that is a fingerprint of the match."""
 
 
 class Mail(msgspec.Struct):

@@ -6,7 +6,9 @@ from typing import Any
 
 import msgspec
 
+from turnhall.engine.fingerprint import Fingerprint, with_fingerprint
 from turnhall.store.records import (
+    FINGERPRINT,
     AccountRecord,
     BanRecord,
     Changes,
@@ -27,6 +29,7 @@ decode_match = msgspec.json.Decoder(MatchRecord).decode
 decode_room = msgspec.json.Decoder(RoomRecord).decode
 _decode_entries = msgspec.json.Decoder(list[JournalEntry]).decode
 _decode_entry = msgspec.json.Decoder(TournamentEntry).decode
+_decode_fingerprint = msgspec.json.Decoder(Fingerprint).decode
 _decode_log = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _decode_summary = msgspec.json.Decoder(MatchSummary).decode
 _decode_tournament = msgspec.json.Decoder(TournamentRecord).decode
@@ -135,10 +138,13 @@ def fold_journal(live: Iterable[bytes], journal: Iterable[bytes]) -> tuple[dict[
     logs = {match_id: _decode_log(match.log) for match_id, match in matches.items()}
     length = 0
     for entries in map(_decode_entries, journal):
-        length += len(entries)
+        length += sum([position != FINGERPRINT for _, position, _ in entries])
         for match_id, position, entry in entries:
             if match_id in logs and position == len(logs[match_id]):
                 logs[match_id].append(entry)
+            elif match_id in logs and position == FINGERPRINT:
+                match = matches[match_id]
+                match.fingerprints = with_fingerprint(match.fingerprints, _decode_fingerprint(entry))
     for match_id, log in logs.items():
         matches[match_id].log = msgspec.Raw(encode(log))
     return matches, length

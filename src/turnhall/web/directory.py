@@ -27,9 +27,13 @@ async def list_games(directory: Directory) -> list[GameInfo]:
     return directory.games()
 
 
-@get("/api/games/{name:str}", summary="One game", raises=[NotFoundException])
-async def get_game(directory: Directory, name: str) -> GameInfo:
-    return directory.game(name)
+@get(
+    "/api/games/{name:str}",
+    summary="One game, in an older `version` if that is installed",
+    raises=[NotFoundException],
+)
+async def get_game(directory: Directory, name: str, version: int | None = None) -> GameInfo:
+    return directory.game(name, version)
 
 
 @get("/api/rooms", summary="Listed rooms, the oldest first")

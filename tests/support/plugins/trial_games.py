@@ -1,6 +1,9 @@
 """Games as a stranger would write them. With this folder on the path, they are installed."""
 
 import os
+import sys
+import time
+from contextlib import suppress
 
 from turnhall import Game, Options
 
@@ -33,7 +36,23 @@ class TicTacToe(Game[Options, int]):
 
 class FaultyOptions(Options, frozen=True):
     hook: str = ""
-    """The hook that raises. The variable FAULTY_HOOK names one for every match."""
+    """The hook that fails. The variable FAULTY_HOOK names one for every match."""
+    how: str = "raise"
+
+    def __post_init__(self):
+        if self.hook == "options":
+            fail("options", self.how)
+
+
+def fail(hook, how):
+    while how == "loop":
+        with suppress(Exception):
+            sum(range(1000))
+    if how == "sleep":
+        time.sleep(3600)
+    if how == "exit":
+        sys.exit(0)
+    raise RuntimeError(f"planted in {hook}")
 
 
 class Faulty(Game[FaultyOptions, int]):
@@ -45,12 +64,12 @@ class Faulty(Game[FaultyOptions, int]):
 
     def trap(self, hook):
         if hook in (self.options.hook, os.environ.get("FAULTY_HOOK")):
-            raise RuntimeError(f"planted in {hook}")
+            fail(hook, self.options.how)
 
     @classmethod
     def draw(cls, options, lists, rng):
         if options.hook == "draw":
-            raise RuntimeError("planted in draw")
+            fail("draw", options.how)
 
     def setup(self):
         self.trap("setup")
@@ -99,6 +118,9 @@ class Faulty(Game[FaultyOptions, int]):
     def scores(self):
         self.trap("scores")
         return [1, 0, 0]
+
+    def secrets(self):
+        self.trap("secrets")
 
     def tiebreaks(self):
         self.trap("tiebreaks")

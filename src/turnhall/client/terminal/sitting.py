@@ -30,6 +30,7 @@ class Sitting:
         self._asked = 0
         self._drawn = ""
         self._roll = ""
+        self._held: str | None = None
         self._key = ""
         self._voting = False
         self._leaving = False
@@ -38,6 +39,8 @@ class Sitting:
     def run(self) -> None:
         """Returns once the person is out of the room."""
         say(f"Room {self._room.code} ({self._room.game}). At any time: {COMMANDS}")
+        if self._room.invitation:
+            say(f"Its invitation, which works in place of the code: {self._room.invitation}")
         self._on_room(self._room)
         with self._keys:
             while True:
@@ -81,6 +84,8 @@ class Sitting:
                     self._turn = self._new_turn(self._update)
                 elif reply.code in (Code.PAUSED, Code.UNAVAILABLE):
                     self._asked = 0
+                elif reply.ref == "leave":
+                    self._leaving = False
                 elif reply.ref == "rematch":
                     self._leave()
                 say(f"Refused: {reply.message}.")
@@ -91,7 +96,10 @@ class Sitting:
         return any(member.id == self._desk.me for member in self._room.members)
 
     def _on_room(self, room: RoomState) -> None:
-        self._room = room
+        if room.held and room.held != self._held:
+            self._turn, self._voting = None, False
+            say(f"\nThis room is on hold until its rules are back: {room.held}.")
+        self._room, self._held = room, room.held
         if any(member.id == self._desk.me and not member.ready for member in room.members):
             self._desk.line.send(ask.Ready(room.code))
         roll = (
@@ -234,4 +242,4 @@ class Sitting:
     def _leave(self) -> None:
         if not self._leaving:
             self._leaving = True
-            self._desk.line.send(ask.Leave(self._room.code))
+            self._desk.line.send(ask.Leave(self._room.code, ref="leave"))

@@ -18,6 +18,7 @@ from turnhall.gateways.werewolf.entrance import Entrance
 from turnhall.gateways.werewolf.messages import DoEnter, Message
 from turnhall.gateways.werewolf.questions import Question
 from turnhall.gateways.werewolf.seat import Seat
+from turnhall.hall.codes import as_code
 from turnhall.hall.hall import Hall
 from turnhall.hall.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState
@@ -95,7 +96,10 @@ class Client:
             raise Refused(Code.NOT_ALLOWED, "send DO_ENTER first")
         elif message.name is None and not message.token:
             raise Refused(Code.BAD_MESSAGE, "DO_ENTER needs a name or a token")
-        elif self._code and (held := self._seated.get(message.token or "")) not in (None, self._code):
+        elif self._code and (held := self._seated.get(message.token or "")) not in (
+            None,
+            as_code(self._code),
+        ):
             # Judged here, because a hello would take that seat from its link, whatever came of entering.
             raise Refused(Code.NOT_ALLOWED, f"that token has a seat in room {held}, and cannot enter another")
         elif self._linked:

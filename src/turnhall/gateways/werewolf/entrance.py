@@ -8,6 +8,7 @@ from turnhall.games.werewolf import Werewolf
 from turnhall.gateways.visitor import Visitor
 from turnhall.gateways.werewolf.absentees import Absentees
 from turnhall.gateways.werewolf.messages import DoEnter
+from turnhall.hall.codes import as_code
 from turnhall.protocol.replies import Error, Reply, RoomInfo, RoomList, RoomState, Welcome
 from turnhall.protocol.requests import Enter, FindRooms, Hello, Join, Leave, Watch
 
@@ -24,7 +25,8 @@ class Entrance:
         """`on_seated` gets the room and the player's token. Without a `code` it is the default room."""
         self._visitor = visitor
         self._absentees = absentees
-        self._code = code
+        self._invitation = code or ""
+        self._code = code and as_code(code)
         self._on_seated = on_seated
         self._on_refused = on_refused
         self._name = self._token = ""
@@ -53,7 +55,7 @@ class Entrance:
             self._returning = True
             self._join(Join(self._own_rooms[-1].code))
         elif self._code:
-            self._visitor.ask(Watch(self._code), self._consider_chosen)
+            self._visitor.ask(Watch(self._invitation), self._consider_chosen)
         else:
             self._visitor.ask(FindRooms(Werewolf.name, "walk-in"), self._find_default)
 
@@ -62,7 +64,7 @@ class Entrance:
         if error := error or (self._objection(room) if room else None):
             self._on_refused(error)
         else:
-            self._join(Join(self._code or ""))
+            self._join(Join(self._invitation))
 
     def _find_default(self, _error: Error | None) -> None:
         if self._default:

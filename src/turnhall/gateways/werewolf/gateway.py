@@ -12,7 +12,6 @@ from turnhall.gateways.websocket import TextSocket
 from turnhall.gateways.werewolf.absentees import Absentees
 from turnhall.gateways.werewolf.client import Client
 from turnhall.gateways.werewolf.messages import TOO_LONG_OR_BINARY, parse
-from turnhall.hall.codes import as_code
 from turnhall.hall.context import Policy, WalkIn
 from turnhall.hall.door import Ticket
 
@@ -39,7 +38,7 @@ class _Connection(TextSocket):
         self, site: Site, absentees: Absentees, seated: dict[str, str], query: str, ticket: Ticket
     ) -> None:
         super().__init__(site.sockets, ticket)
-        code = as_code(dict(parse_qsl(query)).get("room", "")) or None
+        code = dict(parse_qsl(query)).get("room", "").strip() or None
         self._new_client = partial(Client, site.hall, site.loop, absentees, seated, code)
 
     def on_opened(self) -> None:

@@ -35,7 +35,9 @@ interface Room {
   walk_in: boolean;
   hosted: boolean;
   rated?: boolean;
-  match?: { id: string; players: Identity[] };
+  match?: { id: string; players: Identity[]; version: number };
+  held?: string;
+  invitation?: string;
 }
 interface Prompt {
   id: number;
@@ -68,6 +70,7 @@ interface Refusal {
 }
 interface GameInfo {
   name: string;
+  version: number;
   title: string;
   min_seats: number;
   max_seats: number;
@@ -75,6 +78,7 @@ interface GameInfo {
   bots: string[];
   options: { properties: Record<string, Json> };
   board: boolean;
+  folder: string;
 }
 
 /** What a board draws. `view` is whole; `prompt` is present only while it can be answered. */

@@ -7,20 +7,23 @@ import { loadWords, pageWords, translator } from "./words.js";
 
 /** @type {(info: GameInfo) => Promise<{title: string, t: Translate}>} */
 export async function gameWords(info) {
-  const own = info.board ? await loadWords(`boards/${info.name}/words`) : {};
+  const own = info.board ? await loadWords(`boards/${info.folder}/words`) : {};
   const t = translator({ ...pageWords, ...own });
   return { title: t.has("title") ? t("title") : info.title, t };
 }
 
-/** @type {(name: string) => Promise<LoadedGame>} */
-export async function loadGame(name) {
+/**
+ * A match that began with an older version of the rules is shown on that version's board.
+ * @type {(name: string, version?: number) => Promise<LoadedGame>}
+ */
+export async function loadGame(name, version) {
   /** @type {GameInfo} */
-  const info = await api(`games/${name}`);
-  const source = info.board ? `boards/${name}/board.js` : "static/room/plain-board.js";
+  const info = await api(`games/${name}${version ? `?version=${version}` : ""}`);
+  const source = info.board ? `boards/${info.folder}/board.js` : "static/room/plain-board.js";
   const [{ title, t }, module] = await Promise.all([
     gameWords(info),
     import(new URL(source, document.baseURI).href),
-    info.board && loadStyle(`boards/${name}/board.css`),
+    info.board && loadStyle(`boards/${info.folder}/board.css`),
   ]);
   return { info, module, title, toolkit: { t, h, svg, fill, avatar } };
 }
@@ -30,7 +33,7 @@ export function gameIcon(info) {
   return h("img", {
     class: "game-icon",
     alt: "",
-    src: info.board ? `boards/${info.name}/icon.svg` : "static/logo.svg",
+    src: info.board ? `boards/${info.folder}/icon.svg` : "static/logo.svg",
   });
 }
 

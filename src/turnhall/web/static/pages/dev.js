@@ -38,6 +38,7 @@ function openSeat(game, name, token, onRoom) {
       } else if (message.type === "room") {
         room = message;
         onRoom(message);
+        if (message.held) fill(stage, h("p", { class: "problem" }, t("dev.held"), " ", message.held));
       } else if (message.type === "error") {
         table?.refused(message);
         complain(message);

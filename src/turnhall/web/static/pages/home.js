@@ -119,8 +119,8 @@ function joinForm() {
   const code = h("input", {
     class: "code",
     required: true,
-    maxlength: 8,
-    pattern: "\\s*\\w+\\s*",
+    maxlength: 32,
+    pattern: "\\s*\\w+(-\\w+)?\\s*",
     autocomplete: "off",
     autocapitalize: "characters",
   });

@@ -135,7 +135,7 @@ export async function show(id) {
     return;
   }
   const [match, { steps, whole }] = await Promise.all([api(`matches/${id}`), beginSteps(id, "")]);
-  const game = steps.length ? await loadGame(match.game) : undefined;
+  const game = steps.length ? await loadGame(match.game, match.setup.version) : undefined;
   const title = game?.title ?? match.game;
   const names = listOf(match.players.map((/** @type {Identity} */ player) => player.name));
   document.title = `${title} · ${t("replay")}`;

@@ -1,4 +1,5 @@
-// /r/CODE: getting into a room, and back into it. `?watch` only watches; `#seat=TOKEN` brings a seat along.
+// /r/CODE or /r/INVITATION: getting into a room, and back into it.
+// `?watch` only watches; `#seat=TOKEN` brings a seat along.
 
 import { button, field, fill, form, h } from "../lib/dom.js";
 import { loadGame } from "../lib/games.js";
@@ -7,6 +8,7 @@ import { Link } from "../lib/link.js";
 import { complain, deadEnd, explain, main, notify } from "../lib/notices.js";
 import { remember } from "../lib/storage.js";
 import { t } from "../lib/words.js";
+import { holdNotice } from "../room/hold.js";
 import { RoomView } from "../room/room-view.js";
 
 /** @type {(heading: string, label: string, input: HTMLInputElement, problem: string, then: () => void) => void} */
@@ -37,6 +39,7 @@ export class Visit {
    */
   #seat = null;
   #gone = false;
+  #held = false;
   /** @type {Room[]} */
   #otherRooms = [];
   /** Messages wait their turn here while the game's board loads. */
@@ -50,9 +53,10 @@ export class Visit {
     return visit;
   }
 
-  /** @param {string} code @param {boolean} watching @param {boolean} wantsBots */
-  constructor(code, watching, wantsBots) {
-    this.code = code;
+  /** @param {string} invitation @param {boolean} watching @param {boolean} wantsBots */
+  constructor(invitation, watching, wantsBots) {
+    this.invitation = invitation;
+    this.code = invitation.replace(/-.*/, "");
     this.watching = watching;
     this.wantsBots = wantsBots;
   }
@@ -106,15 +110,23 @@ export class Visit {
 
   async #enter() {
     try {
-      await this.#link?.ask(this.watching ? "watch" : "join", { code: this.code, password: this.#password });
+      await this.#link?.ask(this.watching ? "watch" : "join", {
+        code: this.invitation,
+        password: this.#password,
+      });
     } catch (error) {
       const { code } = /** @type {Refusal} */ (error);
       if (code === "wrong_password") {
         this.#askForPassword(this.#password && explain(error));
       } else if (code === "no_such_room") {
-        this.#onClosed(this.#view ? t("left.closed") : explain(error));
+        this.#onClosed(this.#view || this.#held ? t("left.closed") : explain(error));
+      } else if (code === "rate_limited") {
+        this.#end(
+          t("room.too_many_guesses"),
+          button(t("retry"), () => location.reload(), { class: "primary" }),
+        );
       } else if (code !== "offline") {
-        const watch = h("a", { class: "button primary", href: `r/${this.code}?watch` }, t("watch"));
+        const watch = h("a", { class: "button primary", href: `r/${this.invitation}?watch` }, t("watch"));
         this.#end(explain(error), !this.watching && watch);
       }
     }
@@ -177,10 +189,25 @@ export class Visit {
 
   /** @param {Room} room */
   async #onRoom(room) {
+    if (!this.watching) remember("room", room.code);
+    if (room.held) {
+      this.#view?.dispose();
+      this.#view = undefined;
+      this.#held = true;
+      fill(main, holdNotice(room.held, room.code));
+      return;
+    }
+    // The page has the board and the words of one version, and the server may now have another.
+    const version = room.match?.version;
+    const otherRules = this.#view && version && version !== this.#view.game.info.version;
+    if (this.#held || (otherRules && room.match?.id !== this.#view?.room.match?.id)) {
+      location.reload();
+      return;
+    }
     if (!this.#view) {
-      this.#view = new RoomView(await loadGame(room.game), /** @type {Link} */ (this.#link), this.#me, room);
+      const game = await loadGame(room.game, version);
+      this.#view = new RoomView(game, /** @type {Link} */ (this.#link), this.#me, room);
       fill(main, this.#view.element);
-      if (!this.watching) remember("room", room.code);
       const empty = this.wantsBots ? room.seats - room.members.length : 0;
       for (let seat = 0; seat < empty; seat++) this.#view.addBot(this.#view.game.module.soloBots?.[seat]);
     }
@@ -193,6 +220,7 @@ export class Visit {
    */
   #onOtherRoom(room) {
     const rivals = room.match?.players.some((player) => !player.bot && player.id !== this.#me);
+    if (room.held) return;
     if (room.rated) location.assign(`r/${room.code}`);
     else if (!rivals) this.#link?.send("leave", { code: room.code, ref: "tidy" });
   }

@@ -38,7 +38,7 @@ export class RoomView {
         { class: "card invite" },
         h("h2", null, t("room.invite")),
         h("p", { class: "code big" }, room.code),
-        shareBox(`r/${room.code}`),
+        shareBox(`r/${room.invitation ?? room.code}`),
       ),
       h("section", { class: "card" }, h("h2", null, t("room.options")), this.options.element),
     );
@@ -238,7 +238,9 @@ export class RoomView {
       this.table?.seated &&
         button(t("room.resign"), () => confirmThen(t("room.resign_sure"), t("room.resign"), resign)),
       !this.room.rated &&
-        button(t("room.invite"), () => openDialog(t("room.invite"), shareBox(`r/${this.room.code}`))),
+        button(t("room.invite"), () =>
+          openDialog(t("room.invite"), shareBox(`r/${this.room.invitation ?? this.room.code}`)),
+        ),
     ];
   }
 
@@ -263,8 +265,9 @@ export class RoomView {
   /** @param {Member} member */
   #kick({ id, name, bot }) {
     const kick = () => this.#send("kick", { player: id });
-    if (bot && !this.#playing) kick();
-    else confirmThen(t("room.kick_sure", { name }), t("room.kick"), kick);
+    const plays = this.#playing && this.room.match?.players.some((player) => player.id === id);
+    if (bot && !plays) kick();
+    else confirmThen(t(plays ? "room.kick_stops" : "room.kick_sure", { name }), t("room.kick"), kick);
   }
 }
 
