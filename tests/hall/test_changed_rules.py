@@ -245,6 +245,15 @@ def test_a_replay_under_other_rules_has_a_problem_and_no_other_winner(local, cha
     assert (replay(local, match), whole.problem) == (whole, None)
 
 
+@pytest.mark.parametrize("changed", [CHANGES["scores"], variant(finish=lambda self: self.ask(0))])
+def test_a_match_that_was_stored_without_fingerprints_is_judged_by_its_result(local, changed):
+    install(local, Cards, fingerprints=False)
+    first, second = local.table("cards")
+    play_out(first, second)
+    install(local, changed)
+    assert "no longer plays out" in replay(local, first.update["match"]).problem
+
+
 def test_a_view_that_shows_more_is_no_change_of_rules(local):
     first, second = begin(local)
     install(local, SHOWS_MORE)

@@ -18,7 +18,7 @@ def test_pages_join_up_to_all_that_a_seat_was_sent(name):
     table = OfflineMatch(rules, options=rules.check_options[0])
     table.play_out([rules.bots.get("random", random_bot)] * table.match.setup.seats)
     log = table.match.log.entries()
-    match = Recording(table.match.setup, table.result, [], len(log), lambda first: log[first:]), 1
+    match = Recording(table.match.setup, table.result, [], lambda first: log[first:]), 1
     whole = frames(replay_frames(rules, *match, 0, 10**9, {}))
     assert [event for frame in whole for event in frame["update"]["events"]] == table.events(1)
     assert whole[-1]["update"]["view"] == table.view(1)

@@ -46,7 +46,6 @@ class Recording(NamedTuple):
     setup: Setup
     result: Result | None
     fingerprints: Sequence[Fingerprint]
-    length: int
     entries_from: Callable[[int], Iterable[Entry]]
 
 
@@ -62,8 +61,6 @@ def replay_frames(
 
     A page on which the match does not play out as it did has no frames, since any of them may be false.
     """
-    if start > recording.length:
-        return Replay([])
     setup = recording.setup
     match = bookmarks.pop((setup.seed, start), None) or Match(rules, setup, "replay")
     feed, replay, notes, secrets = Feed(match, seat), Replay([]), [], msgspec.Raw()
@@ -83,7 +80,7 @@ def replay_frames(
                     update.prompt.moves = NO_MOVES  # nobody can answer, and they may be many
                 replay.frames.append(msgspec.Raw(_encode(Frame(at, update, secrets, notes))))
                 page_bytes, notes = page_bytes - len(replay.frames[-1]), []
-            if page_bytes < 0 and step < recording.length:
+            if page_bytes < 0 and match.result is None:
                 replay.next = step + 1
                 bookmarks[setup.seed, replay.next] = match
                 for oldest in list(bookmarks)[:-_BOOKMARKS]:
@@ -101,7 +98,7 @@ def _play_on(match: Match, recording: Recording) -> Iterator[tuple[int, int, Com
     fingerprints = {fingerprint.step: fingerprint for fingerprint in recording.fingerprints}
 
     def check(step: int) -> None:
-        if match.result != (recording.result if step == recording.length else None):
+        if match.result not in (None, recording.result):
             raise RulesChanged
         check_fingerprint(match, fingerprints.get(step))
 
@@ -110,6 +107,8 @@ def _play_on(match: Match, recording: Recording) -> Iterator[tuple[int, int, Com
         check(0)
         yield 0, 0, None
     for step, (at, command) in enumerate(recording.entries_from(len(match.log)), len(match.log) + 1):
-        match.apply(command, 0)
+        match.apply(command, 0)  # which is refused if the match has ended sooner than it did
         check(step)
         yield step, at, command
+    if match.result is None:
+        raise RulesChanged

@@ -119,7 +119,7 @@ class Directory:
                 return Replay([], problem=str(change))
             log = read_log(record.log)
             recording = Recording(
-                record.setup, record.summary.result, record.fingerprints, len(log), lambda first: log[first:]
+                record.setup, record.summary.result, record.fingerprints, lambda first: log[first:]
             )
             return replay_frames(rules, recording, seat, start, limits.REPLAY_PAGE_BYTES, self._bookmarks)
 
