@@ -11,6 +11,7 @@ USER turnhall
 ENV TURNHALL_HOST=0.0.0.0 TURNHALL_DATA=/data
 VOLUME /data
 EXPOSE 4040 1773 12000 5000 5001
-HEALTHCHECK CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:4040/healthz')"]
+# Docker hands the host's proxy settings to a container, and loopback must not go through them.
+HEALTHCHECK CMD ["env", "no_proxy=*", "python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:4040/healthz')"]
 ENTRYPOINT ["turnhall"]
 CMD ["serve"]

@@ -80,6 +80,8 @@ class Remote:
     def fetch(self, method: str, path: str, body: object = None, **query: Any) -> bytes:
         import httpx
 
+        from turnhall.client.proxy import bypasses_proxy
+
         headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         try:
             response = httpx.request(
@@ -90,10 +92,12 @@ class Remote:
                 headers=headers,
                 timeout=120,
                 verify=self._trust(),
-                trust_env=not self.direct,
+                trust_env=not (self.direct or bypasses_proxy(self.url)),
             )
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise click.ClickException(f"cannot reach {self.url}: {error}. Is the server running?") from None
+        except (ImportError, ValueError) as error:  # how httpx refuses a kind of proxy
+            raise click.ClickException(f"cannot use the system's proxy for {self.url}: {error}") from None
         if response.status_code == httpx.codes.UNAUTHORIZED and not self.token:
             raise click.ClickException(f"{self.url} wants a token: give --token, or the server's --data")
         if not response.is_success:

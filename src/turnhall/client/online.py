@@ -9,7 +9,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit, urlunsplit
 
 import msgspec
@@ -18,6 +18,7 @@ from websockets.frames import CloseCode
 from websockets.sync.client import ClientConnection, connect
 
 from turnhall.client.plans import PASSING, Finished, Plans, RoomPlan
+from turnhall.client.proxy import bypasses_proxy
 from turnhall.engine.bots import Bot
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.rng import Rng
@@ -58,6 +59,11 @@ def socket_url(url: str) -> str:
         raise ConnectionError(f"{url} is not a server's address: {error}") from None
     scheme = {"http": "ws", "https": "wss"}.get(parts.scheme, parts.scheme)
     return urlunsplit((scheme, parts.netloc, parts.path.rstrip("/").removesuffix("/ws") + "/ws", "", ""))
+
+
+def open_socket(url: str, max_queue: int | None = 16) -> ClientConnection:
+    proxy: Literal[True] | None = None if bypasses_proxy(url) else True
+    return connect(url, proxy=proxy, compression=None, max_size=None, max_queue=max_queue)
 
 
 class BotClient:
@@ -125,7 +131,7 @@ class BotClient:
         give_up_at, pause = time.monotonic() + FIRST_CONTACT_SECONDS, 0.05
         while not self._plans.done:
             try:
-                with connect(self._url, compression=None, max_size=None, max_queue=None) as socket:
+                with open_socket(self._url, max_queue=None) as socket:
                     pause = 0.05
                     yield from self._converse(socket)
             except (OSError, WebSocketException) as error:

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import msgspec
 from websockets.exceptions import WebSocketException
-from websockets.sync.client import ClientConnection, connect
+from websockets.sync.client import ClientConnection
 
-from turnhall.client.online import socket_url
+from turnhall.client.online import open_socket, socket_url
 from turnhall.engine.errors import Code
 from turnhall.protocol.replies import Error, Reply, Welcome, decode_reply
 from turnhall.protocol.requests import Hello, Request
@@ -38,7 +38,7 @@ class Line:
             self._socket.send(msgspec.json.encode(request), text=True)
 
     def _connect(self) -> ClientConnection:
-        return connect(self._url, compression=None, max_size=None).__enter__()
+        return open_socket(self._url).__enter__()
 
     def _listen(self) -> None:
         while True:
