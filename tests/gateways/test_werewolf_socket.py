@@ -116,8 +116,7 @@ def test_garbage_gets_an_error_and_leaves_the_link_open(new_page):
     ]
     for message in garbage:
         page.send_text(message)
-    page.socket.send(b'{"type":"DO_ENTER","name":"\xff"}', text=True)
-    assert [page.next()["code"] for _ in range(len(garbage) + 1)] == ["bad_message"] * (len(garbage) + 1)
+    assert [page.next()["code"] for _ in garbage] == ["bad_message"] * len(garbage)
     page.socket.send(['{"type":"RETURN', '_TO_LOBBY","unknown":1}'])
     assert page.next()["type"] == "LOBBY"
 

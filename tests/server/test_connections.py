@@ -53,10 +53,11 @@ def test_a_bad_message_gets_one_error_and_the_connection_lives(server, text, cau
     first.move(0)
 
 
-def test_text_that_is_not_utf8_is_a_bad_message(server):
+def test_text_that_is_not_utf8_closes_the_connection(server):
     client = server.connect()
     client.socket.send(b'{"type":"hello","name":"\xff"}', text=True)
-    assert client.next()["code"] == "bad_message"
+    with pytest.raises(ConnectionClosed, match="1007"):
+        client.next()
 
 
 def test_a_frame_past_the_hard_limit_closes_the_connection_with_the_reason(server):

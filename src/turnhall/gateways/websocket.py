@@ -1,9 +1,12 @@
 """What every WebSocket gateway needs: whole text messages, size limits, liveness and bounded output.
 
-It all runs in picows' synchronous callbacks, with no task for a message or a connection.
+It all runs in picows' synchronous callbacks, with no task for a message or a connection. Of the faults
+for which RFC 6455 ends a connection, picows leaves these to us: reserved bits, text that is not UTF-8,
+fragments out of order and some close codes.
 """
 
 import asyncio
+import codecs
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -19,6 +22,7 @@ log = logging.getLogger(__name__)
 
 _TEXT = WSMsgType.TEXT
 _LONGEST = limits.MESSAGE_BYTES
+_Utf8Decoder = codecs.getincrementaldecoder("utf-8")
 
 
 class Sockets:
@@ -53,7 +57,7 @@ class Sockets:
 
 class TextSocket(WSListener, ABC):
     __slots__ = (
-        "_binary",
+        "_decoder",
         "_fragments",
         "_quiet_checks",
         "_sockets",
@@ -71,7 +75,7 @@ class TextSocket(WSListener, ABC):
 
     @abstractmethod
     def on_text(self, text: bytes) -> None:
-        """One whole message, within the size limit. It is not known to be UTF-8."""
+        """One whole message, in UTF-8 and within the size limit."""
 
     @abstractmethod
     def on_unreadable(self, problem: str) -> None:
@@ -128,34 +132,59 @@ class TextSocket(WSListener, ABC):
         pass
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
+        if transport.is_close_frame_sent:  # picows goes on with what it has already read
+            return
         self._quiet_checks = 0
         kind = frame.msg_type
-        if kind == _TEXT and frame.fin and self._fragments is None and frame.payload_size <= _LONGEST:
+        if frame.rsv1 or frame.rsv2 or frame.rsv3:
+            self.close(WSCloseCode.PROTOCOL_ERROR, "reserved bits must be 0")
+        elif kind == _TEXT and frame.fin and self._fragments is None and frame.payload_size <= _LONGEST:
+            text = frame.get_payload_as_bytes()
+            if not (text.isascii() or self._check_utf8(_Utf8Decoder(), frame)):
+                return
             sockets = self._sockets
             if not sockets.inbox:
                 sockets.loop.call_soon(sockets.read_inbox)
-            sockets.inbox += self, frame.get_payload_as_bytes()
+            sockets.inbox += self, text
         elif kind == WSMsgType.PING:
             transport.send_pong(frame.get_payload_as_bytes())
         elif kind == WSMsgType.CLOSE:
-            self.close(WSCloseCode.OK)
+            self.close(WSCloseCode.OK if _has_valid_code(frame) else WSCloseCode.PROTOCOL_ERROR)
         elif kind != WSMsgType.PONG:
             self._on_fragment(frame)
+
+    def _check_utf8(self, decoder: codecs.IncrementalDecoder, frame: WSFrame) -> bool:
+        """Closes the connection if it is not. A character may continue in the next fragment."""
+        try:
+            decoder.decode(frame.get_payload_as_bytes(), frame.fin)
+        except UnicodeDecodeError:
+            self.close(WSCloseCode.INVALID_TEXT, "text must be UTF-8")
+            return False
+        return True
 
     def _on_fragment(self, frame: WSFrame) -> None:
         if (frame.msg_type == WSMsgType.CONTINUATION) == (self._fragments is None):
             self.close(WSCloseCode.PROTOCOL_ERROR, "fragments out of order")
             return
         if self._fragments is None:
-            self._fragments, self._binary = bytearray(), frame.msg_type != _TEXT
+            self._fragments = bytearray()
+            self._decoder = _Utf8Decoder() if frame.msg_type == _TEXT else None
+        if self._decoder and not self._check_utf8(self._decoder, frame):
+            return
         # One byte over the limit is enough to know.
         self._fragments += frame.get_payload_as_memoryview()[: _LONGEST + 1 - len(self._fragments)]
         if frame.fin:
             whole, self._fragments = self._fragments, None
             self._sockets.read_inbox()  # keep the order
-            if self._binary:
+            if not self._decoder:
                 self.on_unreadable("send JSON in a text frame, not a binary one")
             elif len(whole) > _LONGEST:
                 self.on_unreadable(f"a message has at most {_LONGEST} bytes")
             else:
                 self.on_text(bytes(whole))
+
+
+def _has_valid_code(close: WSFrame) -> bool:
+    """picows lets through the two codes by which it means that there was none, and those above the range."""
+    code = int.from_bytes(close.get_payload_as_bytes()[:2])
+    return not close.payload_size or (code not in (0, 1006) and code < 5000)

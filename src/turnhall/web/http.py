@@ -6,6 +6,7 @@ scope's state.
 """
 
 import asyncio
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,12 +20,15 @@ from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.door import Door, Ticket
 from turnhall.protocol.http import refusal_body, status_of
-from turnhall.web.callers import Address, Caller, Callers
+from turnhall.web import handshake
+from turnhall.web.callers import Address, Caller, Callers, Headers
 from turnhall.web.upgrade import Accept, AsgiSocket, PicowsSocket, switch
 
 _HEAD_TOO_LONG = Refused(
     Code.BAD_MESSAGE, f"a request's line and headers have at most {limits.HTTP_HEAD_BYTES} bytes"
 )
+_OTHER_VERSION = Refused(Code.BAD_MESSAGE, f"Sec-WebSocket-Version must be {handshake.VERSION.decode()}")
+_SCHEME_AND_HOST = re.compile(rb"^https?://[^/?]*/?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,11 @@ def refusal_bytes(refusal: Refused, status: int | None = None) -> bytes:
         f"content-length: {len(body)}",
         "connection: close",
         *(["retry-after: 5"] if status in (429, 503) else []),
+        *(
+            ["upgrade: websocket", f"sec-websocket-version: {handshake.VERSION.decode()}"]
+            if status == 426
+            else []
+        ),
     ]
     return "\r\n".join([*lines, "", ""]).encode() + body
 
@@ -89,7 +98,8 @@ class HttpProtocol(HttpToolsProtocol):
         while self._body_at is not None:
             # Java's client offers h2c with every POST, and the parser skips the body of any upgrade.
             # So the head is parsed once more without the offer.
-            data, self._body_at = self._head(without=b"upgrade") + data[self._body_at :], None
+            head = self._head([header for header in self.headers if header[0] != b"upgrade"])
+            data, self._body_at = head + data[self._body_at :], None
             self.parser = HttpRequestParser(self)
             super().data_received(data)
         if self._unparsed_bytes > limits.HTTP_HEAD_BYTES:  # the parser keeps a header until it ends
@@ -113,6 +123,7 @@ class HttpProtocol(HttpToolsProtocol):
         self._unparsed_bytes = 0
         if self._declines_upgrade():
             return
+        self.url = _SCHEME_AND_HOST.sub(b"/", self.url)  # a target may be a whole URL
         if self._answering() and (self._should_upgrade() or len(self.pipeline) >= limits.PIPELINED_REQUESTS):
             self._refuse(Refused(Code.RATE_LIMITED, "too many requests are waiting on this connection"))
             raise _Stop
@@ -121,6 +132,9 @@ class HttpProtocol(HttpToolsProtocol):
         except Refused as refusal:
             self._refuse(refusal)
             raise _Stop from None
+        if self._should_upgrade() and not handshake.has_our_version(self.headers):
+            self._refuse(_OTHER_VERSION, 426)
+            raise _Stop
         super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
@@ -150,6 +164,9 @@ class HttpProtocol(HttpToolsProtocol):
     def send_400_response(self, msg: str) -> None:
         self._refuse(Refused(Code.BAD_MESSAGE, "that is not an HTTP request"))
 
+    def _get_upgrade(self) -> bytes | None:
+        return handshake.wanted_upgrade(self.headers)
+
     def _unsupported_upgrade_warning(self) -> None:
         if self._declines_upgrade():
             self._body_at = cast(HttpParserUpgrade, sys.exception()).args[0]
@@ -163,7 +180,7 @@ class HttpProtocol(HttpToolsProtocol):
             protocol = PicowsSocket(ticket, lambda: accept(query, ticket))
         else:
             protocol = AsgiSocket(ticket, self.config, self.server_state, state)
-        request = self._head()
+        request = self._head(handshake.plain_handshake(self.headers))
         self.connections.discard(self)
         self._unset_keepalive_if_required()
         ticket.settle()
@@ -190,10 +207,9 @@ class HttpProtocol(HttpToolsProtocol):
             entrance.callers.check_origin(self.headers)
         return caller
 
-    def _head(self, without: bytes = b"") -> bytes:
+    def _head(self, headers: Headers) -> bytes:
         line = b"%s %s HTTP/1.1" % (self.parser.get_method(), self.url)
-        headers = (b"%s: %s" % header for header in self.headers if header[0] != without)
-        return b"\r\n".join([line, *headers, b"", b""])
+        return b"\r\n".join([line, *(b"%s: %s" % header for header in headers), b"", b""])
 
     def _answering(self) -> bool:
         return self._running is not None

@@ -14,6 +14,8 @@ from picows.picows import WSProtocol  # type: ignore[attr-defined]
 from uvicorn import Config
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from uvicorn.server import ServerState
+from websockets.exceptions import InvalidState
+from websockets.frames import Close, CloseCode, Frame, Opcode
 
 from turnhall import limits
 from turnhall.hall.door import Ticket
@@ -22,6 +24,7 @@ Accept = Callable[[str, Ticket], WSListener]
 """Makes the listener for a new connection, given the query string."""
 
 _READ_BUFFER_BYTES = 2048
+_NOT_UTF8 = Frame(Opcode.CLOSE, Close(CloseCode.INVALID_DATA, "").serialize()).serialize(mask=False)
 
 
 class _QuietLog(logging.LoggerAdapter[logging.Logger]):
@@ -71,7 +74,7 @@ class PicowsSocket(WSProtocol):  # type: ignore[misc]
             size = min(len(buffer), len(request))
             buffer[:size], request = request[:size], request[size:]
             self.buffer_updated(size)
-        if self.listener:  # picows would keep the handshake for good, cookies and all
+        if self.listener:  # picows would keep the handshake for good
             asked, answered = self.transport.request, self.transport.response
             del asked.method, asked.path, asked.version, asked.headers, answered.headers
 
@@ -99,7 +102,13 @@ class AsgiSocket(WebSocketsSansIOProtocol):
 
     def send_receive_event_to_app(self) -> None:
         self._unread = 0
-        super().send_receive_event_to_app()
+        try:
+            super().send_receive_event_to_app()
+        except InvalidState:  # uvicorn cannot refuse bad text when the peer's close came in the same read
+            self.conn.data_to_send()
+            self.close_sent = True
+            self.transport.write(_NOT_UTF8)
+            self.transport.close()
 
     def pause_writing(self) -> None:
         self.disconnected = True
