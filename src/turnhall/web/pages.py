@@ -1,20 +1,16 @@
 """The browser's pages and files. Every address in them is relative, so they work under any sub-path."""
 
-import errno
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 import segno
 from litestar import MediaType, Response, Router, get, post
-from litestar.datastructures import CacheControlHeader
-from litestar.exceptions import NotFoundException
-from litestar.static_files import create_static_files_router
 
 from turnhall import limits
 from turnhall.hall.directory import Directory
 from turnhall.web.access import AnyRequest
-from turnhall.web.errors import failure_response, not_found_response
+from turnhall.web.files import files_router
 
 STATIC = Path(__file__).parent / "static"
 
@@ -53,13 +49,6 @@ def qr_code(data: QrText) -> dict[str, str]:
     return {"image": segno.make(data.text, micro=False).svg_data_uri(scale=6, border=3, light="white")}
 
 
-def _unreadable_file(request: AnyRequest, error: Exception) -> Response[Any]:
-    """Litestar takes an impossible name for a failure of the server."""
-    if getattr(error.__cause__, "errno", None) in (errno.ENAMETOOLONG, errno.ENOTDIR):
-        return not_found_response(request, NotFoundException())
-    return failure_response(request, error)
-
-
 def routes(directory: Directory) -> list[Router]:
     shell = (STATIC / "index.html").read_text("utf-8")
 
@@ -77,14 +66,5 @@ def routes(directory: Directory) -> list[Router]:
     folders = {"/static": STATIC} | {
         f"/boards/{name}": path for name, path in directory.board_folders().items()
     }
-    files = [
-        create_static_files_router(
-            path,
-            [folder],
-            name=path,
-            cache_control=CacheControlHeader(no_cache=True),
-            exception_handlers={500: _unreadable_file},
-        )
-        for path, folder in folders.items()
-    ]
+    files = [files_router(path, folder) for path, folder in folders.items()]
     return [Router("/", route_handlers=[page, site, qr_code]), *files]
