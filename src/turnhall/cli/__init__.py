@@ -8,6 +8,7 @@ from turnhall.cli.admin import admin
 from turnhall.cli.author import check, dev, new
 from turnhall.cli.bots import bot, simulate
 from turnhall.cli.host import host
+from turnhall.cli.output import escape_unprintable
 from turnhall.cli.play import play
 from turnhall.cli.replay import replay
 from turnhall.cli.serve import serve
@@ -18,6 +19,7 @@ from turnhall.cli.tournament import tournament
 @click.version_option(package_name="turnhall")
 def main() -> None:
     """A server for turn-based and round-based games, for people and bots."""
+    escape_unprintable()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
 
 

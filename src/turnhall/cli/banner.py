@@ -6,13 +6,17 @@ import click
 import ifaddr
 import segno
 
+from turnhall.cli.output import printable
 from turnhall.cli.settings import Settings
+from turnhall.gateways.addresses import wildcard_version
+
+_BLOCKS = "▀▄█"
 
 
 def server_urls(settings: Settings, port: int) -> list[str]:
     """The best for others first, and the best for this machine last."""
-    loopback = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.address)
-    hosts = [*_network_addresses(), loopback] if loopback else [settings.address]
+    version = wildcard_version(settings.address)
+    hosts = [*_network_addresses(version), "127.0.0.1"] if version else [settings.address]
     scheme = "https" if settings.tls_certificate else "http"
     return [f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}" for host in hosts]
 
@@ -28,12 +32,16 @@ def print_banner(settings: Settings, port: int, notices: list[str]) -> None:
         click.echo(notice)
     click.echo(f"Its data is in {'the PostgreSQL of its cluster' if settings.database else settings.data}")
     if settings.lan:
-        segno.make(settings.public_url or first, micro=False).terminal(compact=True)
+        # The larger form is drawn with spaces and colours alone.
+        segno.make(settings.public_url or first, micro=False).terminal(compact=printable(_BLOCKS) == _BLOCKS)
         click.echo()
 
 
-def _network_addresses() -> list[str]:
-    """This machine's IPv4 addresses, with the range that home routers use first."""
-    found = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)]
-    usable = [host for host in found if not (ip_address(host).is_loopback or ip_address(host).is_link_local)]
-    return sorted(usable, key=lambda host: not host.startswith("192.168."))
+def _network_addresses(up_to_version: int) -> list[str]:
+    """This machine's addresses, with the range that home routers use first and IPv6 last."""
+    listed = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
+    found = [ip_address(ip if isinstance(ip, str) else ip[0]) for ip in listed]
+    usable = [
+        str(ip) for ip in found if ip.version <= up_to_version and not (ip.is_loopback or ip.is_link_local)
+    ]
+    return sorted(usable, key=lambda host: (":" in host, not host.startswith("192.168.")))

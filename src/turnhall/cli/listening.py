@@ -10,14 +10,14 @@ import click
 
 from turnhall import limits
 from turnhall.cli.settings import Settings
+from turnhall.gateways.addresses import listening_socket
 
 log = logging.getLogger(__name__)
 
 
 def listen(settings: Settings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.address else socket.AF_INET
     try:
-        return socket.create_server((settings.address, settings.port), family=family, backlog=2048)
+        return listening_socket(settings.address, settings.port)
     except OSError as error:
         problem = f"cannot listen on {settings.address} port {settings.port}: {error.strerror}"
         raise click.ClickException(f"{problem}; choose another with --host or --port") from None

@@ -1,8 +1,21 @@
-"""Tables on the terminal."""
+"""Standard output in whatever encoding it has, and tables on it."""
 
+import io
 import re
 import sys
 from collections.abc import Iterable, Sequence
+
+
+def escape_unprintable() -> None:
+    """From now on, a character that the output's encoding lacks is written as an escape such as \\u0141."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def printable(text: str) -> str:
+    """The text as standard output will show it."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -16,7 +29,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         numeric = all(isinstance(row[index], int | float) for row in listed)
         table.add_column(heading, justify="right" if numeric else "left", overflow="fold")
     for row in listed:
-        table.add_row(*(f"{cell:g}" if isinstance(cell, float) else str(cell) for cell in row))
+        table.add_row(*(f"{cell:g}" if isinstance(cell, float) else printable(str(cell)) for cell in row))
     width = None if sys.stdout.isatty() else 10_000  # in a pipe, a row stays on one line
     console = Console(markup=False, emoji=False, highlight=False, width=width)
     with console.capture() as captured:

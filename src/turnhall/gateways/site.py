@@ -11,6 +11,7 @@ from typing import Protocol
 
 from litestar.types import ControllerRouterHandler
 
+from turnhall.gateways.addresses import BACKLOG, listening_socket, wildcard_version
 from turnhall.gateways.websocket import Sockets, TextSocket
 from turnhall.hall.context import Policy, WalkIn
 from turnhall.hall.door import Door, Ticket
@@ -76,7 +77,7 @@ class Site:
             return
         number = port.default if port.chosen is None else port.chosen
         try:
-            listener = await self.loop.create_server(factory, self.host, number, backlog=2048)
+            listener = await self._serve(factory, number)
         except OSError as error:
             problem = (
                 f"{what} cannot have port {number} ({error.strerror}); choose another with {port.setting}"
@@ -87,6 +88,13 @@ class Site:
         else:
             self._listeners.append(listener)
             self.notices.append(f"{what} on port {listener.sockets[0].getsockname()[1]}")
+
+    async def _serve(self, factory: Callable[[], asyncio.Protocol], port: int) -> asyncio.Server:
+        if wildcard_version(self.host) == 6:
+            return await self.loop.create_server(
+                factory, sock=listening_socket(self.host, port), backlog=BACKLOG
+            )
+        return await self.loop.create_server(factory, self.host, port, backlog=BACKLOG)
 
     async def close(self) -> None:
         for listener in self._listeners:

@@ -1,0 +1,25 @@
+"""What `--host` means, which is the same for the web port and for the games' own."""
+
+import socket
+from ipaddress import ip_address
+
+BACKLOG = 2048
+
+
+def wildcard_version(host: str) -> int | None:
+    """4 for 0.0.0.0 and 6 for ::, however they are spelt. Any other host is one address."""
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return None
+    return address.version if address.is_unspecified else None
+
+
+def listening_socket(host: str, port: int) -> socket.socket:
+    """On :: it takes IPv4 clients too, which Python's servers by themselves do not."""
+    return socket.create_server(
+        (host, port),
+        family=socket.AF_INET6 if ":" in host else socket.AF_INET,
+        backlog=BACKLOG,
+        dualstack_ipv6=wildcard_version(host) == 6 and socket.has_dualstack_ipv6(),
+    )
