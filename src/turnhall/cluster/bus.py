@@ -2,12 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import Any
+from urllib.parse import unquote
 
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.errors import Error as NatsError
+from nats.errors import SecureConnWantedError
 
 from turnhall.cluster.link import PART_BYTES
 
@@ -21,6 +24,29 @@ class ClusterError(Exception):
     """This node cannot join. The message says why, and which setting to change."""
 
 
+def _servers(urls: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each server's URL, and apart from it the login, which the library would not percent-decode.
+
+    A bare host after a comma has the scheme and the login of the URL before it, as with PostgreSQL.
+    """
+    scheme, login = "nats", ""
+    for place in urls.split(","):
+        if "://" in place:
+            scheme, _, rest = place.partition("://")
+            login, _, place = rest.rpartition("@")
+        user, colon, password = map(unquote, login.partition(":"))
+        yield (
+            f"{scheme}://{place}",
+            {"user": user, "password": password} if colon else {"token": user or None},
+        )
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, SecureConnWantedError):
+        return "its URL begins with tls://, but it offers no TLS"
+    return str(error) or "it does not answer"
+
+
 async def connect(urls: str) -> Client:
     """To the first of the servers that answers. We reconnect, as the library gives up on some errors."""
 
@@ -30,7 +56,7 @@ async def connect(urls: str) -> Client:
         errors[:] = [error]
         log.info("NATS: %s", error)
 
-    for url in urls.split(","):
+    for url, login in _servers(urls):
         client = Client()
         try:
             await client.connect(
@@ -42,14 +68,16 @@ async def connect(urls: str) -> Client:
                 ping_interval=1,
                 max_outstanding_pings=4,
                 pending_size=0,  # or `publish` can wait for ever on a dead connection; the links bound it
+                **login,
             )
         except _FAILURES as error:
-            problem = str(errors[0] if errors else error) or "it does not answer"
+            problem = _explain(errors[0] if errors else error)
         else:
             if client.max_payload >= 2 * PART_BYTES:
                 return client
             problem = f"its max_payload must be at least {2 * PART_BYTES} bytes"
-            await client.close()
+        with suppress(*_FAILURES):  # a refused login leaves the socket open
+            await asyncio.wait_for(client.close(), 1)
     raise ClusterError(f"cannot use the NATS server of --nats: {problem}")
 
 
