@@ -22,6 +22,7 @@ services:
   node:
     build: {context: ../.., dockerfile: examples/deploy/Dockerfile}
     deploy: {replicas: 3}
+    ulimits: {nofile: 65536}
     environment:
       TURNHALL_DATABASE: postgresql://turnhall:${POSTGRES_PASSWORD}@postgres/turnhall
       TURNHALL_NATS: nats://${NATS_TOKEN}@nats:4222
@@ -33,7 +34,8 @@ services:
 
   balancer:
     image: nginx:stable
-    configs: [{source: balancer, target: /etc/nginx/conf.d/default.conf}]
+    configs: [{source: balancer, target: /etc/nginx/nginx.conf}]
+    ulimits: {nofile: 163840}
     ports: ["127.0.0.1:4040:80"]
     depends_on: [node]
     restart: unless-stopped
@@ -41,22 +43,29 @@ services:
 configs:
   balancer:
     content: |
-      map $$http_upgrade $$connection { default upgrade; "" close; }
-      upstream any { server node:4040; }
-      upstream sticky { hash $$remote_addr consistent; server node:4040; }
-      server {
-        listen 80;
-        access_log off;
-        proxy_http_version 1.1;
-        proxy_set_header Host $$http_host;
-        proxy_set_header Upgrade $$http_upgrade;
-        proxy_set_header Connection $$connection;
-        proxy_set_header X-Forwarded-For $$remote_addr;
-        proxy_set_header X-Forwarded-Host $$http_host;
-        proxy_set_header X-Forwarded-Proto $$scheme;
-        proxy_set_header X-Forwarded-Prefix "";
-        location / { proxy_pass http://any; }
-        location /socket.io/ { proxy_pass http://sticky; }
+      user nginx;
+      worker_processes auto;
+      # A player takes two connections, and one worker may be handed all 60,000 players of the three nodes.
+      worker_rlimit_nofile 163840;
+      events { worker_connections 150000; }
+      http {
+        map $$http_upgrade $$turnhall_connection { default upgrade; "" close; }
+        upstream any { server node:4040; }
+        upstream sticky { hash $$remote_addr consistent; server node:4040; }
+        server {
+          listen 80;
+          access_log off;
+          proxy_http_version 1.1;
+          proxy_set_header Host $$http_host;
+          proxy_set_header Upgrade $$http_upgrade;
+          proxy_set_header Connection $$turnhall_connection;
+          proxy_set_header X-Forwarded-For $$remote_addr;
+          proxy_set_header X-Forwarded-Host $$http_host;
+          proxy_set_header X-Forwarded-Proto $$scheme;
+          proxy_set_header X-Forwarded-Prefix "";
+          location / { proxy_pass http://any; }
+          location /socket.io/ { proxy_pass http://sticky; }
+        }
       }
 
 networks:
