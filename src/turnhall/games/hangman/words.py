@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from importlib.resources import files
-from io import StringIO
 from itertools import chain, count
 from string import ascii_lowercase
 from typing import Literal
 from unicodedata import normalize
 
 from turnhall.games.hangman.letters import as_letter, refuse_secret, spelling
+from turnhall.games.hangman.word_files import find_entries
 
 Language = Literal["en", "pl", "pt", "de"]
 
@@ -37,13 +37,10 @@ def read_words(language: str, text: str) -> list[str]:
     if language not in ALPHABETS:
         raise ValueError(f"there is no language {language!r:.40}; there are: {', '.join(ALPHABETS)}")
     entries: dict[tuple[str, ...], str] = {}
-    # Unlike splitlines(), this numbers lines as an editor does.
-    lines = StringIO(text.removeprefix("\N{BYTE ORDER MARK}"), newline=None)
-    for number, line in enumerate(lines, start=1):
-        if entry := " ".join(line.split()):
-            if reason := refuse_secret(entry):
-                raise ValueError(f"line {number}: {reason}")
-            entries.setdefault(spelling(entry), normalize("NFC", entry))
+    for number, entry in find_entries(text):
+        if reason := refuse_secret(entry):
+            raise ValueError(f"line {number}: {reason}")
+        entries.setdefault(spelling(entry), normalize("NFC", entry))
     if not entries:
         raise ValueError("the list has no words")
     return list(entries.values())

@@ -1,0 +1,126 @@
+"""Finds the words in a plain list, a frequency list or a Hunspell dictionary.
+
+A count or a flag must never become part of a secret, and "catch 22" looks just like a word with its count.
+So numbers are taken for counts only if every line has them, and any other doubtful line is refused.
+Text in double quotes is never in doubt.
+"""
+
+import re
+from collections import Counter
+from io import StringIO
+from typing import NamedTuple
+
+_NUMBER = r"""(?>"?[(\[]?[-+]?\d+(?:[.,'\xa0\u202f]\d+)*(?:[eE][-+]?\d+)?[%.]?[)\]]?"?)"""
+# The comma comes after the space, since it also stands inside numbers.
+_GAPS = {
+    "tab": r" *\t\s*",
+    "bar": r" *[;|][;| ]*",
+    "mark": r"(?:[,:]| [-–=]) +",
+    "space": " +",
+    "comma": "[,:=]+",
+}
+_ROWS = {name: re.compile(rf"((?:{_NUMBER}{gap})*)(.*?)((?:{gap}{_NUMBER})*)") for name, gap in _GAPS.items()}
+
+_DIGIT = re.compile(r"\d")
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_COMMENT = re.compile(r'^\s*(#|//).*|\s#\s[^"]*$')
+_EMPTY_CELLS = re.compile(r"^[\s,;|]+|[\s,;|]+$")
+_SECOND_COLUMN = re.compile(r'\t|[,;|]"?[^\W\d]|[^\W\d][,;|]\d')
+_FLAGS = re.compile(r"\S/\S+$")
+_DICTIONARY_FIELDS = re.compile(r"((?<!\\)/|\t| [a-z]{2}:).*")
+_HEADING = re.compile(r"\b(words?|lemma|token|term|wort|słowo|wyraz|palavra)\b", re.IGNORECASE)
+
+_OR_QUOTE = "or put the whole phrase in double quotes"
+
+
+class _Layout(NamedTuple):
+    """What sets a line's numbers apart, and on which sides of the text they stand."""
+
+    gap: str
+    before: bool
+    after: bool
+
+
+class _Row(NamedTuple):
+    """A line, without the numbers at its ends."""
+
+    number: int
+    line: str
+    text: str
+    layout: _Layout | None
+
+    def refusal(self, problem: str) -> ValueError:
+        return ValueError(f"line {self.number}: {self.line!r:.60} {problem}")
+
+
+def find_entries(text: str) -> list[tuple[int, str]]:
+    """Each word or phrase, after the number of its line. Raises ValueError for a line that is in doubt."""
+    lines = _lines(text)
+    dictionary = bool(lines) and lines[0][1].strip().isdecimal()  # Hunspell begins with the number of words
+    if dictionary:
+        lines = [(n, _DICTIONARY_FIELDS.sub("", line).replace("\\/", "/")) for n, line in lines[1:]]
+    rows = [_split(n, tidy) for n, line in lines if (tidy := _tidy(line))]
+    counted = 2 * sum(row.layout is not None for row in rows) >= len(rows) > 0
+    if counted and not rows[0].layout and _HEADING.search(rows[0].text):
+        del rows[0]
+    if counted or dictionary:  # these list numbers and punctuation among their words
+        rows = [row for row in rows if any(map(str.isalpha, row.text))]
+    _check_layout(rows)
+    if not dictionary:
+        _check_columns(rows)
+    return [(row.number, _unquoted(row.text)) for row in rows]
+
+
+def _lines(text: str) -> list[tuple[int, str]]:
+    # Unlike splitlines(), this numbers lines as an editor does.
+    lines = StringIO(text.removeprefix("\N{BYTE ORDER MARK}"), newline=None)
+    bare = (_COMMENT.sub("", line.rstrip()) for line in lines)
+    return [(number, line) for number, line in enumerate(bare, start=1) if line]
+
+
+def _tidy(line: str) -> str:
+    """A tab parts two columns, unless it is only one blank among others."""
+    return _EMPTY_CELLS.sub("", re.sub(r" \s* ", " ", line))
+
+
+def _split(number: int, line: str) -> _Row:
+    if _DIGIT.search(line) and not _QUOTED.fullmatch(line):
+        for gap, pattern in _ROWS.items():
+            found = pattern.fullmatch(line)
+            if found and (found[1] or found[3]):
+                return _Row(number, line, found[2], _Layout(gap, bool(found[1]), bool(found[3])))
+    return _Row(number, line, line, None)
+
+
+def _check_layout(rows: list[_Row]) -> None:
+    layouts = Counter(row.layout for row in rows)
+    if len(layouts) > 1:
+        usual = max(layouts, key=lambda layout: (layouts[layout], layout is None))
+        odd = next(row for row in rows if row.layout != usual)
+        if usual:
+            raise odd.refusal("does not have its word and its count where the other lines do")
+        raise odd.refusal(f"has a number that may be a count; remove the number, {_OR_QUOTE}")
+
+
+def _check_columns(rows: list[_Row]) -> None:
+    unquoted = [row for row in rows if not _QUOTED.fullmatch(row.text)]
+    for row in unquoted:
+        if _SECOND_COLUMN.search(row.text):
+            raise row.refusal(f"has several columns of text; keep only the word, {_OR_QUOTE}")
+        if _FLAGS.search(row.text):
+            raise row.refusal(f"may end in a dictionary's flags; remove them, {_OR_QUOTE}")
+    if len(unquoted) == len(rows) > 1 and all(map(_may_be_tagged, rows)):
+        raise rows[0].refusal(f"seems to have more than a word and its count; keep only those, {_OR_QUOTE}")
+
+
+def _may_be_tagged(row: _Row) -> bool:
+    """As in "house noun 2248" and "house 2248 noun"."""
+    words = row.text.split()
+    if row.layout is None:
+        return any(re.fullmatch(_NUMBER, word) for word in words)
+    return row.layout.gap == "space" and row.layout.after and len(words) > 1
+
+
+def _unquoted(text: str) -> str:
+    quoted = _QUOTED.fullmatch(text)
+    return " ".join((quoted[1].replace('""', '"') if quoted else text).split())
