@@ -5,12 +5,14 @@ So numbers are taken for counts only if every line has them, and any other doubt
 Text in double quotes is never in doubt.
 """
 
+import csv
 import re
 from collections import Counter
 from io import StringIO
 from typing import NamedTuple
 
-_NUMBER = r"""(?>"?[(\[]?[-+]?\d+(?:[.,'\xa0\u202f]\d+)*(?:[eE][-+]?\d+)?[%.]?[)\]]?"?)"""
+_FIGURES = r"[-+]?\d+(?:[.,'\xa0\u202f]\d+)*(?:[eE][-+]?\d+)?[%.]?"
+_NUMBER = rf'(?>"{_FIGURES}"|[(\[]?{_FIGURES}[)\]]?)'
 # The comma comes after the space, since it also stands inside numbers.
 _GAPS = {
     "tab": r" *\t\s*",
@@ -56,7 +58,11 @@ class _Row(NamedTuple):
 def find_entries(text: str) -> list[tuple[int, str]]:
     """Each word or phrase, after the number of its line. Raises ValueError for a line that is in doubt."""
     lines = _lines(text)
-    dictionary = bool(lines) and lines[0][1].strip().isdecimal()  # Hunspell begins with the number of words
+    if not lines:
+        return []
+    if column := _column_of_words(lines):
+        return column
+    dictionary = _tidy(lines[0][1]).isdecimal()  # Hunspell begins with the number of words
     if dictionary:
         lines = [(n, _DICTIONARY_FIELDS.sub("", line).replace("\\/", "/")) for n, line in lines[1:]]
     rows = [_split(n, tidy) for n, line in lines if (tidy := _tidy(line))]
@@ -64,7 +70,7 @@ def find_entries(text: str) -> list[tuple[int, str]]:
     if counted and not rows[0].layout and _HEADING.search(rows[0].text):
         del rows[0]
     if counted or dictionary:  # these list numbers and punctuation among their words
-        rows = [row for row in rows if any(map(str.isalpha, row.text))]
+        rows = [row for row in rows if _has_letter(row.text)]
     _check_layout(rows)
     if not dictionary:
         _check_columns(rows)
@@ -76,6 +82,35 @@ def _lines(text: str) -> list[tuple[int, str]]:
     lines = StringIO(text.removeprefix("\N{BYTE ORDER MARK}"), newline=None)
     bare = (_COMMENT.sub("", line.rstrip()) for line in lines)
     return [(number, line) for number, line in enumerate(bare, start=1) if line]
+
+
+def _column_of_words(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Of a table whose heading says which that is. It is empty for any other file."""
+    (_, heading), *body = lines
+    for separator in "\t;,|":
+        if separator in heading and all(separator in line for _, line in body):
+            names, *table = (_cells(number, line, separator) for number, line in lines)
+            named = [index for index, name in enumerate(names) if _HEADING.fullmatch(name)]
+            if named and not any(re.fullmatch(_NUMBER, name) for name in names):
+                found = (
+                    (n, "".join(cells[named[0] :][:1])) for (n, _), cells in zip(body, table, strict=True)
+                )
+                return [(number, word) for number, word in found if _has_letter(word)]
+    return []
+
+
+def _cells(number: int, line: str, separator: str) -> list[str]:
+    try:
+        return [
+            " ".join(cell.split())
+            for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        ]
+    except csv.Error as error:
+        raise ValueError(f"line {number}: {error}") from None
+
+
+def _has_letter(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def _tidy(line: str) -> str:
