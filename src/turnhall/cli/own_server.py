@@ -13,6 +13,8 @@ from pathlib import Path
 
 import click
 
+from turnhall.cli.output import escape_unprintable
+
 _STOP_SECONDS = 3
 
 
@@ -40,6 +42,7 @@ def _stop_with_parent() -> None:
 def _serve(data: str, port: str) -> None:
     to_parent = os.dup(1)
     os.dup2(2, 1)  # so that an author sees what their game prints
+    escape_unprintable()
     threading.Thread(target=_stop_with_parent, daemon=True).start()
 
     from turnhall.cli.server import run_server
