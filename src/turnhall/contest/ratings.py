@@ -1,6 +1,10 @@
 """A player's strength at one game, with its uncertainty, and the tables of a practice ladder."""
 
+from collections import deque
 from collections.abc import Sequence
+from itertools import combinations
+from math import hypot
+from statistics import fmean
 
 import msgspec
 from openskill.models import PlackettLuce
@@ -8,6 +12,14 @@ from openskill.models import PlackettLuce
 from turnhall.engine.rng import Rng
 
 _MODEL = PlackettLuce()
+
+SETTLING_MATCHES = 100
+"""A rating is not settled by fewer."""
+TRIAL_MATCHES = 30
+"""Nor before a trend has seen this many."""
+_RECENT_MATCHES = 60
+# In deviations of chance. Two bounds, so that a climbing rating does not settle at its first bad run.
+_SETTLES_WITHIN, _UNSETTLES_BEYOND = 1.0, 2.5
 
 
 class Rating(msgspec.Struct, frozen=True):
@@ -22,10 +34,41 @@ class Rating(msgspec.Struct, frozen=True):
 
 
 def rate(ratings: Sequence[Rating], ranks: Sequence[int]) -> list[Rating]:
-    """The ratings after one match of two or more seats."""
-    teams = [[_MODEL.rating(rating.mu, rating.sigma)] for rating in ratings]
-    rated = _MODEL.rate(teams, ranks=list(ranks))
-    return [Rating(new.mu, new.sigma, old.matches + 1) for old, (new,) in zip(ratings, rated, strict=True)]
+    """The ratings after one match of two or more seats: for each, the mean of its duels with the others.
+
+    The model's own update for a whole table divides a shared rank's gain among those who share it, which
+    can put joint winners below the third. Here a shared rank moves no mean, unless the match is a draw.
+    """
+    is_draw = len(set(ranks)) == 1
+    gains: list[list[float]] = [[] for _ in ratings]
+    sigmas: list[list[float]] = [[] for _ in ratings]
+    for pair in combinations(range(len(ratings)), 2):
+        teams = [[_MODEL.rating(ratings[seat].mu, ratings[seat].sigma)] for seat in pair]
+        counts = is_draw or ranks[pair[0]] != ranks[pair[1]]
+        for seat, (new,) in zip(pair, _MODEL.rate(teams, ranks=[ranks[seat] for seat in pair]), strict=True):
+            gains[seat].append(new.mu - ratings[seat].mu if counts else 0.0)
+            sigmas[seat].append(new.sigma)
+    # The model's sigma grows in a lopsided match, which would lower the winner's ordinal.
+    return [
+        Rating(old.mu + fmean(gained), min(old.sigma, fmean(doubts)), old.matches + 1)
+        for old, gained, doubts in zip(ratings, gains, sigmas, strict=True)
+    ]
+
+
+class Trend:
+    """How one rating has moved in its latest matches, which tells whether it has settled."""
+
+    def __init__(self) -> None:
+        self._changes = deque[float](maxlen=_RECENT_MATCHES)
+        self.settled = False
+
+    def add(self, before: Rating, after: Rating) -> None:
+        changes = self._changes
+        changes.append(after.ordinal - before.ordinal)
+        # The best bot wins every match, which is no luck, but gains next to nothing by it.
+        chance = max(hypot(*changes), after.sigma)
+        is_steady = abs(sum(changes)) <= chance * (_UNSETTLES_BEYOND if self.settled else _SETTLES_WITHIN)
+        self.settled = is_steady and after.matches >= SETTLING_MATCHES and len(changes) >= TRIAL_MATCHES
 
 
 def ladder_tables(ratings: Sequence[Rating], seats: int, rng: Rng) -> list[list[int]]:
