@@ -10,15 +10,42 @@ from turnhall.contest.reports import match_rows, standing_rows, to_csv
 from turnhall.contest.standings import standings
 from turnhall.engine.commands import Leave, Move, Timeout, Wake
 
+SPLIT_FORMULAS = [
+    "x;=1+1;",
+    "x\t=1+1\t",
+    "x; +1;@A1;-1",
+    'x;"=1+1";',
+    "x,=1+1",
+    "\n=1+1",
+    "x\r\n=1+1",
+    ";;=1",
+]
 
-def cells(text):
-    return list(csv.reader(io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", newline="")))
+
+def cells(text, delimiter=","):
+    return list(csv.reader(io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", newline=""), delimiter=delimiter))
 
 
-@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "\tx", "\rx", " =1+1", "\n=1+1"])
+def formulas(text, delimiter):
+    return [cell for row in cells(text, delimiter) for cell in row if cell.strip().startswith(tuple("=+-@"))]
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "\tx", "\rx", " =1+1", "\uff1d1+1"])
 def test_a_formula_stays_text_and_a_negative_number_stays_a_number(name):
     rows = [{name: name, "score": -3, "mean": -0.5}]
     assert cells(to_csv(rows)) == [[f"'{name}", "score", "mean"], [f"'{name}", "-3", "-0.5"]]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("name", SPLIT_FORMULAS)
+def test_no_piece_of_a_name_is_a_formula_wherever_a_spreadsheet_splits(name, delimiter):
+    written = to_csv([{"first": name, "rank": 1, "name": name, name: name}])
+    assert formulas(written, delimiter) == []
+    assert cells(written)[1][0].replace("'", "") == name
+
+
+def test_a_name_with_harmless_separators_is_left_alone():
+    assert cells(to_csv([{"name": "a;b\tc-d, -e=f"}]))[1] == ["a;b\tc-d, -e=f"]
 
 
 def test_a_csv_keeps_accents_commas_and_quotes():

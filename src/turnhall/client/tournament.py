@@ -135,10 +135,13 @@ class LocalTournament:
         name = f"p{fixture.pairing}-{fixture.leg}"
         seated = [self._entrants[entrant] for entrant in fixture.seating]
         table = OfflineMatch(self._rules, len(seated), self._options, self._rng.seed_for(f"deal {name}"))
-        illegal = [0] * len(seated)
+        illegal, unanswered = [0] * len(seated), set[int]()
 
         def on_failure(seat: int, error: Exception) -> None:
-            illegal[seat] += isinstance(error, Refused)
+            if isinstance(error, Refused):
+                illegal[seat] += 1
+            else:
+                unanswered.add(seat)
             seated[seat].forfeits += 1
             if seated[seat].forfeits == 1:  # once is enough to debug it
                 log.error("%s forfeits match %s: %s", seated[seat].name, name, explain_forfeit(error))
@@ -150,6 +153,8 @@ class LocalTournament:
                 conduct_of(table.match.log.entries(), len(seated), illegal), seated, strict=True
             )
         ]
+        # A bot that fails before its first move, as one that cannot start does, has not turned up.
+        absent = tuple(fixture.seating[seat] for seat in sorted(unanswered) if not conduct[seat].moves)
         return Played(
             fixture.pairing,
             fixture.leg,
@@ -159,4 +164,5 @@ class LocalTournament:
             tuple(conduct),
             name,
             result.ending,
+            absent,
         )

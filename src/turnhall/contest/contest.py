@@ -12,8 +12,18 @@ from typing import Any, NoReturn, get_args
 
 from turnhall import limits
 from turnhall.contest import knockout, round_robin, swiss
-from turnhall.contest.model import Drawn, Fixture, Format, Plan, Played, Step, Voided, Withdrawn
-from turnhall.contest.series import Pairing, point_unit
+from turnhall.contest.model import (
+    RULES_VERSION,
+    Drawn,
+    Fixture,
+    Format,
+    Plan,
+    Played,
+    Step,
+    Voided,
+    Withdrawn,
+)
+from turnhall.contest.series import KnockoutPairing, Pairing, point_unit
 from turnhall.contest.tables import Round, smallest_table, table_sizes
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
@@ -66,19 +76,29 @@ def _refuse(reason: str) -> NoReturn:
 
 
 class Contest:
-    def __init__(self, plan: Plan, entrants: int, steps: Iterable[Step] = ()) -> None:
+    def __init__(
+        self, plan: Plan, entrants: int, steps: Iterable[Step] = (), version: int = RULES_VERSION
+    ) -> None:
         check_plan(plan, entrants)
         self.plan = plan
+        self.version = version
         self.entrants = entrants
         self.unit = point_unit(min(plan.seats, entrants))
         """What one point is worth in the whole numbers that pairings count in."""
         self.pairings: list[Pairing] = []
-        self.points = [0] * entrants
-        """By entrant, over decided pairings."""
         self.rounds_drawn = 0
+        self.sizes_drawn: set[int] = set()
+        """Of the tables so far."""
         self.withdrawn: dict[int, bool] = {}
         """Whether each entrant who plays no more was disqualified."""
         self.disqualified: set[int] = set()
+        self.voided: dict[int, dict[int, Played]] = {}
+        """The pairings that are open since a void. Each has the legs that are yet to be played again, in the
+        order in which they were struck out."""
+        self._points = [0] * entrants
+        self._legs_attended = [0] * entrants
+        self._legs_missed = [0] * entrants
+        self._offline_at_bye: set[int] = set()
         self._open: set[int] = set()
         self._byes = 0
         self._won = [0] * entrants
@@ -111,6 +131,10 @@ class Contest:
     def open_pairings(self) -> list[int]:
         return sorted(self._open)
 
+    @property
+    def only_voided_are_open(self) -> bool:
+        return 0 < len(self.voided) == len(self._open)
+
     def fixture(self, pairing: int) -> Fixture | None:
         series = self._pairing(pairing)
         if series.decided:
@@ -129,10 +153,8 @@ class Contest:
                 return Drawn(round_robin.draw(field, plan.seats))
             case "swiss":
                 assert self._history is not None
-                points = {
-                    entrant: own for entrant, own in enumerate(self.points) if entrant not in self.withdrawn
-                }
-                return Drawn([swiss.draw(plan, field, points, self._history, rng)])
+                points = {one: self.points(one) for one in range(self.entrants) if one not in self.withdrawn}
+                return Drawn([swiss.draw(plan, field, points, self._history, rng, self.version)])
             case "knockout":
                 return Drawn([knockout.draw(plan, self._survivors() if self.pairings else field, rng)])
 
@@ -142,6 +164,23 @@ class Contest:
         ]
 
     # How it stands.
+
+    def points(self, entrant: int) -> int:
+        """Over decided pairings."""
+        return 0 if self.never_came(entrant) else self._points[entrant]
+
+    def came(self, entrant: int) -> bool:
+        return self._legs_attended[entrant] > 0
+
+    def never_came(self, entrant: int) -> bool:
+        """Whether the entrant has had the chance, and turned up for no leg. Their byes are worth nothing."""
+        if self.version < 2 or self.came(entrant):
+            return False
+        return (
+            self._legs_missed[entrant] > 0
+            or entrant in self.withdrawn
+            or (entrant in self._offline_at_bye and self.finished)
+        )
 
     def leg_wins(self, pairing: int) -> list[int]:
         return list(self._pairing(pairing).leg_wins)
@@ -174,6 +213,7 @@ class Contest:
                 self._play(step)
             case Drawn():
                 self._add_rounds(step.rounds)
+                self._offline_at_bye.update(step.offline)
             case Voided():
                 self._void(step)
             case Withdrawn():
@@ -199,7 +239,10 @@ class Contest:
         if len(leg.ranks) != seats or not {len(leg.scores), len(leg.conduct)} <= {0, seats}:
             _refuse(f"a result of pairing {pairing.id} needs figures for each of its {seats} seats")
         pairing.legs[leg.leg] = leg
-        pairing.count(leg, 1, self.disqualified, self.unit)
+        self._count_leg(pairing, leg, 1)
+        if voided := self.voided.get(pairing.id):
+            # With this result, the series may not come to the extra legs that it once had.
+            self.voided[pairing.id] = {n: voided[n] for n in voided if leg.leg != n < self.plan.best_of}
         while pairing.next_leg in pairing.legs:
             pairing.next_leg += 1
         self._judge(pairing)
@@ -211,16 +254,24 @@ class Contest:
         if self.plan.format == "knockout" and pairing.round < self.rounds_drawn:
             _refuse(f"round {pairing.round + 1} has been drawn from this result, so it cannot be voided")
         self._count_outcome(pairing, -1)
+        voided = self.voided.setdefault(pairing.id, {})
         # Later extra legs go too: they were played only because of how the series stood.
-        for number in (step.leg, *range(max(step.leg + 1, self.plan.best_of), pairing.next_leg)):
-            pairing.count(pairing.legs.pop(number), -1, self.disqualified, self.unit)
+        for number in (*reversed(range(max(step.leg + 1, self.plan.best_of), pairing.next_leg)), step.leg):
+            voided[number] = pairing.legs.pop(number)
+            self._count_leg(pairing, voided[number], -1)
         pairing.next_leg = min(pairing.next_leg, step.leg)
         self._judge(pairing)
+
+    def _count_leg(self, pairing: Pairing, leg: Played, sign: int) -> None:
+        pairing.count(leg, sign, self.disqualified, self.unit)
+        for entrant in leg.seating:
+            (self._legs_missed if entrant in leg.absent else self._legs_attended)[entrant] += sign
 
     def _judge(self, pairing: Pairing) -> None:
         pairing.decided = pairing.is_over(self.plan.best_of, self.unit)
         if pairing.decided:
             self._open.discard(pairing.id)
+            self.voided.pop(pairing.id, None)
             self._count_outcome(pairing, 1)
         else:
             self._open.add(pairing.id)
@@ -230,7 +281,7 @@ class Contest:
             outcome = pairing.outcome(self.disqualified, self.unit)
             for entrant, (verdict, points) in zip(pairing.entrants, outcome, strict=True):
                 self._won[entrant] += sign * (verdict == "win")
-                self.points[entrant] += sign * points
+                self._points[entrant] += sign * points
 
     def _withdraw(self, step: Withdrawn) -> None:
         entrant = step.entrant
@@ -259,19 +310,29 @@ class Contest:
         first = len(self.pairings)
         for tables in rounds:
             self._add_round(tables)
-        self._last_draw = range(first, len(self.pairings))
+        earlier, self._last_draw = self._last_draw, range(first, len(self.pairings))
         if self.plan.format == "knockout":
             slots = knockout.layout(self.plan, sum(map(len, rounds[0])))
             for pairing, slot in zip(self.pairings[first:], slots, strict=True):
                 pairing.places = slot.places
+            for number in earlier:
+                self._close(number, self.disqualified)
+            if len(slots) == 1:  # a final has no place to pass on
+                self._close(first, ())
+
+    def _close(self, number: int, disqualified: Collection[int]) -> None:
+        if isinstance(pairing := self.pairings[number], KnockoutPairing):
+            pairing.close(disqualified)
 
     def _add_round(self, tables: Round) -> None:
         self.rounds_drawn += 1
+        kind = KnockoutPairing if self.plan.format == "knockout" and self.version >= 2 else Pairing
         for number, table in enumerate(tables, len(self.pairings)):
             nothing = self._no_points[len(table)]
-            pairing = Pairing(number, self.rounds_drawn, table, nothing, nothing, nothing)
+            pairing = kind(number, self.rounds_drawn, table, nothing, nothing, nothing)
             self.pairings.append(pairing)
             if len(table) > 1:
+                self.sizes_drawn.add(len(table))
                 self._open.add(number)
             else:
                 pairing.decided = True

@@ -12,6 +12,9 @@ import msgspec
 Format = Literal["round-robin", "swiss", "knockout"]
 Status = Literal["waiting", "running", "paused", "finished", "cancelled"]
 
+RULES_VERSION = 2
+"""Of the rules for byes and ranking. A contest keeps the version that it was created with."""
+
 
 class Plan(msgspec.Struct, frozen=True):
     format: Format
@@ -44,6 +47,8 @@ class Drawn(_Step, frozen=True):
 
     rounds: list[list[list[int]]]
     """Rounds of tables of entrants. A table of one is a bye."""
+    offline: tuple[int, ...] = ()
+    """Those with a bye who were not connected. An entrant who never has a leg is judged by this."""
 
 
 class Played(_Step, frozen=True):

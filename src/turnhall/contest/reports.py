@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import tee
 from typing import Any
@@ -10,7 +11,7 @@ import msgspec
 
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Conduct
-from turnhall.contest.series import Pairing, leg_points
+from turnhall.contest.series import Pairing
 from turnhall.contest.standings import Standing, shown, status_of
 
 Row = dict[str, Any]
@@ -21,8 +22,19 @@ _FIGURES = (
     *("entrant", "status", "draw_order", "places", "ending", "absent", "rank", "score", "leg_points"),
     *("result", "pairing_points", *Conduct.__struct_fields__, "match", "replay"),
 )
-_FORMULA_SIGNS = ("=", "+", "-", "@")
+# A spreadsheet that splits on a semicolon or a tab ignores our quotes, and so also breaks at a line's end.
+_FORMULA_START = re.compile(r'^(?=[\t\r])|(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
 _NO_CONDUCT = Conduct()
+
+
+def standing_columns(own: Sequence[str]) -> list[str]:
+    """The keys of `standing_rows`, for people whose own columns have no figure's name."""
+    return list(dict.fromkeys(["rank", *own, *Standing.__struct_fields__]))
+
+
+def match_columns(own: Sequence[str]) -> list[str]:
+    """The keys of `match_rows`, for people whose own columns have no figure's name."""
+    return [*_WHERE, *own, *_FIGURES]
 
 
 def standing_rows(table: Iterable[Standing], people: People) -> list[Row]:
@@ -59,9 +71,10 @@ def _pairing_rows(
         for row, (verdict, earned) in zip(rows.values(), outcome, strict=True):
             row.update(result=verdict, pairing_points=shown(earned / contest.unit))
     if pairing.is_bye:
-        yield rows[pairing.entrants[0]] | {"ending": "bye"}
+        unearned = {"absent": 1, "pairing_points": 0.0} if contest.never_came(pairing.entrants[0]) else {}
+        yield {**rows[pairing.entrants[0]], "ending": "bye", **unearned}
     for number, leg in sorted(pairing.legs.items()):
-        points = leg_points(leg, contest.disqualified, contest.unit)
+        points = pairing.leg_points(leg, contest.disqualified, contest.unit)
         replay = leg.match and replay_url(leg.match)
         for seat, entrant in enumerate(leg.seating):
             yield {
@@ -91,10 +104,13 @@ def _own_columns(people: People, taken: Collection[str]) -> list[dict[str, str]]
     return [{heading: person.get(column, "") for heading, column in headings.items()} for person in people]
 
 
-def to_csv(rows: Iterable[Mapping[str, Any]]) -> bytes:
-    """UTF-8 with a byte order mark, without which Excel garbles accents."""
+def to_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str] = ()) -> bytes:
+    """UTF-8 with a byte order mark, without which Excel garbles accents.
+
+    The columns are the first row's, unless they are given, as they must be if there may be no rows.
+    """
     rows, ahead = tee(rows)
-    columns = list(next(ahead, {}))
+    columns = columns or list(next(ahead, {}))
     del ahead  # or it would keep every row
     encoded = io.BytesIO()
     writer = csv.writer(io.TextIOWrapper(encoded, "utf-8-sig", "replace", newline="", write_through=True))
@@ -106,6 +122,5 @@ def to_csv(rows: Iterable[Mapping[str, Any]]) -> bytes:
 
 
 def _as_text(cell: str) -> str:
-    """An apostrophe keeps a spreadsheet from running the cell as a formula."""
-    is_risky = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(_FORMULA_SIGNS)
-    return f"'{cell}" if is_risky else cell
+    """An apostrophe keeps a spreadsheet from running the cell, or a piece of it, as a formula."""
+    return _FORMULA_START.sub("'", cell)

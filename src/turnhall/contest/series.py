@@ -72,6 +72,10 @@ class Pairing(msgspec.Struct, gc=False):
     def is_bye(self) -> bool:
         return len(self.entrants) == 1
 
+    def leg_points(self, leg: Played, disqualified: Container[int], unit: int) -> Sequence[int]:
+        """By seat, as they count."""
+        return leg_points(leg, disqualified, unit)
+
     def count(self, leg: Played, sign: int, disqualified: Collection[int], unit: int) -> None:
         """Add a leg's points, or with a sign of -1 take them away."""
         seats = [*map(leg.seating.index, self.entrants)]
@@ -80,7 +84,7 @@ class Pairing(msgspec.Struct, gc=False):
             return tuple([own + sign * points[seat] for own, seat in zip(sums, seats, strict=True)])
 
         as_played = leg_points(leg, (), unit)
-        counted = leg_points(leg, disqualified, unit) if disqualified else as_played
+        counted = self.leg_points(leg, disqualified, unit) if disqualified else as_played
         self.as_played = added(self.as_played, as_played)
         self.tally = added(self.tally, counted) if disqualified else self.as_played
         ahead = leaders(counted)
@@ -127,4 +131,38 @@ class Pairing(msgspec.Struct, gc=False):
         return [
             ("win" if one in winners else otherwise, points)
             for one, points in zip(self.entrants, share_out(self.tally, unit), strict=True)
+        ]
+
+
+class KnockoutPairing(Pairing):
+    """A knockout's table, from version 2 of the rules.
+
+    A disqualification takes that entrant's points and moves nobody else's, so the others keep their order.
+    """
+
+    is_closed: bool = False
+    """Whether it is too late to pass a place on: this is the final, or the next round has been drawn."""
+    passed_over: frozenset[int] = frozenset()
+    """Those who were disqualified before it closed."""
+
+    def close(self, disqualified: Collection[int]) -> None:
+        self.is_closed = True
+        self.passed_over = frozenset(one for one in self.entrants if one in disqualified)
+
+    def leg_points(self, leg: Played, disqualified: Container[int], unit: int) -> Sequence[int]:
+        as_played = zip(leg.seating, leg_points(leg, (), unit), strict=True)
+        return [0 if entrant in disqualified else points for entrant, points in as_played]
+
+    def going_on(self, disqualified: Container[int]) -> list[int]:
+        barred = self.passed_over if self.is_closed else disqualified
+        points = dict(zip(self.entrants, self.as_played, strict=True))
+        return sorted(self.entrants, key=lambda one: (one in barred, -points[one]))[: self.places]
+
+    def winners(self, disqualified: Container[int]) -> list[int]:
+        if not self.decided:
+            return []
+        return [
+            one
+            for one in self.going_on(disqualified)
+            if one not in disqualified and any(one not in leg.absent for leg in self.legs.values())
         ]

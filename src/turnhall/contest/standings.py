@@ -62,8 +62,8 @@ def ranked(book: Scorebook) -> list[Standing]:
     criteria = _CRITERIA[contest.plan.format](book)
     shares = [_ratio(own.leg_points, own.legs * contest.unit) for own in book.sums]
     keys = [
-        (entrant not in contest.disqualified, *criteria[entrant].values(), shares[entrant])
-        for entrant in range(contest.entrants)
+        (one not in contest.disqualified, not contest.never_came(one), *criteria[one].values(), shares[one])
+        for one in range(contest.entrants)
     ]
     table: list[Standing] = []
     for entrant in sorted(range(contest.entrants), key=keys.__getitem__, reverse=True):
@@ -73,7 +73,7 @@ def ranked(book: Scorebook) -> list[Standing]:
         standing = Standing(
             entrant=entrant,
             rank=table[-1].rank if is_level else len(table) + 1,
-            points=shown(contest.points[entrant] / contest.unit),
+            points=shown(contest.points(entrant) / contest.unit),
             wins=own.verdicts["win"],
             draws=own.verdicts["draw"],
             losses=own.verdicts["loss"],
@@ -97,6 +97,17 @@ def ranked(book: Scorebook) -> list[Standing]:
     return table
 
 
+def champions(contest: Contest, table: list[Standing]) -> list[int]:
+    """Those who rank first in a finished contest, if they did anything for it."""
+
+    def has_earned_it(row: Standing) -> bool:
+        # Whoever lost only to a disqualified champion has no win to show.
+        is_heir = contest.plan.format == "knockout" and contest.version >= 2 and contest.came(row.entrant)
+        return row.status != "disqualified" and (is_heir or row.wins + row.draws > 0)
+
+    return [row.entrant for row in table if row.rank == 1 and has_earned_it(row)]
+
+
 def status_of(contest: Contest, entrant: int) -> EntrantStatus:
     if entrant in contest.disqualified:
         return "disqualified"
@@ -109,8 +120,8 @@ def shown(figure: Fraction | float) -> float:
 
 def _round_robin(book: Scorebook) -> list[_Criteria]:
     averages = [
-        _ratio(points, own.drawn_in * book.contest.unit)
-        for points, own in zip(book.contest.points, book.sums, strict=True)
+        _ratio(book.contest.points(entrant), own.drawn_in * book.contest.unit)
+        for entrant, own in enumerate(book.sums)
     ]
     level: dict[Fraction, list[int]] = {}
     for entrant, average in enumerate(averages):
@@ -123,15 +134,16 @@ def _round_robin(book: Scorebook) -> list[_Criteria]:
 
 def _swiss(book: Scorebook) -> list[_Criteria]:
     unit, opposition = book.contest.unit, [0] * len(book.sums)
+    earned = [*map(book.contest.points, range(len(book.sums)))]
     for pairing in book.contest.pairings:
         if pairing.decided and not pairing.is_bye:
-            points = [book.contest.points[entrant] for entrant in pairing.entrants]
+            points = [earned[entrant] for entrant in pairing.entrants]
             total, weight = sum(points), unit // (len(points) - 1)  # a mean that stays a whole number
             for entrant, own in zip(pairing.entrants, points, strict=True):
                 opposition[entrant] += (total - own) * weight
     return [
         {"points": Fraction(own, unit), "buchholz": Fraction(faced, unit * unit)}
-        for own, faced in zip(book.contest.points, opposition, strict=True)
+        for own, faced in zip(earned, opposition, strict=True)
     ]
 
 
@@ -141,7 +153,7 @@ def _knockout(book: Scorebook) -> list[_Criteria]:
     for pairing in [pairing for pairing in contest.pairings if pairing.decided]:
         outcome = pairing.outcome(contest.disqualified, contest.unit)
         for entrant, tally, (_, points) in zip(pairing.entrants, pairing.tally, outcome, strict=True):
-            if points:
+            if points and not contest.never_came(entrant):
                 criteria[entrant]["reached"] = pairing.round + 1
             if not pairing.is_bye:
                 criteria[entrant]["last_share"] = Fraction(tally, len(pairing.legs) * contest.unit)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations, repeat
 
-from turnhall.contest.model import Plan
+from turnhall.contest.model import RULES_VERSION, Plan
 from turnhall.contest.round_robin import circle
 from turnhall.contest.tables import Round, Seating, table_sizes
 from turnhall.engine.rng import Rng
@@ -35,10 +35,17 @@ def round_count(plan: Plan, entrants: int) -> int:
     return plan.rounds or (entrants - 1).bit_length()
 
 
-def draw(plan: Plan, field: Sequence[int], points: Mapping[int, int], history: History, rng: Rng) -> Round:
+def draw(
+    plan: Plan,
+    field: Sequence[int],
+    points: Mapping[int, int],
+    history: History,
+    rng: Rng,
+    version: int = RULES_VERSION,
+) -> Round:
     """`field` is everybody, in an order that is the same each round. `points` has those who play on."""
     ranking = sorted(rng.shuffled(points), key=lambda entrant: -points[entrant])
-    pairer = _Pairer(ranking, history)
+    pairer = _Pairer(ranking, history, bye_first=version >= 2)
     if plan.seats > 2:
         tables = pairer.groups(table_sizes(plan, len(ranking)))
     else:
@@ -50,10 +57,13 @@ def draw(plan: Plan, field: Sequence[int], points: Mapping[int, int], history: H
 
 
 class _Pairer:
-    def __init__(self, ranking: list[int], history: History) -> None:
+    def __init__(self, ranking: list[int], history: History, bye_first: bool) -> None:
+        """With `bye_first`, giving the bye to the lowest counts for more than making close pairs."""
         self._ranking = ranking
+        self._bye_first = bye_first
         self._byes = history.byes
         self._fewest_byes = min(self._byes[entrant] for entrant in ranking)
+        self._lowest = next(filter(self._may_sit_out, reversed(ranking)))
         self._met = history.met
 
     def closest_of(self, rounds: list[Round], points: Mapping[int, int]) -> Round | None:
@@ -62,6 +72,8 @@ class _Pairer:
         for scheduled in rounds:
             pairs = [pair for pair in scheduled if pair[0] in points and pair[1] in points]
             left_out = points.keys() - {entrant for pair in pairs for entrant in pair}
+            if self._bye_first and any(points[entrant] > points[self._lowest] for entrant in left_out):
+                continue
             if len(left_out) < 2 and all(map(self._may_sit_out, left_out)) and not self._has_repeat(pairs):
                 gaps = sum((points[one] - points[other]) ** 2 for one, other in pairs)
                 fitting.append((gaps, pairs + [[entrant] for entrant in left_out]))
@@ -71,7 +83,7 @@ class _Pairer:
         """Pair down the ranking. Repeats collect at the bottom, so match exactly only as much as it takes."""
         tables = self._fill([2] * (len(self._ranking) // 2))
         reopened = 1
-        while self._has_repeat(tables) and reopened < len(tables):
+        while (self._has_repeat(tables) or self._passes_over_lowest(tables)) and reopened < len(tables):
             reopened *= 2
             tables[-reopened:] = self._match({entrant for table in tables[-reopened:] for entrant in table})
         return tables
@@ -85,6 +97,9 @@ class _Pairer:
 
     def _may_sit_out(self, entrant: int) -> bool:
         return self._byes[entrant] == self._fewest_byes
+
+    def _passes_over_lowest(self, tables: Round) -> bool:
+        return self._bye_first and len(tables[-1]) == 1 and tables[-1] != [self._lowest]
 
     def _meetings(self, entrant: int, table: list[int]) -> int:
         return sum(map(self._met[entrant].get, table, repeat(0)))
@@ -112,18 +127,19 @@ class _Pairer:
         return min(waiting, key=lambda entrant: self._meetings(entrant, table))
 
     def _match(self, entrants: set[int]) -> Round:
-        """The pairs with the fewest repeats and, among those, the nearest in the ranking."""
+        """The pairs with the fewest repeats; among those, the lowest bye, and the nearest in the ranking."""
         import networkx  # slow to load, and many contests never need it
 
         ranking = [entrant for entrant in self._ranking if entrant in entrants]
-        repeat_cost = len(ranking) ** 3
+        all_gaps = len(ranking) ** 3  # more than the squared gaps of any round add up to
+        bye_cost, repeat_cost = (all_gaps, all_gaps**2) if self._bye_first else (1, all_gaps)
         graph: networkx.Graph[int] = networkx.Graph()
         for (high, one), (low, other) in combinations(enumerate(ranking), 2):
             graph.add_edge(one, other, weight=-repeat_cost * self._met[one][other] - (low - high) ** 2)
         if len(ranking) % 2:
             for above, entrant in enumerate(reversed(ranking), 1):
                 if self._may_sit_out(entrant):
-                    graph.add_edge(entrant, _NOBODY, weight=-(above**2))
+                    graph.add_edge(entrant, _NOBODY, weight=-bye_cost * above**2)
         matching = networkx.max_weight_matching(graph, maxcardinality=True)
         tables = [[entrant for entrant in ranking if entrant in pair] for pair in matching]
         return sorted(tables, key=lambda table: (len(table) == 1, ranking.index(table[0])))
