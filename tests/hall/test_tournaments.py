@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from concurrent.futures import Future
+from types import SimpleNamespace
 
 import pytest
 
@@ -562,3 +563,21 @@ def test_a_large_field_is_ranked_off_the_loop_and_again_after_a_disqualification
         local.advance(0)
     assert (field.record.status, len(rankings)) == ("finished", 2)
     assert leader not in field.record.winners
+
+
+@pytest.mark.parametrize("size", [2, 8])
+def test_the_runner_up_takes_the_place_of_a_disqualified_champion(local, size):
+    field = Field(local, size).begin(format="knockout")
+    champion, *others = field.finish()
+    field.act("disqualify", names=[champion])
+    assert (list(field.table), field.record.winners) == ([*others, champion], others[:1])
+
+
+@pytest.mark.parametrize("terms", [{"format": "knockout"}, {"format": "swiss", "rounds": 1}])
+@pytest.mark.parametrize("absent", ["e0", "e1", "e2"])
+def test_whoever_never_connects_is_last_with_or_without_the_bye(local, monkeypatch, terms, absent):
+    monkeypatch.setattr(
+        "turnhall.hall.tournaments.registry.secrets", SimpleNamespace(token_hex=lambda _: "fixed")
+    )
+    table = Field(local, 3).begin(absent=[absent], **terms).finish()
+    assert (table[absent].rank, table[absent].points) == (3, 0)

@@ -1,11 +1,12 @@
 """Records without one player's name and notes. Moves and results stay, since they are the opponents' too."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
 from turnhall.engine.commands import Move
 from turnhall.engine.log import Entry, encode_entry, read_log
+from turnhall.hall.tournaments.prose_acts import erase_from_prose
 from turnhall.store.records import MatchRecord, PlayerRecord, TournamentEntry, TournamentRecord
 
 replace = msgspec.structs.replace
@@ -39,15 +40,10 @@ def erase_from_tournament(record: TournamentRecord, player_id: str) -> Tournamen
 
 
 def erase_from_acts(
-    log: Sequence[TournamentEntry], player: PlayerRecord
+    record: TournamentRecord, log: Sequence[TournamentEntry], player: PlayerRecord, names: Mapping[str, str]
 ) -> Iterator[tuple[int, TournamentEntry]]:
     """The entries that change, each with its position. A reason goes with the name that it was about."""
-    name, erased = player.name, erased_name(player.id)
+    yield from erase_from_prose(record, log, player, erased_name(player.id), names)
     for position, entry in enumerate(log):
-        detail = entry.detail
-        if entry.act == "enrol":
-            detail = f", {detail}, ".replace(f", {name}, ", f", {erased}, ")[2:-2]
-        elif entry.act in ("leave", "disqualify") and f"{detail}: ".startswith(f"{name}: "):
-            detail = erased
-        if detail != entry.detail or entry.by == name:
-            yield position, replace(entry, by=erased if entry.by == name else entry.by, detail=detail)
+        if entry.about == (player.id,) and entry.detail:
+            yield position, replace(entry, detail="")

@@ -20,7 +20,8 @@ class Leg:
     fixture: FixtureRecord
     struck: bool = False
     """It does not count, even if it ends before its owner hears so."""
-    unseated: set[str] = field(default_factory=set)
+    unseated: set[tuple[str, Departure]] = field(default_factory=set)
+    """With the reason, since a held match ignores absence but must still hear of a disqualification."""
 
     @property
     def player_ids(self) -> list[str]:
@@ -65,6 +66,6 @@ class Legs:
             self._peers.rule(Ruling(leg.match, Abort(reason)))
 
     def unseat(self, leg: Leg, player_id: str, reason: Departure) -> None:
-        if player_id not in leg.unseated and leg.match in self.by_match:
-            leg.unseated.add(player_id)
+        if (player_id, reason) not in leg.unseated and leg.match in self.by_match:
+            leg.unseated.add((player_id, reason))
             self._peers.rule(Ruling(leg.match, Unseat(player_id, reason)))

@@ -6,10 +6,10 @@ from typing import Any, Literal
 from litestar import Response, Router, get, post
 
 from turnhall import limits
-from turnhall.contest.reports import to_csv
+from turnhall.contest.reports import match_columns, standing_columns, to_csv
 from turnhall.hall.directory import Directory
 from turnhall.hall.office import Account, Office
-from turnhall.hall.tournaments.boards import Act, Board, Boards, RatingRow, Row
+from turnhall.hall.tournaments.boards import Act, Board, Boards, RatingRow, Row, name_columns
 from turnhall.hall.tournaments.pairings import PairingRow
 from turnhall.protocol.http import json_list
 from turnhall.protocol.replies import TournamentState
@@ -56,16 +56,16 @@ async def act(
 async def export_standings(
     boards: Boards, viewer: Account | None, tournament: str, format: ExportFormat = "json"
 ) -> Response[bytes]:
-    return await boards.standings(tournament, viewer, _export("standings", format))
+    export = _export("standings", format, standing_columns(name_columns(viewer)))
+    return await boards.standings(tournament, viewer, export)
 
 
 @get("/tournaments/{tournament:str}/matches", summary="Export one row for each seat of each match")
 async def export_matches(
     root: str, boards: Boards, viewer: Account | None, tournament: str, format: ExportFormat = "json"
 ) -> Response[bytes]:
-    return await boards.matches(
-        tournament, viewer, lambda match: f"{root}/m/{match}", _export("matches", format)
-    )
+    export = _export("matches", format, match_columns(name_columns(viewer)))
+    return await boards.matches(tournament, viewer, lambda match: f"{root}/m/{match}", export)
 
 
 @get("/tournaments/{tournament:str}/pairings", summary="Every pairing so far, with its legs")
@@ -90,12 +90,12 @@ async def list_ratings(
     return await boards.ratings(directory.game(game).name, limit)
 
 
-def _export(name: str, kind: str) -> Callable[[Iterable[Row]], Response[bytes]]:
+def _export(name: str, kind: str, columns: list[str]) -> Callable[[Iterable[Row]], Response[bytes]]:
     def respond(rows: Iterable[Row]) -> Response[bytes]:
         if kind == "json":
             return _json(rows)
         headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-        return Response(to_csv(rows), media_type="text/csv", headers=headers)
+        return Response(to_csv(rows, columns), media_type="text/csv", headers=headers)
 
     return respond
 

@@ -27,6 +27,17 @@ def _print_state(state: dict[str, Any]) -> None:
     due = f", to start at {_local(state['start_at'])}" if "start_at" in state else ""
     title = f"{state['name']} ({state['game']}, {state['format']})"
     click.echo(f"{title}: {state['status']}, {state['size']} entrants{due}")
+    if "held" in state:
+        click.echo(f"On hold until its rules are back: {state['held']}")
+
+
+def _print_voided(board: dict[str, Any]) -> None:
+    for voided in board["voided"]:
+        click.echo(f"Voided pairing {voided['pairing']} waits for {', '.join(voided['waiting_for'])}")
+    if board["voided"]:
+        click.echo(
+            "If they do not come, `restore` puts the result back, and `walkover` goes on without them."
+        )
 
 
 def _local(moment: float) -> str:
@@ -105,8 +116,21 @@ def _simple(action: str, description: str) -> click.Command:
 @_REASON
 @with_remote
 def void(remote: Remote, tournament: str, **particulars: object) -> None:
-    """Strike out a match, and play it again with a new deal."""
+    """Strike out a match, and play it again with a new deal once its players are connected."""
     _act(remote, tournament, "void", **particulars)
+    _print_voided(remote.call("GET", f"/tournaments/{tournament}"))
+
+
+def _after_void(action: str, description: str) -> click.Command:
+    @click.command(action, help=description)
+    @_ID
+    @click.option("--pairing", type=int, help="As `status` lists it.", show_default="all that wait")
+    @_REASON
+    @with_remote
+    def command(remote: Remote, tournament: str, **particulars: object) -> None:
+        _act(remote, tournament, action, **particulars)
+
+    return command
 
 
 @click.command()
@@ -115,7 +139,7 @@ def void(remote: Remote, tournament: str, **particulars: object) -> None:
 @_REASON
 @with_remote
 def disqualify(remote: Remote, tournament: str, name: str, reason: str) -> None:
-    """Rank an entrant last, and give all their pairings to their opponents."""
+    """Rank an entrant last. Outside a knockout, all their pairings go to their opponents."""
     _act(remote, tournament, "disqualify", names=[name], reason=reason)
 
 
@@ -143,6 +167,7 @@ def status(remote: Remote, tournament: str, wait: bool) -> None:
         click.echo(
             f"{board['decided']} of {board['pairings']} pairings decided, {len(board['live'])} playing{left}"
         )
+    _print_voided(board)
     offline = [
         entrant["name"]
         for entrant in board["tournament"]["entrants"]
@@ -191,6 +216,8 @@ COMMANDS = (
     _simple("resume", "Go on after a pause."),
     _simple("cancel", "End it without a result."),
     void,
+    _after_void("restore", "Put back a voided result that has not been played again."),
+    _after_void("walkover", "Stop waiting after a void: whoever is not connected loses."),
     disqualify,
     list_all,
     status,

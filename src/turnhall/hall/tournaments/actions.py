@@ -1,19 +1,19 @@
 """What an entrant, a tournament's host and an organiser may each do to it. Every act is recorded."""
 
 import time
-from collections.abc import Callable, Iterator
 from typing import Any
 
 from turnhall import limits
-from turnhall.contest.model import Played, Status, Voided, Withdrawn
+from turnhall.contest.model import Status, Withdrawn
 from turnhall.engine.commands import Pause, Resume
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.text import clean_line
 from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.hall.tournaments.schedule import Schedule
 from turnhall.hall.tournaments.tournament import Tournament
+from turnhall.hall.tournaments.voiding import Voiding
 from turnhall.protocol.tournament_terms import Action, Particulars
-from turnhall.store.records import AccountRecord, PlayerRecord, TournamentEntry
+from turnhall.store.records import AccountRecord, PlayerRecord
 
 _UNDER_WAY: tuple[Status, ...] = ("running", "paused")
 _WHEN: dict[Action, tuple[Status, ...]] = {
@@ -25,6 +25,8 @@ _WHEN: dict[Action, tuple[Status, ...]] = {
     "pause": ("running",),
     "resume": ("paused",),
     "void": (*_UNDER_WAY, "finished"),
+    "restore": _UNDER_WAY,
+    "walkover": ("running",),
     "disqualify": ("waiting", *_UNDER_WAY, "finished"),
 }
 
@@ -77,7 +79,7 @@ class _Act:
         for entrant in self.record.entrants:
             named.pop(entrant.id, None)
         self._add(list(named.values()), "enrol")
-        self.tournament.note(self.by, "enrol", ", ".join(player.name for player in named.values()))
+        self.tournament.note(self.by, "enrol", about=named.values())
 
     def leave(self) -> None:
         self._withdraw(self._number(self.by), "leave")
@@ -106,51 +108,27 @@ class _Act:
         self.schedule.command_all(Pause())
 
     def resume(self) -> None:
-        if not self.registry.can_play(self.record.game):
-            raise Refused(Code.NOT_ALLOWED, f"{self.record.game} is not installed")
         self._set_status("resume", "running")
         self.schedule.restart_absence_clock()
         self.schedule.command_all(Resume())
         self.schedule.advance()
 
     def void(self) -> None:
-        given = self.given
-        for under_way in self.schedule.running_legs():
-            if under_way.match == given.match:
-                self.tournament.note(self.by, "void", self._because(f"match {given.match}, as it ran"))
-                self.schedule.strike(under_way.fixture.pairing, "an organiser voided the match")
-                return
-        played = self._named_leg()
-        counted = list(self._counted_legs(lambda leg: leg.pairing == played.pairing))
-        what = f"match {played.match}" if played.match else f"pairing {played.pairing}, leg {played.leg}"
-        self.tournament.note(self.by, "void", self._because(what), Voided(played.pairing, played.leg))
-        # Extra legs that settled a tie go with it, the running one too.
-        standing = self.schedule.contest.pairings[played.pairing].legs
-        for leg, entry in counted:
-            if leg.leg not in standing:
-                for entrant, (_, _, gain) in zip(leg.seating, entry.ratings, strict=False):
-                    self.registry.accounts.take_back(self.record.game, self.record.entrants[entrant].id, gain)
-        running = self.schedule.active.get(played.pairing)
-        if running and running.fixture.leg >= self.record.plan.best_of:
-            self.schedule.strike(played.pairing, "an organiser voided an earlier match")
-        self._carry_on("void")
+        if not self._voiding.void_running():
+            self._voiding.void()
+            self._carry_on("void")
 
-    def _counted_legs(self, wanted: Callable[[Played], bool]) -> Iterator[tuple[Played, TournamentEntry]]:
-        pairings = self.schedule.contest.pairings
-        for entry in self.tournament.log:
-            leg = entry.step
-            if type(leg) is Played and wanted(leg) and pairings[leg.pairing].legs.get(leg.leg) is leg:
-                yield leg, entry
+    def restore(self) -> None:
+        self._voiding.restore()
+        self._carry_on("restore")
 
-    def _named_leg(self) -> Played:
-        match, place = self.given.match, (self.given.pairing, self.given.leg)
-        for played, _ in self._counted_legs(
-            lambda leg: leg.match == match if match else (leg.pairing, leg.leg) == place
-        ):
-            return played
-        raise Refused(
-            Code.BAD_MESSAGE, "that is not a match, or a pairing and leg, that counts in this tournament"
-        )
+    def walkover(self) -> None:
+        self._voiding.walkover()
+        self._carry_on("walkover")
+
+    @property
+    def _voiding(self) -> Voiding:
+        return Voiding(self.schedule, self.registry.accounts, self.by, self.given)
 
     def _withdraw(self, number: int, act: str) -> None:
         player, tournament = self.record.entrants[number], self.tournament
@@ -161,7 +139,7 @@ class _Act:
             )
             changes: dict[str, Any] = {"entrants": staying}
             if act == "disqualify":
-                tournament.note(self.by, act, self._because(player.name))
+                tournament.note(self.by, act, self.given.reason, about=[player])
                 changes["barred"] = [*self.record.barred, player.id]
             if player.id == self.record.host.id and not self.record.official:
                 # A player's own tournament passes to the oldest account, or ends with its last entrant.
@@ -169,7 +147,7 @@ class _Act:
                 changes |= {"host": heir} if heir else {"status": "cancelled", "ended": time.time()}
             tournament.change(act, player, **changes)
             return
-        tournament.note(self.by, act, self._because(player.name), Withdrawn(number, act == "disqualify"))
+        tournament.note(self.by, act, self.given.reason, Withdrawn(number, act == "disqualify"), [player])
         self.schedule.unseat([number], "kicked" if act == "disqualify" else "left")
         self._carry_on(act, player)
 
@@ -197,6 +175,3 @@ class _Act:
         if number is None:
             raise Refused(Code.NOT_ALLOWED, f"{player.name} is not an entrant")
         return number
-
-    def _because(self, what: str) -> str:
-        return f"{what}: {self.given.reason}" if self.given.reason else what

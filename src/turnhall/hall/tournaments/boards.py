@@ -15,7 +15,9 @@ from turnhall.contest.model import Played
 from turnhall.contest.reports import match_rows, standing_rows
 from turnhall.contest.standings import ranked
 from turnhall.engine.errors import Refused
+from turnhall.hall.accounts import CLOCK_ID, CLOCK_NAME, OPERATOR_ID, OPERATOR_NAME
 from turnhall.hall.context import Context
+from turnhall.hall.erasure import erased_name
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.peers import at_office
 from turnhall.hall.tournaments.pairings import Pairings
@@ -23,13 +25,14 @@ from turnhall.hall.tournaments.reading import Reading, Readings
 from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.hall.tournaments.tournament import tournament_state
 from turnhall.protocol.replies import TournamentState
-from turnhall.store.records import AccountRecord, Store, TournamentRecord
+from turnhall.store.records import AccountRecord, Store, TournamentEntry, TournamentRecord
 
 T = TypeVar("T")
 Row = dict[str, Any]
 
 _RECENT_RESULTS = 200
 _CHART_POINTS = 60
+_WITHOUT_ACCOUNT = {OPERATOR_ID: OPERATOR_NAME, CLOCK_ID: CLOCK_NAME}
 
 
 class LiveMatch(msgspec.Struct):
@@ -37,6 +40,14 @@ class LiveMatch(msgspec.Struct):
     room: str
     pairing: int
     players: list[str]
+
+
+class VoidedPairing(msgspec.Struct):
+    """One that cannot be played again until somebody comes back."""
+
+    pairing: int
+    players: list[str]
+    waiting_for: list[str]
 
 
 class Board(msgspec.Struct):
@@ -50,6 +61,7 @@ class Board(msgspec.Struct):
     connected: list[str] = []
     """The ids of the entrants who are online."""
     live: list[LiveMatch] = []
+    voided: list[VoidedPairing] = []
 
 
 class Act(msgspec.Struct):
@@ -88,19 +100,26 @@ class Boards:
         players = (self._lobby.players.get(entrant.id) for entrant in board.tournament.entrants)
         board.connected = [player.id for player in players if player and player.session]
         with suppress(Refused):  # the office is away, and the rest is worth showing
-            board.live = await self._live(tournament_id)
+            board.live, board.voided = await self._live(tournament_id)
+        if board.voided:
+            board.seconds_left = None
         return board
 
     @at_office
-    async def _live(self, tournament_id: str) -> list[LiveMatch]:
-        live, players = [], self._lobby.players
+    async def _live(self, tournament_id: str) -> tuple[list[LiveMatch], list[VoidedPairing]]:
+        live, voided, players = [], [], self._lobby.players
         if schedule := self._tournaments.schedules.get(tournament_id):
             for leg in schedule.running_legs():
                 names = [players[player_id].name for player_id in leg.player_ids]
                 live.append(LiveMatch(leg.match, leg.room.code, leg.fixture.pairing, names))
+            people = schedule.tournament.record.entrants
+            for pairing in schedule.contest.voided if schedule.tournament.record.live else ():
+                if awaited := [people[entrant].name for entrant in schedule.attendance.awaited(pairing)]:
+                    names = [people[entrant].name for entrant in schedule.contest.pairings[pairing].entrants]
+                    voided.append(VoidedPairing(pairing, names, awaited))
         if not self._context.barrier.failing:
             await self._context.barrier.passed()
-        return live
+        return live, voided
 
     async def standings(
         self, tournament_id: str, asker: AccountRecord | None, form: Callable[[list[Row]], T]
@@ -133,9 +152,23 @@ class Boards:
         )
 
     async def acts(self, tournament_id: str) -> list[Act]:
-        """These hold names, so they are read anew each time."""
+        """An erasure can rewrite these, so they are read anew each time."""
         entries = await self.readings.report(tournament_id, lambda _: self._store.acts_in(tournament_id))
-        return [Act(entry.at, entry.by, entry.act, entry.detail) for entry in entries]
+        return [*map(self._act, entries)]
+
+    def _act(self, entry: TournamentEntry) -> Act:
+        if entry.about is None:
+            return Act(entry.at, entry.by, entry.act, entry.detail)
+        parts = ", ".join(map(self._name, entry.about)), entry.detail
+        return Act(entry.at, self._name(entry.by), entry.act, ": ".join(filter(None, parts)))
+
+    def _name(self, actor_id: str) -> str:
+        """An account that this node has yet to hear of goes by its id."""
+        accounts = self._tournaments.accounts
+        if accounts.bans.is_erased(actor_id):
+            return erased_name(actor_id)
+        account = accounts.by_id.get(actor_id)
+        return account.shown_name if account else _WITHOUT_ACCOUNT.get(actor_id, actor_id)
 
     async def rating_chart(self, tournament_id: str) -> list[list[tuple[float, float]]]:
         """For each entrant, the mean and deviation after their rated matches, thinned out evenly."""
@@ -163,20 +196,22 @@ class Boards:
         board = Board(state, standing_rows(ranked(book), self._people(record, asker)), decided, total)
         board.rounds_drawn = book.contest.rounds_drawn
         recent = results[-_RECENT_RESULTS:]
-        if record.status == "running" and decided and len(recent) > 1:
+        if record.status == "running" and not record.held and decided and len(recent) > 1:
             seconds_each = (recent[-1].at - recent[0].at) / (len(recent) - 1)
             board.seconds_left = round(seconds_each * len(results) / decided * (total - decided), 1)
         return board
 
     def _people(self, record: TournamentRecord, asker: AccountRecord | None) -> list[Mapping[str, str]]:
-        """Real names are for organisers."""
         if not (asker and asker.organiser):
             return [{"name": entrant.name} for entrant in record.entrants]
         accounts = [self._tournaments.accounts.by_id[entrant.id] for entrant in record.entrants]
-        return [
-            {"name": a.shown_name, "username": a.username, "firstname": a.firstname, "lastname": a.lastname}
-            for a in accounts
-        ]
+        own = [(a.shown_name, a.username, a.firstname, a.lastname) for a in accounts]
+        return [dict(zip(name_columns(asker), names, strict=True)) for names in own]
+
+
+def name_columns(asker: AccountRecord | None) -> tuple[str, ...]:
+    """Real names are for organisers."""
+    return ("name", "username", "firstname", "lastname") if asker and asker.organiser else ("name",)
 
 
 def _rating_chart(reading: Reading) -> list[list[tuple[float, float]]]:

@@ -1,6 +1,5 @@
 """The tournaments in memory, and the hall's news passed on to those that it concerns."""
 
-import logging
 import secrets
 import time
 from collections.abc import Sequence
@@ -8,11 +7,11 @@ from functools import partial
 
 from turnhall import limits
 from turnhall.catalog import find_game
-from turnhall.contest.contest import Contest, check_plan, contest_options, table_seats
-from turnhall.contest.model import Plan
+from turnhall.contest.contest import check_plan, contest_options, table_seats
+from turnhall.contest.model import RULES_VERSION, Plan
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.setup import plain_options
-from turnhall.hall.accounts import CLOCK_NAME, Accounts
+from turnhall.hall.accounts import CLOCK_ID, CLOCK_NAME, Accounts
 from turnhall.hall.context import Context
 from turnhall.hall.legs import Legs
 from turnhall.hall.lobby import HOST_GRACE_SECONDS, Lobby
@@ -20,7 +19,7 @@ from turnhall.hall.players import Player
 from turnhall.hall.text import clean_line
 from turnhall.hall.tournaments.freeing import free_slowly
 from turnhall.hall.tournaments.schedule import Schedule
-from turnhall.hall.tournaments.tournament import Followers, Tournament
+from turnhall.hall.tournaments.tournament import Followers, Tournament, rebuild_contest
 from turnhall.protocol.tournament_terms import Terms
 from turnhall.store.records import (
     AccountRecord,
@@ -30,10 +29,8 @@ from turnhall.store.records import (
     TournamentRecord,
 )
 
-log = logging.getLogger(__name__)
-
 _UNSTARTED_SECONDS = 86_400
-_CLOCK = PlayerRecord("", CLOCK_NAME)
+_CLOCK = PlayerRecord(CLOCK_ID, CLOCK_NAME)
 
 
 class Tournaments:
@@ -90,6 +87,7 @@ class Tournaments:
             official=creator.organiser,
             start_at=terms.start_at,
             entrants=[creator.player] if terms.join else [],
+            rules_version=RULES_VERSION,
         )
         tournament = self.add(self.rebuild(record, []))
         tournament.note(creator.player, "create")
@@ -99,7 +97,7 @@ class Tournaments:
     def start(self, tournament: Tournament, by: PlayerRecord) -> None:
         record = tournament.record
         check_plan(record.plan, len(record.entrants))
-        tournament.contest = Contest(record.plan, len(record.entrants))
+        tournament.contest = rebuild_contest(record, [])
         tournament.note(by, "start")
         tournament.change("start", by, status="running", started=time.time(), start_at=None)
         self._schedule(tournament).advance()
@@ -111,15 +109,12 @@ class Tournaments:
             player.tournaments += (tournament.id,)
         return schedule
 
-    def can_play(self, game: str) -> bool:
-        return game in self._context.policy.games
-
     def resume_all(self) -> None:
+        for tournament in self.by_id.values():
+            tournament.check_rules()
+            if _paused_by_nobody(tournament):
+                tournament.change("resume", status="running")
         for schedule in self.schedules.values():
-            record = schedule.tournament.record
-            if record.status == "running" and not self.can_play(record.game):
-                log.warning("Tournament %s is paused, as %s is not installed", record.id, record.game)
-                schedule.tournament.change("pause", status="paused")
             schedule.advance()
 
     def remind_followers(self, just_ended: Sequence[Tournament]) -> None:
@@ -138,7 +133,7 @@ class Tournaments:
     def engages(self, player: Player, official: bool = False) -> bool:
         """Whether a running tournament, or with `official` an organiser's, has a claim on the player."""
         return any(
-            s.tournament.running and s.numbers[player.id] not in s.contest.withdrawn
+            s.claims(player)
             for s in self._schedules_of(player)
             if s.tournament.record.official or not official
         )
@@ -192,3 +187,9 @@ class Tournaments:
             for player in schedule.players if schedule else ():
                 player.tournaments = tuple([other for other in player.tournaments if other != tournament.id])
                 self._lobby.forget_if_idle(player)
+
+
+def _paused_by_nobody(tournament: Tournament) -> bool:
+    """A stored tournament may have been paused, with no act in its log, because its game was missing."""
+    acts = (entry.act for entry in reversed(tournament.log) if entry.act in ("pause", "resume"))
+    return tournament.record.status == "paused" and next(acts, None) != "pause"

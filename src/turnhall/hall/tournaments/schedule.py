@@ -2,6 +2,7 @@
 
 - A pairing holds one of each entrant's places from its first leg to its last, so a series is not interleaved.
 - A result is logged within the call that brings its outcome, so both are in one commit.
+- While the tournament is on hold for its rules, nothing begins, nothing is awarded and nobody is absent.
 - Everything else here can be worked out again after a restart, and is not stored.
 """
 
@@ -13,9 +14,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from typing import Protocol, TypeVar
 
+import msgspec
+
 from turnhall.contest.contest import Contest, walkover
 from turnhall.contest.model import Drawn, Fixture, Played
-from turnhall.contest.standings import Standing, standings
+from turnhall.contest.standings import Standing, champions, standings
 from turnhall.engine.commands import Departure, Pause, Resume
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.hall.accounts import Accounts
@@ -24,6 +27,7 @@ from turnhall.hall.context import Context
 from turnhall.hall.legs import Leg, Legs
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.players import Player
+from turnhall.hall.tournaments.attendance import Attendance
 from turnhall.hall.tournaments.tournament import Tournament
 from turnhall.hall.tournaments.waiting import Waiting
 from turnhall.store.records import FixtureRecord, Outcome
@@ -32,8 +36,6 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-SILENT_MATCHES = 5
-"""An entrant who times out of this many matches running, without a move, counts as absent."""
 REPLAYS_AFTER_ABORT = 2
 DRAWN_AT_ONCE = 64
 """Entrants, in a first round. Any other draw is made on a thread."""
@@ -66,14 +68,13 @@ class Schedule:
         self.numbers = {player.id: number for number, player in enumerate(self.players)}
         self.active: dict[int, Leg | None] = {}
         """The pairings that hold places, each with its running leg."""
+        self.attendance = Attendance(self.contest, self.players)
         self._context = context
         self._accounts = accounts
         self._legs = legs
         self._others = others
         self._waiting = Waiting(len(self.players))
         self._untried = deque[int]()
-        self._absent: set[int] = set()
-        self._silences = [0] * len(self.players)
         self._aborts: Counter[int] = Counter()
         self._awaited = [0.0] * len(self.players)  # seconds for which nothing could be played without them
         self._pauses: dict[int, asyncio.TimerHandle] = {}
@@ -86,6 +87,7 @@ class Schedule:
     def advance(self) -> None:
         """Draw, start or award all that can be. This looks at every open pairing."""
         if self.tournament.running:
+            self.tournament.check_rules()
             self._waiting = Waiting(len(self.players))
             self._untried = deque(self.contest.open_pairings())
             self._context.chores.add(self._try_the_untried())
@@ -109,14 +111,22 @@ class Schedule:
             self._work_out(standings, self._crown, len(self.tournament.log) <= RANKED_AT_ONCE)
 
     def _begin_round(self, drawn: Drawn) -> None:
-        self.tournament.apply(drawn)
+        byes = [table[0] for table in drawn.rounds[0] if len(table) == 1]
+        offline = tuple(entrant for entrant in byes if self.players[entrant].session is None)
+        self.tournament.apply(msgspec.structs.replace(drawn, offline=offline))
         self.advance()
 
     def arrived(self, player: Player) -> None:
-        entrant = self.numbers[player.id]
-        self._absent.discard(entrant)
-        self._silences[entrant] = 0
+        self.attendance.arrived(self.numbers[player.id])
         self.offer(player)
+
+    @property
+    def _is_idle(self) -> bool:
+        """Whether it waits for something that may take days."""
+        return not self.tournament.in_play or (not self.active and self.attendance.only_awaits)
+
+    def claims(self, player: Player) -> bool:
+        return self.numbers[player.id] not in self.contest.withdrawn and not self._is_idle
 
     def offer(self, player: Player) -> None:
         """Fill the player's free places."""
@@ -136,7 +146,8 @@ class Schedule:
 
     def sweep(self) -> None:
         """The absent lose their running matches, and the rest once nothing else is left to play."""
-        if not self.tournament.running:
+        if self._is_idle:
+            self.restart_absence_clock()
             return
         now, patience = self._context.clock(), self.tournament.record.no_show_seconds
         elapsed, self._swept = now - self._swept, now
@@ -148,7 +159,7 @@ class Schedule:
             if min(player.away_for(now), now - self._since) >= patience
         }
         self.unseat(away, "timeout")
-        away.update(n for n in range(len(self.players)) if self._silent(n))
+        away.update(n for n in range(len(self.players)) if self.attendance.is_silent(n))
         if self.active or self._untried or self._working or self._gave_way:
             return
         # Added up, so that a bot that keeps crashing and coming back cannot hold a pairing for ever.
@@ -157,8 +168,8 @@ class Schedule:
                 self._awaited[entrant] += elapsed
                 if self._awaited[entrant] >= patience:
                     away.add(entrant)
-        if not away <= self._absent:
-            self._absent |= away
+        if not away <= self.attendance.absent:
+            self.attendance.absent |= away
             self.advance()
 
     def _give_way(self) -> None:
@@ -187,19 +198,22 @@ class Schedule:
             return
         if result is None or result.ending == "aborted":
             self._aborts[pairing] += 1
-            if self._aborts[pairing] <= REPLAYS_AFTER_ABORT:
+            if self._aborts[pairing] <= REPLAYS_AFTER_ABORT or self.tournament.record.held:
                 return
         if result is None:
-            self._call_it_a_draw(pairing)
+            self._cannot_deal(pairing)
             return
         seating = tuple(self.numbers[player_id] for player_id in outcome.players)
         for entrant, seat in zip(seating, outcome.conduct, strict=True):
-            self._silences[entrant] = 0 if seat.moves else self._silences[entrant] + bool(seat.timeouts)
+            self.attendance.played(entrant, seat)
         vanished = outcome.deserted and not any(entrant in self.contest.withdrawn for entrant in seating)
+        unattended = any(s.timeouts for s in outcome.conduct) and not any(s.moves for s in outcome.conduct)
+        if pairing in self.contest.voided and (vanished or unattended):
+            return  # a match that nobody played must not replace one that they did
         absent = seating if vanished and result.ending != "aborted" else tuple(fixture.absent)
         by_seat = seating, tuple(result.ranks), tuple(result.scores), tuple(outcome.conduct)
         rated = self.tournament.record.official and result.ending != "aborted" and not absent
-        self._record(
+        self.record(
             Played(pairing, fixture.leg, *by_seat, leg.match, result.ending, absent),
             self._accounts.rate(leg.room.game, outcome.players, result.ranks) if rated else [],
         )
@@ -222,6 +236,12 @@ class Schedule:
             self._aborts.pop(pairing, None)
             self._legs.strike(leg, reason)
 
+    def wait_again(self, pairing: int) -> None:
+        """After a void, those who missed the match get as long to come as they had at first."""
+        self.attendance.wait_again(pairing)
+        for entrant in self._entrants(pairing):
+            self._awaited[entrant] = 0.0
+
     def unseat(self, entrants: Collection[int], reason: Departure) -> None:
         for leg in self.running_legs() if entrants else ():
             for entrant in self._entrants(leg.fixture.pairing):
@@ -233,12 +253,6 @@ class Schedule:
     def _entrants(self, pairing: int) -> list[int]:
         return self.contest.pairings[pairing].entrants
 
-    def _gone(self, entrant: int) -> bool:
-        return entrant in self._absent or entrant in self.contest.withdrawn
-
-    def _silent(self, entrant: int) -> bool:
-        return self._silences[entrant] >= SILENT_MATCHES
-
     def _summoned(self, entrant: int) -> bool:
         """A yes is remembered, so that the sweep tries again even if the claim was brief."""
         if self.tournament.record.official or not self._others.engages(self.players[entrant], official=True):
@@ -246,23 +260,25 @@ class Schedule:
         self._gave_way = True
         return True
 
-    def _here(self, entrant: int) -> bool:
-        return self.players[entrant].session is not None and not self._silent(entrant)
-
     def _available(self, entrant: int) -> bool:
         if not self.players[entrant].free:
             self._waiting.note_busy(entrant)
             return False
-        return self._here(entrant) and not self._summoned(entrant)
+        return self.attendance.is_here(entrant) and not self._summoned(entrant)
 
     def _try(self, pairing: int) -> None:
         """Begin the pairing, award it, or have it wait."""
-        if pairing in self.active or self.contest.pairings[pairing].decided or not self.tournament.running:
+        if pairing in self.active or self.contest.pairings[pairing].decided or not self.tournament.in_play:
             return
-        entrants = self._entrants(pairing)
-        expected = [entrant for entrant in entrants if not self._gone(entrant)]
-        # A walkover needs no free place, but it must be certain that not both are absent.
-        if not all(map(self._available if len(expected) > 1 else self._here, expected)):
+        attendance = self.attendance
+        entrants, expected = self._entrants(pairing), attendance.expected(pairing)
+        if len(expected) > 1:
+            is_ready = all(map(self._available, expected))
+        else:  # a walkover needs no free place, but it must be certain that not both are absent
+            is_ready = all(
+                attendance.is_here(e) or attendance.played_before_void(pairing, e) for e in expected
+            )
+        if not is_ready:
             self._waiting.add(pairing, entrants)
             return
         self._waiting.discard(pairing, entrants)
@@ -271,7 +287,7 @@ class Schedule:
             self._go_on(pairing)
             return
         while fixture := self.contest.fixture(pairing):  # in one commit, so that no series is half awarded
-            self._record(walkover(fixture, set(entrants).difference(expected)))
+            self.record(walkover(fixture, set(entrants).difference(expected)))
 
     def _hold(self, pairing: int) -> None:
         self.active[pairing] = None
@@ -281,15 +297,15 @@ class Schedule:
 
     def _playable(self, pairing: int) -> Fixture | None:
         """Within a series, an entrant whose link has just dropped is still seated, and may yet return."""
-        expected = [entrant for entrant in self._entrants(pairing) if not self._gone(entrant)]
+        expected = self.attendance.expected(pairing)
         now, patience = self._context.clock(), self.tournament.record.no_show_seconds
-        lost = any(
-            self._silent(e) or self._summoned(e) or self.players[e].away_for(now) >= patience
+        lost = self.attendance.awaited(pairing) or any(
+            self.attendance.is_silent(e) or self._summoned(e) or self.players[e].away_for(now) >= patience
             for e in expected
         )
         return (
             self.contest.fixture(pairing)
-            if self.tournament.running and len(expected) > 1 and not lost
+            if self.tournament.in_play and len(expected) > 1 and not lost
             else None
         )
 
@@ -310,25 +326,28 @@ class Schedule:
         if fixture is None:
             self._release(pairing)
             return
-        absent = [entrant for entrant in fixture.seating if self._gone(entrant)]
+        expected = self.attendance.expected(pairing)
+        absent = [entrant for entrant in fixture.seating if entrant not in expected]
         seated = [self.players[entrant] for entrant in fixture.seating]
         stored = FixtureRecord(record.id, pairing, fixture.leg, absent)
         try:
             leg = self._legs.plan(record.game, record.name, record.options, seated, stored)
         except (GameFault, Refused):
-            log.exception("Tournament %s cannot begin a match, which counts as a draw", record.id)
-            self._call_it_a_draw(pairing)
-            self._go_on(pairing)
+            log.exception("Tournament %s cannot begin a match", record.id)
+            self._cannot_deal(pairing)
+            self._release(pairing)
             return
         self.adopt(leg)
         self._legs.begin(leg)
         for entrant in absent:
             self._legs.unseat(leg, self.players[entrant].id, "timeout")
 
-    def _call_it_a_draw(self, pairing: int) -> None:
-        if fixture := self.contest.fixture(pairing):
-            ranks = (1,) * len(fixture.seating)
-            self._record(Played(pairing, fixture.leg, fixture.seating, ranks, ending="aborted"))
+    def _cannot_deal(self, pairing: int) -> None:
+        """A match that never began says nothing of its players, so it has no result."""
+        self._aborts.pop(pairing, None)
+        self.tournament.hold(
+            f"the installed {self.tournament.record.game} cannot deal this tournament's matches"
+        )
 
     def _release(self, pairing: int) -> None:
         del self.active[pairing]
@@ -339,7 +358,7 @@ class Schedule:
         for player in players:
             self._others.offer(player)
 
-    def _record(self, played: Played, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
+    def record(self, played: Played, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
         self.tournament.apply(played, ratings)
         self.tournament.tell_of_pairing(played.pairing, played.leg, "played", played.match, played=played)
 
@@ -362,6 +381,5 @@ class Schedule:
             self._context.loop.run_in_executor(None, work, self.contest).add_done_callback(done)
 
     def _crown(self, rows: list[Standing]) -> None:
-        first = (row for row in rows if row.rank == 1 and row.wins + row.draws)
-        winners = [self.players[row.entrant].id for row in first if row.status != "disqualified"]
+        winners = [self.players[entrant].id for entrant in champions(self.contest, rows)]
         self.tournament.change("finish", status="finished", ended=time.time(), winners=winners)

@@ -1,5 +1,6 @@
 """One tournament's record and log, and the news of it. The pure Contest is rebuilt from that log."""
 
+import logging
 import time
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,6 +9,9 @@ import msgspec
 
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Played, Step
+from turnhall.engine.errors import GameFault, Refused
+from turnhall.engine.options import parse_options
+from turnhall.engine.setup import check_seats
 from turnhall.hall.context import Context
 from turnhall.hall.players import Session
 from turnhall.protocol.replies import (
@@ -22,11 +26,14 @@ from turnhall.protocol.replies import (
 from turnhall.protocol.requests import Follow
 from turnhall.store.records import PlayerRecord, TournamentEntry, TournamentRecord
 
+log = logging.getLogger(__name__)
+
 Followers = dict[Session, Follow]
 
 
 def rebuild_contest(record: TournamentRecord, log: Sequence[TournamentEntry]) -> Contest:
-    return Contest(record.plan, len(record.entrants), (entry.step for entry in log if entry.step))
+    steps = (entry.step for entry in log if entry.step)
+    return Contest(record.plan, len(record.entrants), steps, record.rules_version)
 
 
 def tournament_state(record: TournamentRecord, contest: Contest | None) -> TournamentState:
@@ -53,6 +60,7 @@ def tournament_state(record: TournamentRecord, contest: Contest | None) -> Tourn
         started=record.started,
         ended=record.ended,
         winners=record.winners,
+        held=record.held if record.live else None,
     )
 
 
@@ -67,10 +75,39 @@ class Tournament:
         self.host_seen = context.clock()
         self._context = context
         self._followers = followers
+        self._reported_hold: str | None = None
 
     @property
     def running(self) -> bool:
         return self.record.status == "running"
+
+    @property
+    def in_play(self) -> bool:
+        """Whether matches may begin and walkovers be awarded."""
+        return self.record.status == "running" and self.record.held is None
+
+    def check_rules(self) -> None:
+        """Hold the tournament if the installed games cannot play it, and otherwise lift a hold."""
+        self.hold(None if self.contest and self.contest.finished else self._misfit())
+
+    def _misfit(self) -> str | None:
+        rules = self._context.policy.games.get(self.record.game)
+        if rules is None:
+            return f"{self.record.game} is not installed"
+        try:
+            options = parse_options(rules.options_type, self.record.options)
+            for seats in self.contest.sizes_drawn if self.contest else ():
+                check_seats(rules, options, seats)
+        except (GameFault, Refused) as error:
+            return f"the installed {rules.name} does not take this tournament's options: {error}"
+        return None
+
+    def hold(self, reason: str | None) -> None:
+        if reason and reason != self._reported_hold:
+            log.error("Tournament %s is on hold: %s. Restore the rules and restart.", self.id, reason)
+        self._reported_hold = reason
+        if reason != self.record.held:
+            self.change("hold", held=reason)
 
     def number_of(self, account_id: str) -> int | None:
         return next((n for n, player in enumerate(self.record.entrants) if player.id == account_id), None)
@@ -97,9 +134,17 @@ class Tournament:
             self.log[position] = entry
             changes.tournament_log.append((self.id, position, entry))
 
-    def note(self, by: PlayerRecord, act: str, detail: str = "", step: Step | None = None) -> None:
-        """Record what somebody did."""
-        self._append(TournamentEntry(time.time(), step, by.name, act, detail))
+    def note(
+        self,
+        by: PlayerRecord,
+        act: str,
+        detail: str = "",
+        step: Step | None = None,
+        about: Iterable[PlayerRecord] = (),
+    ) -> None:
+        """Record what somebody did. People go in as ids, so that no name has to be found here again."""
+        ids = tuple(player.id for player in about)
+        self._append(TournamentEntry(time.time(), step, by.id, act, detail, about=ids))
 
     def apply(self, step: Step, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
         self._append(TournamentEntry(time.time(), step, ratings=tuple(ratings)))

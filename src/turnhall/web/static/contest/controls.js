@@ -45,6 +45,17 @@ export class Controls {
   voidMatch = (which, players) =>
     this.#askWhy("void", true, h("p", null, h("strong", null, players.join(" – "))), () => which);
 
+  /** @type {Remedies} */
+  remedies = ({ pairing, players }) => {
+    const who = () => h("p", null, h("strong", null, players.join(" – ")));
+    const buttons = ["restore", "walkover"].map((action) =>
+      button(t(action), () => this.#askWhy(action, action === "walkover", who(), () => ({ pairing })), {
+        "data-key": `${action}-${pairing}`,
+      }),
+    );
+    return h("div", { class: "row" }, buttons);
+  };
+
   /** @type {(action: string, body?: object) => Promise<void>} */
   async #act(action, body = {}) {
     await asAccount(`tournaments/${this.board.tournament.id}/actions/${action}`, { body });

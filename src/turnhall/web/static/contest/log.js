@@ -10,7 +10,7 @@ import { t } from "./words.js";
 
 /** @type {(act: Act, index: number) => HTMLElement} */
 function actRow({ at, by, act, detail }, index) {
-  const voided = act === "void" && /^match ([\w-]+)/.exec(detail)?.[1];
+  const match = ["void", "restore"].includes(act) && /^match ([\w-]+)/.exec(detail)?.[1];
   const who = t.has(`by.${by}`) ? t(`by.${by}`) : by;
   return h(
     "li",
@@ -22,7 +22,7 @@ function actRow({ at, by, act, detail }, index) {
       detail && h("p", null, act === "schedule" ? dateOf(Date.parse(detail) / 1000) : detail),
       h("p", { class: "muted small" }, h("bdi", null, who), ` · ${dateOf(at)}`),
     ),
-    voided && h("a", { class: "button", href: `m/${voided}`, "data-key": index }, t("replay")),
+    match && h("a", { class: "button", href: `m/${match}`, "data-key": index }, t("replay")),
   );
 }
 

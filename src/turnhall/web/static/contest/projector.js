@@ -53,6 +53,7 @@ function wall(standings, waiting) {
 /** @type {(screen: HTMLElement, game: LoadedGame, id: string) => Promise<void>} */
 async function replay(screen, game, id) {
   const [match, { steps }] = await Promise.all([api(`matches/${id}`), loadSteps(id, "")]);
+  screen.hidden = !steps.length;
   if (!steps.length) return sleep(IDLE_MS);
   const { table, draw } = createReplayTable(game, match);
   const frame = h("div", { class: "frame", inert: true }, table.element);
@@ -91,11 +92,16 @@ async function replayAll(screen, latest) {
       const matches = rows.flatMap(({ legs }) => legs.flatMap(({ match }) => match ?? []));
       if (matches.every((match) => shown.has(match))) shown.clear();
       const next = matches.findLast((match) => !shown.has(match));
-      screen.hidden = !next;
       shown.add(next);
-      game ??= await loadGame(latest().tournament.game);
-      await (next ? replay(screen, game, next) : sleep(IDLE_MS));
+      if (next) {
+        game ??= await loadGame(latest().tournament.game);
+        await replay(screen, game, next);
+      } else {
+        screen.hidden = true;
+        await sleep(IDLE_MS);
+      }
     } catch (error) {
+      screen.hidden = true; // a result can outlast its replay
       console.error(error); // nobody is at the keyboard, so the show goes on
       await sleep(IDLE_MS);
     }

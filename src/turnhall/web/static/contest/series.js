@@ -25,7 +25,7 @@ export class Series {
     const struck = this.board.standings.some(
       (row) => row.entrant === entrant && row.status === "disqualified",
     );
-    return nobodyCame || struck ? "loss" : "draw";
+    return nobodyCame || struck || this.board.tournament.format === "knockout" ? "loss" : "draw";
   }
 
   /** A link to the only match, or a button that lists them. @type {(label: Child, attributes?: Attributes) => HTMLElement} */

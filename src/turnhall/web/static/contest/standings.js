@@ -29,7 +29,21 @@ function outlook({ tournament: { status, start_at, entrants, winners = [] }, sec
   return count > 3 ? t("many_winners", { count }) : t("result.wins", { names: listOf(names), count });
 }
 
-export function createProgress() {
+/** @type {(held: string | undefined, voided: VoidedPairing[], remedies?: Remedies) => Child} */
+function delays(held, voided, remedies) {
+  return [
+    held && h("p", { class: "caution" }, t("held", { reason: held })),
+    voided.map((pairing) => {
+      const words = { players: pairing.players.join(" – "), names: listOf(pairing.waiting_for) };
+      return h("div", { class: "caution stack" }, h("p", null, t("void.waits", words)), remedies?.(pairing));
+    }),
+  ];
+}
+
+/** @param {Remedies} [remedies] */
+export function createProgress(remedies) {
+  const notices = h("div", { class: "stack", role: "status" });
+  const drawNotices = drawer(notices, delays);
   const [state, detail] = [h("span", { role: "status" }), h("strong", { class: "outlook" })];
   const count = h("span", { class: "muted tally" });
   const bar = h("progress", { "aria-label": t("progress") });
@@ -38,6 +52,7 @@ export function createProgress() {
     { class: "card stack contest-progress" },
     h("div", { class: "row" }, state, detail, count),
     bar,
+    notices,
   );
   const drawState = drawer(state, statusTag);
   /** @param {Scoreboard} board */
@@ -45,6 +60,8 @@ export function createProgress() {
     const { status, started, size } = board.tournament;
     const [done, total] = started ? [board.decided, board.pairings] : [board.connected.length, size];
     drawState(status);
+    drawNotices(board.tournament.held, board.voided, remedies);
+    notices.hidden = !notices.childElementCount;
     detail.textContent = outlook(board);
     count.textContent = t(started ? "decided" : "checked_in", { done: figure(done), total: figure(total) });
     Object.assign(bar, { max: total || 1, value: done });

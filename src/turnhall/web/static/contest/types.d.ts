@@ -16,6 +16,7 @@ interface Tournament {
   start_at?: number;
   started?: number;
   winners?: string[];
+  held?: string;
 }
 interface Standing extends Record<string, Json> {
   entrant: number;
@@ -29,6 +30,11 @@ interface RunningMatch {
   pairing: number;
   players: string[];
 }
+interface VoidedPairing {
+  pairing: number;
+  players: string[];
+  waiting_for: string[];
+}
 interface Scoreboard {
   tournament: Tournament;
   standings: Standing[];
@@ -38,6 +44,7 @@ interface Scoreboard {
   rounds_drawn: number;
   connected: string[];
   live: RunningMatch[];
+  voided: VoidedPairing[];
 }
 interface Leg {
   leg: number;
@@ -68,6 +75,9 @@ interface Account {
 
 /** For an organiser: asks why, and then strikes out the match or the leg. */
 type VoidMatch = (which: { match: string } | { pairing: number; leg: number }, players: string[]) => void;
+
+/** For an organiser: the buttons that settle a voided pairing without playing it. */
+type Remedies = (pairing: VoidedPairing) => HTMLElement;
 
 /** One tab of a tournament's page. It is updated only while it is open. */
 interface TournamentPanel {

@@ -22,7 +22,7 @@ const POLLS_SKIPPED_WHEN_OVER = 4;
 class TournamentPage {
   #terms = h("span");
   #body = h("div", { class: "stack" });
-  #progress = createProgress();
+  #progress;
   /** @type {Record<string, TournamentPanel>} */
   #panels = {};
   #open = "";
@@ -34,6 +34,7 @@ class TournamentPage {
     this.game = game;
     this.account = account;
     this.controls = new Controls(board, account, () => this.refresh());
+    this.#progress = createProgress(account?.organiser ? this.controls.remedies : undefined);
     const { id, name } = board.tournament;
     const tools = [
       h("a", { class: "button", href: `t/${id}?projector` }, t("projector")),

@@ -1,0 +1,61 @@
+"""Erasing a player from the entries of a tournament's log that were stored with names in place of ids.
+
+A name may contain the commas and colons that set names apart there, so none is searched for as text.
+"""
+
+from collections.abc import Container, Iterator, Mapping, Sequence
+
+import msgspec
+
+from turnhall import limits
+from turnhall.contest.model import Withdrawn
+from turnhall.store.records import PlayerRecord, TournamentEntry, TournamentRecord
+
+_COMMA = ", "
+# Of the ways to read a list, the cheapest is taken.
+_ENTRANT_COST, _ACCOUNT_COST, _UNKNOWN_COST = 1, 3, 10
+
+
+def erase_from_prose(
+    record: TournamentRecord,
+    log: Sequence[TournamentEntry],
+    player: PlayerRecord,
+    erased: str,
+    names: Mapping[str, str],
+) -> Iterator[tuple[int, TournamentEntry]]:
+    """The entries that change, each with its position. `names` has every account's, by id."""
+    everybody = set(names.values())
+    entered = {names.get(one, "") for one in (*record.barred, *(entrant.id for entrant in record.entrants))}
+    barred = iter(record.barred)  # one for each disqualification before the start, in order
+    for position, entry in enumerate(log):
+        if entry.about is not None:
+            continue
+        detail, subject = entry.detail, None
+        if entry.act == "enrol":
+            listed = _split_names(detail, entered, everybody)
+            detail = _COMMA.join(erased if name == player.name else name for name in listed)
+        elif isinstance(entry.step, Withdrawn):
+            subject = record.entrants[entry.step.entrant].id
+        elif entry.act == "disqualify":
+            subject = next(barred, None)
+        by = erased if entry.by == player.name else entry.by
+        changed = msgspec.structs.replace(entry, by=by, detail=erased if subject == player.id else detail)
+        if changed != entry:
+            yield position, changed
+
+
+def _split_names(text: str, entered: Container[str], everybody: Container[str]) -> list[str]:
+    pieces = text.split(_COMMA)
+    # For each piece, the cost of the best reading from there on, and where its first name ends.
+    best = {len(pieces): (0, 0)}
+    for start in reversed(range(len(pieces))):
+        readings = [(_UNKNOWN_COST + best[start + 1][0], start + 1)]
+        for end in range(start + 1, min(start + limits.NAME_CHARACTERS // len(_COMMA), len(pieces)) + 1):
+            if (name := _COMMA.join(pieces[start:end])) in everybody:
+                readings.append(((_ENTRANT_COST if name in entered else _ACCOUNT_COST) + best[end][0], end))
+        best[start] = min(readings)
+    found, start = [], 0
+    while start < len(pieces):
+        found.append(_COMMA.join(pieces[start : best[start][1]]))
+        start = best[start][1]
+    return found

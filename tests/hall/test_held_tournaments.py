@@ -1,0 +1,152 @@
+"""A tournament that the installed games cannot play waits for them, and records nothing meanwhile."""
+
+import asyncio
+
+import msgspec
+import pytest
+
+from tests.hall.test_tournaments import Field
+from tests.support.local import GAMES
+from tests.support.plugins.trial_games import TicTacToe
+from turnhall import Options
+from turnhall.store.records import Changes
+
+
+class Sized(Options, frozen=True):
+    size: int = 3
+
+
+class Original(TicTacToe):
+    options_type = Sized
+
+
+class ForThree(Original):
+    min_seats = max_seats = 3
+
+
+class Undealable(Original):
+    @classmethod
+    def draw(cls, options, lists, rng):
+        raise RuntimeError("no word list")
+
+
+WITH_RULES = GAMES | {"tictactoe": Original}
+MISFITS = {
+    "tictactoe is not installed": {"memory": GAMES["memory"]},
+    "unknown option 'size'": GAMES,
+    "exactly 3 players, not 2": GAMES | {"tictactoe": ForThree},
+    "cannot deal": GAMES | {"tictactoe": Undealable},
+}
+MISSING = MISFITS["tictactoe is not installed"]
+
+
+def restart(field, games):
+    field.local.restart(games=games)
+    for name in list(field.bots):
+        field.connect(name)
+    field.boss = field.local.connect().hello(token=field.tokens["boss"])
+
+
+def held(field):
+    return asyncio.run(field.local.hall.boards.pairings(field.id, lambda state, _: state.held))
+
+
+@pytest.fixture
+def field(local):
+    local.restart(games=WITH_RULES)
+    return Field(local, 4)
+
+
+@pytest.mark.parametrize("reason", MISFITS)
+def test_it_waits_says_why_and_goes_on_by_itself(local, field, reason, caplog):
+    field.begin(pause_seconds=5)
+    for _ in range(2):
+        caplog.clear()
+        restart(field, MISFITS[reason])
+        local.advance(200)
+        assert field.legs == []
+        assert reason in held(field)
+        assert [reason in line for line in caplog.messages if field.id in line] == [True]
+    restart(field, WITH_RULES)
+    assert held(field) is None
+    field.finish()
+    assert [leg.ending for leg in field.legs] == ["played"] * 6
+
+
+@pytest.mark.parametrize("reason", list(MISFITS)[:3])
+def test_nobody_is_absent_meanwhile(local, field, reason):
+    field.begin(absent=["e0", "e1", "e2"])
+    restart(field, MISFITS[reason])
+    local.advance(200)
+    restart(field, WITH_RULES)
+    local.advance(30)
+    assert field.legs == []
+    for name in field.names:
+        field.connect(name)
+    field.finish()
+    assert [leg.ending for leg in field.legs] == ["played"] * 6
+
+
+def test_matches_that_were_running_come_to_no_draw(local, field):
+    field.begin()
+    field.play(moves=4)
+    for games in (MISSING, GAMES, MISSING, WITH_RULES):
+        restart(field, games)
+        local.advance(2)
+    field.finish()
+    assert [leg.ending for leg in field.legs] == ["played"] * 6
+
+
+def test_an_organisers_pause_outlasts_the_hold(local, field):
+    field.begin(pause_seconds=5)
+    field.act("pause")
+    restart(field, MISSING)
+    assert "not installed" in held(field)
+    restart(field, WITH_RULES)
+    local.advance(200)
+    assert (field.record.status, held(field), field.running) == ("paused", None, 0)
+
+
+def test_one_that_is_resumed_during_the_hold_goes_on_after_it(local, field):
+    field.begin(pause_seconds=5)
+    field.act("pause")
+    restart(field, GAMES)
+    assert "size" in field.act("resume")["held"]
+    local.advance(200)
+    restart(field, WITH_RULES)
+    field.finish()
+    assert [leg.ending for leg in field.legs] == ["played"] * 6
+
+
+def test_a_start_that_falls_in_the_hold_is_kept(local, field, monkeypatch):
+    field.id = field.boss.ask("create_tournament", "tournament", terms={"game": "tictactoe"})["id"]
+    field.act("enrol", names=field.names)
+    field.act("start", at=5e9)
+    restart(field, MISSING)
+    assert "not installed" in held(field)
+    monkeypatch.setattr("time.time", lambda: 5e9)
+    local.advance(200)
+    assert field.legs == []
+    restart(field, WITH_RULES)
+    for name in field.names:
+        field.connect(name)
+    assert sum(row.wins for row in field.finish().values()) == 6
+
+
+def test_a_finished_one_can_be_ranked_again_without_its_game(local, field):
+    field.begin().finish()
+    champion = field.record.winners[0]
+    restart(field, MISSING)
+    asyncio.run(local.hall.office.recall(field.id))
+    state = field.act("disqualify", names=[champion])
+    assert (state["status"], "held" in state, champion in state["winners"]) == ("finished", False, False)
+
+
+def test_one_that_was_stored_as_paused_for_its_missing_game_goes_on(local, field):
+    field.begin(pause_seconds=5)
+    field.act("pause")
+    field.act("resume")
+    paused = msgspec.structs.replace(field.record, status="paused")
+    local.store.commit(Changes(tournaments={field.id: paused}))
+    restart(field, WITH_RULES)
+    assert sum(row.wins for row in field.finish().values()) == 6
