@@ -18,6 +18,8 @@ BOT_TOKEN_PREFIX = "turnhall_"
 # Who acts in a tournament's log, besides accounts.
 OPERATOR_NAME = "the operator"
 CLOCK_NAME = "the clock"
+OPERATOR_ID = "operator"
+CLOCK_ID = ""
 
 
 def new_bot_token() -> str:
@@ -94,11 +96,10 @@ class Accounts:
             self._set_rating(account_id, game, rating)
         return [(new.mu, new.sigma, new.mu - old.mu) for old, new in zip(before, after, strict=True)]
 
-    def take_back(self, game: str, account_id: str, gain: float) -> None:
+    def recount(self, game: str, account_id: str, gain: float, sign: int) -> None:
+        """With a sign of -1, take back what a match gained; with 1, count it again."""
         old = self.rating(account_id, game)
-        self._set_rating(
-            account_id, game, msgspec.structs.replace(old, mu=old.mu - gain, matches=old.matches - 1)
-        )
+        self._set_rating(account_id, game, Rating(old.mu + sign * gain, old.sigma, old.matches + sign))
 
     def _set_rating(self, account_id: str, game: str, rating: Rating) -> None:
         account = self.by_id[account_id]

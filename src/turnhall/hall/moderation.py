@@ -133,11 +133,11 @@ class Moderation:
         return count
 
     async def _erase_from_tournaments(self, player: PlayerRecord) -> int:
-        count = 0
+        count, names = 0, {account.id: account.shown_name for account in self._accounts.by_id.values()}
         for tournament_id in await asyncio.to_thread(self._store.tournaments_naming, player):
             tournament = await self._office.recall(tournament_id)
             record = erase_from_tournament(tournament.record, player.id)
-            entries = list(erase_from_acts(tournament.log, player))
+            entries = list(erase_from_acts(tournament.record, tournament.log, player, names))
             if entries or record != tournament.record:
                 tournament.rewrite(record, entries)
                 count += 1

@@ -12,7 +12,7 @@ import msgspec
 
 from turnhall.contest.ratings import Rating
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.accounts import OPERATOR_NAME, hash_token, new_bot_token
+from turnhall.hall.accounts import OPERATOR_ID, OPERATOR_NAME, hash_token, new_bot_token
 from turnhall.hall.codes import new_player_id
 from turnhall.hall.context import Context
 from turnhall.hall.enrolment import Enrolled, import_roster
@@ -34,7 +34,7 @@ __all__ = ["Account", "AccountInfo", "Enrolled", "Office", "may_see_names"]
 
 T = TypeVar("T")
 
-_OPERATOR = Account("operator", OPERATOR_NAME, 0, organiser=True)
+_OPERATOR = Account(OPERATOR_ID, OPERATOR_NAME, 0, organiser=True)
 
 
 class AccountInfo(msgspec.Struct):

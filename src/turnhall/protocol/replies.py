@@ -135,8 +135,10 @@ class TournamentState(_Reply, tag="tournament"):
     ended: float | None = None
     winners: list[str] = []
     """The ids of those who rank first."""
+    held: str | None = None
+    """Why nothing is played until the server has other rules installed."""
     news: str | None = None
-    """To a follower: the action that has changed it, or `create`, `schedule` or `finish`."""
+    """To a follower: the action that has changed it, or `create`, `schedule`, `hold` or `finish`."""
     about: Identity | None = None
     ref: Ref = None
 

@@ -7,7 +7,19 @@ import msgspec
 from turnhall import limits
 from turnhall.contest.model import Format
 
-Action = Literal["join", "leave", "start", "cancel", "enrol", "pause", "resume", "void", "disqualify"]
+Action = Literal[
+    "join",
+    "leave",
+    "start",
+    "cancel",
+    "enrol",
+    "pause",
+    "resume",
+    "void",
+    "restore",
+    "walkover",
+    "disqualify",
+]
 UnixTime = Annotated[float, msgspec.Meta(ge=0, le=10**10, description="Unix seconds.")]
 
 
@@ -40,5 +52,6 @@ class Particulars(msgspec.Struct, omit_defaults=True):
     match: str | None = None
     """`void`: the match, or else its `pairing` and `leg`."""
     pairing: int | None = None
+    """`restore`, `walkover`: one voided pairing, if not all."""
     leg: int = 0
     reason: Annotated[str, msgspec.Meta(max_length=limits.NOTE_CHARACTERS)] = ""

@@ -169,6 +169,10 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     started: float | None = None
     ended: float | None = None
     winners: list[str] = []
+    rules_version: int = 1
+    """Of the rules for byes and ranking."""
+    held: str | None = None
+    """Why the installed games cannot play it."""
 
     @property
     def live(self) -> bool:
@@ -185,6 +189,9 @@ class TournamentEntry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False)
     detail: str = ""
     ratings: tuple[tuple[float, float, float], ...] = ()
     """After a rated leg, by seat: the mean, its uncertainty, and what the mean gained."""
+    about: tuple[str, ...] | None = None
+    """The ids of those whom an act concerns, and then `by` is an id too. An act without it has names
+    in `by` and `detail`."""
 
 
 StoredTournament = tuple[TournamentRecord, list[TournamentEntry]]

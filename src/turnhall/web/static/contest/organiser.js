@@ -2,6 +2,7 @@
 
 import { button, checkbox, field, fill, h } from "../lib/dom.js";
 import { issueToken, joinLink } from "./bot-token.js";
+import { toCsv } from "./csv.js";
 import { Problem, requestForm } from "./forms.js";
 import { asAccount } from "./login.js";
 import { card, download, drawer, hint, nothingYet, presence, serverAddress } from "./parts.js";
@@ -21,13 +22,6 @@ async function readUtf8(file) {
   }
 }
 
-/** Like the server's exports: a byte order mark, and no cell that a spreadsheet would run. @type {(rows: Record<string, string>[]) => Blob} */
-function toCsv(rows) {
-  const cell = (text = "") => `"${text.replace(/^(?=\s*[=+\-@])/, "'").replaceAll('"', '""')}"`;
-  const lines = [COLUMNS, ...rows.map((row) => COLUMNS.map((column) => cell(row[column])))];
-  return new Blob(["\ufeff", ...lines.map((line) => `${line.join(",")}\r\n`)], { type: "text/csv" });
-}
-
 /** @type {(refresh: () => Promise<void>) => HTMLElement} */
 export function rosterCard(refresh) {
   const file = h("input", { type: "file", required: true, accept: ".csv,.tsv,.txt,text/csv" });
@@ -41,7 +35,10 @@ export function rosterCard(refresh) {
     /** @type {{token: string}[]} */
     const rows = await asAccount("roster", { body: { csv, pseudonyms: pseudonyms.checked } });
     const made = rows.filter(({ token }) => token).length;
-    const tokens = toCsv(rows.map((row) => ({ ...row, link: row.token && joinLink(address, row.token) })));
+    const tokens = toCsv(
+      COLUMNS,
+      rows.map((row) => ({ ...row, link: row.token && joinLink(address, row.token) })),
+    );
     const save = () => download("tokens.csv", tokens);
     // At once, since these tokens cannot be had again.
     if (made) save();
