@@ -73,6 +73,10 @@ GUESSES_AT_ONE_NAME = "10 per 15 minutes"
 FAILED_LOGINS_FROM_ONE_ADDRESS = "300 per 15 minutes"
 REGISTRATIONS_FROM_ONE_ADDRESS = "1000 per hour"
 
+LOGGED_OUT_SESSIONS = 500
+"""Of one account, that have yet to expire. One more log-out ends all its sessions."""
+RESET_LINK_SECONDS = 86_400
+
 ENTRANTS = 1_024
 BEST_OF = 1_000
 SWISS_ROUNDS = 100

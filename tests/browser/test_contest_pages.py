@@ -398,10 +398,12 @@ def test_a_join_link_leaves_the_bot_alone_until_its_owner_plays(visitors, server
 
     page.goto(f"{server.url}/account")
     expect(page.locator(".links li")).to_contain_text("1 match")
+    session = stored(page, "login")
+    visitors.tolerated = "status of 401"  # a poll may fall between the old session and the new
     press(page, "Replace")
     press(page.get_by_role("dialog"), "Replace")
     new = page.locator("dialog code").first.inner_text()
-    assert stored(page, "login") == stored(page, "token") == new != tokens["Eve"]
+    assert stored(page, "login") == stored(page, "token") not in (session, new)
 
     rival.ask("ladder", "pong", game="memory")
     page.goto(f"{server.url}/ladder/memory")

@@ -88,7 +88,7 @@ def test_a_long_username_in_a_roster_is_not_normalised_whole(monkeypatch):
     monkeypatch.setattr(
         roster.unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text)
     )
-    with pytest.raises(Refused, match="must have from 2 up to"):
+    with pytest.raises(Refused, match="must have from 1 up to"):
         roster.parse_roster("username\na" + "\u0301" * 5_000)
     assert max(lengths) < 1_000
 

@@ -1,12 +1,15 @@
 """Accounts, tokens and rosters, through HTTP and the command line."""
 
 import csv
+import json
 import stat
 
 import httpx
 import pytest
 from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 
+from tests.gateways.nope_clients import http
 from tests.support.server import turnhall
 
 
@@ -135,3 +138,51 @@ def test_an_organisers_token_works_from_anywhere_and_no_hash_is_shown(server):
 
 def test_without_a_server_the_command_says_so(tmp_path):
     assert "no server is running" in turnhall("admin", "accounts", "--data", tmp_path).stderr
+
+
+def test_one_character_is_a_name_except_on_nopes_route(server):
+    given = {"username": "王", "password": "secret-word", "firstname": "芳", "lastname": "王"}
+    assert http.post(f"{server.url}/api/auth/register", json=given).status_code == 400
+    token = http.post(f"{server.url}/api/auth/signup", json=given).json()["token"]
+    assert server.connect().ask("hello", "welcome", token=token)["player"]["name"] == "王"
+    assert http.post(f"{server.url}/api/auth/login", json=given).status_code == 200
+    assert imported(server, "username,pseudonym\n李,虎")["李"]["pseudonym"] == "虎"
+
+
+@pytest.mark.parametrize("name", ["\u3164\u3164", "Holder\u2800", "Holder\ufe0f", "\u0301\u0301"], ids=ascii)
+def test_no_route_takes_an_invisible_name(server, name):
+    imported(server, "username\nHolder")
+    given = {"username": "Unused", "password": "secret-word", "firstname": "An", "lastname": "Na"}
+    answers = [
+        *(
+            http.post(f"{server.url}/api/auth/{route}", json=given | {field: name})
+            for route in ("register", "signup")
+            for field in ("username", "lastname")
+        ),
+        server.operate("POST", "/organisers", username=name),
+        server.operate("POST", "/roster", csv=f"username\n{name}"),
+        server.operate("POST", "/roster", csv=f"username,pseudonym\nUnused,{name}"),
+        server.operate("POST", "/tournaments", game="nope", name=name),
+    ]
+    assert {answer.status_code for answer in answers} <= {400, 409}
+
+
+@pytest.mark.parametrize("text", ["username\nThe Operator", "username,pseudonym\nticker,the clock"])
+def test_a_roster_cannot_take_the_servers_own_names(server, text):
+    assert "line 2: the name" in server.operate("POST", "/roster", csv=text).json()["detail"]
+
+
+def test_a_guest_who_stays_connected_gives_up_a_name_that_becomes_an_accounts(server):
+    guest = server.guest("Early bird")
+    imported(server, "username\nEarly bird")
+    assert guest.ask("create", "room", game="memory")["members"][0]["name"] == "Early bird (guest)"
+
+
+def test_a_namesake_on_a_games_own_wire_is_not_numbered_into_an_account(server):
+    imported(server, "username\nAnn2")
+    code = server.guest("Ann").ask("create", "room", game="werewolf")["code"]
+    server.guest("Ann").ask("join", "room", code=code)
+    with connect(f"ws://127.0.0.1:{server.port}/werewolf?room={code}", proxy=None) as page:
+        page.send(json.dumps({"type": "DO_ENTER", "name": "ann"}))
+        lobby = next(frame for frame in map(json.loads, page) if frame["type"] == "LOBBY")
+    assert [player["name"] for player in lobby["players"]] == ["Ann", "Ann3", "ann"]

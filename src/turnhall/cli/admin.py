@@ -79,6 +79,14 @@ def token(remote: Remote, username: str, revoke: bool) -> None:
         click.echo(remote.call("POST", "/tokens", {"username": username})["token"])
 
 
+@admin.command("reset-password")
+@click.argument("username")
+@with_remote
+def reset_password(remote: Remote, username: str) -> None:
+    """Print a link with which an account's owner sets a new password. It works once, within a day."""
+    click.echo(remote.call("POST", "/resets", {"username": username})["link"])
+
+
 @admin.command()
 @with_remote
 def accounts(remote: Remote) -> None:

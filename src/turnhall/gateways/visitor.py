@@ -40,6 +40,7 @@ class Visitor:
         """The room last reported. These wires know only one at a time."""
         self.retries_due = 0
         """How many requests are waiting to be repeated."""
+        self.is_name_taken = hall.office.is_name_taken
         self._hall = hall
         self._on_reply = on_reply
         self._on_idle = on_idle

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, count
 
 import msgspec
 
@@ -11,7 +12,7 @@ from turnhall.contest.ratings import Rating, rate
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.bans import Bans
 from turnhall.hall.barrier import Barrier
-from turnhall.hall.text import clean_line, name_key
+from turnhall.hall.text import clean_name, name_key, spelling
 from turnhall.store.records import AccountRecord, BanRecord
 
 BOT_TOKEN_PREFIX = "turnhall_"
@@ -35,18 +36,30 @@ class Accounts:
     def __init__(self, barrier: Barrier, records: Iterable[AccountRecord], bans: Iterable[BanRecord]) -> None:
         self.bans = Bans(bans)
         self.on_ban: Callable[[BanRecord], None] = lambda ban: None
-        self.on_revoked: Callable[[str, str], None] = lambda account_id, token_hash: None
+        self.on_changed: Callable[[str], None] = lambda account_id: None
+        """Called when an account is saved anew, which may have ended some of its tokens."""
         self.by_id: dict[str, AccountRecord] = {}
         self.edits = 0
         """Saves of accounts and bans so far, apart from those of ratings."""
         self._barrier = barrier
-        self._ids_by_name: dict[str, str] = {}  # usernames and pseudonyms
+        self._ids_by_name: dict[str, list[str]] = {}  # usernames and pseudonyms
         self._ids_by_token: dict[str, str] = {}
         for record in records:
             self.learn(record)
 
     def named(self, name: str) -> AccountRecord | None:
-        return self.by_id.get(self._ids_by_name.get(name_key(name), ""))
+        """Stored accounts may share a name's key. The one that is spelt so comes first, then the plainest."""
+
+        def distance(account: AccountRecord) -> tuple[bool, int, str]:
+            spellings = spelling(account.username), spelling(account.shown_name)
+            return spelling(name) not in spellings, len(account.username), account.id
+
+        bearers = [self.by_id[account_id] for account_id in self._ids_by_name.get(name_key(name), ())]
+        return min(bearers, key=distance, default=None)
+
+    def is_taken(self, name: str) -> bool:
+        key = name_key(name)
+        return key in self._ids_by_name or key in (OPERATOR_NAME, CLOCK_NAME)
 
     def find(self, name: str) -> AccountRecord:
         if account := self.named(name):
@@ -57,10 +70,17 @@ class Accounts:
         return self.by_id.get(self._ids_by_token.get(hash_token(token), ""))
 
     def check_free(self, name: str, what: str = "a username") -> str:
-        name = clean_line(name, what, limits.NAME_CHARACTERS)
-        if self.named(name) or name_key(name) in (OPERATOR_NAME, CLOCK_NAME):
-            raise Refused(Code.NAME_TAKEN, f"the name {name!r} belongs to an account")
-        return name
+        if name_key(name) and self.is_taken(name):
+            raise Refused(Code.NAME_TAKEN, f"the name {name.strip()!r:.60} belongs to an account")
+        return clean_name(name, what)
+
+    def guest_name(self, name: str) -> str:
+        """What a guest goes by, whose name an account may have taken since it was checked."""
+        stem = name[: limits.NAME_CHARACTERS - len(" (guest)")]
+        numbered = (f" (guest {number})" for number in count(2))
+        others = (stem[: limits.NAME_CHARACTERS - len(suffix)] + suffix for suffix in numbered)
+        choices = chain([name, f"{stem} (guest)"], others)
+        return next(choice for choice in choices if name_key(choice) and not self.is_taken(choice))
 
     def save(self, account: AccountRecord) -> AccountRecord:
         """Records are never changed in place, since one may be on its way to the store."""
@@ -110,12 +130,19 @@ class Accounts:
 
     def learn(self, account: AccountRecord) -> None:
         old, self.by_id[account.id] = self.by_id.get(account.id), account
-        for name in (old.username, old.shown_name) if old else ():
-            self._ids_by_name.pop(name_key(name), None)
-        if old and old.token and old.token != account.token:
+        for key in _name_keys(old) if old else ():
+            self._ids_by_name[key].remove(account.id)
+            if not self._ids_by_name[key]:
+                del self._ids_by_name[key]
+        for key in _name_keys(account):
+            self._ids_by_name.setdefault(key, []).append(account.id)
+        if old and old.token:
             del self._ids_by_token[old.token]
-            self.on_revoked(account.id, old.token)
-        for name in (account.username, account.shown_name):
-            self._ids_by_name[name_key(name)] = account.id
         if account.token:
             self._ids_by_token[account.token] = account.id
+        if old:
+            self.on_changed(account.id)
+
+
+def _name_keys(account: AccountRecord) -> set[str]:
+    return {name_key(account.username), name_key(account.shown_name)}

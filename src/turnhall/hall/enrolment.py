@@ -62,6 +62,9 @@ def import_roster(accounts: Accounts, rows: Sequence[RosterRow], pseudonyms: boo
 
 def _clash(accounts: Accounts, row: RosterRow, pseudonyms: bool) -> str | None:
     """Anyone may have registered a student's name, so only a roster's own account is taken for theirs."""
+    for name in filter(None, (row.username, row.pseudonym)):
+        if accounts.is_taken(name) and not accounts.named(name):
+            return f"the name {name!r} is kept for the server"
     known = accounts.named(row.username)
     if known and not (known.rostered and name_key(known.username) == name_key(row.username)):
         return f"the name {row.username!r} belongs to an account that no roster made"
@@ -83,5 +86,5 @@ def _new_pseudonym(accounts: Accounts, reserved: set[str]) -> str:
     while True:
         colour, animal = secrets.choice(_COLOURS.split()), secrets.choice(_ANIMALS.split())
         name = f"{colour} {animal} {secrets.randbelow(900) + 100}"
-        if name_key(name) not in reserved and not accounts.named(name):
+        if name_key(name) not in reserved and not accounts.is_taken(name):
             return name

@@ -13,7 +13,7 @@ from turnhall import limits
 from turnhall.engine import commands
 from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.hall import room_requests
-from turnhall.hall.accounts import Accounts, hash_token
+from turnhall.hall.accounts import Accounts
 from turnhall.hall.allowance import Allowances
 from turnhall.hall.barrier import Barrier
 from turnhall.hall.chores import Chores
@@ -75,16 +75,16 @@ class Hall:
         clock.holds.append(self._barrier.is_stalled)
         self._accounts = Accounts(self._barrier, snapshot.accounts, snapshot.bans)
         self._identities = Identities(snapshot.secret, self._accounts, policy.guest_seconds)
-        self._lobby = Lobby(self._context, self.handle)
+        self._lobby = Lobby(self._context, self.handle, self._accounts.is_taken)
         self._custody = peers.owner = Custody(self._context, self._lobby)
         self._competition = peers.referee = Competition(self._context, self._lobby, self._accounts)
         tournaments = self._competition.tournaments
         self.directory = Directory(self._context, self._lobby, store)
         self.boards = Boards(self._context, self._lobby, tournaments, store)
-        self.logins = Logins(self._context, self._accounts)
+        self.logins = Logins(self._context, self._accounts, self._identities)
         self.office = Office(self._context, self._lobby, self._identities, self.logins, tournaments, store)
         self.moderation = Moderation(self._context, self._lobby, self.office, tournaments, store)
-        self._accounts.on_ban, self._accounts.on_revoked = self._lobby.enforce, self._token_revoked
+        self._accounts.on_ban, self._accounts.on_changed = self._lobby.enforce, self._check_token
         self._take(snapshot, tournaments.rebuild_all(snapshot.office.tournaments) if snapshot.office else [])
         self._sweep()
         gauge, lobby = self.figures.gauge, self._lobby
@@ -209,6 +209,8 @@ class Hall:
         cost = limits.CHAT_COST if isinstance(request, ask.Chat) else 1
         if not (isinstance(request, _NEVER_THROTTLED) or self._spend(session, cost)):
             raise Refused(Code.RATE_LIMITED, "too many requests on this connection; wait a few seconds")
+        if _shows_name(request) and (player := _player(session)).id not in self._accounts.by_id:
+            player.name = self._accounts.guest_name(player.name)
         match request:
             case ask.Hello():
                 self._hello(session, request)
@@ -312,9 +314,11 @@ class Hall:
                 room.start_if_it_waited()
         self._competition.tournaments.arrived(player)
 
-    def _token_revoked(self, account_id: str, token_hash: str) -> None:
+    def _check_token(self, account_id: str) -> None:
+        """A stand-in for another node's connection has no token, and is that node's to end."""
         player = self._lobby.players.get(account_id)
-        if player and player.session and hash_token(player.session.token) == token_hash:
+        token = player.session.token if player and player.session else ""
+        if player and token and self._identities.is_revoked(token):
             self._lobby.dismiss(player, Refused(Code.BAD_TOKEN, "this connection's token has been revoked"))
 
     def _sweep(self) -> None:
@@ -330,6 +334,13 @@ class Hall:
             self._context.quotas.guesses.forget_the_full(now)
             self._lobby.sweep()
             self._competition.sweep()
+
+
+def _shows_name(request: Request) -> bool:
+    """Whether it takes the player into a room, under the name that they have now."""
+    if isinstance(request, ask.Enter):
+        return not request.numbered
+    return isinstance(request, ask.Create | ask.Join | ask.Watch)
 
 
 def _player(session: Session) -> Player:

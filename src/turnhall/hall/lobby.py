@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import count
 
 from turnhall import limits
@@ -27,7 +27,7 @@ from turnhall.hall.room_access import check_entry
 from turnhall.hall.room_passwords import hash_room_password
 from turnhall.hall.room_settings import RoomSettings, installed_settings
 from turnhall.hall.table import Table
-from turnhall.hall.text import clean_line
+from turnhall.hall.text import appearance, clean_name, name_key
 from turnhall.protocol.replies import Error, Parting
 from turnhall.protocol.requests import Create, Enter, Ref, Sought
 from turnhall.store.records import BanRecord, Outcome, PlayerRecord, RoomRecord
@@ -40,7 +40,7 @@ WALK_IN_SECONDS = {False: 10, True: 30}
 
 
 class Lobby:
-    def __init__(self, context: Context, handle: Handle) -> None:
+    def __init__(self, context: Context, handle: Handle, is_an_accounts: Callable[[str], bool]) -> None:
         self.rooms: dict[str, Room] = {}
         self.tables: dict[str, Table] = {}
         """The running matches."""
@@ -53,6 +53,7 @@ class Lobby:
         self._finder = Finder(self.rooms)
         self._context = context
         self._house = House(context, handle)
+        self._is_an_accounts = is_an_accounts
 
     def player(self, record: PlayerRecord) -> Player:
         if record.id not in self.players:
@@ -133,6 +134,8 @@ class Lobby:
         return (room for room in rooms if game in (None, room.facts.game) and (not attended or room.attended))
 
     def create(self, player: Player, request: Create) -> None:
+        if request.name:  # not in `new_record`, which must take any name that a stored tournament has
+            request.name = clean_name(request.name, "a room's name", limits.ROOM_NAME_CHARACTERS)
         self._open_for(player, request).admit(player, (player, request.ref))
 
     def enter(self, player: Player, request: Enter) -> None:
@@ -159,7 +162,7 @@ class Lobby:
                 Code.ROOM_FULL, f"the {rules.name} room is {'playing' if current[0].playing else 'full'}"
             )
         if request.numbered and not (room and player.id in room.members):
-            player.name = _unique_name(player.name[: limits.NAME_CHARACTERS - 2], room)
+            player.name = self._unique_name(player.name[: limits.NAME_CHARACTERS - 2], room)
         if room is not None:
             check_entry(self._context, room, player)
             room.join(player, request.ref)
@@ -199,9 +202,8 @@ class Lobby:
 
     def rename(self, player: Player, name: str, ref: Ref) -> None:
         rooms = [self.rooms[code] for code in player.rooms]
-        if any(
-            m.player.name == name and m.player is not player for room in rooms for m in room.members.values()
-        ):
+        others = (m.player for room in rooms for m in room.members.values() if m.player is not player)
+        if appearance(name) in {appearance(other.name) for other in others}:
             raise Refused(Code.NAME_TAKEN, "somebody in the room has that name")
         player.name = name
         for room in rooms:
@@ -231,7 +233,7 @@ class Lobby:
         return RoomRecord(
             code=code,
             game=rules.name,
-            name=clean_line(request.name or code, "a room's name", limits.ROOM_NAME_CHARACTERS),
+            name=request.name or code,
             created=time.time(),
             options=request.options or {},
             seats=seats,
@@ -271,7 +273,7 @@ class Lobby:
             raise Refused(Code.BAD_MESSAGE, f"level must be one of {', '.join(levels)}, not {level!r:.40}")
         room.check_idle()
         room.check_free_seat()
-        name = _unique_name(f"{level.capitalize()} bot ", room)
+        name = self._unique_name(f"{level.capitalize()} bot ", room)
         record = PlayerRecord(new_player_id(), name, level)
         room.admit(self._house.new_bot(room, record), asker)
 
@@ -322,7 +324,7 @@ class Lobby:
     def _rooms_with_absentees(self) -> list[str]:
         return [code for player in self.players.values() if player.session is None for code in player.rooms]
 
-
-def _unique_name(stem: str, room: Room | None) -> str:
-    taken = {member.player.name for member in room.members.values()} if room else set()
-    return next(name for number in count(1) if (name := f"{stem}{number}") not in taken)
+    def _unique_name(self, stem: str, room: Room | None) -> str:
+        taken = {name_key(member.player.name) for member in room.members.values()} if room else set()
+        names = (f"{stem}{number}" for number in count(1))
+        return next(name for name in names if name_key(name) not in taken and not self._is_an_accounts(name))

@@ -18,6 +18,7 @@ from turnhall.hall.context import Context
 from turnhall.hall.enrolment import Enrolled, import_roster
 from turnhall.hall.identity import Identities
 from turnhall.hall.lobby import Lobby
+from turnhall.hall.login_sessions import with_password
 from turnhall.hall.logins import Logins
 from turnhall.hall.peers import at_office
 from turnhall.hall.roster import parse_roster
@@ -49,6 +50,7 @@ class AccountInfo(msgspec.Struct):
     has_token: bool
     connected: bool
     ratings: dict[str, Rating]
+    has_password: bool
 
 
 class Office:
@@ -64,6 +66,7 @@ class Office:
         self.operator_token = new_bot_token()
         """An organiser's powers until the server stops, for whoever can read its data folder."""
         self.login_token = identities.login_token
+        self.is_name_taken = tournaments.accounts.is_taken
         self.peers = context.peers
         self._context = context
         self._lobby = lobby
@@ -93,9 +96,8 @@ class Office:
         player = self._lobby.players.get(account.id)
         names = account.username, account.firstname, account.lastname, account.pseudonym
         connected = bool(player and player.session)
-        return AccountInfo(
-            account.id, *names, account.organiser, bool(account.token), connected, account.ratings
-        )
+        flags = account.organiser, bool(account.token), connected
+        return AccountInfo(account.id, *names, *flags, account.ratings, bool(account.password))
 
     @at_office
     async def accounts(self, asker: Account) -> list[AccountInfo]:
@@ -116,7 +118,10 @@ class Office:
             account = self._accounts.find(name)
         else:
             account = Account(new_player_id(), self._accounts.check_free(name), time.time())
-        account = msgspec.structs.replace(account, organiser=True, password=hashed or account.password)
+        if hashed:
+            account = with_password(account, hashed)
+        # A link that was handed out for a plain account must not come to open an organiser's.
+        account = msgspec.structs.replace(account, organiser=True, reset=None)
         return await self.saved(self._accounts.issue_token(account))
 
     @at_office
@@ -134,6 +139,11 @@ class Office:
     async def revoke_token(self, asker: Account, name: str) -> None:
         account = self._own_or_organised(asker, name)
         await self.saved(self._accounts.save(msgspec.structs.replace(account, token=None)))
+
+    @at_office
+    async def issue_reset(self, asker: Account, name: str) -> tuple[str, float]:
+        self.check_organiser(asker)
+        return await self._logins.issue_reset(self._accounts.find(name))
 
     @at_office
     async def create_tournament(self, asker: Account, terms: Terms) -> TournamentState:

@@ -10,7 +10,7 @@ import msgspec
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.text import LONGEST_RAW_NAME, clean_line, name_key
+from turnhall.hall.text import clean_name, name_key
 
 
 class RosterRow(msgspec.Struct):
@@ -149,7 +149,7 @@ def _columns(line: int, header: Sequence[str]) -> dict[str, int]:
 
 def _row(line: int, cells: dict[str, str]) -> RosterRow:
     def optional(field: str, limit: int) -> str:
-        return clean_line(cells[field], f"the {field}", limit) if cells.get(field) else ""
+        return clean_name(cells[field], f"the {field}", limit) if cells.get(field) else ""
 
     first, last, whole = (
         optional(field, limits.REAL_NAME_CHARACTERS) for field in ("firstname", "lastname", "name")
@@ -162,10 +162,8 @@ def _row(line: int, cells: dict[str, str]) -> RosterRow:
         username = f"{first} {last}".strip() or whole
     if _SUM.fullmatch(username):
         raise _bad(f"{username!r:.60} looks like a sum and not a person; remove the row")
-    if not 2 <= len(unicodedata.normalize("NFC", username[:LONGEST_RAW_NAME])) <= limits.NAME_CHARACTERS:
-        hint = "" if "username" in cells else "; add a username column"
-        raise _bad(
-            f"the username {username!r:.60} must have from 2 up to {limits.NAME_CHARACTERS} characters{hint}"
-        )
-    username = clean_line(username, "the username", limits.NAME_CHARACTERS)
+    try:
+        username = clean_name(username, f"the username {username!r:.60}")
+    except Refused as refusal:
+        raise _bad(refusal.message + ("" if "username" in cells else "; add a username column")) from None
     return RosterRow(line, username, first, last, optional("pseudonym", limits.NAME_CHARACTERS))

@@ -115,6 +115,13 @@ class MatchRecord(msgspec.Struct):
     fingerprints: list[Fingerprint] = []
 
 
+class ResetRecord(msgspec.Struct, frozen=True):
+    """A link with which to set an account's password, once."""
+
+    hash: str
+    expires: float
+
+
 class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     username: str
@@ -129,6 +136,12 @@ class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     organiser: bool = False
     rostered: bool = False
     ratings: dict[str, Rating] = {}
+    login_generation: int = 0
+    """Sessions of any other have ended, except `kept_session`."""
+    kept_session: str = ""
+    logged_out: dict[str, int] = {}
+    """When each session that was logged out expires, by its id."""
+    reset: ResetRecord | None = None
 
     @property
     def shown_name(self) -> str:

@@ -12,6 +12,8 @@ from turnhall.web.callers import Caller
 
 AnyRequest = Request[Any, Any, Any]
 
+_NO_TOKEN = "send a token as `Authorization: Bearer TOKEN`"
+
 
 async def screen(request: AnyRequest) -> None:
     """Refuse what no handler should meet. Neither a file's name nor PostgreSQL's text can hold a NUL."""
@@ -33,6 +35,13 @@ def bearer_token(request: AnyRequest) -> str | None:
     return token.strip() if scheme.lower() == "bearer" else None
 
 
+async def provide_token(request: AnyRequest) -> str:
+    """For the few handlers that act on the token itself."""
+    if (token := bearer_token(request)) is None:
+        raise NotAuthorizedException(_NO_TOKEN)
+    return token
+
+
 async def provide_viewer(request: AnyRequest, office: Office) -> Account | None:
     token = bearer_token(request)
     return None if token is None else office.authenticate(token)
@@ -40,5 +49,5 @@ async def provide_viewer(request: AnyRequest, office: Office) -> Account | None:
 
 async def provide_asker(viewer: Account | None) -> Account:
     if viewer is None:
-        raise NotAuthorizedException("send a token as `Authorization: Bearer TOKEN`")
+        raise NotAuthorizedException(_NO_TOKEN)
     return viewer

@@ -1,9 +1,12 @@
-"""HTTP for accounts: one's own token, and an organiser's roster."""
+"""HTTP for accounts: signing up, sessions, passwords, bot tokens, and an organiser's roster."""
 
 import msgspec
 from litestar import Router, delete, get, post
+from litestar.di import Provide
 
+from turnhall.hall.logins import Logins
 from turnhall.hall.office import Account, AccountInfo, Enrolled, Office
+from turnhall.web.access import AnyRequest, caller, provide_token
 
 
 class Token(msgspec.Struct):
@@ -24,6 +27,72 @@ class Roster(msgspec.Struct, forbid_unknown_fields=True):
 
 class Named(msgspec.Struct):
     username: str
+
+
+class NewAccount(msgspec.Struct, forbid_unknown_fields=True):
+    username: str
+    password: str
+    firstname: str
+    lastname: str
+
+
+class NewPassword(msgspec.Struct, forbid_unknown_fields=True):
+    password: str
+    old_password: str = ""
+    """Not needed by an account that has none."""
+
+
+class ResetLink(msgspec.Struct):
+    link: str
+    expires: float
+    """In Unix seconds."""
+
+
+class ResetSecret(msgspec.Struct, forbid_unknown_fields=True):
+    secret: str
+    """What follows `#reset=` in the link."""
+
+
+class Reset(ResetSecret):
+    password: str
+
+
+@post("/auth/signup", summary="Make an account, whose names may be of one character, and log in")
+async def sign_up(request: AnyRequest, logins: Logins, office: Office, data: NewAccount) -> Token:
+    account = await logins.register(**msgspec.structs.asdict(data), address=caller(request).address)
+    return Token(office.login_token(account))
+
+
+@post("/auth/session", summary="Exchange a bot token for a session, which can be logged out")
+async def open_session(logins: Logins, token: str) -> Token:
+    return Token(logins.open_session(token))
+
+
+@post("/auth/logout", summary="End this token's session, and a connection that uses it", status_code=204)
+async def log_out(logins: Logins, token: str) -> None:
+    await logins.log_out(token)
+
+
+@post("/auth/password", summary="Change the password, which ends the other sessions", status_code=204)
+async def change_password(request: AnyRequest, logins: Logins, token: str, data: NewPassword) -> None:
+    await logins.change_password(token, data.old_password, data.password, caller(request).address)
+
+
+@post("/resets", summary="Issue a one-time link with which to set an account's password (organisers)")
+async def issue_reset(office: Office, asker: Account, root: str, data: Named) -> ResetLink:
+    secret, expires = await office.issue_reset(asker, data.username)
+    return ResetLink(f"{root}/account#reset={secret}", expires)
+
+
+@post("/auth/reset/check", summary="Whose reset link this is, if it still works", status_code=200)
+async def check_reset(logins: Logins, data: ResetSecret) -> Named:
+    return Named(logins.account_to_reset(data.secret).username)
+
+
+@post("/auth/reset", summary="Use a reset link: set the password, end all sessions, log in", status_code=200)
+async def reset_password(request: AnyRequest, logins: Logins, office: Office, data: Reset) -> Token:
+    account = await logins.reset_password(data.secret, data.password, caller(request).address)
+    return Token(office.login_token(account))
 
 
 @get("/me", summary="The account that the token belongs to")
@@ -59,9 +128,23 @@ async def import_roster(office: Office, asker: Account, root: str, data: Roster)
     return enrolled
 
 
-router = Router(
-    "/api",
-    route_handlers=[me, list_accounts, reissue_token, revoke_token, make_organiser, import_roster],
-    tags=["accounts"],
+_with_a_token = Router(
+    "/",
+    route_handlers=[
+        me,
+        open_session,
+        log_out,
+        change_password,
+        list_accounts,
+        reissue_token,
+        revoke_token,
+        issue_reset,
+        make_organiser,
+        import_roster,
+    ],
+    dependencies={"token": Provide(provide_token)},
     security=[{"bearer": []}],
+)
+router = Router(
+    "/api", route_handlers=[sign_up, check_reset, reset_password, _with_a_token], tags=["accounts"]
 )

@@ -17,7 +17,7 @@ from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.logins import Logins
 from turnhall.hall.office import Office
-from turnhall.hall.text import clean_line
+from turnhall.hall.text import clean_name
 from turnhall.protocol.http import status_of
 from turnhall.web.access import AnyRequest, caller
 
@@ -108,7 +108,7 @@ def _limit_problem(name: str, text: str) -> str | None:
     if not is_name:
         return f"length must be at most {longest} characters long" if len(text) > longest else None
     try:
-        clean_line(text, "", longest)
+        clean_name(text, "", longest)
     except Refused as refusal:
         return refusal.message.strip()
     return None

@@ -15,7 +15,7 @@ from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 
 _READS = "GET /api/(matches|tournaments?|ratings|player|match|game)(/.*)?|POST /api/qr"
-_PASSWORDS = "POST /api/auth/(login|register)"
+_PASSWORDS = "POST /api/auth/(login|register|signup|password|reset)"
 _LONGEST_TURN_SECONDS = 10
 """One that takes longer is waiting for something, such as a failing store, and lets the next one by."""
 _LONGEST_REST_SECONDS = 2

@@ -12,7 +12,7 @@ import msgspec
 
 from turnhall.engine.updates import Update
 from turnhall.games.bomberman.views import BombermanView, PlayerView
-from turnhall.gateways.names import distinct_names
+from turnhall.gateways.names import IsTaken, distinct_names
 from turnhall.protocol.replies import RoomState
 
 SEPARATORS = ",;"
@@ -60,12 +60,12 @@ def _without_separators(name: str) -> str:
     return name.translate(_WITHOUT_SEPARATORS)
 
 
-def wire_names(room: RoomState) -> dict[str, str]:
-    return distinct_names({member.id: member.name for member in room.members}, _without_separators)
+def wire_names(room: RoomState, is_taken: IsTaken) -> dict[str, str]:
+    return distinct_names({member.id: member.name for member in room.members}, is_taken, _without_separators)
 
 
-def caption_of(room: RoomState) -> Caption:
-    names, seats = wire_names(room), room.match.players if room.match else ()
+def caption_of(room: RoomState, is_taken: IsTaken) -> Caption:
+    names, seats = wire_names(room, is_taken), room.match.players if room.match else ()
     # One who has just left the room may still be on a board that was drawn before.
     by_seat = (names.get(player.id) or _without_separators(player.name) for player in seats)
     return Caption(tuple(by_seat), room.options["move_seconds"])

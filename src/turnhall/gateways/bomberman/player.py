@@ -140,7 +140,7 @@ class PlayerLink(TcpLink):
             case Update():
                 self._show(reply)
             case RoomState():
-                self._caption = caption_of(reply)
+                self._caption = caption_of(reply, self.visitor.is_name_taken)
                 self._name = next(member.name for member in reply.members if member.id == self.visitor.id)
             case Left():
                 self._part(_GAME_OVER)  # the only line at which the known bots stop

@@ -20,6 +20,7 @@ class Gallery:
         self._links: set[SpectatorLink] = set()
         self._half_closed: list[SpectatorLink] = []
         self._caption = Caption((), 0)
+        self._is_taken = site.hall.office.is_name_taken
 
     def add(self, link: "SpectatorLink") -> None:
         if not self._links:
@@ -39,7 +40,7 @@ class Gallery:
             self.follower.stop()
 
     def _note_room(self, room: RoomState) -> None:
-        self._caption = caption_of(room)
+        self._caption = caption_of(room, self._is_taken)
 
     def _show(self, update: Update) -> None:
         for round_ended in moments(event_types(update)):

@@ -22,7 +22,7 @@ from turnhall.gateways.hangman.tls import MaybeTlsLink
 from turnhall.gateways.site import Site
 from turnhall.gateways.visitor import Answered
 from turnhall.hall.players import Traits
-from turnhall.hall.text import clean_line
+from turnhall.hall.text import clean_name
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Error, Left, Reply, RoomInfo, RoomList, RoomState
 
@@ -332,7 +332,7 @@ class HangmanLink(MaybeTlsLink):
 def _room_name(typed: str) -> str:
     """The name as the hall would keep it, or nothing if no room made here may have it."""
     try:
-        name = clean_line(typed, "a room's name", limits.ROOM_NAME_CHARACTERS)
+        name = clean_name(typed, "a room's name", limits.ROOM_NAME_CHARACTERS)
     except Refused:
         return ""
     return name if is_listable(name) else ""

@@ -9,6 +9,7 @@ from turnhall.gateways.visitor import Visitor
 from turnhall.gateways.werewolf.absentees import Absentees
 from turnhall.gateways.werewolf.messages import DoEnter
 from turnhall.hall.codes import as_code
+from turnhall.hall.text import appearance
 from turnhall.protocol.replies import Error, Reply, RoomInfo, RoomList, RoomState, Welcome
 from turnhall.protocol.requests import Enter, FindRooms, Hello, Join, Leave, Watch
 
@@ -103,7 +104,7 @@ class Entrance:
             return Error(Code.NO_SUCH_ROOM, f"room {room.code} plays {room.game}, not {Werewolf.name}")
         # A client finds itself in LOBBY by its name alone.
         earlier = takewhile(lambda member: member.id != self._visitor.id, room.members)
-        if any(member.name == self._name and member.connected for member in earlier):
+        if any(appearance(member.name) == appearance(self._name) and member.connected for member in earlier):
             return Error(
                 Code.NAME_TAKEN, "somebody in the room has that name; a seat is retaken with its token"
             )

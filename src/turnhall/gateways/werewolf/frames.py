@@ -9,7 +9,7 @@ from turnhall.engine.result import Result
 from turnhall.games.werewolf.cards import RoleName
 from turnhall.games.werewolf.operations import Action, Positions
 from turnhall.games.werewolf.views import Reveal, WerewolfView
-from turnhall.gateways.names import distinct_names
+from turnhall.gateways.names import IsTaken, distinct_names
 from turnhall.protocol.replies import RoomState
 
 WIRE_NAMES: dict[RoleName, str] = {
@@ -35,16 +35,15 @@ def confirm_enter(is_host: bool, token: str) -> bytes:
     return _encode({"type": "CONFIRM_ENTER", "isHost": is_host, "token": token})
 
 
-def wire_names(room: RoomState) -> dict[str, str]:
+def wire_names(room: RoomState, is_taken: IsTaken) -> dict[str, str]:
     """By player id. A seat in the room's match may be that of somebody who has left."""
     names = {member.id: member.name for member in room.members}
     for player in room.match.players if room.match else ():
         names.setdefault(player.id, player.name)
-    return distinct_names(names)
+    return distinct_names(names, is_taken)
 
 
-def lobby(room: RoomState) -> bytes:
-    names = wire_names(room)
+def lobby(room: RoomState, names: dict[str, str]) -> bytes:
     players = [
         {
             "name": names[member.id],

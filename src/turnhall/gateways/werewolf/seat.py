@@ -28,8 +28,8 @@ class Seat:
         self.hear_room(room)
 
     def hear_room(self, room: RoomState) -> None:
-        self.room, self._names = room, frames.wire_names(room)
-        if (lobby := frames.lobby(room)) != self._lobby:
+        self.room, self._names = room, frames.wire_names(room, self._visitor.is_name_taken)
+        if (lobby := frames.lobby(room, self._names)) != self._lobby:
             self._lobby = lobby
             self._send(lobby)
         was_host, self._is_host = self._is_host, room.host == self._visitor.id
@@ -70,7 +70,7 @@ class Seat:
                 raise Refused(Code.NOT_ALLOWED, "the game is not over")
             case messages.ReturnToLobby():
                 narrator.questions.forget_missed()
-                self._send(frames.lobby(self.room))
+                self._send(frames.lobby(self.room, self._names))
             case messages.FinishSelection():
                 self._deal(message.selection)
             case messages.RestartGame():

@@ -16,7 +16,7 @@ from turnhall.hall.context import Context
 from turnhall.hall.legs import Legs
 from turnhall.hall.lobby import HOST_GRACE_SECONDS, Lobby
 from turnhall.hall.players import Player
-from turnhall.hall.text import clean_line
+from turnhall.hall.text import clean_name
 from turnhall.hall.tournaments.freeing import free_slowly
 from turnhall.hall.tournaments.schedule import Schedule
 from turnhall.hall.tournaments.tournament import Followers, Tournament, rebuild_contest
@@ -76,7 +76,7 @@ class Tournaments:
         record = TournamentRecord(
             id=secrets.token_hex(6),
             game=rules.name,
-            name=clean_line(terms.name or rules.title or rules.name, "a name", limits.ROOM_NAME_CHARACTERS),
+            name=clean_name(terms.name or rules.title or rules.name, "a name", limits.ROOM_NAME_CHARACTERS),
             host=creator.player,
             plan=plan,
             options=plain_options(options),

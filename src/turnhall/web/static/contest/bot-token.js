@@ -3,7 +3,7 @@
 import { button, h } from "../lib/dom.js";
 import { notify, openDialog } from "../lib/notices.js";
 import { askThen, reasonFor } from "./forms.js";
-import { asAccount, followNewToken, isByBotToken, logOut } from "./login.js";
+import { asAccount, continueWith, forgetLogin, isByBotToken } from "./login.js";
 import { card, copyBox, drawer, hint, serverAddress } from "./parts.js";
 import { t } from "./words.js";
 
@@ -20,7 +20,8 @@ export function issueToken({ username, has_token }, own, refresh) {
   const issue = async () => {
     const address = await serverAddress();
     const { token } = await asAccount("tokens", { body: { username } });
-    if (own) followNewToken(token);
+    // The token must be shown even if this fails, as it can be had only now.
+    if (own && isByBotToken()) await continueWith(token).catch(() => {});
     openDialog(
       t("token.of", { name: username }),
       h("p", { class: "caution" }, t("token.once")),
@@ -59,7 +60,7 @@ export function createTokenCard(refresh) {
       async () => {
         await asAccount(`tokens?${new URLSearchParams({ username })}`, { method: "DELETE" });
         if (!isByBotToken()) return refresh();
-        logOut();
+        forgetLogin();
         location.reload();
       },
     );

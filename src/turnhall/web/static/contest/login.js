@@ -1,5 +1,6 @@
 // The account that this browser is logged in to. It is kept apart from who the browser plays as,
 // because an account has one connection, and a second would take its bot's seats.
+// It keeps a session and never a bot token, so logging out ends the one and leaves the other.
 
 import { api } from "../lib/api.js";
 import { recall, remember } from "../lib/storage.js";
@@ -11,23 +12,43 @@ export function asAccount(path, request) {
 
 /** @returns {Promise<Account | null>} */
 export async function currentAccount() {
-  if (!recall("login")) return null;
-  return asAccount("me").catch((error) => {
-    if (error.code !== "bad_token") throw error;
-    logOut();
+  const held = recall("login");
+  if (!held) return null;
+  try {
+    const account = await asAccount("me");
+    if (isBotToken(held) && canPlay(account)) await continueWith(held);
+    return account;
+  } catch (error) {
+    if (/** @type {Refusal} */ (error).code !== "bad_token") throw error;
+    forgetLogin();
     return null;
-  });
+  }
 }
 
-/** @param {string} token */
+/** With a session's token or a bot's. @param {string} token */
 export async function logIn(token) {
   // Escaping leaves a true token as it is. Without it, a stray letter would fail as if the server were down.
-  await api("me", { token: encodeURIComponent(token) });
-  if (token !== recall("login")) logOut();
-  remember("login", token);
+  const account = await api("me", { token: encodeURIComponent(token) });
+  const present = await currentAccount().catch(() => null);
+  // Opening one's link a second time must not end a match in another tab.
+  if (token === recall("login") || (isBotToken(token) && present?.id === account.id)) return;
+  const session = isBotToken(token) && canPlay(account) ? await openSession(token) : token;
+  await logOut();
+  remember("login", session);
 }
 
-export function logOut() {
+/** It fails, and forgets nothing, unless the server has ended the session. */
+export async function logOut() {
+  const held = recall("login");
+  if (held && !isBotToken(held)) {
+    await asAccount("auth/logout", { method: "POST" }).catch((error) => {
+      if (error.code !== "bad_token") throw error;
+    });
+  }
+  forgetLogin();
+}
+
+export function forgetLogin() {
   stopPlaying();
   remember("login", null);
 }
@@ -47,16 +68,28 @@ export function stopPlaying() {
   if (isPlaying()) for (const key of /** @type {const} */ (["token", "name", "room"])) remember(key, null);
 }
 
-/** Whether the log-in is a bot token, and so ends when that is replaced or revoked. */
-export function isByBotToken() {
-  return Boolean(recall("login")?.startsWith("turnhall_"));
+/** The data folder's token looks like one too. @param {string} token */
+function isBotToken(token) {
+  return token.startsWith("turnhall_");
 }
 
-/** @param {string} token */
-export function followNewToken(token) {
-  if (!isByBotToken()) return;
-  if (isPlaying()) remember("token", token);
-  remember("login", token);
+/** @type {(botToken: string) => Promise<string>} */
+async function openSession(botToken) {
+  return (await api("auth/session", { method: "POST", token: botToken })).token;
+}
+
+/** Whether a bot token opened the session, which then ends when that is replaced or revoked. */
+export function isByBotToken() {
+  const held = recall("login");
+  if (!held) return false;
+  return isBotToken(held) || "bot" in JSON.parse(atob(held.slice(0, held.indexOf("."))));
+}
+
+/** Stay logged in, and playing, with a session that this token opens. @param {string} botToken */
+export async function continueWith(botToken) {
+  const session = await openSession(botToken);
+  if (isPlaying()) remember("token", session);
+  remember("login", session);
 }
 
 /** @param {Account} account */

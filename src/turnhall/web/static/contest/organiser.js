@@ -6,6 +6,7 @@ import { toCsv } from "./csv.js";
 import { Problem, requestForm } from "./forms.js";
 import { asAccount } from "./login.js";
 import { card, download, drawer, hint, nothingYet, presence, serverAddress } from "./parts.js";
+import { issueResetLink } from "./password.js";
 import { alphabetical, t } from "./words.js";
 
 const COLUMNS = ["username", "firstname", "lastname", "pseudonym", "token", "link"];
@@ -94,10 +95,18 @@ export function createAccountList(me, refresh) {
         h("strong", null, h("bdi", null, username)),
         hint(facts.filter(Boolean).join(" · ")),
       ),
-      button(t("accounts.new_token"), () => issueToken(account, id === me.id, refresh), {
-        "data-key": id,
-        "aria-label": `${t("accounts.new_token")}: ${username}`,
-      }),
+      h(
+        "div",
+        { class: "row tight" },
+        button(t("accounts.new_token"), () => issueToken(account, id === me.id, refresh), {
+          "data-key": id,
+          "aria-label": `${t("accounts.new_token")}: ${username}`,
+        }),
+        button(t("reset.link"), () => issueResetLink(account), {
+          "data-key": `reset ${id}`,
+          "aria-label": `${t("reset.link")}: ${username}`,
+        }),
+      ),
     );
   };
   const draw = drawer(list, (/** @type {Account[]} */ accounts) =>

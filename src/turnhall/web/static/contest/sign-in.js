@@ -5,14 +5,16 @@ import { field, h } from "../lib/dom.js";
 import { Problem, requestForm } from "./forms.js";
 import { logIn } from "./login.js";
 import { createTabs, hint } from "./parts.js";
+import { NEW_PASSWORD } from "./password.js";
 import { t } from "./words.js";
 
-/** These routes refuse in plain text, so only the status tells why. @type {Record<string, string>} */
+/** Nope's log-in route refuses in plain text, so only the status tells why. @type {Record<string, string>} */
 const REFUSALS = {
   http_401: "login.wrong",
-  http_403: "login.closed",
-  http_409: "error.name_taken",
+  http_403: "login.banned",
   http_429: "login.too_many",
+  rate_limited: "login.too_many",
+  name_taken: "error.name_taken",
   bad_token: "login.bad_token",
 };
 
@@ -32,6 +34,14 @@ async function logInByPassword({ username, password }) {
   await logIn((await api("auth/login", { body: { username, password } })).accessToken);
 }
 
+/** @param {Record<string, string>} body */
+async function signUp(body) {
+  const { token } = await api("auth/signup", { body }).catch((error) => {
+    throw error.message.startsWith("registration is closed") ? new Problem(t("login.closed")) : error;
+  });
+  await logIn(token);
+}
+
 /** @type {(problem: string, done: () => void) => HTMLElement} */
 export function signInCard(problem, done) {
   /** @type {(name: string, attributes: Attributes) => HTMLElement} */
@@ -45,19 +55,20 @@ export function signInCard(problem, done) {
     return element;
   };
   const username = { autocomplete: "username", autocapitalize: "none", maxlength: 32 };
-  const realName = { minlength: 2, maxlength: 100 };
+  const realName = { maxlength: 100 };
   const ways = {
     log_in: way(
       "tab.log_in",
       logInByPassword,
       input("username", username),
       input("password", { type: "password", autocomplete: "current-password" }),
+      hint(t("login.forgotten")),
     ),
     register: way(
       "login.create",
-      (body) => api("auth/register", { body }).then(() => logInByPassword(body)),
-      input("username", { ...username, minlength: 2 }),
-      input("password", { type: "password", autocomplete: "new-password", minlength: 6, maxlength: 128 }),
+      signUp,
+      input("username", username),
+      input("password", NEW_PASSWORD),
       h(
         "div",
         { class: "row bottom" },

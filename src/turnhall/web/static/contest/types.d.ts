@@ -69,6 +69,7 @@ interface Account {
   pseudonym: string;
   organiser: boolean;
   has_token: boolean;
+  has_password: boolean;
   connected: boolean;
   ratings: Record<string, { mu: number; sigma: number; matches: number }>;
 }

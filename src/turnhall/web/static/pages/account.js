@@ -1,8 +1,9 @@
-// /account: logging in, one's ratings and bot token, and an organiser's accounts. `#token=TOKEN` logs in.
+// /account: logging in, one's ratings, bot token and password, and an organiser's accounts.
+// `#token=TOKEN` logs in, and `#reset=SECRET` asks for a new password.
 
 import { createTokenCard } from "../contest/bot-token.js";
-import { reasonFor } from "../contest/forms.js";
-import { asAccount, canPlay, currentAccount, logOut, shownName } from "../contest/login.js";
+import { askThen, reasonFor } from "../contest/forms.js";
+import { asAccount, canPlay, currentAccount, forgetLogin, logOut, shownName } from "../contest/login.js";
 import { createAccountList, rosterCard } from "../contest/organiser.js";
 import {
   card,
@@ -15,12 +16,13 @@ import {
   pageHeading,
   presence,
 } from "../contest/parts.js";
+import { createPasswordCard, resetCard } from "../contest/password.js";
 import { playCard } from "../contest/play.js";
 import { logInByToken, signInCard } from "../contest/sign-in.js";
 import { strength, t, tenths } from "../contest/words.js";
 import { avatar, button, fill, h } from "../lib/dom.js";
 import { gameIcon } from "../lib/games.js";
-import { main } from "../lib/notices.js";
+import { deadEnd, main } from "../lib/notices.js";
 import { recall } from "../lib/storage.js";
 
 /** @type {(ratings: Account["ratings"], games: import("../contest/parts.js").TitledGame[]) => HTMLElement} */
@@ -40,6 +42,20 @@ function ratingList(ratings, games) {
   return rows.length ? h("ul", { class: "list links" }, rows) : nothingYet(t("no_ratings"));
 }
 
+/** If the server cannot end the session, someone at a shared computer must still be able to leave. */
+async function leave() {
+  try {
+    await logOut();
+    location.reload();
+  } catch {
+    const question = { title: t("log_out.failed"), answer: t("log_out.forget"), destroys: true };
+    askThen(question, h("p", null, t("log_out.failed.means")), async () => {
+      forgetLogin();
+      deadEnd(t("log_out.forgotten"));
+    });
+  }
+}
+
 /** @type {(account: Account, problem: string) => Promise<void>} */
 async function showAccount(account, problem) {
   const games = await listGames();
@@ -49,6 +65,7 @@ async function showAccount(account, problem) {
     drawer(online, presence),
   ];
   const token = createTokenCard(refresh);
+  const password = createPasswordCard(refresh);
   const accounts = account.organiser && createAccountList(account, refresh);
 
   async function refresh() {
@@ -63,13 +80,10 @@ async function showAccount(account, problem) {
     drawRatings(now.ratings);
     drawOnline(now.connected);
     token.update(now);
+    password.update(now);
     if (accounts) accounts.update(await asAccount("accounts"));
   }
 
-  const leave = () => {
-    logOut();
-    location.reload();
-  };
   const plays = canPlay(account);
   const name = plays ? shownName(account) : t("by.the operator");
   const facts = [
@@ -87,7 +101,7 @@ async function showAccount(account, problem) {
         "div",
         { class: "columns" },
         h("div", { class: "stack" }, token.element, card(t("tab.ratings"), ratings)),
-        playCard(account, games),
+        h("div", { class: "stack" }, playCard(account, games), password.element),
       ),
     accounts && h("div", { class: "columns" }, rosterCard(refresh), accounts.element),
   );
@@ -95,16 +109,29 @@ async function showAccount(account, problem) {
 }
 
 export async function show() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  history.replaceState(null, "", location.pathname);
+  const given = new URLSearchParams(location.hash.slice(1));
+  const [token, reset] = [given.get("token"), given.get("reset")];
+  const dropSecret = () => history.replaceState(null, "", location.pathname);
   addEventListener("hashchange", () => location.reload());
-  const problem = token ? await logInByToken(token).then(() => "", reasonFor) : "";
-  const had = recall("login");
-  const account = await currentAccount();
-  if (account) return showAccount(account, problem);
   document.title = `${t("nav.account")} · Turnhall`;
+  if (reset) {
+    // It stays in the address until it is used, so that a reload or another language keeps the form.
+    const done = () => {
+      dropSecret();
+      location.reload();
+    };
+    return fill(main, await resetCard(reset, done));
+  }
+  dropSecret();
+  let problem = token ? await logInByToken(token).then(() => "", reasonFor) : "";
+  const had = recall("login");
+  const account = await currentAccount().catch((error) => {
+    if (error.code !== "not_allowed") throw error;
+    problem ||= reasonFor(error); // a ban, which must not keep the next person from logging in here
+  });
+  if (account) return showAccount(account, problem);
   fill(
     main,
-    signInCard(problem || (had ? t("error.bad_token") : ""), () => location.reload()),
+    signInCard(problem || (had ? t("login.ended") : ""), () => location.reload()),
   );
 }
