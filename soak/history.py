@@ -12,11 +12,14 @@ from pathlib import Path
 
 import click
 import httpx
+import msgspec
 
 from tests.support.crowd import TABLES
 from tests.support.server import Server
 from turnhall import random_bot
 from turnhall.client import BotClient
+from turnhall.store.finished import pack_match, unpack_match
+from turnhall.store.sql import MATCH_COLUMNS
 
 SMALL = 1_000
 RARE_GAME = "werewolf"
@@ -24,7 +27,7 @@ RARE_GAME = "werewolf"
 SLOWER, SLACK_MS = 1.5, 2
 MORE_BYTES = 256 * 1024
 """What deeper indexes may add to the bytes read."""
-_COPY = "INSERT INTO finished_matches (id, game, listed, summary, record) VALUES (?, ?, ?, ?, ?)"
+_COPY = f"INSERT INTO finished_matches (id, game, listed, {MATCH_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
 def play_each_game(server):
@@ -40,13 +43,17 @@ def fill(server, matches):
     with closing(sqlite3.connect(server.data / "turnhall.sqlite")) as database, database:
         database.execute("PRAGMA journal_mode = OFF")
         database.execute("PRAGMA cache_size = -200000")
-        query = "SELECT id, game, summary, record FROM finished_matches WHERE game != ?"
-        models = database.execute(query, [RARE_GAME]).fetchall()
+        query = f"SELECT {MATCH_COLUMNS} FROM finished_matches WHERE game != ?"
+        models = [(unpack_match(*row), row[2:]) for row in database.execute(query, [RARE_GAME])]
 
         def copy(number):
-            old, game, *texts = models[number % len(models)]
-            new = secrets.token_hex(len(old) // 2)
-            return new, game, number < matches * 0.9, *(t.replace(old.encode(), new.encode()) for t in texts)
+            match, packed_log = models[number % len(models)]
+            match.summary.id, match.log = (
+                secrets.token_hex(12),
+                msgspec.Raw(b"[]"),
+            )  # its log is packed already
+            summary, record, *_ = pack_match(match)
+            return match.summary.id, match.summary.game, number < matches * 0.9, summary, record, *packed_log
 
         (stored,) = database.execute("SELECT count(*) FROM finished_matches").fetchone()
         database.executemany(_COPY, map(copy, range(stored, matches)))

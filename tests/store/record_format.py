@@ -1,13 +1,19 @@
-"""`python -m tests.store.record_format` keeps a folder of the present format, and what its server showed."""
+"""Keeps a sample of the present format, and what its server showed.
+
+Run it as `python -m tests.store.record_format sqlite`, or with `postgres`.
+"""
 
 import json
 import shutil
-import sqlite3
+import subprocess
+import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
 from tests.support.server import Server
+from tests.support.services import Nats, Postgres, program
+from turnhall.store.migrate import migrations
 
 FORMATS = Path(__file__).parent / "formats"
 TABLES = {
@@ -27,7 +33,7 @@ def make_moves(clients, count):
             asked[0].move(asked[0].prompt["moves"][0], note="naïve 猜测")
 
 
-def record(server, version):
+def record(server):
     shown = {"seats": [], "tokens": [], "pages": ["/api/matches", "/api/rooms"]}
     seated = []
     for game, (seats, options) in TABLES.items():
@@ -36,37 +42,59 @@ def record(server, version):
             make_moves(clients, 4)
             if finished:
                 clients[0].ask("abort", "update", code=clients[0].code)
-                shown["pages"].append(f"/api/matches/{clients[0].update['match']}")
+                path = f"/api/matches/{clients[0].update['match']}"
+                shown["pages"] += [path, f"{path}/replay"]
             seated += clients
-    if version >= 2:
-        rows = server.operate("POST", "/roster", csv="username,lastname\nfirst,One\nsecond,Two").json()
-        shown["tokens"] = [row["token"] for row in rows]
-        entrants = [server.connect().hello(token=token) for token in shown["tokens"]]
-        for best_of in (1, 3):  # so that one is over, and one is under way
-            terms = {"game": "memory", "best_of": best_of, "options": {"move_seconds": 3600}}
-            path = "/tournaments/" + server.operate("POST", "/tournaments", **terms).json()["id"]
-            server.operate("POST", f"{path}/actions/enrol", names=["first", "second"])
-            server.operate("POST", f"{path}/actions/start")
-            entrants[0].ask("resign", "left", match=entrants[0].expect("update")["match"])
-            shown["pages"] += [f"/api{path}/standings", f"/api{path}/pairings", f"/api{path}/acts"]
-        entrants[0].expect("update")
-        shown["pages"].append("/api/ratings/memory")
-    if version >= 3:
-        shown["banned"] = server.operate("POST", "/admin/bans", player=server.guest().id).json()["player"]
+    rows = server.operate("POST", "/roster", csv="username,lastname\nfirst,One\nsecond,Two").json()
+    shown["tokens"] = [row["token"] for row in rows]
+    entrants = [server.connect().hello(token=token) for token in shown["tokens"]]
+    for best_of in (1, 3):  # so that one is over, and one is under way
+        terms = {"game": "memory", "best_of": best_of, "options": {"move_seconds": 3600}}
+        path = "/tournaments/" + server.operate("POST", "/tournaments", **terms).json()["id"]
+        server.operate("POST", f"{path}/actions/enrol", names=["first", "second"])
+        server.operate("POST", f"{path}/actions/start")
+        entrants[0].ask("resign", "left", match=entrants[0].expect("update")["match"])
+        shown["pages"] += [f"/api{path}/standings", f"/api{path}/pairings", f"/api{path}/acts"]
+    entrants[0].expect("update")
+    shown["pages"].append("/api/ratings/memory")
+    shown["banned"] = server.operate("POST", "/admin/bans", player=server.guest().id).json()["player"]
     for client in seated:
         client.drain()
         shown["seats"].append({"id": client.id, "update": client.update})
     return shown | {"pages": {path: server.get(path).json() for path in shown["pages"]}}
 
 
+def stop(server):
+    server.process.terminate()
+    server.process.wait()
+
+
+def keep(name, shown):
+    folder = FORMATS / name
+    folder.mkdir(parents=True)  # a kept sample is never made again
+    (folder / "shown.json").write_text(json.dumps(shown, ensure_ascii=False) + "\n", "utf-8")
+    return folder
+
+
+def keep_sqlite(scratch):
+    with closing(Server(scratch)) as server:
+        shown = record(server)
+        stop(server)
+    shutil.copy(server.data / "turnhall.sqlite", keep(str(len(migrations())), shown))
+
+
+def keep_postgres(scratch):
+    with closing(Postgres()) as postgres, closing(Nats()) as nats:
+        url = postgres.new_database()
+        with closing(Server(scratch, "--database", url, "--nats", nats.url)) as server:
+            shown = record(server)
+            stop(server)
+        dump = subprocess.check_output([program("pg_dump"), "--inserts", "--no-owner", url], text=True)
+    statements = [line for line in dump.splitlines() if line and not line.startswith(("--", "\\"))]
+    folder = keep(f"postgres-{len(migrations('turnhall.store.postgres'))}", shown)
+    (folder / "dump.sql").write_text("\n".join(statements) + "\n", "utf-8")
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, closing(Server(Path(scratch))) as server:
-        with closing(sqlite3.connect(server.data / "turnhall.sqlite")) as db:
-            (version,) = db.execute("PRAGMA user_version").fetchone()
-        shown = record(server, version)
-        server.process.terminate()
-        server.process.wait()
-        folder = FORMATS / str(version)
-        folder.mkdir(parents=True)  # a kept folder is never made again
-        shutil.copy(server.data / "turnhall.sqlite", folder)
-        (folder / "shown.json").write_text(json.dumps(shown, ensure_ascii=False) + "\n", "utf-8")
+    with tempfile.TemporaryDirectory() as scratch:
+        {"sqlite": keep_sqlite, "postgres": keep_postgres}[sys.argv[1]](Path(scratch))

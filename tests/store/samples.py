@@ -1,7 +1,12 @@
+import sqlite3
+from contextlib import closing
+
 import msgspec
 
+from tests.support.services import query
 from turnhall.engine.setup import Setup
 from turnhall.store.records import MatchRecord, MatchSummary, RoomRecord
+from turnhall.store.sqlite import SqliteStore
 
 
 def record(match_id, game="a", result=None, listed=True, players=()):
@@ -15,3 +20,25 @@ def room(match_id, code="ROOM", **fields):
 
 def entries(match_id, *positions):
     return [(match_id, position, msgspec.Raw(b"%d" % position)) for position in positions]
+
+
+def run_sql(store, place, statement, *values):
+    """Beside the store. SQLite takes PostgreSQL's placeholders too, in their order."""
+    if not isinstance(store, SqliteStore):
+        return [tuple(row) for row in query(place, statement, *values)]
+    with closing(sqlite3.connect(place / "turnhall.sqlite")) as db, db:
+        return db.execute(statement.replace("$", "?"), values).fetchall()
+
+
+def add_plain_row(store, place, match):
+    """As older formats have it."""
+    insert = "INSERT INTO finished_matches (id, game, listed, summary, record) VALUES ($1, $2, $3, $4, $5)"
+    texts = map(msgspec.json.encode, (match.summary, match))
+    run_sql(store, place, insert, match.summary.id, match.summary.game, match.listed, *texts)
+
+
+def stored_bytes(store, place):
+    if not isinstance(store, SqliteStore):
+        return query(place, "SELECT pg_total_relation_size('finished_matches')")[0][0]
+    run_sql(store, place, "PRAGMA wal_checkpoint")
+    return (place / "turnhall.sqlite").stat().st_size

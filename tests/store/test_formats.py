@@ -1,17 +1,24 @@
-"""A folder of every format opens whole: it shows all that it showed when it was made, and play goes on."""
+"""A store of every format opens whole: it shows all that it showed when it was made, and play goes on."""
 
+import asyncio
 import json
 import shutil
 import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import asyncpg
 import jwt
 import pytest
 
 from tests.store.record_format import FORMATS
 from tests.support.server import Server, turnhall
+from tests.support.services import query
+from turnhall.store.folder import copy_folder
 from turnhall.store.migrate import migrations
+from turnhall.store.postgres.store import PostgresStore
+from turnhall.store.records import StoreError
 
 
 def within(old, new):
@@ -28,6 +35,16 @@ def unpack(version, folder):
     with closing(sqlite3.connect(folder / "turnhall.sqlite")) as db:
         (secret,) = db.execute("SELECT value FROM meta WHERE key = 'secret'").fetchone()
     return json.loads((folder / "shown.json").read_text("utf-8")), secret
+
+
+def load_dump(version, url):
+    async def load():
+        connection = await asyncpg.connect(url)
+        await connection.execute((FORMATS / f"postgres-{version}" / "dump.sql").read_text("utf-8"))
+        await connection.close()
+
+    asyncio.run(load())
+    return url
 
 
 def check_whole(server, shown, secret):
@@ -61,10 +78,35 @@ def test_a_folder_of_this_format_opens_whole(version, tmp_path):
         check_whole(server, shown, secret)
 
 
-def test_a_folder_is_copied_to_postgres_whole_and_only_into_an_empty_database(
-    tmp_path, postgres, start_cluster
+@pytest.mark.parametrize("version", range(1, len(migrations("turnhall.store.postgres")) + 1))
+def test_a_postgres_database_of_this_format_opens_whole(version, postgres, start_cluster):
+    url = load_dump(version, postgres.new_database())
+    ((secret,),) = query(url, "SELECT value FROM meta WHERE key = 'secret'")
+    (node,) = start_cluster(database=url, size=1)
+    check_whole(node, json.loads((FORMATS / f"postgres-{version}" / "shown.json").read_text("utf-8")), secret)
+
+
+def test_postgres_is_not_migrated_under_an_older_node_that_runs(postgres):
+    url = load_dump(1, postgres.new_database())
+    query(url, "INSERT INTO leases (application, slot) VALUES ('older', 0)")
+    with ThreadPoolExecutor() as pool:
+        opening = pool.submit(PostgresStore, url)
+        while not opening.done():
+            query(url, "UPDATE leases SET beats = beats + 1")
+    with pytest.raises(StoreError, match="stop them all"):
+        opening.result()
+    assert query(url, "SELECT value FROM meta WHERE key = 'format'")[0]["value"] == "1"
+    PostgresStore(url).close()
+    assert query(url, "SELECT FROM leases") == []
+
+
+@pytest.mark.parametrize("version", [3, len(migrations())])
+def test_a_backup_is_restored_and_copied_to_postgres_whole_and_only_into_an_empty_database(
+    version, tmp_path, postgres, start_cluster
 ):
-    shown, secret = unpack(len(migrations()), tmp_path / "data")
+    shown, secret = unpack(version, tmp_path / "first")
+    copy_folder(tmp_path / "first", tmp_path / "backup")
+    copy_folder(tmp_path / "backup", tmp_path / "data")
     command = ("admin", "to-postgres", "--data", tmp_path / "data", "--database", postgres.new_database())
     copied = turnhall(*command)
     assert (

@@ -13,6 +13,7 @@ from turnhall.contest.model import Conduct, Plan, Status, Step
 from turnhall.contest.ratings import Rating
 from turnhall.engine.commands import Abort, Departure, Pause, Resume
 from turnhall.engine.fingerprint import Fingerprint
+from turnhall.engine.log import Entry
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
 
@@ -120,6 +121,20 @@ class ResetRecord(msgspec.Struct, frozen=True):
 
     hash: str
     expires: float
+
+
+class StoredMatch(Protocol):
+    """A finished match whose log is read only as far as it is used. That blocks, and may raise StoreError."""
+
+    @property
+    def record(self) -> MatchRecord:
+        """With an empty log."""
+
+    @property
+    def length(self) -> int:
+        """How many entries the log has. For a row of an older format, the first to ask has it skimmed."""
+
+    def entries(self, start: int = 0) -> Iterator[Entry]: ...
 
 
 class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -282,7 +297,12 @@ class Store(Protocol):
     def commit(self, changes: Changes) -> None:
         """Return once the changes would survive a power cut. A failed commit may be tried again."""
 
-    def finished_match(self, match_id: str) -> MatchRecord | None: ...
+    def finished_match(self, match_id: str) -> MatchRecord | None:
+        """With its whole log."""
+
+    def has_finished_match(self, match_id: str) -> bool: ...
+
+    def open_match(self, match_id: str) -> StoredMatch | None: ...
 
     def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
         """Listed matches, the latest first, starting after the one whose id is `before`."""
@@ -297,7 +317,7 @@ class Store(Protocol):
         """The latest first. With an account's id, those in which it has started."""
 
     def matches_of(self, player_id: str) -> Iterator[list[MatchRecord]]:
-        """Every finished match in which the player had a seat, in pages."""
+        """Every finished match in which the player had a seat, in pages. Long matches make short pages."""
 
     def tournaments_naming(self, player: PlayerRecord) -> list[str]:
         """The ids of all that name the player, and perhaps of a few more."""

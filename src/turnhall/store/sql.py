@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from turnhall.engine.fingerprint import Fingerprint, with_fingerprint
+from turnhall.store.finished import PackedMatch, PlainMatch, pack_match, unpack_match, unpack_summary
 from turnhall.store.records import (
     FINGERPRINT,
     AccountRecord,
@@ -17,7 +19,9 @@ from turnhall.store.records import (
     MatchSummary,
     PlayerRecord,
     RoomRecord,
+    StoredMatch,
     StoredTournament,
+    StoreError,
     TournamentEntry,
     TournamentRecord,
 )
@@ -31,7 +35,6 @@ _decode_entries = msgspec.json.Decoder(list[JournalEntry]).decode
 _decode_entry = msgspec.json.Decoder(TournamentEntry).decode
 _decode_fingerprint = msgspec.json.Decoder(Fingerprint).decode
 _decode_log = msgspec.json.Decoder(list[msgspec.Raw]).decode
-_decode_summary = msgspec.json.Decoder(MatchSummary).decode
 _decode_tournament = msgspec.json.Decoder(TournamentRecord).decode
 
 Write = tuple[str, Sequence[Sequence[object]]]
@@ -40,12 +43,22 @@ Write = tuple[str, Sequence[Sequence[object]]]
 _SCANNED_ROWS = 20_000
 """A search through history goes in steps, so that other readers get their turn."""
 _PAGE_MATCHES = 200
+_PAGE_LOG_BYTES = 1024 * 1024
+
+MATCH_COLUMNS = "summary, record, blocks, log"
 
 
 class SqlStore(ABC):
     @abstractmethod
+    def _rows(self, query: str, values: Sequence[object] = ()) -> list[Any]: ...
+
+    @abstractmethod
+    def _slice(self, column: str, number: int, whole: int, offset: int, size: int) -> bytes | None:
+        """A part of one value of a finished match, if that value still has `whole` bytes."""
+
     def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         """The one column of each row."""
+        return [value for (value,) in self._rows(query, values)]
 
     def tournament(self, tournament_id: str, first: int = 0) -> StoredTournament | None:
         # One statement, so that the record and the log are of one moment.
@@ -64,23 +77,49 @@ class SqlStore(ABC):
         return self._read(_TOURNAMENTS_NAMING, [encode(player.id), encode(player.name)[1:-1]])
 
     def finished_match(self, match_id: str) -> MatchRecord | None:
-        found = self._read("SELECT record FROM finished_matches WHERE id = ?", [match_id])
-        return decode_match(found[0]) if found else None
+        found = self._rows(f"SELECT {MATCH_COLUMNS} FROM finished_matches WHERE id = ?", [match_id])
+        return unpack_match(*found[0]) if found else None
+
+    def has_finished_match(self, match_id: str) -> bool:
+        return bool(self._read("SELECT number FROM finished_matches WHERE id = ?", [match_id]))
+
+    def open_match(self, match_id: str) -> StoredMatch | None:
+        if not (found := self._rows(_OPEN_MATCH, [match_id])):
+            return None
+        number, summary, record, blocks, size = found[0]
+        if blocks is None:
+            return PlainMatch(match_id, size, partial(self._part, "record", number, size))
+        return PackedMatch(summary, record, blocks, partial(self._part, "log", number, size))
+
+    def _part(self, column: str, number: int, whole: int, offset: int, size: int) -> bytes:
+        part = self._slice(column, number, whole, offset, size)
+        if part is None:
+            raise StoreError("a match was rewritten or pruned while it was being read")
+        return part
 
     def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
         found = self._page("summary", "finished_matches", {"game = ?": game}, before, limit, "listed")
-        return [_decode_summary(summary) for summary in found]
+        return [unpack_summary(summary) for summary in found]
 
     def matches_of(self, player_id: str) -> Iterator[list[MatchRecord]]:
         """An index by player would cost every match, for a search that is rare."""
         (last,) = self._read("SELECT coalesce(max(number), 0) FROM finished_matches")
-        seat, after = b'"id":%b,"name":' % encode(player_id), 0
+        seat, after = encode(player_id), 0
         while after < last:
-            found = self._read(_MATCHES_NAMING, [after, after + _SCANNED_ROWS, seat, _PAGE_MATCHES])
-            if found:
-                query = f"SELECT record FROM finished_matches WHERE number IN ({','.join(map(str, found))})"
-                yield [decode_match(record) for record in self._read(query)]
-            after = found[-1] if found else after + _SCANNED_ROWS
+            found = self._rows(_MATCHES_NAMING, [after, after + _SCANNED_ROWS, seat, _PAGE_MATCHES])
+            summaries = [unpack_summary(summary) for _, summary in found]  # the id may be another's name
+            yield from self._in_pages([s.id for s in summaries if any(p.id == player_id for p in s.players)])
+            after = found[-1][0] if found else after + _SCANNED_ROWS
+
+    def _in_pages(self, match_ids: list[str]) -> Iterator[list[MatchRecord]]:
+        page, size = [], 0
+        for match in filter(None, map(self.finished_match, match_ids)):
+            page.append(match)
+            if (size := size + len(match.log)) >= _PAGE_LOG_BYTES:
+                yield page
+                page, size = [], 0
+        if page:
+            yield page
 
     def _live_tournaments(self) -> list[StoredTournament]:
         live_ids = self._read("SELECT id FROM tournaments WHERE live ORDER BY number")
@@ -110,7 +149,7 @@ def common_writes(changes: Changes) -> Iterator[Write]:
         over = [(m.summary, m) for m in changes.matches if m.summary.result is not None]
         yield upsert("live_matches"), live
         yield "DELETE FROM live_matches WHERE id = ?", [(summary.id,) for summary, _ in over]
-        yield _SAVE_FINISHED, [(s.id, s.game, m.listed, encode(s), encode(m)) for s, m in over]
+        yield _SAVE_FINISHED, [(s.id, s.game, m.listed, *pack_match(m)) for s, m in over]
     if changes.rooms:
         yield (
             "DELETE FROM rooms WHERE code = ?",
@@ -159,9 +198,15 @@ _SAVE_TOURNAMENT = """
     INSERT INTO tournaments (id, live, record) VALUES (?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET live = excluded.live, record = excluded.record
 """
-_SAVE_FINISHED = """
-    INSERT INTO finished_matches (id, game, listed, summary, record) VALUES (?, ?, ?, ?, ?)
-    ON CONFLICT (id) DO UPDATE SET summary = excluded.summary, record = excluded.record
+_SAVE_FINISHED = f"""
+    INSERT INTO finished_matches (id, game, listed, {MATCH_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (id) DO UPDATE
+    SET summary = excluded.summary, record = excluded.record, blocks = excluded.blocks, log = excluded.log
+"""
+_OPEN_MATCH = """
+    SELECT number, summary, CASE WHEN blocks IS NOT NULL THEN record END, blocks,
+        coalesce(length(log), length(record))
+    FROM finished_matches WHERE id = ?
 """
 _READ_TOURNAMENT = """
     SELECT text FROM (
@@ -171,7 +216,7 @@ _READ_TOURNAMENT = """
 """
 _READ_ACTS = "SELECT entry FROM tournament_log WHERE tournament = ? AND instr(entry, ?) > 0 ORDER BY position"
 _MATCHES_NAMING = """
-    SELECT number FROM finished_matches WHERE number > ? AND number <= ? AND instr(summary, ?) > 0
+    SELECT number, summary FROM finished_matches WHERE number > ? AND number <= ? AND instr(summary, ?) > 0
     ORDER BY number LIMIT ?
 """
 _TOURNAMENTS_NAMING = """

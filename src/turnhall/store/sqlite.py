@@ -101,9 +101,22 @@ class SqliteStore(SqlStore):
         except sqlite3.Error as error:
             raise StoreError(str(error)) from error
 
-    def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+    def _slice(self, column: str, number: int, whole: int, offset: int, size: int) -> bytes | None:
+        try:  # `substr` would load the whole value
+            with (
+                self._reading,
+                self._reader.blobopen("finished_matches", column, number, readonly=True) as blob,
+            ):
+                if len(blob) != whole:
+                    return None
+                blob.seek(offset)
+                return blob.read(size)
+        except sqlite3.Error as error:
+            raise StoreError(str(error)) from error
+
+    def _rows(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         try:
             with self._reading:
-                return [value for (value,) in self._reader.execute(query, values)]
+                return self._reader.execute(query, values).fetchall()
         except sqlite3.Error as error:
             raise StoreError(str(error)) from error

@@ -21,6 +21,9 @@ Work = Callable[[Connection], Awaitable[T]]
 
 _CONNECT_SECONDS = 5
 _WORK_SECONDS = 30
+_WATCH_SECONDS = 1
+"""A node that runs beats several times in this."""
+_BEATS = "SELECT token, beats FROM leases"
 _READERS = 4
 _WRITERS = 3  # commits, the lease and loading, so that none of them waits for a reader
 _MIGRATION_LOCK = 0x7475726E68616C6C
@@ -128,12 +131,25 @@ async def _migrate(db: Connection) -> None:
         if await db.fetchval("SELECT to_regclass('meta')"):
             version = int(await db.fetchval("SELECT value FROM meta WHERE key = 'format'") or 0)
         check_version(version, scripts, "it")
+        if 0 < version < len(scripts):
+            await _end_older_leases(db)
         for script in scripts[version:]:
             await db.execute(script)
         await set_meta(db, "format", str(len(scripts)))
         await db.execute(
             "INSERT INTO meta VALUES ('secret', $1) ON CONFLICT DO NOTHING", secrets.token_hex(32)
         )
+
+
+async def _end_older_leases(db: Connection) -> None:
+    """A node checks the format only as it starts, and could not read what this one is going to write."""
+    if before := await db.fetch(_BEATS):
+        await asyncio.sleep(_WATCH_SECONDS)
+        if {*map(tuple, await db.fetch(_BEATS))} - {*map(tuple, before)}:
+            raise StoreError(
+                "nodes of an older Turnhall are using it; stop them all, then start the new ones"
+            )
+        await db.execute("DELETE FROM leases")  # a frozen node can write nothing when it thaws
 
 
 async def set_meta(db: Connection, key: str, value: str) -> None:

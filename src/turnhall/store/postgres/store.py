@@ -10,6 +10,7 @@ import msgspec
 
 from turnhall import limits
 from turnhall.engine.commands import Abort
+from turnhall.store.finished import unpack_match
 from turnhall.store.postgres.database import Connection, Database, numbered
 from turnhall.store.postgres.lease import Lease
 from turnhall.store.records import (
@@ -24,12 +25,12 @@ from turnhall.store.records import (
     StoreError,
 )
 from turnhall.store.sql import (
+    MATCH_COLUMNS,
     SqlStore,
     Write,
     common_writes,
     decode_account,
     decode_ban,
-    decode_match,
     decode_room,
     encode,
     fold_journal,
@@ -70,8 +71,14 @@ class PostgresStore(SqlStore):
         self.lease.resign()
         self._database.close()
 
-    def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
-        return [value for (value,) in self._database.read(numbered(query), values).result()]
+    def _rows(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        return self._database.read(numbered(query), values).result()
+
+    def _slice(self, column: str, number: int, whole: int, offset: int, size: int) -> bytes | None:
+        query = (
+            f"SELECT substr({column}, ?, ?) FROM finished_matches WHERE number = ? AND length({column}) = ?"
+        )
+        return next(iter(self._read(query, [offset + 1, size, number, whole])), None)
 
     # Writing.
 
@@ -162,8 +169,10 @@ class PostgresStore(SqlStore):
         matches, _ = fold_journal((row[0] for row in live), (row[0] for row in journal))
         if journal:
             await db.execute(_REWRITE, self.lease.token, list(matches), [*map(encode, matches.values())])
-        over = await db.fetch("SELECT id, record FROM finished_matches WHERE id = ANY($1)", match_ids)
-        return matches | {match_id: decode_match(record) for match_id, record in over}
+        over = await db.fetch(
+            f"SELECT id, {MATCH_COLUMNS} FROM finished_matches WHERE id = ANY($1)", match_ids
+        )
+        return matches | {match_id: unpack_match(*columns) for match_id, *columns in over}
 
     def _office(self) -> OfficeSnapshot:
         # One statement, since a room and its outcome change places in one commit.

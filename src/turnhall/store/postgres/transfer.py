@@ -10,13 +10,14 @@ from turnhall.store.folder import existing_database
 from turnhall.store.postgres.database import Connection, Database, numbered, set_meta
 from turnhall.store.postgres.store import SAVE_ROOM, room_row
 from turnhall.store.records import Snapshot, StoreError
-from turnhall.store.sql import encode, upsert
+from turnhall.store.sql import MATCH_COLUMNS, encode, upsert
 from turnhall.store.sqlite import SqliteStore
 
 _COPIED = {
     "accounts": "id, record",
     "bans": "id, record",
-    "finished_matches": "number, id, game, listed, summary, record",
+    "finished_matches": f"number, id, game, listed, {MATCH_COLUMNS}",
+    "pruned_matches": "id",
     "tournaments": "number, id, live, record",
     "tournament_log": "tournament, position, entry",
     "entrants": "account, tournament",

@@ -1,0 +1,131 @@
+"""Finished matches take little space, come back as they were, and are read no further than is asked."""
+
+import random
+import tracemalloc
+from functools import cache
+from itertools import islice
+
+import msgspec
+import pytest
+
+from tests.store.samples import add_plain_row, record, run_sql, stored_bytes
+from turnhall.catalog import installed_games
+from turnhall.engine import commands
+from turnhall.engine.commands import Move
+from turnhall.engine.log import encode_entry, read_log
+from turnhall.engine.offline import OfflineMatch, house_bots
+from turnhall.engine.result import Result
+from turnhall.engine.setup import Setup
+from turnhall.hall.erasure import erase_from_match
+from turnhall.store.records import Changes, PlayerRecord, StoreError
+
+replace = msgspec.structs.replace
+ANN, BOB = PlayerRecord("a1", "Ann"), PlayerRecord("b2", "a1")
+
+
+def finished(match_id, entries, players=(ANN, BOB)):
+    match = record(match_id, result=Result([1, 2], [1, 0]), players=players)
+    return replace(match, log=msgspec.Raw(encode_entry(entries)), illegal=[0, 3])
+
+
+@cache
+def long_log(length):
+    return [(3 * n, Move(n % 16, n // 16 + 1, "wasd"[n * n % 7 % 4], None, n % 11)) for n in range(length)]
+
+
+@pytest.fixture(params=["packed", "plain"])
+def keep(request, placed_store):
+    """Stores a match in one of the two forms, and returns the store."""
+    store, place = placed_store
+
+    def keep(match):
+        if request.param == "packed":
+            store.commit(Changes(matches=[match]))
+        else:
+            add_plain_row(store, place, match)
+        return store
+
+    return keep
+
+
+def test_a_ladders_bomberman_matches_take_a_fifth_of_the_space(placed_store):
+    store, place = placed_store
+    rules, rng = installed_games()["bomberman"], random.Random(1)
+    played = OfflineMatch(rules, options=rules.contest_options, seed="ladder")
+    played.play_out([house_bots(rules)["random"]] * played.match.setup.seats)
+    entries, began, took = [], 0, 0
+    for _, move in played.match.log.entries():  # with the times of quick bots nearby
+        if entries and move.prompt != entries[-1][1].prompt:
+            began, took = began + took + 1, 0
+        took += rng.choice((0, 0, 0, 1))
+        entries.append((began + took, replace(move, took=took)))
+    matches = [replace(finished(f"{n:024}", entries), setup=played.match.setup) for n in range(200)]
+
+    empty = stored_bytes(store, place)
+    store.commit(Changes(matches=matches))
+    packed = stored_bytes(store, place) - empty
+    for match in matches[:10]:
+        add_plain_row(store, place, replace(match, summary=replace(match.summary, id=match.summary.id + "p")))
+    plain = (stored_bytes(store, place) - empty - packed) * 20
+    assert packed <= plain / 5
+    assert store.finished_match(matches[7].summary.id) == matches[7]
+
+
+def test_any_log_comes_back_as_it_was(keep):
+    lookalike = [[n, ["move", 0, 1, "x"]] for n in range(6000)]
+    moves = [None, True, 1, 1.0, -0.5, "猜\0", {"log": [1], "illegal": []}, lookalike, "", []]
+    odd = [Move(1, 9 - n, move, '"]],[1,["move', n) for n, move in enumerate(moves)]
+    others = [commands.Timeout(1), commands.Wake(), commands.Extend(1.5), commands.Abort("why")]
+    logs = [[], [*enumerate(others)], [*enumerate(others + odd + others)], [(5, Move(0, 1, 2**70))]]
+    for number, log in enumerate(logs):
+        match = finished(str(number), log)
+        match.setup = Setup("a", 1, 2, {"x": 1, "log": [2]}, "s", drawn="w" * 300_000 * (number == 1))
+        store = keep(match)
+        assert store.finished_match(str(number)) == match
+        opened = store.open_match(str(number))
+        assert opened.record == replace(match, log=msgspec.Raw(b"[]"))
+        assert (opened.length, list(opened.entries())) == (len(log), log)
+    assert [store.has_finished_match(key) for key in ("0", "none")] == [True, False]
+    assert store.open_match("none") is None
+
+
+def test_a_long_log_is_read_from_any_position_and_no_further_than_it_is_used(keep):
+    log = long_log(100_000)
+    match = finished("long", log)
+    store = keep(match)
+    tracemalloc.start()
+    try:
+        assert list(islice(store.open_match("long").entries(), 10)) == log[:10]
+        assert tracemalloc.get_traced_memory()[1] < len(match.log) / 2
+    finally:
+        tracemalloc.stop()
+    for start in (70_001, 1, 99_999, 100_000, 10**9):
+        assert list(islice(store.open_match("long").entries(start), 3000)) == log[start : start + 3000]
+    assert store.open_match("long").length == len(log)
+
+
+def test_a_match_is_erased_in_either_form_and_a_reader_meanwhile_gets_no_mixture(keep):
+    store = keep(finished("m", [(1, Move(0, 1, 5, "by Ann")), (2, Move(1, 1, 6, "kept"))]))
+    keep(finished("other", [], players=[BOB]))
+    opened = store.open_match("m")
+    ((match,),) = store.matches_of("a1")
+    store.commit(Changes(matches=[erase_from_match(match, "a1")]))
+    assert [move.note for _, move in read_log(store.finished_match("m").log)] == [None, "kept"]
+    assert store.finished_matches(None, None, 9)[1].players[0].name == "Erased a1"
+    with pytest.raises(StoreError, match="rewritten"):
+        list(opened.entries())
+
+
+def test_a_players_long_matches_are_not_all_held_at_once(placed_store):
+    store, _ = placed_store
+    store.commit(Changes(matches=[finished(str(n), long_log(40_000)) for n in range(3)]))
+    assert [len(page) for page in store.matches_of("a1")] == [1, 1, 1]
+
+
+def test_a_damaged_log_is_named_as_such(placed_store):
+    store, place = placed_store
+    store.commit(Changes(matches=[finished("m", long_log(50))]))
+    run_sql(store, place, "UPDATE finished_matches SET log = substr(log, 1, 30)")
+    for read in (store.finished_match, lambda key: list(store.open_match(key).entries())):
+        with pytest.raises(StoreError, match="damaged"):
+            read("m")
