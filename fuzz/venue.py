@@ -64,14 +64,14 @@ GAMES = TRIAL_GAMES | {Parrot.name: Parrot}
 @contextmanager
 def strict_store():
     """PostgreSQL takes no NUL in text. Records are bytes, so a client's text gets there only as a key."""
-    read = SqliteStore._read
+    read = SqliteStore._rows
 
     def checked_read(store, query, values=()):
         if any(isinstance(value, str) and "\0" in value for value in values):
             logging.error("A NUL has reached the store as text")
         return read(store, query, values)
 
-    with patch.object(SqliteStore, "_read", checked_read):
+    with patch.object(SqliteStore, "_rows", checked_read):
         yield
 
 

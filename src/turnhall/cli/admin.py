@@ -9,6 +9,7 @@ import click
 from turnhall import limits
 from turnhall.cli.arguments import read_text, store_errors
 from turnhall.cli.output import print_table
+from turnhall.cli.prune import prune
 from turnhall.cli.remote import Remote, is_a_nodes_folder, private_opener, with_remote
 from turnhall.cli.settings import setting_options, with_config
 from turnhall.cli.values import FILE, FOLDER
@@ -17,6 +18,9 @@ from turnhall.cli.values import FILE, FOLDER
 @click.group()
 def admin() -> None:
     """Manage accounts, rooms, bans and backups."""
+
+
+admin.add_command(prune)
 
 
 @admin.command()
@@ -160,6 +164,8 @@ def erase(remote: Remote, player: str) -> None:
     """Erase a PLAYER's account, name and notes. Their opponents keep their results."""
     erased = remote.call("POST", "/admin/erasures", {"player": player})
     click.echo(f"Erased. Matches changed: {erased['matches']}, tournaments: {erased['tournaments']}")
+    if erased.get("remains"):
+        click.echo(erased["remains"])
 
 
 @admin.command()

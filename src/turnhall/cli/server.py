@@ -127,12 +127,19 @@ async def _serve(
     sys.setswitchinterval(0.001)  # what a busy thread adds to each of a move's system calls
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
-    write_operator_file(settings, urls[-1], hall.office.operator_token)
+    try:
+        write_operator_file(settings, urls[-1], hall.office.operator_token)
+    except OSError as error:
+        await hall.stop()
+        raise StoreError(f"cannot write to the data folder {settings.data}: {error}") from None
     announce(settings, port, site.notices)
     try:
         await server.serve()
     finally:
-        (site.data / OPERATOR_FILE).unlink(missing_ok=True)
+        try:
+            (site.data / OPERATOR_FILE).unlink(missing_ok=True)
+        except OSError as error:  # its token ends with this process anyway
+            click.echo(f"Cannot remove {error.filename}: {error.strerror}", err=True)
         await hall.stop()
         await asyncio.sleep(0)  # lets batched replies go out
         await site.close()

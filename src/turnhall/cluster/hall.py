@@ -9,6 +9,7 @@ import msgspec
 
 from turnhall.cluster import messages as say
 from turnhall.cluster.errands import Errands
+from turnhall.cluster.last_updates import LastUpdates
 from turnhall.cluster.locator import Locator
 from turnhall.cluster.mailroom import Mailroom
 from turnhall.cluster.messages import Message, Rejoin, Relayed, Repeat
@@ -50,12 +51,14 @@ class ClusterHall(Hall):
         self._followers = self._competition.tournaments.followers
         self._presence = Presence(nodes, self._lobby, self._followers, super().connect, self._arrive)
         self._router = Router(self, self._context, self._lobby, nodes, Locator(store.lease, nodes))
+        self._last_updates = LastUpdates(self._context, store, mailroom, self._own_session)
+        mailroom.is_connected_here = lambda player_id: self._own_session(player_id) is not None
         self._tasks = Tasks()
         self._edits_spread = 0
         nodes.listener = self
         mailroom.barrier, mailroom.take = self._barrier, self._inherit
         parts = (self.boards, self.directory, self.logins, self.moderation, self.office, mailroom)
-        errands.parts = {type(part).__name__: part for part in parts}
+        errands.parts = {type(part).__name__: part for part in (*parts, self.moderation.pruning)}
         errands.after_office_work = self._spread_edits
         # Even a reply that changes nothing waits for a commit, which proves that the lease still holds.
         self._barrier.cover += 1
@@ -68,6 +71,7 @@ class ClusterHall(Hall):
     async def join(self) -> None:
         await self.nodes.open()
         await self._mailroom.open()
+        self._last_updates.look_again()
 
     async def stop(self) -> None:
         await self._errands.finish()
@@ -104,6 +108,10 @@ class ClusterHall(Hall):
         else:
             self._router.submit(relay, request)
 
+    def _own_session(self, player_id: str) -> Session | None:
+        player = self._lobby.players.get(player_id)
+        return player.session if player and player.session in self._router.relays else None
+
     def _hello(self, session: Session, hello: ask.Hello) -> None:
         async def find_rooms() -> None:
             codes = await self._store.lease.rooms_of(record.id)
@@ -115,7 +123,7 @@ class ClusterHall(Hall):
         if hello.token is None:
             self._admit(relay, record, [])
         else:
-            self._meanwhile(relay, hello, find_rooms())
+            self._meanwhile(relay, hello.ref, find_rooms())
 
     def _admit(self, relay: Relay, record: PlayerRecord, codes: list[str]) -> None:
         def welcomed(session: Session) -> None:
@@ -128,24 +136,25 @@ class ClusterHall(Hall):
             self._router.put_first(relay, Rejoin(code))
         relay.holds += 1
         self._barrier.then(welcomed, relay.session)
+        self._last_updates.greet(record.id)
 
     def _list_rooms(self, session: Session, request: ask.ListRooms | ask.FindRooms) -> None:
         async def gather() -> None:
             rooms = await self.directory.attended_rooms(request.game, request.sought)
             self._reply_with_rooms(session, RoomList(rooms, request.ref))
 
-        self._meanwhile(self._router.relays[session], request, gather())
+        self._meanwhile(self._router.relays[session], request.ref, gather())
 
-    def _meanwhile(self, relay: Relay, request: ask.Request, work: Coroutine[Any, Any, None]) -> None:
+    def _meanwhile(self, relay: Relay, ref: ask.Ref, work: Coroutine[Any, Any, None]) -> None:
         """The connection's later requests wait for it."""
 
         async def run() -> None:
             try:
                 await work
             except Refused as refusal:
-                self.refuse(relay.session, refusal, request.ref)
+                self.refuse(relay.session, refusal, ref)
             except StoreError:
-                self.refuse(relay.session, store_away(), request.ref)
+                self.refuse(relay.session, store_away(), ref)
             finally:
                 self._router.release(relay)
 
@@ -190,6 +199,8 @@ class ClusterHall(Hall):
         if room and request.watching:
             room.add_watcher(player)
             room.show(player)
+        elif room is None and request.match and (relay := self._router.relays.get(session)):
+            self._meanwhile(relay, None, self._last_updates.tell(session, request.code, request.match))
         else:
             self._context.reply(session, Left(request.code, "closed"))
 
@@ -268,6 +279,7 @@ class ClusterHall(Hall):
 
     def lease_ended(self) -> None:
         self._mailroom.lease_ended()
+        self._last_updates.look_again()
 
     # From the store.
 

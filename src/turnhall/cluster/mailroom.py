@@ -29,6 +29,7 @@ _ROOMS_AT_ONCE = 500
 class Mailroom(Peers):
     barrier: Barrier
     take: Callable[[Snapshot], Awaitable[None]]
+    is_connected_here: Callable[[str], bool]
 
     def __init__(self, store: PostgresStore, nodes: Nodes, errands: Errands) -> None:
         self.peers = self
@@ -78,7 +79,12 @@ class Mailroom(Peers):
         self._outgoing().rulings.append(ruling)
 
     def report(self, outcome: Outcome) -> None:
-        self._outgoing().outcomes.append(outcome)
+        mail, match_id = self._outgoing(), outcome.room.match or ""
+        mail.outcomes.append(outcome)
+        mail.untold += [(match_id, player) for player in outcome.players if self.is_connected_here(player)]
+
+    def told(self, match_id: str, player_id: str) -> None:
+        self._outgoing().told.append((match_id, player_id))
 
     async def room_of(self, match_id: str) -> str | None:
         return await self._store.lease.room_of(match_id)
@@ -105,6 +111,8 @@ class Mailroom(Peers):
         return changes.mail
 
     def _sent(self, mail: Mail) -> None:
+        if mail.untold:  # their last updates go out with this group, long before the next is committed
+            self._outgoing().told += mail.untold
         if mail.placed or mail.rulings or mail.outcomes:
             self._nodes.broadcast(Nudge())
             self.nudge()

@@ -111,6 +111,8 @@ class Rejoin(msgspec.Struct, tag_field="type", tag="rejoin"):
 
     code: str
     watching: bool = False
+    match: str | None = None
+    """The one that it last heard of there."""
 
 
 class Repeat(msgspec.Struct, tag_field="type", tag="repeat"):

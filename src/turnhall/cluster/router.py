@@ -233,7 +233,8 @@ class Router:
                 self._host.refuse(relay.session, Refused(Code.UNAVAILABLE, why), request.ref)
         for relay in list(self.relays.values()):
             for code in [code for code in relay.visits if relay.routes[code] == node]:
-                self.put_first(relay, Rejoin(code, relay.visits[code].watching))
+                visit = relay.visits[code]
+                self.put_first(relay, Rejoin(code, visit.watching, visit.match))
                 _forget(relay, code)
             self._pump(relay)
 

@@ -3,6 +3,9 @@
 Changes and output gather in a group. One group at a time is committed, on a thread, while the next
 gathers; then its output is released, in order. A group that fails is tried again until it succeeds,
 so memory and disk never have to be reconciled.
+
+An idle barrier commits an empty group each second, so that a store that is gone or hung is noticed before
+somebody moves.
 """
 
 import asyncio
@@ -26,10 +29,14 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = 0.5
 STALL_SECONDS = 0.1
 """A commit that has taken this long is holding up play, so the clocks wait for it."""
+HUNG_SECONDS = 3
+"""A commit that has taken this long makes the server unhealthy."""
+PROBE_SECONDS = 1
 JOURNAL_ENTRIES = 50_000
 """The journal is trimmed at this length, or later if that would only move most of it elsewhere."""
 
 _COVER = b'""', 0, b"0"
+_NOTHING = Changes()
 
 Calls = list[Any]
 """A callback, its argument, the next callback and so on. A tuple for each would be a cache miss for each."""
@@ -80,6 +87,11 @@ class Barrier:
         self._closed = False
         self._figures = figures
         self._committing_since = inf
+        self._hang_logged = False
+        self._written_at = -inf  # when a commit last proved that the disk takes writes
+        self._must_write = False
+        self._health_checks: set[asyncio.Event] = set()
+        self._prober = loop.call_later(PROBE_SECONDS, self._probe)
 
     def journal(self, quoted_id: bytes, position: int, entry: bytes) -> None:
         """The parts of a JournalEntry, as JSON."""
@@ -144,8 +156,38 @@ class Barrier:
     def is_stalled(self) -> bool:
         return self._loop.time() - self._committing_since > STALL_SECONDS
 
+    @property
+    def healthy(self) -> bool:
+        return not self.failing and self._loop.time() - self._committing_since < HUNG_SECONDS
+
+    async def check_health(self) -> bool:
+        """Tries the store, since a disk that hangs shows only when it is written to."""
+        if not self.healthy:
+            return False
+        self._must_write |= self._loop.time() - self._written_at > PROBE_SECONDS
+        self.changes()
+        answered = asyncio.Event()
+        self.then(asyncio.Event.set, answered)
+        self._health_checks.add(answered)
+        try:
+            await asyncio.wait_for(answered.wait(), HUNG_SECONDS)
+        except TimeoutError:
+            return False
+        finally:
+            self._health_checks.discard(answered)
+        return not self.failing
+
+    def _probe(self) -> None:
+        self._prober = self._loop.call_later(PROBE_SECONDS, self._probe)
+        if not self._busy:
+            self.changes()
+        elif not (self.healthy or self.failing or self._hang_logged):
+            log.error("The store does not answer, and play waits for it")
+            self._hang_logged = True
+
     def close(self) -> None:
         self._closed = True
+        self._prober.cancel()
         self._committer.close()
 
     def _wake(self) -> None:
@@ -167,8 +209,9 @@ class Barrier:
             self._linger = None
         if self._journal:
             self._figures.commands.inc(len(self._journal) // 3 - self._fingerprints)
-        if self.cover and self._releases and not self._journal:
+        if (self._must_write or (self.cover and self._releases)) and not self._journal:
             self.journal(*_COVER)
+        self._must_write = False
         releases, self._releases = self._releases, []
         releases += self._start_clocks, self.start
         self.start, self._patient = Start(), True
@@ -206,16 +249,22 @@ class Barrier:
                 if not self.failing:
                     log.error("The store is failing, and play waits for it: %s", error)
                 self.failing = True
+                for check in self._health_checks:
+                    check.set()
                 self._loop.call_later(RETRY_SECONDS, self._commit, changes, releases)
                 return
-            self._figures.commit_seconds.observe(self._loop.time() - self._committing_since)
+            if changes.journal or changes != _NOTHING:
+                self._written_at = self._loop.time()
+                self._figures.commit_seconds.observe(self._written_at - self._committing_since)
             self._committing_since = inf
             _release(releases)
             # One tick to read the requests that this release has prompted and one to handle them: they
             # then join the group that has gathered, which halves the commits.
             self._loop.call_soon(self._loop.call_soon, self._loop.call_soon, self._go_on)
-            if self.failing:
+            if self.failing or self._hang_logged:
                 log.warning("The store works again")
+                self._hang_logged = False
+            if self.failing:
                 self.failing = False
                 self._owner.store_recovered()
 

@@ -63,7 +63,13 @@ class Directory:
 
     @property
     def healthy(self) -> bool:
-        return not self._context.barrier.failing
+        return self._context.barrier.healthy
+
+    async def check_health(self) -> bool:
+        return await self._context.barrier.check_health()
+
+    async def was_pruned(self, match_id: str) -> bool:
+        return await asyncio.to_thread(self._store.was_pruned, match_id)
 
     def games(self) -> list[GameInfo]:
         return [_game_info(rules, name) for name, rules in self._context.policy.games.items()]

@@ -93,7 +93,7 @@ class Hall:
         gauge("held_matches", "Matches that wait for their rules to be installed", lambda: len(lobby.held))
         gauge("players", "Players who are connected or in a room", lambda: len(lobby.players))
         gauge("tournaments", "Tournaments that are not over", lambda: len(tournaments.by_id))
-        gauge("store_failing", "1 while nothing can be saved", lambda: self._barrier.failing)
+        gauge("store_failing", "1 while nothing can be saved", lambda: not self._barrier.healthy)
         gauge("stalled_seconds", "Time that the clocks have stood still, in all", lambda: clock.lost)
 
     def _take(self, snapshot: Snapshot, tournaments: list[Tournament]) -> None:

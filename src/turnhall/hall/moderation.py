@@ -16,11 +16,13 @@ from turnhall.hall.erasure import erase_from_acts, erase_from_match, erase_from_
 from turnhall.hall.lobby import Lobby
 from turnhall.hall.office import Account, Office
 from turnhall.hall.peers import at_office, everywhere, oldest_first
+from turnhall.hall.pruning import Pruning
 from turnhall.hall.text import clean_line, name_key
 from turnhall.hall.tournaments.registry import Tournaments
 from turnhall.protocol.replies import RoomState
+from turnhall.store.log_blocks import join_log, pieces_of
 from turnhall.store.records import BanRecord as BanRecord
-from turnhall.store.records import PlayerRecord, Store
+from turnhall.store.records import MatchRecord, PlayerRecord, Store
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,8 @@ log = logging.getLogger(__name__)
 class Erased(msgspec.Struct):
     matches: int
     tournaments: int
+    remains: str | None = None
+    """Where the old text still is, if the store could not overwrite it yet."""
 
 
 class Moderation:
@@ -41,6 +45,8 @@ class Moderation:
         self._tournaments = tournaments
         self._accounts = tournaments.accounts
         self._store = store
+        self._history = asyncio.Lock()  # or an erasure could store a match again that has just been pruned
+        self.pruning = Pruning(context, office, store, self._history)
 
     async def rooms(self, asker: Account, game: str | None, offset: int, limit: int) -> list[RoomState]:
         """Private ones too, the oldest first."""
@@ -113,19 +119,19 @@ class Moderation:
         self._accounts.save_ban(BanRecord(nameless, time.time(), erased=True))
         await self._context.barrier.passed()
         await self.peers.spread_accounts()  # so that every match that is left to rewrite has been stored
-        erased = Erased(await self._erase_from_matches(player.id), 0)
+        async with self._history:
+            erased = Erased(await self._erase_from_matches(player.id), 0)
         if player.id in self._accounts.by_id:
             erased.tournaments = await self._erase_from_tournaments(player)
             self._accounts.save(Account(player.id, nameless.name, 0))
         self._context.barrier.changes().scrub = True
         await self._done(asker, "erase", player.id)
+        erased.remains = self._store.old_copies()
         return erased
 
     async def _erase_from_matches(self, player_id: str) -> int:
         count, matches = 0, self._store.matches_of(player_id)
-        while page := await asyncio.to_thread(
-            lambda: [erase_from_match(m, player_id) for m in next(matches, [])]
-        ):
+        while page := await asyncio.to_thread(lambda: [_erased(m, player_id) for m in next(matches, [])]):
             for record in page:
                 self._context.barrier.save_match(record)
             count += len(page)
@@ -173,3 +179,13 @@ class Moderation:
         await self._context.barrier.passed()
         facts = {"by": asker.id, "act": act, "player": player_id}
         log.info("An organiser's act: %s, by %s", f"{act} {player_id or ''}".strip(), asker.id, extra=facts)
+
+
+def _erased(match: MatchRecord, player_id: str) -> MatchRecord:
+    """A piece at a time, as a log takes ten times the memory once it is decoded."""
+
+    def erased_with(log: bytes) -> MatchRecord:
+        return erase_from_match(msgspec.structs.replace(match, log=msgspec.Raw(log)), player_id)
+
+    log = join_log(bytes(erased_with(piece).log) for _, piece in pieces_of(match.log))
+    return msgspec.structs.replace(erased_with(b"[]"), log=log)

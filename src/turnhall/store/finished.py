@@ -34,16 +34,25 @@ ReadPart = Callable[[int, int], bytes]
 _NO_LOG = msgspec.Raw(b"[]")
 _FIRST_READ_BYTES = 128 * 1024
 _LONGEST_READ_BYTES = 8 * 1024 * 1024
-# What compression is primed with. To change either would break every packed row.
+# Text that is likely to occur, to prime the compression of values that are too short to repeat themselves.
+# It has no meaning here, and any other text is stored as well. To change it would break every packed row.
 _USUAL_SUMMARY = (
     b',"ending":"abandoned","aborted","reason":"move_cap"," bot 1","bot":"strong","random","fleeting":true}'
     b',"tournament":"{"id":"","game":"","players":[{"id":"","name":""},{"id":""}],"started":1,"ended":1'
     b',"result":{"ranks":[2,1],"scores":[0,1]}}'
 )
 _USUAL_RECORD = (
-    b'"fingerprints":[[,"drawn":"rules":"_seconds":0.0,null,false,"},"log":[],"illegal":[0,0,0,0],'
-    b'{"summary":,"room":"","listed":true,"setup":{"game":"","version":1,"seats":2,'
-    b'"options":{"move_seconds":5.0,"},"seed":"'
+    b"deck roles warnings steps phase step called for_copy dealt acting actions vote shot reveal final "
+    b"dealt_centre centre copied votes shots dead winners teams history seat role kind targets seen swapped "
+    b"position hand hand_sizes top type color value under demand colors count pile turn taken previous "
+    b"last_move cards out left status mask lives guessed wrong setter secret solution boards board turn "
+    b'"deck":null,"rules":"notes","step_seconds":2.0,"confirm_seconds":0.0,"day_seconds":5.0'
+    b'"rules":"contest""side":4,"faces":null"setter":"server","lives":10,"language":"en"},"drawn":"'
+    b',"ranks scores game games round rounds fox map players x y score reach stock stun hat present bombs '
+    b'last blasts sealed"]]}{"summary":,"room":"","listed":true,"setup":{"game":"","version":1,"seats":2,'
+    b'"options":{"move_seconds":0.5,"min_round_seconds":0.0,"rounds":200,"width":20,"height":20,'
+    b'"fuse_rounds":5,"stun_rounds":5,"hat_rounds":30},"seed":"'
+    b'"},"log":[],"illegal":[0,0,0,0],"fingerprints":[[0,'
 )
 
 _encode = msgspec.json.Encoder().encode

@@ -10,6 +10,7 @@ import filelock
 
 from turnhall.store.migrate import check_version, migrations
 from turnhall.store.records import StoreError
+from turnhall.store.sqlite_files import check_whole, has_been_used, look_at
 
 DATABASE_FILE = "turnhall.sqlite"
 
@@ -35,19 +36,18 @@ def own_folder(folder: Path) -> Iterator[None]:
         yield
 
 
-def _look_at(path: Path) -> closing[sqlite3.Connection]:
-    """Changes no byte: a writer would fold in a WAL that is there, and a reader would leave a new one."""
-    mode = "ro" if path.with_name(f"{path.name}-wal").exists() else "rw"
-    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True))
-
-
-def check_format(path: Path) -> None:
-    with _look_at(path) as db:
-        check_version(db.execute("PRAGMA user_version").fetchone()[0], migrations(), str(path.parent))
+def check_database(path: Path) -> None:
+    """That it is whole, and of a format that this version reads. It is left untouched."""
+    check_whole(path)
+    with look_at(path) as db:
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+    if not version:
+        raise StoreError(f"{path} has no data of Turnhall's; restore a backup, or move the folder aside")
+    check_version(version, migrations(), str(path.parent))
 
 
 def existing_database(folder: Path) -> Path:
-    if not (path := folder / DATABASE_FILE).is_file():
+    if not has_been_used(path := folder / DATABASE_FILE):
         raise StoreError(f"{folder} is not a data folder: it has no {DATABASE_FILE}")
     return path
 
@@ -58,12 +58,13 @@ def copy_folder(source: Path, target: Path) -> None:
     try:
         if target.exists() and any(path.name != "lock" for path in target.iterdir()):
             raise StoreError(f"{target} is not empty; name a new folder, or move that one aside")
-        check_format(database)
+        check_database(database)
         with own_folder(target), ExitStack() as cleanup:
             cleanup.callback(partial.unlink, missing_ok=True)
             partial.touch(mode=0o600)
-            with _look_at(database) as original, closing(sqlite3.connect(partial)) as copy:
+            with look_at(database) as original, closing(sqlite3.connect(partial)) as copy:
                 original.backup(copy)  # in one step, which is one snapshot
+                copy.execute("PRAGMA application_id = 0")  # the copy gets an id of its own when it is opened
                 (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
             if verdict != "ok":
                 raise StoreError(f"the data in {source} is damaged: {verdict}")

@@ -42,13 +42,11 @@ def split_log(parts: Iterable[bytes | memoryview]) -> Iterator[tuple[int, bytes]
     for part in parts:
         text, start, search_from = rest + part if rest else part, 0, BLOCK_BYTES
         while comma := _BETWEEN_ENTRIES.search(text, search_from):
-            piece, search_from = (
-                b"".join((b"[", text[start : comma.start()], b"]")),
-                comma.end() + _SKIP_BYTES,
-            )
+            piece = b"".join((b"[", text[start : comma.start()], b"]"))
             try:
                 length = len(_split(piece))
             except msgspec.DecodeError:  # the comma is within a move that looks like a log
+                search_from = comma.end() + _SKIP_BYTES
                 continue
             yield length, piece
             start, search_from = comma.end(), comma.end() + BLOCK_BYTES

@@ -137,6 +137,14 @@ class StoredMatch(Protocol):
     def entries(self, start: int = 0) -> Iterator[Entry]: ...
 
 
+class HistoryRow(msgspec.Struct):
+    """A finished match, with its place in the order of storing and the bytes that it takes."""
+
+    number: int
+    summary: MatchSummary
+    size: int
+
+
 class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     username: str
@@ -242,6 +250,9 @@ class Mail(msgspec.Struct):
     """The numbers of rulings."""
     settled: list[str] = []
     """The matches whose outcomes have been counted."""
+    untold: list[tuple[str, str]] = []
+    """Rated matches that end in this commit, each with a player whom only this node can tell."""
+    told: list[tuple[str, str]] = []
 
 
 class Changes(msgspec.Struct):
@@ -261,6 +272,8 @@ class Changes(msgspec.Struct):
     scrub: bool = False
     """Whether to get rid of old copies of what has been overwritten, as far as the store can."""
     mail: Mail | None = None
+    pruned: list[str] = []
+    """The finished matches to delete."""
 
 
 class OfficeSnapshot(msgspec.Struct):
@@ -295,7 +308,13 @@ class Store(Protocol):
     def load(self) -> Snapshot: ...
 
     def commit(self, changes: Changes) -> None:
-        """Return once the changes would survive a power cut. A failed commit may be tried again."""
+        """Return once the changes would survive a power cut. A failed commit may be tried again.
+
+        Even one without changes fails if the store is gone.
+        """
+
+    def old_copies(self) -> str | None:
+        """Where text is left that a commit with `scrub` has overwritten, in a sentence for the operator."""
 
     def finished_match(self, match_id: str) -> MatchRecord | None:
         """With its whole log."""
@@ -321,5 +340,19 @@ class Store(Protocol):
 
     def tournaments_naming(self, player: PlayerRecord) -> list[str]:
         """The ids of all that name the player, and perhaps of a few more."""
+
+    def history(self, after: int, limit: int) -> list[HistoryRow]:
+        """Finished matches, unlisted ones too, from the first whose number is above `after`."""
+
+    def in_use(self) -> set[str]:
+        """The ids of the rooms' latest matches, and of the tournaments that are not over."""
+
+    def was_pruned(self, match_id: str) -> bool: ...
+
+    def shrink(self) -> int:
+        """Give the space of pruned matches back to the disk, and return how many bytes that was.
+
+        Commits go on meanwhile, but none of them may change or delete a finished match.
+        """
 
     def close(self) -> None: ...

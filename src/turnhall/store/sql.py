@@ -14,6 +14,7 @@ from turnhall.store.records import (
     AccountRecord,
     BanRecord,
     Changes,
+    HistoryRow,
     JournalEntry,
     MatchRecord,
     MatchSummary,
@@ -49,6 +50,17 @@ MATCH_COLUMNS = "summary, record, blocks, log"
 
 
 class SqlStore(ABC):
+    _stored_size = "length"
+    """The SQL function for the bytes that a value takes."""
+
+    @abstractmethod
+    def _size(self) -> int:
+        """Of all on the disk that `_shrink` can make smaller."""
+
+    @abstractmethod
+    def _shrink(self) -> None:
+        """It also deletes `pruned` from the table `meta`."""
+
     @abstractmethod
     def _rows(self, query: str, values: Sequence[object] = ()) -> list[Any]: ...
 
@@ -121,6 +133,29 @@ class SqlStore(ABC):
         if page:
             yield page
 
+    def history(self, after: int, limit: int) -> list[HistoryRow]:
+        size = " + ".join(f"coalesce({self._stored_size}({name}), 0)" for name in MATCH_COLUMNS.split(", "))
+        query = (
+            f"SELECT number, summary, {size} FROM finished_matches WHERE number > ? ORDER BY number LIMIT ?"
+        )
+        return [
+            HistoryRow(row[0], unpack_summary(row[1]), row[2]) for row in self._rows(query, [after, limit])
+        ]
+
+    def in_use(self) -> set[str]:
+        matches = [decode_room(record).match for record in self._read("SELECT record FROM rooms")]
+        return {*filter(None, matches), *self._read("SELECT id FROM tournaments WHERE live")}
+
+    def was_pruned(self, match_id: str) -> bool:
+        return bool(self._read("SELECT id FROM pruned_matches WHERE id = ?", [match_id]))
+
+    def shrink(self) -> int:
+        if not self._read("SELECT value FROM meta WHERE key = 'pruned'"):
+            return 0
+        before = self._size()
+        self._shrink()
+        return max(before - self._size(), 0)
+
     def _live_tournaments(self) -> list[StoredTournament]:
         live_ids = self._read("SELECT id FROM tournaments WHERE live ORDER BY number")
         return [found for found in map(self.tournament, live_ids) if found]
@@ -150,6 +185,11 @@ def common_writes(changes: Changes) -> Iterator[Write]:
         yield upsert("live_matches"), live
         yield "DELETE FROM live_matches WHERE id = ?", [(summary.id,) for summary, _ in over]
         yield _SAVE_FINISHED, [(s.id, s.game, m.listed, *pack_match(m)) for s, m in over]
+    if changes.pruned:
+        pruned = [(match_id,) for match_id in changes.pruned]
+        yield "DELETE FROM finished_matches WHERE id = ?", pruned
+        yield "INSERT INTO pruned_matches VALUES (?) ON CONFLICT DO NOTHING", pruned
+        yield "INSERT INTO meta VALUES (?, ?) ON CONFLICT DO NOTHING", [("pruned", "since it was shrunk")]
     if changes.rooms:
         yield (
             "DELETE FROM rooms WHERE code = ?",

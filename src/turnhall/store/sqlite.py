@@ -1,20 +1,20 @@
 """The default store: one SQLite file in a folder that one process owns."""
 
-import secrets
 import sqlite3
 import threading
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from turnhall.store.folder import DATABASE_FILE, check_format, own_folder
-from turnhall.store.migrate import migrate, migrations
+from turnhall.store.folder import DATABASE_FILE, check_database, own_folder
 from turnhall.store.records import Changes, OfficeSnapshot, Snapshot, StoreError
 from turnhall.store.sql import (
     SqlStore,
+    Write,
     common_writes,
     decode_account,
     decode_ban,
@@ -23,44 +23,50 @@ from turnhall.store.sql import (
     fold_journal,
     upsert,
 )
+from turnhall.store.sqlite_connections import Connections, create_database, remove_drafts
+from turnhall.store.sqlite_files import has_been_used
+from turnhall.store.sqlite_rewrite import Rewrite
 
 _SAVE_ROOM = upsert("rooms", "code")
-_WAL_BYTES = 16 * 1024 * 1024
+_SCRUB_PAUSE_SECONDS = 0.25
+_OWN_READ_SECONDS = 0.05
 
 
 class SqliteStore(SqlStore):
     def __init__(self, folder: Path) -> None:
-        self._reading = threading.Lock()
+        self._writing, self._reading = threading.Lock(), threading.Lock()
         self._folder = folder
-        path = folder / DATABASE_FILE
+        self._path = path = folder / DATABASE_FILE
+        self._rewrite: Rewrite | None = None
+        self._closed = False
         with ExitStack() as opened:
             try:
-                if path.exists():
-                    check_format(path)
+                if has_been_used(path):
+                    check_database(path)
                 opened.enter_context(own_folder(folder))
-                path.touch(mode=0o600)  # it holds seeds and the secret; SQLite's side files follow its mode
+                remove_drafts(path)
+                if not path.exists():
+                    create_database(path)
                 for file in folder.glob(f"{DATABASE_FILE}*"):
                     file.chmod(0o600)
-                self._writer = opened.enter_context(closing(sqlite3.connect(path, check_same_thread=False)))
-                self._prepare()
-                self._reader = opened.enter_context(closing(sqlite3.connect(path, check_same_thread=False)))
+                self._db = Connections(path)
             except (OSError, sqlite3.Error) as error:
                 raise StoreError(f"cannot open the data folder {folder}: {error}") from error
-            self._opened = opened.pop_all()
+            self._ownership = opened.pop_all()
+        # When to try to empty the WAL, if that is owed. The last run may have ended while it was.
+        self._scrub_at = None if self._db.wal_was_emptied else 0.0
 
-    def _prepare(self) -> None:
-        db = self._writer
-        db.execute("PRAGMA synchronous = FULL")
-        db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops at the drive's cache
-        db.execute("PRAGMA secure_delete = ON")  # or a page that was freed would keep an erased name
-        db.execute(f"PRAGMA journal_size_limit = {_WAL_BYTES}")  # a long backup makes it grow
-        migrate(db, migrations())
-        db.execute("PRAGMA journal_mode = WAL")
-        with db:
-            db.execute("INSERT OR IGNORE INTO meta VALUES ('secret', ?)", (secrets.token_hex(32),))
+    @property
+    def _writer(self) -> sqlite3.Connection:
+        return self._db.writer
 
     def close(self) -> None:
-        self._opened.close()
+        with self._reading, self._writing, self._ownership:
+            if self._rewrite:
+                self._rewrite.cancelled = True
+            if not self._closed:
+                self._closed = True
+                self._db.close()
 
     def load(self) -> Snapshot:
         try:
@@ -82,41 +88,115 @@ class SqliteStore(SqlStore):
             ) from error
         return Snapshot(secret, accounts, bans, rooms, matches, office, journal_length)
 
+    # Writing.
+
     def commit(self, changes: Changes) -> None:
+        writes = [write for write in _writes(changes) if write[1]]
         try:
-            with self._writer as db:
-                db.execute("BEGIN")  # spelled out, these two are compiled once and not for each commit
-                if changes.trim_journal:
-                    db.execute("DELETE FROM journal")
-                elif changes.journal:
-                    db.execute("INSERT INTO journal (entries) VALUES (?)", (encode(changes.journal),))
-                for statement, rows in common_writes(changes):
-                    if rows:
-                        db.executemany(statement, rows)
-                if changes.rooms:
-                    db.executemany(_SAVE_ROOM, [(r.code, encode(r)) for r in changes.rooms.values() if r])
-                db.execute("COMMIT")
-            if changes.scrub:
-                self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            with self._writing:
+                self._check_files()
+                if writes:
+                    self._write(writes)
+                if changes.scrub or (self._scrub_at is not None and self._scrub_at <= time.monotonic()):
+                    self._scrub(_OWN_READ_SECONDS if changes.scrub else 0)
         except sqlite3.Error as error:
             raise StoreError(str(error)) from error
 
-    def _slice(self, column: str, number: int, whole: int, offset: int, size: int) -> bytes | None:
-        try:  # `substr` would load the whole value
-            with (
-                self._reading,
-                self._reader.blobopen("finished_matches", column, number, readonly=True) as blob,
-            ):
-                if len(blob) != whole:
-                    return None
-                blob.seek(offset)
-                return blob.read(size)
-        except sqlite3.Error as error:
+    def _check_files(self) -> None:
+        if problem := "the server is stopping" if self._closed else self._db.watch.problem():
+            raise StoreError(problem)
+
+    def _write(self, writes: list[Write]) -> None:
+        rewrite = self._rewrite
+        with self._db.writer as db:
+            db.execute("BEGIN")  # spelled out, these two are compiled once and not for each commit
+            for statement, rows in [*writes, rewrite.numbering()] if rewrite else writes:
+                db.executemany(statement, rows)
+            db.execute("COMMIT")
+        if rewrite:
+            rewrite.note(writes)
+
+    def _scrub(self, patience: float) -> None:
+        """Old text stays in the WAL and the file while any reader might need it. Play waits for none."""
+        self._scrub_at = time.monotonic() + _SCRUB_PAUSE_SECONDS
+        if self._reading.acquire(timeout=patience):
+            try:
+                if self._db.empty_wal():
+                    self._scrub_at = None
+            finally:
+                self._reading.release()
+
+    def old_copies(self) -> str | None:
+        if self._scrub_at is None:
+            return None
+        return (
+            "The old text is still in the database's files, as something is reading them, such as a backup."
+            " The server overwrites it once that has ended."
+        )
+
+    # Giving space back.
+
+    def _size(self) -> int:
+        return sum([file.stat().st_size for file in self._folder.glob(f"{DATABASE_FILE}*")])
+
+    def _shrink(self) -> None:
+        try:
+            with self._writing:
+                self._check_files()
+                self._rewrite = rewrite = Rewrite(self._path, self._db.writer)
+            try:
+                rewrite.copy()
+                rewrite.catch_up()
+                with self._reading, self._writing:
+                    self._change_files(rewrite)
+            finally:
+                self._rewrite = None
+                rewrite.clean_up()
+        except (OSError, sqlite3.Error) as error:
             raise StoreError(str(error)) from error
+
+    def _change_files(self, rewrite: Rewrite) -> None:
+        self._check_files()
+        self._db.reader.close()
+        try:
+            # This works only while no other program has the database open, and leaves no WAL behind.
+            is_alone = self._db.without_waiting("PRAGMA journal_mode = DELETE") == "delete"
+            self._db.close()
+            if not is_alone:
+                raise StoreError("another program has the database open, such as a backup")
+            rewrite.replace_original()
+        finally:
+            self._rewrite = None
+            self._db = Connections(self._path)
+
+    # Reading.
 
     def _rows(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        with self._reader() as db:
+            return db.execute(query, values).fetchall()
+
+    def _slice(self, column: str, number: int, whole: int, offset: int, size: int) -> bytes | None:
+        # `substr` would load the whole value.
+        with self._reader() as db, db.blobopen("finished_matches", column, number, readonly=True) as blob:
+            if len(blob) != whole:
+                return None
+            blob.seek(offset)
+            return blob.read(size)
+
+    @contextmanager
+    def _reader(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._reading:
-                return self._reader.execute(query, values).fetchall()
+                yield self._db.reader
         except sqlite3.Error as error:
             raise StoreError(str(error)) from error
+
+
+def _writes(changes: Changes) -> Iterator[Write]:
+    if changes.trim_journal:
+        yield "DELETE FROM journal", [()]
+    elif changes.journal:
+        yield "INSERT INTO journal (entries) VALUES (?)", [(encode(changes.journal),)]
+    yield from common_writes(changes)
+    if changes.rooms:
+        yield _SAVE_ROOM, [(room.code, encode(room)) for room in changes.rooms.values() if room]

@@ -1,4 +1,4 @@
-"""HTTP for organisers: rooms, bans and erasure."""
+"""HTTP for organisers: rooms, bans, erasure and pruning."""
 
 import msgspec
 from litestar import Router, delete, get, post
@@ -6,6 +6,7 @@ from litestar import Router, delete, get, post
 from turnhall import limits
 from turnhall.hall.moderation import BanRecord, Erased, Moderation
 from turnhall.hall.office import Account
+from turnhall.hall.pruning import PruneStep, Selection, Shrinking
 from turnhall.protocol.replies import RoomState
 from turnhall.web.directory import Limit, Offset
 
@@ -57,9 +58,19 @@ async def erase(moderation: Moderation, asker: Account, data: Subject) -> Erased
     return await moderation.erase(asker, data.player)
 
 
+@post("/prune", summary="Count or delete old matches; go on from `next` until it is null", status_code=200)
+async def prune(moderation: Moderation, asker: Account, data: Selection) -> PruneStep:
+    return await moderation.pruning.prune(asker, data)
+
+
+@post("/shrink", summary="Give back the disk space of pruned matches; ask until `done`", status_code=200)
+async def shrink(moderation: Moderation, asker: Account) -> Shrinking:
+    return await moderation.pruning.shrink(asker)
+
+
 router = Router(
     "/api/admin",
-    route_handlers=[list_all_rooms, close_room, list_bans, ban, lift_ban, erase],
+    route_handlers=[list_all_rooms, close_room, list_bans, ban, lift_ban, erase, prune, shrink],
     tags=["organisers"],
     security=[{"bearer": []}],
 )

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from litestar import MediaType, Router, get
-from litestar.exceptions import NotFoundException, ServiceUnavailableException
+from litestar.exceptions import HTTPException, NotFoundException, ServiceUnavailableException
 from litestar.params import Parameter
 
 from turnhall import limits
@@ -15,9 +15,15 @@ Limit = Annotated[int, Parameter(ge=1, le=limits.PAGE_ITEMS)]
 Offset = Annotated[int, Parameter(ge=0, le=10**9)]
 
 
+class PrunedException(HTTPException):
+    """The match has been pruned."""
+
+    status_code = 410
+
+
 @get("/healthz", summary="Whether the server can take and save moves", media_type=MediaType.TEXT)
 async def health(directory: Directory) -> str:
-    if not directory.healthy:
+    if not await directory.check_health():
         raise ServiceUnavailableException("the store is failing")
     return "ok"
 
@@ -51,39 +57,47 @@ async def list_matches(
 
 
 @get(
-    "/api/matches/{match:str}", summary="A finished match, with its seed and log", raises=[NotFoundException]
+    "/api/matches/{match:str}",
+    summary="A finished match, with its seed and log",
+    raises=[NotFoundException, PrunedException],
 )
 async def get_match(directory: Directory, match: str) -> FinishedMatch:
     found = await directory.finished_match(match)
     if found is None:
-        raise NotFoundException("no finished match has that id")
+        raise await _missing(directory, match, "no finished match has that id")
     return found
 
 
 @get(
     "/api/matches/{match:str}/state",
     summary="A running match's room, or null once it is over",
-    raises=[NotFoundException],
+    raises=[NotFoundException, PrunedException],
 )
 async def get_match_state(directory: Directory, match: str) -> dict[str, str | None]:
     code = await directory.room_of(match)
     if code is None and await directory.finished_match(match) is None:
-        raise NotFoundException("no match has that id")
+        raise await _missing(directory, match, "no match has that id")
     return {"room": code}
 
 
 @get(
     "/api/matches/{match:str}/replay",
     summary="A finished match as one seat saw it",
-    raises=[NotFoundException],
+    raises=[NotFoundException, PrunedException],
 )
 async def get_replay(
     directory: Directory, match: str, seat: Annotated[int | None, Parameter(ge=0)] = None, start: Offset = 0
 ) -> Replay:
     found = await directory.replay(match, seat, start)
     if found is None:
-        raise NotFoundException("no finished match has that id")
+        raise await _missing(directory, match, "no finished match has that id")
     return found
+
+
+async def _missing(directory: Directory, match: str, otherwise: str) -> HTTPException:
+    if await directory.was_pruned(match):
+        return PrunedException("this match is over, and an organiser has deleted it to save space")
+    return NotFoundException(otherwise)
 
 
 router = Router(

@@ -81,6 +81,10 @@ class Database:
     def write(self, work: Work[T], seconds: float | None = _WORK_SECONDS) -> Future[T]:
         return self._submit(self._writers, work, seconds)
 
+    def long_job(self, work: Work[T]) -> Future[T]:
+        """On a reader's connection, so that no commit waits for it."""
+        return self._submit(self._readers, work, None)
+
     def _submit(self, pool: "asyncpg.Pool[Any]", work: Work[T], seconds: float | None) -> Future[T]:
         async def run() -> T:
             if task := asyncio.current_task():  # a caller who has given up would leave its failure to the log

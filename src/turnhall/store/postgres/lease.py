@@ -66,6 +66,10 @@ class Lease:
         found = await asyncio.wrap_future(self._database.read(_ROOM_OF, [match_id]))
         return found[0]["code"] if found else None
 
+    async def untold_ends(self) -> dict[str, list[str]]:
+        """By player, the matches whose ends a node has saved, and died before it told them."""
+        return dict(await asyncio.wrap_future(self._database.read(_UNTOLD_ENDS)))
+
     async def codes(self) -> list[str]:
         return [code for (code,) in await asyncio.wrap_future(self._database.read("SELECT code FROM rooms"))]
 
@@ -95,6 +99,10 @@ _DISCONNECT = """
 _OWNERS = """
     SELECT code, CASE WHEN NOT arriving THEN owner END FROM rooms WHERE code = ANY($1)
     UNION ALL SELECT match, CASE WHEN NOT arriving THEN owner END FROM rooms WHERE match = ANY($1)
+"""
+_UNTOLD_ENDS = """
+    SELECT player, array_agg(match) FROM untold_ends
+    WHERE node NOT IN (SELECT token FROM leases) GROUP BY player
 """
 _ROOM_OF = """
     SELECT code FROM rooms WHERE match = $1 AND NOT EXISTS (SELECT FROM finished_matches WHERE id = $1)

@@ -13,6 +13,7 @@ from turnhall.engine.commands import Abort
 from turnhall.store.finished import unpack_match
 from turnhall.store.postgres.database import Connection, Database, numbered
 from turnhall.store.postgres.lease import Lease
+from turnhall.store.postgres.rewrite import rewrite_matches
 from turnhall.store.records import (
     Changes,
     Mail,
@@ -52,6 +53,8 @@ class Share(NamedTuple):
 
 
 class PostgresStore(SqlStore):
+    _stored_size = "pg_column_size"
+
     def __init__(self, url: str) -> None:
         self.share: Share | None = Share()
         """With None, it takes neither rooms nor the office."""
@@ -117,7 +120,17 @@ class PostgresStore(SqlStore):
         yield from common_writes(changes)
         yield SAVE_ROOM, [room_row(room, token) for room in changes.rooms.values() if room]
         if changes.mail:
-            yield from _mail_writes(changes.mail)
+            yield from _mail_writes(changes.mail, token)
+
+    def old_copies(self) -> str:
+        return "PostgreSQL keeps the old text in its files and its WAL until it reuses that space."
+
+    def _size(self) -> int:
+        (size,) = self._read("SELECT pg_total_relation_size('finished_matches')")
+        return int(size)
+
+    def _shrink(self) -> None:
+        self._database.long_job(rewrite_matches).result()
 
     # Loading.
 
@@ -202,7 +215,7 @@ def room_row(room: RoomRecord, owner: int | None) -> tuple[object, ...]:
     return room.code, encode(room), room.match, members, room.walk_in, room.fixture is not None, owner
 
 
-def _mail_writes(mail: Mail) -> Iterator[Write]:
+def _mail_writes(mail: Mail, node: int) -> Iterator[Write]:
     yield SAVE_ROOM, [room_row(room, None) for room in mail.placed]
     yield "INSERT INTO rulings (match, record) VALUES (?, ?)", [(r.match, encode(r)) for r in mail.rulings]
     yield (
@@ -210,6 +223,8 @@ def _mail_writes(mail: Mail) -> Iterator[Write]:
         [(o.room.match, encode(o)) for o in mail.outcomes],
     )
     yield "DELETE FROM rulings WHERE number = ?", [(number,) for number in mail.obeyed]
+    yield "INSERT INTO untold_ends VALUES (?, ?, ?)", [(*end, node) for end in mail.untold]
+    yield "DELETE FROM untold_ends WHERE match = ? AND player = ?", mail.told
     for table in ("rulings", "outcomes") if mail.settled else ():
         yield f"DELETE FROM {table} WHERE match = ANY(?)", [(mail.settled,)]
 

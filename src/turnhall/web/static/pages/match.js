@@ -127,6 +127,7 @@ function withoutBoard(match, problem) {
 export async function show(id) {
   const state = await api(`matches/${id}/state`).catch((error) => {
     if (error instanceof Refused && error.code === "http_404") return deadEnd(t("replay.unknown"));
+    if (error instanceof Refused && error.code === "http_410") return deadEnd(t("replay.pruned"));
     throw error;
   });
   if (!state) return;
