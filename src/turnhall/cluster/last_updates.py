@@ -71,8 +71,7 @@ class LastUpdates:
 
     def _rebuild(self, match_id: str, now: float) -> tuple[MatchRecord, Match] | None:
         record = self._store.finished_match(match_id)
-        rules = self._context.policy.games.get(record.setup.game) if record else None
-        return (record, rebuild_match(rules, record, now)) if record and rules else None
+        return (record, rebuild_match(self._context.policy.catalog, record, now)) if record else None
 
     # For the players of a node that has died.
 
