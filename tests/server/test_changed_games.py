@@ -41,6 +41,7 @@ def test_a_start_with_a_failing_import_costs_no_match(stones, breakage):
     server.restart()
     assert "cannot be loaded" in server.rejoin(first).expect("room")["held"]
     assert "Matches are on hold: stones" in server.log
+    assert "cannot be loaded" in turnhall("admin", "rooms", "--data", server.data).stdout
     assert server.figures()["turnhall_held_matches"] == 1
     assert server.get(f"/api/matches/{first.update['match']}/state").json() == {"room": first.code}
     file.write_text(rules)

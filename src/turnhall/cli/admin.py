@@ -106,18 +106,17 @@ def accounts(remote: Remote) -> None:
 @admin.command()
 @with_remote
 def rooms(remote: Remote) -> None:
-    """List every room, private ones too, with its members and their ids."""
+    """List every room, private ones too, with its members and their ids, and why it is on hold."""
     rows = []
     for offset in count(0, limits.PAGE_ITEMS):
         page = remote.call("GET", "/admin/rooms", offset=offset)
         for room in page:
             members = ", ".join(f"{member['name']} ({member['id']})" for member in room["members"])
-            rows.append(
-                [room["code"], room["game"], room["name"], "yes" if room["private"] else "no", members]
-            )
+            private = "yes" if room["private"] else "no"
+            rows.append([room["code"], room["game"], room["name"], private, members, room.get("held", "")])
         if len(page) < limits.PAGE_ITEMS:
             break
-    print_table(["code", "game", "name", "private", "members"], rows)
+    print_table(["code", "game", "name", "private", "members", "held"], rows)
 
 
 @admin.command()

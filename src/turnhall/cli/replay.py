@@ -86,7 +86,7 @@ def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
     elif (data / OPERATOR_FILE).exists() and (server := Remote.running_on(data)).answers():
         text = server.fetch("GET", f"/matches/{quote(match, safe='')}")
     else:
-        text = msgspec.json.encode(_from_folder(match, data))
+        text = _from_folder(match, data)
     if is_too_deep(text, wrapping=2):  # the file and its log, around what was a request
         raise click.ClickException(f"{match} is not an exported match: it is {TOO_DEEP}")
     try:
@@ -95,15 +95,15 @@ def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
         raise click.ClickException(f"{match} is not an exported match: {error}") from None
 
 
-def _from_folder(match: str, data: Path) -> object:
-    from turnhall.hall.directory import finished_match_of
+def _from_folder(match: str, data: Path) -> bytes:
+    from turnhall.hall.directory import export_match
     from turnhall.store.folder import DATABASE_FILE
     from turnhall.store.sqlite import SqliteStore
 
     if (data / DATABASE_FILE).is_file():  # opening the store would make one
         with store_errors(), closing(SqliteStore(data)) as store:
-            if record := store.finished_match(match):
-                return finished_match_of(record)
+            if exported := export_match(store, match):
+                return exported
     raise click.ClickException(
         f"{match} is neither a file nor a finished match in {data}; give --url or --data"
     )

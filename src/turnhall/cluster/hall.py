@@ -256,6 +256,8 @@ class ClusterHall(Hall):
                 self._errands.take_call(node, message)
             case say.Answer():
                 self._errands.take_answer(message)
+            case say.WrongCode():
+                self._context.quotas.guesses.count_wrong(message.address, self._context.clock())
             case say.Nudge():
                 self._mailroom.nudge()
             case say.OfficeOpen():

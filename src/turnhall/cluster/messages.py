@@ -37,6 +37,12 @@ class OfficeOpen(_Message):
     pass
 
 
+class WrongCode(_Message):
+    """Somebody at this address has asked the sender for a room that does not exist."""
+
+    address: str
+
+
 # About the sender's connections, each known by the stamp of its hello.
 
 
@@ -100,7 +106,7 @@ class Answer(_Message):
 
 
 Message = (
-    Synced | Farewell | Ended | Nudge | OfficeOpen
+    Synced | Farewell | Ended | Nudge | OfficeOpen | WrongCode
     | Present | Wishes | Gone | Renamed
     | Ask | Tell | Done | Call | Answer
 )  # fmt: skip

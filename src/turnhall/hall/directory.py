@@ -11,9 +11,8 @@ import msgspec
 from turnhall import limits
 from turnhall.catalog import board_folder, find_game, versioned_name
 from turnhall.engine.errors import Code, Refused, RulesChanged
-from turnhall.engine.fingerprint import Fingerprint
 from turnhall.engine.game import GameType
-from turnhall.engine.log import describe, read_log
+from turnhall.engine.log import describe
 from turnhall.engine.offline import house_bots
 from turnhall.engine.options import options_schema
 from turnhall.engine.replay import Bookmarks, Recording, Replay, replay_frames
@@ -23,9 +22,11 @@ from turnhall.hall.lobby import Lobby
 from turnhall.hall.peers import everywhere, oldest_first
 from turnhall.protocol.replies import RoomInfo
 from turnhall.protocol.requests import Sought
-from turnhall.store.records import MatchRecord, Store
+from turnhall.store.records import Store, StoredMatch
 from turnhall.store.records import MatchSummary as MatchSummary
 from turnhall.store.records import StoreError as StoreError
+
+_ENTRIES_AT_ONCE = 1000
 
 
 class GameInfo(msgspec.Struct):
@@ -50,7 +51,8 @@ class FinishedMatch(MatchSummary, kw_only=True):
 
     setup: Setup
     log: list[dict[str, Any]]
-    fingerprints: list[Fingerprint] = []
+    fingerprints: list[tuple[int, int, str]] = []
+    """Checksums of some positions, by which a replay notices that the rules have changed."""
 
 
 class Directory:
@@ -114,19 +116,18 @@ class Directory:
 
     async def replay(self, match_id: str, seat: int | None, start: int) -> Replay | None:
         def build() -> Replay | None:
-            record = self._store.finished_match(match_id)
-            if record is None:
+            if (stored := self._store.open_match(match_id)) is None:
                 return None
+            record = stored.record
             if seat is not None and seat >= record.setup.seats:
                 raise Refused(Code.BAD_MESSAGE, f"seat must be from 0 up to {record.setup.seats - 1}")
             try:
                 rules = self._context.policy.catalog.rules_for(record.setup)
             except RulesChanged as change:
                 return Replay([], problem=str(change))
-            log = read_log(record.log)
-            recording = Recording(
-                record.setup, record.summary.result, record.fingerprints, lambda first: log[first:]
-            )
+            if start and next(stored.entries(start - 1), None) is None:
+                return Replay([])  # The page lies past the end, so there is no need to play up to it.
+            recording = Recording(record.setup, record.summary.result, record.fingerprints, stored.entries)
             return replay_frames(rules, recording, seat, start, limits.REPLAY_PAGE_BYTES, self._bookmarks)
 
         return await asyncio.to_thread(build)
@@ -134,15 +135,36 @@ class Directory:
     async def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
         return await asyncio.to_thread(self._store.finished_matches, game, before, limit)
 
+    async def is_finished(self, match_id: str) -> bool:
+        return await asyncio.to_thread(self._store.has_finished_match, match_id)
+
+    async def exported_match(self, match_id: str) -> bytes | None:
+        """A FinishedMatch as JSON."""
+        return await asyncio.to_thread(export_match, self._store, match_id)
+
     async def finished_match(self, match_id: str) -> FinishedMatch | None:
-        record = await asyncio.to_thread(self._store.finished_match, match_id)
-        return await asyncio.to_thread(finished_match_of, record) if record else None
+        def read() -> FinishedMatch | None:
+            stored = self._store.open_match(match_id)
+            return _with_log(stored, [describe(entry) for entry in stored.entries()]) if stored else None
+
+        return await asyncio.to_thread(read)
 
 
-def finished_match_of(record: MatchRecord) -> FinishedMatch:
-    log = [describe(entry) for entry in read_log(record.log)]
+def export_match(store: Store, match_id: str) -> bytes | None:
+    """A FinishedMatch as JSON. Its log is encoded piece by piece, since as objects it is ten times larger."""
+    if (stored := store.open_match(match_id)) is None:
+        return None
+    entries, pieces = map(describe, stored.entries()), []
+    while some := list(islice(entries, _ENTRIES_AT_ONCE)):
+        pieces.append(msgspec.Raw(msgspec.json.encode(some)[1:-1]))
+    return msgspec.json.encode(_with_log(stored, pieces))
+
+
+def _with_log(stored: StoredMatch, log: list[Any]) -> FinishedMatch:
+    record = stored.record
+    fingerprints = [(each.step, each.checksum, each.fields) for each in record.fingerprints]
     summary = msgspec.structs.asdict(record.summary)
-    return FinishedMatch(**summary, setup=record.setup, log=log, fingerprints=record.fingerprints)
+    return FinishedMatch(**summary, setup=record.setup, log=log, fingerprints=fingerprints)
 
 
 @cache

@@ -1,8 +1,8 @@
 """HTTP for games, rooms and finished matches. Nothing here shows the inside of a running match."""
 
-from typing import Annotated
+from typing import Annotated, cast
 
-from litestar import MediaType, Router, get
+from litestar import MediaType, Response, Router, get
 from litestar.exceptions import HTTPException, NotFoundException, ServiceUnavailableException
 from litestar.params import Parameter
 
@@ -61,11 +61,11 @@ async def list_matches(
     summary="A finished match, with its seed and log",
     raises=[NotFoundException, PrunedException],
 )
-async def get_match(directory: Directory, match: str) -> FinishedMatch:
-    found = await directory.finished_match(match)
+async def get_match(directory: Directory, match: str) -> Response[FinishedMatch]:
+    found = await directory.exported_match(match)
     if found is None:
         raise await _missing(directory, match, "no finished match has that id")
-    return found
+    return Response(cast(FinishedMatch, found), media_type=MediaType.JSON)
 
 
 @get(
@@ -75,7 +75,7 @@ async def get_match(directory: Directory, match: str) -> FinishedMatch:
 )
 async def get_match_state(directory: Directory, match: str) -> dict[str, str | None]:
     code = await directory.room_of(match)
-    if code is None and await directory.finished_match(match) is None:
+    if code is None and not await directory.is_finished(match):
         raise await _missing(directory, match, "no match has that id")
     return {"room": code}
 
