@@ -67,6 +67,7 @@ def test_a_bot_that_raises_forfeits_and_its_traceback_is_shown_once(tmp_path):
         ("simulate memory house:random --option side=5", "from 2 up to 10 in steps of 2"),
         ("simulate memory house:random --option side", "NAME=VALUE"),
         ("simulate memory house:random --matches 0", "x>=1"),
+        ("simulate bomberman" + " house:random" * 6 + " --option rounds=10000", "the limit is 300,000"),
         ("serve --port 70000", "0<=x<=65535"),
         ("serve --list hangman.en=nowhere.txt", "nowhere.txt"),
         ("bot house:random", "--join CODE"),

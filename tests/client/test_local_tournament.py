@@ -7,6 +7,8 @@ from click.testing import CliRunner
 
 from turnhall.cli.tournament.run import run
 from turnhall.client.tournament import LocalTournament, distinct_names
+from turnhall.engine.errors import Refused
+from turnhall.games.bomberman import Bomberman
 from turnhall.games.memory import Memory
 
 
@@ -53,6 +55,11 @@ def test_every_game_can_be_played(event):
     rows = standings(event + " house:random" * 7)
     assert len(rows) == 7
     assert sum(row["moves"] for row in rows) > 0 == sum(row["forfeits"] for row in rows)
+
+
+def test_options_that_ask_for_too_long_a_match_are_refused():
+    with pytest.raises(Refused, match="a match of 6 could take 420,001 steps, and the limit is 300,000"):
+        LocalTournament(Bomberman, ["house:random"] * 6, "swiss", "1", options={"rounds": 10_000}, seats=6)
 
 
 def test_names_stay_distinct():

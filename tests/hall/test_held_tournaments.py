@@ -8,7 +8,7 @@ import pytest
 from tests.hall.test_tournaments import Field
 from tests.support.local import GAMES
 from tests.support.plugins.trial_games import TicTacToe
-from turnhall import Options
+from turnhall import Options, limits
 from turnhall.store.records import Changes
 
 
@@ -95,6 +95,21 @@ def test_matches_that_were_running_come_to_no_draw(local, field):
         local.advance(2)
     field.finish()
     assert [leg.ending for leg in field.legs] == ["played"] * 6
+
+
+def test_one_that_was_stored_with_too_long_a_match_keeps_its_results_and_names_the_limit(local, monkeypatch):
+    field = Field(local, 3).begin(game="bomberman", seats=2, options={"rounds": 10_000}, pause_seconds=5)
+    local.advance(5)
+    for bot in field.bots.values():
+        if any(message["type"] == "update" for message in bot.drain()):
+            bot.send("resign", match=bot.update["match"])
+    local.advance(2)
+    played = field.legs
+    monkeypatch.setattr(limits, "MATCH_STEPS", 10_000)
+    restart(field, GAMES)
+    local.advance(200)
+    assert "the limit is 10,000" in held(field)
+    assert (len(played), field.legs) == (1, played)
 
 
 def test_an_organisers_pause_outlasts_the_hold(local, field):

@@ -101,6 +101,15 @@ class Field:
         return self.local.hall._accounts.rating(name, game)
 
 
+def test_options_that_ask_for_too_long_a_match_are_refused_at_once(local):
+    boss = Field(local, 0).boss
+    terms = {"game": "bomberman", "options": {"rounds": 10_000}}
+    refusal = boss.refused("create_tournament", terms=terms | {"seats": 6})
+    assert refusal["code"] == "bad_options"
+    assert "a match of 6 could take 420,001 steps, and the limit is 300,000" in refusal["message"]
+    assert boss.ask("create_tournament", "tournament", terms=terms | {"seats": 4})["status"] == "waiting"
+
+
 @pytest.mark.parametrize(("concurrency", "at_once"), [(1, 3), (2, 6), (99, 15)])
 def test_matches_run_side_by_side_up_to_each_entrants_concurrency(local, concurrency, at_once):
     field = Field(local, 6, concurrency).begin()

@@ -20,6 +20,7 @@ import msgspec
 from turnhall.catalog import load_game
 from turnhall.client.loading import load_bot
 from turnhall.client.process import ChildFailed
+from turnhall.contest.contest import check_table, contest_options
 from turnhall.contest.standings import wilson_interval
 from turnhall.engine.bots import Bot, TooLate
 from turnhall.engine.errors import Refused
@@ -75,7 +76,8 @@ _Outcome = tuple[Result, int, dict[int, str]]
 
 def simulate(job: Job, matches: int, cores: int, on_match: Callable[[], None] = lambda: None) -> Simulation:
     """One seed gives the same matches on any number of cores, unless a bot remembers between matches."""
-    _cast(job.game, job.specs)
+    rules, bots = _cast(job.game, job.specs)
+    check_table(rules, contest_options(rules, job.options), len(bots))
     tallies, began, moves = [Tally(spec) for spec in job.specs], time.perf_counter(), 0
     for number, (result, made, failures) in enumerate(_outcomes(job, matches, cores)):
         moves += made

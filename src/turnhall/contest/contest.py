@@ -29,7 +29,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.options import Options, parse_options
 from turnhall.engine.rng import Rng
-from turnhall.engine.setup import check_seats, seat_counts, usual_seats
+from turnhall.engine.setup import check_length, check_seats, seat_counts, usual_seats
 
 
 def contest_options(rules: GameType, given: Mapping[str, Any]) -> Options:
@@ -37,10 +37,16 @@ def contest_options(rules: GameType, given: Mapping[str, Any]) -> Options:
     return parse_options(rules.options_type, {**rules.contest_options, **given})
 
 
+def check_table(rules: GameType, options: Options, seats: int) -> None:
+    """Refuse unless a server would begin a match of so many."""
+    check_seats(rules, options, seats)
+    check_length(rules, options, seats, limits.MATCH_STEPS)
+
+
 def table_seats(rules: GameType, options: Options, wanted: int | None) -> tuple[int, int]:
     """A plan's `seats` and `min_seats`. A contest needs two at a table, even in a game that takes one."""
     seats = max(usual_seats(rules, options), 2) if wanted is None else wanted
-    check_seats(rules, options, seats)
+    check_table(rules, options, seats)
     return seats, max(seat_counts(rules, options)[0], 2)
 
 

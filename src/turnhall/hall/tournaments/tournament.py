@@ -7,11 +7,10 @@ from typing import Any
 
 import msgspec
 
-from turnhall.contest.contest import Contest
+from turnhall.contest.contest import Contest, check_table
 from turnhall.contest.model import Played, Step
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.options import parse_options
-from turnhall.engine.setup import check_seats
 from turnhall.hall.context import Context
 from turnhall.hall.players import Session
 from turnhall.protocol.replies import (
@@ -97,7 +96,7 @@ class Tournament:
         try:
             options = parse_options(rules.options_type, self.record.options)
             for seats in self.contest.sizes_drawn if self.contest else ():
-                check_seats(rules, options, seats)
+                check_table(rules, options, seats)
         except (GameFault, Refused) as error:
             return f"the installed {rules.name} does not take this tournament's options: {error}"
         return None
