@@ -43,7 +43,7 @@ def _age_in_seconds(_context: click.Context, _option: click.Parameter, age: str)
 def prune(
     remote: Remote, seconds: float, games: tuple[str, ...], kinds: tuple[str, ...], dry_run: bool, yes: bool
 ) -> None:
-    """Delete old finished matches, and give their disk space back. Standings and ratings stay."""
+    """Delete old finished matches, and free their space. Standings and ratings stay."""
     selection = {"ended_before": time.time() - seconds, "games": games, "kinds": kinds}
     matches, sizes, in_use = _go_through(remote, selection)
     if unknown := set(games) - {game for game, _ in matches}:

@@ -27,6 +27,8 @@ _ROOMS_AT_ONCE = 500
 
 
 class Mailroom(Peers):
+    """Adds this node's messages to its commits, and polls the store for what the others have left it."""
+
     barrier: Barrier
     take: Callable[[Snapshot], Awaitable[None]]
     is_connected_here: Callable[[str], bool]

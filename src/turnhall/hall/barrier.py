@@ -43,6 +43,8 @@ Calls = list[Any]
 
 
 class Owner(Protocol):
+    """What the barrier needs from the hall."""
+
     def unsaved_matches(self) -> Iterable[MatchRecord]:
         """Every live match that has entries in the journal."""
 
@@ -53,6 +55,8 @@ class Owner(Protocol):
 
 
 class Barrier:
+    """Gathers changes into commits, and holds back all output until its commit is on disk."""
+
     def __init__(
         self,
         store: Store,

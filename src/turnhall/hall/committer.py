@@ -11,6 +11,8 @@ Done = Callable[[Exception | None], None]
 
 
 class Committer:
+    """Makes one commit at a time off the event loop, and reports each back on it."""
+
     def __init__(self, store: Store, loop: asyncio.AbstractEventLoop) -> None:
         self._store = store
         self._loop = loop

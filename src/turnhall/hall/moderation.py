@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class Erased(msgspec.Struct):
+    """How many records an erasure has changed."""
+
     matches: int
     tournaments: int
     remains: str | None = None
@@ -35,6 +37,8 @@ class Erased(msgspec.Struct):
 
 
 class Moderation:
+    """An organiser's powers over rooms and players."""
+
     def __init__(
         self, context: Context, lobby: Lobby, office: Office, tournaments: Tournaments, store: Store
     ) -> None:
@@ -182,7 +186,7 @@ class Moderation:
 
 
 def _erased(match: MatchRecord, player_id: str) -> MatchRecord:
-    """A piece at a time, as a log takes ten times the memory once it is decoded."""
+    """It goes a piece at a time, as a log takes ten times the memory once it is decoded."""
 
     def erased_with(log: bytes) -> MatchRecord:
         return erase_from_match(msgspec.structs.replace(match, log=msgspec.Raw(log)), player_id)

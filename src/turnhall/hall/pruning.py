@@ -32,7 +32,7 @@ class Selection(msgspec.Struct, forbid_unknown_fields=True):
     ended_before: float
     """In Unix seconds."""
     games: list[str] = []
-    """With none, all."""
+    """An empty list means every game."""
     kinds: tuple[Kind, ...] = ("ladder", "casual")
     delete: bool = False
     """Otherwise they are only counted."""
@@ -67,6 +67,8 @@ class Shrinking(msgspec.Struct):
 
 
 class Pruning:
+    """Counts and deletes finished matches, and then has the store free their space."""
+
     def __init__(self, context: Context, office: Office, store: Store, history: asyncio.Lock) -> None:
         """`history` is held by whoever changes finished matches."""
         self.peers = context.peers
@@ -100,7 +102,7 @@ class Pruning:
         return step
 
     def _select(self, selection: Selection, after: int) -> tuple[list[tuple[HistoryRow, Kind]], int | None]:
-        """Of one page, and where the next begins."""
+        """Returns the selected matches of one page, and where the next page begins."""
         page, found = self._store.history(after, _PAGE_MATCHES), []
         for row in page:
             summary = row.summary

@@ -350,7 +350,7 @@ class Store(Protocol):
     def was_pruned(self, match_id: str) -> bool: ...
 
     def shrink(self) -> int:
-        """Give the space of pruned matches back to the disk, and return how many bytes that was.
+        """Free the space of pruned matches, and return how many bytes of it went back to the disk.
 
         Commits go on meanwhile, but none of them may change or delete a finished match.
         """

@@ -50,16 +50,18 @@ MATCH_COLUMNS = "summary, record, blocks, log"
 
 
 class SqlStore(ABC):
+    """The queries that are the same in both databases."""
+
     _stored_size = "length"
     """The SQL function for the bytes that a value takes."""
 
     @abstractmethod
     def _size(self) -> int:
-        """Of all on the disk that `_shrink` can make smaller."""
+        """The bytes on disk that `_shrink` can reduce."""
 
     @abstractmethod
     def _shrink(self) -> None:
-        """It also deletes `pruned` from the table `meta`."""
+        """Frees the space of pruned matches, and deletes the mark `pruned` from the table `meta`."""
 
     @abstractmethod
     def _rows(self, query: str, values: Sequence[object] = ()) -> list[Any]: ...

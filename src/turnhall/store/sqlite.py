@@ -33,6 +33,8 @@ _OWN_READ_SECONDS = 0.05
 
 
 class SqliteStore(SqlStore):
+    """The Store of a single server. It refuses to open or write to files that have lost data."""
+
     def __init__(self, folder: Path) -> None:
         self._writing, self._reading = threading.Lock(), threading.Lock()
         self._folder = folder
@@ -53,7 +55,7 @@ class SqliteStore(SqlStore):
             except (OSError, sqlite3.Error) as error:
                 raise StoreError(f"cannot open the data folder {folder}: {error}") from error
             self._ownership = opened.pop_all()
-        # When to try to empty the WAL, if that is owed. The last run may have ended while it was.
+        # The last run may have ended before it could get an erased name out of the WAL.
         self._scrub_at = None if self._db.wal_was_emptied else 0.0
 
     @property
@@ -108,7 +110,7 @@ class SqliteStore(SqlStore):
 
     def _write(self, writes: list[Write]) -> None:
         rewrite = self._rewrite
-        with self._db.writer as db:
+        with self._writer as db:
             db.execute("BEGIN")  # spelled out, these two are compiled once and not for each commit
             for statement, rows in [*writes, rewrite.numbering()] if rewrite else writes:
                 db.executemany(statement, rows)
@@ -117,7 +119,7 @@ class SqliteStore(SqlStore):
             rewrite.note(writes)
 
     def _scrub(self, patience: float) -> None:
-        """Old text stays in the WAL and the file while any reader might need it. Play waits for none."""
+        """SQLite keeps old text while a reader may need it. Play must not wait, so later commits try again."""
         self._scrub_at = time.monotonic() + _SCRUB_PAUSE_SECONDS
         if self._reading.acquire(timeout=patience):
             try:
@@ -143,7 +145,7 @@ class SqliteStore(SqlStore):
         try:
             with self._writing:
                 self._check_files()
-                self._rewrite = rewrite = Rewrite(self._path, self._db.writer)
+                self._rewrite = rewrite = Rewrite(self._path, self._writer)
             try:
                 rewrite.copy()
                 rewrite.catch_up()

@@ -22,11 +22,13 @@ ID_FILE = "turnhall.id"
 _MAGIC = b"SQLite format 3\0"
 _HEADER = struct.Struct(">16sH10xI36xi28x")
 _FRAME_COUNT = struct.Struct("=16xI")
-"""In the header of the `-shm` file."""
+"""The header of the `-shm` file says how many frames the WAL should have."""
 _WAL_HEADER_BYTES, _FRAME_HEADER_BYTES = 32, 24
 
 
 class _Header(NamedTuple):
+    """The fields at the start of a database file that tell which it is and how long it should be."""
+
     magic: bytes
     page_bytes: int
     pages: int
@@ -94,7 +96,7 @@ def _noted_id(path: Path) -> str:
 
 
 def note_id(path: Path, database_id: int | None) -> None:
-    """None while the id is changing."""
+    """Give None while the id is changing, so that a crash then is not taken for a replaced file."""
     if (text := str(database_id or "")) != _noted_id(path) or not path.with_name(ID_FILE).exists():
         path.with_name(ID_FILE).touch(mode=0o600)
         path.with_name(ID_FILE).write_text(text, "ascii")

@@ -16,14 +16,14 @@ from turnhall.store.sql import Write
 from turnhall.store.sqlite_connections import connect, draft_of, remove_drafts
 
 _SPARE_BYTES = 64 * 1024 * 1024
-"""Left on the disk for play."""
+"""The copy must leave this much of the disk for play."""
 _FEW_COMMITS = 20
 _STEPS_BETWEEN_LOOKS = 10_000
 _NUMBER = "INSERT OR REPLACE INTO meta VALUES ('rewrite', ?)"
 
 
 class Rewrite:
-    """One attempt. Make it, `note` commits and call `replace_original` under the store's lock."""
+    """One attempt at the copy. Hold the store's lock to make it, to `note` and to `replace_original`."""
 
     def __init__(self, path: Path, writer: sqlite3.Connection) -> None:
         self.cancelled = False
@@ -34,7 +34,7 @@ class Rewrite:
             writer.execute(_NUMBER, [0])
 
     def numbering(self) -> Write:
-        """For the next commit to include."""
+        """The write by which the next commit stores its number."""
         return _NUMBER, [(len(self._commits) + 1,)]
 
     def note(self, writes: list[Write]) -> None:
@@ -56,7 +56,7 @@ class Rewrite:
             self._made = int(db.execute("SELECT value FROM meta WHERE key = 'rewrite'").fetchone()[0])
 
     def catch_up(self) -> None:
-        """Until little is left to do, or it gains no more on play."""
+        """Repeats commits until few are left, or they come faster than it can repeat them."""
         behind = len(self._commits) + 1
         while _FEW_COMMITS < len(self._commits) - self._made < behind:
             behind = len(self._commits) - self._made
@@ -72,7 +72,7 @@ class Rewrite:
         self._made += len(commits)
 
     def replace_original(self) -> None:
-        """It must be closed, and have no WAL."""
+        """The original must be closed, and have no WAL."""
         self._repeat_commits()
         with suppress(OSError):  # freeing a large file takes long, so a second name puts that off
             self._draft.with_name(f"{self._draft.name}-replaced").hardlink_to(self._path)

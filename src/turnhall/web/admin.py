@@ -12,11 +12,15 @@ from turnhall.web.directory import Limit, Offset
 
 
 class Subject(msgspec.Struct, forbid_unknown_fields=True):
+    """The player whom an organiser means."""
+
     player: str
     """An account's name, the name of a guest who is here, or any player's id."""
 
 
 class NewBan(Subject):
+    """Whom to ban, and why."""
+
     reason: str = ""
     address: bool = False
     """Also turn away new guests and accounts from the address that the player is connected from."""
@@ -63,7 +67,7 @@ async def prune(moderation: Moderation, asker: Account, data: Selection) -> Prun
     return await moderation.pruning.prune(asker, data)
 
 
-@post("/shrink", summary="Give back the disk space of pruned matches; ask until `done`", status_code=200)
+@post("/shrink", summary="Free the space of pruned matches; ask until `done`", status_code=200)
 async def shrink(moderation: Moderation, asker: Account) -> Shrinking:
     return await moderation.pruning.shrink(asker)
 

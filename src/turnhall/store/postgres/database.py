@@ -38,6 +38,8 @@ def numbered(statement: str) -> str:
 
 
 class Database:
+    """Runs queries on two pools, so that no commit waits for a reader. Opening it migrates the format."""
+
     def __init__(self, url: str) -> None:
         self.application = f"turnhall {secrets.token_hex(8)}"
         """The name by which another node can end these connections."""
@@ -82,7 +84,7 @@ class Database:
         return self._submit(self._writers, work, seconds)
 
     def long_job(self, work: Work[T]) -> Future[T]:
-        """On a reader's connection, so that no commit waits for it."""
+        """It has no time limit, and takes a reader's connection so that no commit waits for it."""
         return self._submit(self._readers, work, None)
 
     def _submit(self, pool: "asyncpg.Pool[Any]", work: Work[T], seconds: float | None) -> Future[T]:

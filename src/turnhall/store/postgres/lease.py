@@ -19,12 +19,16 @@ _BEAT_SECONDS = 3
 
 
 class Holder(NamedTuple):
+    """What a lease shows of the node that holds it."""
+
     beats: int
     linked: bool
     """Whether it is connected to NATS."""
 
 
 class Lease:
+    """This node's right to write, and its view of who owns what."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self.token, self.slot = database.write(self._take).result()

@@ -13,7 +13,6 @@ from turnhall.engine.commands import Abort
 from turnhall.store.finished import unpack_match
 from turnhall.store.postgres.database import Connection, Database, numbered
 from turnhall.store.postgres.lease import Lease
-from turnhall.store.postgres.rewrite import rewrite_matches
 from turnhall.store.records import (
     Changes,
     Mail,
@@ -53,6 +52,8 @@ class Share(NamedTuple):
 
 
 class PostgresStore(SqlStore):
+    """The Store of a cluster's node."""
+
     _stored_size = "pg_column_size"
 
     def __init__(self, url: str) -> None:
@@ -130,7 +131,13 @@ class PostgresStore(SqlStore):
         return int(size)
 
     def _shrink(self) -> None:
-        self._database.long_job(rewrite_matches).result()
+        """This frees the space for new rows. VACUUM FULL would return it too, but stop play meanwhile."""
+
+        async def vacuum(db: Connection) -> None:
+            await db.execute("VACUUM finished_matches")
+            await db.execute("DELETE FROM meta WHERE key = 'pruned'")
+
+        self._database.long_job(vacuum).result()
 
     # Loading.
 
