@@ -1,6 +1,7 @@
 """Keeps a sample of the present format, and what its server showed.
 
-Run it as `python -m tests.store.record_format sqlite`, or with `postgres`.
+Run it as `python -m tests.store.record_format sqlite`, or with `postgres`. To record a format again before
+its release, delete its folder first. The sample of a released format must never change.
 """
 
 import json

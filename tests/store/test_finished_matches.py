@@ -17,6 +17,7 @@ from turnhall.engine.offline import OfflineMatch, house_bots
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
 from turnhall.hall.erasure import erase_from_match
+from turnhall.store.finished import pack_match
 from turnhall.store.records import Changes, PlayerRecord, StoreError
 
 replace = msgspec.structs.replace
@@ -48,27 +49,38 @@ def keep(request, placed_store):
     return keep
 
 
-def test_a_ladders_bomberman_matches_take_a_fifth_of_the_space(placed_store):
-    store, place = placed_store
-    rules, rng = installed_games()["bomberman"], random.Random(1)
-    played = OfflineMatch(rules, options=rules.contest_options, seed="ladder")
-    played.play_out([house_bots(rules)["random"]] * played.match.setup.seats)
-    entries, began, took = [], 0, 0
-    for _, move in played.match.log.entries():  # with the times of quick bots nearby
-        if entries and move.prompt != entries[-1][1].prompt:
-            began, took = began + took + 1, 0
-        took += rng.choice((0, 0, 0, 1))
-        entries.append((began + took, replace(move, took=took)))
-    matches = [replace(finished(f"{n:024}", entries), setup=played.match.setup) for n in range(200)]
+def ladder_match(game, level, number):
+    """Its bots take as unevenly long as they do on a busy server."""
+    rules, rng = installed_games()[game], random.Random(number)
+    played = OfflineMatch(rules, options=rules.contest_options, seed=rng.randbytes(32).hex())
+    played.play_out([house_bots(rules)[level]] * played.match.setup.seats)
+    entries, now = [], 0
+    for _, command in played.match.log.entries():
+        now += (took := int(rng.expovariate(1 / 6))) + rng.randrange(4)
+        entries.append((now, replace(command, took=took) if isinstance(command, Move) else command))
+    return replace(finished(rng.randbytes(12).hex(), entries), setup=played.match.setup)
 
+
+@pytest.mark.parametrize(("game", "level"), [("bomberman", "random"), ("nope", "strong")])
+def test_a_ladders_long_matches_take_a_fifth_of_the_space_of_their_json(game, level, placed_store):
+    store, place = placed_store
+    played = [ladder_match(game, level, number) for number in range(4)]
+    matches = [
+        replace(match, summary=replace(match.summary, id=f"{match.summary.id}{copy}"))
+        for copy in range(50)
+        for match in played
+    ]
     empty = stored_bytes(store, place)
     store.commit(Changes(matches=matches))
-    packed = stored_bytes(store, place) - empty
-    for match in matches[:10]:
-        add_plain_row(store, place, replace(match, summary=replace(match.summary, id=match.summary.id + "p")))
-    plain = (stored_bytes(store, place) - empty - packed) * 20
-    assert packed <= plain / 5
+    assert stored_bytes(store, place) - empty <= len(msgspec.json.encode(matches)) / 5
     assert store.finished_match(matches[7].summary.id) == matches[7]
+
+
+@pytest.mark.parametrize("game", installed_games())
+def test_even_a_short_match_takes_under_a_third_of_its_plain_row(game):
+    match = ladder_match(game, "random", 0)
+    plain = msgspec.json.encode(match.summary) + msgspec.json.encode(match)
+    assert sum(map(len, pack_match(match))) <= len(plain) / 3
 
 
 def test_any_log_comes_back_as_it_was(keep):

@@ -40,6 +40,19 @@ def forgotten_moves():
     before(SqliteStore, "commit", lambda _, changes: changes.journal.clear())
 
 
+def death_after_a_rated_end():
+    from turnhall.store.postgres.store import PostgresStore
+
+    commit = PostgresStore.commit
+
+    def commit_and_die(store, changes):
+        commit(store, changes)
+        if changes.mail and changes.mail.outcomes:
+            os._exit(9)
+
+    PostgresStore.commit = commit_and_die
+
+
 def rated_twice():
     before(Accounts, "rate", Accounts.rate)
 
