@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from tests.store.samples import record
-from tests.support.server import FREE_PORTS, PATIENCE, turnhall, wait_until
+from tests.support.server import FREE_PORTS, PATIENCE, ailing, turnhall, wait_until
 from turnhall.store.folder import copy_folder
 from turnhall.store.records import AccountRecord, Changes, StoreError
 from turnhall.store.sqlite import SqliteStore
@@ -109,6 +109,14 @@ def test_a_backup_is_not_mixed_with_the_wal_of_a_crash(tmp_path):
         SqliteStore(restored)
     with closing(SqliteStore(crashed)) as store:
         assert set(store.load().matches) == {"kept", "later"}
+
+
+def test_health_fails_while_the_disk_hangs_though_nobody_plays(start_server, tmp_path):
+    server = start_server(**ailing("stuck_storage", switches=tmp_path))
+    (tmp_path / "stuck_storage").touch()
+    assert server.get("/healthz").status_code == 503
+    (tmp_path / "stuck_storage").unlink()
+    wait_until(lambda: server.get("/healthz").is_success)
 
 
 def test_sigterm_names_a_file_that_it_cannot_remove(start_server):

@@ -119,7 +119,7 @@ class SqliteStore(SqlStore):
             rewrite.note(writes)
 
     def _scrub(self, patience: float) -> None:
-        """SQLite keeps old text while a reader may need it. Play must not wait, so later commits try again."""
+        """SQLite keeps old text while a reader may need it. Play cannot wait, so later commits retry."""
         self._scrub_at = time.monotonic() + _SCRUB_PAUSE_SECONDS
         if self._reading.acquire(timeout=patience):
             try:
