@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from turnhall import limits
 from turnhall.cluster.errands import Errands
-from turnhall.cluster.messages import Nudge
+from turnhall.cluster.messages import Nudge, WrongCode
 from turnhall.cluster.nodes import Nodes
 from turnhall.cluster.rounds import Rounds
 from turnhall.hall import peers
@@ -87,6 +87,9 @@ class Mailroom(Peers):
 
     def told(self, match_id: str, player_id: str) -> None:
         self._outgoing().told.append((match_id, player_id))
+
+    def share_wrong_code(self, address: str) -> None:
+        self._nodes.broadcast(WrongCode(address))
 
     async def room_of(self, match_id: str) -> str | None:
         return await self._store.lease.room_of(match_id)
