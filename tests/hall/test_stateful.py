@@ -88,6 +88,7 @@ class HallMachine(RuleBasedStateMachine):
         self.game, self.folder, self.chance, self.tally = game, folder, chance, tally
         self.witness, self.codes, self.tournaments = Witness(), [], []
         self.people, self.local, self.disk = [], None, "working"
+        self.planted = set()
         self.errors = BufferingHandler(capacity=10**6)
         self.errors.setLevel(logging.ERROR)
         self.errors.addFilter(lambda record: record.name != "engineio.client")  # an earlier test's thread
@@ -312,6 +313,7 @@ class HallMachine(RuleBasedStateMachine):
     def break_the_disk(self, fault, outcome):
         self.mend_the_disk()
         self.disk, store = fault, self.local.store
+        self.planted.add("The store does not answer" if fault == "stalled" else "disk is full")
 
         def fail(changes):
             if fault == "failing after the write":
@@ -367,7 +369,7 @@ class HallMachine(RuleBasedStateMachine):
             assert record, "a match was shown that is not stored"
             self.witness.check_log(record)
         logged = [record.getMessage() for record in self.errors.buffer]
-        assert [line for line in logged if "disk is full" not in line] == []
+        assert [line for line in logged if not any(fault in line for fault in self.planted)] == []
 
     @invariant()
     def a_search_finds_what_the_whole_list_has(self):

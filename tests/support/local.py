@@ -83,7 +83,7 @@ class ManualCommitter:
 
     def commit(self, changes, done):
         job = self._loop.run_in_executor(None, self._store.commit, changes)
-        job.add_done_callback(lambda _: done(job.exception()))
+        job.add_done_callback(lambda finished: done(finished.exception()))
 
     def close(self):
         pass
