@@ -12,13 +12,13 @@ from turnhall.catalog import installed_games
 from turnhall.cli.replay import replay
 from turnhall.cli.serve import serve
 from turnhall.cli.settings import Settings, take
+from turnhall.common.user_text import clean_line, name_key
 from turnhall.engine.commands import Extend, Leave, Pause, Resume
 from turnhall.engine.errors import Refused
 from turnhall.engine.export import ExportedMatch, Named
 from turnhall.engine.log import describe
 from turnhall.games.hangman.letters import characters
-from turnhall.hall.roster import parse_roster
-from turnhall.hall.text import clean_line, name_key
+from turnhall.hall.accounts.roster import parse_roster
 
 
 def _saved(data):

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 from fuzz.target import Target
 from fuzz.venue import ADDRESS, Client, Script, fresh_hall
+from turnhall.gateways.nope.announcer import Herald
 from turnhall.gateways.nope.dialects import DIALECTS, NopeSettings
-from turnhall.gateways.nope.herald import Herald
 from turnhall.gateways.nope.link import Commons
 from turnhall.gateways.nope.transport import Transport
-from turnhall.hall.door import Door
+from turnhall.net.admission import Door
 
 _NAMES = {
     "TOURNAMENT": rb'"tournamentId":"(\w+)"',

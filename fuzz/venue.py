@@ -18,9 +18,9 @@ from tests.support.local import GAMES as TRIAL_GAMES
 from tests.support.local import LocalHall
 from turnhall import Game, Options
 from turnhall.gateways.site import Site
-from turnhall.hall.accounts import BOT_TOKEN_PREFIX, hash_token
+from turnhall.hall.accounts.registry import BOT_TOKEN_PREFIX, hash_token
 from turnhall.hall.context import Policy
-from turnhall.hall.door import Door
+from turnhall.net.admission import Door
 from turnhall.store.records import AccountRecord, Changes
 from turnhall.store.sqlite import SqliteStore
 

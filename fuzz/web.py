@@ -16,10 +16,10 @@ from fuzz.wires import StreamClient
 from turnhall.cli.host import nope
 from turnhall.cli.settings import GatewaySettings
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.door import Door
+from turnhall.net.admission import Door
+from turnhall.net.callers import Callers
+from turnhall.net.http import Entrance, HttpProtocol
 from turnhall.web.app import create_app
-from turnhall.web.callers import Callers
-from turnhall.web.http import Entrance, HttpProtocol
 
 _PROXY, _STRANGER = ip_address(ADDRESS), ip_address("192.0.2.1")
 _PROXIES = [ip_network("127.0.0.0/8")]

@@ -10,7 +10,7 @@ import pytest
 
 from turnhall.contest.contest import Contest
 from turnhall.contest.standings import champions, standings
-from turnhall.hall.tournaments.tournament import rebuild_contest
+from turnhall.hall.rated.tournaments.tournament import rebuild_contest
 from turnhall.store.records import TournamentEntry, TournamentRecord
 
 

@@ -13,8 +13,8 @@ from turnhall.cli import main
 from turnhall.engine.errors import Refused
 from turnhall.games.nope import Nope
 from turnhall.gateways.native.parsing import Malformed, parse
-from turnhall.hall import roster
-from turnhall.hall.directory import Directory
+from turnhall.hall.accounts import roster
+from turnhall.hall.api.directory import Directory
 from turnhall.protocol.nesting import is_too_deep
 
 TOO_DEEP = f"at most {limits.JSON_DEPTH} levels"

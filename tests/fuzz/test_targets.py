@@ -7,7 +7,7 @@ import pytest
 from fuzz import api
 from fuzz.mutation import mutate
 from fuzz.targets import TARGETS
-from turnhall.hall import lobby
+from turnhall.hall.rooms import lobby
 
 CHANGES = 25
 

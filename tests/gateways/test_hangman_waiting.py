@@ -12,7 +12,7 @@ from turnhall.engine.updates import Update
 from turnhall.gateways.hangman.link import HangmanLink
 from turnhall.gateways.hangman.round import Round
 from turnhall.gateways.site import Site
-from turnhall.hall.door import Door
+from turnhall.net.admission import Door
 
 
 class LinkedWisielec(PlainWisielec):

@@ -15,8 +15,8 @@ from turnhall.gateways.memory.link import LAST_TURN_SECONDS
 from turnhall.gateways.memory.picks import Picks, tile_of
 from turnhall.gateways.site import Port, Site
 from turnhall.hall.context import Policy
-from turnhall.hall.door import Door
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
+from turnhall.net.admission import Door
 
 PAUSE = 0.1
 MOVE_SECONDS = 20

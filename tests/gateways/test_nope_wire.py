@@ -12,8 +12,8 @@ from websockets.exceptions import ConnectionClosed
 
 from tests.gateways.nope_clients import HOST, Wire, first_prompt, gather, http, sign_up
 from tests.support.server import Server, turnhall
+from turnhall.common.tasks import Tasks
 from turnhall.gateways.nope.transport import _Socket
-from turnhall.hall.tasks import Tasks
 
 
 @pytest.fixture(scope="module")

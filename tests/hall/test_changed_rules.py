@@ -9,7 +9,8 @@ from tests.hall.test_tournaments import Field
 from tests.support.local import GAMES
 from turnhall import Game, Options
 from turnhall.engine.log import read_log
-from turnhall.hall import barrier, fingerprints
+from turnhall.hall.durability import barrier
+from turnhall.hall.matches import fingerprints
 from turnhall.store.records import BanRecord, PlayerRecord
 
 

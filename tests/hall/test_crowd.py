@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from turnhall.hall import crowd
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions import audience as crowd
+from turnhall.hall.sessions.players import Traits
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from contextlib import closing
 from tests.support.local import LocalHall
 from tests.support.plugins.trial_games import TicTacToe
 from turnhall import Options
-from turnhall.hall import barrier
+from turnhall.hall.durability import barrier
 from turnhall.store.records import StoreError
 
 

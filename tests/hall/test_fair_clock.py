@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from tests.support.local import ManualLoop
-from turnhall.hall.fair_clock import FairClock
+from turnhall.hall.clock import FairClock
 
 
 @pytest.fixture

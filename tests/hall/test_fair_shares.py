@@ -3,7 +3,7 @@
 from tests.support.local import GAMES
 from tests.support.plugins.trial_games import TicTacToe
 from turnhall import limits, random_bot
-from turnhall.hall import house
+from turnhall.hall.matches import house_bots as house
 
 LONGEST = {"rounds": 10_000, "width": 99, "height": 99}
 

@@ -1,6 +1,6 @@
 import time
 
-from turnhall.hall.login_sessions import LoginSession, without_session
+from turnhall.hall.accounts.login_sessions import LoginSession, without_session
 from turnhall.store.records import AccountRecord
 
 

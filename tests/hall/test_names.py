@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.local import LocalHall
 from turnhall.hall.context import WalkIn
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.requests import Rename
 from turnhall.store.records import AccountRecord, Changes
 

@@ -13,7 +13,7 @@ import pytest
 
 from tests.hall.test_tournaments import Field
 from turnhall.engine.errors import Refused
-from turnhall.hall.tournaments.reading import KEPT_SECONDS
+from turnhall.hall.rated.tournaments.reading import KEPT_SECONDS
 
 
 def read(field, tournament=None):
@@ -62,7 +62,7 @@ def test_a_tournament_is_forgotten_when_nobody_asks(local):
 
 @pytest.mark.parametrize("was_read", [False, True])
 def test_a_forgotten_tournament_is_freed_a_few_pairings_at_a_time(local, monkeypatch, was_read):
-    monkeypatch.setattr("turnhall.hall.tournaments.freeing.AT_A_TIME", 10)
+    monkeypatch.setattr("turnhall.hall.rated.tournaments.freeing.AT_A_TIME", 10)
     field = Field(local, 8).begin()
     field.finish()
     if was_read:
@@ -93,7 +93,7 @@ def test_those_asked_for_longest_ago_make_room_but_not_for_the_largest_or_an_unk
     field = Field(local, 20).begin()
     field.finish()
     small = [field.boss.ask("create_tournament", "tournament", terms={"game": "memory"})["id"] for _ in "123"]
-    with patch("turnhall.hall.tournaments.reading.MOST_KEPT", 250):
+    with patch("turnhall.hall.rated.tournaments.reading.MOST_KEPT", 250):
         for tournament in (*small, field.id):
             read(field, tournament)
         for unknown in "abc":

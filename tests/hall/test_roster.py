@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.roster import RosterRow, parse_roster
+from turnhall.hall.accounts.roster import RosterRow, parse_roster
 
 HEADER = "username,firstname,lastname,pseudonym"
 CLEAN = f"{HEADER}\nzofia,Zofia,Żółć,Red Fox\njoão,João,Silva,\n"

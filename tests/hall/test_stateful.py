@@ -20,8 +20,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from tests.support.local import LocalHall
 from tests.support.witness import Witness
-from turnhall.hall import barrier
-from turnhall.hall.accounts import BOT_TOKEN_PREFIX, hash_token
+from turnhall.hall.accounts.registry import BOT_TOKEN_PREFIX, hash_token
+from turnhall.hall.durability import barrier
 from turnhall.store.records import AccountRecord, Changes, StoreError
 
 LONG_RUNS = int(os.environ.get("TURNHALL_STATEFUL_RUNS", 0))

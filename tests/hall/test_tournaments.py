@@ -12,8 +12,8 @@ from tests.support.plugins.trial_games import Faulty
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Drawn, Played
 from turnhall.contest.standings import standings
-from turnhall.hall.tournaments.schedule import Schedule
-from turnhall.hall.tournaments.tournament import rebuild_contest
+from turnhall.hall.rated.tournaments.schedule import Schedule
+from turnhall.hall.rated.tournaments.tournament import rebuild_contest
 from turnhall.store.records import AccountRecord
 
 
@@ -409,7 +409,7 @@ def test_the_ladder_keeps_pairing_whoever_is_queued_and_ratings_grow_surer(local
 
 
 def test_a_round_is_dealt_and_awarded_in_slices_with_commits_between(local, monkeypatch):
-    monkeypatch.setattr("turnhall.hall.chores.SLICE_SECONDS", 0)
+    monkeypatch.setattr("turnhall.hall.durability.sliced_work.SLICE_SECONDS", 0)
     field, commits, commit = Field(local, 8, concurrency=99), [], local.store.commit
     monkeypatch.setattr(local.store, "commit", lambda changes: commits.append(changes) or commit(changes))
     field.begin(absent=field.names[3:], no_show_seconds=10, best_of=3)
@@ -423,7 +423,7 @@ def test_a_round_is_dealt_and_awarded_in_slices_with_commits_between(local, monk
 
 def hold_chores(local, monkeypatch):
     """Until the disk goes on, each slice has one step and there is one more slice."""
-    monkeypatch.setattr("turnhall.hall.chores.SLICE_SECONDS", 0)
+    monkeypatch.setattr("turnhall.hall.durability.sliced_work.SLICE_SECONDS", 0)
     local.loop.disk_stalled = True
     local.hall._barrier.changes()
 
@@ -463,7 +463,7 @@ def test_somebody_who_arrives_between_two_slices_plays_what_has_not_been_awarded
 
 
 def test_the_walkovers_of_somebody_who_comes_back_are_awarded_in_slices(local, monkeypatch):
-    monkeypatch.setattr("turnhall.hall.chores.SLICE_SECONDS", 0)
+    monkeypatch.setattr("turnhall.hall.durability.sliced_work.SLICE_SECONDS", 0)
     field = Field(local, 9).begin(absent=[f"e{number}" for number in range(1, 9)], no_show_seconds=10)
     local.advance(8)
     field.drop("e0")
@@ -525,7 +525,7 @@ def test_the_end_of_a_match_does_not_try_every_pairing_that_waits(local, monkeyp
 
 @pytest.mark.parametrize("format", ["round-robin", "swiss", "knockout"])
 def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local, monkeypatch, format):
-    monkeypatch.setattr("turnhall.hall.tournaments.schedule.DRAWN_AT_ONCE", 0)
+    monkeypatch.setattr("turnhall.hall.rated.tournaments.schedule.DRAWN_AT_ONCE", 0)
     field, draws = Field(local, 8), hold_draws(local, monkeypatch)
     field.begin(format=format)
     local.advance(5)
@@ -542,7 +542,7 @@ def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local,
 
 
 def test_a_draw_that_a_crash_cut_short_is_made_after_the_restart(local, monkeypatch):
-    monkeypatch.setattr("turnhall.hall.tournaments.schedule.DRAWN_AT_ONCE", 0)
+    monkeypatch.setattr("turnhall.hall.rated.tournaments.schedule.DRAWN_AT_ONCE", 0)
     hold_draws(local, monkeypatch)
     field = Field(local, 4).begin()
     assert (field.record.status, field.running) == ("running", 0)
@@ -552,7 +552,7 @@ def test_a_draw_that_a_crash_cut_short_is_made_after_the_restart(local, monkeypa
 
 
 def test_a_large_field_is_ranked_off_the_loop_and_again_after_a_disqualification(local, monkeypatch):
-    monkeypatch.setattr("turnhall.hall.tournaments.schedule.RANKED_AT_ONCE", 0)
+    monkeypatch.setattr("turnhall.hall.rated.tournaments.schedule.RANKED_AT_ONCE", 0)
     field, rankings, run = Field(local, 2).begin(), [], local.loop.run_in_executor
 
     def hold_rankings(executor, function, *arguments):
@@ -586,7 +586,7 @@ def test_the_runner_up_takes_the_place_of_a_disqualified_champion(local, size):
 @pytest.mark.parametrize("absent", ["e0", "e1", "e2"])
 def test_whoever_never_connects_is_last_with_or_without_the_bye(local, monkeypatch, terms, absent):
     monkeypatch.setattr(
-        "turnhall.hall.tournaments.registry.secrets", SimpleNamespace(token_hex=lambda _: "fixed")
+        "turnhall.hall.rated.tournaments.registry.secrets", SimpleNamespace(token_hex=lambda _: "fixed")
     )
     table = Field(local, 3).begin(absent=[absent], **terms).finish()
     assert (table[absent].rank, table[absent].points) == (3, 0)

@@ -4,7 +4,7 @@ import pytest
 
 from turnhall.engine.log import describe, read_log
 from turnhall.hall.context import WalkIn
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.requests import Delivered, FindRooms, Rename
 
 

@@ -14,7 +14,7 @@ from turnhall.catalog import installed_games
 from turnhall.gateways.native.parsing import parse
 from turnhall.hall.context import Policy
 from turnhall.hall.hall import Hall
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
 from turnhall.store.sqlite import SqliteStore
 
 GAMES = installed_games() | {"tictactoe": TicTacToe}
@@ -126,7 +126,7 @@ class LocalHall(Venue):
         self.loop = ManualLoop()
         self.store = self._open_store()
         self.clock = SimpleNamespace(now=self.loop.time, holds=[], lost=0.0)  # this loop never stalls
-        with patch("turnhall.hall.barrier.Committer", ManualCommitter):
+        with patch("turnhall.hall.durability.barrier.Committer", ManualCommitter):
             self.hall = Hall(Policy(games, **policy), self.store, self.loop, self.clock)
         self.loop.advance()
 

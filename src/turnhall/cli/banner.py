@@ -8,7 +8,7 @@ import segno
 
 from turnhall.cli.output import printable
 from turnhall.cli.settings import Settings
-from turnhall.gateways.addresses import wildcard_version
+from turnhall.net.addresses import wildcard_version
 
 _BLOCKS = "▀▄█"
 

@@ -10,7 +10,7 @@ import click
 
 from turnhall import limits
 from turnhall.cli.settings import Settings
-from turnhall.gateways.addresses import listening_socket
+from turnhall.net.addresses import listening_socket
 
 log = logging.getLogger(__name__)
 

@@ -96,7 +96,7 @@ def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
 
 
 def _from_folder(match: str, data: Path) -> bytes:
-    from turnhall.hall.directory import export_match
+    from turnhall.hall.api.directory import export_match
     from turnhall.store.folder import DATABASE_FILE
     from turnhall.store.sqlite import SqliteStore
 

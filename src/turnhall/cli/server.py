@@ -17,25 +17,25 @@ from turnhall import limits
 from turnhall.catalog import find_game, load_catalog
 from turnhall.cli.arguments import read_text
 from turnhall.cli.banner import print_banner, server_urls
+from turnhall.cli.hall_opener import OpenHall, venue
 from turnhall.cli.listening import connection_capacity, listen, tls_context
 from turnhall.cli.logs import configure_logs
 from turnhall.cli.remote import OPERATOR_FILE, write_operator_file
 from turnhall.cli.settings import Settings
-from turnhall.cli.venue import OpenHall, venue
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
 from turnhall.gateways.native.connection import NativeConnection
 from turnhall.gateways.site import Gateway, GatewayError, Site
 from turnhall.hall.context import Policy
-from turnhall.hall.door import Door, plain_address
 from turnhall.hall.room_settings import RoomSettings
+from turnhall.net.admission import Door, plain_address
+from turnhall.net.callers import Callers
+from turnhall.net.http import Entrance
+from turnhall.net.port import WebPort
 from turnhall.store.records import StoreError
 from turnhall.watchdog import watchdog
 from turnhall.web.app import create_app
-from turnhall.web.callers import Callers
-from turnhall.web.http import Entrance
 from turnhall.web.metrics import metrics_route
-from turnhall.web.port import WebPort
 
 Announce = Callable[[Settings, int, list[str]], None]
 

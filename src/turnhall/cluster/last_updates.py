@@ -12,14 +12,14 @@ from typing import TypeVar
 
 import msgspec
 
-from turnhall.cluster.mailroom import Mailroom
+from turnhall.cluster.store_queue import Mailroom
+from turnhall.common.tasks import Tasks
 from turnhall.engine.errors import GameFault
 from turnhall.engine.feed import Feed
 from turnhall.engine.match import Match
 from turnhall.hall.context import Context
-from turnhall.hall.players import Session
-from turnhall.hall.recovery import rebuild_match
-from turnhall.hall.tasks import Tasks
+from turnhall.hall.matches.recovery import rebuild_match
+from turnhall.hall.sessions.players import Session
 from turnhall.protocol.replies import Identity, Left, Member, RoomState, Seating
 from turnhall.store.postgres.store import PostgresStore
 from turnhall.store.records import MatchRecord, StoreError

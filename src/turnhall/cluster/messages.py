@@ -3,7 +3,7 @@
 import msgspec
 
 from turnhall.engine.errors import Code
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol import requests as ask
 from turnhall.store.records import PlayerRecord
 

@@ -14,7 +14,7 @@ from turnhall import limits
 from turnhall.cluster.bus import Bus
 from turnhall.cluster.link import Frame, Link
 from turnhall.cluster.messages import Ended, Farewell, Message, Synced, Tell
-from turnhall.cluster.rounds import Rounds
+from turnhall.cluster.polling import Rounds
 from turnhall.store.postgres.lease import LEASE_SECONDS, Holder, Lease
 from turnhall.store.records import StoreError
 

@@ -11,9 +11,9 @@ from functools import partial
 
 from turnhall.cluster.messages import Gone, Present, Wishes
 from turnhall.cluster.nodes import Nodes
-from turnhall.hall.lobby import Lobby
-from turnhall.hall.players import Deliver, Player, Session, Traits
-from turnhall.hall.tournaments.tournament import Followers
+from turnhall.hall.rated.tournaments.tournament import Followers
+from turnhall.hall.rooms.lobby import Lobby
+from turnhall.hall.sessions.players import Deliver, Player, Session, Traits
 from turnhall.protocol.requests import Follow
 
 

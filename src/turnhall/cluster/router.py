@@ -18,10 +18,10 @@ from turnhall.cluster.locator import Locator
 from turnhall.cluster.messages import Ask, Rejoin, Relayed, Repeat
 from turnhall.cluster.nodes import Nodes
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.codes import as_code
 from turnhall.hall.context import Context
-from turnhall.hall.lobby import Lobby
-from turnhall.hall.players import Session
+from turnhall.hall.ids import as_code
+from turnhall.hall.rooms.lobby import Lobby
+from turnhall.hall.sessions.players import Session
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Left, RoomState, decode_reply
 

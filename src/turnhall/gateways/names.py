@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from itertools import count
 
-from turnhall.hall.text import appearance
+from turnhall.common.user_text import appearance
 
 IsTaken = Callable[[str], bool]
 """Whether a name is an account's."""

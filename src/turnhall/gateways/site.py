@@ -11,11 +11,11 @@ from typing import Protocol
 
 from litestar.types import ControllerRouterHandler
 
-from turnhall.gateways.addresses import BACKLOG, listening_socket, wildcard_version
-from turnhall.gateways.websocket import Sockets, TextSocket
 from turnhall.hall.context import Policy, WalkIn
-from turnhall.hall.door import Door, Ticket
 from turnhall.hall.hall import Hall
+from turnhall.net.addresses import BACKLOG, listening_socket, wildcard_version
+from turnhall.net.admission import Door, Ticket
+from turnhall.net.websocket import Sockets, TextSocket
 
 log = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from typing import ClassVar, cast
 
 from turnhall import limits
 from turnhall.engine.errors import Refused
+from turnhall.gateways.hall_client import Visitor
 from turnhall.gateways.site import Site
-from turnhall.gateways.visitor import Visitor
-from turnhall.hall.door import Ticket, address_key, plain_address
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
+from turnhall.net.admission import Ticket, address_key, plain_address
 from turnhall.protocol.replies import Reply
 
 _REQUESTS_PER_TURN = 64

@@ -10,14 +10,14 @@ from turnhall.catalog import Catalog
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.setup import Lists, Setup
-from turnhall.hall.barrier import Barrier
-from turnhall.hall.chores import Chores
-from turnhall.hall.crowd import Crowds
-from turnhall.hall.figures import Figures
-from turnhall.hall.fingerprints import FingerprintBudget
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.durability.sliced_work import Chores
+from turnhall.hall.matches.fingerprints import FingerprintBudget
+from turnhall.hall.metrics import Figures
 from turnhall.hall.peers import Peers
-from turnhall.hall.players import Player, Session
-from turnhall.hall.quotas import Quotas
+from turnhall.hall.sessions.audience import Crowds
+from turnhall.hall.sessions.players import Player, Session
+from turnhall.hall.sessions.quotas import Quotas
 from turnhall.protocol.replies import Error, Reply, encode_reply
 
 

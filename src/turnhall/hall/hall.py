@@ -10,32 +10,32 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from turnhall import limits
+from turnhall.common.allowance import Allowances
 from turnhall.engine import commands
 from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.hall import room_requests
-from turnhall.hall.accounts import Accounts
-from turnhall.hall.allowance import Allowances
-from turnhall.hall.barrier import Barrier
-from turnhall.hall.chores import Chores
-from turnhall.hall.competition import Competition
+from turnhall.hall.accounts.identity import Identities
+from turnhall.hall.accounts.registry import Accounts
+from turnhall.hall.api.accounts import Office
+from turnhall.hall.api.directory import Directory
+from turnhall.hall.api.logins import Logins
+from turnhall.hall.api.moderation import Moderation
+from turnhall.hall.api.reports import Boards
+from turnhall.hall.clock import FairClock
 from turnhall.hall.context import Context, Policy
-from turnhall.hall.crowd import Crowds
-from turnhall.hall.custody import Custody
-from turnhall.hall.directory import Directory
-from turnhall.hall.fair_clock import FairClock
-from turnhall.hall.figures import Figures
-from turnhall.hall.fingerprints import FingerprintBudget
-from turnhall.hall.identity import Identities
-from turnhall.hall.lobby import Lobby
-from turnhall.hall.logins import Logins
-from turnhall.hall.moderation import Moderation
-from turnhall.hall.office import Office
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.durability.sliced_work import Chores
+from turnhall.hall.matches.fingerprints import FingerprintBudget
+from turnhall.hall.matches.live_match import Table
+from turnhall.hall.metrics import Figures
 from turnhall.hall.peers import Peers
-from turnhall.hall.players import Deliver, Player, Session, Traits
-from turnhall.hall.quotas import Quotas
-from turnhall.hall.table import Table
-from turnhall.hall.tournaments.boards import Boards
-from turnhall.hall.tournaments.tournament import Tournament
+from turnhall.hall.rated.competition import Competition
+from turnhall.hall.rated.tournaments.tournament import Tournament
+from turnhall.hall.rooms.lobby import Lobby
+from turnhall.hall.rooms.restore import Custody
+from turnhall.hall.sessions.audience import Crowds
+from turnhall.hall.sessions.players import Deliver, Player, Session, Traits
+from turnhall.hall.sessions.quotas import Quotas
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import PROTOCOL, Error, Identity, Pong, RoomList, Welcome, encode_reply
 from turnhall.protocol.requests import Hello, Move, Ref, Request
@@ -261,7 +261,7 @@ class Hall:
             if (room := self._lobby.held.get(match_id)) and room.hold:
                 raise room.hold.refusal(Code.PAUSED) from None
             raise Refused(Code.STALE_PROMPT, f"match {match_id!r:.40} is over, or never was") from None
-        list(table.working_set)  # to fetch them all at once, as hall/prefetch.py explains
+        list(table.working_set)  # to fetch them all at once, as hall/durability/prefetch.py explains
         player = session.player or _player(session)
         try:
             return table, table.seated_ids.index(player.id)

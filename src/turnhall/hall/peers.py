@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
-from turnhall.hall.codes import random_code
+from turnhall.hall.ids import random_code
 from turnhall.store.records import Outcome, RoomRecord, Ruling
 
 T = TypeVar("T")

@@ -3,14 +3,14 @@
 from typing import assert_never
 
 from turnhall import limits
+from turnhall.common.user_text import clean_line
 from turnhall.engine import commands
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.context import Context
-from turnhall.hall.lobby import Lobby
-from turnhall.hall.players import Player
-from turnhall.hall.room import Asker, Room
-from turnhall.hall.room_access import check_entry, find_room
-from turnhall.hall.text import clean_line
+from turnhall.hall.rooms.access import check_entry, find_room
+from turnhall.hall.rooms.live_room import Asker, Room
+from turnhall.hall.rooms.lobby import Lobby
+from turnhall.hall.sessions.players import Player
 from turnhall.protocol import requests as ask
 
 

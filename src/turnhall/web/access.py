@@ -6,9 +6,9 @@ from litestar import Request
 from litestar.exceptions import NotAuthorizedException
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.office import Account, Office
+from turnhall.hall.api.accounts import Account, Office
+from turnhall.net.callers import Caller
 from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
-from turnhall.web.callers import Caller
 
 AnyRequest = Request[Any, Any, Any]
 

@@ -4,8 +4,8 @@ import msgspec
 from litestar import Router, delete, get, post
 from litestar.di import Provide
 
-from turnhall.hall.logins import Logins
-from turnhall.hall.office import Account, AccountInfo, Enrolled, Office
+from turnhall.hall.api.accounts import Account, AccountInfo, Enrolled, Office
+from turnhall.hall.api.logins import Logins
 from turnhall.web.access import AnyRequest, caller, provide_token
 
 

@@ -4,9 +4,9 @@ import msgspec
 from litestar import Router, delete, get, post
 
 from turnhall import limits
-from turnhall.hall.moderation import BanRecord, Erased, Moderation
-from turnhall.hall.office import Account
-from turnhall.hall.pruning import PruneStep, Selection, Shrinking
+from turnhall.hall.api.accounts import Account
+from turnhall.hall.api.moderation import BanRecord, Erased, Moderation
+from turnhall.hall.api.pruning import PruneStep, Selection, Shrinking
 from turnhall.protocol.replies import RoomState
 from turnhall.web.directory import Limit, Offset
 

@@ -14,10 +14,10 @@ from litestar.datastructures import Headers, MutableScopeHeaders
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from turnhall import limits
+from turnhall.common.user_text import clean_name
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.logins import Logins
-from turnhall.hall.office import Office
-from turnhall.hall.text import clean_name
+from turnhall.hall.api.accounts import Office
+from turnhall.hall.api.logins import Logins
 from turnhall.protocol.http import status_of
 from turnhall.web.access import AnyRequest, caller
 

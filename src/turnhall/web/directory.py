@@ -8,7 +8,7 @@ from litestar.params import Parameter
 
 from turnhall import limits
 from turnhall.engine.replay import Replay
-from turnhall.hall.directory import Directory, FinishedMatch, GameInfo, MatchSummary
+from turnhall.hall.api.directory import Directory, FinishedMatch, GameInfo, MatchSummary
 from turnhall.protocol.replies import RoomInfo
 
 Limit = Annotated[int, Parameter(ge=1, le=limits.PAGE_ITEMS)]

@@ -8,8 +8,8 @@ from litestar.exceptions import NotAuthorizedException
 from prometheus_client import CONTENT_TYPE_LATEST, ProcessCollector, generate_latest
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.figures import Figures
-from turnhall.hall.office import Office
+from turnhall.hall.api.accounts import Office
+from turnhall.hall.metrics import Figures
 from turnhall.web.access import AnyRequest, bearer_token
 
 

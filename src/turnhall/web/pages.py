@@ -8,7 +8,7 @@ import segno
 from litestar import MediaType, Response, Router, get, post
 
 from turnhall import limits
-from turnhall.hall.directory import Directory
+from turnhall.hall.api.directory import Directory
 from turnhall.web.access import AnyRequest
 from turnhall.web.files import files_router
 

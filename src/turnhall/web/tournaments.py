@@ -7,10 +7,10 @@ from litestar import Response, Router, get, post
 
 from turnhall import limits
 from turnhall.contest.reports import match_columns, standing_columns, to_csv
-from turnhall.hall.directory import Directory
-from turnhall.hall.office import Account, Office
-from turnhall.hall.tournaments.boards import Act, Board, Boards, RatingRow, Row, name_columns
-from turnhall.hall.tournaments.pairings import PairingRow
+from turnhall.hall.api.accounts import Account, Office
+from turnhall.hall.api.directory import Directory
+from turnhall.hall.api.reports import Act, Board, Boards, RatingRow, Row, name_columns
+from turnhall.hall.rated.tournaments.pairings import PairingRow
 from turnhall.protocol.http import json_list
 from turnhall.protocol.replies import TournamentState
 from turnhall.protocol.tournament_terms import Action, Particulars, Terms

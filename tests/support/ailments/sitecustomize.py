@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from turnhall.catalog import installed_games
-from turnhall.hall.accounts import Accounts
+from turnhall.hall.accounts.registry import Accounts
 from turnhall.store.sqlite import SqliteStore
 
 

@@ -45,7 +45,7 @@ def _local(moment: float) -> str:
 
 
 def _usernames(roster: Path | None) -> list[str]:
-    from turnhall.hall.roster import parse_roster
+    from turnhall.hall.accounts.roster import parse_roster
 
     with plain_errors():
         return [row.username for row in parse_roster(read_text(roster))] if roster else []

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from turnhall.client.terminal.desk import Desk, Quit
+from turnhall.client.terminal.console import Desk, Quit
 from turnhall.client.terminal.keyboard import say
-from turnhall.client.terminal.sitting import Sitting
+from turnhall.client.terminal.room_screen import Sitting
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.text import TextBoard

@@ -8,7 +8,7 @@ from turnhall.gateways.bomberman.follower import Follower
 from turnhall.gateways.bomberman.frames import Picture, caption_of, event_types, moments, picture, wire_names
 from turnhall.gateways.site import Site
 from turnhall.gateways.terminal import Printer, read_commands
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, RoomState
 from turnhall.protocol.requests import Abort, HostRequest, Kick, Pause, Resume, Start
 

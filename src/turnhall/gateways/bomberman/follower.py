@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from turnhall.engine.updates import Update
 from turnhall.games.bomberman import Bomberman
+from turnhall.gateways.hall_client import Visitor
 from turnhall.gateways.site import Site
-from turnhall.gateways.visitor import Visitor
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomInfo, RoomList, RoomState
 from turnhall.protocol.requests import FindRooms, Hello, Leave, Ping, Watch
 

@@ -18,7 +18,7 @@ from turnhall.gateways.bomberman.frames import Caption, caption_of, event_types,
 from turnhall.gateways.bomberman.lines import QUIT, RENAME, Order, read_name, read_order
 from turnhall.gateways.site import Site
 from turnhall.gateways.tcp import TcpLink
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState
 from turnhall.protocol.requests import Delivered, Enter, Hello, Move, Rename
 

@@ -8,7 +8,7 @@ from turnhall.gateways.bomberman.follower import Follower
 from turnhall.gateways.bomberman.frames import Caption, caption_of, event_types, frame, moments
 from turnhall.gateways.site import Site
 from turnhall.gateways.tcp import TcpLink
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Reply, RoomState
 
 _HALF_CLOSED_SECONDS = 600

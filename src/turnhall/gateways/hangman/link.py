@@ -12,17 +12,17 @@ from enum import Enum, auto
 from uuid import uuid4
 
 from turnhall import limits
+from turnhall.common.user_text import clean_name
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
 from turnhall.games.hangman import Hangman, as_letter, clean_secret, refuse_secret
+from turnhall.gateways.hall_client import Answered
 from turnhall.gateways.hangman import messages as wire
 from turnhall.gateways.hangman.names import SEATS, RoomNames, is_listable, keys_for
 from turnhall.gateways.hangman.round import Round
 from turnhall.gateways.hangman.tls import MaybeTlsLink
 from turnhall.gateways.site import Site
-from turnhall.gateways.visitor import Answered
-from turnhall.hall.players import Traits
-from turnhall.hall.text import clean_name
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Error, Left, Reply, RoomInfo, RoomList, RoomState
 

@@ -10,7 +10,7 @@ from turnhall.gateways.memory.dialogue import Dialogue
 from turnhall.gateways.memory.numbering import numbers_by_seat
 from turnhall.gateways.site import Site
 from turnhall.gateways.tcp import TcpLink
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState
 from turnhall.protocol.requests import Enter, Hello
 

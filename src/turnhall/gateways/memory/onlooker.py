@@ -6,10 +6,10 @@ from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.setup import Setup
 from turnhall.engine.updates import Update
 from turnhall.games.memory import Memory
+from turnhall.gateways.hall_client import Visitor
 from turnhall.gateways.memory import items
-from turnhall.gateways.visitor import Visitor
 from turnhall.hall.hall import Hall
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Left, Reply, RoomList, RoomState
 from turnhall.protocol.requests import FindRooms, Hello, Watch
 

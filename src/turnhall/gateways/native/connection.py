@@ -6,9 +6,9 @@ from picows import WSCloseCode
 
 from turnhall import limits
 from turnhall.gateways.native.parsing import Malformed, Parsed, malformed, parse
-from turnhall.gateways.websocket import Sockets, TextSocket
-from turnhall.hall.door import Ticket
 from turnhall.hall.hall import Hall
+from turnhall.net.admission import Ticket
+from turnhall.net.websocket import Sockets, TextSocket
 from turnhall.protocol.requests import Hello, Move
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from litestar import asgi
 from litestar.types import Receive, Scope, Send
 
+from turnhall.gateways.nope.announcer import Herald
 from turnhall.gateways.nope.dialects import NopeSettings
-from turnhall.gateways.nope.herald import Herald
 from turnhall.gateways.nope.link import Commons
 from turnhall.gateways.nope.routes import read_only_routes
 from turnhall.gateways.site import Gateway, Site

@@ -9,14 +9,14 @@ from weakref import WeakValueDictionary
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
+from turnhall.gateways.hall_client import Visitor
+from turnhall.gateways.nope.announcer import Herald
 from turnhall.gateways.nope.dialects import NopeSettings
-from turnhall.gateways.nope.herald import Herald
 from turnhall.gateways.nope.mirror import GAME, Followed
 from turnhall.gateways.nope.seat import Remarks, Seat
-from turnhall.gateways.visitor import Visitor
+from turnhall.hall.api.accounts import Account
 from turnhall.hall.hall import Hall
-from turnhall.hall.office import Account
-from turnhall.hall.players import Traits
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState, Welcome
 from turnhall.protocol.requests import Request
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
+from turnhall.hall.api.reports import LiveMatch
 from turnhall.hall.hall import Hall
-from turnhall.hall.tournaments.boards import LiveMatch
-from turnhall.hall.tournaments.pairings import PairingRow, Pairings
+from turnhall.hall.rated.tournaments.pairings import PairingRow, Pairings
 from turnhall.protocol.replies import Entrant, PairingNews, TournamentState
 
 GAME = "nope"

@@ -14,10 +14,10 @@ from turnhall.gateways.nope.cards import Json, write_move
 from turnhall.gateways.nope.dialects import Dialect
 from turnhall.gateways.nope.mirror import GAME, Mirror
 from turnhall.gateways.nope.payloads import MATCH_ID, STATUS, date, match_id
-from turnhall.hall.directory import FinishedMatch
+from turnhall.hall.api.accounts import Account, may_see_names
+from turnhall.hall.api.directory import FinishedMatch
 from turnhall.hall.hall import Hall
-from turnhall.hall.office import Account, may_see_names
-from turnhall.hall.tournaments.pairings import PairingRow, Pairings
+from turnhall.hall.rated.tournaments.pairings import PairingRow, Pairings
 from turnhall.protocol.http import json_list
 from turnhall.protocol.replies import PairingNews, TournamentState
 

@@ -10,8 +10,8 @@ from turnhall.gateways.nope.dialects import Dialect
 from turnhall.gateways.nope.mirror import Mirror
 from turnhall.gateways.nope.payloads import date
 from turnhall.gateways.nope.records import COUNTERS, NotFound, Records
+from turnhall.hall.api.accounts import Account
 from turnhall.hall.hall import Hall
-from turnhall.hall.office import Account
 
 
 @get("/player/{name:str}")

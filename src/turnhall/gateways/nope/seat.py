@@ -14,10 +14,10 @@ from turnhall.engine.result import Result
 from turnhall.engine.updates import OpenPrompt, Update
 from turnhall.games.nope.moves import Move
 from turnhall.games.nope.views import NopeView
+from turnhall.gateways.hall_client import Visitor
 from turnhall.gateways.nope.cards import Json, read_move, read_reason, write_card, write_laid, write_move
 from turnhall.gateways.nope.dialects import NopeSettings
 from turnhall.gateways.nope.payloads import match_id, person
-from turnhall.gateways.visitor import Visitor
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Error, PairingNews, RoomState
 

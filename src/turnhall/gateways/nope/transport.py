@@ -18,13 +18,13 @@ from litestar.enums import ScopeType
 from litestar.types import Receive, Scope, Send
 
 from turnhall import limits
+from turnhall.common.tasks import Tasks
 from turnhall.engine.errors import Code, Refused
 from turnhall.gateways.nope import lobby
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.link import Commons, Link
-from turnhall.hall.door import Door, Ticket
-from turnhall.hall.office import Account
-from turnhall.hall.tasks import Tasks
+from turnhall.hall.api.accounts import Account
+from turnhall.net.admission import Door, Ticket
 from turnhall.protocol.http import refusal_body, status_of
 from turnhall.protocol.requests import Hello
 

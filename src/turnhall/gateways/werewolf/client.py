@@ -11,16 +11,16 @@ from collections.abc import Callable
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
-from turnhall.gateways.visitor import Visitor
+from turnhall.gateways.hall_client import Visitor
 from turnhall.gateways.werewolf import frames
 from turnhall.gateways.werewolf.absentees import Absentees
 from turnhall.gateways.werewolf.entrance import Entrance
 from turnhall.gateways.werewolf.messages import DoEnter, Message
 from turnhall.gateways.werewolf.questions import Question
 from turnhall.gateways.werewolf.seat import Seat
-from turnhall.hall.codes import as_code
 from turnhall.hall.hall import Hall
-from turnhall.hall.players import Traits
+from turnhall.hall.ids import as_code
+from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState
 from turnhall.protocol.requests import Leave
 

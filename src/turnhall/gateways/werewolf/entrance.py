@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from itertools import takewhile
 
+from turnhall.common.user_text import appearance
 from turnhall.engine.errors import Code
 from turnhall.games.werewolf import Werewolf
-from turnhall.gateways.visitor import Visitor
+from turnhall.gateways.hall_client import Visitor
 from turnhall.gateways.werewolf.absentees import Absentees
 from turnhall.gateways.werewolf.messages import DoEnter
-from turnhall.hall.codes import as_code
-from turnhall.hall.text import appearance
+from turnhall.hall.ids import as_code
 from turnhall.protocol.replies import Error, Reply, RoomInfo, RoomList, RoomState, Welcome
 from turnhall.protocol.requests import Enter, FindRooms, Hello, Join, Leave, Watch
 

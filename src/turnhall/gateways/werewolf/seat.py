@@ -6,7 +6,7 @@ from functools import partial
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
 from turnhall.games.werewolf.cards import CENTRE_CARDS, MIN_SEATS
-from turnhall.gateways.visitor import Visitor
+from turnhall.gateways.hall_client import Visitor
 from turnhall.gateways.werewolf import frames, messages
 from turnhall.gateways.werewolf.narrator import Narrator
 from turnhall.gateways.werewolf.questions import Question

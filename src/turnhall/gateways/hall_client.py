@@ -1,0 +1,132 @@
+"""One client's dealings with the hall, for gateways that translate.
+
+The hall answers only after a commit. A gateway that waits for `idle` before it takes its client's
+next request therefore judges each against the outcome of the last, however they were sent.
+"""
+
+import asyncio
+from collections.abc import Callable
+
+import msgspec
+
+from turnhall.engine.errors import Code
+from turnhall.engine.updates import NO_EVENTS, Update
+from turnhall.hall.hall import Hall
+from turnhall.hall.sessions.players import Traits
+from turnhall.protocol.replies import Error, Left, Pong, Reply, RoomState, Welcome, decode_reply
+from turnhall.protocol.requests import Hello, Ping, Request
+
+Answered = Callable[[Error | None], None]
+
+_PASSING = (Code.PAUSED, Code.RATE_LIMITED, Code.UNAVAILABLE)
+_RETRY_SECONDS = 0.5
+
+_split = msgspec.json.Decoder(list[msgspec.Raw]).decode
+
+
+class Visitor:
+    def __init__(
+        self,
+        hall: Hall,
+        traits: Traits,
+        on_reply: Callable[[Reply], None],
+        on_idle: Callable[[], None] = lambda: None,
+        on_replaced: Callable[[], None] = lambda: None,
+        address: str = "",
+    ) -> None:
+        """`on_reply` gets every reply, except the error that answers an `ask`."""
+        self.id = ""
+        self.room: RoomState | None = None
+        """The room last reported. These wires know only one at a time."""
+        self.retries_due = 0
+        """How many requests are waiting to be repeated."""
+        self.is_name_taken = hall.office.is_name_taken
+        self._hall = hall
+        self._on_reply = on_reply
+        self._on_idle = on_idle
+        self._session = hall.connect(self._hear, on_replaced, traits, address)
+        self._asked: dict[object, tuple[Answered | None, Error | None]] = {}
+        self._events_heard: dict[str, int] = {}  # by running match
+        self._next_ref = 0
+        self._gone = False
+
+    @property
+    def idle(self) -> bool:
+        return not self._asked
+
+    def tell(self, request: Request) -> None:
+        """Send a request and wait for nothing."""
+        if type(request) is Hello:
+            request.history = True
+        if not self._gone:
+            self._hall.handle(self._session, request)
+
+    def ask(self, request: Request, then: Answered | None = None) -> None:
+        """Send a request. Once all its replies have been heard, call `then` with its error, if any."""
+        request.ref = self._next_ref = self._next_ref + 1
+        self._asked[request.ref] = then, None
+        self.tell(request)
+        self.tell(Ping(ref=-self._next_ref))
+
+    def insist(self, loop: asyncio.AbstractEventLoop, request: Request, then: Answered | None = None) -> None:
+        """Like `ask`, but a request that is refused only for now is repeated until it is judged."""
+
+        def answered(error: Error | None) -> None:
+            if error and error.code in _PASSING:
+                self.retries_due += 1
+                loop.call_later(_RETRY_SECONDS, again)
+            elif then:
+                then(error)
+
+        def again() -> None:
+            self.retries_due -= 1
+            self.ask(request, answered)
+
+        self.ask(request, answered)
+
+    def disconnect(self) -> None:
+        """Nothing is heard after this."""
+        if not self._gone:
+            self._gone = True
+            self._hall.disconnect(self._session)
+
+    def _hear(self, text: bytes) -> None:
+        if self._gone:
+            return
+        reply = decode_reply(text)
+        match reply:
+            case Update():
+                self._keep_new_events(reply)
+            case Pong(ref=int(ref)) | Error(ref=int(ref)) if -ref in self._asked:
+                then, error = self._asked.pop(-ref)
+                if then:
+                    then(error)
+                if self.idle and not self._gone:
+                    self._on_idle()
+                return
+            case Error() if reply.ref in self._asked:
+                self._asked[reply.ref] = self._asked[reply.ref][0], reply
+                return
+            case Welcome():
+                self.id = reply.player.id
+            case RoomState():
+                self.room = reply
+            case Left() if self.room and self.room.code == reply.code:
+                self.room = None
+        self._on_reply(reply)
+
+    def _keep_new_events(self, update: Update) -> None:
+        """A wire cannot skip a seat's event, and a room's owner may die between saving one and sending it.
+
+        So whenever the hall shows a match anew it gives the history, of which the unheard end is passed on.
+        """
+        if update.seat is None:
+            if update.history:
+                update.events = NO_EVENTS
+            return
+        heard, events = self._events_heard.pop(update.match, 0), _split(update.events)
+        if update.history:
+            del events[:heard]
+            update.events = msgspec.Raw(msgspec.json.encode(events))
+        if update.result is None:
+            self._events_heard[update.match] = heard + len(events)

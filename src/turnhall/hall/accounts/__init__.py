@@ -1,0 +1,1 @@
+"""Accounts, their tokens and bans, and the rosters from which they are made."""

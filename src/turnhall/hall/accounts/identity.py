@@ -1,0 +1,108 @@
+"""From a token to who holds it: a guest's or a log-in's signed token, or an account's bot token."""
+
+import secrets
+import time
+from math import ceil
+from typing import Any
+
+import jwt
+
+from turnhall.common.user_text import clean_name
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.accounts.login_sessions import LoginSession
+from turnhall.hall.accounts.registry import BOT_TOKEN_PREFIX, Accounts
+from turnhall.hall.ids import new_player_id
+from turnhall.store.records import AccountRecord, PlayerRecord
+
+LOGIN_SECONDS = 86_400
+BOT_TOKEN_LOGIN_SECONDS = 90 * 86_400
+"""Longer, since whoever came by a roster's link has no password to log in with again."""
+
+
+class Identities:
+    def __init__(self, secret: str, accounts: Accounts, guest_seconds: float) -> None:
+        self.guest_seconds = guest_seconds
+        self._secret = secret
+        self._accounts = accounts
+
+    def new_guest(self, name: str, chosen: bool) -> tuple[PlayerRecord, str]:
+        """The token carries the id and name, so a guest costs no storage.
+
+        A name that a gateway made up, and the player has not `chosen`, is settled when they enter a room.
+        """
+        name = self._accounts.check_free(name, "a name") if chosen else clean_name(name, "a name")
+        guest = PlayerRecord(new_player_id(), name)
+        return guest, self._guest_token(guest)
+
+    def login_token(self, account: AccountRecord, by_bot_token: bool = False) -> str:
+        """Nope's protocol fixes the claims, so what tells one session from another is in the header."""
+        session: dict[str, Any] = {"sid": secrets.token_hex(8), "gen": account.login_generation}
+        if by_bot_token:
+            assert account.token is not None
+            session["bot"] = account.token[:16]
+        seconds = BOT_TOKEN_LOGIN_SECONDS if by_bot_token else LOGIN_SECONDS
+        return self._sign({"username": account.username, "userId": account.id}, seconds, session)
+
+    def redeem(self, token: str) -> tuple[PlayerRecord, str]:
+        """The player, and the token to use from now on: a guest's is renewed once it is half spent."""
+        claims = {} if token.startswith(BOT_TOKEN_PREFIX) else self._verify(token)["payload"]
+        if "guest" not in claims:
+            return self.account(token).player, token
+        self._accounts.bans.check(claims["guest"])
+        guest = PlayerRecord(claims["guest"], self._accounts.guest_name(claims["name"]))
+        half_spent = claims["exp"] - time.time() < self.guest_seconds / 2
+        return guest, self._guest_token(guest) if half_spent else token
+
+    def account(self, token: str) -> AccountRecord:
+        account, _ = self.holder(token)
+        self._accounts.bans.check(account.id)
+        return account
+
+    def holder(self, token: str, even_expired: bool = False) -> tuple[AccountRecord, LoginSession | None]:
+        """The account, banned or not, and the session unless it is a bot token."""
+        session = None if token.startswith(BOT_TOKEN_PREFIX) else self._session(token, even_expired)
+        account = (
+            self._accounts.by_id.get(session.account_id) if session else self._accounts.with_token(token)
+        )
+        if account is None:
+            raise Refused(Code.BAD_TOKEN, "that token has been revoked, or is not an account's")
+        if session and session.has_ended(account):
+            raise Refused(Code.BAD_TOKEN, "that session has ended; log in again")
+        return account, session
+
+    def is_revoked(self, token: str) -> bool:
+        """For an account's open connection, which may outlast its token's expiry."""
+        try:
+            self.holder(token, even_expired=True)
+        except Refused:
+            return True
+        return False
+
+    def _session(self, token: str, even_expired: bool) -> LoginSession:
+        """It is known by signed content, since base64 can spell one signature in several ways."""
+        parts = self._verify(token, even_expired)
+        header, claims = parts["header"], parts["payload"]
+        # Tokens without an id are the same token if they are of the same account and second.
+        key = header.get("sid", str(claims["exp"]))
+        return LoginSession(
+            key, claims.get("userId", ""), int(claims["exp"]), header.get("gen", 0), header.get("bot", "")
+        )
+
+    def _guest_token(self, guest: PlayerRecord) -> str:
+        return self._sign({"guest": guest.id, "name": guest.name}, self.guest_seconds)
+
+    def _sign(self, claims: dict[str, Any], seconds: float, header: dict[str, Any] | None = None) -> str:
+        now = int(time.time())
+        return jwt.encode(claims | {"iat": now, "exp": now + ceil(seconds)}, self._secret, "HS256", header)
+
+    def _verify(self, token: str, even_expired: bool = False) -> dict[str, Any]:
+        """Its `header` and its `payload`."""
+        try:
+            # A clock that has been set back must not turn every new token away.
+            return jwt.decode_complete(
+                token, self._secret, ["HS256"], options={"verify_iat": False, "verify_exp": not even_expired}
+            )
+        except jwt.ExpiredSignatureError:
+            raise Refused(Code.BAD_TOKEN, "this token has expired") from None
+        except jwt.InvalidTokenError:
+            raise Refused(Code.BAD_TOKEN, "this server did not issue that token") from None

@@ -1,0 +1,148 @@
+"""Accounts: who they are, how they prove it, and their ratings. All of them are held in memory."""
+
+import hashlib
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, count
+
+import msgspec
+
+from turnhall import limits
+from turnhall.common.user_text import clean_name, name_key, spelling
+from turnhall.contest.ratings import Rating, rate
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.accounts.bans import Bans
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.store.records import AccountRecord, BanRecord
+
+BOT_TOKEN_PREFIX = "turnhall_"
+# Who acts in a tournament's log, besides accounts.
+OPERATOR_NAME = "the operator"
+CLOCK_NAME = "the clock"
+OPERATOR_ID = "operator"
+CLOCK_ID = ""
+
+
+def new_bot_token() -> str:
+    return BOT_TOKEN_PREFIX + secrets.token_hex(24)
+
+
+def hash_token(token: str) -> str:
+    """A token is 192 random bits, so a fast hash is enough."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+class Accounts:
+    def __init__(self, barrier: Barrier, records: Iterable[AccountRecord], bans: Iterable[BanRecord]) -> None:
+        self.bans = Bans(bans)
+        self.on_ban: Callable[[BanRecord], None] = lambda ban: None
+        self.on_changed: Callable[[str], None] = lambda account_id: None
+        """Called when an account is saved anew, which may have ended some of its tokens."""
+        self.by_id: dict[str, AccountRecord] = {}
+        self.edits = 0
+        """Saves of accounts and bans so far, apart from those of ratings."""
+        self._barrier = barrier
+        self._ids_by_name: dict[str, list[str]] = {}  # usernames and pseudonyms
+        self._ids_by_token: dict[str, str] = {}
+        for record in records:
+            self.learn(record)
+
+    def named(self, name: str) -> AccountRecord | None:
+        """Stored accounts may share a name's key. The one that is spelt so comes first, then the plainest."""
+
+        def distance(account: AccountRecord) -> tuple[bool, int, str]:
+            spellings = spelling(account.username), spelling(account.shown_name)
+            return spelling(name) not in spellings, len(account.username), account.id
+
+        bearers = [self.by_id[account_id] for account_id in self._ids_by_name.get(name_key(name), ())]
+        return min(bearers, key=distance, default=None)
+
+    def is_taken(self, name: str) -> bool:
+        key = name_key(name)
+        return key in self._ids_by_name or key in (OPERATOR_NAME, CLOCK_NAME)
+
+    def find(self, name: str) -> AccountRecord:
+        if account := self.named(name):
+            return account
+        raise Refused(Code.NO_SUCH_ACCOUNT, f"there is no account {name!r:.40}")
+
+    def with_token(self, token: str) -> AccountRecord | None:
+        return self.by_id.get(self._ids_by_token.get(hash_token(token), ""))
+
+    def check_free(self, name: str, what: str = "a username") -> str:
+        if name_key(name) and self.is_taken(name):
+            raise Refused(Code.NAME_TAKEN, f"the name {name.strip()!r:.60} belongs to an account")
+        return clean_name(name, what)
+
+    def guest_name(self, name: str) -> str:
+        """What a guest goes by, whose name an account may have taken since it was checked."""
+        stem = name[: limits.NAME_CHARACTERS - len(" (guest)")]
+        numbered = (f" (guest {number})" for number in count(2))
+        others = (stem[: limits.NAME_CHARACTERS - len(suffix)] + suffix for suffix in numbered)
+        choices = chain([name, f"{stem} (guest)"], others)
+        return next(choice for choice in choices if name_key(choice) and not self.is_taken(choice))
+
+    def save(self, account: AccountRecord) -> AccountRecord:
+        """Records are never changed in place, since one may be on its way to the store."""
+        self._barrier.changes().accounts[account.id] = account
+        self.edits += 1
+        self.learn(account)
+        return account
+
+    def save_ban(self, ban: BanRecord) -> None:
+        self._barrier.changes().bans[ban.player.id] = ban
+        self.edits += 1
+        self.learn_ban(ban)
+
+    def learn_ban(self, ban: BanRecord) -> None:
+        self.bans.learn(ban)
+        if not ban.lifted:
+            self.on_ban(ban)
+
+    def issue_token(self, account: AccountRecord) -> str:
+        """A new bot token, in place of any other. This is the only time that it is known."""
+        token = new_bot_token()
+        self.save(msgspec.structs.replace(account, token=hash_token(token)))
+        return token
+
+    def rating(self, account_id: str, game: str) -> Rating:
+        return self.by_id[account_id].ratings.get(game) or Rating()
+
+    def rate(self, game: str, ids: Sequence[str], ranks: Sequence[int]) -> list[tuple[float, float, float]]:
+        """Rate one match. For each seat: the new mean, its uncertainty, and what the mean gained."""
+        before = [self.rating(account_id, game) for account_id in ids]
+        after = rate(before, ranks)
+        for account_id, rating in zip(ids, after, strict=True):
+            self._set_rating(account_id, game, rating)
+        return [(new.mu, new.sigma, new.mu - old.mu) for old, new in zip(before, after, strict=True)]
+
+    def recount(self, game: str, account_id: str, gain: float, sign: int) -> None:
+        """With a sign of -1, take back what a match gained; with 1, count it again."""
+        old = self.rating(account_id, game)
+        self._set_rating(account_id, game, Rating(old.mu + sign * gain, old.sigma, old.matches + sign))
+
+    def _set_rating(self, account_id: str, game: str, rating: Rating) -> None:
+        account = self.by_id[account_id]
+        if self.bans.is_erased(account_id):
+            return
+        changed = msgspec.structs.replace(account, ratings={**account.ratings, game: rating})
+        self.by_id[account_id] = self._barrier.changes().accounts[account_id] = changed
+
+    def learn(self, account: AccountRecord) -> None:
+        old, self.by_id[account.id] = self.by_id.get(account.id), account
+        for key in _name_keys(old) if old else ():
+            self._ids_by_name[key].remove(account.id)
+            if not self._ids_by_name[key]:
+                del self._ids_by_name[key]
+        for key in _name_keys(account):
+            self._ids_by_name.setdefault(key, []).append(account.id)
+        if old and old.token:
+            del self._ids_by_token[old.token]
+        if account.token:
+            self._ids_by_token[account.token] = account.id
+        if old:
+            self.on_changed(account.id)
+
+
+def _name_keys(account: AccountRecord) -> set[str]:
+    return {name_key(account.username), name_key(account.shown_name)}

@@ -1,0 +1,184 @@
+"""What anyone may look up: games, listed rooms and finished matches."""
+
+import asyncio
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from turnhall import limits
+from turnhall.catalog import board_folder, find_game, versioned_name
+from turnhall.engine.errors import Code, Refused, RulesChanged
+from turnhall.engine.game import GameType
+from turnhall.engine.log import describe
+from turnhall.engine.offline import house_bots
+from turnhall.engine.options import options_schema
+from turnhall.engine.replay import Bookmarks, Recording, Replay, replay_frames
+from turnhall.engine.setup import Setup
+from turnhall.hall.context import Context
+from turnhall.hall.peers import everywhere, oldest_first
+from turnhall.hall.rooms.lobby import Lobby
+from turnhall.protocol.replies import RoomInfo
+from turnhall.protocol.requests import Sought
+from turnhall.store.records import MatchSummary as MatchSummary
+from turnhall.store.records import Store, StoredMatch
+from turnhall.store.records import StoreError as StoreError
+
+_ENTRIES_AT_ONCE = 1000
+
+
+class GameInfo(msgspec.Struct):
+    name: str
+    title: str
+    version: int
+    min_seats: int
+    max_seats: int
+    usual_seats: int
+    bots: list[str]
+    options: dict[str, Any]
+    """A JSON Schema."""
+    contest_options: dict[str, Any]
+    board: bool
+    """Whether it has a board of its own for the browser."""
+    folder: str
+    """Where under /boards that is."""
+
+
+class FinishedMatch(MatchSummary, kw_only=True):
+    """A whole match, secrets included. Its id is the permission to see it."""
+
+    setup: Setup
+    log: list[dict[str, Any]]
+    fingerprints: list[tuple[int, int, str]] = []
+    """Checksums of some positions, by which a replay notices that the rules have changed."""
+
+
+class Directory:
+    def __init__(self, context: Context, lobby: Lobby, store: Store) -> None:
+        self.peers = context.peers
+        self._context = context
+        self._lobby = lobby
+        self._store = store
+        self._bookmarks: Bookmarks = {}
+
+    @property
+    def healthy(self) -> bool:
+        return self._context.barrier.healthy
+
+    async def check_health(self) -> bool:
+        return await self._context.barrier.check_health()
+
+    async def was_pruned(self, match_id: str) -> bool:
+        return await asyncio.to_thread(self._store.was_pruned, match_id)
+
+    def games(self) -> list[GameInfo]:
+        return [_game_info(rules, name) for name, rules in self._context.policy.games.items()]
+
+    def game(self, name: str, version: int | None = None) -> GameInfo:
+        """This version if it is installed, or else the one for new matches."""
+        catalog = self._context.policy.catalog
+        if older := catalog.older.get(key := versioned_name(name, version or 0)):
+            return _game_info(older, key)
+        return _game_info(find_game(catalog.games, name), name)
+
+    async def rooms(self, game: str | None, offset: int, limit: int) -> list[RoomInfo]:
+        """Listed rooms, the oldest first."""
+        self._context.check_available()
+        return await oldest_first(self.peers, partial(self._listed, game, False), offset, limit)
+
+    async def attended_rooms(self, game: str | None, sought: Sought | None) -> list[RoomInfo]:
+        return await oldest_first(
+            self.peers, partial(self._listed, game, True, sought=sought), 0, limits.ROOMS
+        )
+
+    @everywhere
+    async def _listed(
+        self, game: str | None, attended: bool, start: int, stop: int, sought: Sought | None = None
+    ) -> list[tuple[float, RoomInfo]]:
+        rooms = islice(self._lobby.listed(game, attended, sought), start, stop)
+        found = [(room.facts.created, room.info()) for room in rooms]
+        await self._context.barrier.passed()
+        return found
+
+    def board_folders(self) -> dict[str, Path]:
+        games, older = self._context.policy.catalog
+        folders = {name: board_folder(rules) for name, rules in {**older, **games}.items()}
+        return {name: folder for name, folder in folders.items() if folder}
+
+    async def room_of(self, match_id: str) -> str | None:
+        """The code of the room in which this match is running or held."""
+        self._context.check_available()
+        table, held = self._lobby.tables.get(match_id), self._lobby.held.get(match_id)
+        await self._context.barrier.passed()
+        return table.room if table else held.code if held else await self.peers.room_of(match_id)
+
+    async def replay(self, match_id: str, seat: int | None, start: int) -> Replay | None:
+        def build() -> Replay | None:
+            if (stored := self._store.open_match(match_id)) is None:
+                return None
+            record = stored.record
+            if seat is not None and seat >= record.setup.seats:
+                raise Refused(Code.BAD_MESSAGE, f"seat must be from 0 up to {record.setup.seats - 1}")
+            try:
+                rules = self._context.policy.catalog.rules_for(record.setup)
+            except RulesChanged as change:
+                return Replay([], problem=str(change))
+            if start and next(stored.entries(start - 1), None) is None:
+                return Replay([])  # The page lies past the end, so there is no need to play up to it.
+            recording = Recording(record.setup, record.summary.result, record.fingerprints, stored.entries)
+            return replay_frames(rules, recording, seat, start, limits.REPLAY_PAGE_BYTES, self._bookmarks)
+
+        return await asyncio.to_thread(build)
+
+    async def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
+        return await asyncio.to_thread(self._store.finished_matches, game, before, limit)
+
+    async def is_finished(self, match_id: str) -> bool:
+        return await asyncio.to_thread(self._store.has_finished_match, match_id)
+
+    async def exported_match(self, match_id: str) -> bytes | None:
+        """A FinishedMatch as JSON."""
+        return await asyncio.to_thread(export_match, self._store, match_id)
+
+    async def finished_match(self, match_id: str) -> FinishedMatch | None:
+        def read() -> FinishedMatch | None:
+            stored = self._store.open_match(match_id)
+            return _with_log(stored, [describe(entry) for entry in stored.entries()]) if stored else None
+
+        return await asyncio.to_thread(read)
+
+
+def export_match(store: Store, match_id: str) -> bytes | None:
+    """A FinishedMatch as JSON. Its log is encoded piece by piece, since as objects it is ten times larger."""
+    if (stored := store.open_match(match_id)) is None:
+        return None
+    entries, pieces = map(describe, stored.entries()), []
+    while some := list(islice(entries, _ENTRIES_AT_ONCE)):
+        pieces.append(msgspec.Raw(msgspec.json.encode(some)[1:-1]))
+    return msgspec.json.encode(_with_log(stored, pieces))
+
+
+def _with_log(stored: StoredMatch, log: list[Any]) -> FinishedMatch:
+    record = stored.record
+    fingerprints = [(each.step, each.checksum, each.fields) for each in record.fingerprints]
+    summary = msgspec.structs.asdict(record.summary)
+    return FinishedMatch(**summary, setup=record.setup, log=log, fingerprints=fingerprints)
+
+
+@cache
+def _game_info(rules: GameType, key: str) -> GameInfo:
+    return GameInfo(
+        name=rules.name,
+        title=rules.title or rules.name,
+        version=rules.version,
+        min_seats=rules.min_seats,
+        max_seats=rules.max_seats,
+        usual_seats=rules.usual_seats,
+        bots=list(house_bots(rules)),
+        options=options_schema(rules.options_type),
+        contest_options=dict(rules.contest_options),
+        board=board_folder(rules) is not None,
+        folder=key,
+    )

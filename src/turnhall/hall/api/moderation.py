@@ -1,0 +1,200 @@
+"""What an organiser may do to rooms and players. Each call returns only once what it changed is on disk."""
+
+import asyncio
+import logging
+import time
+from functools import partial
+from itertools import islice
+
+import msgspec
+
+from turnhall import limits
+from turnhall.common.user_text import clean_line, name_key
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.accounts.erasure import (
+    erase_from_acts,
+    erase_from_match,
+    erase_from_tournament,
+    erased_name,
+)
+from turnhall.hall.api.accounts import Account, Office
+from turnhall.hall.api.pruning import Pruning
+from turnhall.hall.context import Context
+from turnhall.hall.ids import as_code, is_player_id
+from turnhall.hall.peers import at_office, everywhere, oldest_first
+from turnhall.hall.rated.tournaments.registry import Tournaments
+from turnhall.hall.rooms.lobby import Lobby
+from turnhall.protocol.replies import RoomState
+from turnhall.store.log_blocks import join_log, pieces_of
+from turnhall.store.records import BanRecord as BanRecord
+from turnhall.store.records import MatchRecord, PlayerRecord, Store
+
+log = logging.getLogger(__name__)
+
+
+class Erased(msgspec.Struct):
+    """How many records an erasure has changed."""
+
+    matches: int
+    tournaments: int
+    remains: str | None = None
+    """Where the old text still is, if the store could not overwrite it yet."""
+
+
+class Moderation:
+    """An organiser's powers over rooms and players."""
+
+    def __init__(
+        self, context: Context, lobby: Lobby, office: Office, tournaments: Tournaments, store: Store
+    ) -> None:
+        self.peers = context.peers
+        self._context = context
+        self._lobby = lobby
+        self._office = office
+        self._tournaments = tournaments
+        self._accounts = tournaments.accounts
+        self._store = store
+        self._history = asyncio.Lock()  # or an erasure could store a match again that has just been pruned
+        self.pruning = Pruning(context, office, store, self._history)
+
+    async def rooms(self, asker: Account, game: str | None, offset: int, limit: int) -> list[RoomState]:
+        """Private ones too, the oldest first."""
+        self._office.check_organiser(asker)
+        return await oldest_first(self.peers, partial(self._rooms, game), offset, limit)
+
+    @everywhere
+    async def _rooms(self, game: str | None, start: int, stop: int) -> list[tuple[float, RoomState]]:
+        rooms = (room for room in self._lobby.rooms.values() if game in (None, room.facts.game))
+        return await self._office.saved([(r.facts.created, r.state()) for r in islice(rooms, start, stop)])
+
+    async def close_room(self, asker: Account, code: str) -> None:
+        self._office.check_organiser(asker)
+        existed = await self.peers.has_room(as_code(code))
+        if not await self._shut(as_code(code)):
+            if existed:
+                raise Refused(Code.UNAVAILABLE, "that room's node does not answer; see whether it was done")
+            raise Refused(Code.NO_SUCH_ROOM, f"there is no room {code!r:.20}")
+        await self._done(asker, "close a room")
+
+    @everywhere
+    async def _shut(self, code: str) -> list[str]:
+        if code not in self._lobby.rooms:
+            return []
+        self._context.check_available()
+        self._lobby.shut(self._lobby.rooms[code])
+        return await self._office.saved([code])
+
+    @at_office
+    async def bans(self, asker: Account) -> list[BanRecord]:
+        self._office.check_organiser(asker)
+        return await self._office.saved([ban for ban in self._accounts.bans.by_id.values() if not ban.erased])
+
+    @at_office
+    async def ban(self, asker: Account, who: str, reason: str, with_address: bool) -> BanRecord:
+        self._office.check_organiser(asker)
+        player = self._find(who, asker)
+        self._check_not_erased(player)
+        earlier = self._accounts.bans.by_id.get(player.id)
+        address = earlier.address if earlier else ""  # only lifting the ban opens it again
+        if with_address and not address:
+            present = self._lobby.players.get(player.id)
+            address = present.session.address if present and present.session else ""
+            if not address:
+                raise Refused(
+                    Code.NOT_ALLOWED, f"{player.name} is not connected, so their address is not known"
+                )
+        reason = reason and clean_line(reason, "a reason", limits.NOTE_CHARACTERS)
+        ban = BanRecord(player, time.time(), reason, address)
+        self._accounts.save_ban(ban)
+        await self._done(asker, "ban", player.id)
+        return ban
+
+    @at_office
+    async def lift_ban(self, asker: Account, who: str) -> None:
+        self._office.check_organiser(asker)
+        player = self._find(who, asker)
+        self._check_not_erased(player)
+        if player.id not in self._accounts.bans.by_id:
+            raise Refused(Code.NOT_ALLOWED, f"{player.name} is not banned")
+        self._accounts.save_ban(BanRecord(PlayerRecord(player.id, ""), time.time(), lifted=True))
+        await self._done(asker, "lift a ban", player.id)
+
+    @at_office
+    async def erase(self, asker: Account, who: str) -> Erased:
+        """The account goes last, so that an erasure that a crash cut short can be asked for again."""
+        self._office.check_organiser(asker)
+        player = self._find(who, asker)
+        nameless = PlayerRecord(player.id, erased_name(player.id))
+        self._accounts.save_ban(BanRecord(nameless, time.time(), erased=True))
+        await self._context.barrier.passed()
+        await self.peers.spread_accounts()  # so that every match that is left to rewrite has been stored
+        async with self._history:
+            erased = Erased(await self._erase_from_matches(player.id), 0)
+        if player.id in self._accounts.by_id:
+            erased.tournaments = await self._erase_from_tournaments(player)
+            self._accounts.save(Account(player.id, nameless.name, 0))
+        self._context.barrier.changes().scrub = True
+        await self._done(asker, "erase", player.id)
+        erased.remains = self._store.old_copies()
+        return erased
+
+    async def _erase_from_matches(self, player_id: str) -> int:
+        count, matches = 0, self._store.matches_of(player_id)
+        while page := await asyncio.to_thread(lambda: [_erased(m, player_id) for m in next(matches, [])]):
+            for record in page:
+                self._context.barrier.save_match(record)
+            count += len(page)
+            await self._context.barrier.passed()
+        return count
+
+    async def _erase_from_tournaments(self, player: PlayerRecord) -> int:
+        count, names = 0, {account.id: account.shown_name for account in self._accounts.by_id.values()}
+        for tournament_id in await asyncio.to_thread(self._store.tournaments_naming, player):
+            tournament = await self._office.recall(tournament_id)
+            record = erase_from_tournament(tournament.record, player.id)
+            entries = list(erase_from_acts(tournament.record, tournament.log, player, names))
+            if entries or record != tournament.record:
+                tournament.rewrite(record, entries)
+                count += 1
+        return count
+
+    def _find(self, who: str, asker: Account) -> PlayerRecord:
+        """An account by its name, a guest who is here or banned by theirs, or anyone by their id."""
+        account = self._accounts.by_id.get(who) or self._accounts.named(who)
+        if account and account.id == asker.id:
+            raise Refused(Code.NOT_ALLOWED, "that is your own account; ask another organiser")
+        if account:
+            return account.player
+        known = {ban.player.id: ban.player for ban in self._accounts.bans.by_id.values()}
+        known |= {player.id: player.record() for player in self._lobby.players.values()}
+        if is_player_id(who):
+            return known.get(who) or PlayerRecord(who, who)
+        key = name_key(who)
+        named = [player for player in known.values() if name_key(player.name) == key]
+        if len(named) > 1:
+            ids = ", ".join(player.id for player in named[:10])
+            raise Refused(Code.BAD_MESSAGE, f"several guests are called {who!r:.40}; give an id: {ids}")
+        if not named:
+            raise Refused(
+                Code.NO_SUCH_ACCOUNT, f"no account, and no guest who is here, is called {who!r:.40}"
+            )
+        return named[0]
+
+    def _check_not_erased(self, player: PlayerRecord) -> None:
+        if self._accounts.bans.is_erased(player.id):
+            raise Refused(Code.NOT_ALLOWED, "this player has been erased")
+
+    async def _done(self, asker: Account, act: str, player_id: str | None = None) -> None:
+        await self._context.barrier.passed()
+        facts = {"by": asker.id, "act": act, "player": player_id}
+        log.info("An organiser's act: %s, by %s", f"{act} {player_id or ''}".strip(), asker.id, extra=facts)
+
+
+def _erased(match: MatchRecord, player_id: str) -> MatchRecord:
+    """It goes a piece at a time, as a log takes ten times the memory once it is decoded."""
+
+    def erased_with(log: bytes) -> MatchRecord:
+        return erase_from_match(msgspec.structs.replace(match, log=msgspec.Raw(log)), player_id)
+
+    log = join_log(bytes(erased_with(piece).log) for _, piece in pieces_of(match.log))
+    return msgspec.structs.replace(erased_with(b"[]"), log=log)

@@ -1,0 +1,153 @@
+"""Deleting old matches at an organiser's word.
+
+Standings, exports and ratings are kept apart from the matches, so none of them changes. The work goes in
+steps, so that no request takes long and no commit holds up play.
+"""
+
+import asyncio
+import logging
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, Literal
+
+import msgspec
+
+from turnhall.hall.api.accounts import Account, Office
+from turnhall.hall.context import Context
+from turnhall.hall.peers import at_office
+from turnhall.store.records import HistoryRow, MatchSummary, Store, StoreError
+
+log = logging.getLogger(__name__)
+
+Kind = Literal["ladder", "casual", "tournament"]
+
+_STEP_SECONDS = 5
+_PAGE_MATCHES = 200
+_COMMIT_BYTES = 1024 * 1024
+
+
+class Selection(msgspec.Struct, forbid_unknown_fields=True):
+    """Which finished matches are meant, and what to do with them."""
+
+    ended_before: float
+    """In Unix seconds."""
+    games: list[str] = []
+    """An empty list means every game."""
+    kinds: tuple[Kind, ...] = ("ladder", "casual")
+    delete: bool = False
+    """Otherwise they are only counted."""
+    after: Annotated[int, msgspec.Meta(ge=0, lt=2**62)] = 0
+    """The `next` of the step before."""
+
+
+class Tally(msgspec.Struct):
+    """The selected matches of one game and kind."""
+
+    game: str
+    kind: Kind
+    matches: int = 0
+    bytes: int = 0
+
+
+class PruneStep(msgspec.Struct):
+    """What was found in one stretch of history."""
+
+    tallies: list[Tally]
+    in_use: int
+    """How many more were selected, and stay: a room's last match, or one of an unfinished tournament."""
+    next: int | None
+
+
+class Shrinking(msgspec.Struct):
+    """How far the database is with giving the space of pruned matches back."""
+
+    done: bool
+    freed_bytes: int = 0
+    problem: str | None = None
+
+
+class Pruning:
+    """Counts and deletes finished matches, and then has the store free their space."""
+
+    def __init__(self, context: Context, office: Office, store: Store, history: asyncio.Lock) -> None:
+        """`history` is held by whoever changes finished matches."""
+        self.peers = context.peers
+        self._barrier = context.barrier
+        self._office = office
+        self._store = store
+        self._history = history
+        self._shrinking: asyncio.Task[Shrinking] | None = None
+
+    @at_office
+    async def prune(self, asker: Account, selection: Selection) -> PruneStep:
+        self._office.check_organiser(asker)
+        tallies: dict[tuple[str, Kind], Tally] = {}
+        step, end = PruneStep([], 0, selection.after), time.monotonic() + _STEP_SECONDS
+        in_use = await asyncio.to_thread(self._store.in_use)
+        while step.next is not None:
+            found, step.next = await asyncio.to_thread(self._select, selection, step.next)
+            free = [(row, kind) for row, kind in found if in_use.isdisjoint(_keys(row.summary))]
+            step.in_use += len(found) - len(free)
+            for row, kind in free:
+                tally = tallies.setdefault((row.summary.game, kind), Tally(row.summary.game, kind))
+                tally.matches, tally.bytes = tally.matches + 1, tally.bytes + row.size
+            if selection.delete and free:
+                await self._delete([row for row, _ in free])
+            if time.monotonic() >= end:
+                break
+        step.tallies = list(tallies.values())
+        if selection.delete and (count := sum(tally.matches for tally in step.tallies)):
+            facts = {"by": asker.id, "act": "prune", "player": None}
+            log.info("An organiser's act: prune %d matches, by %s", count, asker.id, extra=facts)
+        return step
+
+    def _select(self, selection: Selection, after: int) -> tuple[list[tuple[HistoryRow, Kind]], int | None]:
+        """Returns the selected matches of one page, and where the next page begins."""
+        page, found = self._store.history(after, _PAGE_MATCHES), []
+        for row in page:
+            summary = row.summary
+            is_old = (summary.ended or summary.started) < selection.ended_before
+            is_wanted = is_old and (not selection.games or summary.game in selection.games)
+            if is_wanted and (kind := self._kind(row)) in selection.kinds:
+                found.append((row, kind))
+        return found, page[-1].number if len(page) == _PAGE_MATCHES else None
+
+    def _kind(self, row: HistoryRow) -> Kind:
+        if row.summary.tournament:
+            return "tournament"
+        match = self._store.open_match(row.summary.id)
+        return "ladder" if match and match.record.illegal else "casual"  # only rated matches count those
+
+    async def _delete(self, rows: list[HistoryRow]) -> None:
+        async with self._history:
+            size = 0
+            for row in rows:
+                self._barrier.changes().pruned.append(row.summary.id)
+                if (size := size + row.size) >= _COMMIT_BYTES:
+                    size = 0
+                    await self._barrier.passed()
+            await self._barrier.passed()
+
+    @at_office
+    async def shrink(self, asker: Account) -> Shrinking:
+        """Begins the work, or waits a little more for it. Ask until it is done."""
+        self._office.check_organiser(asker)
+        task = self._shrinking = self._shrinking or asyncio.create_task(self._shrink())
+        await asyncio.wait([task], timeout=_STEP_SECONDS)
+        return task.result() if task.done() else Shrinking(False)
+
+    async def _shrink(self) -> Shrinking:
+        thread = ThreadPoolExecutor(1, thread_name_prefix="shrink")  # a stop would wait for the loop's own
+        try:
+            async with self._history:
+                freed = await asyncio.get_running_loop().run_in_executor(thread, self._store.shrink)
+            return Shrinking(True, freed)
+        except StoreError as error:
+            return Shrinking(True, problem=str(error))
+        finally:
+            self._shrinking = None
+            thread.shutdown(wait=False)
+
+
+def _keys(summary: MatchSummary) -> tuple[str, str | None]:
+    return summary.id, summary.tournament

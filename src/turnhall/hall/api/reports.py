@@ -1,0 +1,224 @@
+"""Standings, exports and ratings, for reading.
+
+A tournament is read from the store, on a thread: that shows only what is committed, costs play nothing,
+and is the same for one that is running and one that ended last term.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import msgspec
+
+from turnhall.contest.model import Played
+from turnhall.contest.reports import match_rows, standing_rows
+from turnhall.contest.standings import ranked
+from turnhall.engine.errors import Refused
+from turnhall.hall.accounts.erasure import erased_name
+from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, OPERATOR_ID, OPERATOR_NAME
+from turnhall.hall.context import Context
+from turnhall.hall.peers import at_office
+from turnhall.hall.rated.tournaments.pairings import Pairings
+from turnhall.hall.rated.tournaments.reading import Reading, Readings
+from turnhall.hall.rated.tournaments.registry import Tournaments
+from turnhall.hall.rated.tournaments.tournament import tournament_state
+from turnhall.hall.rooms.lobby import Lobby
+from turnhall.protocol.replies import TournamentState
+from turnhall.store.records import AccountRecord, Store, TournamentEntry, TournamentRecord
+
+T = TypeVar("T")
+Row = dict[str, Any]
+
+_RECENT_RESULTS = 200
+_CHART_POINTS = 60
+_WITHOUT_ACCOUNT = {OPERATOR_ID: OPERATOR_NAME, CLOCK_ID: CLOCK_NAME}
+
+
+class LiveMatch(msgspec.Struct):
+    match: str
+    room: str
+    pairing: int
+    players: list[str]
+
+
+class VoidedPairing(msgspec.Struct):
+    """One that cannot be played again until somebody comes back."""
+
+    pairing: int
+    players: list[str]
+    waiting_for: list[str]
+
+
+class Board(msgspec.Struct):
+    tournament: TournamentState
+    standings: list[Row] = []
+    decided: int = 0
+    pairings: int = 0
+    """An estimate, until the last round is drawn."""
+    seconds_left: float | None = None
+    rounds_drawn: int = 0
+    connected: list[str] = []
+    """The ids of the entrants who are online."""
+    live: list[LiveMatch] = []
+    voided: list[VoidedPairing] = []
+
+
+class Act(msgspec.Struct):
+    at: float
+    by: str
+    act: str
+    detail: str
+
+
+class RatingRow(msgspec.Struct):
+    name: str
+    rating: float
+    """A cautious figure: the mean less three deviations."""
+    mean: float
+    deviation: float
+    matches: int
+    queued: bool
+
+
+class Boards:
+    def __init__(self, context: Context, lobby: Lobby, tournaments: Tournaments, store: Store) -> None:
+        self.peers = context.peers
+        self._context = context
+        self._lobby = lobby
+        self._tournaments = tournaments
+        self._store = store
+        self.readings = Readings(store, context.clock)
+
+    async def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentState]:
+        """The latest first, without their lists of entrants."""
+        records = await asyncio.to_thread(self._store.tournaments, entrant, before, limit)
+        return [msgspec.structs.replace(tournament_state(record, None), entrants=[]) for record in records]
+
+    async def board(self, tournament_id: str, asker: AccountRecord | None) -> Board:
+        board = await self.readings.report(tournament_id, lambda reading: self._board(reading, asker))
+        players = (self._lobby.players.get(entrant.id) for entrant in board.tournament.entrants)
+        board.connected = [player.id for player in players if player and player.session]
+        with suppress(Refused):  # the office is away, and the rest is worth showing
+            board.live, board.voided = await self._live(tournament_id)
+        if board.voided:
+            board.seconds_left = None
+        return board
+
+    @at_office
+    async def _live(self, tournament_id: str) -> tuple[list[LiveMatch], list[VoidedPairing]]:
+        live, voided, players = [], [], self._lobby.players
+        if schedule := self._tournaments.schedules.get(tournament_id):
+            for leg in schedule.running_legs():
+                names = [players[player_id].name for player_id in leg.player_ids]
+                live.append(LiveMatch(leg.match, leg.room.code, leg.fixture.pairing, names))
+            people = schedule.tournament.record.entrants
+            for pairing in schedule.contest.voided if schedule.tournament.record.live else ():
+                if awaited := [people[entrant].name for entrant in schedule.attendance.awaited(pairing)]:
+                    names = [people[entrant].name for entrant in schedule.contest.pairings[pairing].entrants]
+                    voided.append(VoidedPairing(pairing, names, awaited))
+        if not self._context.barrier.failing:
+            await self._context.barrier.passed()
+        return live, voided
+
+    async def standings(
+        self, tournament_id: str, asker: AccountRecord | None, form: Callable[[list[Row]], T]
+    ) -> T:
+        """`form` runs on the thread too, since an export can be large."""
+        return await self.readings.report(
+            tournament_id, lambda reading: form(self._board(reading, asker).standings)
+        )
+
+    async def matches(
+        self,
+        tournament_id: str,
+        asker: AccountRecord | None,
+        replay_url: Callable[[str], str],
+        form: Callable[[Iterable[Row]], T],
+    ) -> T:
+        def rows(reading: Reading) -> T:
+            people = self._people(reading.record, asker)
+            return form(match_rows(reading.contest, people, replay_url) if reading.contest else [])
+
+        return await self.readings.report(tournament_id, rows)
+
+    async def pairings(self, tournament_id: str, form: Callable[[TournamentState, Pairings], T]) -> T:
+        """Both are of one moment, and the pairings last only until `form` returns."""
+        return await self.readings.report(
+            tournament_id,
+            lambda reading: form(
+                tournament_state(reading.record, reading.contest), Pairings(reading.contest)
+            ),
+        )
+
+    async def acts(self, tournament_id: str) -> list[Act]:
+        """An erasure can rewrite these, so they are read anew each time."""
+        entries = await self.readings.report(tournament_id, lambda _: self._store.acts_in(tournament_id))
+        return [*map(self._act, entries)]
+
+    def _act(self, entry: TournamentEntry) -> Act:
+        if entry.about is None:
+            return Act(entry.at, entry.by, entry.act, entry.detail)
+        parts = ", ".join(map(self._name, entry.about)), entry.detail
+        return Act(entry.at, self._name(entry.by), entry.act, ": ".join(filter(None, parts)))
+
+    def _name(self, actor_id: str) -> str:
+        """An account that this node has yet to hear of goes by its id."""
+        accounts = self._tournaments.accounts
+        if accounts.bans.is_erased(actor_id):
+            return erased_name(actor_id)
+        account = accounts.by_id.get(actor_id)
+        return account.shown_name if account else _WITHOUT_ACCOUNT.get(actor_id, actor_id)
+
+    async def rating_chart(self, tournament_id: str) -> list[list[tuple[float, float]]]:
+        """For each entrant, the mean and deviation after their rated matches, thinned out evenly."""
+        return await self.readings.report(tournament_id, _rating_chart)
+
+    @at_office
+    async def ratings(self, game: str, limit: int) -> list[RatingRow]:
+        self._context.check_available()
+        rows, accounts = [], self._tournaments.accounts
+        for account in accounts.by_id.values():
+            rating, player = accounts.rating(account.id, game), self._lobby.players.get(account.id)
+            queued = bool(player and player.session and game in player.session.ladders)
+            if rating.matches or queued:
+                figures = rating.ordinal, rating.mu, rating.sigma, rating.matches
+                rows.append(RatingRow(account.shown_name, *figures, queued))
+        await self._context.barrier.passed()
+        return sorted(rows, key=lambda row: -row.rating)[:limit]
+
+    def _board(self, reading: Reading, asker: AccountRecord | None) -> Board:
+        record, book, results = reading.record, reading.book, reading.results
+        state = tournament_state(record, reading.contest)
+        if book is None:
+            return Board(state)
+        decided, total = book.contest.progress()
+        board = Board(state, standing_rows(ranked(book), self._people(record, asker)), decided, total)
+        board.rounds_drawn = book.contest.rounds_drawn
+        recent = results[-_RECENT_RESULTS:]
+        if record.status == "running" and not record.held and decided and len(recent) > 1:
+            seconds_each = (recent[-1].at - recent[0].at) / (len(recent) - 1)
+            board.seconds_left = round(seconds_each * len(results) / decided * (total - decided), 1)
+        return board
+
+    def _people(self, record: TournamentRecord, asker: AccountRecord | None) -> list[Mapping[str, str]]:
+        if not (asker and asker.organiser):
+            return [{"name": entrant.name} for entrant in record.entrants]
+        accounts = [self._tournaments.accounts.by_id[entrant.id] for entrant in record.entrants]
+        own = [(a.shown_name, a.username, a.firstname, a.lastname) for a in accounts]
+        return [dict(zip(name_columns(asker), names, strict=True)) for names in own]
+
+
+def name_columns(asker: AccountRecord | None) -> tuple[str, ...]:
+    """Real names are for organisers."""
+    return ("name", "username", "firstname", "lastname") if asker and asker.organiser else ("name",)
+
+
+def _rating_chart(reading: Reading) -> list[list[tuple[float, float]]]:
+    lines: list[list[tuple[float, float, float]]] = [[] for _ in reading.record.entrants]
+    for entry in reading.results:
+        assert isinstance(entry.step, Played)
+        for entrant, rating in zip(entry.step.seating, entry.ratings, strict=False):
+            lines[entrant].append(rating)
+    thinned = [line[:: -(len(line) // _CHART_POINTS + 1)][::-1] for line in lines]
+    return [[(round(mean, 2), round(deviation, 2)) for mean, deviation, _ in line] for line in thinned]

@@ -1,0 +1,1 @@
+"""Saving changes before anybody is shown them. `barrier.py` explains how."""

@@ -1,0 +1,289 @@
+"""The commit barrier: nothing is shown before all that came before it is on disk.
+
+Changes and output gather in a group. One group at a time is committed, on a thread, while the next
+gathers; then its output is released, in order. A group that fails is tried again until it succeeds,
+so memory and disk never have to be reconciled.
+
+An idle barrier commits an empty group each second, so that a store that is gone or hung is noticed before
+somebody moves.
+"""
+
+import asyncio
+import logging
+import operator
+from collections import deque
+from collections.abc import Callable, Iterable
+from math import inf
+from typing import Any, Protocol
+
+from msgspec import Raw
+
+from turnhall.engine.stage import Start
+from turnhall.hall.durability.committer import Committer
+from turnhall.hall.durability.prefetch import prefetched
+from turnhall.hall.metrics import Figures
+from turnhall.store.records import FINGERPRINT, Changes, MatchRecord, RoomRecord, Store
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 0.5
+STALL_SECONDS = 0.1
+"""A commit that has taken this long is holding up play, so the clocks wait for it."""
+HUNG_SECONDS = 3
+"""A commit that has taken this long makes the server unhealthy."""
+PROBE_SECONDS = 1
+JOURNAL_ENTRIES = 50_000
+"""The journal is trimmed at this length, or later if that would only move most of it elsewhere."""
+
+_COVER = b'""', 0, b"0"
+_NOTHING = Changes()
+
+Calls = list[Any]
+"""A callback, its argument, the next callback and so on. A tuple for each would be a cache miss for each."""
+
+
+class Owner(Protocol):
+    """What the barrier needs from the hall."""
+
+    def unsaved_matches(self) -> Iterable[MatchRecord]:
+        """Every live match that has entries in the journal."""
+
+    def unsaved_log_length(self) -> int:
+        """How many entries their logs have in all."""
+
+    def store_recovered(self) -> None: ...
+
+
+class Barrier:
+    """Gathers changes into commits, and holds back all output until its commit is on disk."""
+
+    def __init__(
+        self,
+        store: Store,
+        loop: asyncio.AbstractEventLoop,
+        clock: Callable[[], float],
+        owner: Owner,
+        journal_length: int,
+        figures: Figures,
+    ) -> None:
+        self.failing = False
+        self.stopping = False
+        self.cover = 0
+        """How many matches need every reply to wait for a commit. Otherwise a player could ask for
+        anything over and over, and tell from one slow answer that somebody had made a secret move."""
+        self.start = Start()
+        """For clocks that are to run once the present group has been released."""
+        self._clock = clock
+        self._loop = loop
+        self._owner = owner
+        self._committer = Committer(store, loop)
+        self._journal_length = journal_length
+        self._trim_at = JOURNAL_ENTRIES
+        self._busy = False  # a group is being committed, or is about to be
+        self._patient = True  # nothing in the present group has asked for it to close
+        self._journal: list[bytes | int] = []  # the parts of all entries, to be formatted in one go
+        self._fingerprints = 0  # how many of those entries are not commands
+        self._matches: dict[str, MatchRecord] = {}
+        self._rooms: dict[str, Callable[[], RoomRecord | None]] = {}
+        self._others: Changes | None = None
+        self._releases: Calls = []
+        self._linger: asyncio.TimerHandle | None = None
+        self._closed = False
+        self._figures = figures
+        self._committing_since = inf
+        self._hang_logged = False
+        self._written_at = -inf  # when a commit last proved that the disk takes writes
+        self._must_write = False
+        self._health_checks: set[asyncio.Event] = set()
+        self._prober = loop.call_later(PROBE_SECONDS, self._probe)
+
+    def journal(self, quoted_id: bytes, position: int, entry: bytes) -> None:
+        """The parts of a JournalEntry, as JSON."""
+        self._journal += quoted_id, position, entry
+        if self._patient:
+            self._wake()
+
+    def journal_fingerprint(self, quoted_id: bytes, fingerprint: bytes) -> None:
+        self._fingerprints += 1
+        self.journal(quoted_id, FINGERPRINT, fingerprint)
+
+    def save_match(self, record: MatchRecord) -> None:
+        self._matches[record.summary.id] = record
+        self._wake()
+
+    def save_room(self, code: str, record: Callable[[], RoomRecord | None]) -> None:
+        """The record is taken when the group closes, so that many changes cost one write."""
+        self._rooms[code] = record
+        self._wake()
+
+    def changes(self) -> Changes:
+        """The present group's changes, to add an account or a tournament to."""
+        self._others = self._others or Changes()
+        self._wake()
+        return self._others
+
+    def trim_journal(self) -> None:
+        """With the present group, as the journal holds something that must not be kept."""
+        self._trim_at = 0
+        self.changes()
+
+    def then(self, callback: Callable[[Any], None], argument: Any) -> None:
+        """Call this once everything so far is on disk."""
+        self._releases += callback, argument
+        if self._patient:
+            self._wake()
+
+    def outbox(self) -> Calls:
+        """To add many calls, as `then` would. It is the present group's, so do not keep it."""
+        if self._patient:
+            self._wake()
+        return self._releases
+
+    def unhurried(self, seconds: float, work: Callable[[], None]) -> None:
+        """What the work adds may wait so long for company. Anything else closes the group at once."""
+        if not self._patient or self.cover:  # an early answer would tell of somebody's secret move
+            work()
+            return
+        self._patient = False  # so that nothing within wakes it
+        try:
+            work()
+        finally:
+            self._patient = True
+            self._linger = self._linger or self._loop.call_later(seconds, self._wake)
+
+    async def passed(self) -> None:
+        """Wait until everything so far is on disk."""
+        released = asyncio.Event()
+        self.then(asyncio.Event.set, released)
+        await released.wait()
+
+    def is_stalled(self) -> bool:
+        return self._loop.time() - self._committing_since > STALL_SECONDS
+
+    @property
+    def healthy(self) -> bool:
+        return not self.failing and self._loop.time() - self._committing_since < HUNG_SECONDS
+
+    async def check_health(self) -> bool:
+        """Tries the store, since a disk that hangs shows only when it is written to."""
+        if not self.healthy:
+            return False
+        self._must_write |= self._loop.time() - self._written_at > PROBE_SECONDS
+        self.changes()
+        answered = asyncio.Event()
+        self.then(asyncio.Event.set, answered)
+        self._health_checks.add(answered)
+        try:
+            await asyncio.wait_for(answered.wait(), HUNG_SECONDS)
+        except TimeoutError:
+            return False
+        finally:
+            self._health_checks.discard(answered)
+        return not self.failing
+
+    def _probe(self) -> None:
+        self._prober = self._loop.call_later(PROBE_SECONDS, self._probe)
+        if not self._busy:
+            self.changes()
+        elif not (self.healthy or self.failing or self._hang_logged):
+            log.error("The store does not answer, and play waits for it")
+            self._hang_logged = True
+
+    def close(self) -> None:
+        self._closed = True
+        self._prober.cancel()
+        self._committer.close()
+
+    def _wake(self) -> None:
+        if self._patient:
+            self._patient = False
+            if not self._busy:
+                self._busy = True
+                self._loop.call_soon(self._close_group)
+
+    def _go_on(self) -> None:
+        if self._patient:
+            self._busy = False
+        else:
+            self._close_group()
+
+    def _close_group(self) -> None:
+        if self._linger:
+            self._linger.cancel()
+            self._linger = None
+        if self._journal:
+            self._figures.commands.inc(len(self._journal) // 3 - self._fingerprints)
+        if (self._must_write or (self.cover and self._releases)) and not self._journal:
+            self.journal(*_COVER)
+        self._must_write = False
+        releases, self._releases = self._releases, []
+        releases += self._start_clocks, self.start
+        self.start, self._patient = Start(), True
+        if self._journal or self._matches or self._rooms or self._others:
+            self._committing_since = self._loop.time()
+            self._commit(self._take_changes(), releases)
+        else:
+            self._busy = False
+            _release(releases)
+
+    def _start_clocks(self, start: Start) -> None:
+        start.at = self._clock()
+
+    def _take_changes(self) -> Changes:
+        entries = len(self._journal) // 3
+        self._journal_length += entries - self._fingerprints
+        self._fingerprints = 0
+        if 0 < self._trim_at <= self._journal_length:
+            self._trim_at = max(JOURNAL_ENTRIES, 2 * self._owner.unsaved_log_length())
+        trim = self._trim_at <= self._journal_length
+        if trim:
+            self._matches.update((record.summary.id, record) for record in self._owner.unsaved_matches())
+            self._journal_length, self._trim_at = 0, JOURNAL_ENTRIES
+        changes = self._others or Changes()
+        template = b",".join([b"[%b,%d,%b]"] * entries)
+        changes.journal = [Raw(template % tuple(self._journal))] if entries else []
+        changes.matches, changes.trim_journal = [*self._matches.values()], trim
+        changes.rooms = {code: record() for code, record in self._rooms.items()}
+        self._journal, self._matches, self._rooms, self._others = [], {}, {}, None
+        return changes
+
+    def _commit(self, changes: Changes, releases: Calls) -> None:
+        def done(error: Exception | None) -> None:
+            if error:
+                if not self.failing:
+                    log.error("The store is failing, and play waits for it: %s", error)
+                self.failing = True
+                for check in self._health_checks:
+                    check.set()
+                self._loop.call_later(RETRY_SECONDS, self._commit, changes, releases)
+                return
+            if changes.journal or changes != _NOTHING:
+                self._written_at = self._loop.time()
+                self._figures.commit_seconds.observe(self._written_at - self._committing_since)
+            self._committing_since = inf
+            _release(releases)
+            # One tick to read the requests that this release has prompted and one to handle them: they
+            # then join the group that has gathered, which halves the commits.
+            self._loop.call_soon(self._loop.call_soon, self._loop.call_soon, self._go_on)
+            if self.failing or self._hang_logged:
+                log.warning("The store works again")
+                self._hang_logged = False
+            if self.failing:
+                self.failing = False
+                self._owner.store_recovered()
+
+        if not self._closed:
+            self._committer.commit(changes, done)
+
+
+def _release(releases: Calls) -> None:
+    # Run from C, as this is three calls for each move, with a system call between any two.
+    items = prefetched(releases)
+    calls = map(operator.call, items, items)
+    while True:
+        try:
+            deque(calls, maxlen=0)
+        except Exception:  # one broken connection must not hold back the rest of the group
+            log.exception("Output could not be delivered")
+        else:
+            return

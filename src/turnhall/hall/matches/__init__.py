@@ -1,0 +1,1 @@
+"""The running matches: their moves, clocks and house bots."""

@@ -1,0 +1,349 @@
+"""A match being played in the hall: its log goes to the store, its updates to viewers, its clocks run."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Collection
+from functools import partial
+from math import inf
+
+import msgspec
+
+from turnhall import limits
+from turnhall.engine.commands import Abandon, Abort, Command, Departure, Leave, Timeout
+from turnhall.engine.errors import GameFault, Overrun
+from turnhall.engine.feed import Feed, news
+from turnhall.engine.fingerprint import Fingerprint, with_fingerprint
+from turnhall.engine.match import FAULT_REASON, Match
+from turnhall.engine.result import Result
+from turnhall.engine.stage import Start
+from turnhall.hall.accounts.erasure import erase_from_match, without_notes
+from turnhall.hall.context import Context
+from turnhall.hall.matches.recovery import record_of
+from turnhall.hall.sessions.audience import Crowd
+from turnhall.hall.sessions.players import Deliver, Player
+from turnhall.protocol.replies import Identity, Seating
+from turnhall.store.records import MatchRecord
+
+log = logging.getLogger(__name__)
+
+DELIVERY_SECONDS = 60
+"""How long a paced gateway may take to deliver a prompt before its clock starts anyway."""
+_NEAR_SECONDS = 3
+"""A deadline further off gets no timer yet, as most are met and a timer costs as much as a move."""
+
+
+class Table:
+    __slots__ = (
+        "_barrier",
+        "_clock",
+        "_connected",
+        "_context",
+        "_crowd",
+        "_feeds",
+        "_fingerprinted",
+        "_fingerprints",
+        "_on_end",
+        "_paced",
+        "_record",
+        "_saved",
+        "_seated",
+        "_spectator_feed",
+        "_timer",
+        "_timer_at",
+        "_unseated",
+        "id",
+        "illegal",
+        "match",
+        "room",
+        "running",
+        "seated_ids",
+        "working_set",
+    )
+
+    def __init__(
+        self, context: Context, match: Match, record: MatchRecord, on_end: Callable[["Table"], None]
+    ) -> None:
+        self.id = record.summary.id
+        self.room = record.room
+        self.match = match
+        self.seated_ids = tuple(player.id for player in record.summary.players)
+        """By seat."""
+        self.running = record.summary.result is None
+        self._context = context
+        self._barrier = context.barrier
+        self._clock = context.clock
+        self._record = record
+        self._on_end = on_end
+        self._saved = 0
+        self._fingerprints = context.fingerprints
+        self._fingerprinted = record.fingerprints[-1].step if record.fingerprints else -1
+        self.illegal = record.illegal.copy()
+        self._feeds = [Feed(match, seat) for seat in range(match.setup.seats)]
+        self._spectator_feed = Feed(match, None)
+        self._seated: dict[Player, Feed] = {}
+        self._connected: tuple[Feed, ...] = ()
+        self._unseated: tuple[Player, ...] = ()
+        self._crowd: Crowd | None = None
+        self.working_set: tuple[object, ...] = ()
+        """What a move will touch. Leaving something out costs only time."""
+        self._paced: tuple[int, ...] = ()
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_at = inf
+        context.barrier.cover += self.running and match.rules.secret_timing
+
+    @property
+    def seating(self) -> Seating:
+        return seating_of(self._record)
+
+    def set_viewers(self, members: Collection[Player], crowd: Crowd | None) -> None:
+        """Call whenever one comes, goes or changes connection. Members without a seat watch."""
+        feeds = dict(zip(self.seated_ids, self._feeds, strict=True))
+        self._seated = {member: feeds[member.id] for member in members if member.id in feeds}
+        self._unseated = tuple([member for member in members if member.id not in feeds])
+        self._crowd, self._connected, self.working_set = crowd, (), ()
+
+    def _connect_feeds(self) -> tuple[Feed, ...]:
+        """Not before there is news, so that a crowd's arrival costs no more than its size."""
+        self._paced = ()
+        for player, feed in self._seated.items():
+            if player.session:
+                feed.address, feed.turns_only = player.session.deliver, player.session.turns_only
+                self._connected += (feed,)
+                if player.session.traits.paced:
+                    self._paced += (self.seated_ids.index(player.id),)
+        spectators = [player.session.deliver for player in self._unseated if player.session]
+        if self._crowd and (address := self._crowd.address()):
+            spectators.append(address)
+        if spectators:
+            self._spectator_feed.address = partial(_deliver_to_all, spectators)
+            self._connected += (self._spectator_feed,)
+        viewers = [part for feed in self._connected for part in (feed, feed.address)]
+        players = [part for player in self._seated for part in (player, player.id, player.session)]
+        self.working_set = (self.seated_ids, self._connected, *viewers, *players, *self.match.working_set())
+        return self._connected
+
+    def begin(self) -> None:
+        self._barrier.save_match(self.record())
+        if on_deal := self._context.policy.on_deal:
+            self._barrier.then(partial(on_deal, self.room), self.match.setup)
+        now = self._clock()
+        try:
+            self.match.begin(now, self._barrier.start)
+        except GameFault:
+            self._report_fault()
+        self._publish(now)
+        self.catch_up_fingerprint(now)
+
+    def resume(self, show_viewers: Callable[[], None]) -> None:
+        """Carry on from a replayed log. Nobody can tell which events arrived before, so none is resent."""
+        for feed in self._feeds:
+            feed.skip_events()
+        show_viewers()
+        self.match.start_clocks(self._barrier.start)
+        self._publish(self._clock())
+
+    def apply(self, command: Command) -> None:
+        """Run one command, or raise Refused."""
+        clock, match, barrier = self._clock, self.match, self._barrier
+        now = clock()  # Python 3.11 takes a slow path for `self._clock()`
+        try:
+            entry = match.apply(command, now, barrier.start)
+        except GameFault:
+            self._report_fault()
+        else:
+            barrier.journal(match.quoted_id, len(match.log) - 1, entry)
+        self._publish(now)
+        if match.stage.departed and self.running and self.is_deserted(self.seated_ids):
+            self.apply(Abandon())
+        elif now >= self._fingerprints.spent_until:
+            self.catch_up_fingerprint(now)
+
+    def is_deserted(self, present: Collection[str]) -> bool:
+        """Whether every person who was dealt in has left the match, or is not among the present."""
+        seated, departed = enumerate(self._record.summary.players), self.match.stage.departed
+        return all(player.bot or seat in departed or player.id not in present for seat, player in seated)
+
+    def catch_up_fingerprint(self, now: float, whatever_it_costs: bool = False) -> None:
+        """Store one of the present position, if there is none yet and there is time for it."""
+        affordable = whatever_it_costs or now >= self._fingerprints.spent_until
+        if affordable and self.running and (fingerprint := self._add_fingerprint(now)):
+            self._saved = -1  # the journal has something that the stored record lacks
+            self._barrier.journal_fingerprint(self.match.quoted_id, msgspec.json.encode(fingerprint))
+
+    def _add_fingerprint(self, now: float) -> Fingerprint | None:
+        if self._fingerprinted == len(self.match.log):
+            return None
+        self._fingerprinted = len(self.match.log)
+        try:
+            fingerprint = self._fingerprints.take(self.match, now)
+        except Overrun:
+            self._report_fault()
+            self.match.broken = True
+            if self.running:
+                self.apply(Abort(FAULT_REASON))
+            return None
+        if fingerprint:
+            kept = with_fingerprint(self._record.fingerprints, fingerprint)
+            self._record = msgspec.structs.replace(self._record, fingerprints=kept)
+        return fingerprint
+
+    def is_playing(self, player_id: str) -> bool:
+        return player_id in self.seated_ids and self.match.is_playing(self.seated_ids.index(player_id))
+
+    def give_up(self, player_id: str, reason: Departure) -> None:
+        """Take the player's seat out of the match, if it still has a part in it."""
+        if self.is_playing(player_id):
+            self.apply(Leave(self.seated_ids.index(player_id), reason))
+
+    def count_illegal(self, seat: int) -> None:
+        if self.illegal:
+            self.illegal[seat] += 1
+            self._record = msgspec.structs.replace(self._record, illegal=self.illegal.copy())
+            if sum(self.illegal) <= limits.SAVED_ILLEGAL_MOVES:
+                self._barrier.save_match(self.record())
+
+    def erase(self, player_id: str) -> None:
+        self._record = erase_from_match(self._record, player_id)
+        self.match.log.rewrite(without_notes(self.match.log.entries(), self.seated_ids.index(player_id)))
+        if self.running:  # one that is over is rewritten with the rest of history
+            self._barrier.save_match(self.record())
+
+    def show(self, player: Player) -> None:
+        """Send the present state to a viewer who has just arrived or come back."""
+        if player.session is None:
+            return
+        feed = self._seated.get(player, self._spectator_feed)
+        if feed.seat is None:
+            feed.skip_events()
+        now = self._clock()
+        try:
+            self._context.send(player, feed.history(now) if player.session.history else feed.current(now))
+        except GameFault:
+            self._report_fault()
+            self._publish(now)
+
+    def delivered(self, seat: int, prompt_id: int) -> None:
+        prompt = self.match.stage.prompts.get(seat)
+        if prompt and prompt.id == prompt_id and not prompt.until_wake:
+            now = self._clock()
+            if now < prompt.start.at < inf:  # it has been put off until its delivery
+                prompt.start = Start(now)
+                self._set_timer(now)
+
+    def give_time_back(self) -> None:
+        """Restart every clock in full, and repeat the open prompts."""
+        for clock in self.match.stage.clocks():
+            clock.seconds = clock.allowed
+        self.match.start_clocks(self._barrier.start)
+        for player, feed in self._seated.items():
+            if feed.seat in self.match.stage.prompts:
+                self.show(player)
+        self._publish(self._clock())
+
+    def wind_timer(self, now: float) -> None:
+        """Call at least once a second. A timer that has fired stays until the next deadline is noted."""
+        if -inf < self._timer_at <= now + _NEAR_SECONDS and self._timer is None:
+            self._timer = self._context.loop.call_later(self._timer_at - now, self._on_timer)
+
+    def suspend(self) -> None:
+        """Let no clock run out from now on, as the server is stopping."""
+        if self._timer:
+            self._timer.cancel()
+        self._timer_at = -inf
+
+    def record(self) -> MatchRecord:
+        self._saved = len(self.match.log)
+        return record_of(self.match, self._record)
+
+    @property
+    def unsaved(self) -> bool:
+        return self._saved < len(self.match.log)
+
+    def _report_fault(self) -> None:
+        log.exception("Match %s of %s is aborted", self.id, self.match.setup.game)
+
+    def _publish(self, now: float) -> None:
+        match = self.match
+        feeds = self._connected or self._connect_feeds()
+        if match.only_for is not None:
+            feeds = self._feeds_of(match.only_for)
+        try:
+            news(match, feeds, now, self._barrier.outbox())
+        except GameFault:
+            self._report_fault()
+            news(match, self._connected, now, self._barrier.outbox())
+        if match.result is not None:
+            if self.running:
+                self._report_end(match.result)
+                self._end()
+            return
+        if self._paced:
+            self._await_delivery(now)
+        if now + match.stage.shortest < self._timer_at:
+            self._set_timer(now)
+
+    def _feeds_of(self, seat: int) -> tuple[Feed, ...]:
+        return tuple([feed for feed in self._connected if feed.seat == seat])
+
+    def _end(self) -> None:
+        self.running = False
+        self._barrier.cover -= self.match.rules.secret_timing
+        self.suspend()
+        self._add_fingerprint(self._clock())
+        self._barrier.save_match(self.record())
+        self._on_end(self)
+
+    def _report_end(self, result: Result) -> None:
+        """Without the id or the names, since the one opens a private replay and the others can be erased."""
+        setup, ending = self.match.setup, result.ending
+        self._context.figures.finished(setup.game, ending).inc()
+        facts = {"game": setup.game, "ending": ending, "seats": setup.seats, "moves": self.match.moves_made}
+        log.info("A match of %s has ended: %s", setup.game, ending, extra=facts)
+
+    def _await_delivery(self, now: float) -> None:
+        for seat in self._paced:
+            prompt = self.match.stage.prompts.get(seat)
+            if prompt and prompt.start is self._barrier.start and not prompt.until_wake:
+                prompt.start = Start(now + DELIVERY_SECONDS)
+
+    def _set_timer(self, now: float) -> None:
+        """The timer only ever moves earlier. One that fires too soon is cheaper than one for each move."""
+        seconds = inf if self.match.paused else self.match.stage.check_again_in(now)
+        if now + seconds < self._timer_at:
+            if self._timer:
+                self._timer.cancel()
+            self._timer, self._timer_at = None, now + seconds
+            self.wind_timer(now)
+
+    def _on_timer(self) -> None:
+        """First come the answers that are in by now: one tick to read them, and one to handle them."""
+        soon = self._context.loop.call_soon
+        soon(soon, soon, self._expire)
+
+    def _expire(self) -> None:
+        if self._timer_at == -inf:
+            return
+        self._timer_at = inf
+        if self._barrier.failing:  # moves are being refused, so nobody is late
+            return
+        now = self._clock()
+        while command := self.match.stage.due(now):
+            if isinstance(command, Timeout) and self._leaves_on_timeout(command.seat):
+                self.apply(Leave(command.seat, "timeout"))
+            else:
+                self.apply(command)
+        self._set_timer(now)
+
+    def _leaves_on_timeout(self, seat: int) -> bool:
+        impatient = any(player.timeout_leaves for player, feed in self._seated.items() if feed.seat == seat)
+        return impatient and self.match.is_playing(seat)
+
+
+def seating_of(record: MatchRecord) -> Seating:
+    players = [Identity(player.id, player.name, player.bot) for player in record.summary.players]
+    return Seating(record.summary.id, players, record.setup.version)
+
+
+def _deliver_to_all(spectators: list[Deliver], update: bytes) -> None:
+    for deliver in spectators:
+        deliver(update)

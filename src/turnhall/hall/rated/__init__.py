@@ -1,0 +1,1 @@
+"""Rated play: tournaments and the ladder."""

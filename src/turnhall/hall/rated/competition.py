@@ -1,0 +1,71 @@
+"""Rated play as the rest of the hall sees it: tournaments and the ladder, behind one door."""
+
+import msgspec
+
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.accounts.registry import Accounts
+from turnhall.hall.context import Context
+from turnhall.hall.rated.ladder import Ladder
+from turnhall.hall.rated.legs import Legs
+from turnhall.hall.rated.tournaments.actions import perform
+from turnhall.hall.rated.tournaments.registry import Tournaments
+from turnhall.hall.rated.tournaments.tournament import Tournament
+from turnhall.hall.rooms.lobby import Lobby
+from turnhall.hall.sessions.players import Player, Session
+from turnhall.protocol import requests as ask
+from turnhall.protocol.replies import Pong, Reply
+from turnhall.store.records import OfficeSnapshot, Outcome
+
+
+class Competition:
+    def __init__(self, context: Context, lobby: Lobby, accounts: Accounts) -> None:
+        self.is_open = False
+        """Whether this node is the office."""
+        self.legs = Legs(lobby, context.peers)
+        self.tournaments = Tournaments(context, lobby, accounts, self.legs)
+        self._ladder = Ladder(context, lobby, accounts, self.legs)
+        self._accounts = accounts
+        self._lobby = lobby
+
+    def open(self, stored: OfficeSnapshot, rebuilt: list[Tournament]) -> None:
+        self.is_open = True
+        for tournament in rebuilt:
+            self.tournaments.add(tournament)
+        for room in stored.fixtures:
+            leg = self.legs.add(room)
+            leg.struck = leg.match in stored.struck
+            if leg.fixture.tournament is None:
+                self._ladder.adopt(leg)
+            elif schedule := self.tournaments.schedules.get(leg.fixture.tournament):
+                schedule.adopt(leg)
+
+    def handle(self, session: Session, player: Player, request: ask.ContestRequest) -> list[Reply]:
+        if isinstance(request, ask.Follow):
+            self.tournaments.followers[session] = request
+            followed = (t for t in self.tournaments.by_id.values() if t.is_followed_by(request))
+            return [*(tournament.state() for tournament in followed), Pong(request.ref)]
+        account = self._accounts.by_id.get(player.id)
+        if account is None:
+            raise Refused(Code.NOT_ALLOWED, "rated play needs an account; say hello with an account's token")
+        if isinstance(request, ask.Ladder):
+            self._ladder.queue(player, request.game, request.queued)
+            return [Pong(request.ref)]
+        if isinstance(request, ask.CreateTournament):
+            tournament = self.tournaments.create(account, request.terms)
+        else:
+            tournament = self.tournaments.find(request.tournament)
+            perform(self.tournaments, tournament, account, request.action, request.particulars)
+        return [msgspec.structs.replace(tournament.state(), ref=request.ref)]
+
+    def sweep(self) -> None:
+        if self.is_open:
+            self.tournaments.sweep()
+            self._ladder.sweep(self.tournaments.engages)
+
+    def settle(self, outcome: Outcome) -> None:
+        leg = self.legs.by_match.pop(outcome.room.match or "")
+        if leg.fixture.tournament is None:
+            for player in self._ladder.settle(leg, outcome):
+                self.tournaments.offer(player)
+        elif (schedule := self.tournaments.schedules.get(leg.fixture.tournament)) and schedule.awaits(leg):
+            schedule.settle(leg, outcome)

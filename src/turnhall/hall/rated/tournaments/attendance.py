@@ -1,0 +1,77 @@
+"""Who a tournament can count on, and who it has given up.
+
+Absence never decides a voided match against somebody who played it: they did their part, and may have
+gone home since. Such a pairing waits for them until an organiser says otherwise.
+"""
+
+from collections.abc import Sequence
+
+from turnhall.contest.contest import Contest
+from turnhall.contest.model import Conduct
+from turnhall.hall.sessions.players import Player
+
+SILENT_MATCHES = 5
+"""An entrant who times out of this many matches running, without a move, counts as absent."""
+
+
+class Attendance:
+    """By entrant's number. None of it is stored, so after a restart everybody is waited for afresh."""
+
+    def __init__(self, contest: Contest, players: Sequence[Player]) -> None:
+        self.absent: set[int] = set()
+        """Their pairings are awarded without waiting."""
+        self._contest = contest
+        self._players = players
+        self._silences = [0] * len(players)
+        self._given_up: dict[int, set[int]] = {}
+
+    def arrived(self, entrant: int) -> None:
+        self.absent.discard(entrant)
+        self._silences[entrant] = 0
+        for given_up in self._given_up.values():
+            given_up.discard(entrant)
+
+    def played(self, entrant: int, conduct: Conduct) -> None:
+        self._silences[entrant] = 0 if conduct.moves else self._silences[entrant] + bool(conduct.timeouts)
+
+    def is_silent(self, entrant: int) -> bool:
+        return self._silences[entrant] >= SILENT_MATCHES
+
+    def is_here(self, entrant: int) -> bool:
+        return self._players[entrant].session is not None and not self.is_silent(entrant)
+
+    def expected(self, pairing: int) -> list[int]:
+        """The pairing's entrants who have not been given up."""
+        given_up = self._given_up.get(pairing, ())
+        return [
+            entrant
+            for entrant in self._contest.pairings[pairing].entrants
+            if entrant not in self._contest.withdrawn
+            and entrant not in given_up
+            and (entrant not in self.absent or self.played_before_void(pairing, entrant))
+        ]
+
+    def played_before_void(self, pairing: int, entrant: int) -> bool:
+        if pairing not in self._contest.voided:
+            return False
+        legs = *self._contest.voided[pairing].values(), *self._contest.pairings[pairing].legs.values()
+        return any(entrant not in leg.absent for leg in legs)
+
+    def awaited(self, pairing: int) -> list[int]:
+        """Those for whom a voided pairing waits, however long it takes."""
+        expected = self.expected(pairing) if pairing in self._contest.voided else []
+        return [one for one in expected if not self.is_here(one) and self.played_before_void(pairing, one)]
+
+    @property
+    def only_awaits(self) -> bool:
+        """Whether nothing can be played until somebody comes back for a voided match."""
+        return self._contest.only_voided_are_open and all(map(self.awaited, self._contest.voided))
+
+    def wait_again(self, pairing: int) -> None:
+        self._given_up.pop(pairing, None)
+        self.absent.difference_update(self._contest.pairings[pairing].entrants)
+
+    def give_up(self, pairing: int) -> None:
+        """On those who are not here, for this pairing alone."""
+        entrants = self._contest.pairings[pairing].entrants
+        self._given_up[pairing] = {entrant for entrant in entrants if not self.is_here(entrant)}

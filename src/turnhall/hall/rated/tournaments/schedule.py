@@ -1,0 +1,385 @@
+"""Turns a started tournament's open pairings into matches, and their ends into results.
+
+- A pairing holds one of each entrant's places from its first leg to its last, so a series is not interleaved.
+- A result is logged within the call that brings its outcome, so both are in one commit.
+- While the tournament is on hold for its rules, nothing begins, nothing is awarded and nobody is absent.
+- Everything else here can be worked out again after a restart, and is not stored.
+"""
+
+import asyncio
+import logging
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
+from typing import Protocol, TypeVar
+
+import msgspec
+
+from turnhall.contest.contest import Contest, walkover
+from turnhall.contest.model import Drawn, Fixture, Played
+from turnhall.contest.standings import Standing, champions, standings
+from turnhall.engine.commands import Departure, Pause, Resume
+from turnhall.engine.errors import GameFault, Refused
+from turnhall.hall.accounts.registry import Accounts
+from turnhall.hall.context import Context
+from turnhall.hall.durability.sliced_work import one_step
+from turnhall.hall.rated.legs import Leg, Legs
+from turnhall.hall.rated.tournaments.attendance import Attendance
+from turnhall.hall.rated.tournaments.tournament import Tournament
+from turnhall.hall.rated.tournaments.waiting import Waiting
+from turnhall.hall.rooms.lobby import Lobby
+from turnhall.hall.sessions.players import Player
+from turnhall.store.records import FixtureRecord, Outcome
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+REPLAYS_AFTER_ABORT = 2
+DRAWN_AT_ONCE = 64
+"""Entrants, in a first round. Any other draw is made on a thread."""
+RANKED_AT_ONCE = 2_000
+"""Steps of the log."""
+
+
+class Others(Protocol):
+    """The other tournaments, which want the same players."""
+
+    def offer(self, player: Player) -> None: ...
+
+    def engages(self, player: Player, official: bool = False) -> bool: ...
+
+
+class Schedule:
+    def __init__(
+        self,
+        context: Context,
+        lobby: Lobby,
+        accounts: Accounts,
+        legs: Legs,
+        tournament: Tournament,
+        others: Others,
+    ) -> None:
+        assert tournament.contest is not None
+        self.tournament = tournament
+        self.contest = tournament.contest
+        self.players = [lobby.player(entrant) for entrant in tournament.record.entrants]
+        self.numbers = {player.id: number for number, player in enumerate(self.players)}
+        self.active: dict[int, Leg | None] = {}
+        """The pairings that hold places, each with its running leg."""
+        self.attendance = Attendance(self.contest, self.players)
+        self._context = context
+        self._accounts = accounts
+        self._legs = legs
+        self._others = others
+        self._waiting = Waiting(len(self.players))
+        self._untried = deque[int]()
+        self._aborts: Counter[int] = Counter()
+        self._awaited = [0.0] * len(self.players)  # seconds for which nothing could be played without them
+        self._pauses: dict[int, asyncio.TimerHandle] = {}
+        self._gave_way = False
+        self._working = False
+        self._since = self._swept = context.clock()
+
+    # What the hall reports.
+
+    def advance(self) -> None:
+        """Draw, start or award all that can be. This looks at every open pairing."""
+        if self.tournament.running:
+            self.tournament.check_rules()
+            self._waiting = Waiting(len(self.players))
+            self._untried = deque(self.contest.open_pairings())
+            self._context.chores.add(self._try_the_untried())
+            self._move_on()
+
+    def _try_the_untried(self) -> Iterator[None]:
+        while self._untried and self.tournament.running:
+            self._try(self._untried.popleft())
+            yield
+        self._move_on()
+
+    def _move_on(self) -> None:
+        """To the next round or the end, if it is time."""
+        contest = self.contest
+        if not self.tournament.running:
+            return
+        if contest.needs_draw:
+            at_once = not contest.pairings and contest.entrants <= DRAWN_AT_ONCE
+            self._work_out(Contest.draw, self._begin_round, at_once)
+        elif contest.finished and not self.active:
+            self._work_out(standings, self._crown, len(self.tournament.log) <= RANKED_AT_ONCE)
+
+    def _begin_round(self, drawn: Drawn) -> None:
+        byes = [table[0] for table in drawn.rounds[0] if len(table) == 1]
+        offline = tuple(entrant for entrant in byes if self.players[entrant].session is None)
+        self.tournament.apply(msgspec.structs.replace(drawn, offline=offline))
+        self.advance()
+
+    def arrived(self, player: Player) -> None:
+        self.attendance.arrived(self.numbers[player.id])
+        self.offer(player)
+
+    @property
+    def _is_idle(self) -> bool:
+        """Whether it waits for something that may take days."""
+        return not self.tournament.in_play or (not self.active and self.attendance.only_awaits)
+
+    def claims(self, player: Player) -> bool:
+        return self.numbers[player.id] not in self.contest.withdrawn and not self._is_idle
+
+    def offer(self, player: Player) -> None:
+        """Fill the player's free places."""
+        pairings = self._waiting.freed(self.numbers[player.id])
+        for pairing in pairings:
+            if not player.free:
+                break
+            self._try(pairing)
+            if self.contest.pairings[pairing].decided:  # a walkover takes no place, so hundreds may follow
+                self._untried.extend(pairings)
+                self._context.chores.add(self._try_the_untried())
+                break
+        self._move_on()
+
+    def restart_absence_clock(self) -> None:
+        self._since = self._swept = self._context.clock()
+
+    def sweep(self) -> None:
+        """The absent lose their running matches, and the rest once nothing else is left to play."""
+        if self._is_idle:
+            self.restart_absence_clock()
+            return
+        now, patience = self._context.clock(), self.tournament.record.no_show_seconds
+        elapsed, self._swept = now - self._swept, now
+        if not self.tournament.record.official:
+            self._give_way()
+        away = {
+            n
+            for n, player in enumerate(self.players)
+            if min(player.away_for(now), now - self._since) >= patience
+        }
+        self.unseat(away, "timeout")
+        away.update(n for n in range(len(self.players)) if self.attendance.is_silent(n))
+        if self.active or self._untried or self._working or self._gave_way:
+            return
+        # Added up, so that a bot that keeps crashing and coming back cannot hold a pairing for ever.
+        for entrant, player in enumerate(self.players):
+            if self._waiting.has_any(entrant) and player.session is None:
+                self._awaited[entrant] += elapsed
+                if self._awaited[entrant] >= patience:
+                    away.add(entrant)
+        if not away <= self.attendance.absent:
+            self.attendance.absent |= away
+            self.advance()
+
+    def _give_way(self) -> None:
+        """A player's own tournament stands aside for an organiser's, and plays a stopped leg again later."""
+        gave_way, self._gave_way = self._gave_way, any(map(self._summoned, range(len(self.players))))
+        for pairing in [p for p in self.active if any(map(self._summoned, self._entrants(p)))]:
+            self.strike(pairing, "an organiser's tournament comes first")
+        if gave_way and not self._gave_way:
+            self.advance()
+
+    def adopt(self, leg: Leg) -> None:
+        fixture = leg.fixture
+        if fixture.pairing not in self.active:
+            self._hold(fixture.pairing)
+        self.active[fixture.pairing] = leg
+        self.tournament.tell_of_pairing(fixture.pairing, fixture.leg, "playing", leg.match, leg.room.code)
+
+    def awaits(self, leg: Leg) -> bool:
+        return self.active.get(leg.fixture.pairing) is leg
+
+    def settle(self, leg: Leg, outcome: Outcome) -> None:
+        fixture, result, pairing = leg.fixture, outcome.result, leg.fixture.pairing
+        self.active[pairing] = None
+        self._context.loop.call_soon(self._go_on, pairing)
+        if leg.struck:
+            return
+        if result is None or result.ending == "aborted":
+            self._aborts[pairing] += 1
+            if self._aborts[pairing] <= REPLAYS_AFTER_ABORT or self.tournament.record.held:
+                return
+        if result is None:
+            self._cannot_deal(pairing)
+            return
+        seating = tuple(self.numbers[player_id] for player_id in outcome.players)
+        for entrant, seat in zip(seating, outcome.conduct, strict=True):
+            self.attendance.played(entrant, seat)
+        vanished = outcome.deserted and not any(entrant in self.contest.withdrawn for entrant in seating)
+        unattended = any(s.timeouts for s in outcome.conduct) and not any(s.moves for s in outcome.conduct)
+        if pairing in self.contest.voided and (vanished or unattended):
+            return  # a match that nobody played must not replace one that they did
+        absent = seating if vanished and result.ending != "aborted" else tuple(fixture.absent)
+        by_seat = seating, tuple(result.ranks), tuple(result.scores), tuple(outcome.conduct)
+        rated = self.tournament.record.official and result.ending != "aborted" and not absent
+        self.record(
+            Played(pairing, fixture.leg, *by_seat, leg.match, result.ending, absent),
+            self._accounts.rate(leg.room.game, outcome.players, result.ranks) if rated else [],
+        )
+
+    # What an organiser does.
+
+    def running_legs(self) -> list[Leg]:
+        return [leg for leg in self.active.values() if leg]
+
+    def command_all(self, command: Pause | Resume) -> None:
+        for leg in self.running_legs():
+            self._legs.command(leg, command)
+
+    def strike(self, pairing: int, reason: str) -> None:
+        """Stop the pairing's running leg without a result."""
+        if pause := self._pauses.pop(pairing, None):
+            pause.cancel()
+            self._context.loop.call_soon(self._go_on, pairing)
+        elif leg := self.active.get(pairing):
+            self._aborts.pop(pairing, None)
+            self._legs.strike(leg, reason)
+
+    def wait_again(self, pairing: int) -> None:
+        """After a void, those who missed the match get as long to come as they had at first."""
+        self.attendance.wait_again(pairing)
+        for entrant in self._entrants(pairing):
+            self._awaited[entrant] = 0.0
+
+    def unseat(self, entrants: Collection[int], reason: Departure) -> None:
+        for leg in self.running_legs() if entrants else ():
+            for entrant in self._entrants(leg.fixture.pairing):
+                if entrant in entrants:
+                    self._legs.unseat(leg, self.players[entrant].id, reason)
+
+    # Pairings.
+
+    def _entrants(self, pairing: int) -> list[int]:
+        return self.contest.pairings[pairing].entrants
+
+    def _summoned(self, entrant: int) -> bool:
+        """A yes is remembered, so that the sweep tries again even if the claim was brief."""
+        if self.tournament.record.official or not self._others.engages(self.players[entrant], official=True):
+            return False
+        self._gave_way = True
+        return True
+
+    def _available(self, entrant: int) -> bool:
+        if not self.players[entrant].free:
+            self._waiting.note_busy(entrant)
+            return False
+        return self.attendance.is_here(entrant) and not self._summoned(entrant)
+
+    def _try(self, pairing: int) -> None:
+        """Begin the pairing, award it, or have it wait."""
+        if pairing in self.active or self.contest.pairings[pairing].decided or not self.tournament.in_play:
+            return
+        attendance = self.attendance
+        entrants, expected = self._entrants(pairing), attendance.expected(pairing)
+        if len(expected) > 1:
+            is_ready = all(map(self._available, expected))
+        else:  # a walkover needs no free place, but it must be certain that not both are absent
+            is_ready = all(
+                attendance.is_here(e) or attendance.played_before_void(pairing, e) for e in expected
+            )
+        if not is_ready:
+            self._waiting.add(pairing, entrants)
+            return
+        self._waiting.discard(pairing, entrants)
+        if len(expected) > 1:
+            self._hold(pairing)
+            self._go_on(pairing)
+            return
+        while fixture := self.contest.fixture(pairing):  # in one commit, so that no series is half awarded
+            self.record(walkover(fixture, set(entrants).difference(expected)))
+
+    def _hold(self, pairing: int) -> None:
+        self.active[pairing] = None
+        for entrant in self._entrants(pairing):
+            self.players[entrant].load += 1
+            self._awaited[entrant] = 0.0
+
+    def _playable(self, pairing: int) -> Fixture | None:
+        """Within a series, an entrant whose link has just dropped is still seated, and may yet return."""
+        expected = self.attendance.expected(pairing)
+        now, patience = self._context.clock(), self.tournament.record.no_show_seconds
+        lost = self.attendance.awaited(pairing) or any(
+            self.attendance.is_silent(e) or self._summoned(e) or self.players[e].away_for(now) >= patience
+            for e in expected
+        )
+        return (
+            self.contest.fixture(pairing)
+            if self.tournament.in_play and len(expected) > 1 and not lost
+            else None
+        )
+
+    def _go_on(self, pairing: int) -> None:
+        if fixture := self._playable(pairing):
+            self.tournament.tell_of_pairing(pairing, fixture.leg, "due")
+            pause = self.tournament.record.pause_seconds
+            self._pauses[pairing] = self._context.loop.call_later(pause, self._end_pause, pairing)
+        else:
+            self._release(pairing)
+
+    def _end_pause(self, pairing: int) -> None:
+        del self._pauses[pairing]
+        self._context.chores.add(one_step(partial(self._begin_leg, pairing)))
+
+    def _begin_leg(self, pairing: int) -> None:
+        fixture, record = self._playable(pairing), self.tournament.record
+        if fixture is None:
+            self._release(pairing)
+            return
+        expected = self.attendance.expected(pairing)
+        absent = [entrant for entrant in fixture.seating if entrant not in expected]
+        seated = [self.players[entrant] for entrant in fixture.seating]
+        stored = FixtureRecord(record.id, pairing, fixture.leg, absent)
+        try:
+            leg = self._legs.plan(record.game, record.name, record.options, seated, stored)
+        except (GameFault, Refused):
+            log.exception("Tournament %s cannot begin a match", record.id)
+            self._cannot_deal(pairing)
+            self._release(pairing)
+            return
+        self.adopt(leg)
+        self._legs.begin(leg)
+        for entrant in absent:
+            self._legs.unseat(leg, self.players[entrant].id, "timeout")
+
+    def _cannot_deal(self, pairing: int) -> None:
+        """A match that never began says nothing of its players, so it has no result."""
+        self._aborts.pop(pairing, None)
+        self.tournament.hold(
+            f"the installed {self.tournament.record.game} cannot deal this tournament's matches"
+        )
+
+    def _release(self, pairing: int) -> None:
+        del self.active[pairing]
+        players = [self.players[entrant] for entrant in self._entrants(pairing)]
+        for player in players:
+            player.load -= 1
+        self._try(pairing)
+        for player in players:
+            self._others.offer(player)
+
+    def record(self, played: Played, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
+        self.tournament.apply(played, ratings)
+        self.tournament.tell_of_pairing(played.pairing, played.leg, "played", played.match, played=played)
+
+    def _work_out(self, work: Callable[[Contest], T], then: Callable[[T], None], at_once: bool) -> None:
+        """What a thread makes of the contest is dropped if somebody has acted meanwhile."""
+        log_length = len(self.tournament.log)
+
+        def done(job: asyncio.Future[T]) -> None:
+            self._working = False
+            if log_length == len(self.tournament.log):
+                then(job.result())
+            else:
+                job.exception()  # which the act may have caused
+                self._move_on()
+
+        if at_once:
+            then(work(self.contest))
+        elif not self._working:
+            self._working = True
+            self._context.loop.run_in_executor(None, work, self.contest).add_done_callback(done)
+
+    def _crown(self, rows: list[Standing]) -> None:
+        winners = [self.players[entrant].id for entrant in champions(self.contest, rows)]
+        self.tournament.change("finish", status="finished", ended=time.time(), winners=winners)

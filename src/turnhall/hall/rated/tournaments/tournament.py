@@ -1,0 +1,200 @@
+"""One tournament's record and log, and the news of it. The pure Contest is rebuilt from that log."""
+
+import logging
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+
+from turnhall.contest.contest import Contest, check_table
+from turnhall.contest.model import Played, Step
+from turnhall.engine.errors import GameFault, Refused
+from turnhall.engine.options import parse_options
+from turnhall.hall.context import Context
+from turnhall.hall.sessions.players import Session
+from turnhall.protocol.replies import (
+    Entrant,
+    Identity,
+    PairingNews,
+    PairingStage,
+    Reply,
+    TournamentState,
+    encode_reply,
+)
+from turnhall.protocol.requests import Follow
+from turnhall.store.records import PlayerRecord, TournamentEntry, TournamentRecord
+
+log = logging.getLogger(__name__)
+
+Followers = dict[Session, Follow]
+
+
+def rebuild_contest(record: TournamentRecord, log: Sequence[TournamentEntry]) -> Contest:
+    steps = (entry.step for entry in log if entry.step)
+    return Contest(record.plan, len(record.entrants), steps, record.rules_version)
+
+
+def tournament_state(record: TournamentRecord, contest: Contest | None) -> TournamentState:
+    entrants = [
+        Entrant(player.id, player.name, contest.pairings_won(number) if contest else 0)
+        for number, player in enumerate(record.entrants)
+    ]
+    return TournamentState(
+        id=record.id,
+        game=record.game,
+        name=record.name,
+        status=record.status,
+        host=Identity(record.host.id, record.host.name),
+        format=record.plan.format,
+        best_of=record.plan.best_of,
+        seats=record.plan.seats,
+        options=record.options,
+        open=record.open,
+        created=record.created,
+        size=len(entrants),
+        entrants=entrants,
+        pause_seconds=record.pause_seconds,
+        start_at=record.start_at,
+        started=record.started,
+        ended=record.ended,
+        winners=record.winners,
+        held=record.held if record.live else None,
+    )
+
+
+class Tournament:
+    def __init__(
+        self, context: Context, followers: Followers, record: TournamentRecord, log: Sequence[TournamentEntry]
+    ) -> None:
+        self.id = record.id
+        self.record = record
+        self.log = list(log)
+        self.contest = rebuild_contest(record, log) if record.started else None
+        self.host_seen = context.clock()
+        self._context = context
+        self._followers = followers
+        self._reported_hold: str | None = None
+
+    @property
+    def running(self) -> bool:
+        return self.record.status == "running"
+
+    @property
+    def in_play(self) -> bool:
+        """Whether matches may begin and walkovers be awarded."""
+        return self.record.status == "running" and self.record.held is None
+
+    def check_rules(self) -> None:
+        """Hold the tournament if the installed games cannot play it, and otherwise lift a hold."""
+        self.hold(None if self.contest and self.contest.finished else self._misfit())
+
+    def _misfit(self) -> str | None:
+        rules = self._context.policy.games.get(self.record.game)
+        if rules is None:
+            return f"{self.record.game} is not installed"
+        try:
+            options = parse_options(rules.options_type, self.record.options)
+            for seats in self.contest.sizes_drawn if self.contest else ():
+                check_table(rules, options, seats)
+        except (GameFault, Refused) as error:
+            return f"the installed {rules.name} does not take this tournament's options: {error}"
+        return None
+
+    def hold(self, reason: str | None) -> None:
+        if reason and reason != self._reported_hold:
+            log.error("Tournament %s is on hold: %s. Restore the rules and restart.", self.id, reason)
+        self._reported_hold = reason
+        if reason != self.record.held:
+            self.change("hold", held=reason)
+
+    def number_of(self, account_id: str) -> int | None:
+        return next((n for n, player in enumerate(self.record.entrants) if player.id == account_id), None)
+
+    def state(self) -> TournamentState:
+        return tournament_state(self.record, self.contest)
+
+    def change(self, news: str, about: PlayerRecord | None = None, **fields: Any) -> None:
+        """Store the record with these fields changed, and tell those who follow."""
+        self.record = msgspec.structs.replace(self.record, **fields)
+        self._context.barrier.changes().tournaments[self.id] = self.record
+        self.tell_state(news, about)
+
+    def tell_state(self, news: str | None = None, about: PlayerRecord | None = None) -> None:
+        if sessions := self._audience():
+            subject = Identity(about.id, about.name) if about else None
+            self._tell(sessions, msgspec.structs.replace(self.state(), news=news, about=subject))
+
+    def rewrite(self, record: TournamentRecord, entries: Sequence[tuple[int, TournamentEntry]]) -> None:
+        """For a change of names alone."""
+        changes = self._context.barrier.changes()
+        self.record = changes.tournaments[self.id] = record
+        for position, entry in entries:
+            self.log[position] = entry
+            changes.tournament_log.append((self.id, position, entry))
+
+    def note(
+        self,
+        by: PlayerRecord,
+        act: str,
+        detail: str = "",
+        step: Step | None = None,
+        about: Iterable[PlayerRecord] = (),
+    ) -> None:
+        """Record what somebody did. People go in as ids, so that no name has to be found here again."""
+        ids = tuple(player.id for player in about)
+        self._append(TournamentEntry(time.time(), step, by.id, act, detail, about=ids))
+
+    def apply(self, step: Step, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
+        self._append(TournamentEntry(time.time(), step, ratings=tuple(ratings)))
+
+    def _append(self, entry: TournamentEntry) -> None:
+        if entry.step is not None:
+            assert self.contest is not None
+            self.contest.apply(entry.step)
+        self._context.barrier.changes().tournament_log.append((self.id, len(self.log), entry))
+        self.log.append(entry)
+
+    def tell_of_pairing(
+        self,
+        number: int,
+        leg: int,
+        stage: PairingStage,
+        match: str | None = None,
+        room: str | None = None,
+        played: Played | None = None,
+    ) -> None:
+        sessions, contest = self._audience(), self.contest
+        if not sessions or contest is None:
+            return
+        pairing, people = contest.pairings[number], self.record.entrants
+        news = PairingNews(
+            tournament=self.id,
+            pairing=number,
+            round=pairing.round,
+            leg=leg,
+            stage=stage,
+            entrants=[
+                Entrant(people[e].id, people[e].name, contest.pairings_won(e)) for e in pairing.entrants
+            ],
+            leg_wins=contest.leg_wins(number),
+            decided=contest.fixture(number) is None,
+            winners=[people[entrant].id for entrant in contest.winners(number)],
+            match=match,
+            room=room,
+        )
+        if played:
+            news.ranks = [played.ranks[played.seating.index(entrant)] for entrant in pairing.entrants]
+            news.absent = [people[entrant].id for entrant in played.absent]
+        self._tell(sessions, news)
+
+    def is_followed_by(self, follow: Follow) -> bool:
+        return follow.tournament in (None, self.id) and follow.game in (None, self.record.game)
+
+    def _audience(self) -> list[Session]:
+        return [session for session, follow in self._followers.items() if self.is_followed_by(follow)]
+
+    def _tell(self, sessions: list[Session], reply: Reply) -> None:
+        text = encode_reply(reply)
+        for session in sessions:
+            self._context.barrier.then(session.deliver, text)

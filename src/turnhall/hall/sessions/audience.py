@@ -1,0 +1,152 @@
+"""Output to a room's watchers, which its players should not have to wait for.
+
+- A few watchers are sent each reply at once. For more, replies queue up and go out in slices.
+- Nothing overtakes the queue: a watcher who is to be answered directly is first sent all that is owed.
+- A long queue has updates merged, which skips views but never an event.
+"""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from turnhall.engine.updates import merge_updates
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.sessions.players import Deliver, Player, Session
+
+log = logging.getLogger(__name__)
+
+AT_ONCE = 16
+SLICE = 128
+PAUSE_SECONDS = 0.002
+MOST_SLICES = 500
+"""With more than this owed, updates are merged and the slices grow, until the crowd keeps up."""
+
+
+class Crowds:
+    """What the crowds of one hall share. One that owes something may outlast its room."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, barrier: Barrier) -> None:
+        self.loop = loop
+        self.barrier = barrier
+        self.owing: set[Crowd] = set()
+
+    def catch_up(self, session: Session | None) -> None:
+        """Call before answering a session directly."""
+        if session and session.has_watched:
+            self.barrier.then(self._send_owed, session)
+
+    def flush(self) -> None:
+        for crowd in self.owing:
+            crowd.send(crowd.owed)
+
+    def _send_owed(self, session: Session) -> None:
+        for crowd in self.owing:
+            crowd.send_owed(session)
+
+
+class _Present(NamedTuple):
+    direct: list[Session]
+    """Gateways that watch for a whole wire, whose clients need every view."""
+    queued: frozenset[Session]
+
+
+@dataclass(slots=True)
+class _Parcel:
+    texts: list[bytes]
+    """One reply, or a run of updates that go as one."""
+    waiting: set[Session]
+    takes_updates_for: frozenset[Session] | None
+
+    def close(self) -> bytes:
+        """Take no more updates, and return what is to be sent."""
+        self.takes_updates_for = None
+        if len(self.texts) > 1:
+            self.texts = [merge_updates(self.texts)]
+        return self.texts[0]
+
+
+class Crowd:
+    __slots__ = ("_crowds", "_parcels", "_present", "_watchers", "owed")
+
+    def __init__(self, crowds: Crowds, watchers: Mapping[str, Player]) -> None:
+        self.owed = 0
+        """How many sends the queue holds."""
+        self._crowds = crowds
+        self._watchers = watchers
+        self._present: _Present | None = None
+        self._parcels = deque[_Parcel]()
+
+    def changed(self) -> None:
+        """Call whenever a watcher comes, goes or changes connection."""
+        self._present = None
+
+    def address(self) -> Deliver | None:
+        """For a match's updates, to those who are watching now."""
+        self._present = self._present or self._gather()
+        return partial(self._post, self._present, True) if any(self._present) else None
+
+    def tell(self, text: bytes, but: Player | None) -> None:
+        present = self._present = self._present or self._gather()
+        if but and but.id in self._watchers:
+            present = self._gather(but)
+        self._crowds.barrier.then(partial(self._post, present, False), text)
+
+    def send(self, quota: int) -> None:
+        while self._parcels and (quota or not self.owed):
+            waiting, text = self._parcels[0].waiting, self._parcels[0].close()
+            for _ in range(min(quota, len(waiting))):
+                quota, self.owed = quota - 1, self.owed - 1
+                _deliver(waiting.pop(), text)
+            if not waiting:
+                self._parcels.popleft()
+
+    def send_owed(self, session: Session) -> None:
+        for parcel in self._parcels:
+            if session in parcel.waiting:
+                parcel.waiting.remove(session)
+                self.owed -= 1
+                _deliver(session, parcel.close())
+
+    def _gather(self, but: Player | None = None) -> _Present:
+        """Not before it is needed, so that a crowd's arrival costs no more than its size."""
+        sessions = [one.session for one in self._watchers.values() if one.session and one is not but]
+        for session in sessions:
+            session.has_watched = True
+        direct = [session for session in sessions if session.traits.fleeting]
+        return _Present(direct, frozenset(sessions).difference(direct))
+
+    def _post(self, present: _Present, is_update: bool, text: bytes) -> None:
+        direct, queued = present
+        for session in direct:
+            _deliver(session, text)
+        if len(queued) <= AT_ONCE and not self._parcels:
+            for session in queued:
+                _deliver(session, text)
+        elif is_update and self.owed > SLICE * MOST_SLICES and self._parcels[-1].takes_updates_for is queued:
+            self._parcels[-1].texts.append(text)
+        else:
+            self._parcels.append(_Parcel([text], set(queued), queued if is_update else None))
+            self.owed += len(queued)
+            if self not in self._crowds.owing:
+                self._crowds.owing.add(self)
+                self._crowds.loop.call_soon(self._send_slice)
+
+    def _send_slice(self) -> None:
+        if self._crowds.barrier.stopping:  # the hall flushes it, unless another node has taken over
+            return
+        self.send(max(SLICE, self.owed // MOST_SLICES))
+        if self._parcels:
+            self._crowds.loop.call_later(PAUSE_SECONDS, self._send_slice)
+        else:
+            self._crowds.owing.remove(self)
+
+
+def _deliver(session: Session, text: bytes) -> None:
+    try:
+        session.deliver(text)
+    except Exception:  # one broken connection must not hold back the others
+        log.exception("Output could not be delivered")

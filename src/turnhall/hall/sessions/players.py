@@ -1,0 +1,117 @@
+"""A player is who someone is. A session is one connection, which speaks for a player after `hello`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from turnhall.common.allowance import Allowance
+from turnhall.protocol.replies import Identity
+from turnhall.store.records import PlayerRecord
+
+Deliver = Callable[[bytes], None]
+"""How a gateway takes an encoded reply. It is never called from inside a call that the gateway made."""
+
+_NO_LADDERS = frozenset[str]()
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a gateway says about its connections."""
+
+    fleeting: bool = False
+    """The wire cannot reconnect: a dropped link is a departure, and a restart abandons the match."""
+    paced: bool = False
+    """A prompt's clock starts when the gateway reports it `Delivered`."""
+    timeout_leaves: bool = False
+    """The client blocks on its keyboard and cannot be told of a default, so a timeout is leaving."""
+    operator: bool = False
+    """The server's own console, which may do in any room what its host may."""
+
+
+class Session:
+    __slots__ = (
+        "address",
+        "allowance",
+        "concurrency",
+        "deliver",
+        "has_watched",
+        "history",
+        "ladders",
+        "on_replaced",
+        "player",
+        "replaced",
+        "token",
+        "traits",
+        "turns_only",
+    )
+
+    def __init__(
+        self, deliver: Deliver, on_replaced: Callable[[], None] | None, traits: Traits, address: str = ""
+    ) -> None:
+        self.address = address
+        self.allowance: Allowance | None = None
+        """None if it is never throttled."""
+        self.traits = traits
+        self.on_replaced = on_replaced
+        """None if the connection is another node's to end."""
+        self.deliver = deliver
+        self.player: Player | None = None
+        self.replaced = False
+        self.has_watched = False
+        """Whether a crowd may owe it something."""
+        self.history = False
+        self.turns_only = False
+        self.concurrency = 1
+        self.ladders: frozenset[str] = _NO_LADDERS
+        self.token = ""
+
+
+class Player:
+    __slots__ = (
+        "away_since",
+        "bot",
+        "fleeting",
+        "id",
+        "load",
+        "name",
+        "rooms",
+        "session",
+        "timeout_leaves",
+        "tournaments",
+    )
+
+    def __init__(self, record: PlayerRecord, now: float) -> None:
+        self.id = record.id
+        self.name = record.name
+        self.bot = record.bot
+        self.fleeting = record.fleeting
+        self.session: Session | None = None
+        self.away_since = now
+        self.rooms: dict[str, None] = {}
+        """The codes of the rooms that the player is in or watches, in the order of arrival."""
+        self.timeout_leaves = False
+        """As on the player's latest connection, even once that has dropped."""
+        self.load = 0
+        """The rated series and matches that the player is in."""
+        self.tournaments: tuple[str, ...] = ()
+        """The ids of the started tournaments that the player is in."""
+
+    @property
+    def free(self) -> bool:
+        return self.session is not None and self.load < self.session.concurrency
+
+    @property
+    def operator(self) -> bool:
+        return self.session is not None and self.session.traits.operator
+
+    @property
+    def address(self) -> str:
+        return self.session.address if self.session else ""
+
+    def away_for(self, now: float) -> float:
+        return 0.0 if self.session else now - self.away_since
+
+    def record(self) -> PlayerRecord:
+        return PlayerRecord(self.id, self.name, self.bot, self.fleeting)
+
+    def identity(self) -> Identity:
+        return Identity(self.id, self.name, self.bot)

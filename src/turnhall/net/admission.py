@@ -1,0 +1,185 @@
+"""Limits on connections and requests, shared by every port and wire.
+
+Whatever the server keeps open for a client holds a Ticket. One sweep a second finds those that are late,
+stuck or hoarding memory, so nothing here runs for a message. Patience is counted in sweeps, and so a
+stall of the server is charged to nobody.
+"""
+
+import asyncio
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Protocol
+
+from turnhall import limits
+from turnhall.common.allowance import Allowance
+from turnhall.engine.errors import Code, Refused
+
+_FORGET_EVERY_SWEEPS = 60
+
+
+def plain_address(host: str) -> IPv4Address | IPv6Address:
+    """Raises ValueError if it is none."""
+    address = ip_address(host.partition("%")[0])
+    return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address
+
+
+def address_key(address: IPv4Address | IPv6Address) -> str:
+    """What limits are counted by. One subscriber to IPv6 has a whole /64."""
+    return sys.intern(str(address if address.version == 4 else ip_network((address, 64), strict=False)))
+
+
+class Outlet(Protocol):
+    """The part of a transport that the door needs."""
+
+    def get_write_buffer_size(self) -> int: ...
+
+    def abort(self) -> None: ...
+
+
+class _Use:
+    """One address's."""
+
+    __slots__ = ("open", "openings", "requests")
+
+    def __init__(self, now: float) -> None:
+        self.open = 0
+        self.openings = Allowance(limits.NEW_CONNECTIONS, limits.NEW_CONNECTIONS_PER_SECOND, now)
+        self.requests = Allowance(limits.HTTP_REQUESTS, limits.HTTP_REQUESTS_PER_SECOND, now)
+
+
+class Ticket:
+    __slots__ = ("_door", "_due", "_on_late", "_stuck_sweeps", "_unsent", "address", "outlet", "unread")
+
+    def __init__(self, door: "Door") -> None:
+        self.address = ""
+        """Whose it is. A proxy's own connections are nobody's."""
+        self.outlet: Outlet | None = None
+        self.unread: Callable[[], int] = int
+        """How many bytes are held for input that is not whole yet."""
+        self._door = door
+        self._on_late: Callable[[], None] | None = None
+        self._due = self._unsent = self._stuck_sweeps = 0
+
+    def expect(self, seconds: int, on_late: Callable[[], None]) -> None:
+        """The client owes something. This replaces what it owed before."""
+        self._due, self._on_late = self._door.sweeps + seconds, on_late
+
+    def settle(self) -> None:
+        self._on_late = None
+
+    def release(self) -> None:
+        """May be called more than once."""
+        self._door.release(self)
+        self.outlet, self.unread, self._on_late = None, int, None  # these make cycles
+
+    def drop(self) -> None:
+        if self.outlet:
+            self.outlet.abort()
+
+    def inspect(self) -> int:
+        """Enforce the deadlines, and say how many bytes it holds."""
+        unsent = self.outlet.get_write_buffer_size() if self.outlet else 0
+        self._stuck_sweeps = self._stuck_sweeps + 1 if unsent >= self._unsent > 0 else 0
+        self._unsent = unsent
+        if self._stuck_sweeps >= limits.STUCK_SECONDS:
+            self.drop()
+        elif (on_late := self._on_late) and self._door.sweeps >= self._due:
+            self._on_late = None
+            on_late()
+        return unsent + self.unread()
+
+
+class Door:
+    def __init__(
+        self, loop: asyncio.AbstractEventLoop, capacity: int = limits.CONNECTIONS, by_address: bool = True
+    ) -> None:
+        self.by_address = by_address
+        """Whether the limits for one address apply."""
+        self.tickets: set[Ticket] = set()
+        self.sweeps = 0
+        self.held_bytes = 0
+        self.refusals = 0
+        self._loop = loop
+        self._capacity = capacity
+        self._uses: defaultdict[str, _Use] = defaultdict(lambda: _Use(loop.time()))
+        self._explanations = Allowance(limits.EXPLAINED_REFUSALS, limits.EXPLAINED_REFUSALS // 2, loop.time())
+        self._timer = loop.call_later(1, self._sweep)
+
+    def admit(self, address: str) -> Ticket:
+        """For a new connection. Raises Refused."""
+        if len(self.tickets) >= self._capacity:
+            raise self._refusal(Code.UNAVAILABLE, "the server has too many connections")
+        ticket = Ticket(self)
+        self._check_room(address)
+        self.count_opening(address)
+        self._assign(ticket, address)
+        self.tickets.add(ticket)
+        return ticket
+
+    def hand_over(self, ticket: Ticket, address: str) -> None:
+        """A proxy has said for whom it uses this connection now. Raises Refused."""
+        self._assign(ticket, "")
+        self._check_room(address)
+        self._assign(ticket, address)
+
+    def release(self, ticket: Ticket) -> None:
+        self._assign(ticket, "")
+        self.tickets.discard(ticket)
+
+    def count_opening(self, address: str) -> None:
+        if self._limited(address) and not self._uses[address].openings.spend_one(self._loop.time()):
+            raise self._refusal(Code.RATE_LIMITED, "too many new connections from your address")
+
+    def refund_opening(self, address: str) -> None:
+        if self._limited(address):
+            self._uses[address].openings.refund_one()
+
+    def count_request(self, address: str) -> None:
+        if self._limited(address) and not self._uses[address].requests.spend_one(self._loop.time()):
+            raise self._refusal(Code.RATE_LIMITED, "too many requests from your address")
+
+    def may_explain(self) -> bool:
+        """Telling a client why takes a descriptor and perhaps a handshake, so a flood is not told."""
+        return self._explanations.spend_one(self._loop.time())
+
+    def close(self) -> None:
+        self._timer.cancel()
+        for ticket in list(self.tickets):
+            ticket.drop()
+
+    def _limited(self, address: str) -> bool:
+        return self.by_address and address != ""
+
+    def _check_room(self, address: str) -> None:
+        if self._limited(address) and self._uses[address].open >= limits.CONNECTIONS_FROM_ONE_ADDRESS:
+            raise self._refusal(Code.RATE_LIMITED, "too many open connections from your address")
+
+    def _assign(self, ticket: Ticket, address: str) -> None:
+        if self._limited(ticket.address):
+            self._uses[ticket.address].open -= 1
+        if self._limited(address):
+            self._uses[address].open += 1
+        ticket.address = address
+
+    def _refusal(self, code: Code, problem: str) -> Refused:
+        self.refusals += 1
+        return Refused(code, f"{problem}; try again later")
+
+    def _sweep(self) -> None:
+        self._timer = self._loop.call_later(1, self._sweep)
+        self.sweeps += 1
+        held = {ticket: size for ticket in list(self.tickets) if (size := ticket.inspect())}
+        self.held_bytes = sum(held.values())
+        if self.held_bytes > limits.HELD_BYTES:
+            for ticket in sorted(held, key=held.__getitem__, reverse=True):
+                ticket.drop()
+                self.held_bytes -= held[ticket]
+                if self.held_bytes <= limits.HELD_BYTES:
+                    break
+        if self.sweeps % _FORGET_EVERY_SWEEPS == 0:
+            now = self._loop.time()
+            for address, use in list(self._uses.items()):
+                if not use.open and use.openings.is_full(now) and use.requests.is_full(now):
+                    del self._uses[address]
