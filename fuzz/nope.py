@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 from fuzz.target import Target
 from fuzz.venue import ADDRESS, Client, Script, fresh_hall
-from turnhall.gateways.nope.announcer import Herald
+from turnhall.gateways.nope.announcer import Announcer
 from turnhall.gateways.nope.dialects import DIALECTS, NopeSettings
 from turnhall.gateways.nope.link import Commons
 from turnhall.gateways.nope.transport import Transport
-from turnhall.net.admission import Door
+from turnhall.net.admission import Admission
 
 _NAMES = {
     "TOURNAMENT": rb'"tournamentId":"(\w+)"',
@@ -55,9 +55,9 @@ async def _converse(local, data):
         return clients[-1]
 
     setup, clients = NopeSettings(DIALECTS["deployed"], "boxed", 0, 0), []
-    herald = Herald(local.hall, setup.dialect)
-    await asyncio.gather(herald.follow(), settle())
-    transport = Transport(Commons(local.hall, setup, herald), Door(local.loop))
+    announcer = Announcer(local.hall, setup.dialect)
+    await asyncio.gather(announcer.follow(), settle())
+    transport = Transport(Commons(local.hall, setup, announcer), Admission(local.loop))
     script = Script(data, connect)
     for seconds in script.play():
         local.advance(seconds)

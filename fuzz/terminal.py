@@ -11,7 +11,7 @@ import msgspec
 
 from fuzz.target import Target
 from fuzz.venue import GAMES, fresh_hall
-from turnhall.client.terminal import desk, keyboard
+from turnhall.client.terminal import console, keyboard
 from turnhall.client.terminal.menu import Menu, Wishes
 from turnhall.gateways.native.parsing import Malformed, parse
 from turnhall.protocol.replies import decode_reply
@@ -35,7 +35,7 @@ class _Happenings(deque):
         while not self:
             self._waits += 1
             if self._waits > _MOST_WAITS:
-                raise desk.Quit
+                raise console.Quit
             self._local.advance(0.5)
         return self.popleft()
 
@@ -75,7 +75,7 @@ def _feed(data):
     with (
         fresh_hall() as local,
         patch.multiple(
-            desk,
+            console,
             SimpleQueue=lambda: _Happenings(local),
             Line=lambda _url, deliver: _Line(local, deliver),
             Keyboard=lambda deliver: _keyboard(data, deliver),

@@ -20,7 +20,7 @@ from turnhall import Game, Options
 from turnhall.gateways.site import Site
 from turnhall.hall.accounts.registry import BOT_TOKEN_PREFIX, hash_token
 from turnhall.hall.context import Policy
-from turnhall.net.admission import Door
+from turnhall.net.admission import Admission
 from turnhall.store.records import AccountRecord, Changes
 from turnhall.store.sqlite import SqliteStore
 
@@ -128,7 +128,7 @@ def furnish(venue, organiser_token):
 
 class SocketlessSite(Site):
     def __init__(self, local):
-        super().__init__(local.hall, local.loop, ADDRESS, SCRATCH, lambda: None, Door(local.loop))
+        super().__init__(local.hall, local.loop, ADDRESS, SCRATCH, lambda: None, Admission(local.loop))
         self.ports = {}
 
     async def listen(self, what, port, factory):

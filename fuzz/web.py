@@ -16,7 +16,7 @@ from fuzz.wires import StreamClient
 from turnhall.cli.host import nope
 from turnhall.cli.settings import GatewaySettings
 from turnhall.engine.errors import Code, Refused
-from turnhall.net.admission import Door
+from turnhall.net.admission import Admission
 from turnhall.net.callers import Callers
 from turnhall.net.http import Entrance, HttpProtocol
 from turnhall.web.app import create_app
@@ -61,7 +61,7 @@ class _Web:
         self.runner.run(self._finish(nope.for_serve(GatewaySettings()).open(site)))
         app = create_app(site.hall, site.routes, None, "http://localhost", rate_limits=False)
         self._config = uvicorn.Config(app, log_config=None, access_log=False, proxy_headers=False)
-        self._entry = Entrance(Door(site.loop, by_address=False), Callers(_PROXIES, True, None), {}, [])
+        self._entry = Entrance(Admission(site.loop, by_address=False), Callers(_PROXIES, True, None), {}, [])
         self._names = furnish(self._local, "turnhall_organiser")
 
     async def _finish(self, work):
@@ -79,7 +79,7 @@ class _Web:
             request = request.replace(f"${name.upper()}".encode(), value.encode())
         request = request.replace(b"$SIZE", b"%d" % len(request.partition(b"\r\n\r\n")[2]))
         state, loop = ServerState(), asyncio.get_running_loop()
-        ticket = self._entry.door.admit(ADDRESS)
+        ticket = self._entry.admission.admit(ADDRESS)
         protocol = HttpProtocol(
             self._entry, ticket, _PROXY, config=self._config, server_state=state, app_state={}
         )

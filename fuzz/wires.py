@@ -96,7 +96,7 @@ def _native(data):
         site = SocketlessSite(local)
 
         def connect(_number):
-            socket = NativeConnection(site.hall, site.sockets, site.door.admit(ADDRESS))
+            socket = NativeConnection(site.hall, site.sockets, site.admission.admit(ADDRESS))
             return FrameClient(socket, site.loop, _NATIVE_NAMES)
 
         return b'"ack"' in converse(site, data, connect)
@@ -234,7 +234,7 @@ def _werewolf(data):
 
         def connect(number):
             query = data.partition(b"\n")[0].decode("latin-1") if number == 3 else ""
-            socket = site.websockets["/werewolf"](query, site.door.admit(ADDRESS))
+            socket = site.websockets["/werewolf"](query, site.admission.admit(ADDRESS))
             return FrameClient(socket, site.loop, {"TOKEN": rb'"token":"([^"]+)"', "TURN": rb'"turn":(\d+)'})
 
         return b"GAME_RESULT" in converse(site, data, connect)

@@ -123,7 +123,7 @@ def test_a_connection_that_is_replaced_is_first_sent_all_that_it_is_owed(local, 
 def test_a_gateway_that_watches_is_sent_every_view_at_once(local, watched, monkeypatch):
     monkeypatch.setattr(crowd, "MOST_SLICES", 1)
     player, _ = watched
-    gateway = local.connect(Traits(fleeting=True)).hello(name="Wire")
+    gateway = local.connect(Traits(cannot_reconnect=True)).hello(name="Wire")
     gateway.ask("watch", "update", code=player.code)
     assert play(player, 10) == list(gateway.unread)
 

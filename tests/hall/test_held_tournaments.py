@@ -48,7 +48,7 @@ def restart(field, games):
 
 
 def held(field):
-    return asyncio.run(field.local.hall.boards.pairings(field.id, lambda state, _: state.held))
+    return asyncio.run(field.local.hall.reports.pairings(field.id, lambda state, _: state.held))
 
 
 @pytest.fixture

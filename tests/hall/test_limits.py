@@ -27,7 +27,7 @@ def over_limit(client, kind, /, **fields):
     return error["message"]
 
 
-def test_a_player_is_in_only_so_many_rooms_by_any_door(local, lowered):
+def test_a_player_is_in_only_so_many_rooms_by_any_admission(local, lowered):
     lowered(ROOMS_OF_ONE_PLAYER=2)
     collector, other = local.guest(), local.guest()
     code = other.ask("create", "room", game="memory")["code"]

@@ -103,7 +103,7 @@ def test_made_up_names_pass_over_those_of_accounts(local):
 
 def test_a_gateways_own_name_for_a_player_is_never_an_accounts(local):
     with_accounts(local, "Player", "Player (guest)")
-    first, second = (local.connect(Traits(fleeting=True)).hello(name="Player") for _ in range(2))
+    first, second = (local.connect(Traits(cannot_reconnect=True)).hello(name="Player") for _ in range(2))
     assert names_in(first.ask("create", "room", game="memory")) == ["Player (guest 2)"]
     assert names_in(second.ask("enter", "room", game="memory", numbered=True)) == ["Player1"]
 

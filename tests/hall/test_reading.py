@@ -26,7 +26,7 @@ def read(field, tournament=None):
         return stored
 
     with patch.object(store, "tournament", counting):
-        rows = asyncio.run(field.local.hall.boards.standings(tournament or field.id, None, list))
+        rows = asyncio.run(field.local.hall.reports.standings(tournament or field.id, None, list))
     return rows, len(fetched)
 
 
@@ -68,7 +68,7 @@ def test_a_forgotten_tournament_is_freed_a_few_pairings_at_a_time(local, monkeyp
     if was_read:
         local.advance(2)
         read(field)
-        contest = local.hall.boards.readings._kept[field.id][0].contest
+        contest = local.hall.reports.readings._kept[field.id][0].contest
     else:
         contest = local.hall._competition.tournaments.by_id[field.id].contest
     # A pairing takes no weak reference, but what it holds can.
@@ -115,7 +115,7 @@ def test_two_who_ask_at_once_share_one_reading(local):
         return fetch(tournament, first)
 
     async def twice():
-        return await asyncio.gather(*(local.hall.boards.standings(field.id, None, list) for _ in range(2)))
+        return await asyncio.gather(*(local.hall.reports.standings(field.id, None, list) for _ in range(2)))
 
     with patch.object(local.store, "tournament", slow):
         assert asyncio.run(twice()) == [expected] * 2

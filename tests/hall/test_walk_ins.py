@@ -100,14 +100,14 @@ def test_the_operator_may_run_any_room(local):
     assert first.drain()[-1]["paused"] is True
 
 
-def test_a_fleeting_link_that_drops_has_left(local):
-    first, second = enter(local, traits=Traits(fleeting=True)), enter(local)
+def test_a_cannot_reconnect_link_that_drops_has_left(local):
+    first, second = enter(local, traits=Traits(cannot_reconnect=True)), enter(local)
     first.close()
     assert second.drain()[-1]["result"]["ranks"] == [2, 1]
 
 
-def test_a_restart_abandons_a_match_with_a_fleeting_seat_and_blames_nobody(local):
-    first, second = enter(local, traits=Traits(fleeting=True)), enter(local)
+def test_a_restart_abandons_a_match_with_a_cannot_reconnect_seat_and_blames_nobody(local):
+    first, second = enter(local, traits=Traits(cannot_reconnect=True)), enter(local)
     first.expect("update")
     first.move(4)
     local.restart()

@@ -28,7 +28,7 @@ from turnhall.gateways.native.connection import NativeConnection
 from turnhall.gateways.site import Gateway, GatewayError, Site
 from turnhall.hall.context import Policy
 from turnhall.hall.room_settings import RoomSettings
-from turnhall.net.admission import Door, plain_address
+from turnhall.net.admission import Admission, plain_address
 from turnhall.net.callers import Callers
 from turnhall.net.http import Entrance
 from turnhall.net.port import WebPort
@@ -100,13 +100,17 @@ async def _serve(
 
     loop = asyncio.get_running_loop()
     hall = await open_hall(loop, leave)
-    door = Door(loop, connection_capacity(), by_address=settings.rate_limits)
-    hall.figures.gauge("connections", "Open connections and Socket.IO sessions", lambda: len(door.tickets))
-    hall.figures.gauge("held_bytes", "Unsent output and unfinished input", lambda: door.held_bytes)
-    hall.figures.gauge("turned_away", "Connections and requests refused at the door", lambda: door.refusals)
-    site = Site(hall, loop, settings.address, settings.data, stop, door)
+    admission = Admission(loop, connection_capacity(), by_address=settings.rate_limits)
+    hall.metrics.gauge(
+        "connections", "Open connections and Socket.IO sessions", lambda: len(admission.tickets)
+    )
+    hall.metrics.gauge("held_bytes", "Unsent output and unfinished input", lambda: admission.held_bytes)
+    hall.metrics.gauge(
+        "turned_away", "Connections and requests refused at the door", lambda: admission.refusals
+    )
+    site = Site(hall, loop, settings.address, settings.data, stop, admission)
     site.websockets["/ws"] = lambda query, ticket: NativeConnection(hall, site.sockets, ticket)
-    site.routes.append(metrics_route(hall.figures, settings.metrics_token))
+    site.routes.append(metrics_route(hall.metrics, settings.metrics_token))
     try:
         for gateway in gateways:
             await gateway.open(site)
@@ -117,7 +121,7 @@ async def _serve(
     urls = server_urls(settings, port)
     app = create_app(hall, site.routes, settings.public_url, urls[0], settings.rate_limits)
     callers = Callers(settings.proxy, plain_address(host).is_loopback, settings.public_url)
-    entrance = Entrance(door, callers, site.websockets, site.carries_play)
+    entrance = Entrance(admission, callers, site.websockets, site.carries_play)
     server = WebPort(app, entrance, listener, tls, site.before_stop)
     server.should_exit = stopping.is_set()
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.

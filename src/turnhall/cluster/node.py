@@ -57,16 +57,16 @@ class ClusterHall(Hall):
         self._edits_spread = 0
         nodes.listener = self
         mailroom.barrier, mailroom.take = self._barrier, self._inherit
-        parts = (self.boards, self.directory, self.logins, self.moderation, self.office, mailroom)
+        parts = (self.reports, self.directory, self.logins, self.moderation, self.office, mailroom)
         errands.parts = {type(part).__name__: part for part in (*parts, self.moderation.pruning)}
         errands.after_office_work = self._spread_edits
         # Even a reply that changes nothing waits for a commit, which proves that the lease still holds.
         self._barrier.cover += 1
         clock.holds.append(nodes.any_silent)
-        self.figures.gauge(
+        self.metrics.gauge(
             "nodes", "Nodes that this one works with, and itself", lambda: len(nodes.working())
         )
-        self.figures.gauge("office", "1 on the node that is the office", lambda: self._competition.is_open)
+        self.metrics.gauge("office", "1 on the node that is the office", lambda: self._competition.is_open)
 
     async def join(self) -> None:
         await self.nodes.open()
@@ -268,9 +268,9 @@ class ClusterHall(Hall):
         sessions = self._presence.remove(node)
         codes = {code for session in sessions if session.player for code in session.player.rooms}
         rooms = [] if self._barrier.stopping else [self._lobby.rooms[code] for code in codes]
-        fleeting = {s.player.id for s in sessions if s.player and s.player.fleeting}
+        cannot_reconnect = {s.player.id for s in sessions if s.player and s.player.cannot_reconnect}
         for room in rooms:
-            room.abandon_if_seated(fleeting)
+            room.abandon_if_seated(cannot_reconnect)
         for session in sessions:
             super().disconnect(session)
         for room in rooms:

@@ -24,7 +24,7 @@ _RETRY_SECONDS = 0.5
 _split = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
-class Visitor:
+class HallClient:
     def __init__(
         self,
         hall: Hall,

@@ -14,7 +14,7 @@ from litestar.types import ControllerRouterHandler
 from turnhall.hall.context import Policy, WalkIn
 from turnhall.hall.hall import Hall
 from turnhall.net.addresses import BACKLOG, listening_socket, wildcard_version
-from turnhall.net.admission import Door, Ticket
+from turnhall.net.admission import Admission, Ticket
 from turnhall.net.websocket import Sockets, TextSocket
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ class Site:
         host: str,
         data: Path,
         stop: Callable[[], None],
-        door: Door,
+        admission: Admission,
     ) -> None:
         self.hall = hall
         self.loop = loop
@@ -56,7 +56,7 @@ class Site:
         self.data = data
         self.stop = stop
         """Ends the server as Ctrl-C would."""
-        self.door = door
+        self.admission = admission
         self.sockets = Sockets(loop)
         self.websockets: dict[str, Callable[[str, Ticket], TextSocket]] = {}
         """By path on the web port: makes a connection from the query string."""
@@ -106,7 +106,7 @@ class Site:
             async with asyncio.timeout(_FAREWELL_SECONDS):
                 while self.links or self.sockets.open:  # noqa: ASYNC110
                     await asyncio.sleep(0.01)
-        self.door.close()
+        self.admission.close()
 
 
 class Gateway(ABC):

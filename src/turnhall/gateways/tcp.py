@@ -10,7 +10,7 @@ from typing import ClassVar, cast
 
 from turnhall import limits
 from turnhall.engine.errors import Refused
-from turnhall.gateways.hall_client import Visitor
+from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.site import Site
 from turnhall.hall.sessions.players import Traits
 from turnhall.net.admission import Ticket, address_key, plain_address
@@ -35,7 +35,7 @@ def _keep_alive(connection: socket.socket) -> None:
 class TcpLink(asyncio.Protocol, ABC):
     """Requests are handed over one at a time, each once the hall has answered all that the last one asked."""
 
-    traits: ClassVar[Traits] = Traits(fleeting=True)
+    traits: ClassVar[Traits] = Traits(cannot_reconnect=True)
     terminator: ClassVar[bytes | None] = b"\n"
     """What ends a request. With None, each read is one."""
     no_room: ClassVar[bytes] = b""
@@ -77,7 +77,7 @@ class TcpLink(asyncio.Protocol, ABC):
         """Give up the seat now, and the link once what has been written is out, or has had its chance."""
         if not self.closed:
             self.closed = True
-            self.visitor.disconnect()
+            self.hall_client.disconnect()
             self.transport.close()
             if self.ticket:
                 self.ticket.expect(limits.CLOSING_SECONDS, self.transport.abort)
@@ -88,11 +88,11 @@ class TcpLink(asyncio.Protocol, ABC):
         peer = transport.get_extra_info("peername")  # None if it has already gone
         address = address_key(plain_address(peer[0])) if peer else ""
         # A ban ends a visit as stopping does: no wire has other words for it.
-        self.visitor = Visitor(
+        self.hall_client = HallClient(
             self.site.hall, self.traits, self.on_reply, self._take_requests, self.on_stopping, address
         )
         try:
-            self.ticket = self.site.door.admit(address)
+            self.ticket = self.site.admission.admit(address)
         except Refused:
             self.write(self.no_room)
             self.close()
@@ -107,7 +107,7 @@ class TcpLink(asyncio.Protocol, ABC):
         if self.ticket:
             self.ticket.release()
         self.site.links.discard(self)
-        self.visitor.disconnect()
+        self.hall_client.disconnect()
         self.on_closed()
 
     def pause_writing(self) -> None:
@@ -126,9 +126,9 @@ class TcpLink(asyncio.Protocol, ABC):
 
     def _take_requests(self) -> None:
         for _ in range(_REQUESTS_PER_TURN):
-            busy = self.visitor.retries_due or not self.visitor.idle
+            busy = self.hall_client.retries_due or not self.hall_client.idle
             if self.closed or busy or (request := self._cut_request()) is None:
-                if self._ended and self.visitor.idle:
+                if self._ended and self.hall_client.idle:
                     self.close()
                 break
             self.on_request(request)

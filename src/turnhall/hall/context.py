@@ -11,11 +11,11 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.setup import Lists, Setup
 from turnhall.hall.durability.barrier import Barrier
-from turnhall.hall.durability.sliced_work import Chores
+from turnhall.hall.durability.sliced_work import SlicedWork
 from turnhall.hall.matches.fingerprints import FingerprintBudget
-from turnhall.hall.metrics import Figures
+from turnhall.hall.metrics import Metrics
 from turnhall.hall.peers import Peers
-from turnhall.hall.sessions.audience import Crowds
+from turnhall.hall.sessions.audience import Audiences
 from turnhall.hall.sessions.players import Player, Session
 from turnhall.hall.sessions.quotas import Quotas
 from turnhall.protocol.replies import Error, Reply, encode_reply
@@ -68,11 +68,11 @@ class Policy:
 class Context:
     policy: Policy
     barrier: Barrier
-    crowds: Crowds
-    chores: Chores
+    audiences: Audiences
+    sliced_work: SlicedWork
     loop: asyncio.AbstractEventLoop
     clock: Callable[[], float]
-    figures: Figures
+    metrics: Metrics
     quotas: Quotas
     peers: Peers
     fingerprints: FingerprintBudget
@@ -87,7 +87,7 @@ class Context:
             self.reply(player.session, reply)
 
     def reply(self, session: Session, reply: Reply) -> None:
-        self.crowds.catch_up(session)
+        self.audiences.catch_up(session)
         self.barrier.then(session.deliver, encode_reply(reply))
 
     def evict(self, player: Player, why: Error) -> None:

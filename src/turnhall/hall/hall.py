@@ -20,20 +20,20 @@ from turnhall.hall.api.accounts import Office
 from turnhall.hall.api.directory import Directory
 from turnhall.hall.api.logins import Logins
 from turnhall.hall.api.moderation import Moderation
-from turnhall.hall.api.reports import Boards
+from turnhall.hall.api.reports import TournamentReports
 from turnhall.hall.clock import FairClock
 from turnhall.hall.context import Context, Policy
 from turnhall.hall.durability.barrier import Barrier
-from turnhall.hall.durability.sliced_work import Chores
+from turnhall.hall.durability.sliced_work import SlicedWork
 from turnhall.hall.matches.fingerprints import FingerprintBudget
 from turnhall.hall.matches.live_match import Table
-from turnhall.hall.metrics import Figures
+from turnhall.hall.metrics import Metrics
 from turnhall.hall.peers import Peers
 from turnhall.hall.rated.competition import Competition
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.rooms.restore import Custody
-from turnhall.hall.sessions.audience import Crowds
+from turnhall.hall.sessions.audience import Audiences
 from turnhall.hall.sessions.players import Deliver, Player, Session, Traits
 from turnhall.hall.sessions.quotas import Quotas
 from turnhall.protocol import requests as ask
@@ -64,12 +64,21 @@ class Hall:
         peers: Peers | None = None,
     ) -> None:
         snapshot, peers = store.load(), peers or Peers()
-        self.figures = Figures()
-        self._barrier = Barrier(store, loop, clock.now, self, snapshot.journal_length, self.figures)
-        crowds, quotas = Crowds(loop, self._barrier), Quotas(policy.rate_limits)
-        chores, budget = Chores(loop, self._barrier), FingerprintBudget(policy.fingerprints)
+        self.metrics = Metrics()
+        self._barrier = Barrier(store, loop, clock.now, self, snapshot.journal_length, self.metrics)
+        audiences, quotas = Audiences(loop, self._barrier), Quotas(policy.rate_limits)
+        sliced_work, budget = SlicedWork(loop, self._barrier), FingerprintBudget(policy.fingerprints)
         self._context = Context(
-            policy, self._barrier, crowds, chores, loop, clock.now, self.figures, quotas, peers, budget
+            policy,
+            self._barrier,
+            audiences,
+            sliced_work,
+            loop,
+            clock.now,
+            self.metrics,
+            quotas,
+            peers,
+            budget,
         )
         self._allowances = Allowances()
         clock.holds.append(self._barrier.is_stalled)
@@ -80,14 +89,14 @@ class Hall:
         self._competition = peers.referee = Competition(self._context, self._lobby, self._accounts)
         tournaments = self._competition.tournaments
         self.directory = Directory(self._context, self._lobby, store)
-        self.boards = Boards(self._context, self._lobby, tournaments, store)
+        self.reports = TournamentReports(self._context, self._lobby, tournaments, store)
         self.logins = Logins(self._context, self._accounts, self._identities)
         self.office = Office(self._context, self._lobby, self._identities, self.logins, tournaments, store)
         self.moderation = Moderation(self._context, self._lobby, self.office, tournaments, store)
         self._accounts.on_ban, self._accounts.on_changed = self._lobby.enforce, self._check_token
         self._take(snapshot, tournaments.rebuild_all(snapshot.office.tournaments) if snapshot.office else [])
         self._sweep()
-        gauge, lobby = self.figures.gauge, self._lobby
+        gauge, lobby = self.metrics.gauge, self._lobby
         gauge("rooms", "Open rooms", lambda: len(lobby.rooms))
         gauge("matches", "Running matches", lambda: len(lobby.tables))
         gauge("held_matches", "Matches that wait for their rules to be installed", lambda: len(lobby.held))
@@ -161,7 +170,7 @@ class Hall:
         """Answer with an error, in its turn among the session's other replies."""
         guessed = refusal.code in _GUESSES
         self._spend(session, limits.WRONG_GUESS_COST if guessed else 1, owed=guessed)
-        self.figures.refusals.labels(refusal.code).inc()
+        self.metrics.refusals.labels(refusal.code).inc()
         error = Error(refusal.code, refusal.message, ref)
         if self._barrier.failing or self._barrier.stopping:  # it tells of no state, and must not pile up
             self._context.loop.call_soon(session.deliver, encode_reply(error))
@@ -182,7 +191,7 @@ class Hall:
             table.catch_up_fingerprint(now, whatever_it_costs=time.monotonic() < until)
         with suppress(TimeoutError):  # what a failing store cannot take was never acknowledged
             await asyncio.wait_for(self._barrier.passed(), seconds)
-            self._context.crowds.flush()
+            self._context.audiences.flush()
             return True
         return False
 
@@ -278,12 +287,12 @@ class Hall:
             record, token = self._identities.redeem(hello.token)
         elif hello.name is not None:
             self._accounts.bans.check_newcomer(session.address)
-            made_up = session.traits.fleeting or session.traits.operator
+            made_up = session.traits.cannot_reconnect or session.traits.operator
             record, token = self._identities.new_guest(hello.name, chosen=not made_up)
         else:
             raise Refused(Code.BAD_MESSAGE, "hello needs a name or a token")
 
-        record.fleeting = session.traits.fleeting
+        record.cannot_reconnect = session.traits.cannot_reconnect
         session.history, session.turns_only, session.token = hello.history, hello.turns_only, token
         session.concurrency = min(hello.concurrency, limits.CONCURRENCY)
         return record
@@ -328,7 +337,7 @@ class Hall:
         for table in list(self._lobby.tables.values()):
             table.wind_timer(now)
             table.catch_up_fingerprint(now)
-        self.boards.readings.sweep(self._context.loop)
+        self.reports.readings.sweep(self._context.loop)
         if not self._barrier.failing:
             self._allowances.forget_the_full(now)
             self._context.quotas.guesses.forget_the_full(now)

@@ -8,7 +8,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 _COMMIT_BUCKETS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 
 
-class Figures:
+class Metrics:
     def __init__(self) -> None:
         self.registry = registry = CollectorRegistry()
         self.commands = Counter("turnhall_commands", "Moves, timeouts and the like, saved", registry=registry)

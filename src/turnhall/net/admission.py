@@ -50,28 +50,28 @@ class _Use:
 
 
 class Ticket:
-    __slots__ = ("_door", "_due", "_on_late", "_stuck_sweeps", "_unsent", "address", "outlet", "unread")
+    __slots__ = ("_admission", "_due", "_on_late", "_stuck_sweeps", "_unsent", "address", "outlet", "unread")
 
-    def __init__(self, door: "Door") -> None:
+    def __init__(self, admission: "Admission") -> None:
         self.address = ""
         """Whose it is. A proxy's own connections are nobody's."""
         self.outlet: Outlet | None = None
         self.unread: Callable[[], int] = int
         """How many bytes are held for input that is not whole yet."""
-        self._door = door
+        self._admission = admission
         self._on_late: Callable[[], None] | None = None
         self._due = self._unsent = self._stuck_sweeps = 0
 
     def expect(self, seconds: int, on_late: Callable[[], None]) -> None:
         """The client owes something. This replaces what it owed before."""
-        self._due, self._on_late = self._door.sweeps + seconds, on_late
+        self._due, self._on_late = self._admission.sweeps + seconds, on_late
 
     def settle(self) -> None:
         self._on_late = None
 
     def release(self) -> None:
         """May be called more than once."""
-        self._door.release(self)
+        self._admission.release(self)
         self.outlet, self.unread, self._on_late = None, int, None  # these make cycles
 
     def drop(self) -> None:
@@ -85,13 +85,13 @@ class Ticket:
         self._unsent = unsent
         if self._stuck_sweeps >= limits.STUCK_SECONDS:
             self.drop()
-        elif (on_late := self._on_late) and self._door.sweeps >= self._due:
+        elif (on_late := self._on_late) and self._admission.sweeps >= self._due:
             self._on_late = None
             on_late()
         return unsent + self.unread()
 
 
-class Door:
+class Admission:
     def __init__(
         self, loop: asyncio.AbstractEventLoop, capacity: int = limits.CONNECTIONS, by_address: bool = True
     ) -> None:

@@ -19,7 +19,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResp
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.net import handshake
-from turnhall.net.admission import Door, Ticket
+from turnhall.net.admission import Admission, Ticket
 from turnhall.net.callers import Address, Caller, Callers, Headers
 from turnhall.net.upgrade import Accept, AsgiSocket, PicowsSocket, switch
 from turnhall.protocol.http import refusal_body, status_of
@@ -35,7 +35,7 @@ _SCHEME_AND_HOST = re.compile(rb"^https?://[^/?]*/?", re.IGNORECASE)
 class Entrance:
     """What all connections to the web port share."""
 
-    door: Door
+    admission: Admission
     callers: Callers
     websockets: Mapping[str, Accept]
     carries_play: Sequence[Callable[[bytes], bool]]
@@ -196,13 +196,13 @@ class HttpProtocol(HttpToolsProtocol):
         fresh, self._fresh = self._fresh, False
         if any(carries(self.url) for carries in entrance.carries_play) and not self._should_upgrade():
             if fresh and not self._proxied:  # some clients connect anew for each poll
-                entrance.door.refund_opening(caller.address)
+                entrance.admission.refund_opening(caller.address)
         else:
-            entrance.door.count_request(caller.address)
+            entrance.admission.count_request(caller.address)
         if self._proxied:
-            entrance.door.hand_over(ticket, caller.address)
+            entrance.admission.hand_over(ticket, caller.address)
             if self._should_upgrade():
-                entrance.door.count_opening(caller.address)
+                entrance.admission.count_opening(caller.address)
         if self.url.partition(b"?")[0] == b"/ws":  # the games' own clients are pages on other sites
             entrance.callers.check_origin(self.headers)
         return caller

@@ -100,9 +100,9 @@ class WebPort(uvicorn.Server):
     def _take(self, link: socket.socket, source: tuple[str, int]) -> None:
         entrance, peer = self._entrance, plain_address(source[0])
         try:
-            ticket = entrance.door.admit("" if entrance.callers.is_proxy(peer) else address_key(peer))
+            ticket = entrance.admission.admit("" if entrance.callers.is_proxy(peer) else address_key(peer))
         except Refused as refusal:
-            if not entrance.door.may_explain():
+            if not entrance.admission.may_explain():
                 link.close()
                 return
             opening = self._open(link, partial(_Refusal, refusal), limits.REFUSAL_SECONDS, lambda: None)

@@ -26,7 +26,7 @@ class PlayerRecord(msgspec.Struct, omit_defaults=True, gc=False):
     id: str
     name: str
     bot: str | None = None
-    fleeting: bool = False
+    cannot_reconnect: bool = msgspec.field(default=False, name="fleeting")
     """Whether the player came by a wire on which there is no way back."""
 
 

@@ -36,7 +36,7 @@ def create_app(
 
     parts = {
         "directory": hall.directory,
-        "boards": hall.boards,
+        "boards": hall.reports,
         "office": hall.office,
         "logins": hall.logins,
         "moderation": hall.moderation,

@@ -9,22 +9,22 @@ from prometheus_client import CONTENT_TYPE_LATEST, ProcessCollector, generate_la
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.api.accounts import Office
-from turnhall.hall.metrics import Figures
+from turnhall.hall.metrics import Metrics
 from turnhall.web.access import AnyRequest, bearer_token
 
 
-def metrics_route(figures: Figures, scraper_token: str | None) -> Router:
-    ProcessCollector(registry=figures.registry)
-    figures.gauge("tasks", "Tasks on the event loop", lambda: len(asyncio.all_tasks()))
+def metrics_route(metrics: Metrics, scraper_token: str | None) -> Router:
+    ProcessCollector(registry=metrics.registry)
+    metrics.gauge("tasks", "Tasks on the event loop", lambda: len(asyncio.all_tasks()))
 
     @get("/metrics", summary="Prometheus metrics (the metrics token, or organisers)")
-    async def metrics(request: AnyRequest, office: Office) -> Response[bytes]:
+    async def scrape(request: AnyRequest, office: Office) -> Response[bytes]:
         token = bearer_token(request)
         if not token:
             raise NotAuthorizedException("send the metrics token as `Authorization: Bearer TOKEN`")
         is_scraper = scraper_token and hmac.compare_digest(token.encode(), scraper_token.encode())
         if not (is_scraper or office.authenticate(token).organiser):
             raise Refused(Code.NOT_ALLOWED, "only an organiser may do that")
-        return Response(generate_latest(figures.registry), headers={"content-type": CONTENT_TYPE_LATEST})
+        return Response(generate_latest(metrics.registry), headers={"content-type": CONTENT_TYPE_LATEST})
 
-    return Router("/", route_handlers=[metrics], security=[{"bearer": []}])
+    return Router("/", route_handlers=[scrape], security=[{"bearer": []}])

@@ -9,7 +9,7 @@ from turnhall import limits
 from turnhall.contest.reports import match_columns, standing_columns, to_csv
 from turnhall.hall.api.accounts import Account, Office
 from turnhall.hall.api.directory import Directory
-from turnhall.hall.api.reports import Act, Board, Boards, RatingRow, Row, name_columns
+from turnhall.hall.api.reports import Act, Board, RatingRow, Row, TournamentReports, name_columns
 from turnhall.hall.rated.tournaments.pairings import PairingRow
 from turnhall.protocol.http import json_list
 from turnhall.protocol.replies import TournamentState
@@ -23,9 +23,9 @@ _BEARER: list[dict[str, list[str]]] = [{"bearer": []}]
 
 @get("/tournaments", summary="Tournaments, the latest first; `before` takes an id")
 async def list_tournaments(
-    boards: Boards, before: str | None = None, limit: Limit = 50
+    reports: TournamentReports, before: str | None = None, limit: Limit = 50
 ) -> list[TournamentState]:
-    return await boards.tournaments(None, before, limit)
+    return await reports.tournaments(None, before, limit)
 
 
 @post("/tournaments", summary="Create a tournament", security=_BEARER)
@@ -36,8 +36,8 @@ async def create_tournament(office: Office, asker: Account, data: Terms) -> Tour
 @get(
     "/tournaments/{tournament:str}", summary="Standings, progress, who is connected, and the running matches"
 )
-async def get_board(boards: Boards, viewer: Account | None, tournament: str) -> Board:
-    return await boards.board(tournament, viewer)
+async def get_board(reports: TournamentReports, viewer: Account | None, tournament: str) -> Board:
+    return await reports.board(tournament, viewer)
 
 
 @post(
@@ -54,40 +54,44 @@ async def act(
 
 @get("/tournaments/{tournament:str}/standings", summary="Export one row for each entrant")
 async def export_standings(
-    boards: Boards, viewer: Account | None, tournament: str, format: ExportFormat = "json"
+    reports: TournamentReports, viewer: Account | None, tournament: str, format: ExportFormat = "json"
 ) -> Response[bytes]:
     export = _export("standings", format, standing_columns(name_columns(viewer)))
-    return await boards.standings(tournament, viewer, export)
+    return await reports.standings(tournament, viewer, export)
 
 
 @get("/tournaments/{tournament:str}/matches", summary="Export one row for each seat of each match")
 async def export_matches(
-    root: str, boards: Boards, viewer: Account | None, tournament: str, format: ExportFormat = "json"
+    root: str,
+    reports: TournamentReports,
+    viewer: Account | None,
+    tournament: str,
+    format: ExportFormat = "json",
 ) -> Response[bytes]:
     export = _export("matches", format, match_columns(name_columns(viewer)))
-    return await boards.matches(tournament, viewer, lambda match: f"{root}/m/{match}", export)
+    return await reports.matches(tournament, viewer, lambda match: f"{root}/m/{match}", export)
 
 
 @get("/tournaments/{tournament:str}/pairings", summary="Every pairing so far, with its legs")
-async def list_pairings(boards: Boards, tournament: str) -> Response[list[PairingRow]]:
-    return await boards.pairings(tournament, lambda _, pairings: _json(pairings))
+async def list_pairings(reports: TournamentReports, tournament: str) -> Response[list[PairingRow]]:
+    return await reports.pairings(tournament, lambda _, pairings: _json(pairings))
 
 
 @get("/tournaments/{tournament:str}/acts", summary="What its host, entrants and organisers have done")
-async def list_acts(boards: Boards, tournament: str) -> list[Act]:
-    return await boards.acts(tournament)
+async def list_acts(reports: TournamentReports, tournament: str) -> list[Act]:
+    return await reports.acts(tournament)
 
 
 @get("/tournaments/{tournament:str}/ratings", summary="Each entrant's mean and deviation as it went")
-async def rating_chart(boards: Boards, tournament: str) -> list[list[tuple[float, float]]]:
-    return await boards.rating_chart(tournament)
+async def rating_chart(reports: TournamentReports, tournament: str) -> list[list[tuple[float, float]]]:
+    return await reports.rating_chart(tournament)
 
 
 @get("/ratings/{game:str}", summary="A game's ladder, the best first")
 async def list_ratings(
-    boards: Boards, directory: Directory, game: str, limit: Limit = limits.PAGE_ITEMS
+    reports: TournamentReports, directory: Directory, game: str, limit: Limit = limits.PAGE_ITEMS
 ) -> list[RatingRow]:
-    return await boards.ratings(directory.game(game).name, limit)
+    return await reports.ratings(directory.game(game).name, limit)
 
 
 def _export(name: str, kind: str, columns: list[str]) -> Callable[[Iterable[Row]], Response[bytes]]:

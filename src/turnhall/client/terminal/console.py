@@ -18,7 +18,7 @@ class Quit(Exception):
     """The person has had enough, or the input has ended."""
 
 
-class Desk:
+class Console:
     def __init__(self, url: str) -> None:
         self._happenings: SimpleQueue[Reply | Typed | ConnectionError] = SimpleQueue()
         self._typed: deque[Typed] = deque()

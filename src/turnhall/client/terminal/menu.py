@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from turnhall.client.terminal.console import Desk, Quit
+from turnhall.client.terminal.console import Console, Quit
 from turnhall.client.terminal.keyboard import say
-from turnhall.client.terminal.room_screen import Sitting
+from turnhall.client.terminal.room_screen import RoomScreen
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.text import TextBoard
@@ -31,7 +31,7 @@ class Menu:
         self, url: str, offered: list[Mapping[str, Any]], installed: Mapping[str, GameType], wishes: Wishes
     ) -> None:
         """`offered` is the server's list of games. One that is not installed here gets the plain board."""
-        self._desk = Desk(url)
+        self._console = Console(url)
         self._offered = offered
         self._installed = installed
         self._wishes = wishes
@@ -51,7 +51,7 @@ class Menu:
         name = self._wishes.name
         while True:
             try:
-                self._desk.request(ask.Hello(name or self._desk.ask("Your name: ")), Welcome)
+                self._console.request(ask.Hello(name or self._console.ask("Your name: ")), Welcome)
             except Refused as refusal:
                 say(f"Refused: {refusal}.")
                 name = None
@@ -60,36 +60,36 @@ class Menu:
 
     def _menu(self) -> None:
         labels = ("Play against house bots", "Create a room", "Join a room", "Watch a room")
-        while (choice := self._desk.choose("What now?", labels)) is not None:
+        while (choice := self._console.choose("What now?", labels)) is not None:
             try:
                 if choice >= 2:
                     self._pick_room(ask.Join if choice == 2 else ask.Watch)
                 elif (
-                    index := self._desk.choose("Which game?", [game["title"] for game in self._offered])
+                    index := self._console.choose("Which game?", [game["title"] for game in self._offered])
                 ) is not None:
                     (self._create if choice else self._against_bots)(self._offered[index]["name"])
             except Refused as refusal:
                 say(f"Refused: {refusal}.")
 
     def _against_bots(self, game: str) -> None:
-        room = self._desk.request(
+        room = self._console.request(
             ask.Create(game, options=self._wishes.options, private=True, auto_start=True), RoomState
         )
         for _ in range(room.seats - 1):
-            self._desk.line.send(ask.AddBot(room.code, self._best_level(game)))
+            self._console.line.send(ask.AddBot(room.code, self._best_level(game)))
         self._sit(room)
 
     def _best_level(self, game: str) -> str:
         return str(next(offered["bots"][-1] for offered in self._offered if offered["name"] == game))
 
     def _create(self, game: str) -> None:
-        desk = self._desk
+        console = self._console
         name, password = (
-            desk.ask("The room's name (Enter for none): "),
-            desk.ask("Its password (Enter for none): "),
+            console.ask("The room's name (Enter for none): "),
+            console.ask("Its password (Enter for none): "),
         )
         while True:
-            seats = desk.ask("How many players (Enter for the usual)? ")
+            seats = console.ask("How many players (Enter for the usual)? ")
             if seats and not (seats.isdecimal() and len(seats) < 4):
                 say("Type a number.")
                 continue
@@ -97,7 +97,7 @@ class Menu:
                 game, int(seats) if seats else None, self._wishes.options, name, password, auto_start=True
             )
             try:
-                room = desk.request(create, RoomState)
+                room = console.request(create, RoomState)
             except Refused as refusal:
                 if not (seats and refusal.code == Code.BAD_OPTIONS):
                     raise
@@ -108,25 +108,25 @@ class Menu:
                 return
 
     def _pick_room(self, how: type[ask.Join | ask.Watch]) -> None:
-        rooms = self._desk.request(ask.ListRooms(), RoomList).rooms
+        rooms = self._console.request(ask.ListRooms(), RoomList).rooms
         labels = [
             f"{room.name} ({room.game}, {room.players} of {room.seats}"
             f"{', playing' * room.playing}{', password' * room.locked})"
             for room in rooms
         ]
-        index = self._desk.choose("Which room?", [*labels, "One whose code I have"])
+        index = self._console.choose("Which room?", [*labels, "One whose code I have"])
         if index is not None:
-            self._enter(how, rooms[index].code if index < len(rooms) else self._desk.ask("Its code: "))
+            self._enter(how, rooms[index].code if index < len(rooms) else self._console.ask("Its code: "))
 
     def _enter(self, how: type[ask.Join | ask.Watch], code: str) -> None:
         password = None
         while password != "":
             try:
-                room = self._desk.request(how(code, password), RoomState)
+                room = self._console.request(how(code, password), RoomState)
             except Refused as refusal:
                 if refusal.code != Code.WRONG_PASSWORD:
                     raise
-                password = self._desk.ask(f"{'Wrong. ' * bool(password)}Its password (Enter to go back): ")
+                password = self._console.ask(f"{'Wrong. ' * bool(password)}Its password (Enter to go back): ")
             else:
                 self._sit(room)
                 return
@@ -134,9 +134,9 @@ class Menu:
     def _sit(self, room: RoomState) -> None:
         rules = self._installed.get(room.game)
         try:
-            Sitting(
-                self._desk, room, rules.text_board if rules else TextBoard, self._best_level(room.game)
+            RoomScreen(
+                self._console, room, rules.text_board if rules else TextBoard, self._best_level(room.game)
             ).run()
         except (Quit, KeyboardInterrupt):
-            self._desk.line.send(ask.Leave(room.code))  # so that nobody waits for a timeout
+            self._console.line.send(ask.Leave(room.code))  # so that nobody waits for a timeout
             raise

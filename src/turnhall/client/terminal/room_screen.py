@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from turnhall.client.terminal.console import Desk, Quit
+from turnhall.client.terminal.console import Console, Quit
 from turnhall.client.terminal.keyboard import say
 from turnhall.client.terminal.narration import tell, tell_result
 from turnhall.engine.bots import BotSeat, Turn, random_bot
@@ -17,10 +17,10 @@ COMMANDS = "/say TEXT, /bot [LEVEL], /start, /resign, /leave, /quit"
 _HOME = "\x1b[H\x1b[2J"
 
 
-class Sitting:
-    def __init__(self, desk: Desk, room: RoomState, board_type: type[TextBoard], level: str) -> None:
+class RoomScreen:
+    def __init__(self, console: Console, room: RoomState, board_type: type[TextBoard], level: str) -> None:
         self._level = level
-        self._desk = desk
+        self._console = console
         self._room = room
         self._board_type = board_type
         self._board = self._board_type([], room.options)
@@ -45,7 +45,7 @@ class Sitting:
         with self._keys:
             while True:
                 asked = (self._turn or self._voting) and not self._leaving
-                match happening := self._desk.next(None if asked else self._takes_unasked):
+                match happening := self._console.next(None if asked else self._takes_unasked):
                     case str():
                         self._on_typed(happening)
                     case Left():
@@ -93,19 +93,19 @@ class Sitting:
 
     @property
     def _seated(self) -> bool:
-        return any(member.id == self._desk.me for member in self._room.members)
+        return any(member.id == self._console.me for member in self._room.members)
 
     def _on_room(self, room: RoomState) -> None:
         if room.held and room.held != self._held:
             self._turn, self._voting = None, False
             say(f"\nThis room is on hold until its rules are back: {room.held}.")
         self._room, self._held = room, room.held
-        if any(member.id == self._desk.me and not member.ready for member in room.members):
-            self._desk.line.send(ask.Ready(room.code))
+        if any(member.id == self._console.me and not member.ready for member in room.members):
+            self._console.line.send(ask.Ready(room.code))
         roll = (
             f"Here ({len(room.members)} of {room.seats}): {', '.join(member.name for member in room.members)}"
         )
-        if roll != self._roll and not self._desk.keyboard.by_key:
+        if roll != self._roll and not self._console.keyboard.by_key:
             self._roll = roll
             self._interrupt(roll)
         self._leave_if_alone()
@@ -125,7 +125,7 @@ class Sitting:
             self._board = self._board_type([player.name for player in seating.players], self._room.options)
             self._asked, self._drawn, self._voting = 0, "", False
             self._keys.enter_context(
-                self._desk.keyboard.single_keys(bool(self._board.keys) and update.seat is not None)
+                self._console.keyboard.single_keys(bool(self._board.keys) and update.seat is not None)
             )
         was_asking = self._turn is not None
         if update.prompt is None or update.paused:
@@ -148,7 +148,7 @@ class Sitting:
         lines = [line for event in update.plain_events() if (line := tell(self._board, event))]
         view = update.plain_view()
         drawing = self._drawn if view is None else self._board.draw(view, update.seat)
-        if self._desk.keyboard.by_key:
+        if self._console.keyboard.by_key:
             print(_HOME, end="")
             lines = [drawing, *lines]
         elif drawing != self._drawn and (
@@ -159,7 +159,7 @@ class Sitting:
             drawing = self._drawn
         self._drawn = drawing
         if lines:
-            say("\n" * (was_asking and not self._desk.keyboard.by_key) + "\n".join(lines))
+            say("\n" * (was_asking and not self._console.keyboard.by_key) + "\n".join(lines))
         return bool(lines)
 
     def _new_turn(self, update: Update) -> Turn | None:
@@ -172,7 +172,7 @@ class Sitting:
         if self._leaving:
             return
         if self._turn:
-            say(self._board.ask(self._turn) + "q leaves." * self._desk.keyboard.by_key, end="")
+            say(self._board.ask(self._turn) + "q leaves." * self._console.keyboard.by_key, end="")
         elif self._voting:
             say("Play again? (y or n): ", end="")
 
@@ -183,10 +183,10 @@ class Sitting:
     # What the person types.
 
     def _on_typed(self, text: str) -> None:
-        if self._desk.keyboard.by_key:
+        if self._console.keyboard.by_key:
             self._on_key(text)
             return
-        self._desk.echo(text)
+        self._console.echo(text)
         if text.startswith("/"):
             self._on_command(*text[1:].partition(" ")[::2])
         elif self._turn and text:
@@ -196,7 +196,7 @@ class Sitting:
                 say(f"{str(problem).capitalize()}.")
         elif self._voting and text.lower() in ("y", "yes"):
             self._voting = False
-            self._desk.line.send(ask.Rematch(self._room.code, ref="rematch"))
+            self._console.line.send(ask.Rematch(self._room.code, ref="rematch"))
             if sum(not member.bot and not member.rematch for member in self._room.members) > 1:
                 say("Waiting for the others...")
         elif self._voting and text.lower() in ("n", "no"):
@@ -216,7 +216,7 @@ class Sitting:
             self._key = key
 
     def _on_command(self, name: str, rest: str) -> None:
-        code, send = self._room.code, self._desk.line.send
+        code, send = self._room.code, self._console.line.send
         match name:
             case "say":
                 send(ask.Chat(code, rest))
@@ -237,9 +237,9 @@ class Sitting:
     def _move(self, move: object) -> None:
         assert self._update is not None
         self._turn = None
-        self._desk.line.send(ask.Move(self._update.match, self._asked, move))
+        self._console.line.send(ask.Move(self._update.match, self._asked, move))
 
     def _leave(self) -> None:
         if not self._leaving:
             self._leaving = True
-            self._desk.line.send(ask.Leave(self._room.code, ref="leave"))
+            self._console.line.send(ask.Leave(self._room.code, ref="leave"))

@@ -34,7 +34,9 @@ _BLAST_COLOUR = 31
 class Console:
     def __init__(self, site: Site, once: bool) -> None:
         """With `once`, the server stops after one match."""
-        self.follower = Follower(site, Traits(fleeting=True, operator=True), self._note_room, self._show)
+        self.follower = Follower(
+            site, Traits(cannot_reconnect=True, operator=True), self._note_room, self._show
+        )
         self._site = site
         self._once = once
         self._code = ""
@@ -62,7 +64,7 @@ class Console:
                     f"{old} is now {new}." if old and new else f"{old or new} {'left' if old else 'joined'}."
                 )
         if self.follower.playing and all(member.bot for member in room.members) and room.members:
-            self.follower.visitor.tell(Abort(room.code))  # house bots would keep the only table busy
+            self.follower.hall_client.tell(Abort(room.code))  # house bots would keep the only table busy
 
     def _show(self, update: Update) -> None:
         for round_ended in moments(event_types(update)):
@@ -133,7 +135,7 @@ class Console:
             if error:
                 self._print(f"Cannot stop: {error.message}.")
             elif room and people:
-                self.follower.visitor.ask(Kick(room.code, people.pop().id), remove_next)
+                self.follower.hall_client.ask(Kick(room.code, people.pop().id), remove_next)
             else:
                 self._print("Stopped.")
                 if self._once:
@@ -142,7 +144,7 @@ class Console:
         remove_next()
 
     def _ask(self, word: str, request: HostRequest, success: str) -> None:
-        self.follower.visitor.ask(
+        self.follower.hall_client.ask(
             request, lambda error: self._print(f"Cannot {word}: {error.message}." if error else success)
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from turnhall.engine.updates import Update
 from turnhall.games.bomberman import Bomberman
-from turnhall.gateways.hall_client import Visitor
+from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.site import Site
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomInfo, RoomList, RoomState
@@ -23,7 +23,7 @@ class Follower:
         on_room: Callable[[RoomState], None],
         on_update: Callable[[Update], None],
     ) -> None:
-        self.visitor = Visitor(site.hall, traits, self._hear)
+        self.hall_client = HallClient(site.hall, traits, self._hear)
         self.room: RoomState | None = None
         self.playing = False
         self._loop = site.loop
@@ -33,11 +33,11 @@ class Follower:
         self._played: set[str] = set()
         """Rooms in which native players linger after their match, which the list does not show."""
         self._timer: asyncio.TimerHandle | None = None
-        self.visitor.tell(Hello("Gallery"))
+        self.hall_client.tell(Hello("Gallery"))
 
     def start(self) -> None:
         self._timer = self._loop.call_later(_LOOK_SECONDS, self.start)
-        if self.visitor.idle:
+        if self.hall_client.idle:
             self.look()
 
     def stop(self) -> None:
@@ -49,12 +49,12 @@ class Follower:
     def look(self) -> None:
         """Between matches, move to the table that is most worth watching."""
         if self._timer and not self.playing:
-            self.visitor.ask(FindRooms(Bomberman.name, "walk-in"))
+            self.hall_client.ask(FindRooms(Bomberman.name, "walk-in"))
 
     def when_up_to_date(self, then: Callable[[], None]) -> None:
         self.look()
         # One round trip for the list of rooms, and one for the room chosen from it.
-        self.visitor.ask(Ping(), lambda _: self.visitor.ask(Ping(), lambda _: then()))
+        self.hall_client.ask(Ping(), lambda _: self.hall_client.ask(Ping(), lambda _: then()))
 
     def _hear(self, reply: Reply) -> None:
         match reply:
@@ -86,11 +86,11 @@ class Follower:
         if code == self._code:
             return
         if self._code:
-            self.visitor.tell(Leave(self._code))
+            self.hall_client.tell(Leave(self._code))
         self._forget()
         self._code = code
         if code:
-            self.visitor.ask(Watch(code), answered)
+            self.hall_client.ask(Watch(code), answered)
 
     def _forget(self) -> None:
         self._code, self.room, self.playing = None, None, False

@@ -38,7 +38,7 @@ class _Round:
 
 
 class PlayerLink(TcpLink):
-    traits = Traits(fleeting=True, paced=True)
+    traits = Traits(cannot_reconnect=True, paced=True)
     no_room = _GREETING + b"Sorry, the player limit is reached.\n"
 
     def __init__(
@@ -56,13 +56,13 @@ class PlayerLink(TcpLink):
         self._name_refusal = b""
 
     def on_opened(self) -> None:
-        self.visitor.ask(Hello("Player"), self._welcomed)
+        self.hall_client.ask(Hello("Player"), self._welcomed)
 
     def _welcomed(self, error: Error | None) -> None:
         if error:
             self._entered(error)
         else:
-            self.visitor.ask(Enter(Bomberman.name, numbered=True), self._entered)
+            self.hall_client.ask(Enter(Bomberman.name, numbered=True), self._entered)
 
     def _entered(self, error: Error | None) -> None:
         if error and error.code in (Code.ROOM_FULL, Code.OVER_LIMIT):
@@ -116,7 +116,7 @@ class PlayerLink(TcpLink):
             self._rename(line, self._defer_name_refusal)
         else:
             round_.order = read_order(line)
-        self.visitor.tell(Move(round_.match, round_.prompt, round_.order.move))
+        self.hall_client.tell(Move(round_.match, round_.prompt, round_.order.move))
 
     def _rename(self, line: bytes, refuse: Callable[[bytes], None]) -> None:
         def answered(error: Error | None) -> None:
@@ -126,7 +126,7 @@ class PlayerLink(TcpLink):
                 self.write(self._identity())
 
         if name := read_name(line):
-            self.visitor.ask(Rename(name), answered)
+            self.hall_client.ask(Rename(name), answered)
         else:
             refuse(_INVALID_NAME)
 
@@ -140,8 +140,8 @@ class PlayerLink(TcpLink):
             case Update():
                 self._show(reply)
             case RoomState():
-                self._caption = caption_of(reply, self.visitor.is_name_taken)
-                self._name = next(member.name for member in reply.members if member.id == self.visitor.id)
+                self._caption = caption_of(reply, self.hall_client.is_name_taken)
+                self._name = next(member.name for member in reply.members if member.id == self.hall_client.id)
             case Left():
                 self._part(_GAME_OVER)  # the only line at which the known bots stop
 
@@ -166,7 +166,7 @@ class PlayerLink(TcpLink):
             self._cancel_pause()
             return
         if update.prompt and round_.order:  # it was refused while the clocks stood still
-            self.visitor.tell(Move(round_.match, round_.prompt, round_.order.move))
+            self.hall_client.tell(Move(round_.match, round_.prompt, round_.order.move))
         if update.prompt or (round_.in_pause and not self._pause):
             self._cancel_pause()
             seconds = update.wait.ms / 1000 if update.wait and round_.in_pause else 0
@@ -176,7 +176,7 @@ class PlayerLink(TcpLink):
         self._pause = None
         self.write(self._end_pause(round_))
         if not round_.order:
-            self.visitor.tell(Delivered(round_.match, round_.prompt))
+            self.hall_client.tell(Delivered(round_.match, round_.prompt))
 
     def _cancel_pause(self) -> None:
         if self._pause:

@@ -16,7 +16,7 @@ _HALF_CLOSED_SECONDS = 600
 
 class Gallery:
     def __init__(self, site: Site) -> None:
-        self.follower = Follower(site, Traits(fleeting=True), self._note_room, self._show)
+        self.follower = Follower(site, Traits(cannot_reconnect=True), self._note_room, self._show)
         self._links: set[SpectatorLink] = set()
         self._half_closed: list[SpectatorLink] = []
         self._caption = Caption((), 0)

@@ -49,7 +49,7 @@ class Phase(Enum):
 
 
 class HangmanLink(MaybeTlsLink):
-    traits = Traits(fleeting=True, timeout_leaves=True)
+    traits = Traits(cannot_reconnect=True, timeout_leaves=True)
     terminator = wire.TERMINATOR
 
     def __init__(self, site: Site, context: ssl.SSLContext, creating: dict[str, "HangmanLink"]) -> None:
@@ -272,13 +272,13 @@ class HangmanLink(MaybeTlsLink):
 
     def _review_room(self) -> None:
         """Leave a room in which no further round can begin with the same opponent."""
-        room = self.visitor.room
+        room = self.hall_client.room
         if room is None or room.code != self._code:
             return
         present = {member.id for member in room.members}
         self._company |= present
         # A host who has been away has passed on powers for which this wire has no words.
-        in_charge = self._guest and room.host == self.visitor.id
+        in_charge = self._guest and room.host == self.hall_client.id
         if self._phase is Phase.PLAYING:
             if in_charge and self._paused:
                 self._ask(ask.Resume(room.code))
@@ -287,7 +287,7 @@ class HangmanLink(MaybeTlsLink):
 
     def _declare_ready(self) -> None:
         """Be ready only while the client listens for a start, so that a host cannot begin without it."""
-        room, ready = self.visitor.room, self._phase is Phase.WAITING
+        room, ready = self.hall_client.room, self._phase is Phase.WAITING
         if room and self._ready != ready:
             self._ready = ready
             self._ask(ask.Ready(room.code, ready))
@@ -326,7 +326,7 @@ class HangmanLink(MaybeTlsLink):
 
     def _ask(self, request: ask.Request, then: Answered | None = None) -> None:
         """The wire cannot say "try later"."""
-        self.visitor.insist(self.site.loop, request, then)
+        self.hall_client.insist(self.site.loop, request, then)
 
 
 def _room_name(typed: str) -> str:

@@ -30,7 +30,7 @@ class MaybeTlsLink(TcpLink):
             self.ticket.expect(limits.OPENING_SECONDS, self._close_unless_greeted)
 
     def _close_unless_greeted(self) -> None:
-        if not self.visitor.id:
+        if not self.hall_client.id:
             self.close()
 
     def data_received(self, data: bytes) -> None:

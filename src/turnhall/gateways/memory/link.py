@@ -21,7 +21,7 @@ _TIMER_SLACK = 0.001  # the loop counts whole milliseconds, so a timer can be th
 
 
 class MemoryLink(TcpLink):
-    traits = Traits(fleeting=True, paced=True, timeout_leaves=True)
+    traits = Traits(cannot_reconnect=True, paced=True, timeout_leaves=True)
     terminator = None
 
     def __init__(
@@ -43,8 +43,8 @@ class MemoryLink(TcpLink):
         return self._dialogue is not None and self._dialogue.started
 
     def on_opened(self) -> None:
-        self.visitor.tell(Hello("Player"))
-        self.visitor.tell(Enter(Memory.name, numbered=True))
+        self.hall_client.tell(Hello("Player"))
+        self.hall_client.tell(Enter(Memory.name, numbered=True))
 
     def on_request(self, request: bytes) -> None:
         if dialogue := self._dialogue:
@@ -72,7 +72,7 @@ class MemoryLink(TcpLink):
             case Left():
                 dialogue.end()
         if dialogue.over:  # the others may play on or again while this client catches up
-            self.visitor.disconnect()
+            self.hall_client.disconnect()
         self._advance(dialogue)
 
     def on_stopping(self) -> None:
@@ -80,20 +80,20 @@ class MemoryLink(TcpLink):
         if self._dialogue is None:
             self.close()
         else:
-            self.visitor.disconnect()
+            self.hall_client.disconnect()
             self._dialogue.end()
             self._advance(self._dialogue)
 
     def on_closed(self) -> None:
-        self._told.pop(self.visitor.id, None)
+        self._told.pop(self.hall_client.id, None)
         if self._last_turn:
             self._last_turn.cancel()
         self._on_gone(self)
 
     def _sit_down(self, room: RoomState) -> None:
         numbers = self._numbers(room)
-        place = [member.id for member in room.members].index(self.visitor.id)
-        self._told[self.visitor.id] = numbers[place]
+        place = [member.id for member in room.members].index(self.hall_client.id)
+        self._told[self.hall_client.id] = numbers[place]
         self._dialogue = Dialogue(numbers[place], numbers, room.options["side"])
         self._advance(self._dialogue)
 
@@ -105,13 +105,13 @@ class MemoryLink(TcpLink):
         if self.closed:
             return
         if move := dialogue.next_move():
-            self.visitor.tell(move)
+            self.hall_client.tell(move)
         if not self._pausing and (item := dialogue.next_item()):
             self.write(item)
             self._pausing = True
             self.site.loop.call_later(self._pause, self._after_pause, dialogue)
             if delivery := dialogue.delivery:
-                self.visitor.tell(delivery)
+                self.hall_client.tell(delivery)
         if dialogue.finished or (dialogue.asking and self._stopping):
             self.close()
         elif dialogue.over and dialogue.asking and self._last_turn is None:

@@ -6,7 +6,7 @@ from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.setup import Setup
 from turnhall.engine.updates import Update
 from turnhall.games.memory import Memory
-from turnhall.gateways.hall_client import Visitor
+from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.memory import items
 from turnhall.hall.hall import Hall
 from turnhall.hall.sessions.players import Traits
@@ -27,21 +27,21 @@ class Onlooker:
         """The latest match, by room."""
         self._rooms: dict[str, RoomState] = {}
         """By that match."""
-        self._visitor = Visitor(hall, Traits(fleeting=True, operator=True), self._on_reply)
-        self._visitor.tell(Hello("Console"))
+        self._hall_client = HallClient(hall, Traits(cannot_reconnect=True, operator=True), self._on_reply)
+        self._hall_client.tell(Hello("Console"))
 
     def on_deal(self, room: str, setup: Setup) -> None:
         if self._show:
             twin = OfflineMatch(Memory, setup.seats, setup.options, setup.seed)
             self._show(_picture("New deal", [str(value) for value in twin.game.values]))
-        self._visitor.tell(FindRooms(Memory.name, [room]))
+        self._hall_client.tell(FindRooms(Memory.name, [room]))
 
     def _on_reply(self, reply: Reply) -> None:
         match reply:
             case RoomList():
                 for listed in reply.rooms:
                     if listed.playing and listed.code not in self._watched:
-                        self._visitor.tell(Watch(listed.code))
+                        self._hall_client.tell(Watch(listed.code))
             case RoomState() if reply.match:
                 self._forget(reply.code)
                 self._watched[reply.code] = reply.match.id

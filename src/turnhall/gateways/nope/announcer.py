@@ -7,7 +7,7 @@ from typing import Protocol
 
 import msgspec
 
-from turnhall.gateways.hall_client import Visitor
+from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.nope import payloads
 from turnhall.gateways.nope.dialects import Dialect
 from turnhall.gateways.nope.mirror import GAME, Followed, Mirror
@@ -32,18 +32,18 @@ class Listener(Protocol):
     def emit(self, event: str, body: object) -> None: ...
 
 
-class Herald:
+class Announcer:
     def __init__(self, hall: Hall, dialect: Dialect) -> None:
         self.mirror = Mirror(hall)
         self.listeners: dict[str, Listener] = {}
         """By account."""
         self._dialect = dialect
-        self._visitor = Visitor(hall, Traits(operator=True), self._hear)
+        self._hall_client = HallClient(hall, Traits(operator=True), self._hear)
 
     async def follow(self) -> None:
         followed = asyncio.Event()
-        self._visitor.tell(Hello(name="Nope gateway"))
-        self._visitor.insist(asyncio.get_running_loop(), Follow(game=GAME), lambda _error: followed.set())
+        self._hall_client.tell(Hello(name="Nope gateway"))
+        self._hall_client.insist(asyncio.get_running_loop(), Follow(game=GAME), lambda _error: followed.set())
         await followed.wait()
         await self.mirror.catch_up()
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from litestar import asgi
 from litestar.types import Receive, Scope, Send
 
-from turnhall.gateways.nope.announcer import Herald
+from turnhall.gateways.nope.announcer import Announcer
 from turnhall.gateways.nope.dialects import NopeSettings
 from turnhall.gateways.nope.link import Commons
 from turnhall.gateways.nope.routes import read_only_routes
@@ -21,8 +21,8 @@ class NopeGateway(Gateway):
         self._transport: Transport | None = None
 
     async def open(self, site: Site) -> None:
-        herald = Herald(site.hall, self._settings.dialect)
-        await herald.follow()
+        announcer = Announcer(site.hall, self._settings.dialect)
+        await announcer.follow()
 
         @asgi("/socket.io", is_mount=True, copy_scope=False)
         async def socket_io(scope: Scope, receive: Receive, send: Send) -> None:
@@ -30,10 +30,10 @@ class NopeGateway(Gateway):
                 # Importing it takes a tenth of a second, which most servers need never spend.
                 from turnhall.gateways.nope.transport import Transport
 
-                self._transport = Transport(Commons(site.hall, self._settings, herald), site.door)
+                self._transport = Transport(Commons(site.hall, self._settings, announcer), site.admission)
                 site.carries_play.append(self._transport.carries_play)
                 site.before_stop.append(self._transport.release_polls)
             await self._transport.serve(scope, receive, send)
 
-        site.routes += [socket_io, read_only_routes(site.hall, herald.mirror, self._settings.dialect)]
+        site.routes += [socket_io, read_only_routes(site.hall, announcer.mirror, self._settings.dialect)]
         site.notices.append(f"Nope at /socket.io, in the {self._settings.dialect.name} dialect")

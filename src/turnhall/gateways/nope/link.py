@@ -9,8 +9,8 @@ from weakref import WeakValueDictionary
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
-from turnhall.gateways.hall_client import Visitor
-from turnhall.gateways.nope.announcer import Herald
+from turnhall.gateways.hall_client import HallClient
+from turnhall.gateways.nope.announcer import Announcer
 from turnhall.gateways.nope.dialects import NopeSettings
 from turnhall.gateways.nope.mirror import GAME, Followed
 from turnhall.gateways.nope.seat import Remarks, Seat
@@ -27,7 +27,7 @@ class Commons:
 
     hall: Hall
     settings: NopeSettings
-    herald: Herald
+    announcer: Announcer
     remarks: WeakValueDictionary[str, Remarks] = field(default_factory=WeakValueDictionary)
 
 
@@ -48,7 +48,9 @@ class Link:
         """The tournament that was last created or joined on this connection."""
         self.ended: Followed | None = None
         traits = Traits(paced=True, timeout_leaves=True)
-        self.visitor = Visitor(commons.hall, traits, self._hear, on_replaced=self._replaced, address=address)
+        self.hall_client = HallClient(
+            commons.hall, traits, self._hear, on_replaced=self._replaced, address=address
+        )
         self._socket: Socket | None = socket
         self._offsets = count(1)
         self._waiting: asyncio.Future[Error | None] | None = None
@@ -59,7 +61,7 @@ class Link:
     async def ask(self, request: Request) -> None:
         """Return once the hall has done this and all its news is out, or raise Refused."""
         waiting = self._waiting = asyncio.get_running_loop().create_future()
-        self.visitor.ask(request, self._settle)
+        self.hall_client.ask(request, self._settle)
         if self._socket is None:
             self._stop_waiting()
         if error := await waiting:
@@ -85,11 +87,11 @@ class Link:
         """The socket has gone. In a game, the seat stays until its clock runs out or its player is back."""
         self._socket = None
         self._stop_waiting()
-        listeners = self.commons.herald.listeners
+        listeners = self.commons.announcer.listeners
         if listeners.get(self.account.id) is self:
             del listeners[self.account.id]
         if self._shown is None:
-            self.visitor.disconnect()
+            self.hall_client.disconnect()
 
     def _replaced(self) -> None:
         if self._shown:
@@ -115,7 +117,7 @@ class Link:
                 if room and room.match and self._games.pop(room.match.id, None):
                     self._choose_game()
             case Welcome():
-                self.commons.herald.welcome(self.account.id, self)
+                self.commons.announcer.welcome(self.account.id, self)
 
     def _seat(self, match_id: str) -> Seat | None:
         """Made at a game's first update, since the news of its pairing comes after its room's."""
@@ -124,7 +126,7 @@ class Link:
         for room in self._rooms.values():
             if room.match and room.match.id == match_id:
                 remarks = self.commons.remarks.setdefault(match_id, Remarks())
-                pairing = self.commons.herald.mirror.pairing_playing(match_id)
+                pairing = self.commons.announcer.mirror.pairing_playing(match_id)
                 return Seat(self, self.commons.settings, room, pairing, remarks)
         return None
 
@@ -140,4 +142,4 @@ class Link:
         if first:
             first.show(self._games[first.id][1])
         elif self._socket is None:
-            self.visitor.disconnect()
+            self.hall_client.disconnect()

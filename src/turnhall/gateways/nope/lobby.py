@@ -19,7 +19,7 @@ def _refusal(message: str) -> Refused:
 
 
 def _current(link: Link) -> Followed | None:
-    return link.ended or link.commons.herald.mirror.tournament_of(link.account.id)
+    return link.ended or link.commons.announcer.mirror.tournament_of(link.account.id)
 
 
 async def _create(link: Link, best_of: object) -> Json:
@@ -38,7 +38,7 @@ async def _create(link: Link, best_of: object) -> Json:
 
 
 async def _join(link: Link, tournament_id: object) -> Json:
-    tournaments, current = link.commons.herald.mirror.tournaments, _current(link)
+    tournaments, current = link.commons.announcer.mirror.tournaments, _current(link)
     wanted = tournaments.get(tournament_id) if isinstance(tournament_id, str) else None
     if current and (current is not wanted or link.entered == tournament_id):
         raise _refusal("You cannot join a Tournament while your in a other room")
@@ -54,14 +54,14 @@ async def _join(link: Link, tournament_id: object) -> Json:
 
 
 async def _leave(link: Link, _argument: object) -> None:
-    followed, herald = _current(link), link.commons.herald
+    followed, announcer = _current(link), link.commons.announcer
     if followed is None:
         raise _refusal("Your currently not in a tournament")
     if followed.over or link.account.id in followed.withdrawn:
         link.ended = None
         followed.left.add(link.account.id)
-        herald.tell_of_player(followed, link.account.shown_name, "left")
-        herald.send_list()
+        announcer.tell_of_player(followed, link.account.shown_name, "left")
+        announcer.send_list()
     elif followed.state.started:
         raise _refusal("You cant leave a tournament that is in progress.")
     else:

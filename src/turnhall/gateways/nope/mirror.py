@@ -76,8 +76,10 @@ class Mirror:
     async def catch_up(self) -> None:
         """The matches that a restart has brought back began before there was anyone to tell."""
         for followed in [followed for followed in self.tournaments.values() if followed.state.started]:
-            board = await self._hall.boards.board(followed.state.id, None)
-            state, rows = await self._hall.boards.pairings(followed.state.id, partial(_under_way, board.live))
+            board = await self._hall.reports.board(followed.state.id, None)
+            state, rows = await self._hall.reports.pairings(
+                followed.state.id, partial(_under_way, board.live)
+            )
             followed.withdrawn |= {
                 state.entrants[row["entrant"]].id for row in board.standings if row["status"]
             }

@@ -60,7 +60,7 @@ class Records:
             return state, self._statistic(state, account.id, counts[account.id])
 
         started: list[TournamentState] = []
-        while page := await self._hall.boards.tournaments(
+        while page := await self._hall.reports.tournaments(
             account.id, started[-1].id if started else None, limits.PAGE_ITEMS
         ):
             started += page
@@ -95,7 +95,7 @@ class Records:
             return form(state, pairings)
 
         try:
-            return await self._hall.boards.pairings(tournament_id, checked)
+            return await self._hall.reports.pairings(tournament_id, checked)
         except Refused:
             raise NotFound(kind) from None
 

@@ -14,7 +14,7 @@ from turnhall.engine.result import Result
 from turnhall.engine.updates import OpenPrompt, Update
 from turnhall.games.nope.moves import Move
 from turnhall.games.nope.views import NopeView
-from turnhall.gateways.hall_client import Visitor
+from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.nope.cards import Json, read_move, read_reason, write_card, write_laid, write_move
 from turnhall.gateways.nope.dialects import NopeSettings
 from turnhall.gateways.nope.payloads import match_id, person
@@ -34,7 +34,7 @@ class Remarks:
 
 
 class Client(Protocol):
-    visitor: Visitor
+    hall_client: HallClient
 
     def emit(self, event: str, body: object) -> None: ...
 
@@ -97,7 +97,7 @@ class Seat:
 
     def _prompt(self, seat: int, prompt: OpenPrompt) -> None:
         """After a pause or a failure of the store, the hall repeats a prompt that the client has had."""
-        self._client.visitor.tell(ask.Delivered(self.id, prompt.id))
+        self._client.hall_client.tell(ask.Delivered(self.id, prompt.id))
         held, self._held = self._held, None
         if prompt.id != self._asked:
             self._asked = prompt.id
@@ -116,7 +116,7 @@ class Seat:
         def judged(error: Error | None) -> None:
             if error and error.code is Code.ILLEGAL_MOVE:
                 self._remarks.cheats.add(seat)
-                self._client.visitor.tell(ask.Resign(self.id))
+                self._client.hall_client.tell(ask.Resign(self.id))
             elif error and error.code in (Code.PAUSED, Code.UNAVAILABLE):
                 self._held = partial(self._answered, seat, prompt, answer)
 
@@ -124,7 +124,9 @@ class Seat:
         move = read_move(answer, (self._view and self._view.hand) or ())
         reason = read_reason(answer)
         self._remarks.last = seat, move, reason
-        self._client.visitor.ask(ask.Move(self.id, prompt, msgspec.to_builtins(move), reason or None), judged)
+        self._client.hall_client.ask(
+            ask.Move(self.id, prompt, msgspec.to_builtins(move), reason or None), judged
+        )
 
     # Events.
 

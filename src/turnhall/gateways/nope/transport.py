@@ -24,7 +24,7 @@ from turnhall.gateways.nope import lobby
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.link import Commons, Link
 from turnhall.hall.api.accounts import Account
-from turnhall.net.admission import Door, Ticket
+from turnhall.net.admission import Admission, Ticket
 from turnhall.protocol.http import refusal_body, status_of
 from turnhall.protocol.requests import Hello
 
@@ -168,7 +168,7 @@ def _reporting(answered: Callable[..., None], *arguments: object) -> None:
 
 
 class Transport:
-    def __init__(self, commons: Commons, door: Door) -> None:
+    def __init__(self, commons: Commons, admission: Admission) -> None:
         self.server = socketio.AsyncServer(
             async_mode="asgi",
             async_handlers=False,  # a client's requests are taken one by one
@@ -185,7 +185,7 @@ class Transport:
         for event in lobby.REQUESTS:
             self.server.on(event, partial(self._request, event))
         self._commons = commons
-        self._door = door
+        self._admission = admission
         self._tickets: dict[str, Ticket] = {}
         """By Engine.IO session, which can outlive every connection."""
         self._links: dict[str, tuple[Link, _Socket]] = {}
@@ -207,7 +207,7 @@ class Transport:
             await _refuse_upgrade(send, refusal)
 
     async def _begin(self, scope: Scope, receive: Receive, send: Send) -> None:
-        ticket = scope["state"]["ticket"] = self._door.admit(scope["state"]["caller"].address)
+        ticket = scope["state"]["ticket"] = self._admission.admit(scope["state"]["caller"].address)
         try:
             await self._handle(scope, receive, send)
         finally:

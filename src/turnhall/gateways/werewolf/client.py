@@ -11,7 +11,7 @@ from collections.abc import Callable
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
-from turnhall.gateways.hall_client import Visitor
+from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.werewolf import frames
 from turnhall.gateways.werewolf.absentees import Absentees
 from turnhall.gateways.werewolf.entrance import Entrance
@@ -50,7 +50,7 @@ class Client:
         self._close = close
         self._address = address
         self._waiting: deque[tuple[Message | Refused, Question | None]] = deque()
-        self._visitor: Visitor | None = None
+        self._hall_client: HallClient | None = None
         self._entrance: Entrance | None = None
         self._seat: Seat | None = None
         self._linked = True
@@ -58,7 +58,7 @@ class Client:
 
     @property
     def entered(self) -> bool:
-        return self._visitor is not None
+        return self._hall_client is not None
 
     def receive(self, message: Message | Refused) -> None:
         if len(self._waiting) >= limits.WAITING_MESSAGES:
@@ -76,7 +76,7 @@ class Client:
             self._write(frame)
 
     def _go_on(self) -> None:
-        while self._visitor is None or self._visitor.idle:
+        while self._hall_client is None or self._hall_client.idle:
             if not self._waiting:
                 self._part_if_unlinked()
                 return
@@ -103,14 +103,18 @@ class Client:
             # Judged here, because a hello would take that seat from its link, whatever came of entering.
             raise Refused(Code.NOT_ALLOWED, f"that token has a seat in room {held}, and cannot enter another")
         elif self._linked:
-            self._visitor = Visitor(self._hall, Traits(), self._hear, self._go_on, address=self._address)
-            self._entrance = Entrance(self._visitor, self._absentees, self._code, self._sit, self._turn_away)
+            self._hall_client = HallClient(
+                self._hall, Traits(), self._hear, self._go_on, address=self._address
+            )
+            self._entrance = Entrance(
+                self._hall_client, self._absentees, self._code, self._sit, self._turn_away
+            )
             self._entrance.begin(message)
 
     def _sit(self, room: RoomState, token: str) -> None:
-        assert self._visitor is not None
+        assert self._hall_client is not None
         self._token, self._seated[token] = token, room.code
-        self._entrance, self._seat = None, Seat(self._visitor, room, token, self._send)
+        self._entrance, self._seat = None, Seat(self._hall_client, room, token, self._send)
 
     def _turn_away(self, error: Error) -> None:
         self._end_visit()
@@ -135,17 +139,19 @@ class Client:
                 self._dismiss(reply.reason, f"you are no longer in room {reply.code}")
 
     def _part_if_unlinked(self) -> None:
-        if self._linked or self._leaving or not (self._seat and self._visitor):
+        if self._linked or self._leaving or not (self._seat and self._hall_client):
             return
         if self._seat.narrator.playing:
-            self._absentees.add(self._visitor.id, self._leave)
+            self._absentees.add(self._hall_client.id, self._leave)
         else:
             self._leave()
 
     def _leave(self) -> None:
-        if self._seat and self._visitor:
+        if self._seat and self._hall_client:
             self._leaving = True
-            self._visitor.insist(self._loop, Leave(self._seat.room.code), lambda _error: self._end_visit())
+            self._hall_client.insist(
+                self._loop, Leave(self._seat.room.code), lambda _error: self._end_visit()
+            )
 
     def _dismiss(self, code: str, why: str) -> None:
         self._end_visit()
@@ -158,7 +164,7 @@ class Client:
     def _end_visit(self) -> None:
         if self._seat:
             self._seated.pop(self._token, None)
-        if self._visitor:
-            self._absentees.discard(self._visitor.id, self._leave)
-            self._visitor.disconnect()
-        self._visitor = self._entrance = self._seat = None
+        if self._hall_client:
+            self._absentees.discard(self._hall_client.id, self._leave)
+            self._hall_client.disconnect()
+        self._hall_client = self._entrance = self._seat = None

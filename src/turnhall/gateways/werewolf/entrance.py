@@ -6,7 +6,7 @@ from itertools import takewhile
 from turnhall.common.user_text import appearance
 from turnhall.engine.errors import Code
 from turnhall.games.werewolf import Werewolf
-from turnhall.gateways.hall_client import Visitor
+from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.werewolf.absentees import Absentees
 from turnhall.gateways.werewolf.messages import DoEnter
 from turnhall.hall.ids import as_code
@@ -17,14 +17,14 @@ from turnhall.protocol.requests import Enter, FindRooms, Hello, Join, Leave, Wat
 class Entrance:
     def __init__(
         self,
-        visitor: Visitor,
+        hall_client: HallClient,
         absentees: Absentees,
         code: str | None,
         on_seated: Callable[[RoomState, str], None],
         on_refused: Callable[[Error], None],
     ) -> None:
         """`on_seated` gets the room and the player's token. Without a `code` it is the default room."""
-        self._visitor = visitor
+        self._hall_client = hall_client
         self._absentees = absentees
         self._invitation = code or ""
         self._code = code and as_code(code)
@@ -36,7 +36,7 @@ class Entrance:
         self._joining = self._returning = False
 
     def begin(self, message: DoEnter) -> None:
-        self._visitor.ask(Hello(name=message.name, token=message.token or None), self._choose_room)
+        self._hall_client.ask(Hello(name=message.name, token=message.token or None), self._choose_room)
 
     def hear(self, reply: Reply) -> None:
         match reply:
@@ -56,12 +56,12 @@ class Entrance:
             self._returning = True
             self._join(Join(self._own_rooms[-1].code))
         elif self._code:
-            self._visitor.ask(Watch(self._invitation), self._consider_chosen)
+            self._hall_client.ask(Watch(self._invitation), self._consider_chosen)
         else:
-            self._visitor.ask(FindRooms(Werewolf.name, "walk-in"), self._find_default)
+            self._hall_client.ask(FindRooms(Werewolf.name, "walk-in"), self._find_default)
 
     def _consider_chosen(self, error: Error | None) -> None:
-        room = self._visitor.room
+        room = self._hall_client.room
         if error := error or (self._objection(room) if room else None):
             self._on_refused(error)
         else:
@@ -69,13 +69,13 @@ class Entrance:
 
     def _find_default(self, _error: Error | None) -> None:
         if self._default:
-            self._visitor.ask(Watch(self._default.code), self._consider_default)
+            self._hall_client.ask(Watch(self._default.code), self._consider_default)
         else:
             self._join(Enter(Werewolf.name))
 
     def _consider_default(self, error: Error | None) -> None:
         """An error is no obstacle: the room may have closed, and entering has the last word."""
-        room = None if error else self._visitor.room
+        room = None if error else self._hall_client.room
         if room and not self._absentees.reset_if_empty(room) and (refusal := self._objection(room)):
             self._on_refused(refusal)
         else:
@@ -87,23 +87,23 @@ class Entrance:
                 self._on_refused(error)
 
         self._joining = True
-        self._visitor.ask(request, answered)
+        self._hall_client.ask(request, answered)
 
     def _arrive(self, room: RoomState) -> None:
         if not self._returning:
             if error := self._objection(room):  # a namesake has slipped in since the look
-                self._visitor.tell(Leave(room.code))
+                self._hall_client.tell(Leave(room.code))
                 self._on_refused(error)
                 return
-            if room.match and any(player.id == self._visitor.id for player in room.match.players):
-                self._visitor.ask(Join(room.code))  # a member who joins is shown how its last match ended
+            if room.match and any(player.id == self._hall_client.id for player in room.match.players):
+                self._hall_client.ask(Join(room.code))  # a member who joins is shown how its last match ended
         self._on_seated(room, self._token)
 
     def _objection(self, room: RoomState) -> Error | None:
         if room.game != Werewolf.name:
             return Error(Code.NO_SUCH_ROOM, f"room {room.code} plays {room.game}, not {Werewolf.name}")
         # A client finds itself in LOBBY by its name alone.
-        earlier = takewhile(lambda member: member.id != self._visitor.id, room.members)
+        earlier = takewhile(lambda member: member.id != self._hall_client.id, room.members)
         if any(appearance(member.name) == appearance(self._name) and member.connected for member in earlier):
             return Error(
                 Code.NAME_TAKEN, "somebody in the room has that name; a seat is retaken with its token"

@@ -6,7 +6,7 @@ from functools import partial
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
 from turnhall.games.werewolf.cards import CENTRE_CARDS, MIN_SEATS
-from turnhall.gateways.hall_client import Visitor
+from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.werewolf import frames, messages
 from turnhall.gateways.werewolf.narrator import Narrator
 from turnhall.gateways.werewolf.questions import Question
@@ -17,26 +17,28 @@ _LONGEST_SELECTION = 2
 
 
 class Seat:
-    def __init__(self, visitor: Visitor, room: RoomState, token: str, send: Callable[[bytes], None]) -> None:
+    def __init__(
+        self, hall_client: HallClient, room: RoomState, token: str, send: Callable[[bytes], None]
+    ) -> None:
         self.room = room
         self.narrator = Narrator(room.match)
-        self._visitor = visitor
+        self._hall_client = hall_client
         self._send = send
         self._lobby = b""
         self._is_host = False
-        send(frames.confirm_enter(room.host == visitor.id, token))
+        send(frames.confirm_enter(room.host == hall_client.id, token))
         self.hear_room(room)
 
     def hear_room(self, room: RoomState) -> None:
-        self.room, self._names = room, frames.wire_names(room, self._visitor.is_name_taken)
+        self.room, self._names = room, frames.wire_names(room, self._hall_client.is_name_taken)
         if (lobby := frames.lobby(room, self._names)) != self._lobby:
             self._lobby = lobby
             self._send(lobby)
-        was_host, self._is_host = self._is_host, room.host == self._visitor.id
+        was_host, self._is_host = self._is_host, room.host == self._hall_client.id
         if self._is_host and not was_host:
             self._unfix_table()
             if room.match:  # this wire has no word for it, so a pause that it inherits would never end
-                self._visitor.tell(Resume(room.code))
+                self._hall_client.tell(Resume(room.code))
 
     def hear_update(self, update: Update) -> None:
         seating = self.room.match
@@ -49,7 +51,7 @@ class Seat:
 
     def handle(self, message: messages.Message, shown: Question | None) -> None:
         """`shown` is the question that was open when the message arrived. Raises Refused."""
-        narrator, ask = self.narrator, partial(self._visitor.ask, then=self._report)
+        narrator, ask = self.narrator, partial(self._hall_client.ask, then=self._report)
         match message:
             case messages.DoEnter():
                 raise Refused(Code.NOT_ALLOWED, "you have entered already")
@@ -96,7 +98,7 @@ class Seat:
                 started(Error(Code.BAD_OPTIONS, problem))
             elif not self.narrator.playing:  # a room that starts when full has been filled by the deck
                 self.narrator.deck = deck or self.narrator.deck
-                self._visitor.ask(Start(self.room.code), started)
+                self._hall_client.ask(Start(self.room.code), started)
 
         def started(error: Error | None) -> None:
             if error:
@@ -104,13 +106,13 @@ class Seat:
                 self._report(error)
 
         self.narrator.questions.forget_missed()
-        self._visitor.ask(Configure(self.room.code, {"deck": deck}), start)
+        self._hall_client.ask(Configure(self.room.code, {"deck": deck}), start)
 
     def _unfix_table(self) -> None:
         """A room's deck fixes its number of seats. Here a deck is for one deal, and anyone may walk in."""
         if self._is_host and (deck := self.room.options.get("deck")):
             self.narrator.deck = self.narrator.deck or sorted(deck)
-            self._visitor.tell(Configure(self.room.code, {"deck": None}))
+            self._hall_client.tell(Configure(self.room.code, {"deck": None}))
 
     def _report(self, error: Error | None) -> None:
         if error:

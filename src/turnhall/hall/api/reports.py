@@ -81,7 +81,7 @@ class RatingRow(msgspec.Struct):
     queued: bool
 
 
-class Boards:
+class TournamentReports:
     def __init__(self, context: Context, lobby: Lobby, tournaments: Tournaments, store: Store) -> None:
         self.peers = context.peers
         self._context = context
@@ -182,8 +182,8 @@ class Boards:
             rating, player = accounts.rating(account.id, game), self._lobby.players.get(account.id)
             queued = bool(player and player.session and game in player.session.ladders)
             if rating.matches or queued:
-                figures = rating.ordinal, rating.mu, rating.sigma, rating.matches
-                rows.append(RatingRow(account.shown_name, *figures, queued))
+                metrics = rating.ordinal, rating.mu, rating.sigma, rating.matches
+                rows.append(RatingRow(account.shown_name, *metrics, queued))
         await self._context.barrier.passed()
         return sorted(rows, key=lambda row: -row.rating)[:limit]
 

@@ -21,7 +21,7 @@ from msgspec import Raw
 from turnhall.engine.stage import Start
 from turnhall.hall.durability.committer import Committer
 from turnhall.hall.durability.prefetch import prefetched
-from turnhall.hall.metrics import Figures
+from turnhall.hall.metrics import Metrics
 from turnhall.store.records import FINGERPRINT, Changes, MatchRecord, RoomRecord, Store
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ class Barrier:
         clock: Callable[[], float],
         owner: Owner,
         journal_length: int,
-        figures: Figures,
+        metrics: Metrics,
     ) -> None:
         self.failing = False
         self.stopping = False
@@ -89,7 +89,7 @@ class Barrier:
         self._releases: Calls = []
         self._linger: asyncio.TimerHandle | None = None
         self._closed = False
-        self._figures = figures
+        self._metrics = metrics
         self._committing_since = inf
         self._hang_logged = False
         self._written_at = -inf  # when a commit last proved that the disk takes writes
@@ -212,7 +212,7 @@ class Barrier:
             self._linger.cancel()
             self._linger = None
         if self._journal:
-            self._figures.commands.inc(len(self._journal) // 3 - self._fingerprints)
+            self._metrics.commands.inc(len(self._journal) // 3 - self._fingerprints)
         if (self._must_write or (self.cover and self._releases)) and not self._journal:
             self.journal(*_COVER)
         self._must_write = False
@@ -259,7 +259,7 @@ class Barrier:
                 return
             if changes.journal or changes != _NOTHING:
                 self._written_at = self._loop.time()
-                self._figures.commit_seconds.observe(self._written_at - self._committing_since)
+                self._metrics.commit_seconds.observe(self._written_at - self._committing_since)
             self._committing_since = inf
             _release(releases)
             # One tick to read the requests that this release has prompted and one to handle them: they

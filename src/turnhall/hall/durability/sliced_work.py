@@ -18,7 +18,7 @@ def one_step(work: Callable[[], None]) -> Iterator[None]:
     yield
 
 
-class Chores:
+class SlicedWork:
     def __init__(self, loop: asyncio.AbstractEventLoop, barrier: Barrier) -> None:
         self._loop = loop
         self._barrier = barrier

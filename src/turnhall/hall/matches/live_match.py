@@ -19,7 +19,7 @@ from turnhall.engine.stage import Start
 from turnhall.hall.accounts.erasure import erase_from_match, without_notes
 from turnhall.hall.context import Context
 from turnhall.hall.matches.recovery import record_of
-from turnhall.hall.sessions.audience import Crowd
+from turnhall.hall.sessions.audience import Audience
 from turnhall.hall.sessions.players import Deliver, Player
 from turnhall.protocol.replies import Identity, Seating
 from turnhall.store.records import MatchRecord
@@ -34,11 +34,11 @@ _NEAR_SECONDS = 3
 
 class Table:
     __slots__ = (
+        "_audience",
         "_barrier",
         "_clock",
         "_connected",
         "_context",
-        "_crowd",
         "_feeds",
         "_fingerprinted",
         "_fingerprints",
@@ -83,7 +83,7 @@ class Table:
         self._seated: dict[Player, Feed] = {}
         self._connected: tuple[Feed, ...] = ()
         self._unseated: tuple[Player, ...] = ()
-        self._crowd: Crowd | None = None
+        self._audience: Audience | None = None
         self.working_set: tuple[object, ...] = ()
         """What a move will touch. Leaving something out costs only time."""
         self._paced: tuple[int, ...] = ()
@@ -95,12 +95,12 @@ class Table:
     def seating(self) -> Seating:
         return seating_of(self._record)
 
-    def set_viewers(self, members: Collection[Player], crowd: Crowd | None) -> None:
+    def set_viewers(self, members: Collection[Player], audience: Audience | None) -> None:
         """Call whenever one comes, goes or changes connection. Members without a seat watch."""
         feeds = dict(zip(self.seated_ids, self._feeds, strict=True))
         self._seated = {member: feeds[member.id] for member in members if member.id in feeds}
         self._unseated = tuple([member for member in members if member.id not in feeds])
-        self._crowd, self._connected, self.working_set = crowd, (), ()
+        self._audience, self._connected, self.working_set = audience, (), ()
 
     def _connect_feeds(self) -> tuple[Feed, ...]:
         """Not before there is news, so that a crowd's arrival costs no more than its size."""
@@ -112,7 +112,7 @@ class Table:
                 if player.session.traits.paced:
                     self._paced += (self.seated_ids.index(player.id),)
         spectators = [player.session.deliver for player in self._unseated if player.session]
-        if self._crowd and (address := self._crowd.address()):
+        if self._audience and (address := self._audience.address()):
             spectators.append(address)
         if spectators:
             self._spectator_feed.address = partial(_deliver_to_all, spectators)
@@ -296,7 +296,7 @@ class Table:
     def _report_end(self, result: Result) -> None:
         """Without the id or the names, since the one opens a private replay and the others can be erased."""
         setup, ending = self.match.setup, result.ending
-        self._context.figures.finished(setup.game, ending).inc()
+        self._context.metrics.finished(setup.game, ending).inc()
         facts = {"game": setup.game, "ending": ending, "seats": setup.seats, "moves": self.match.moves_made}
         log.info("A match of %s has ended: %s", setup.game, ending, extra=facts)
 

@@ -53,7 +53,7 @@ class Ladder:
         player.session.ladders = ladders | {game} if queued else ladders - {game}
 
     def sweep(self, engaged: Callable[[Player], bool]) -> None:
-        self._context.chores.add(self._round(engaged))
+        self._context.sliced_work.add(self._round(engaged))
 
     def _round(self, engaged: Callable[[Player], bool]) -> Iterator[None]:
         """The pause between rounds keeps quick bots from filling the disk."""

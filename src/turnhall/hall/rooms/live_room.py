@@ -22,7 +22,7 @@ from turnhall.hall.hold import Hold
 from turnhall.hall.ids import invitation_to, new_match_id
 from turnhall.hall.matches.live_match import Table, seating_of
 from turnhall.hall.room_settings import RoomSettings
-from turnhall.hall.sessions.audience import Crowd
+from turnhall.hall.sessions.audience import Audience
 from turnhall.hall.sessions.players import Player
 from turnhall.protocol.replies import (
     Left,
@@ -51,8 +51,8 @@ class Membership:
 
 class Room:
     __slots__ = (
+        "_audience",
         "_context",
-        "_crowd",
         "_on_match_end",
         "_starter",
         "_tables",
@@ -80,7 +80,7 @@ class Room:
         """The room as stored, apart from its members."""
         self.members: dict[str, Membership] = {}
         self.watchers: dict[str, Player] = {}
-        self._crowd: Crowd | None = None
+        self._audience: Audience | None = None
         self.table: Table | None = None
         self.closed = False
         self.walk_in = context.policy.walk_in(record.game) if record.walk_in else None
@@ -190,12 +190,12 @@ class Room:
         for member in self.members.values():
             if member.player.session and member.player is not but:
                 self._context.barrier.then(member.player.session.deliver, text)
-        if self._crowd:
-            self._crowd.tell(text, but)
+        if self._audience:
+            self._audience.tell(text, but)
 
     def say(self, player: Player, text: str) -> None:
         self.tell_all(Said(self.code, player.identity(), text))
-        self._context.crowds.catch_up(player.session)
+        self._context.audiences.catch_up(player.session)
 
     def announce(self, asker: Asker | None = None, but: Player | None = None) -> None:
         state = self.state()
@@ -224,10 +224,10 @@ class Room:
             self.table.show(player)
 
     def update_viewers(self) -> None:
-        if self._crowd:
-            self._crowd.changed()
+        if self._audience:
+            self._audience.changed()
         if self.table:
-            self.table.set_viewers([m.player for m in self.members.values()], self._crowd)
+            self.table.set_viewers([m.player for m in self.members.values()], self._audience)
 
     # Coming and going.
 
@@ -246,7 +246,7 @@ class Room:
             raise Refused(Code.ROOM_FULL, f"all {self.capacity} seats of room {self.code} are taken")
 
     def admit(self, player: Player, asker: Asker) -> None:
-        self._context.crowds.catch_up(player.session)
+        self._context.audiences.catch_up(player.session)
         was_watching = self.watchers.pop(player.id, None) is not None
         self.members[player.id] = Membership(player, ready=player.bot is not None or not self.hosted)
         player.rooms[self.code] = None
@@ -285,7 +285,7 @@ class Room:
         self.show(player, ref)
 
     def add_watcher(self, player: Player) -> None:
-        self._crowd = self._crowd or Crowd(self._context.crowds, self.watchers)
+        self._audience = self._audience or Audience(self._context.audiences, self.watchers)
         self.watchers[player.id] = player
         player.rooms[self.code] = None
         self.update_viewers()

@@ -68,7 +68,7 @@ class Lobby:
     def went_away(self, player: Player) -> None:
         player.session, player.away_since = None, self._context.clock()
         for room in [self.rooms[code] for code in player.rooms]:
-            if player.fleeting or player.id in room.watchers:
+            if player.cannot_reconnect or player.id in room.watchers:
                 self.remove(room, player, "left")
             else:
                 room.update_viewers()

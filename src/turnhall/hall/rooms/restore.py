@@ -81,7 +81,7 @@ class Custody:
             _apply_deferred(room, table)
         else:
             room.show_members()
-        lost = [person for person in room.people if person.fleeting and not person.session]
+        lost = [person for person in room.people if person.cannot_reconnect and not person.session]
         room.abandon_if_seated({person.id for person in lost})
         for person in lost:
             self._lobby.remove(room, person, "absent")

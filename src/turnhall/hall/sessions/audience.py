@@ -26,13 +26,13 @@ MOST_SLICES = 500
 """With more than this owed, updates are merged and the slices grow, until the crowd keeps up."""
 
 
-class Crowds:
+class Audiences:
     """What the crowds of one hall share. One that owes something may outlast its room."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop, barrier: Barrier) -> None:
         self.loop = loop
         self.barrier = barrier
-        self.owing: set[Crowd] = set()
+        self.owing: set[Audience] = set()
 
     def catch_up(self, session: Session | None) -> None:
         """Call before answering a session directly."""
@@ -40,12 +40,12 @@ class Crowds:
             self.barrier.then(self._send_owed, session)
 
     def flush(self) -> None:
-        for crowd in self.owing:
-            crowd.send(crowd.owed)
+        for audience in self.owing:
+            audience.send(audience.owed)
 
     def _send_owed(self, session: Session) -> None:
-        for crowd in self.owing:
-            crowd.send_owed(session)
+        for audience in self.owing:
+            audience.send_owed(session)
 
 
 class _Present(NamedTuple):
@@ -69,13 +69,13 @@ class _Parcel:
         return self.texts[0]
 
 
-class Crowd:
-    __slots__ = ("_crowds", "_parcels", "_present", "_watchers", "owed")
+class Audience:
+    __slots__ = ("_audiences", "_parcels", "_present", "_watchers", "owed")
 
-    def __init__(self, crowds: Crowds, watchers: Mapping[str, Player]) -> None:
+    def __init__(self, audiences: Audiences, watchers: Mapping[str, Player]) -> None:
         self.owed = 0
         """How many sends the queue holds."""
-        self._crowds = crowds
+        self._audiences = audiences
         self._watchers = watchers
         self._present: _Present | None = None
         self._parcels = deque[_Parcel]()
@@ -93,7 +93,7 @@ class Crowd:
         present = self._present = self._present or self._gather()
         if but and but.id in self._watchers:
             present = self._gather(but)
-        self._crowds.barrier.then(partial(self._post, present, False), text)
+        self._audiences.barrier.then(partial(self._post, present, False), text)
 
     def send(self, quota: int) -> None:
         while self._parcels and (quota or not self.owed):
@@ -116,7 +116,7 @@ class Crowd:
         sessions = [one.session for one in self._watchers.values() if one.session and one is not but]
         for session in sessions:
             session.has_watched = True
-        direct = [session for session in sessions if session.traits.fleeting]
+        direct = [session for session in sessions if session.traits.cannot_reconnect]
         return _Present(direct, frozenset(sessions).difference(direct))
 
     def _post(self, present: _Present, is_update: bool, text: bytes) -> None:
@@ -131,18 +131,18 @@ class Crowd:
         else:
             self._parcels.append(_Parcel([text], set(queued), queued if is_update else None))
             self.owed += len(queued)
-            if self not in self._crowds.owing:
-                self._crowds.owing.add(self)
-                self._crowds.loop.call_soon(self._send_slice)
+            if self not in self._audiences.owing:
+                self._audiences.owing.add(self)
+                self._audiences.loop.call_soon(self._send_slice)
 
     def _send_slice(self) -> None:
-        if self._crowds.barrier.stopping:  # the hall flushes it, unless another node has taken over
+        if self._audiences.barrier.stopping:  # the hall flushes it, unless another node has taken over
             return
         self.send(max(SLICE, self.owed // MOST_SLICES))
         if self._parcels:
-            self._crowds.loop.call_later(PAUSE_SECONDS, self._send_slice)
+            self._audiences.loop.call_later(PAUSE_SECONDS, self._send_slice)
         else:
-            self._crowds.owing.remove(self)
+            self._audiences.owing.remove(self)
 
 
 def _deliver(session: Session, text: bytes) -> None:

@@ -17,7 +17,7 @@ _NO_LADDERS = frozenset[str]()
 class Traits:
     """What a gateway says about its connections."""
 
-    fleeting: bool = False
+    cannot_reconnect: bool = False
     """The wire cannot reconnect: a dropped link is a departure, and a restart abandons the match."""
     paced: bool = False
     """A prompt's clock starts when the gateway reports it `Delivered`."""
@@ -69,7 +69,7 @@ class Player:
     __slots__ = (
         "away_since",
         "bot",
-        "fleeting",
+        "cannot_reconnect",
         "id",
         "load",
         "name",
@@ -83,7 +83,7 @@ class Player:
         self.id = record.id
         self.name = record.name
         self.bot = record.bot
-        self.fleeting = record.fleeting
+        self.cannot_reconnect = record.cannot_reconnect
         self.session: Session | None = None
         self.away_since = now
         self.rooms: dict[str, None] = {}
@@ -111,7 +111,7 @@ class Player:
         return 0.0 if self.session else now - self.away_since
 
     def record(self) -> PlayerRecord:
-        return PlayerRecord(self.id, self.name, self.bot, self.fleeting)
+        return PlayerRecord(self.id, self.name, self.bot, self.cannot_reconnect)
 
     def identity(self) -> Identity:
         return Identity(self.id, self.name, self.bot)

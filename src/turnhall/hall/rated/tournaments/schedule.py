@@ -90,7 +90,7 @@ class Schedule:
             self.tournament.check_rules()
             self._waiting = Waiting(len(self.players))
             self._untried = deque(self.contest.open_pairings())
-            self._context.chores.add(self._try_the_untried())
+            self._context.sliced_work.add(self._try_the_untried())
             self._move_on()
 
     def _try_the_untried(self) -> Iterator[None]:
@@ -137,7 +137,7 @@ class Schedule:
             self._try(pairing)
             if self.contest.pairings[pairing].decided:  # a walkover takes no place, so hundreds may follow
                 self._untried.extend(pairings)
-                self._context.chores.add(self._try_the_untried())
+                self._context.sliced_work.add(self._try_the_untried())
                 break
         self._move_on()
 
@@ -319,7 +319,7 @@ class Schedule:
 
     def _end_pause(self, pairing: int) -> None:
         del self._pauses[pairing]
-        self._context.chores.add(one_step(partial(self._begin_leg, pairing)))
+        self._context.sliced_work.add(one_step(partial(self._begin_leg, pairing)))
 
     def _begin_leg(self, pairing: int) -> None:
         fixture, record = self._playable(pairing), self.tournament.record
