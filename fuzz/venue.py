@@ -19,7 +19,7 @@ from tests.support.local import LocalHall
 from turnhall import Game, Options
 from turnhall.gateways.site import Site
 from turnhall.hall.accounts.registry import BOT_TOKEN_PREFIX, hash_token
-from turnhall.hall.context import Policy
+from turnhall.hall.policy import Policy
 from turnhall.net.admission import Admission
 from turnhall.store.records import AccountRecord, Changes
 from turnhall.store.sqlite import SqliteStore

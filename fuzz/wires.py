@@ -14,7 +14,7 @@ from turnhall.gateways.bomberman.gateway import BombermanGateway
 from turnhall.gateways.native.connection import NativeConnection
 from turnhall.gateways.site import Port
 from turnhall.gateways.werewolf.gateway import WerewolfGateway
-from turnhall.hall.context import WalkIn
+from turnhall.hall.policy import WalkIn
 
 
 def _ignore(*_arguments, **_named):

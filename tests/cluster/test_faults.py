@@ -26,13 +26,13 @@ def leases(cluster):
 
 
 def test_the_office_is_killed_and_then_an_owner_is_frozen_past_its_lease(cluster, crowd):
-    killed = cluster.office()
+    killed = cluster.coordinator()
     killed.kill()
     cluster.wait_until_whole()
     crowd.wait_for_play()
     killed.start()
 
-    frozen, before = cluster.office(), leases(cluster)
+    frozen, before = cluster.coordinator(), leases(cluster)
     wait_until(lambda: frozen.figures()["turnhall_matches"], "a match on the node")
     frozen.process.send_signal(signal.SIGSTOP)
     wait_until(lambda: before - leases(cluster), "its lease to end")

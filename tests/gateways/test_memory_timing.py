@@ -14,7 +14,7 @@ from turnhall.gateways.memory.gateway import MemoryGateway, Tables
 from turnhall.gateways.memory.link import LAST_TURN_SECONDS
 from turnhall.gateways.memory.picks import Picks, tile_of
 from turnhall.gateways.site import Port, Site
-from turnhall.hall.context import Policy
+from turnhall.hall.policy import Policy
 from turnhall.hall.sessions.players import Traits
 from turnhall.net.admission import Door
 

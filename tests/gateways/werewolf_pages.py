@@ -12,7 +12,7 @@ from turnhall.gateways.werewolf.absentees import Absentees
 from turnhall.gateways.werewolf.client import Client as WireClient
 from turnhall.gateways.werewolf.gateway import WerewolfGateway
 from turnhall.gateways.werewolf.messages import parse
-from turnhall.hall.context import Policy
+from turnhall.hall.policy import Policy
 
 STEP, CONFIRM, DAY, SHOT = 10, 5, 100, 60
 NAMES = ["Ann", "Bo", "陈", "Di", "Ed", "Flo", "Gus", "Hal", "Io", "Jo"]

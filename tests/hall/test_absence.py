@@ -19,7 +19,7 @@ def test_a_room_that_everyone_has_dropped_out_of_expires(local):
     assert is_open(local, host.code)
     local.advance(10)
     assert not is_open(local, host.code)
-    assert local.hall._lobby.players == {}
+    assert local.hall.players == {}
     local.restart()
     assert not is_open(local, host.code)
 

@@ -107,7 +107,7 @@ def come_back(local, *clients):
 
 
 def replay(local, match):
-    return asyncio.run(local.hall.directory.replay(match, 0, 0))
+    return asyncio.run(local.hall.api.directory.replay(match, 0, 0))
 
 
 @pytest.mark.parametrize("change", CHANGES)
@@ -191,7 +191,7 @@ def test_an_organiser_ends_a_held_match_without_a_winner_and_its_moves_are_kept(
     first, _ = begin(local)
     install(local, CHANGES[change])
     (back,) = come_back(local, first)
-    local.hall._lobby.shut(local.hall._lobby.rooms[first.code])
+    local.hall.lobby.shut(local.hall.lobby.rooms[first.code])
     local.advance(0)
     assert back.expect("update")["result"]["reason"] == "an organiser closed the room"
     assert back.next() == {"type": "left", "code": first.code, "reason": "closed"}
@@ -204,7 +204,7 @@ def test_an_organiser_ends_a_held_match_without_a_winner_and_its_moves_are_kept(
 def test_a_player_who_is_erased_during_a_hold_is_nameless_and_forfeits_when_play_goes_on(local):
     first, second = begin(local)
     install(local, None)
-    local.hall._accounts.save_ban(BanRecord(PlayerRecord(first.id, "Erased"), 0, erased=True))
+    local.hall.accounts.save_ban(BanRecord(PlayerRecord(first.id, "Erased"), 0, erased=True))
     local.advance(0)
     assert b"Seat 0" not in msgspec.json.encode(local.store.load().matches)
     install(local, Cards)

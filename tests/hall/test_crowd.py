@@ -47,7 +47,7 @@ def test_far_behind_they_skip_views_but_no_event(local, watched, monkeypatch):
     player.ask("resign", "update", match=player.update["match"])
     local.advance(1)
     for watcher in watchers:
-        heard = watcher.unread
+        heard = [reply for reply in watcher.unread if reply["type"] != "room"]
         events = [event for reply in heard for event in reply.get("events", [reply.get("text")])]
         expected = [event for update in [*played, player.update] for event in update["events"]]
         expected.insert(sum(len(update["events"]) for update in played[:20]), "halfway")

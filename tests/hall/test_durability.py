@@ -66,7 +66,8 @@ def test_a_wait_of_no_length_ends_once_it_has_been_released(tmp_path):
     local.advance(1)
     local.loop.disk_stalled = False
     local.advance(0.002)
-    assert ["result" in update for update in first.drain()] == [False, True]
+    updates = [message for message in first.drain() if message["type"] == "update"]
+    assert ["result" in update for update in updates] == [False, True]
     local.store.close()
 
 
@@ -97,7 +98,7 @@ def test_a_failing_store_stops_play_and_loses_nothing(local, monkeypatch):
         other.answer(0)
         assert other.next()["code"] == "unavailable"
         local.advance(100)
-        assert not local.hall.directory.healthy
+        assert not local.hall.barrier.healthy
         assert not any(client.unread for client in (first, second, other))
     local.advance(1)
     assert first.expect("update")["ack"] == 1

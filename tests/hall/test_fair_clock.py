@@ -29,7 +29,7 @@ def test_a_stall_costs_a_moment_whether_it_is_read_before_or_after_the_next_beat
 
 def test_it_stands_still_while_it_is_held_and_never_goes_back(loop):
     clock, held, readings = FairClock(loop, loop.time), [], []
-    clock.holds.append(lambda: bool(held))
+    clock.stop_while(lambda: bool(held))
     for step in range(300):
         held[:] = [True] if 100 <= step < 200 else []
         loop.advance(0.01)

@@ -48,7 +48,7 @@ def restart(field, games):
 
 
 def held(field):
-    return asyncio.run(field.local.hall.reports.pairings(field.id, lambda state, _: state.held))
+    return asyncio.run(field.local.hall.api.reports.pairings(field.id, lambda state, _: state.held))
 
 
 @pytest.fixture
@@ -152,7 +152,7 @@ def test_a_finished_one_can_be_ranked_again_without_its_game(local, field):
     field.begin().finish()
     champion = field.record.winners[0]
     restart(field, MISSING)
-    asyncio.run(local.hall.office.recall(field.id))
+    asyncio.run(local.hall.api.tournaments.recall(field.id))
     state = field.act("disqualify", names=[champion])
     assert (state["status"], "held" in state, champion in state["winners"]) == ("finished", False, False)
 

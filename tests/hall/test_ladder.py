@@ -41,12 +41,12 @@ class Practice:
 
     def __init__(self, local, size):
         local.restart(games={"high": HighNumber})
-        local.hall._competition._ladder._rng = Rng("ladder")
+        local.hall.competition._ladder._rng = Rng("ladder")
         self.local, self.field, self.skills, self._luck = local, Field(local, size), {}, Random(1)
 
     def enter(self, name, skill, rating=None):
         if rating:
-            self.local.hall._accounts._set_rating(name, "high", rating)
+            self.local.hall.accounts._set_rating(name, "high", rating)
         self.skills[name] = skill
         self.field.connect(name).ask("ladder", "pong", game="high")
 

@@ -6,7 +6,7 @@ import jwt
 import pytest
 
 from tests.support.local import LocalHall
-from turnhall.hall.context import WalkIn
+from turnhall.hall.policy import WalkIn
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.requests import Rename
 from turnhall.store.records import AccountRecord, Changes
@@ -118,7 +118,9 @@ def test_a_rename_cannot_copy_a_neighbour_unseen(local):
 def test_stored_accounts_whose_names_are_now_one_are_each_found_by_their_own(local):
     names = ["Ada\u3164", "Ada", "Ada\ufe0f", "\u2800", "\u3164", "Bo\u2800"]
     accounts = with_accounts(local, *names)
-    found = [local.hall.office.visible_account(name.upper(), None) for name in [*names, "Ada\u034f", "Bo"]]
+    found = [
+        local.hall.api.accounts.visible_account(name.upper(), None) for name in [*names, "Ada\u034f", "Bo"]
+    ]
     assert found == [*accounts, accounts[1], accounts[-1]]
 
 

@@ -26,7 +26,7 @@ def read(field, tournament=None):
         return stored
 
     with patch.object(store, "tournament", counting):
-        rows = asyncio.run(field.local.hall.reports.standings(tournament or field.id, None, list))
+        rows = asyncio.run(field.local.hall.api.reports.standings(tournament or field.id, None, list))
     return rows, len(fetched)
 
 
@@ -68,9 +68,9 @@ def test_a_forgotten_tournament_is_freed_a_few_pairings_at_a_time(local, monkeyp
     if was_read:
         local.advance(2)
         read(field)
-        contest = local.hall.reports.readings._kept[field.id][0].contest
+        contest = local.hall.api.reports._readings._kept[field.id][0].contest
     else:
-        contest = local.hall._competition.tournaments.by_id[field.id].contest
+        contest = local.hall.competition.tournaments.by_id[field.id].contest
     # A pairing takes no weak reference, but what it holds can.
     freed, turns, call_soon = [], itertools.count(), local.loop.call_soon
     turn = None
@@ -115,7 +115,9 @@ def test_two_who_ask_at_once_share_one_reading(local):
         return fetch(tournament, first)
 
     async def twice():
-        return await asyncio.gather(*(local.hall.reports.standings(field.id, None, list) for _ in range(2)))
+        return await asyncio.gather(
+            *(local.hall.api.reports.standings(field.id, None, list) for _ in range(2))
+        )
 
     with patch.object(local.store, "tournament", slow):
         assert asyncio.run(twice()) == [expected] * 2
@@ -128,7 +130,7 @@ def test_a_finished_tournament_is_not_forgotten_while_a_change_is_on_its_way_to_
     local.advance(2)
 
     def disqualify(name):
-        asyncio.run(local.hall.office.recall(field.id))
+        asyncio.run(local.hall.api.tournaments.recall(field.id))
         field.boss.send("tournament", tournament=field.id, action="disqualify", particulars={"names": [name]})
 
     local.loop.disk_stalled = True
@@ -149,10 +151,10 @@ def test_two_who_recall_a_tournament_at_once_get_one_copy(local):
     field = Field(local, 3).begin()
     field.finish()
     local.advance(2)
-    assert not local.hall._competition.tournaments.by_id
+    assert not local.hall.competition.tournaments.by_id
 
     async def twice():
-        return await asyncio.gather(*(local.hall.office.recall(field.id) for _ in range(2)))
+        return await asyncio.gather(*(local.hall.api.tournaments.recall(field.id) for _ in range(2)))
 
     first, second = asyncio.run(twice())
     assert first is second

@@ -150,7 +150,7 @@ class HallMachine(RuleBasedStateMachine):
     def stored(self):
         snapshot = self.local.store.load()
         logs = {match: bytes(record.log) for match, record in snapshot.matches.items()}
-        return snapshot.rooms, logs, snapshot.office.tournaments, snapshot.accounts
+        return snapshot.rooms, logs, snapshot.rated.tournaments, snapshot.accounts
 
     def connect(self, person):
         old, person.client, person.rooms, person.updates = person.client, self.local.connect(), {}, {}
@@ -373,15 +373,15 @@ class HallMachine(RuleBasedStateMachine):
 
     @invariant()
     def a_search_finds_what_the_whole_list_has(self):
-        lobby = self.local.hall._lobby
-        listed = list(lobby.listed(self.game, attended=True))
+        lobby = self.local.hall.lobby
+        listed = list(lobby.search.listed(self.game, attended=True))
         for sought, expected in (
-            ("walk-in", [room for room in listed if room.walk_in]),
-            ("waiting", [room for room in listed if not (room.playing or room.full)]),
-            (["Two seats"], [room for room in listed if room.facts.name == "Two seats"]),
+            ("walk-in", [room for room in listed if room.room.facts.walk_in]),
+            ("waiting", [room for room in listed if not (room.room.running or room.room.full)]),
+            (["Two seats"], [room for room in listed if room.room.facts.name == "Two seats"]),
             (list(lobby.rooms), listed),
         ):
-            assert lobby.listed(self.game, True, sought) == expected
+            assert lobby.search.listed(self.game, True, sought) == expected
 
     def everything_ends_in_silence(self):
         self.mend_the_disk()

@@ -23,7 +23,7 @@ class Field:
     def __init__(self, local, size, concurrency=1):
         self.local, self.concurrency = local, concurrency
         self.names = [f"e{number}" for number in range(size)]
-        accounts = local.hall._accounts
+        accounts = local.hall.accounts
         self.tokens = {
             name: accounts.issue_token(AccountRecord(name, name, 0, organiser=name == "boss"))
             for name in [*self.names, "boss"]
@@ -95,10 +95,10 @@ class Field:
 
     @property
     def running(self):
-        return len(self.local.hall._lobby.tables)
+        return len(self.local.hall.matches.running)
 
     def rating(self, name, game="tictactoe"):
-        return self.local.hall._accounts.rating(name, game)
+        return self.local.hall.accounts.rating(name, game)
 
 
 def test_options_that_ask_for_too_long_a_match_are_refused_at_once(local):
@@ -117,7 +117,7 @@ def test_matches_run_side_by_side_up_to_each_entrants_concurrency(local, concurr
     field.finish()
     assert len(field.legs) == 15
     local.advance(2)
-    assert local.hall._lobby.rooms == local.hall._competition.tournaments.by_id == {}
+    assert local.hall.lobby.rooms == local.hall.competition.tournaments.by_id == {}
 
 
 def test_a_series_rotates_seats_has_a_fresh_deal_for_each_leg_and_is_not_interleaved(local):
@@ -332,14 +332,14 @@ def test_a_cancelled_tournament_frees_its_entrants(local):
     field.act("cancel")
     local.advance(2)
     assert (field.running, field.legs) == (0, [])
-    assert all(player.free for player in local.hall._lobby.players.values())
+    assert all(player.free for player in local.hall.players.values())
 
 
 def test_entrants_who_have_gone_are_forgotten_when_their_tournament_ends(local):
     field = Field(local, 2).begin(absent=["e0", "e1"])
     field.act("cancel")
     local.advance(1)
-    assert list(local.hall._lobby.players) == [field.boss.id]
+    assert list(local.hall.players) == [field.boss.id]
 
 
 def test_a_game_that_always_fails_gives_a_draw_after_two_replays(local):
@@ -425,7 +425,7 @@ def hold_chores(local, monkeypatch):
     """Until the disk goes on, each slice has one step and there is one more slice."""
     monkeypatch.setattr("turnhall.hall.durability.sliced_work.SLICE_SECONDS", 0)
     local.loop.disk_stalled = True
-    local.hall._barrier.changes()
+    local.hall.barrier.changes()
 
 
 def hold_draws(local, monkeypatch):
@@ -495,7 +495,7 @@ def test_a_stalled_disk_does_not_pile_up_ladder_rounds_or_seat_somebody_who_has_
     hold_chores(local, monkeypatch)
     local.advance(4)
     assert field.running == 1
-    field.drop(next(name for name in field.names if not local.hall._lobby.players[name].load))
+    field.drop(next(name for name in field.names if not local.hall.players[name].load))
     free_chores(local)
     assert field.running == 2
 
@@ -529,7 +529,7 @@ def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local,
     field, draws = Field(local, 8), hold_draws(local, monkeypatch)
     field.begin(format=format)
     local.advance(5)
-    board = asyncio.run(local.hall.reports.standings(field.id, None, list))
+    board = asyncio.run(local.hall.api.reports.standings(field.id, None, list))
     assert (field.running, len(draws), len(board)) == (0, 1, 8)
     field.act("disqualify", names=["e0"])
     for future, drawn in draws:

@@ -10,12 +10,12 @@ LONG = 600  # ten times as long as anybody else is waited for
 
 
 def organise(field, action, **particulars):
-    asyncio.run(field.local.hall.office.recall(field.id))
+    asyncio.run(field.local.hall.api.tournaments.recall(field.id))
     return field.act(action, **particulars)
 
 
 def refusal(field, action, **particulars):
-    asyncio.run(field.local.hall.office.recall(field.id))
+    asyncio.run(field.local.hall.api.tournaments.recall(field.id))
     field.boss.drain()
     request = {"tournament": field.id, "action": action, "particulars": particulars}
     return field.boss.refused("tournament", **request)["message"]
@@ -129,7 +129,7 @@ def test_restoring_puts_back_the_table_the_winner_and_the_ratings(local, format,
         assert (field.record.status, field.record.winners, field.table) == ("finished", winners, table)
         for name, old in zip(field.names, ratings, strict=True):
             assert (field.rating(name).mu, field.rating(name).matches) == (pytest.approx(old.mu), old.matches)
-    acts = asyncio.run(local.hall.reports.acts(field.id))
+    acts = asyncio.run(local.hall.api.reports.acts(field.id))
     assert (acts[-1].act, acts[-1].detail) == (
         "restore",
         f"match {field.legs[-1].match}: they have gone home",
@@ -150,7 +150,7 @@ def test_a_walkover_goes_to_the_one_who_came_back_and_is_in_the_log(local):
     organise(field, "walkover", pairing=leg.pairing)
     assert (field.legs[-1].ending, field.legs[-1].absent) == ("walkover", leg.seating[1:])
     assert field.record.status == "finished"
-    assert asyncio.run(local.hall.reports.acts(field.id))[-1].act == "walkover"
+    assert asyncio.run(local.hall.api.reports.acts(field.id))[-1].act == "walkover"
     send_home(field)
     organise(field, "void", pairing=leg.pairing)
     local.advance(LONG)
@@ -207,4 +207,4 @@ def test_its_entrants_may_play_on_the_ladder_while_it_waits(local):
     for name in set(field.names) - {second}:
         field.connect(name).ask("ladder", "pong", game="tictactoe")
     local.advance(2)
-    assert local.hall._lobby.players[first].load == 1
+    assert local.hall.players[first].load == 1

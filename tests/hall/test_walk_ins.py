@@ -3,7 +3,7 @@
 import pytest
 
 from turnhall.engine.log import describe, read_log
-from turnhall.hall.context import WalkIn
+from turnhall.hall.policy import WalkIn
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.requests import Delivered, FindRooms, Rename
 
@@ -31,7 +31,7 @@ def test_entering_again_leads_to_ones_own_match_until_it_is_over(local):
     first, _, waiting = enter(local), enter(local), enter(local)
     match, code = first.expect("update")["match"], first.code
     assert first.ask("enter", "room", game="tictactoe")["code"] == code
-    assert list(local.hall._lobby._walk_ins) == [waiting.code]
+    assert list(local.hall.lobby.search.taking_walk_ins["tictactoe"]) == [waiting.code]
     first.ask("resign", "update", match=match)
     first.drain()
     assert first.ask("enter", "room", game="tictactoe")["code"] == waiting.code

@@ -16,8 +16,8 @@ from turnhall.engine.log import encode_entry, read_log
 from turnhall.engine.offline import OfflineMatch, house_bots
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
-from turnhall.store.finished import pack_match
 from turnhall.hall.accounts.erasure import erase_from_match
+from turnhall.store.finished import pack_match
 from turnhall.store.records import Changes, PlayerRecord, StoreError
 
 replace = msgspec.structs.replace

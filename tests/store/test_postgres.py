@@ -105,16 +105,15 @@ def test_the_leases_of_a_full_cluster_that_has_died_are_ended_by_a_newcomer(node
 def test_each_room_and_the_office_go_to_exactly_one_heir(node, url):
     dead, *heirs = node(), node(), node()
     codes = [f"R{number}" for number in range(40)]
-    assert dead.load().office is not None
+    assert dead.load().rated is not None
     for code in codes:
         dead.commit(Changes(entries(code, 0), [record(code)], room(code, code, walk_in=code < "R2")))
     dead.close()
     taken = []
     for place, heir in enumerate(heirs):
         assert not heir.tidy()
-        heir.share = Share(place, 2)
-        taken.append(heir.load())
-    assert [snapshot.office is not None for snapshot in taken] == [True, False]
+        taken.append(heir.load(Share(place, 2)))
+    assert [snapshot.rated is not None for snapshot in taken] == [True, False]
     assert sorted(room.code for snapshot in taken for room in snapshot.rooms) == sorted(codes)
     assert {room.walk_in for room in taken[1].rooms} == {False}
     assert [heir.load().rooms for heir in heirs] == [[], []]

@@ -92,7 +92,7 @@ def test_tournaments_are_kept_with_their_logs_and_found_by_entrant_or_name(open_
     written = [("live", position, entry) for position, entry in enumerate(log)]
     open_store().commit(Changes(tournaments={"live": live, "over": over}, tournament_log=written))
     store = open_store()
-    assert store.load().office.tournaments == [(live, log)]
+    assert store.load().rated.tournaments == [(live, log)]
     assert store.tournaments(None, None, 9) == [over, live]
     assert (store.tournaments("b2", None, 9), store.tournaments(None, "over", 9)) == ([over], [live])
     assert [store.tournaments_naming(player) for player in (BOB, PlayerRecord("c3", "Cyd"))] == [

@@ -12,8 +12,8 @@ from tests.support.client import Conversation, Venue
 from tests.support.plugins.trial_games import TicTacToe
 from turnhall.catalog import installed_games
 from turnhall.gateways.native.parsing import parse
-from turnhall.hall.context import Policy
-from turnhall.hall.hall import Hall
+from turnhall.hall.builder import open_single_hall
+from turnhall.hall.policy import Policy
 from turnhall.hall.sessions.players import Traits
 from turnhall.store.sqlite import SqliteStore
 
@@ -125,9 +125,12 @@ class LocalHall(Venue):
     def start(self, games=GAMES, **policy):
         self.loop = ManualLoop()
         self.store = self._open_store()
-        self.clock = SimpleNamespace(now=self.loop.time, holds=[], lost=0.0)  # this loop never stalls
-        with patch("turnhall.hall.durability.barrier.Committer", ManualCommitter):
-            self.hall = Hall(Policy(games, **policy), self.store, self.loop, self.clock)
+        holds = []
+        self.clock = SimpleNamespace(
+            now=self.loop.time, holds=holds, stop_while=holds.append, lost=0.0
+        )  # this loop never stalls
+        with patch("turnhall.hall.builder.Committer", ManualCommitter):
+            self.hall = open_single_hall(Policy(games, **policy), self.store, self.loop, self.clock)
         self.loop.advance()
 
     def restart(self, **policy):

@@ -151,7 +151,7 @@ class Cluster(list):
         for node in (running := self.running()):
             wait_until(lambda: _figure(node, "nodes") == len(running), "the nodes to meet")  # noqa: B023
 
-    def office(self):
+    def coordinator(self):
         found = wait_until(lambda: [node for node in self.running() if _figure(node, "office")], "an office")
         assert len(found) == 1
         return found[0]

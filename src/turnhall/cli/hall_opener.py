@@ -1,4 +1,4 @@
-"""Where the hall lives: alone on its data folder, or as one node of a cluster."""
+"""Opens the hall: alone on its data folder, or as one node of a cluster."""
 
 import asyncio
 import importlib.util
@@ -15,21 +15,22 @@ from typing import NoReturn
 import click
 
 from turnhall.cli.settings import Settings
+from turnhall.hall.builder import open_single_hall
 from turnhall.hall.clock import FairClock
-from turnhall.hall.context import Policy
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import AnyHall
+from turnhall.hall.policy import Policy
 from turnhall.store.folder import own_folder
 from turnhall.store.records import StoreError
 from turnhall.store.sqlite import SqliteStore
 
 log = logging.getLogger(__name__)
 
-OpenHall = Callable[[asyncio.AbstractEventLoop, Callable[[], None]], Awaitable[Hall]]
+OpenHall = Callable[[asyncio.AbstractEventLoop, Callable[[], None]], Awaitable[AnyHall]]
 """Takes the loop, and a way to end the server's run, which cancels a start that is under way."""
 
 
 @contextmanager
-def venue(settings: Settings, policy: Policy, stopping: threading.Event) -> Iterator[OpenHall]:
+def hall_opener(settings: Settings, policy: Policy, stopping: threading.Event) -> Iterator[OpenHall]:
     """`stopping` is set once the server has been told to stop."""
     if settings.database and settings.nats:
         yield from _in_cluster(settings, policy, settings.database, settings.nats, stopping)
@@ -45,8 +46,8 @@ def need_cluster_extra() -> None:
 
 
 def _alone(settings: Settings, policy: Policy) -> Iterator[OpenHall]:
-    async def open_hall(loop: asyncio.AbstractEventLoop, _leave: Callable[[], None]) -> Hall:
-        return Hall(policy, store, loop, FairClock(loop))
+    async def open_hall(loop: asyncio.AbstractEventLoop, _leave: Callable[[], None]) -> AnyHall:
+        return open_single_hall(policy, store, loop, FairClock(loop))
 
     with closing(SqliteStore(settings.data)) as store:
         yield open_hall
@@ -56,17 +57,18 @@ def _in_cluster(
     settings: Settings, policy: Policy, database: str, nats: str, stopping: threading.Event
 ) -> Iterator[OpenHall]:
     need_cluster_extra()
+    from turnhall.cluster.builder import open_node
     from turnhall.cluster.bus import ClusterError
-    from turnhall.cluster.node import ClusterHall
     from turnhall.store.postgres.store import PostgresStore
 
-    hall: ClusterHall | None = None
+    expelled_for: list[str] = []
 
-    async def open_hall(loop: asyncio.AbstractEventLoop, leave: Callable[[], None]) -> Hall:
-        nonlocal hall
-        hall = ClusterHall(policy, store, loop, FairClock(loop), nats, leave)
-        await hall.join()
-        return hall
+    async def open_hall(loop: asyncio.AbstractEventLoop, leave: Callable[[], None]) -> AnyHall:
+        def on_expelled(reason: str) -> None:
+            expelled_for.append(reason)
+            leave()
+
+        return await open_node(policy, store, FairClock(loop), nats, on_expelled)
 
     try:
         with own_folder(settings.data), closing(PostgresStore(database)) as store:
@@ -74,9 +76,9 @@ def _in_cluster(
     except ClusterError as error:
         raise click.ClickException(str(error)) from None
     except asyncio.CancelledError:
-        raise click.ClickException(f"this node cannot join: {hall and hall.nodes.expelled}") from None
-    if hall and hall.nodes.expelled and not stopping.is_set():
-        log.warning("This node starts afresh: %s", hall.nodes.expelled)
+        raise click.ClickException(f"this node cannot join: {', '.join(expelled_for)}") from None
+    if expelled_for and not stopping.is_set():
+        log.warning("This node starts afresh: %s", *expelled_for)
         _start_afresh(database, nats)
 
 

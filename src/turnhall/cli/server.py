@@ -17,7 +17,7 @@ from turnhall import limits
 from turnhall.catalog import find_game, load_catalog
 from turnhall.cli.arguments import read_text
 from turnhall.cli.banner import print_banner, server_urls
-from turnhall.cli.hall_opener import OpenHall, venue
+from turnhall.cli.hall_opener import OpenHall, hall_opener
 from turnhall.cli.listening import connection_capacity, listen, tls_context
 from turnhall.cli.logs import configure_logs
 from turnhall.cli.remote import OPERATOR_FILE, write_operator_file
@@ -26,12 +26,12 @@ from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
 from turnhall.gateways.native.connection import NativeConnection
 from turnhall.gateways.site import Gateway, GatewayError, Site
-from turnhall.hall.context import Policy
-from turnhall.hall.room_settings import RoomSettings
+from turnhall.hall.policy import Policy
 from turnhall.net.admission import Admission, plain_address
 from turnhall.net.callers import Callers
 from turnhall.net.http import Entrance
 from turnhall.net.port import WebPort
+from turnhall.room.settings import RoomSettings
 from turnhall.store.records import StoreError
 from turnhall.watchdog import watchdog
 from turnhall.web.app import create_app
@@ -66,7 +66,7 @@ def run_server(
     tls, stopping = tls_context(settings), threading.Event()
     guard = watchdog(limits.NODE_HOOK_SECONDS if settings.database else limits.HOOK_SECONDS)
     try:
-        with venue(settings, policy, stopping) as open_hall, listen(settings) as listener, guard:
+        with hall_opener(settings, policy, stopping) as open_hall, listen(settings) as listener, guard:
             # uvicorn picks uvloop where it exists.
             loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
             with asyncio.Runner(loop_factory=loop_factory) as runner:
@@ -132,7 +132,7 @@ async def _serve(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
     try:
-        write_operator_file(settings, urls[-1], hall.office.operator_token)
+        write_operator_file(settings, urls[-1], hall.api.accounts.operator_token)
     except OSError as error:
         await hall.stop()
         raise StoreError(f"cannot write to the data folder {settings.data}: {error}") from None
@@ -155,7 +155,8 @@ def _check_walk_ins(policy: Policy) -> None:
         try:
             rules = find_game(policy.games, game)
             room = RoomSettings.parse(rules, plan.options)
-            room.check_table(room.counts[0] if plan.seats is None else plan.seats)
+            if problem := room.table_problem(room.counts[0] if plan.seats is None else plan.seats):
+                raise problem
         except Refused as refusal:
             raise click.UsageError(refusal.message) from None
 

@@ -1,1 +1,1 @@
-"""Several servers as one hall. PostgreSQL says who owns what, and NATS carries requests and replies."""
+"""Several servers as one hall. `node.py` explains how it works, and `builder.py` how the parts fit together."""

@@ -82,6 +82,8 @@ async def connect(urls: str) -> Client:
 
 
 class Bus:
+    """This node's connection to NATS, with its one subscription."""
+
     def __init__(self, urls: str, subject: str, on_message: Callable[[bytes], None]) -> None:
         self._urls = urls
         self._subject = subject

@@ -12,12 +12,14 @@ from typing import TypeVar
 
 import msgspec
 
-from turnhall.cluster.store_queue import Mailroom
+from turnhall.catalog import Catalog
+from turnhall.cluster.presence import Presence
+from turnhall.cluster.store_queue import StoreQueue
 from turnhall.common.tasks import Tasks
 from turnhall.engine.errors import GameFault
 from turnhall.engine.feed import Feed
 from turnhall.engine.match import Match
-from turnhall.hall.context import Context
+from turnhall.hall.hall import Hall
 from turnhall.hall.matches.recovery import rebuild_match
 from turnhall.hall.sessions.players import Session
 from turnhall.protocol.replies import Identity, Left, Member, RoomState, Seating
@@ -34,22 +36,26 @@ class LastUpdates:
 
     def __init__(
         self,
-        context: Context,
+        hall: Hall,
+        catalog: Catalog,
+        clock: Callable[[], float],
         store: PostgresStore,
-        mailroom: Mailroom,
-        own_session: Callable[[str], Session | None],
+        queue: StoreQueue,
+        presence: Presence,
     ) -> None:
-        """`own_session` finds a player's connection, if that is to this node."""
-        self._context = context
-        self._mailroom = mailroom
-        self._own_session = own_session
+        self._outbox = hall.outbox
+        self._barrier = hall.barrier
+        self._catalog = catalog
+        self._clock = clock
+        self._queue = queue
+        self._presence = presence
         self._store = store
         self._untold: set[str] = set()  # players
         self._tasks = Tasks()
 
     async def tell(self, session: Session, code: str, match_id: str, with_room: bool = False) -> None:
         """The last update if the match is over, and that its room is closed."""
-        now = self._context.clock()
+        now = self._clock()
         found = await self._patiently(lambda: asyncio.to_thread(self._rebuild, match_id, now))
         if session.player is None:
             return
@@ -57,7 +63,7 @@ class LastUpdates:
             record, match = found
             code, seats = record.room, [player.id for player in record.summary.players]
             if with_room:
-                self._context.reply(session, _room_of(record))
+                self._outbox.reply(session, _room_of(record))
             feed = Feed(match, seats.index(session.player.id) if session.player.id in seats else None)
             feed.skip_events()
             show = feed.history if session.history else feed.current
@@ -65,13 +71,13 @@ class LastUpdates:
                 update = show(now)
             except GameFault:  # now the match is broken, and shows a result without a view
                 update = show(now)
-            self._context.reply(session, msgspec.structs.replace(update, result=record.summary.result))
+            self._outbox.reply(session, msgspec.structs.replace(update, result=record.summary.result))
         if code:
-            self._context.reply(session, Left(code, "closed"))
+            self._outbox.reply(session, Left(code, "closed"))
 
     def _rebuild(self, match_id: str, now: float) -> tuple[MatchRecord, Match] | None:
         record = self._store.finished_match(match_id)
-        return (record, rebuild_match(self._context.policy.catalog, record, now)) if record else None
+        return (record, rebuild_match(self._catalog, record, now)) if record else None
 
     # For the players of a node that has died.
 
@@ -85,7 +91,7 @@ class LastUpdates:
             self.greet(player_id)
 
     def greet(self, player_id: str) -> None:
-        if player_id in self._untold and (session := self._own_session(player_id)):
+        if player_id in self._untold and (session := self._presence.own_session(player_id)):
             self._untold.remove(player_id)
             self._tasks.spawn(self._tell_untold(session, player_id))
 
@@ -94,7 +100,7 @@ class LastUpdates:
         for match_id in (await self._patiently(self._store.lease.untold_ends) or {}).get(player_id, ()):
             await self.tell(session, "", match_id, with_room=True)
             if session.player:
-                self._mailroom.told(match_id, player_id)
+                self._queue.changes().told.append((match_id, player_id))
             else:
                 self._untold.add(player_id)
                 self.greet(player_id)  # they may be on a newer connection
@@ -102,7 +108,7 @@ class LastUpdates:
 
     async def _patiently(self, read: Callable[[], Awaitable[T]]) -> T | None:
         """Waits for a store that is away, unless this node stops."""
-        while not self._context.barrier.stopping:
+        while not self._barrier.stopping:
             with suppress(StoreError):
                 return await read()
             await asyncio.sleep(_RETRY_SECONDS)
@@ -127,6 +133,7 @@ def _room_of(record: MatchRecord) -> RoomState:
         walk_in=False,
         hosted=False,
         rated=True,
+        status="playing",
         match=Seating(
             record.summary.id, [Identity(player.id, player.name, player.bot) for player in players]
         ),

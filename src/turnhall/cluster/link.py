@@ -12,6 +12,8 @@ _RESEND_TICKS = 3
 
 
 class Frame(msgspec.Struct, array_like=True, gc=False):
+    """One message over NATS: a numbered part of the stream, and an acknowledgement of the other way."""
+
     sender: int
     heard: int
     """The sender has every frame up to this number."""
@@ -22,6 +24,8 @@ class Frame(msgspec.Struct, array_like=True, gc=False):
 
 
 class Link:
+    """This node's end of the stream. It numbers what it sends, and repeats what is not acknowledged."""
+
     def __init__(self, sender: int, publish: Callable[[Frame], None]) -> None:
         self.backlog = 0
         """Bytes that the other end has not acknowledged."""

@@ -14,6 +14,8 @@ _RETRY_SECONDS = 0.05
 
 
 class Locator:
+    """Gathers the lookups of all connections, so that they share queries."""
+
     def __init__(self, lease: Lease, nodes: Nodes) -> None:
         self._lease = lease
         self._nodes = nodes

@@ -9,7 +9,7 @@ from turnhall.store.records import PlayerRecord
 
 
 class _Message(msgspec.Struct, tag=True, array_like=True, gc=False):
-    pass
+    """A message is sent as an array, with its class's name first."""
 
 
 # Between nodes.
@@ -29,12 +29,12 @@ class Ended(_Message):
     node: int
 
 
-class Nudge(_Message):
+class StoreChanged(_Message):
     """There is something new in the store."""
 
 
-class OfficeOpen(_Message):
-    pass
+class Coordinating(_Message):
+    """The sender is the coordinator."""
 
 
 class WrongCode(_Message):
@@ -47,6 +47,8 @@ class WrongCode(_Message):
 
 
 class Present(_Message):
+    """A connection has said hello."""
+
     stamp: int
     player: PlayerRecord
     traits: Traits
@@ -57,16 +59,22 @@ class Present(_Message):
 
 
 class Wishes(_Message):
+    """What a connection follows, and for which ladders it queues."""
+
     stamp: int
     follow: ask.Follow | None
     ladders: frozenset[str]
 
 
 class Gone(_Message):
+    """A connection has closed."""
+
     stamp: int
 
 
 class Renamed(_Message):
+    """A player has taken another name."""
+
     player: str
     name: str
 
@@ -75,12 +83,16 @@ class Renamed(_Message):
 
 
 class Ask(_Message):
+    """A request of one of the sender's connections, for the receiver to handle."""
+
     stamp: int
     request: bytes
     """A `Relayed`, as JSON."""
 
 
 class Tell(_Message):
+    """A reply to some of the receiver's connections."""
+
     stamps: list[int]
     reply: bytes
 
@@ -92,12 +104,17 @@ class Done(_Message):
 
 
 class Call(_Message):
+    """A call of a remote method."""
+
     number: int
-    errand: str
+    name: str
     arguments: bytes
+    """A JSON object, by the names of the parameters."""
 
 
 class Answer(_Message):
+    """The result of the `Call` with this number, or its refusal."""
+
     number: int
     result: bytes = b""
     refusal: tuple[Code, str] | None = None
@@ -106,7 +123,7 @@ class Answer(_Message):
 
 
 Message = (
-    Synced | Farewell | Ended | Nudge | OfficeOpen | WrongCode
+    Synced | Farewell | Ended | StoreChanged | Coordinating | WrongCode
     | Present | Wishes | Gone | Renamed
     | Ask | Tell | Done | Call | Answer
 )  # fmt: skip

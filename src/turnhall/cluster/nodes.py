@@ -14,7 +14,8 @@ from turnhall import limits
 from turnhall.cluster.bus import Bus
 from turnhall.cluster.link import Frame, Link
 from turnhall.cluster.messages import Ended, Farewell, Message, Synced, Tell
-from turnhall.cluster.polling import Rounds
+from turnhall.cluster.polling import Polling
+from turnhall.common.signals import Signal
 from turnhall.store.postgres.lease import LEASE_SECONDS, Holder, Lease
 from turnhall.store.records import StoreError
 
@@ -31,7 +32,9 @@ _unpack_frame = msgspec.msgpack.Decoder(Frame).decode
 _unpack_messages = msgspec.msgpack.Decoder(list[Message]).decode
 
 
-class Listener(Protocol):
+class NodeListener(Protocol):
+    """Whoever acts on the news of other nodes."""
+
     def greet(self, node: int) -> None:
         """Tell a node that is new to this one all that it must know."""
 
@@ -44,6 +47,8 @@ class Listener(Protocol):
 
 @dataclass
 class _Peer:
+    """Another node, and what is waiting to be sent to it."""
+
     link: Link
     outbox: list[Message] = field(default_factory=list)
     synced: bool = False
@@ -51,14 +56,19 @@ class _Peer:
 
 
 class Nodes:
-    listener: Listener
+    """Keeps this node's lease, watches the others', and carries messages to and from their holders."""
 
-    def __init__(self, lease: Lease, nats_urls: str, secret: str, on_expelled: Callable[[], None]) -> None:
+    _listener: NodeListener
+
+    def __init__(self, lease: Lease, nats_urls: str, secret: str, on_expelled: Callable[[str], None]) -> None:
         self.me = lease.token
         self.peers: dict[int, _Peer] = {}
-        self.expelled: str | None = None
-        """Why this node has to start afresh."""
+        self.coordinator: int | None = None
+        """None while no node has that role."""
+        self.coordinator_found = Signal[[]]()
         self.fenced = False
+        """Whether another node has ended this one's lease."""
+        self._expelled = False
         self._lease = lease
         self._on_expelled = on_expelled
         # Two halls can share a NATS server.
@@ -67,11 +77,12 @@ class Nodes:
         self._known = {self.me}
         self._watched: dict[int, tuple[int, float]] = {}  # by lease: its beats, and how long they have stood
         self._loop = asyncio.get_running_loop()
-        self._beats = Rounds(_BEAT_SECONDS)
+        self._beats = Polling(_BEAT_SECONDS)
         self._tasks: list[asyncio.Task[None]] = []
 
-    async def open(self) -> None:
+    async def open(self, listener: NodeListener) -> None:
         """Return once every node that lives has said what it knows."""
+        self._listener = listener
         await self.bus.open()
         self.keep_running(self._beat())
         self.keep_running(self._tick())
@@ -110,6 +121,10 @@ class Nodes:
     def working(self) -> list[int]:
         """This node among them, the oldest first."""
         return sorted([self.me, *(node for node, peer in self.peers.items() if peer.synced)])
+
+    def set_coordinator(self, node: int) -> None:
+        self.coordinator = node
+        self.coordinator_found()
 
     def is_silent(self, node: int) -> bool:
         return node != self.me and self.peers[node].link.silent_ticks >= _SILENT_TICKS
@@ -158,13 +173,13 @@ class Nodes:
                 elif type(message) is Ended:
                     self._drop(message.node, orderly=False)
                 elif type(message) is Farewell:
-                    self.listener.hear(node, run)
+                    self._listener.hear(node, run)
                     peer.link.acknowledge()
                     self._drop(node, orderly=True)
                     return
                 else:
                     run.append(message)
-            self.listener.hear(node, run)
+            self._listener.hear(node, run)
 
     async def _tick(self) -> None:
         while True:
@@ -210,7 +225,7 @@ class Nodes:
             self._drop(node, orderly=False)
         before, self._watched = self._watched, {}
         if before.keys() - holders.keys():
-            self.listener.lease_ended()
+            self._listener.lease_ended()
         for node in holders.keys() - self._known:
             self._add(node)
         for node, holder in holders.items():
@@ -232,18 +247,20 @@ class Nodes:
         subject = f"{self._prefix}.{node}"
         self._known.add(node)
         self.peers[node] = _Peer(Link(self.me, lambda frame: self.bus.publish(subject, _pack(frame))))
-        self.listener.greet(node)
+        self._listener.greet(node)
         self.send(node, Synced())
 
     def _drop(self, node: int, orderly: bool) -> None:
         self._known.add(node)
         if self.peers.pop(node, None):
+            if self.coordinator == node:
+                self.coordinator = None
             if not orderly:
                 log.warning("Node %d is gone, and the others take over its rooms", node)
                 self.broadcast(Ended(node))
-            self.listener.lose(node, orderly)
+            self._listener.lose(node, orderly)
 
     def _expel(self, reason: str) -> None:
-        if not self.expelled:
-            self.expelled = reason
-            self._on_expelled()
+        if not self._expelled:
+            self._expelled = True
+            self._on_expelled(reason)

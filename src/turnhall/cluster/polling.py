@@ -4,7 +4,9 @@ import asyncio
 from contextlib import suppress
 
 
-class Rounds:
+class Polling:
+    """Lets others hasten the loop's next round, or wait for it."""
+
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._due = asyncio.Event()

@@ -6,36 +6,27 @@ connections of one player, the one with the later stamp counts.
 
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from functools import partial
 
 from turnhall.cluster.messages import Gone, Present, Wishes
 from turnhall.cluster.nodes import Nodes
-from turnhall.hall.rated.tournaments.tournament import Followers
-from turnhall.hall.rooms.lobby import Lobby
-from turnhall.hall.sessions.players import Deliver, Player, Session, Traits
+from turnhall.hall.hall import Hall
+from turnhall.hall.sessions.players import Player, Session
 from turnhall.protocol.requests import Follow
 
 
 class Presence:
-    def __init__(
-        self,
-        nodes: Nodes,
-        lobby: Lobby,
-        followers: Followers,
-        connect: Callable[[Deliver, None, Traits, str], Session],
-        arrive: Callable[[Session, Player, str], None],
-    ) -> None:
+    """Tells the other nodes of this one's connections, and keeps the stand-ins for theirs."""
+
+    def __init__(self, nodes: Nodes, hall: Hall) -> None:
         self.own: dict[int, Session] = {}
         """Those that the other nodes have been told of, by stamp."""
         self._stand_ins: defaultdict[int, dict[int, Session]] = defaultdict(dict)  # by node and stamp
         self._stamps: dict[Session, tuple[int, int]] = {}
         self._latest = 0
         self._nodes = nodes
-        self._lobby = lobby
-        self._followers = followers
-        self._connect = connect
-        self._arrive = arrive
+        self._hall = hall
+        self._followers = hall.competition.tournaments.followers
 
     # This node's connections.
 
@@ -45,13 +36,20 @@ class Presence:
         self._stamps[session] = self._latest, self._nodes.me
         return self._latest
 
+    def own_session(self, player_id: str) -> Session | None:
+        """The player's connection, if that is to this node."""
+        session = self._hall.players.session_of(player_id)
+        return session if session and self._stamps.get(session, (0, None))[1] == self._nodes.me else None
+
     def announce(self, session: Session) -> None:
         if session.player:
             stamp = self._stamps[session][0]
             self.own[stamp] = session
             self._nodes.broadcast(_present(stamp, session, session.player))
 
-    def announce_wishes(self, session: Session) -> None:
+    def announce_wishes(self, session: Session, follow: Follow | None) -> None:
+        if follow:
+            self._followers[session] = follow
         self._nodes.broadcast(self._wishes(session))
 
     def withdraw(self, session: Session) -> None:
@@ -78,17 +76,19 @@ class Presence:
         return self._stand_ins[node].get(stamp)
 
     def add(self, node: int, news: Present) -> None:
-        session = self._connect(partial(self._nodes.tell, node, news.stamp), None, news.traits, news.address)
+        session = self._hall.connect(
+            partial(self._nodes.tell, node, news.stamp), None, news.traits, news.address
+        )
         session.history, session.concurrency = news.history, news.concurrency
         session.turns_only = news.turns_only
         self._stand_ins[node][news.stamp] = session
         self._stamps[session] = news.stamp, node
         self._latest = max(self._latest, news.stamp)
-        player = self._lobby.player(news.player)
+        player = self._hall.players.find_or_add(news.player)
         if player.session and self._stamps.get(player.session, (0, 0)) > (news.stamp, node):
             session.replaced = True
         else:
-            self._arrive(session, player, news.player.name)
+            self._hall.connections.take_seats(session, player, news.player.name)
 
     def grant(self, node: int, wishes: Wishes) -> None:
         if session := self.find(node, wishes.stamp):

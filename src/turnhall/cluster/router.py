@@ -18,17 +18,15 @@ from turnhall.cluster.locator import Locator
 from turnhall.cluster.messages import Ask, Rejoin, Relayed, Repeat
 from turnhall.cluster.nodes import Nodes
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.context import Context
+from turnhall.hall.hall import Hall
 from turnhall.hall.ids import as_code
-from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.players import Session
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Left, RoomState, decode_reply
 
 _PLAY = (ask.Move, ask.Resign, ask.Delivered, Repeat, Rejoin)
-_FOR_THE_OFFICE = (ask.Enter, ask.CreateTournament, ask.Tournament, ask.Follow)
+_FOR_THE_COORDINATOR = (ask.Enter, ask.CreateTournament, ask.Tournament, ask.Follow)
 _HARMLESS_TWICE = (ask.Delivered, ask.Follow, ask.Join, ask.Ready, ask.Watch, Repeat, Rejoin)
-_ABOUT_A_ROOM = (b'{"type":"room"', b'{"type":"left"')
 _POSSIBLE_KEY = re.compile("[0-9A-Za-z]{1,32}")
 _OVERHEAD_BYTES = 200
 
@@ -36,21 +34,20 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Host(Protocol):
-    @property
-    def office_node(self) -> int | None: ...
+    """The node on which the router runs."""
 
     def run(self, session: Session, request: Relayed) -> None: ...
 
     def sending(self, session: Session, request: Relayed) -> None:
         """It has just left, for this node or another."""
 
-    def refuse(self, session: Session, refusal: Refused, ref: ask.Ref = None) -> None: ...
-
     def let_go(self, session: Session) -> None: ...
 
 
 @dataclass(slots=True)
 class _Parcel:
+    """A request on its way."""
+
     request: Relayed
     text: bytes
     found_at: int | None = None
@@ -61,13 +58,15 @@ class _Parcel:
 
 
 class _Visit(NamedTuple):
+    """A connection's place in a room on another node."""
+
     match: str | None
     watching: bool
 
 
 @dataclass(slots=True, eq=False)
 class Relay:
-    """One connection."""
+    """One connection's queue of requests, and what is known of its rooms."""
 
     session: Session
     stamp: int = 0
@@ -91,21 +90,26 @@ class Relay:
 
 
 class Router:
-    def __init__(self, host: Host, context: Context, lobby: Lobby, nodes: Nodes, locator: Locator) -> None:
+    """Holds each connection's requests until it is known where they go, and until they may leave."""
+
+    def __init__(self, host: Host, hall: Hall, nodes: Nodes, locator: Locator) -> None:
         self.relays: dict[Session, Relay] = {}
         self._host = host
-        self._barrier = context.barrier
-        self._lobby = lobby
+        self._barrier = hall.barrier
+        self._refuse = hall.refuse
+        self._rooms = hall.lobby.rooms
+        self._running = hall.matches.running
         self._nodes = nodes
         self._locator = locator
         self._unanswered: defaultdict[int, deque[tuple[Relay, _Parcel]]] = defaultdict(deque)
-        self._awaiting_office: set[Relay] = set()
+        self._awaiting_coordinator: set[Relay] = set()
+        nodes.coordinator_found.subscribe(self._coordinator_found)
 
     def submit(self, relay: Relay, request: ask.Request) -> None:
         parcel = _Parcel(request, _encode(request))
         if relay.cost > limits.RELAYED_BYTES:
             why = "too many of this connection's requests are waiting for another node"
-            self._host.refuse(relay.session, Refused(Code.UNAVAILABLE, why), request.ref)
+            self._refuse(relay.session, Refused(Code.UNAVAILABLE, why), request.ref)
             return
         relay.cost += parcel.cost
         relay.waiting.append(parcel)
@@ -145,7 +149,7 @@ class Router:
             return True
         if relay.others_out and relay.others_at != node:
             return False
-        is_for_nothing = node == self._nodes.me and _key(relay, request) not in self._lobby.tables
+        is_for_nothing = node == self._nodes.me and _key(relay, request) not in self._running
         return not relay.play_out or (isinstance(request, _PLAY) and not is_for_nothing)
 
     def _dispatch(self, relay: Relay, parcel: _Parcel, node: int) -> None:
@@ -170,11 +174,11 @@ class Router:
         me, key = self._nodes.me, _key(relay, parcel.request)
         if relay.session.player is None or self._barrier.stopping:
             return me
-        if isinstance(parcel.request, _FOR_THE_OFFICE):
-            if self._host.office_node is None:
-                self._awaiting_office.add(relay)
-            return self._host.office_node
-        if key is None or key in self._lobby.tables or key in self._lobby.rooms:
+        if isinstance(parcel.request, _FOR_THE_COORDINATOR):
+            if self._nodes.coordinator is None:
+                self._awaiting_coordinator.add(relay)
+            return self._nodes.coordinator
+        if key is None or key in self._running or key in self._rooms:
             return me
         node = relay.routes.get(key, parcel.found_at)
         if node == me or node in self._nodes.peers:
@@ -200,9 +204,7 @@ class Router:
     # News of other nodes.
 
     def deliver(self, node: int, sessions: list[Session], reply: bytes) -> None:
-        if reply.startswith(_ABOUT_A_ROOM):
-            news = decode_reply(reply)
-            assert isinstance(news, RoomState | Left)
+        if isinstance(news := decode_reply(reply), RoomState | Left):
             for session in sessions:
                 _note(self.relays[session], node, news)
         for session in sessions:
@@ -212,8 +214,8 @@ class Router:
         for _ in range(count):
             self._answered(self._unanswered[node].popleft())
 
-    def office_opened(self) -> None:
-        waiting, self._awaiting_office = self._awaiting_office, set()
+    def _coordinator_found(self) -> None:
+        waiting, self._awaiting_coordinator = self._awaiting_coordinator, set()
         for relay in waiting:
             self._pump(relay)
 
@@ -230,7 +232,7 @@ class Router:
                 self.put_first(relay, Repeat(request))
             else:
                 why = "the node that had this request is gone; see whether it was done, and try again"
-                self._host.refuse(relay.session, Refused(Code.UNAVAILABLE, why), request.ref)
+                self._refuse(relay.session, Refused(Code.UNAVAILABLE, why), request.ref)
         for relay in list(self.relays.values()):
             for code in [code for code in relay.visits if relay.routes[code] == node]:
                 visit = relay.visits[code]

@@ -1,6 +1,4 @@
-"""Rates of requests. Each connection is throttled alone, so that a noisy one costs its neighbours nothing."""
-
-from turnhall import limits
+"""A token bucket, with which every limit on a rate is kept."""
 
 
 class Allowance:
@@ -35,29 +33,3 @@ class Allowance:
 
     def is_full(self, now: float) -> bool:
         return self.left(now) >= self._full
-
-
-class Allowances:
-    """An address's own allowance only decides how much its next connection begins with."""
-
-    def __init__(self) -> None:
-        self._by_address: dict[str, Allowance] = {}
-
-    def for_connection(self, address: str, now: float) -> Allowance:
-        noisy = address in self._by_address and self._by_address[address].left(now) < limits.ALLOWANCE
-        left = limits.SHORT_ALLOWANCE if noisy else limits.ALLOWANCE
-        return Allowance(limits.ALLOWANCE, limits.ALLOWANCE_PER_SECOND, now, left)
-
-    def spend(self, allowance: Allowance, address: str, cost: int, now: float, owed: bool) -> bool:
-        if not allowance.spend(cost, now, owed):
-            return False
-        if address:
-            if address not in self._by_address:
-                full, rate = limits.ADDRESS_ALLOWANCE, limits.ADDRESS_ALLOWANCE_PER_SECOND
-                self._by_address[address] = Allowance(full, rate, now)
-            self._by_address[address].spend(cost, now)
-        return True
-
-    def forget_the_full(self, now: float) -> None:
-        used = self._by_address.items()
-        self._by_address = {key: each for key, each in used if not each.is_full(now)}

@@ -11,7 +11,7 @@ import msgspec
 
 from turnhall.engine.errors import Code
 from turnhall.engine.updates import NO_EVENTS, Update
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import AnyHall
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Pong, Reply, RoomState, Welcome, decode_reply
 from turnhall.protocol.requests import Hello, Ping, Request
@@ -27,7 +27,7 @@ _split = msgspec.json.Decoder(list[msgspec.Raw]).decode
 class HallClient:
     def __init__(
         self,
-        hall: Hall,
+        hall: AnyHall,
         traits: Traits,
         on_reply: Callable[[Reply], None],
         on_idle: Callable[[], None] = lambda: None,
@@ -40,7 +40,7 @@ class HallClient:
         """The room last reported. These wires know only one at a time."""
         self.retries_due = 0
         """How many requests are waiting to be repeated."""
-        self.is_name_taken = hall.office.is_name_taken
+        self.is_name_taken = hall.api.accounts.is_name_taken
         self._hall = hall
         self._on_reply = on_reply
         self._on_idle = on_idle

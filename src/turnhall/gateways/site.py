@@ -11,8 +11,8 @@ from typing import Protocol
 
 from litestar.types import ControllerRouterHandler
 
-from turnhall.hall.context import Policy, WalkIn
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import AnyHall
+from turnhall.hall.policy import Policy, WalkIn
 from turnhall.net.addresses import BACKLOG, listening_socket, wildcard_version
 from turnhall.net.admission import Admission, Ticket
 from turnhall.net.websocket import Sockets, TextSocket
@@ -43,7 +43,7 @@ class Link(Protocol):
 class Site:
     def __init__(
         self,
-        hall: Hall,
+        hall: AnyHall,
         loop: asyncio.AbstractEventLoop,
         host: str,
         data: Path,

@@ -14,17 +14,21 @@ _CHARGED_SECONDS = 0.03
 
 
 class FairClock:
-    __slots__ = ("_limit", "_loop", "_source", "holds", "lost")
+    """A monotonic clock that passes only as long as its own timer keeps firing on time."""
+
+    __slots__ = ("_limit", "_loop", "_source", "_stops", "lost")
 
     def __init__(self, loop: asyncio.AbstractEventLoop, source: Callable[[], float] = time.monotonic) -> None:
-        self.holds: list[Callable[[], bool]] = []
-        """While any of these is true, time does not pass."""
         self.lost = 0.0
         """The seconds for which it has stood still."""
+        self._stops: list[Callable[[], bool]] = []
         self._loop = loop
         self._source = source
         self._limit = source()
         self._beat()
+
+    def stop_while(self, condition: Callable[[], bool]) -> None:
+        self._stops.append(condition)
 
     def now(self) -> float:
         source, limit = self._source, self._limit
@@ -34,5 +38,5 @@ class FairClock:
     def _beat(self) -> None:
         real = self._source()
         self.lost += max(real - self._limit, 0)
-        self._limit = real if any(held() for held in self.holds) else real + _CHARGED_SECONDS
+        self._limit = real if any(stop() for stop in self._stops) else real + _CHARGED_SECONDS
         self._loop.call_later(_BEAT_SECONDS, self._beat)

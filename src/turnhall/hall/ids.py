@@ -26,10 +26,6 @@ def as_code(typed: str) -> str:
     return typed.partition("-")[0].strip().upper()
 
 
-def invitation_to(code: str, secret: str) -> str:
-    return f"{code}-{secret}"
-
-
 def invitation_fits(typed: str, invitation: str | None) -> bool:
     return invitation is not None and hmac.compare_digest(typed.strip().upper().encode(), invitation.encode())
 

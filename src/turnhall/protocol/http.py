@@ -1,4 +1,4 @@
-"""How a refusal or a long list is sent over HTTP."""
+"""What the routes of the web and of gateways share."""
 
 import io
 from collections.abc import Iterable
@@ -6,6 +6,12 @@ from collections.abc import Iterable
 import msgspec
 
 from turnhall.engine.errors import Code, Refused
+
+NEEDS_NO_COMMIT = {"needs_no_commit": True}
+"""The `opt` of a route that changes nothing, and shows only files or what it reads from the store.
+
+It is answered at once, and even while nothing can be saved. Any other route waits (`web/durability.py`).
+"""
 
 _STATUS = {
     Code.BAD_TOKEN: 401,

@@ -12,6 +12,17 @@ from turnhall.protocol.requests import Ref
 
 PROTOCOL = 1
 
+Action = Literal[
+    "ready", "rematch", "chat", "leave",
+    "start", "add_bot", "configure", "kick", "pause", "resume", "extend", "abort",
+]  # fmt: skip
+"""The type of a request that is made from inside a room."""
+Phase = Literal["playing", "paused", "held"]
+RoomStatus = Literal[
+    Phase, "starting",
+    "needs_players", "needs_options", "needs_connection", "needs_ready", "needs_rematch", "needs_start",
+]  # fmt: skip
+
 
 class Identity(msgspec.Struct, omit_defaults=True, gc=False):
     id: str
@@ -27,6 +38,8 @@ class Member(msgspec.Struct, omit_defaults=True, gc=False):
     connected: bool
     rematch: bool = False
     bot: str | None = None
+    can: list[Action] = []
+    """The requests that the room would take from this member now."""
 
 
 class Seating(msgspec.Struct):
@@ -82,6 +95,12 @@ class RoomState(_Reply, tag="room"):
     """Why nothing can be played here until the server has other rules installed."""
     invitation: str | None = None
     """For a room that is private or locked: its code and a long secret, to be sent in place of the code."""
+    status: RoomStatus | None = None
+    """What is going on, or between matches what the next one needs."""
+    waiting_for: list[str] = []
+    """The ids of the members from whom it needs that."""
+    missing: int = 0
+    """How many more players it needs."""
     ref: Ref = None
 
 

@@ -23,6 +23,8 @@ class Hello(_Request):
     concurrency: Annotated[int, msgspec.Meta(ge=1)] = 1
     history: bool = False
     turns_only: bool = False
+    new_name: str | None = None
+    """With a guest's token: stay the same player, under this name."""
 
 
 class Create(_Request):
@@ -55,11 +57,15 @@ class Ping(_Request):
 class Join(_Request):
     code: str
     password: str | None = None
+    companion: bool = False
+    """Play only for the others' sake: never become host, and do not keep the room open."""
 
 
 class Watch(_Request):
     code: str
     password: str | None = None
+    match: str | None = None
+    """The match that was being watched before a lost connection. If it is over, its end is shown."""
 
 
 class Leave(_Request):
@@ -173,9 +179,10 @@ class Delivered(_Request):
     prompt: int
 
 
-MemberRequest = Ready | Rematch
 HostRequest = AddBot | Kick | Configure | Start | Pause | Resume | Extend | Abort
-RoomRequest = Join | Watch | Leave | Chat | MemberRequest | HostRequest
+InsideRequest = Leave | Chat | Ready | Rematch | HostRequest
+RoomRequest = Join | Watch | InsideRequest
+PlayRequest = Move | Resign | Delivered
 ContestRequest = CreateTournament | Tournament | Follow | Ladder
 NativeRequest = Hello | Ping | ListRooms | Create | Enter | Move | Resign | RoomRequest | ContestRequest
 Request = NativeRequest | FindRooms | Rename | Delivered

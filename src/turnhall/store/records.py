@@ -12,6 +12,7 @@ import msgspec
 from turnhall.contest.model import Conduct, Plan, Status, Step
 from turnhall.contest.ratings import Rating
 from turnhall.engine.commands import Abort, Departure, Pause, Resume
+from turnhall.engine.errors import Code, Refused
 from turnhall.engine.fingerprint import Fingerprint
 from turnhall.engine.log import Entry
 from turnhall.engine.result import Result
@@ -20,6 +21,11 @@ from turnhall.engine.setup import Setup
 
 class StoreError(Exception):
     """The store cannot be opened, read or written. The message says why."""
+
+
+def store_away() -> Refused:
+    """What a client is told of a StoreError."""
+    return Refused(Code.UNAVAILABLE, "the store cannot be read just now; try again shortly")
 
 
 class PlayerRecord(msgspec.Struct, omit_defaults=True, gc=False):
@@ -34,6 +40,8 @@ class MemberRecord(msgspec.Struct, omit_defaults=True):
     player: PlayerRecord
     ready: bool = False
     rematch: bool = False
+    companion: bool = False
+    """They play only for the others' sake, so they never become host and do not keep the room open."""
 
 
 class FixtureRecord(msgspec.Struct, omit_defaults=True):
@@ -75,14 +83,14 @@ class RoomRecord(msgspec.Struct, omit_defaults=True):
 
 
 class Ruling(msgspec.Struct):
-    """The office's word to the owner of a rated match."""
+    """The coordinator's word to the owner of a rated match."""
 
     match: str
     command: Pause | Resume | Abort | Unseat
 
 
 class Outcome(msgspec.Struct):
-    """The owner's word to the office. Its lists are by seat, and empty if the match could not be dealt."""
+    """The owner's word to the coordinator. Its lists are by seat, and empty if the match could not be dealt."""
 
     room: RoomRecord
     players: list[str] = []
@@ -239,7 +247,7 @@ FINGERPRINT = -1
 """In place of a position, it marks an entry that is a fingerprint of the match."""
 
 
-class Mail(msgspec.Struct):
+class QueueChanges(msgspec.Struct):
     """What passes between the nodes of a cluster through its store, and so arrives exactly once."""
 
     placed: list[RoomRecord] = []
@@ -271,12 +279,12 @@ class Changes(msgspec.Struct):
     """Whether `matches` has the whole log of every live match that the journal mentions."""
     scrub: bool = False
     """Whether to get rid of old copies of what has been overwritten, as far as the store can."""
-    mail: Mail | None = None
+    queue: QueueChanges | None = None
     pruned: list[str] = []
     """The finished matches to delete."""
 
 
-class OfficeSnapshot(msgspec.Struct):
+class RatedSnapshot(msgspec.Struct):
     tournaments: list[StoredTournament]
     """Those that are not over."""
     fixtures: list[RoomRecord]
@@ -284,7 +292,7 @@ class OfficeSnapshot(msgspec.Struct):
     struck: list[str] = []
     """The ids of those that are not to count."""
     just_ended: list[StoredTournament] = []
-    """Those whose end the last office may not have lived to tell."""
+    """Those whose end the last coordinator may not have lived to tell."""
 
 
 class Snapshot(msgspec.Struct):
@@ -296,7 +304,7 @@ class Snapshot(msgspec.Struct):
     rooms: list[RoomRecord]
     matches: dict[str, MatchRecord]
     """The live matches, and each room's last finished one."""
-    office: OfficeSnapshot | None
+    rated: RatedSnapshot | None
     journal_length: int = 0
     rulings: dict[int, Ruling] = {}
     outcomes: list[Outcome] = []

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from turnhall.store.folder import DATABASE_FILE, check_database, own_folder
-from turnhall.store.records import Changes, OfficeSnapshot, Snapshot, StoreError
+from turnhall.store.records import Changes, RatedSnapshot, Snapshot, StoreError
 from turnhall.store.sql import (
     SqlStore,
     Write,
@@ -83,12 +83,12 @@ class SqliteStore(SqlStore):
             (secret,) = self._read("SELECT value FROM meta WHERE key = 'secret'")
             accounts = [decode_account(record) for record in self._read("SELECT record FROM accounts")]
             bans = [decode_ban(record) for record in self._read("SELECT record FROM bans")]
-            office = OfficeSnapshot(self._live_tournaments(), [room for room in rooms if room.fixture])
+            rated = RatedSnapshot(self._live_tournaments(), [room for room in rooms if room.fixture])
         except (msgspec.DecodeError, StoreError) as error:
             raise StoreError(
                 f"the data in {self._folder} is damaged, so restore a backup: {error}"
             ) from error
-        return Snapshot(secret, accounts, bans, rooms, matches, office, journal_length)
+        return Snapshot(secret, accounts, bans, rooms, matches, rated, journal_length)
 
     # Writing.
 

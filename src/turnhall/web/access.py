@@ -6,7 +6,7 @@ from litestar import Request
 from litestar.exceptions import NotAuthorizedException
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.api.accounts import Account, Office
+from turnhall.hall.api.accounts import Account, AccountsApi
 from turnhall.net.callers import Caller
 from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 
@@ -42,9 +42,9 @@ async def provide_token(request: AnyRequest) -> str:
     return token
 
 
-async def provide_viewer(request: AnyRequest, office: Office) -> Account | None:
+async def provide_viewer(request: AnyRequest, accounts: AccountsApi) -> Account | None:
     token = bearer_token(request)
-    return None if token is None else office.authenticate(token)
+    return None if token is None else accounts.authenticate(token)
 
 
 async def provide_asker(viewer: Account | None) -> Account:

@@ -4,7 +4,7 @@ import msgspec
 from litestar import Router, delete, get, post
 from litestar.di import Provide
 
-from turnhall.hall.api.accounts import Account, AccountInfo, Enrolled, Office
+from turnhall.hall.api.accounts import Account, AccountInfo, AccountsApi, Enrolled
 from turnhall.hall.api.logins import Logins
 from turnhall.web.access import AnyRequest, caller, provide_token
 
@@ -58,9 +58,9 @@ class Reset(ResetSecret):
 
 
 @post("/auth/signup", summary="Make an account, whose names may be of one character, and log in")
-async def sign_up(request: AnyRequest, logins: Logins, office: Office, data: NewAccount) -> Token:
+async def sign_up(request: AnyRequest, logins: Logins, accounts: AccountsApi, data: NewAccount) -> Token:
     account = await logins.register(**msgspec.structs.asdict(data), address=caller(request).address)
-    return Token(office.login_token(account))
+    return Token(accounts.login_token(account))
 
 
 @post("/auth/session", summary="Exchange a bot token for a session, which can be logged out")
@@ -79,8 +79,8 @@ async def change_password(request: AnyRequest, logins: Logins, token: str, data:
 
 
 @post("/resets", summary="Issue a one-time link with which to set an account's password (organisers)")
-async def issue_reset(office: Office, asker: Account, root: str, data: Named) -> ResetLink:
-    secret, expires = await office.issue_reset(asker, data.username)
+async def issue_reset(accounts: AccountsApi, asker: Account, root: str, data: Named) -> ResetLink:
+    secret, expires = await accounts.issue_reset(asker, data.username)
     return ResetLink(f"{root}/account#reset={secret}", expires)
 
 
@@ -90,39 +90,39 @@ async def check_reset(logins: Logins, data: ResetSecret) -> Named:
 
 
 @post("/auth/reset", summary="Use a reset link: set the password, end all sessions, log in", status_code=200)
-async def reset_password(request: AnyRequest, logins: Logins, office: Office, data: Reset) -> Token:
+async def reset_password(request: AnyRequest, logins: Logins, accounts: AccountsApi, data: Reset) -> Token:
     account = await logins.reset_password(data.secret, data.password, caller(request).address)
-    return Token(office.login_token(account))
+    return Token(accounts.login_token(account))
 
 
 @get("/me", summary="The account that the token belongs to")
-async def me(office: Office, asker: Account) -> AccountInfo:
-    return office.describe(asker)
+async def me(accounts: AccountsApi, asker: Account) -> AccountInfo:
+    return accounts.describe(asker)
 
 
 @get("/accounts", summary="Every account, and whether it is connected (organisers)")
-async def list_accounts(office: Office, asker: Account) -> list[AccountInfo]:
-    return await office.accounts(asker)
+async def list_accounts(accounts: AccountsApi, asker: Account) -> list[AccountInfo]:
+    return await accounts.everyone(asker)
 
 
 @post("/tokens", summary="Issue a bot token in place of the old one (its owner, or organisers)")
-async def reissue_token(office: Office, asker: Account, data: Named) -> Token:
-    return Token(await office.reissue_token(asker, data.username))
+async def reissue_token(accounts: AccountsApi, asker: Account, data: Named) -> Token:
+    return Token(await accounts.reissue_token(asker, data.username))
 
 
 @delete("/tokens", summary="Revoke a bot token (its owner, or organisers)")
-async def revoke_token(office: Office, asker: Account, username: str) -> None:
-    await office.revoke_token(asker, username)
+async def revoke_token(accounts: AccountsApi, asker: Account, username: str) -> None:
+    await accounts.revoke_token(asker, username)
 
 
 @post("/organisers", summary="Make an organiser (organisers)")
-async def make_organiser(office: Office, asker: Account, data: NewOrganiser) -> Token:
-    return Token(await office.make_organiser(asker, data.username, data.password, data.existing))
+async def make_organiser(accounts: AccountsApi, asker: Account, data: NewOrganiser) -> Token:
+    return Token(await accounts.make_organiser(asker, data.username, data.password, data.existing))
 
 
 @post("/roster", summary="Make an account and a bot token for each row of a CSV file (organisers)")
-async def import_roster(office: Office, asker: Account, root: str, data: Roster) -> list[Enrolled]:
-    enrolled = await office.import_roster(asker, data.csv, data.pseudonyms)
+async def import_roster(accounts: AccountsApi, asker: Account, root: str, data: Roster) -> list[Enrolled]:
+    enrolled = await accounts.import_roster(asker, data.csv, data.pseudonyms)
     for row in enrolled:
         row.link = row.token and f"{root}/account#token={row.token}"
     return enrolled

@@ -6,7 +6,7 @@ from litestar import Router, delete, get, post
 from turnhall import limits
 from turnhall.hall.api.accounts import Account
 from turnhall.hall.api.moderation import BanRecord, Erased, Moderation
-from turnhall.hall.api.pruning import PruneStep, Selection, Shrinking
+from turnhall.hall.api.pruning import PruneStep, Pruning, Selection, Shrinking
 from turnhall.protocol.replies import RoomState
 from turnhall.web.directory import Limit, Offset
 
@@ -63,13 +63,13 @@ async def erase(moderation: Moderation, asker: Account, data: Subject) -> Erased
 
 
 @post("/prune", summary="Count or delete old matches; go on from `next` until it is null", status_code=200)
-async def prune(moderation: Moderation, asker: Account, data: Selection) -> PruneStep:
-    return await moderation.pruning.prune(asker, data)
+async def prune(pruning: Pruning, asker: Account, data: Selection) -> PruneStep:
+    return await pruning.prune(asker, data)
 
 
 @post("/shrink", summary="Free the space of pruned matches; ask until `done`", status_code=200)
-async def shrink(moderation: Moderation, asker: Account) -> Shrinking:
-    return await moderation.pruning.shrink(asker)
+async def shrink(pruning: Pruning, asker: Account) -> Shrinking:
+    return await pruning.shrink(asker)
 
 
 router = Router(

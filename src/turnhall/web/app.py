@@ -12,17 +12,18 @@ from litestar.types import ControllerRouterHandler
 
 from turnhall import limits
 from turnhall.engine.errors import Refused
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import AnyHall
 from turnhall.web import accounts, admin, auth, directory, pages, tournaments
 from turnhall.web.access import AnyRequest, caller, provide_asker, provide_viewer, screen
 from turnhall.web.bodies import whole_bodies
+from turnhall.web.durability import after_commit
 from turnhall.web.errors import failure_response, not_found_response, refusal_response
 from turnhall.web.lane import lanes
 from turnhall.web.schema import SchemaPlugin
 
 
 def create_app(
-    hall: Hall,
+    hall: AnyHall,
     gateway_routes: Sequence[ControllerRouterHandler],
     public_url: str | None,
     own_url: str,
@@ -34,13 +35,6 @@ def create_app(
         """The start of a link for other people, to whom a loopback address is no use."""
         return public_url or caller(request).root or own_url
 
-    parts = {
-        "directory": hall.directory,
-        "boards": hall.reports,
-        "office": hall.office,
-        "logins": hall.logins,
-        "moderation": hall.moderation,
-    }
     return Litestar(
         [
             directory.router,
@@ -48,12 +42,12 @@ def create_app(
             admin.router,
             auth.router,
             tournaments.router,
-            *pages.routes(hall.directory),
+            *pages.routes(hall.api.directory),
             *gateway_routes,
         ],
-        dependencies={name: _constant(part) for name, part in parts.items()}
+        dependencies={name: _constant(part) for name, part in hall.api._asdict().items()}
         | {"viewer": Provide(provide_viewer), "asker": Provide(provide_asker), "root": Provide(provide_root)},
-        middleware=[whole_bodies, *lanes()] if rate_limits else [whole_bodies],
+        middleware=[whole_bodies, after_commit(hall.api.remote), *(lanes() if rate_limits else ())],
         exception_handlers={
             Refused: refusal_response,
             NotFoundException: not_found_response,

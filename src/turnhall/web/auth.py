@@ -16,7 +16,7 @@ from litestar.types import ASGIApp, Message, Receive, Scope, Send
 from turnhall import limits
 from turnhall.common.user_text import clean_name
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.api.accounts import Office
+from turnhall.hall.api.accounts import AccountsApi
 from turnhall.hall.api.logins import Logins
 from turnhall.protocol.http import status_of
 from turnhall.web.access import AnyRequest, caller
@@ -57,16 +57,16 @@ async def register(request: AnyRequest, logins: Logins) -> dict[str, str]:
 
 
 @post("/auth/login", summary="Exchange username and password for a day's token", status_code=200)
-async def log_in(request: AnyRequest, logins: Logins, office: Office) -> dict[str, Any]:
+async def log_in(request: AnyRequest, logins: Logins, accounts: AccountsApi) -> dict[str, Any]:
     given = await _fields(request, BODIES["/api/auth/login"])
     account = await logins.log_in(**given, address=caller(request).address)
     user = {name: getattr(account, name) for name in ("id", "username", "firstname", "lastname")}
-    return {"accessToken": office.login_token(account), "user": user}
+    return {"accessToken": accounts.login_token(account), "user": user}
 
 
 @post("/verify-token", summary="The account that `token` belongs to", status_code=200)
-async def verify_token(request: AnyRequest, office: Office) -> dict[str, Any]:
-    account = office.authenticate(**await _fields(request, BODIES["/api/verify-token"]))
+async def verify_token(request: AnyRequest, accounts: AccountsApi) -> dict[str, Any]:
+    account = accounts.authenticate(**await _fields(request, BODIES["/api/verify-token"]))
     return {"user": {"id": account.id, "username": account.username}}
 
 

@@ -9,6 +9,7 @@ from litestar.params import Parameter
 from turnhall import limits
 from turnhall.engine.replay import Replay
 from turnhall.hall.api.directory import Directory, FinishedMatch, GameInfo, MatchSummary
+from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.protocol.replies import RoomInfo
 
 Limit = Annotated[int, Parameter(ge=1, le=limits.PAGE_ITEMS)]
@@ -100,16 +101,9 @@ async def _missing(directory: Directory, match: str, otherwise: str) -> HTTPExce
     return NotFoundException(otherwise)
 
 
-router = Router(
+_stored = Router(
     "/",
-    route_handlers=[
-        health,
-        list_games,
-        get_game,
-        list_rooms,
-        list_matches,
-        get_match,
-        get_match_state,
-        get_replay,
-    ],
+    route_handlers=[health, list_games, get_game, list_matches, get_match, get_replay],
+    opt=NEEDS_NO_COMMIT,
 )
+router = Router("/", route_handlers=[_stored, list_rooms, get_match_state])

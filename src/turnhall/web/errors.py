@@ -6,8 +6,7 @@ from litestar import MediaType, Response
 from litestar.exceptions import NotFoundException
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.api.directory import StoreError
-from turnhall.hall.context import store_away
+from turnhall.hall.api.directory import StoreError, store_away
 from turnhall.protocol.http import refusal_body, status_of
 from turnhall.web.access import AnyRequest
 

@@ -13,6 +13,7 @@ from litestar.datastructures import ETag
 from litestar.exceptions import NotFoundException
 from litestar.response import File
 
+from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.web.access import AnyRequest
 
 # The module's own functions believe the machine, and Windows' registry can call a script plain text,
@@ -39,7 +40,7 @@ def files_router(path: str, folder: Path) -> Router:
     def describe(request: AnyRequest, name: str) -> Response[None]:
         return _answer(request, _find(root, name))
 
-    return Router(path, route_handlers=[send, describe], include_in_schema=False)
+    return Router(path, route_handlers=[send, describe], include_in_schema=False, opt=NEEDS_NO_COMMIT)
 
 
 def _find(root: Path, name: str) -> Path:

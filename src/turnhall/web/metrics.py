@@ -8,8 +8,9 @@ from litestar.exceptions import NotAuthorizedException
 from prometheus_client import CONTENT_TYPE_LATEST, ProcessCollector, generate_latest
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.api.accounts import Office
+from turnhall.hall.api.accounts import AccountsApi
 from turnhall.hall.metrics import Metrics
+from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.web.access import AnyRequest, bearer_token
 
 
@@ -18,13 +19,13 @@ def metrics_route(metrics: Metrics, scraper_token: str | None) -> Router:
     metrics.gauge("tasks", "Tasks on the event loop", lambda: len(asyncio.all_tasks()))
 
     @get("/metrics", summary="Prometheus metrics (the metrics token, or organisers)")
-    async def scrape(request: AnyRequest, office: Office) -> Response[bytes]:
+    async def scrape(request: AnyRequest, accounts: AccountsApi) -> Response[bytes]:
         token = bearer_token(request)
         if not token:
             raise NotAuthorizedException("send the metrics token as `Authorization: Bearer TOKEN`")
         is_scraper = scraper_token and hmac.compare_digest(token.encode(), scraper_token.encode())
-        if not (is_scraper or office.authenticate(token).organiser):
+        if not (is_scraper or accounts.authenticate(token).organiser):
             raise Refused(Code.NOT_ALLOWED, "only an organiser may do that")
         return Response(generate_latest(metrics.registry), headers={"content-type": CONTENT_TYPE_LATEST})
 
-    return Router("/", route_handlers=[scrape], security=[{"bearer": []}])
+    return Router("/", route_handlers=[scrape], security=[{"bearer": []}], opt=NEEDS_NO_COMMIT)

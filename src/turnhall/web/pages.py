@@ -9,6 +9,7 @@ from litestar import MediaType, Response, Router, get, post
 
 from turnhall import limits
 from turnhall.hall.api.directory import Directory
+from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.web.access import AnyRequest
 from turnhall.web.files import files_router
 
@@ -67,4 +68,4 @@ def routes(directory: Directory) -> list[Router]:
         f"/boards/{name}": path for name, path in directory.board_folders().items()
     }
     files = [files_router(path, folder) for path, folder in folders.items()]
-    return [Router("/", route_handlers=[page, site, qr_code]), *files]
+    return [Router("/", route_handlers=[page, site, qr_code], opt=NEEDS_NO_COMMIT), *files]

@@ -7,11 +7,12 @@ from litestar import Response, Router, get, post
 
 from turnhall import limits
 from turnhall.contest.reports import match_columns, standing_columns, to_csv
-from turnhall.hall.api.accounts import Account, Office
+from turnhall.hall.api.accounts import Account
 from turnhall.hall.api.directory import Directory
 from turnhall.hall.api.reports import Act, Board, RatingRow, Row, TournamentReports, name_columns
+from turnhall.hall.api.tournaments import TournamentsApi
 from turnhall.hall.rated.tournaments.pairings import PairingRow
-from turnhall.protocol.http import json_list
+from turnhall.protocol.http import NEEDS_NO_COMMIT, json_list
 from turnhall.protocol.replies import TournamentState
 from turnhall.protocol.tournament_terms import Action, Particulars, Terms
 from turnhall.web.directory import Limit
@@ -29,8 +30,8 @@ async def list_tournaments(
 
 
 @post("/tournaments", summary="Create a tournament", security=_BEARER)
-async def create_tournament(office: Office, asker: Account, data: Terms) -> TournamentState:
-    return await office.create_tournament(asker, data)
+async def create_tournament(tournaments: TournamentsApi, asker: Account, data: Terms) -> TournamentState:
+    return await tournaments.create(asker, data)
 
 
 @get(
@@ -47,9 +48,13 @@ async def get_board(reports: TournamentReports, viewer: Account | None, tourname
     security=_BEARER,
 )
 async def act(
-    office: Office, asker: Account, tournament: str, action: Action, data: Particulars | None = None
+    tournaments: TournamentsApi,
+    asker: Account,
+    tournament: str,
+    action: Action,
+    data: Particulars | None = None,
 ) -> TournamentState:
-    return await office.act(asker, tournament, action, data or Particulars())
+    return await tournaments.act(asker, tournament, action, data or Particulars())
 
 
 @get("/tournaments/{tournament:str}/standings", summary="Export one row for each entrant")
@@ -108,19 +113,17 @@ def _json(rows: Iterable[object]) -> Response[Any]:
     return Response(json_list(rows), media_type="application/json")
 
 
-router = Router(
-    "/api",
+_reports = Router(
+    "/",
     route_handlers=[
         list_tournaments,
-        create_tournament,
         get_board,
-        act,
         export_standings,
         export_matches,
         list_pairings,
         list_acts,
         rating_chart,
-        list_ratings,
     ],
-    tags=["tournaments"],
+    opt=NEEDS_NO_COMMIT,
 )
+router = Router("/api", route_handlers=[_reports, create_tournament, act, list_ratings], tags=["tournaments"])

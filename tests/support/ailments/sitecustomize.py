@@ -47,7 +47,7 @@ def death_after_a_rated_end():
 
     def commit_and_die(store, changes):
         commit(store, changes)
-        if changes.mail and changes.mail.outcomes:
+        if changes.queue and changes.queue.outcomes:
             os._exit(9)
 
     PostgresStore.commit = commit_and_die

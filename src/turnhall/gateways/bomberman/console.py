@@ -54,7 +54,7 @@ class Console:
         if room.code != self._code:
             self._code, self._names = room.code, {}
             self._print(f"The table is room {room.code}.")
-        is_taken = self._site.hall.office.is_name_taken
+        is_taken = self._site.hall.api.accounts.is_name_taken
         before, self._names = self._names, wire_names(room, is_taken)
         self._seat_names = caption_of(room, is_taken).names
         for player in before | self._names:

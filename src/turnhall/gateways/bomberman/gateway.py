@@ -7,7 +7,7 @@ from turnhall.gateways.bomberman.console import Console
 from turnhall.gateways.bomberman.player import PlayerLink
 from turnhall.gateways.bomberman.spectators import Gallery, SpectatorLink
 from turnhall.gateways.site import Gateway, Port, Site, with_walk_in
-from turnhall.hall.context import Policy, WalkIn
+from turnhall.hall.policy import Policy, WalkIn
 
 TABLES = WalkIn(start_seconds=1)
 

@@ -20,7 +20,7 @@ class Gallery:
         self._links: set[SpectatorLink] = set()
         self._half_closed: list[SpectatorLink] = []
         self._caption = Caption((), 0)
-        self._is_taken = site.hall.office.is_name_taken
+        self._is_taken = site.hall.api.accounts.is_name_taken
 
     def add(self, link: "SpectatorLink") -> None:
         if not self._links:

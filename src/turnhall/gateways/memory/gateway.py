@@ -9,7 +9,7 @@ from turnhall.gateways.memory.link import MemoryLink
 from turnhall.gateways.memory.onlooker import Onlooker
 from turnhall.gateways.site import Gateway, Port, Site, with_walk_in
 from turnhall.gateways.terminal import Printer
-from turnhall.hall.context import Policy, WalkIn
+from turnhall.hall.policy import Policy, WalkIn
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from turnhall.engine.updates import Update
 from turnhall.games.memory import Memory
 from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.memory import items
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import AnyHall
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Left, Reply, RoomList, RoomState
 from turnhall.protocol.requests import FindRooms, Hello, Watch
@@ -18,7 +18,7 @@ class Onlooker:
     """A spectator in every listed Memory room that has had a deal."""
 
     def __init__(
-        self, hall: Hall, show: Callable[[str], None] | None, on_game_over: Callable[[], None]
+        self, hall: AnyHall, show: Callable[[str], None] | None, on_game_over: Callable[[], None]
     ) -> None:
         """`on_game_over` is called for walk-in tables only."""
         self._show = show

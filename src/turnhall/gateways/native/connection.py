@@ -6,7 +6,7 @@ from picows import WSCloseCode
 
 from turnhall import limits
 from turnhall.gateways.native.parsing import Malformed, Parsed, malformed, parse
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import AnyHall
 from turnhall.net.admission import Ticket
 from turnhall.net.websocket import Sockets, TextSocket
 from turnhall.protocol.requests import Hello, Move
@@ -15,7 +15,7 @@ from turnhall.protocol.requests import Hello, Move
 class NativeConnection(TextSocket):
     __slots__ = ("_batch", "_batched", "_hall", "_session")
 
-    def __init__(self, hall: Hall, sockets: Sockets, ticket: Ticket) -> None:
+    def __init__(self, hall: AnyHall, sockets: Sockets, ticket: Ticket) -> None:
         super().__init__(sockets, ticket)
         self._hall = hall
         self._batched = False

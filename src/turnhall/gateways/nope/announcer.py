@@ -12,7 +12,7 @@ from turnhall.gateways.nope import payloads
 from turnhall.gateways.nope.dialects import Dialect
 from turnhall.gateways.nope.mirror import GAME, Followed, Mirror
 from turnhall.gateways.nope.payloads import versus
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import AnyHall
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import PairingNews, Reply, TournamentState
 from turnhall.protocol.requests import Follow, Hello
@@ -33,7 +33,7 @@ class Listener(Protocol):
 
 
 class Announcer:
-    def __init__(self, hall: Hall, dialect: Dialect) -> None:
+    def __init__(self, hall: AnyHall, dialect: Dialect) -> None:
         self.mirror = Mirror(hall)
         self.listeners: dict[str, Listener] = {}
         """By account."""

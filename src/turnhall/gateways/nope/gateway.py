@@ -10,6 +10,7 @@ from turnhall.gateways.nope.dialects import NopeSettings
 from turnhall.gateways.nope.link import Commons
 from turnhall.gateways.nope.routes import read_only_routes
 from turnhall.gateways.site import Gateway, Site
+from turnhall.protocol.http import NEEDS_NO_COMMIT
 
 if TYPE_CHECKING:
     from turnhall.gateways.nope.transport import Transport
@@ -24,7 +25,8 @@ class NopeGateway(Gateway):
         announcer = Announcer(site.hall, self._settings.dialect)
         await announcer.follow()
 
-        @asgi("/socket.io", is_mount=True, copy_scope=False)
+        # All that Socket.IO sends has come from a session, and so has passed the barrier already.
+        @asgi("/socket.io", is_mount=True, copy_scope=False, opt=NEEDS_NO_COMMIT)
         async def socket_io(scope: Scope, receive: Receive, send: Send) -> None:
             if self._transport is None:
                 # Importing it takes a tenth of a second, which most servers need never spend.

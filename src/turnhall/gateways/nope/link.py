@@ -15,7 +15,7 @@ from turnhall.gateways.nope.dialects import NopeSettings
 from turnhall.gateways.nope.mirror import GAME, Followed
 from turnhall.gateways.nope.seat import Remarks, Seat
 from turnhall.hall.api.accounts import Account
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import AnyHall
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState, Welcome
 from turnhall.protocol.requests import Request
@@ -25,7 +25,7 @@ from turnhall.protocol.requests import Request
 class Commons:
     """What all links share."""
 
-    hall: Hall
+    hall: AnyHall
     settings: NopeSettings
     announcer: Announcer
     remarks: WeakValueDictionary[str, Remarks] = field(default_factory=WeakValueDictionary)

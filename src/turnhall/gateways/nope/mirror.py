@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
-from turnhall.hall.api.reports import LiveMatch
-from turnhall.hall.hall import Hall
+from turnhall.hall.api.reports import RunningLeg
+from turnhall.hall.hall import AnyHall
 from turnhall.hall.rated.tournaments.pairings import PairingRow, Pairings
 from turnhall.protocol.replies import Entrant, PairingNews, TournamentState
 
@@ -38,7 +38,7 @@ class Followed:
 
 
 class Mirror:
-    def __init__(self, hall: Hall) -> None:
+    def __init__(self, hall: AnyHall) -> None:
         self.tournaments: dict[str, Followed] = {}
         self._hall = hall
 
@@ -53,7 +53,7 @@ class Mirror:
         return followed
 
     def _registered(self, entrant: Entrant) -> float:
-        account = self._hall.office.account(entrant.id)
+        account = self._hall.api.accounts.account(entrant.id)
         return account.created if account else 0
 
     def joinable(self) -> list[Followed]:
@@ -76,8 +76,8 @@ class Mirror:
     async def catch_up(self) -> None:
         """The matches that a restart has brought back began before there was anyone to tell."""
         for followed in [followed for followed in self.tournaments.values() if followed.state.started]:
-            board = await self._hall.reports.board(followed.state.id, None)
-            state, rows = await self._hall.reports.pairings(
+            board = await self._hall.api.reports.board(followed.state.id, None)
+            state, rows = await self._hall.api.reports.pairings(
                 followed.state.id, partial(_under_way, board.live)
             )
             followed.withdrawn |= {
@@ -101,6 +101,6 @@ class Mirror:
 
 
 def _under_way(
-    matches: list[LiveMatch], state: TournamentState, pairings: Pairings
-) -> tuple[TournamentState, list[tuple[LiveMatch, PairingRow]]]:
+    matches: list[RunningLeg], state: TournamentState, pairings: Pairings
+) -> tuple[TournamentState, list[tuple[RunningLeg, PairingRow]]]:
     return state, [(live, row) for live in matches if (row := pairings.numbered(live.pairing))]

@@ -16,7 +16,7 @@ from turnhall.gateways.nope.mirror import GAME, Mirror
 from turnhall.gateways.nope.payloads import MATCH_ID, STATUS, date, match_id
 from turnhall.hall.api.accounts import Account, may_see_names
 from turnhall.hall.api.directory import FinishedMatch
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import AnyHall
 from turnhall.hall.rated.tournaments.pairings import PairingRow, Pairings
 from turnhall.protocol.http import json_list
 from turnhall.protocol.replies import PairingNews, TournamentState
@@ -31,7 +31,7 @@ class NotFound(Exception):
 
 
 class Records:
-    def __init__(self, hall: Hall, mirror: Mirror, dialect: Dialect, viewer: Account | None) -> None:
+    def __init__(self, hall: AnyHall, mirror: Mirror, dialect: Dialect, viewer: Account | None) -> None:
         self._hall = hall
         self._mirror = mirror
         self._dialect = dialect
@@ -40,12 +40,12 @@ class Records:
     # Players.
 
     def account(self, name: str) -> Account:
-        if account := self._hall.office.visible_account(name, self._viewer):
+        if account := self._hall.api.accounts.visible_account(name, self._viewer):
             return account
         raise NotFound("Player")
 
     def who(self, account_id: str | None) -> Json | None:
-        account = self._hall.office.account(account_id or "")
+        account = self._hall.api.accounts.account(account_id or "")
         if account is None:  # the operator, as a host
             return {"id": account_id, "username": account_id} if account_id else None
         if may_see_names(self._viewer, account):
@@ -60,7 +60,7 @@ class Records:
             return state, self._statistic(state, account.id, counts[account.id])
 
         started: list[TournamentState] = []
-        while page := await self._hall.reports.tournaments(
+        while page := await self._hall.api.reports.tournaments(
             account.id, started[-1].id if started else None, limits.PAGE_ITEMS
         ):
             started += page
@@ -95,7 +95,7 @@ class Records:
             return form(state, pairings)
 
         try:
-            return await self._hall.reports.pairings(tournament_id, checked)
+            return await self._hall.api.reports.pairings(tournament_id, checked)
         except Refused:
             raise NotFound(kind) from None
 
@@ -107,7 +107,9 @@ class Records:
         return await self._read(tournament_id, encoded)
 
     def tournament(self, state: TournamentState) -> Json:
-        accounts = filter(None, map(self._hall.office.account, (entrant.id for entrant in state.entrants)))
+        accounts = filter(
+            None, map(self._hall.api.accounts.account, (entrant.id for entrant in state.entrants))
+        )
         players = [account.id for account in sorted(accounts, key=lambda account: account.created)]
         return {
             "id": state.id,
@@ -143,7 +145,7 @@ class Records:
         )
         if row is None:
             raise NotFound("Match")
-        finished = [await self._hall.directory.finished_match(leg.match) for leg in row.legs if leg.match]
+        finished = [await self._hall.api.directory.finished_match(leg.match) for leg in row.legs if leg.match]
         games = [self._finished_game(game, wanted) for game in finished if game]
         news = self._under_way(state, row)
         if news and news.stage == "playing":
@@ -158,7 +160,7 @@ class Records:
 
     async def game(self, game_id: str) -> Json:
         running = self._mirror.pairing_playing(game_id)
-        game = await self._hall.directory.finished_match(game_id)
+        game = await self._hall.api.directory.finished_match(game_id)
         if game and game.tournament:
             return self._finished_game(
                 game, await self._read(game.tournament, partial(_match_of, game), "Game")

@@ -11,7 +11,7 @@ from turnhall.gateways.nope.mirror import Mirror
 from turnhall.gateways.nope.payloads import date
 from turnhall.gateways.nope.records import COUNTERS, NotFound, Records
 from turnhall.hall.api.accounts import Account
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import AnyHall
 
 
 @get("/player/{name:str}")
@@ -80,7 +80,7 @@ def _not_found(_request: Request[Any, Any, Any], error: NotFound) -> Response[Js
     return Response({"message": f"{error} not found"}, status_code=404)
 
 
-def read_only_routes(hall: Hall, mirror: Mirror, dialect: Dialect) -> Router:
+def read_only_routes(hall: AnyHall, mirror: Mirror, dialect: Dialect) -> Router:
     async def provide_records(viewer: Account | None) -> Records:
         return Records(hall, mirror, dialect, viewer)
 

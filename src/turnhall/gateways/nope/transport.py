@@ -269,10 +269,10 @@ class Transport:
 
     async def _connect(self, sid: str, environ: Any, auth: object) -> None:
         token = auth.get("token") if isinstance(auth, dict) else None
-        office, account, problem = self._commons.hall.office, None, "Authentication error"
+        accounts, account, problem = self._commons.hall.api.accounts, None, "Authentication error"
         if isinstance(token, str) and token.isascii():
             try:
-                account = office.account(office.authenticate(token).id)
+                account = accounts.account(accounts.authenticate(token).id)
             except Refused as refusal:
                 if refusal.code is Code.NOT_ALLOWED:  # a ban, which logging in again would not mend
                     problem = refusal.message

@@ -18,7 +18,7 @@ from turnhall.gateways.werewolf.entrance import Entrance
 from turnhall.gateways.werewolf.messages import DoEnter, Message
 from turnhall.gateways.werewolf.questions import Question
 from turnhall.gateways.werewolf.seat import Seat
-from turnhall.hall.hall import Hall
+from turnhall.hall.hall import AnyHall
 from turnhall.hall.ids import as_code
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState
@@ -30,7 +30,7 @@ _FLOODED = frames.error(Code.RATE_LIMITED, f"a message was dropped, as {limits.W
 class Client:
     def __init__(
         self,
-        hall: Hall,
+        hall: AnyHall,
         loop: asyncio.AbstractEventLoop,
         absentees: Absentees,
         seated: dict[str, str],

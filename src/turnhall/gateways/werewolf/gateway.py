@@ -11,7 +11,7 @@ from turnhall.gateways.site import Gateway, Site, with_walk_in
 from turnhall.gateways.werewolf.absentees import Absentees
 from turnhall.gateways.werewolf.client import Client
 from turnhall.gateways.werewolf.messages import TOO_LONG_OR_BINARY, parse
-from turnhall.hall.context import Policy, WalkIn
+from turnhall.hall.policy import Policy, WalkIn
 from turnhall.net.admission import Ticket
 from turnhall.net.websocket import TextSocket
 

@@ -20,6 +20,8 @@ BOT_TOKEN_LOGIN_SECONDS = 90 * 86_400
 
 
 class Identities:
+    """Signs tokens, and says whose a token is."""
+
     def __init__(self, secret: str, accounts: Accounts, guest_seconds: float) -> None:
         self.guest_seconds = guest_seconds
         self._secret = secret
@@ -43,12 +45,18 @@ class Identities:
         seconds = BOT_TOKEN_LOGIN_SECONDS if by_bot_token else LOGIN_SECONDS
         return self._sign({"username": account.username, "userId": account.id}, seconds, session)
 
-    def redeem(self, token: str) -> tuple[PlayerRecord, str]:
-        """The player, and the token to use from now on: a guest's is renewed once it is half spent."""
+    def redeem(self, token: str, new_name: str | None = None) -> tuple[PlayerRecord, str]:
+        """The player, and the token to use from now on: a guest's is renewed once it is half spent.
+
+        Only a guest can take a new name.
+        """
         claims = {} if token.startswith(BOT_TOKEN_PREFIX) else self._verify(token)["payload"]
         if "guest" not in claims:
             return self.account(token).player, token
         self._accounts.bans.check(claims["guest"])
+        if new_name is not None:
+            guest = PlayerRecord(claims["guest"], self._accounts.check_free(new_name, "a name"))
+            return guest, self._guest_token(guest)
         guest = PlayerRecord(claims["guest"], self._accounts.guest_name(claims["name"]))
         half_spent = claims["exp"] - time.time() < self.guest_seconds / 2
         return guest, self._guest_token(guest) if half_spent else token

@@ -2,12 +2,13 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, count
 
 import msgspec
 
 from turnhall import limits
+from turnhall.common.signals import Signal
 from turnhall.common.user_text import clean_name, name_key, spelling
 from turnhall.contest.ratings import Rating, rate
 from turnhall.engine.errors import Code, Refused
@@ -33,11 +34,13 @@ def hash_token(token: str) -> str:
 
 
 class Accounts:
+    """Every account, in memory, found by its id, its names or its bot token."""
+
     def __init__(self, barrier: Barrier, records: Iterable[AccountRecord], bans: Iterable[BanRecord]) -> None:
         self.bans = Bans(bans)
-        self.on_ban: Callable[[BanRecord], None] = lambda ban: None
-        self.on_changed: Callable[[str], None] = lambda account_id: None
-        """Called when an account is saved anew, which may have ended some of its tokens."""
+        self.banned = Signal[[BanRecord]]()
+        self.changed = Signal[[str]]()
+        """Tells the id of an account that is saved anew, which may have ended some of its tokens."""
         self.by_id: dict[str, AccountRecord] = {}
         self.edits = 0
         """Saves of accounts and bans so far, apart from those of ratings."""
@@ -97,7 +100,7 @@ class Accounts:
     def learn_ban(self, ban: BanRecord) -> None:
         self.bans.learn(ban)
         if not ban.lifted:
-            self.on_ban(ban)
+            self.banned(ban)
 
     def issue_token(self, account: AccountRecord) -> str:
         """A new bot token, in place of any other. This is the only time that it is known."""
@@ -141,7 +144,7 @@ class Accounts:
         if account.token:
             self._ids_by_token[account.token] = account.id
         if old:
-            self.on_changed(account.id)
+            self.changed(account.id)
 
 
 def _name_keys(account: AccountRecord) -> set[str]:

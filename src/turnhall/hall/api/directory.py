@@ -17,19 +17,25 @@ from turnhall.engine.offline import house_bots
 from turnhall.engine.options import options_schema
 from turnhall.engine.replay import Bookmarks, Recording, Replay, replay_frames
 from turnhall.engine.setup import Setup
-from turnhall.hall.context import Context
-from turnhall.hall.peers import everywhere, oldest_first
+from turnhall.hall.api.remote import Remote, on_every_node
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.matches.registry import Matches
+from turnhall.hall.policy import Policy
 from turnhall.hall.rooms.lobby import Lobby
 from turnhall.protocol.replies import RoomInfo
 from turnhall.protocol.requests import Sought
+from turnhall.room.messages import room_info
 from turnhall.store.records import MatchSummary as MatchSummary
 from turnhall.store.records import Store, StoredMatch
 from turnhall.store.records import StoreError as StoreError
+from turnhall.store.records import store_away as store_away
 
 _ENTRIES_AT_ONCE = 1000
 
 
 class GameInfo(msgspec.Struct):
+    """An installed game, as the browser needs to know it."""
+
     name: str
     title: str
     version: int
@@ -56,63 +62,59 @@ class FinishedMatch(MatchSummary, kw_only=True):
 
 
 class Directory:
-    def __init__(self, context: Context, lobby: Lobby, store: Store) -> None:
-        self.peers = context.peers
-        self._context = context
+    """Looks things up for anyone who asks."""
+
+    def __init__(
+        self, remote: Remote, policy: Policy, barrier: Barrier, matches: Matches, lobby: Lobby, store: Store
+    ) -> None:
+        self.remote = remote
+        self._policy = policy
+        self._barrier = barrier
+        self._matches = matches
         self._lobby = lobby
         self._store = store
         self._bookmarks: Bookmarks = {}
 
-    @property
-    def healthy(self) -> bool:
-        return self._context.barrier.healthy
-
     async def check_health(self) -> bool:
-        return await self._context.barrier.check_health()
+        return await self._barrier.check_health()
 
     async def was_pruned(self, match_id: str) -> bool:
         return await asyncio.to_thread(self._store.was_pruned, match_id)
 
     def games(self) -> list[GameInfo]:
-        return [_game_info(rules, name) for name, rules in self._context.policy.games.items()]
+        return [_game_info(rules, name) for name, rules in self._policy.games.items()]
 
     def game(self, name: str, version: int | None = None) -> GameInfo:
         """This version if it is installed, or else the one for new matches."""
-        catalog = self._context.policy.catalog
+        catalog = self._policy.catalog
         if older := catalog.older.get(key := versioned_name(name, version or 0)):
             return _game_info(older, key)
         return _game_info(find_game(catalog.games, name), name)
 
     async def rooms(self, game: str | None, offset: int, limit: int) -> list[RoomInfo]:
         """Listed rooms, the oldest first."""
-        self._context.check_available()
-        return await oldest_first(self.peers, partial(self._listed, game, False), offset, limit)
+        return await self.remote.oldest_first(partial(self._listed, game, False), offset, limit)
 
     async def attended_rooms(self, game: str | None, sought: Sought | None) -> list[RoomInfo]:
-        return await oldest_first(
-            self.peers, partial(self._listed, game, True, sought=sought), 0, limits.ROOMS
+        return await self.remote.oldest_first(
+            partial(self._listed, game, True, sought=sought), 0, limits.ROOMS
         )
 
-    @everywhere
+    @on_every_node("rooms.list")
     async def _listed(
         self, game: str | None, attended: bool, start: int, stop: int, sought: Sought | None = None
     ) -> list[tuple[float, RoomInfo]]:
-        rooms = islice(self._lobby.listed(game, attended, sought), start, stop)
-        found = [(room.facts.created, room.info()) for room in rooms]
-        await self._context.barrier.passed()
-        return found
+        rooms = islice(self._lobby.search.listed(game, attended, sought), start, stop)
+        return [(live.room.facts.created, room_info(live.room)) for live in rooms]
 
     def board_folders(self) -> dict[str, Path]:
-        games, older = self._context.policy.catalog
+        games, older = self._policy.catalog
         folders = {name: board_folder(rules) for name, rules in {**older, **games}.items()}
         return {name: folder for name, folder in folders.items() if folder}
 
     async def room_of(self, match_id: str) -> str | None:
         """The code of the room in which this match is running or held."""
-        self._context.check_available()
-        table, held = self._lobby.tables.get(match_id), self._lobby.held.get(match_id)
-        await self._context.barrier.passed()
-        return table.room if table else held.code if held else await self.peers.room_of(match_id)
+        return self._matches.room_of(match_id) or await self.remote.peers.room_of(match_id)
 
     async def replay(self, match_id: str, seat: int | None, start: int) -> Replay | None:
         def build() -> Replay | None:
@@ -122,7 +124,7 @@ class Directory:
             if seat is not None and seat >= record.setup.seats:
                 raise Refused(Code.BAD_MESSAGE, f"seat must be from 0 up to {record.setup.seats - 1}")
             try:
-                rules = self._context.policy.catalog.rules_for(record.setup)
+                rules = self._policy.catalog.rules_for(record.setup)
             except RulesChanged as change:
                 return Replay([], problem=str(change))
             if start and next(stored.entries(start - 1), None) is None:

@@ -1,7 +1,4 @@
-"""Registering, logging in and out, and passwords. Hashing runs off the event loop, and guessing is throttled.
-
-Each call returns only once what it changed is on disk.
-"""
+"""Registering, logging in and out, and passwords."""
 
 import asyncio
 import hmac
@@ -24,9 +21,9 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.identity import Identities
 from turnhall.hall.accounts.login_sessions import with_password, without_session
 from turnhall.hall.accounts.registry import BOT_TOKEN_PREFIX, Accounts, hash_token
-from turnhall.hall.context import Context
+from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.ids import new_player_id
-from turnhall.hall.peers import at_office
+from turnhall.hall.policy import Policy
 from turnhall.store.records import AccountRecord, ResetRecord
 
 _GUESSES = parse(limits.GUESSES_AT_ONE_NAME)
@@ -35,9 +32,11 @@ _REGISTRATIONS = parse(limits.REGISTRATIONS_FROM_ONE_ADDRESS)
 
 
 class Logins:
-    def __init__(self, context: Context, accounts: Accounts, identities: Identities) -> None:
-        self.peers = context.peers
-        self._context = context
+    """Looks after passwords. Hashing runs off the event loop, and guessing is throttled."""
+
+    def __init__(self, remote: Remote, policy: Policy, accounts: Accounts, identities: Identities) -> None:
+        self.remote = remote
+        self._policy = policy
         self._accounts = accounts
         self._identities = identities
         # OWASP's first argon2id profile: a class that logs in at once waits seconds, not minutes.
@@ -46,11 +45,11 @@ class Logins:
         self._one_at_a_time = asyncio.Lock()
         self._throttle = FixedWindowRateLimiter(MemoryStorage())
 
-    @at_office
+    @on_coordinator("accounts.register")
     async def register(
         self, username: str, password: str, firstname: str, lastname: str, address: str
     ) -> AccountRecord:
-        if not self._context.policy.registration:
+        if not self._policy.registration:
             raise Refused(Code.NOT_ALLOWED, "registration is closed; ask the organiser for an account")
         self._accounts.bans.check_newcomer(address)
         if len(self._accounts.by_id) >= limits.ACCOUNTS:
@@ -61,7 +60,7 @@ class Logins:
         self._refuse_unless(self._throttle.hit(_REGISTRATIONS, address))
         hashed = await self.hash(password)
         name = self._accounts.check_free(username)  # again, as it may have gone meanwhile
-        return await self._save(AccountRecord(new_player_id(), name, time.time(), first, last, hashed))
+        return self._accounts.save(AccountRecord(new_player_id(), name, time.time(), first, last, hashed))
 
     async def hash(self, password: str) -> str:
         if not limits.SHORTEST_PASSWORD <= len(password) <= limits.PASSWORD_CHARACTERS:
@@ -69,7 +68,7 @@ class Logins:
             raise Refused(Code.BAD_MESSAGE, f"a password must have {allowed} characters")
         return await asyncio.wrap_future(self._thread.submit(self._hasher.hash, _normal(password)))
 
-    @at_office
+    @on_coordinator("sessions.log_in")
     async def log_in(self, username: str, password: str, address: str) -> AccountRecord:
         account = self._accounts.named(username)
         if account and name_key(account.username) != name_key(username):  # a pseudonym
@@ -86,15 +85,15 @@ class Logins:
             raise Refused(Code.NOT_ALLOWED, "only a bot token opens a session, and this is a session already")
         return self._identities.login_token(self._identities.account(bot_token), by_bot_token=True)
 
-    @at_office
+    @on_coordinator("sessions.log_out")
     async def log_out(self, token: str) -> None:
         """It works during a ban too, or lifting the ban would bring the session back."""
         account, session = self._identities.holder(token)
         if session is None:
             raise Refused(Code.NOT_ALLOWED, "a bot token is not a session; revoke or replace it instead")
-        await self._save(without_session(account, session))
+        self._accounts.save(without_session(account, session))
 
-    @at_office
+    @on_coordinator("passwords.change")
     async def change_password(self, token: str, old_password: str, password: str, address: str) -> None:
         """Only the session that asks goes on. An account that has no password needs no old one."""
         before = self._identities.account(token)
@@ -105,9 +104,9 @@ class Logins:
         self._accounts.bans.check(account.id)
         if account.password != before.password:
             raise Refused(Code.WRONG_PASSWORD, "the password has just been changed")
-        await self._save(with_password(account, hashed, keep=session))
+        self._accounts.save(with_password(account, hashed, keep=session))
 
-    async def issue_reset(self, account: AccountRecord) -> tuple[str, float]:
+    def issue_reset(self, account: AccountRecord) -> tuple[str, float]:
         """The secret of a reset link, in place of any other, and its expiry. The old password still works."""
         if self._accounts.bans.is_erased(account.id):
             raise Refused(Code.NOT_ALLOWED, "this player has been erased")
@@ -115,7 +114,7 @@ class Logins:
             raise Refused(Code.NOT_ALLOWED, f"{account.username} is banned; lift the ban first")
         secret = f"{account.id}-{secrets.token_hex(24)}"
         reset = ResetRecord(hash_token(secret), time.time() + limits.RESET_LINK_SECONDS)
-        await self._save(msgspec.structs.replace(account, reset=reset))
+        self._accounts.save(msgspec.structs.replace(account, reset=reset))
         return secret, reset.expires
 
     def account_to_reset(self, secret: str) -> AccountRecord:
@@ -127,19 +126,13 @@ class Logins:
         self._accounts.bans.check(account.id)
         return account
 
-    @at_office
+    @on_coordinator("passwords.reset")
     async def reset_password(self, secret: str, password: str, address: str) -> AccountRecord:
         self.account_to_reset(secret)
         hashed = await self.hash(password)
         # Again, as the link may have been used meanwhile.
-        account = await self._save(with_password(self.account_to_reset(secret), hashed))
+        account = self._accounts.save(with_password(self.account_to_reset(secret), hashed))
         self._throttle.clear(_GUESSES, address, account.id)  # whoever forgets a password tries a few first
-        return account
-
-    async def _save(self, account: AccountRecord) -> AccountRecord:
-        self._context.check_available()
-        self._accounts.save(account)
-        await self._context.barrier.passed()
         return account
 
     async def _try_password(
@@ -174,7 +167,7 @@ class Logins:
         return self._hasher.hash("")
 
     def _refuse_unless(self, allowed: bool) -> None:
-        if self._context.policy.rate_limits and not allowed:
+        if self._policy.rate_limits and not allowed:
             raise Refused(Code.RATE_LIMITED, "too many attempts from this address; try again later")
 
 

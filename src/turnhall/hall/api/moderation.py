@@ -1,4 +1,4 @@
-"""What an organiser may do to rooms and players. Each call returns only once what it changed is on disk."""
+"""What an organiser may do to rooms and players."""
 
 import asyncio
 import logging
@@ -17,14 +17,16 @@ from turnhall.hall.accounts.erasure import (
     erase_from_tournament,
     erased_name,
 )
-from turnhall.hall.api.accounts import Account, Office
-from turnhall.hall.api.pruning import Pruning
-from turnhall.hall.context import Context
+from turnhall.hall.accounts.registry import Accounts
+from turnhall.hall.api.accounts import Account, check_organiser
+from turnhall.hall.api.remote import Remote, on_coordinator, on_every_node
+from turnhall.hall.api.tournaments import TournamentsApi
+from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.ids import as_code, is_player_id
-from turnhall.hall.peers import at_office, everywhere, oldest_first
-from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rooms.lobby import Lobby
+from turnhall.hall.sessions.registry import Players
 from turnhall.protocol.replies import RoomState
+from turnhall.room.messages import room_state
 from turnhall.store.log_blocks import join_log, pieces_of
 from turnhall.store.records import BanRecord as BanRecord
 from turnhall.store.records import MatchRecord, PlayerRecord, Store
@@ -45,59 +47,66 @@ class Moderation:
     """An organiser's powers over rooms and players."""
 
     def __init__(
-        self, context: Context, lobby: Lobby, office: Office, tournaments: Tournaments, store: Store
+        self,
+        remote: Remote,
+        barrier: Barrier,
+        players: Players,
+        accounts: Accounts,
+        lobby: Lobby,
+        tournaments: TournamentsApi,
+        store: Store,
+        history_lock: asyncio.Lock,
     ) -> None:
-        self.peers = context.peers
-        self._context = context
+        """Without the lock, an erasure could store a match again that has just been pruned."""
+        self.remote = remote
+        self._barrier = barrier
+        self._players = players
+        self._accounts = accounts
         self._lobby = lobby
-        self._office = office
         self._tournaments = tournaments
-        self._accounts = tournaments.accounts
         self._store = store
-        self._history = asyncio.Lock()  # or an erasure could store a match again that has just been pruned
-        self.pruning = Pruning(context, office, store, self._history)
+        self._history = history_lock
 
     async def rooms(self, asker: Account, game: str | None, offset: int, limit: int) -> list[RoomState]:
         """Private ones too, the oldest first."""
-        self._office.check_organiser(asker)
-        return await oldest_first(self.peers, partial(self._rooms, game), offset, limit)
+        check_organiser(asker)
+        return await self.remote.oldest_first(partial(self._rooms, game), offset, limit)
 
-    @everywhere
+    @on_every_node("rooms.list_all")
     async def _rooms(self, game: str | None, start: int, stop: int) -> list[tuple[float, RoomState]]:
-        rooms = (room for room in self._lobby.rooms.values() if game in (None, room.facts.game))
-        return await self._office.saved([(r.facts.created, r.state()) for r in islice(rooms, start, stop)])
+        rooms = (live.room for live in self._lobby.rooms.values() if game in (None, live.room.facts.game))
+        return [(room.facts.created, room_state(room)) for room in islice(rooms, start, stop)]
 
     async def close_room(self, asker: Account, code: str) -> None:
-        self._office.check_organiser(asker)
-        existed = await self.peers.has_room(as_code(code))
+        check_organiser(asker)
+        existed = await self.remote.peers.has_room(as_code(code))
         if not await self._shut(as_code(code)):
             if existed:
                 raise Refused(Code.UNAVAILABLE, "that room's node does not answer; see whether it was done")
             raise Refused(Code.NO_SUCH_ROOM, f"there is no room {code!r:.20}")
-        await self._done(asker, "close a room")
+        self._log_act(asker, "close a room")
 
-    @everywhere
+    @on_every_node("rooms.close")
     async def _shut(self, code: str) -> list[str]:
         if code not in self._lobby.rooms:
             return []
-        self._context.check_available()
         self._lobby.shut(self._lobby.rooms[code])
-        return await self._office.saved([code])
+        return [code]
 
-    @at_office
+    @on_coordinator("bans.list")
     async def bans(self, asker: Account) -> list[BanRecord]:
-        self._office.check_organiser(asker)
-        return await self._office.saved([ban for ban in self._accounts.bans.by_id.values() if not ban.erased])
+        check_organiser(asker)
+        return [ban for ban in self._accounts.bans.by_id.values() if not ban.erased]
 
-    @at_office
+    @on_coordinator("bans.add")
     async def ban(self, asker: Account, who: str, reason: str, with_address: bool) -> BanRecord:
-        self._office.check_organiser(asker)
+        check_organiser(asker)
         player = self._find(who, asker)
         self._check_not_erased(player)
         earlier = self._accounts.bans.by_id.get(player.id)
         address = earlier.address if earlier else ""  # only lifting the ban opens it again
         if with_address and not address:
-            present = self._lobby.players.get(player.id)
+            present = self._players.get(player.id)
             address = present.session.address if present and present.session else ""
             if not address:
                 raise Refused(
@@ -106,35 +115,36 @@ class Moderation:
         reason = reason and clean_line(reason, "a reason", limits.NOTE_CHARACTERS)
         ban = BanRecord(player, time.time(), reason, address)
         self._accounts.save_ban(ban)
-        await self._done(asker, "ban", player.id)
+        self._log_act(asker, "ban", player.id)
         return ban
 
-    @at_office
+    @on_coordinator("bans.lift")
     async def lift_ban(self, asker: Account, who: str) -> None:
-        self._office.check_organiser(asker)
+        check_organiser(asker)
         player = self._find(who, asker)
         self._check_not_erased(player)
         if player.id not in self._accounts.bans.by_id:
             raise Refused(Code.NOT_ALLOWED, f"{player.name} is not banned")
         self._accounts.save_ban(BanRecord(PlayerRecord(player.id, ""), time.time(), lifted=True))
-        await self._done(asker, "lift a ban", player.id)
+        self._log_act(asker, "lift a ban", player.id)
 
-    @at_office
+    @on_coordinator("players.erase")
     async def erase(self, asker: Account, who: str) -> Erased:
         """The account goes last, so that an erasure that a crash cut short can be asked for again."""
-        self._office.check_organiser(asker)
+        check_organiser(asker)
         player = self._find(who, asker)
         nameless = PlayerRecord(player.id, erased_name(player.id))
         self._accounts.save_ban(BanRecord(nameless, time.time(), erased=True))
-        await self._context.barrier.passed()
-        await self.peers.spread_accounts()  # so that every match that is left to rewrite has been stored
+        await self._barrier.passed()
+        await self.remote.spread_accounts()  # so that every match that is left to rewrite has been stored
         async with self._history:
             erased = Erased(await self._erase_from_matches(player.id), 0)
         if player.id in self._accounts.by_id:
             erased.tournaments = await self._erase_from_tournaments(player)
             self._accounts.save(Account(player.id, nameless.name, 0))
-        self._context.barrier.changes().scrub = True
-        await self._done(asker, "erase", player.id)
+        self._barrier.changes().scrub = True
+        await self._barrier.passed()
+        self._log_act(asker, "erase", player.id)
         erased.remains = self._store.old_copies()
         return erased
 
@@ -142,15 +152,15 @@ class Moderation:
         count, matches = 0, self._store.matches_of(player_id)
         while page := await asyncio.to_thread(lambda: [_erased(m, player_id) for m in next(matches, [])]):
             for record in page:
-                self._context.barrier.save_match(record)
+                self._barrier.save_match(record)
             count += len(page)
-            await self._context.barrier.passed()
+            await self._barrier.passed()
         return count
 
     async def _erase_from_tournaments(self, player: PlayerRecord) -> int:
         count, names = 0, {account.id: account.shown_name for account in self._accounts.by_id.values()}
         for tournament_id in await asyncio.to_thread(self._store.tournaments_naming, player):
-            tournament = await self._office.recall(tournament_id)
+            tournament = await self._tournaments.recall(tournament_id)
             record = erase_from_tournament(tournament.record, player.id)
             entries = list(erase_from_acts(tournament.record, tournament.log, player, names))
             if entries or record != tournament.record:
@@ -166,7 +176,7 @@ class Moderation:
         if account:
             return account.player
         known = {ban.player.id: ban.player for ban in self._accounts.bans.by_id.values()}
-        known |= {player.id: player.record() for player in self._lobby.players.values()}
+        known |= {player.id: player.record() for player in self._players.values()}
         if is_player_id(who):
             return known.get(who) or PlayerRecord(who, who)
         key = name_key(who)
@@ -184,8 +194,7 @@ class Moderation:
         if self._accounts.bans.is_erased(player.id):
             raise Refused(Code.NOT_ALLOWED, "this player has been erased")
 
-    async def _done(self, asker: Account, act: str, player_id: str | None = None) -> None:
-        await self._context.barrier.passed()
+    def _log_act(self, asker: Account, act: str, player_id: str | None = None) -> None:
         facts = {"by": asker.id, "act": act, "player": player_id}
         log.info("An organiser's act: %s, by %s", f"{act} {player_id or ''}".strip(), asker.id, extra=facts)
 

@@ -12,9 +12,9 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from turnhall.hall.api.accounts import Account, Office
-from turnhall.hall.context import Context
-from turnhall.hall.peers import at_office
+from turnhall.hall.api.accounts import Account, check_organiser
+from turnhall.hall.api.remote import Remote, on_coordinator
+from turnhall.hall.durability.barrier import Barrier
 from turnhall.store.records import HistoryRow, MatchSummary, Store, StoreError
 
 log = logging.getLogger(__name__)
@@ -69,18 +69,17 @@ class Shrinking(msgspec.Struct):
 class Pruning:
     """Counts and deletes finished matches, and then has the store free their space."""
 
-    def __init__(self, context: Context, office: Office, store: Store, history: asyncio.Lock) -> None:
+    def __init__(self, remote: Remote, barrier: Barrier, store: Store, history: asyncio.Lock) -> None:
         """`history` is held by whoever changes finished matches."""
-        self.peers = context.peers
-        self._barrier = context.barrier
-        self._office = office
+        self.remote = remote
+        self._barrier = barrier
         self._store = store
         self._history = history
         self._shrinking: asyncio.Task[Shrinking] | None = None
 
-    @at_office
+    @on_coordinator("history.prune")
     async def prune(self, asker: Account, selection: Selection) -> PruneStep:
-        self._office.check_organiser(asker)
+        check_organiser(asker)
         tallies: dict[tuple[str, Kind], Tally] = {}
         step, end = PruneStep([], 0, selection.after), time.monotonic() + _STEP_SECONDS
         in_use = await asyncio.to_thread(self._store.in_use)
@@ -128,10 +127,10 @@ class Pruning:
                     await self._barrier.passed()
             await self._barrier.passed()
 
-    @at_office
+    @on_coordinator("history.shrink")
     async def shrink(self, asker: Account) -> Shrinking:
         """Begins the work, or waits a little more for it. Ask until it is done."""
-        self._office.check_organiser(asker)
+        check_organiser(asker)
         task = self._shrinking = self._shrinking or asyncio.create_task(self._shrink())
         await asyncio.wait([task], timeout=_STEP_SECONDS)
         return task.result() if task.done() else Shrinking(False)

@@ -16,14 +16,13 @@ from turnhall.contest.reports import match_rows, standing_rows
 from turnhall.contest.standings import ranked
 from turnhall.engine.errors import Refused
 from turnhall.hall.accounts.erasure import erased_name
-from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, OPERATOR_ID, OPERATOR_NAME
-from turnhall.hall.context import Context
-from turnhall.hall.peers import at_office
+from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, OPERATOR_ID, OPERATOR_NAME, Accounts
+from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.rated.tournaments.pairings import Pairings
 from turnhall.hall.rated.tournaments.reading import Reading, Readings
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.tournament import tournament_state
-from turnhall.hall.rooms.lobby import Lobby
+from turnhall.hall.sessions.registry import Players
 from turnhall.protocol.replies import TournamentState
 from turnhall.store.records import AccountRecord, Store, TournamentEntry, TournamentRecord
 
@@ -35,7 +34,9 @@ _CHART_POINTS = 60
 _WITHOUT_ACCOUNT = {OPERATOR_ID: OPERATOR_NAME, CLOCK_ID: CLOCK_NAME}
 
 
-class LiveMatch(msgspec.Struct):
+class RunningLeg(msgspec.Struct):
+    """A match of the tournament that can be watched now."""
+
     match: str
     room: str
     pairing: int
@@ -51,6 +52,8 @@ class VoidedPairing(msgspec.Struct):
 
 
 class Board(msgspec.Struct):
+    """All that a tournament's page shows at first."""
+
     tournament: TournamentState
     standings: list[Row] = []
     decided: int = 0
@@ -60,11 +63,13 @@ class Board(msgspec.Struct):
     rounds_drawn: int = 0
     connected: list[str] = []
     """The ids of the entrants who are online."""
-    live: list[LiveMatch] = []
+    live: list[RunningLeg] = []
     voided: list[VoidedPairing] = []
 
 
 class Act(msgspec.Struct):
+    """One line of a tournament's public log."""
+
     at: float
     by: str
     act: str
@@ -72,6 +77,8 @@ class Act(msgspec.Struct):
 
 
 class RatingRow(msgspec.Struct):
+    """One account's place on a game's ladder."""
+
     name: str
     rating: float
     """A cautious figure: the mean less three deviations."""
@@ -82,13 +89,23 @@ class RatingRow(msgspec.Struct):
 
 
 class TournamentReports:
-    def __init__(self, context: Context, lobby: Lobby, tournaments: Tournaments, store: Store) -> None:
-        self.peers = context.peers
-        self._context = context
-        self._lobby = lobby
+    """Reads tournaments and the ladder. `TournamentsApi` changes them."""
+
+    def __init__(
+        self,
+        remote: Remote,
+        players: Players,
+        accounts: Accounts,
+        tournaments: Tournaments,
+        readings: Readings,
+        store: Store,
+    ) -> None:
+        self.remote = remote
+        self._players = players
+        self._accounts = accounts
         self._tournaments = tournaments
+        self._readings = readings
         self._store = store
-        self.readings = Readings(store, context.clock)
 
     async def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentState]:
         """The latest first, without their lists of entrants."""
@@ -96,36 +113,34 @@ class TournamentReports:
         return [msgspec.structs.replace(tournament_state(record, None), entrants=[]) for record in records]
 
     async def board(self, tournament_id: str, asker: AccountRecord | None) -> Board:
-        board = await self.readings.report(tournament_id, lambda reading: self._board(reading, asker))
-        players = (self._lobby.players.get(entrant.id) for entrant in board.tournament.entrants)
+        board = await self._readings.report(tournament_id, lambda reading: self._board(reading, asker))
+        players = (self._players.get(entrant.id) for entrant in board.tournament.entrants)
         board.connected = [player.id for player in players if player and player.session]
-        with suppress(Refused):  # the office is away, and the rest is worth showing
+        with suppress(Refused):  # the coordinator is away, and the rest is worth showing
             board.live, board.voided = await self._live(tournament_id)
         if board.voided:
             board.seconds_left = None
         return board
 
-    @at_office
-    async def _live(self, tournament_id: str) -> tuple[list[LiveMatch], list[VoidedPairing]]:
-        live, voided, players = [], [], self._lobby.players
+    @on_coordinator("tournaments.running_legs")
+    async def _live(self, tournament_id: str) -> tuple[list[RunningLeg], list[VoidedPairing]]:
+        live, voided, players = [], [], self._players
         if schedule := self._tournaments.schedules.get(tournament_id):
             for leg in schedule.running_legs():
                 names = [players[player_id].name for player_id in leg.player_ids]
-                live.append(LiveMatch(leg.match, leg.room.code, leg.fixture.pairing, names))
+                live.append(RunningLeg(leg.match, leg.room.code, leg.fixture.pairing, names))
             people = schedule.tournament.record.entrants
             for pairing in schedule.contest.voided if schedule.tournament.record.live else ():
                 if awaited := [people[entrant].name for entrant in schedule.attendance.awaited(pairing)]:
                     names = [people[entrant].name for entrant in schedule.contest.pairings[pairing].entrants]
                     voided.append(VoidedPairing(pairing, names, awaited))
-        if not self._context.barrier.failing:
-            await self._context.barrier.passed()
         return live, voided
 
     async def standings(
         self, tournament_id: str, asker: AccountRecord | None, form: Callable[[list[Row]], T]
     ) -> T:
         """`form` runs on the thread too, since an export can be large."""
-        return await self.readings.report(
+        return await self._readings.report(
             tournament_id, lambda reading: form(self._board(reading, asker).standings)
         )
 
@@ -140,11 +155,11 @@ class TournamentReports:
             people = self._people(reading.record, asker)
             return form(match_rows(reading.contest, people, replay_url) if reading.contest else [])
 
-        return await self.readings.report(tournament_id, rows)
+        return await self._readings.report(tournament_id, rows)
 
     async def pairings(self, tournament_id: str, form: Callable[[TournamentState, Pairings], T]) -> T:
         """Both are of one moment, and the pairings last only until `form` returns."""
-        return await self.readings.report(
+        return await self._readings.report(
             tournament_id,
             lambda reading: form(
                 tournament_state(reading.record, reading.contest), Pairings(reading.contest)
@@ -153,7 +168,7 @@ class TournamentReports:
 
     async def acts(self, tournament_id: str) -> list[Act]:
         """An erasure can rewrite these, so they are read anew each time."""
-        entries = await self.readings.report(tournament_id, lambda _: self._store.acts_in(tournament_id))
+        entries = await self._readings.report(tournament_id, lambda _: self._store.acts_in(tournament_id))
         return [*map(self._act, entries)]
 
     def _act(self, entry: TournamentEntry) -> Act:
@@ -164,7 +179,7 @@ class TournamentReports:
 
     def _name(self, actor_id: str) -> str:
         """An account that this node has yet to hear of goes by its id."""
-        accounts = self._tournaments.accounts
+        accounts = self._accounts
         if accounts.bans.is_erased(actor_id):
             return erased_name(actor_id)
         account = accounts.by_id.get(actor_id)
@@ -172,19 +187,17 @@ class TournamentReports:
 
     async def rating_chart(self, tournament_id: str) -> list[list[tuple[float, float]]]:
         """For each entrant, the mean and deviation after their rated matches, thinned out evenly."""
-        return await self.readings.report(tournament_id, _rating_chart)
+        return await self._readings.report(tournament_id, _rating_chart)
 
-    @at_office
+    @on_coordinator("ratings.list")
     async def ratings(self, game: str, limit: int) -> list[RatingRow]:
-        self._context.check_available()
-        rows, accounts = [], self._tournaments.accounts
+        rows, accounts = [], self._accounts
         for account in accounts.by_id.values():
-            rating, player = accounts.rating(account.id, game), self._lobby.players.get(account.id)
+            rating, player = accounts.rating(account.id, game), self._players.get(account.id)
             queued = bool(player and player.session and game in player.session.ladders)
             if rating.matches or queued:
                 metrics = rating.ordinal, rating.mu, rating.sigma, rating.matches
                 rows.append(RatingRow(account.shown_name, *metrics, queued))
-        await self._context.barrier.passed()
         return sorted(rows, key=lambda row: -row.rating)[:limit]
 
     def _board(self, reading: Reading, asker: AccountRecord | None) -> Board:
@@ -204,7 +217,7 @@ class TournamentReports:
     def _people(self, record: TournamentRecord, asker: AccountRecord | None) -> list[Mapping[str, str]]:
         if not (asker and asker.organiser):
             return [{"name": entrant.name} for entrant in record.entrants]
-        accounts = [self._tournaments.accounts.by_id[entrant.id] for entrant in record.entrants]
+        accounts = [self._accounts.by_id[entrant.id] for entrant in record.entrants]
         own = [(a.shown_name, a.username, a.firstname, a.lastname) for a in accounts]
         return [dict(zip(name_columns(asker), names, strict=True)) for names in own]
 

@@ -1,28 +1,53 @@
 """The commit barrier: nothing is shown before all that came before it is on disk.
 
-Changes and output gather in a group. One group at a time is committed, on a thread, while the next
-gathers; then its output is released, in order. A group that fails is tried again until it succeeds,
-so memory and disk never have to be reconciled.
+How it works
+------------
 
-An idle barrier commits an empty group each second, so that a store that is gone or hung is noticed before
-somebody moves.
+The hall changes its memory at once, and never waits for the disk. It hands the barrier two things: what
+must be stored, and what must be sent. Both gather in a *group*.
+
+    gathering          closed, and committed on a thread          released
+    +-----------+      +-----------+                              +-----------+
+    | group n+1 |  ->  |  group n  |  -- one sync for all of it ->| its output goes out, in order
+    +-----------+      +-----------+                              +-----------+
+
+One group at a time is committed, while the next one gathers. A group closes as soon as the one before it
+is on disk, so an idle server commits each move alone, and a busy one commits hundreds together. All output
+takes this way, errors included. So a client can never have seen something that a crash would undo.
+
+Clocks. A prompt's time must not run before its player can see it. The prompts of one group share one
+`Start`, which is filled in as the group is released.
+
+The journal. A move is stored as one entry of an append-only journal, which is far cheaper than rewriting
+its match. When the journal has grown long, the whole logs of the live matches are stored, and it is emptied.
+
+Failure. A group that fails to commit is tried again until it succeeds, and the hall refuses requests
+meanwhile. Memory is never rolled back, so it never has to be reconciled with the disk. An idle barrier
+commits an empty group about once a second, to notice a store that is gone or hung before somebody moves.
+
+Secret timing. A reply that waits for the disk is slower than one that does not. A player who keeps asking
+for anything could tell from one slow answer that somebody had made a secret move. So while such a game
+runs, every group is committed, whether or not it has changes.
 """
 
 import asyncio
 import logging
 import operator
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
 from math import inf
 from typing import Any, Protocol
 
 from msgspec import Raw
 
+from turnhall.common.signals import Signal
+from turnhall.engine.errors import Code, Refused
 from turnhall.engine.stage import Start
 from turnhall.hall.durability.committer import Committer
 from turnhall.hall.durability.prefetch import prefetched
 from turnhall.hall.metrics import Metrics
-from turnhall.store.records import FINGERPRINT, Changes, MatchRecord, RoomRecord, Store
+from turnhall.store.records import FINGERPRINT, Changes, MatchRecord, RoomRecord
 
 log = logging.getLogger(__name__)
 
@@ -32,18 +57,20 @@ STALL_SECONDS = 0.1
 HUNG_SECONDS = 3
 """A commit that has taken this long makes the server unhealthy."""
 PROBE_SECONDS = 1
+"""A write that is this recent proves that the disk works."""
 JOURNAL_ENTRIES = 50_000
 """The journal is trimmed at this length, or later if that would only move most of it elsewhere."""
 
-_COVER = b'""', 0, b"0"
+_FILLER = b'""', 0, b"0"
+"""A journal entry that belongs to no match, and only makes the store write."""
 _NOTHING = Changes()
 
 Calls = list[Any]
 """A callback, its argument, the next callback and so on. A tuple for each would be a cache miss for each."""
 
 
-class Owner(Protocol):
-    """What the barrier needs from the hall."""
+class LiveLogs(Protocol):
+    """What the barrier needs to empty its journal."""
 
     def unsaved_matches(self) -> Iterable[MatchRecord]:
         """Every live match that has entries in the journal."""
@@ -51,32 +78,31 @@ class Owner(Protocol):
     def unsaved_log_length(self) -> int:
         """How many entries their logs have in all."""
 
-    def store_recovered(self) -> None: ...
-
 
 class Barrier:
     """Gathers changes into commits, and holds back all output until its commit is on disk."""
 
     def __init__(
         self,
-        store: Store,
+        committer: Committer,
         loop: asyncio.AbstractEventLoop,
         clock: Callable[[], float],
-        owner: Owner,
+        logs: LiveLogs,
         journal_length: int,
         metrics: Metrics,
     ) -> None:
         self.failing = False
         self.stopping = False
-        self.cover = 0
-        """How many matches need every reply to wait for a commit. Otherwise a player could ask for
-        anything over and over, and tell from one slow answer that somebody had made a secret move."""
+        self.recovered = Signal[[]]()
+        """Tells that a failing store works again."""
+        self.reasons_to_always_commit = 0
+        """While this is above 0, even a group without changes is committed."""
         self.start = Start()
         """For clocks that are to run once the present group has been released."""
         self._clock = clock
         self._loop = loop
-        self._owner = owner
-        self._committer = Committer(store, loop)
+        self._logs = logs
+        self._committer = committer
         self._journal_length = journal_length
         self._trim_at = JOURNAL_ENTRIES
         self._busy = False  # a group is being committed, or is about to be
@@ -95,7 +121,6 @@ class Barrier:
         self._written_at = -inf  # when a commit last proved that the disk takes writes
         self._must_write = False
         self._health_checks: set[asyncio.Event] = set()
-        self._prober = loop.call_later(PROBE_SECONDS, self._probe)
 
     def journal(self, quoted_id: bytes, position: int, entry: bytes) -> None:
         """The parts of a JournalEntry, as JSON."""
@@ -141,7 +166,9 @@ class Barrier:
 
     def unhurried(self, seconds: float, work: Callable[[], None]) -> None:
         """What the work adds may wait so long for company. Anything else closes the group at once."""
-        if not self._patient or self.cover:  # an early answer would tell of somebody's secret move
+        if (
+            not self._patient or self.reasons_to_always_commit
+        ):  # an early answer would tell of somebody's secret move
             work()
             return
         self._patient = False  # so that nothing within wakes it
@@ -156,6 +183,26 @@ class Barrier:
         released = asyncio.Event()
         self.then(asyncio.Event.set, released)
         await released.wait()
+
+    @asynccontextmanager
+    async def durably(self) -> AsyncIterator[None]:
+        """For work that is answered outside a session. It ends only once all that it did or saw is on disk."""
+        self.check_available()
+        try:
+            yield
+        except Refused:  # A refusal can tell of something that is not stored yet, too.
+            await self.passed()
+            raise
+        await self.passed()
+
+    @property
+    def available(self) -> bool:
+        return not (self.failing or self.stopping)
+
+    def check_available(self) -> None:
+        if not self.available:
+            why = "is stopping" if self.stopping else "cannot save just now"
+            raise Refused(Code.UNAVAILABLE, f"the server {why}; try again shortly")
 
     def is_stalled(self) -> bool:
         return self._loop.time() - self._committing_since > STALL_SECONDS
@@ -181,17 +228,20 @@ class Barrier:
             self._health_checks.discard(answered)
         return not self.failing
 
-    def _probe(self) -> None:
-        self._prober = self._loop.call_later(PROBE_SECONDS, self._probe)
+    def probe(self) -> None:
+        """Call this about once a second."""
         if not self._busy:
             self.changes()
         elif not (self.healthy or self.failing or self._hang_logged):
             log.error("The store does not answer, and play waits for it")
             self._hang_logged = True
 
+    def stop_taking(self) -> None:
+        """From now on, requests are refused. What has been taken is still committed."""
+        self.stopping = True
+
     def close(self) -> None:
         self._closed = True
-        self._prober.cancel()
         self._committer.close()
 
     def _wake(self) -> None:
@@ -213,8 +263,8 @@ class Barrier:
             self._linger = None
         if self._journal:
             self._metrics.commands.inc(len(self._journal) // 3 - self._fingerprints)
-        if (self._must_write or (self.cover and self._releases)) and not self._journal:
-            self.journal(*_COVER)
+        if (self._must_write or (self.reasons_to_always_commit and self._releases)) and not self._journal:
+            self.journal(*_FILLER)
         self._must_write = False
         releases, self._releases = self._releases, []
         releases += self._start_clocks, self.start
@@ -234,10 +284,10 @@ class Barrier:
         self._journal_length += entries - self._fingerprints
         self._fingerprints = 0
         if 0 < self._trim_at <= self._journal_length:
-            self._trim_at = max(JOURNAL_ENTRIES, 2 * self._owner.unsaved_log_length())
+            self._trim_at = max(JOURNAL_ENTRIES, 2 * self._logs.unsaved_log_length())
         trim = self._trim_at <= self._journal_length
         if trim:
-            self._matches.update((record.summary.id, record) for record in self._owner.unsaved_matches())
+            self._matches.update((record.summary.id, record) for record in self._logs.unsaved_matches())
             self._journal_length, self._trim_at = 0, JOURNAL_ENTRIES
         changes = self._others or Changes()
         template = b",".join([b"[%b,%d,%b]"] * entries)
@@ -270,7 +320,7 @@ class Barrier:
                 self._hang_logged = False
             if self.failing:
                 self.failing = False
-                self._owner.store_recovered()
+                self.recovered()
 
         if not self._closed:
             self._committer.commit(changes, done)

@@ -1,5 +1,6 @@
 """House bots. Each is a client of the hall like any other, and sees only what its seat is sent."""
 
+import asyncio
 import secrets
 import time
 from collections import deque
@@ -8,49 +9,52 @@ from collections.abc import Callable
 from turnhall.engine.bots import Bot
 from turnhall.engine.offline import house_bots
 from turnhall.engine.rng import Rng
-from turnhall.hall.context import Context
-from turnhall.hall.rooms.live_room import Room
+from turnhall.hall.matches.moves import Moves
 from turnhall.hall.sessions.players import Player, Session, Traits
+from turnhall.hall.sessions.quotas import Quotas
 from turnhall.protocol.autoplay import Autoplay
 from turnhall.protocol.replies import decode_reply
-from turnhall.protocol.requests import Request
+from turnhall.room.state import Room
 from turnhall.store.records import PlayerRecord
 
-Handle = Callable[[Session, Request], None]
 _Thinker = tuple[Session, Autoplay]
 
 _SLICE_SECONDS = 0.002
 
 
-class House:
-    """The bots think one at a time and in short slices, so that however many there are, people are heard.
+class HouseBots:
+    """Runs the house bots. They think one at a time and in short slices, so that however many there are, people are heard.
 
     The addresses that opened their rooms take turns, and within an address the rooms' hosts do. So a
     player who has many bots slows only their own, even for a classmate behind the same address.
     """
 
-    def __init__(self, context: Context, handle: Handle) -> None:
-        self._context = context
-        self._handle = handle
+    def __init__(
+        self, loop: asyncio.AbstractEventLoop, clock: Callable[[], float], quotas: Quotas, moves: Moves
+    ) -> None:
+        self._loop = loop
+        self._clock = clock
+        self._quotas = quotas
+        self._moves = moves
         self._due: dict[str, dict[str, deque[_Thinker]]] = {}
         """By address and by host, each in the order of their next turn."""
 
-    def new_bot(self, room: Room, record: PlayerRecord) -> Player:
+    def new_bot(self, record: PlayerRecord, room: Room) -> Player:
         def choose_bot(_game: str) -> Bot:
             """For each match anew, as the room may have gone on to another version of the game."""
-            levels = house_bots(room.settings.rules)
+            levels = house_bots(room.rules)
             return levels.get(record.bot or "", levels["random"])
 
         def hear(reply: bytes) -> None:
             autoplay.hear(decode_reply(reply))
             if autoplay.busy:
                 if not self._due:
-                    self._context.loop.call_soon(self._think)
+                    self._loop.call_soon(self._think)
                 self._due.setdefault(origin, {}).setdefault(room.facts.host, deque()).append(
                     (session, autoplay)
                 )
 
-        origin, clock = self._context.quotas.rooms.origin(room.code), self._context.clock
+        origin, clock = self._quotas.rooms.origin(room.facts.code), self._clock
         autoplay = Autoplay(choose_bot, Rng(secrets.token_hex(16)), clock)
         player = Player(record, clock())
         session = player.session = Session(hear, lambda: None, Traits())
@@ -62,9 +66,9 @@ class House:
         while self._due and time.perf_counter() < until:
             session, autoplay = self._next_thinker()
             if autoplay.busy:
-                self._handle(session, autoplay.act())
+                self._moves.handle(session, autoplay.act())
         if self._due:
-            self._context.loop.call_soon(self._think)
+            self._loop.call_soon(self._think)
 
     def _next_thinker(self) -> _Thinker:
         hosts = self._due.pop(origin := next(iter(self._due)))

@@ -5,23 +5,27 @@ import logging
 from collections.abc import Callable, Collection
 from functools import partial
 from math import inf
+from typing import Protocol
 
 import msgspec
 
 from turnhall import limits
-from turnhall.engine.commands import Abandon, Abort, Command, Departure, Leave, Timeout
+from turnhall.engine.commands import Abandon, Abort, Command, Leave, Timeout
 from turnhall.engine.errors import GameFault, Overrun
 from turnhall.engine.feed import Feed, news
 from turnhall.engine.fingerprint import Fingerprint, with_fingerprint
-from turnhall.engine.match import FAULT_REASON, Match
+from turnhall.engine.match import FAULT_REASON
 from turnhall.engine.result import Result
 from turnhall.engine.stage import Start
 from turnhall.hall.accounts.erasure import erase_from_match, without_notes
-from turnhall.hall.context import Context
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.matches.fingerprints import FingerprintBudget
 from turnhall.hall.matches.recovery import record_of
+from turnhall.hall.metrics import Metrics
 from turnhall.hall.sessions.audience import Audience
+from turnhall.hall.sessions.outbox import Outbox
 from turnhall.hall.sessions.players import Deliver, Player
-from turnhall.protocol.replies import Identity, Seating
+from turnhall.room.state import RoomMatch
 from turnhall.store.records import MatchRecord
 
 log = logging.getLogger(__name__)
@@ -32,85 +36,86 @@ _NEAR_SECONDS = 3
 """A deadline further off gets no timer yet, as most are met and a timer costs as much as a move."""
 
 
-class Table:
+class MatchListener(Protocol):
+    """The room in which a match is played."""
+
+    def match_changed_phase(self) -> None:
+        """The match has been paused, resumed or decided, and its viewers are about to be told."""
+
+    def match_ended(self, live: "LiveMatch") -> None:
+        """Its result has been handed to the store and to its viewers."""
+
+
+class LiveMatch:
+    """The driver of one pure `Match`."""
+
     __slots__ = (
-        "_audience",
-        "_barrier",
-        "_clock",
-        "_connected",
-        "_context",
-        "_feeds",
-        "_fingerprinted",
-        "_fingerprints",
-        "_on_end",
-        "_paced",
-        "_record",
-        "_saved",
-        "_seated",
-        "_spectator_feed",
-        "_timer",
-        "_timer_at",
-        "_unseated",
-        "id",
-        "illegal",
-        "match",
-        "room",
-        "running",
-        "seated_ids",
-        "working_set",
-    )
+        "_audience", "_barrier", "_clock", "_connected", "_feeds", "_fingerprinted", "_fingerprints",
+        "_listener", "_loop", "_metrics", "_outbox", "_paced", "_saved", "_seated", "_shared", "_shown_paused",
+        "_spectator_feed", "_timer", "_timer_at", "_unseated",
+        "id", "illegal", "match", "room", "running", "seated", "working_set",
+    )  # fmt: skip
 
     def __init__(
-        self, context: Context, match: Match, record: MatchRecord, on_end: Callable[["Table"], None]
+        self,
+        loop: asyncio.AbstractEventLoop,
+        clock: Callable[[], float],
+        barrier: Barrier,
+        outbox: Outbox,
+        metrics: Metrics,
+        fingerprints: FingerprintBudget,
+        shared: RoomMatch,
+        listener: MatchListener,
     ) -> None:
+        """The room reads `shared`, and only this class changes it."""
+        record, match = shared.record, shared.match
+        assert match is not None
         self.id = record.summary.id
         self.room = record.room
         self.match = match
-        self.seated_ids = tuple(player.id for player in record.summary.players)
-        """By seat."""
+        self.seated = shared.seated
         self.running = record.summary.result is None
-        self._context = context
-        self._barrier = context.barrier
-        self._clock = context.clock
-        self._record = record
-        self._on_end = on_end
-        self._saved = 0
-        self._fingerprints = context.fingerprints
-        self._fingerprinted = record.fingerprints[-1].step if record.fingerprints else -1
         self.illegal = record.illegal.copy()
+        self.working_set: tuple[object, ...] = ()
+        self._loop = loop
+        self._clock = clock
+        self._barrier = barrier
+        self._outbox = outbox
+        self._metrics = metrics
+        self._fingerprints = fingerprints
+        self._shared = shared
+        self._listener = listener
+        self._saved = 0
+        """How many entries of the log the stored record has. The rest are only in the journal."""
+        self._fingerprinted = record.fingerprints[-1].step if record.fingerprints else -1
+        self._shown_paused = match.paused
         self._feeds = [Feed(match, seat) for seat in range(match.setup.seats)]
         self._spectator_feed = Feed(match, None)
         self._seated: dict[Player, Feed] = {}
         self._connected: tuple[Feed, ...] = ()
         self._unseated: tuple[Player, ...] = ()
         self._audience: Audience | None = None
-        self.working_set: tuple[object, ...] = ()
-        """What a move will touch. Leaving something out costs only time."""
         self._paced: tuple[int, ...] = ()
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = inf
-        context.barrier.cover += self.running and match.rules.secret_timing
-
-    @property
-    def seating(self) -> Seating:
-        return seating_of(self._record)
+        barrier.reasons_to_always_commit += self.running and match.rules.secret_timing
 
     def set_viewers(self, members: Collection[Player], audience: Audience | None) -> None:
         """Call whenever one comes, goes or changes connection. Members without a seat watch."""
-        feeds = dict(zip(self.seated_ids, self._feeds, strict=True))
+        feeds = dict(zip(self.seated, self._feeds, strict=True))
         self._seated = {member: feeds[member.id] for member in members if member.id in feeds}
         self._unseated = tuple([member for member in members if member.id not in feeds])
         self._audience, self._connected, self.working_set = audience, (), ()
 
     def _connect_feeds(self) -> tuple[Feed, ...]:
-        """Not before there is news, so that a crowd's arrival costs no more than its size."""
+        """Not before there is news, so that the arrival of many viewers costs no more than its size."""
         self._paced = ()
         for player, feed in self._seated.items():
             if player.session:
                 feed.address, feed.turns_only = player.session.deliver, player.session.turns_only
                 self._connected += (feed,)
                 if player.session.traits.paced:
-                    self._paced += (self.seated_ids.index(player.id),)
+                    self._paced += (self.seated.index(player.id),)
         spectators = [player.session.deliver for player in self._unseated if player.session]
         if self._audience and (address := self._audience.address()):
             spectators.append(address)
@@ -119,13 +124,11 @@ class Table:
             self._connected += (self._spectator_feed,)
         viewers = [part for feed in self._connected for part in (feed, feed.address)]
         players = [part for player in self._seated for part in (player, player.id, player.session)]
-        self.working_set = (self.seated_ids, self._connected, *viewers, *players, *self.match.working_set())
+        self.working_set = (self.seated, self._connected, *viewers, *players, *self.match.working_set())
         return self._connected
 
     def begin(self) -> None:
         self._barrier.save_match(self.record())
-        if on_deal := self._context.policy.on_deal:
-            self._barrier.then(partial(on_deal, self.room), self.match.setup)
         now = self._clock()
         try:
             self.match.begin(now, self._barrier.start)
@@ -153,15 +156,10 @@ class Table:
         else:
             barrier.journal(match.quoted_id, len(match.log) - 1, entry)
         self._publish(now)
-        if match.stage.departed and self.running and self.is_deserted(self.seated_ids):
+        if match.stage.departed and self.running and self._shared.is_deserted(self.seated):
             self.apply(Abandon())
         elif now >= self._fingerprints.spent_until:
             self.catch_up_fingerprint(now)
-
-    def is_deserted(self, present: Collection[str]) -> bool:
-        """Whether every person who was dealt in has left the match, or is not among the present."""
-        seated, departed = enumerate(self._record.summary.players), self.match.stage.departed
-        return all(player.bot or seat in departed or player.id not in present for seat, player in seated)
 
     def catch_up_fingerprint(self, now: float, whatever_it_costs: bool = False) -> None:
         """Store one of the present position, if there is none yet and there is time for it."""
@@ -183,28 +181,20 @@ class Table:
                 self.apply(Abort(FAULT_REASON))
             return None
         if fingerprint:
-            kept = with_fingerprint(self._record.fingerprints, fingerprint)
-            self._record = msgspec.structs.replace(self._record, fingerprints=kept)
+            kept = with_fingerprint(self._shared.record.fingerprints, fingerprint)
+            self._shared.record = msgspec.structs.replace(self._shared.record, fingerprints=kept)
         return fingerprint
-
-    def is_playing(self, player_id: str) -> bool:
-        return player_id in self.seated_ids and self.match.is_playing(self.seated_ids.index(player_id))
-
-    def give_up(self, player_id: str, reason: Departure) -> None:
-        """Take the player's seat out of the match, if it still has a part in it."""
-        if self.is_playing(player_id):
-            self.apply(Leave(self.seated_ids.index(player_id), reason))
 
     def count_illegal(self, seat: int) -> None:
         if self.illegal:
             self.illegal[seat] += 1
-            self._record = msgspec.structs.replace(self._record, illegal=self.illegal.copy())
+            self._shared.record = msgspec.structs.replace(self._shared.record, illegal=self.illegal.copy())
             if sum(self.illegal) <= limits.SAVED_ILLEGAL_MOVES:
                 self._barrier.save_match(self.record())
 
     def erase(self, player_id: str) -> None:
-        self._record = erase_from_match(self._record, player_id)
-        self.match.log.rewrite(without_notes(self.match.log.entries(), self.seated_ids.index(player_id)))
+        self._shared.record = erase_from_match(self._shared.record, player_id)
+        self.match.log.rewrite(without_notes(self.match.log.entries(), self.seated.index(player_id)))
         if self.running:  # one that is over is rewritten with the rest of history
             self._barrier.save_match(self.record())
 
@@ -217,7 +207,9 @@ class Table:
             feed.skip_events()
         now = self._clock()
         try:
-            self._context.send(player, feed.history(now) if player.session.history else feed.current(now))
+            self._outbox.reply(
+                player.session, feed.history(now) if player.session.history else feed.current(now)
+            )
         except GameFault:
             self._report_fault()
             self._publish(now)
@@ -243,7 +235,7 @@ class Table:
     def wind_timer(self, now: float) -> None:
         """Call at least once a second. A timer that has fired stays until the next deadline is noted."""
         if -inf < self._timer_at <= now + _NEAR_SECONDS and self._timer is None:
-            self._timer = self._context.loop.call_later(self._timer_at - now, self._on_timer)
+            self._timer = self._loop.call_later(self._timer_at - now, self._on_timer)
 
     def suspend(self) -> None:
         """Let no clock run out from now on, as the server is stopping."""
@@ -253,7 +245,7 @@ class Table:
 
     def record(self) -> MatchRecord:
         self._saved = len(self.match.log)
-        return record_of(self.match, self._record)
+        return record_of(self.match, self._shared.record)
 
     @property
     def unsaved(self) -> bool:
@@ -264,6 +256,9 @@ class Table:
 
     def _publish(self, now: float) -> None:
         match = self.match
+        if (match.result is not None and self.running) or match.paused is not self._shown_paused:
+            self._shown_paused = match.paused
+            self._listener.match_changed_phase()
         feeds = self._connected or self._connect_feeds()
         if match.only_for is not None:
             feeds = self._feeds_of(match.only_for)
@@ -271,6 +266,7 @@ class Table:
             news(match, feeds, now, self._barrier.outbox())
         except GameFault:
             self._report_fault()
+            self._listener.match_changed_phase()
             news(match, self._connected, now, self._barrier.outbox())
         if match.result is not None:
             if self.running:
@@ -287,16 +283,16 @@ class Table:
 
     def _end(self) -> None:
         self.running = False
-        self._barrier.cover -= self.match.rules.secret_timing
+        self._barrier.reasons_to_always_commit -= self.match.rules.secret_timing
         self.suspend()
         self._add_fingerprint(self._clock())
         self._barrier.save_match(self.record())
-        self._on_end(self)
+        self._listener.match_ended(self)
 
     def _report_end(self, result: Result) -> None:
         """Without the id or the names, since the one opens a private replay and the others can be erased."""
         setup, ending = self.match.setup, result.ending
-        self._context.metrics.finished(setup.game, ending).inc()
+        self._metrics.finished(setup.game, ending).inc()
         facts = {"game": setup.game, "ending": ending, "seats": setup.seats, "moves": self.match.moves_made}
         log.info("A match of %s has ended: %s", setup.game, ending, extra=facts)
 
@@ -317,7 +313,7 @@ class Table:
 
     def _on_timer(self) -> None:
         """First come the answers that are in by now: one tick to read them, and one to handle them."""
-        soon = self._context.loop.call_soon
+        soon = self._loop.call_soon
         soon(soon, soon, self._expire)
 
     def _expire(self) -> None:
@@ -337,11 +333,6 @@ class Table:
     def _leaves_on_timeout(self, seat: int) -> bool:
         impatient = any(player.timeout_leaves for player, feed in self._seated.items() if feed.seat == seat)
         return impatient and self.match.is_playing(seat)
-
-
-def seating_of(record: MatchRecord) -> Seating:
-    players = [Identity(player.id, player.name, player.bot) for player in record.summary.players]
-    return Seating(record.summary.id, players, record.setup.version)
 
 
 def _deliver_to_all(spectators: list[Deliver], update: bytes) -> None:

@@ -1,33 +1,34 @@
-"""Rated play as the rest of the hall sees it: tournaments and the ladder, behind one door."""
+"""Rated play as the rest of the hall sees it: tournaments and the ladder."""
+
+from collections.abc import Sequence
 
 import msgspec
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.registry import Accounts
-from turnhall.hall.context import Context
 from turnhall.hall.rated.ladder import Ladder
 from turnhall.hall.rated.legs import Legs
 from turnhall.hall.rated.tournaments.actions import perform
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.tournament import Tournament
-from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.players import Player, Session
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Pong, Reply
-from turnhall.store.records import OfficeSnapshot, Outcome
+from turnhall.store.records import Outcome, RatedSnapshot
 
 
 class Competition:
-    def __init__(self, context: Context, lobby: Lobby, accounts: Accounts) -> None:
-        self.is_open = False
-        """Whether this node is the office."""
-        self.legs = Legs(lobby, context.peers)
-        self.tournaments = Tournaments(context, lobby, accounts, self.legs)
-        self._ladder = Ladder(context, lobby, accounts, self.legs)
-        self._accounts = accounts
-        self._lobby = lobby
+    """Takes sessions' requests about rated play, and each rated match's outcome to whoever planned it."""
 
-    def open(self, stored: OfficeSnapshot, rebuilt: list[Tournament]) -> None:
+    def __init__(self, accounts: Accounts, legs: Legs, tournaments: Tournaments, ladder: Ladder) -> None:
+        self.is_open = False
+        """Whether this node is the coordinator."""
+        self.legs = legs
+        self.tournaments = tournaments
+        self._ladder = ladder
+        self._accounts = accounts
+
+    def open(self, stored: RatedSnapshot, rebuilt: Sequence[Tournament]) -> None:
         self.is_open = True
         for tournament in rebuilt:
             self.tournaments.add(tournament)

@@ -16,10 +16,11 @@ from turnhall.engine.errors import GameFault
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import seat_counts, usual_seats
 from turnhall.hall.accounts.registry import Accounts
-from turnhall.hall.context import Context
+from turnhall.hall.durability.sliced_work import SlicedWork
+from turnhall.hall.policy import Policy
 from turnhall.hall.rated.legs import Leg, Legs
-from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.players import Player, Session
+from turnhall.hall.sessions.registry import Players
 from turnhall.store.records import FixtureRecord, Outcome
 
 log = logging.getLogger(__name__)
@@ -36,10 +37,22 @@ class _Stint:
 
 
 class Ladder:
-    def __init__(self, context: Context, lobby: Lobby, accounts: Accounts, legs: Legs) -> None:
+    """Pairs the queued players whose ratings are near, and rates their matches."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        clock: Callable[[], float],
+        sliced_work: SlicedWork,
+        players: Players,
+        accounts: Accounts,
+        legs: Legs,
+    ) -> None:
+        self._policy = policy
+        self._clock = clock
+        self._sliced_work = sliced_work
+        self._players = players
         self._legs = legs
-        self._context = context
-        self._lobby = lobby
         self._accounts = accounts
         self._rng = Rng(secrets.token_hex(16))
         self._next_round = 0.0
@@ -47,13 +60,13 @@ class Ladder:
 
     def queue(self, player: Player, game: str, queued: bool) -> None:
         """A place in the queue lasts as long as the connection."""
-        find_game(self._context.policy.games, game)
+        find_game(self._policy.games, game)
         assert player.session is not None
         ladders = player.session.ladders
         player.session.ladders = ladders | {game} if queued else ladders - {game}
 
     def sweep(self, engaged: Callable[[Player], bool]) -> None:
-        self._context.sliced_work.add(self._round(engaged))
+        self._sliced_work.add(self._round(engaged))
 
     def _round(self, engaged: Callable[[Player], bool]) -> Iterator[None]:
         """The pause between rounds keeps quick bots from filling the disk."""
@@ -65,18 +78,16 @@ class Ladder:
                 and not engaged(player)
             )
 
-        if self._context.clock() < self._next_round:
+        if self._clock() < self._next_round:
             return
-        queued = [
-            player for player in self._lobby.players.values() if player.session and player.session.ladders
-        ]
+        queued = [player for player in self._players.values() if player.session and player.session.ladders]
         self._stints = {
             (session, game): self._stints.get((session, game)) or _Stint()
             for session in (player.session for player in queued)
             if session
             for game in session.ladders
         }
-        for game in self._rng.shuffled(self._context.policy.games) if queued else ():
+        for game in self._rng.shuffled(self._policy.games) if queued else ():
             try:
                 for seated in self._tables(game, [player for player in queued if available(player, game)]):
                     if all(available(player, game) for player in seated):
@@ -87,11 +98,11 @@ class Ladder:
 
     def _tables(self, game: str, players: list[Player]) -> list[list[Player]]:
         """The resting are drawn too, so that a newcomer meets those who are near its strength."""
-        now = self._context.clock()
+        now = self._clock()
         due = {player for player in players if self._stint(player, game).rests_until <= now}
         if len(players) < 2 or not due:
             return []
-        rules = self._context.policy.games[game]
+        rules = self._policy.games[game]
         options = contest_options(rules, {})
         seats = min(max(usual_seats(rules, options), 2), len(players))
         if seats not in seat_counts(rules, options):
@@ -104,29 +115,29 @@ class Ladder:
         return self._stints.get((player.session, game)) or _Stint()
 
     def _begin(self, game: str, seated: list[Player]) -> None:
-        policy = self._context.policy
+        policy = self._policy
         leg = self._legs.plan(game, "Ladder", policy.games[game].contest_options, seated, FixtureRecord())
         self.adopt(leg)
         self._legs.begin(leg)
-        self._next_round = self._context.clock() + policy.ladder_seconds
+        self._next_round = self._clock() + policy.ladder_seconds
 
     def adopt(self, leg: Leg) -> None:
         for player_id in leg.player_ids:
-            self._lobby.player(self._accounts.by_id[player_id].player).load += 1
+            self._players.find_or_add(self._accounts.by_id[player_id].player).load += 1
 
     def settle(self, leg: Leg, outcome: Outcome) -> list[Player]:
         """Returns those who have a place free again."""
-        players = [self._lobby.players[player_id] for player_id in leg.player_ids]
+        players = [self._players[player_id] for player_id in leg.player_ids]
         for player in players:
             player.load -= 1
-            self._lobby.forget_if_idle(player)
+            self._players.forget_if_idle(player)
         if outcome.result and outcome.result.ending != "aborted":
             game = leg.room.game
             before = [self._accounts.rating(player.id, game) for player in players]
             self._accounts.rate(game, outcome.players, outcome.result.ranks)
-            rest = RESTING_ROUNDS * self._context.policy.ladder_seconds
+            rest = RESTING_ROUNDS * self._policy.ladder_seconds
             for player, old in zip(players, before, strict=True):
                 stint = self._stint(player, game)
                 stint.trend.add(old, self._accounts.rating(player.id, game))
-                stint.rests_until = self._context.clock() + rest if stint.trend.settled else 0.0
+                stint.rests_until = self._clock() + rest if stint.trend.settled else 0.0
         return players

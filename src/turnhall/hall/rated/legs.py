@@ -1,12 +1,12 @@
-"""The rated matches that are under way, as the office knows them. Their rooms may be on any node."""
+"""The rated matches that are under way, as the coordinator knows them. Their rooms may be on any node."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from turnhall.common.signals import Signal
 from turnhall.engine.commands import Abort, Departure, Pause, Resume
 from turnhall.hall.ids import new_match_id
-from turnhall.hall.peers import Peers
 from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.players import Player
 from turnhall.protocol.requests import Create
@@ -15,6 +15,8 @@ from turnhall.store.records import FixtureRecord, MemberRecord, RoomRecord, Ruli
 
 @dataclass
 class Leg:
+    """One rated match: a leg of a tournament's pairing, or a match on the ladder."""
+
     room: RoomRecord
     match: str
     fixture: FixtureRecord
@@ -29,10 +31,13 @@ class Leg:
 
 
 class Legs:
-    def __init__(self, lobby: Lobby, peers: Peers) -> None:
+    """Plans rated matches and rules on them. Whoever owns their rooms subscribes to its two signals."""
+
+    def __init__(self, lobby: Lobby) -> None:
+        self.placed = Signal[[RoomRecord]]()
+        self.ruled = Signal[[Ruling]]()
         self.by_match: dict[str, Leg] = {}
         self._lobby = lobby
-        self._peers = peers
 
     def plan(
         self,
@@ -55,17 +60,17 @@ class Legs:
         return leg
 
     def begin(self, leg: Leg) -> None:
-        self._peers.place(leg.room)
+        self.placed(leg.room)
 
     def command(self, leg: Leg, command: Pause | Resume) -> None:
-        self._peers.rule(Ruling(leg.match, command))
+        self.ruled(Ruling(leg.match, command))
 
     def strike(self, leg: Leg, reason: str) -> None:
         if not leg.struck:
             leg.struck = True
-            self._peers.rule(Ruling(leg.match, Abort(reason)))
+            self.ruled(Ruling(leg.match, Abort(reason)))
 
     def unseat(self, leg: Leg, player_id: str, reason: Departure) -> None:
         if (player_id, reason) not in leg.unseated and leg.match in self.by_match:
             leg.unseated.add((player_id, reason))
-            self._peers.rule(Ruling(leg.match, Unseat(player_id, reason)))
+            self.ruled(Ruling(leg.match, Unseat(player_id, reason)))

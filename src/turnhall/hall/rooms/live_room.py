@@ -1,427 +1,281 @@
-"""A room: who is in it, who may do what, and the matches that they play one after another.
+"""The driver of one room: it feeds the pure machine its commands, and carries out the events.
 
-Each method checks all that can refuse before it changes anything.
+Events are carried out strictly in order. One of them may cause another command, as when a departure ends
+the match. That command is applied at once, but its events go to the back of the same queue.
 """
 
 import asyncio
-import secrets
-import time
-from collections.abc import Callable, Mapping
+import logging
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple, assert_never
 
-import msgspec
-
-from turnhall import limits
-from turnhall.engine import commands
-from turnhall.engine.errors import Code, Refused
-from turnhall.engine.match import Match
-from turnhall.engine.setup import new_setup, plain_options
-from turnhall.hall.context import Context
-from turnhall.hall.hold import Hold
-from turnhall.hall.ids import invitation_to, new_match_id
-from turnhall.hall.matches.live_match import Table, seating_of
-from turnhall.hall.room_settings import RoomSettings
+from turnhall.catalog import Catalog
+from turnhall.common.signals import Signal
+from turnhall.engine.errors import GameFault, Refused
+from turnhall.hall.accounts.erasure import erase_from_match
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.ids import new_player_id
+from turnhall.hall.matches.dealer import Dealer
+from turnhall.hall.matches.house_bots import HouseBots
+from turnhall.hall.matches.live_match import LiveMatch
+from turnhall.hall.matches.recovery import without_rules
+from turnhall.hall.matches.registry import Matches
+from turnhall.hall.rooms.installed import installed_settings
 from turnhall.hall.sessions.audience import Audience
+from turnhall.hall.sessions.outbox import Outbox
 from turnhall.hall.sessions.players import Player
-from turnhall.protocol.replies import (
-    Left,
-    Member,
-    Parting,
-    Reply,
-    RoomInfo,
-    RoomState,
-    Said,
-    Seating,
-    encode_reply,
-)
+from turnhall.hall.sessions.registry import Players
+from turnhall.protocol.replies import Left, Reply, Said, encode_reply
 from turnhall.protocol.requests import Ref
-from turnhall.store.records import MatchRecord, MatchSummary, MemberRecord, RoomRecord, Unseat
+from turnhall.room import commands, events, machine
+from turnhall.room.messages import room_state
+from turnhall.room.state import Room, RoomMatch
+from turnhall.store.records import PlayerRecord
 
-Asker = tuple[Player, Ref]
-"""Who asked for a change, and the `ref` that their copy of the answer carries."""
+log = logging.getLogger(__name__)
 
 
-@dataclass(slots=True)
-class Membership:
+class Asker(NamedTuple):
+    """Who asked for a change, and the `ref` that their copy of the answer carries."""
+
     player: Player
-    ready: bool = False
-    rematch: bool = False
+    ref: Ref
 
 
-class Room:
-    __slots__ = (
-        "_audience",
-        "_context",
-        "_on_match_end",
-        "_starter",
-        "_tables",
-        "closed",
-        "code",
-        "facts",
-        "hold",
-        "members",
-        "settings",
-        "table",
-        "walk_in",
-        "watchers",
-    )
+@dataclass(frozen=True, slots=True)
+class RoomServices:
+    """The parts of the hall with which every room's events are carried out."""
 
-    def __init__(
-        self,
-        context: Context,
-        record: RoomRecord,
-        settings: RoomSettings | Hold,
-        tables: dict[str, Table],
-        on_match_end: Callable[["Room"], None],
-    ) -> None:
-        self.code = record.code
-        self.facts = record
-        """The room as stored, apart from its members."""
-        self.members: dict[str, Membership] = {}
-        self.watchers: dict[str, Player] = {}
+    loop: asyncio.AbstractEventLoop
+    clock: Callable[[], float]
+    catalog: Catalog
+    barrier: Barrier
+    outbox: Outbox
+    players: Players
+    matches: Matches
+    dealer: Dealer
+    house_bots: HouseBots
+    match_ended: Signal[["LiveRoom"]]
+    closed: Signal[["LiveRoom"]]
+
+
+class LiveRoom:
+    """An open room, with the connections, the timer and the live match that its pure state leaves out."""
+
+    __slots__ = ("_asker", "_audience", "_countdown", "_members", "_queue", "_use", "code", "live", "room")
+
+    def __init__(self, room: Room, services: RoomServices) -> None:
+        self.room = room
+        self.code = room.facts.code
+        self.live: LiveMatch | None = None
+        """The running match, or else the last one."""
+        self._use = services
+        self._members: dict[str, Player] = {}
         self._audience: Audience | None = None
-        self.table: Table | None = None
-        self.closed = False
-        self.walk_in = context.policy.walk_in(record.game) if record.walk_in else None
-        self._starter: asyncio.TimerHandle | None = None
-        self._context = context
-        self._tables = tables
-        self._on_match_end = on_match_end
-        self.use(settings)
+        self._queue: list[events.Event] | None = None
+        self._asker: Asker | None = None
+        self._countdown: asyncio.TimerHandle | None = None
+        for member in room.members.values():
+            self._enter(member.player.id)
 
-    def use(self, settings: RoomSettings | Hold) -> None:
-        self.hold = settings if isinstance(settings, Hold) else None
-        if isinstance(settings, Hold):
-            self.settings = RoomSettings.while_held(self.facts)
+    def apply(self, command: commands.Command, asker: Asker | None = None) -> None:
+        """Run one command and all that follows from it, or raise Refused."""
+        caused = machine.apply(self.room, command, self._use.clock())
+        if self._queue is not None:
+            self._queue += caused
+            return
+        self._queue, self._asker = caused, asker
+        try:
+            for event in caused:
+                self._carry_out(event)
+        finally:
+            self._queue = self._asker = None
+
+    def resume(self) -> None:
+        """Carry on in a room that was built from its record."""
+        last = self.room.last
+        if last and last.match:
+            self._make_live(last).resume(self._show_members)
+        elif not self.room.policy.one_match or self.room.hold:
+            self._show_members()
+        self.apply(commands.Restored())
+
+    def connection_changed(self, player: Player) -> None:
+        self._update_viewers()
+        self.apply(
+            commands.Connected(player.record()) if player.session else commands.Disconnected(player.id)
+        )
+
+    def erase(self, player_id: str) -> None:
+        """Take the player's name and notes out of the room's match."""
+        last = self.room.last
+        if last is None or player_id not in last.seated:
+            return
+        if self.live:
+            self.live.erase(player_id)
         else:
-            self.settings, self.facts.options = settings, plain_options(settings.options)
+            last.record = erase_from_match(last.record, player_id)
+            self._use.barrier.save_match(last.record)
+        self._announce()
 
-    # What the room is.
+    # What the match reports.
 
-    @property
-    def capacity(self) -> int:
-        counts = self.settings.counts
-        return min(max(self.facts.seats or counts[-1], counts[0]), counts[-1])
+    def match_changed_phase(self) -> None:
+        """The room's offers go out before the update, so that a result is the last word of its match."""
+        if not (self.room.closed or self.room.policy.one_match):
+            self._announce()
 
-    @property
-    def playing(self) -> Table | None:
-        return self.table if self.table and self.table.running else None
-
-    @property
-    def invitation(self) -> str | None:
-        return invitation_to(self.code, self.facts.secret) if self.facts.secret else None
-
-    @property
-    def held_match(self) -> MatchRecord | None:
-        return self.hold.match if self.hold else None
-
-    @property
-    def people(self) -> list[Player]:
-        return [member.player for member in self.members.values() if not member.player.bot]
-
-    @property
-    def hosted(self) -> bool:
-        return self.walk_in.hosted if self.walk_in else self.facts.fixture is None
-
-    @property
-    def ends_by_silence(self) -> bool:
-        """Whether a match is running that a few timeouts will end."""
-        match = self.playing.match if self.playing else None
-        return match is not None and not match.paused and match.rules.patience is not None
-
-    @property
-    def attended(self) -> bool:
-        return not self.hold and (self.playing is not None or any(person.session for person in self.people))
-
-    @property
-    def full(self) -> bool:
-        return len(self.members) >= self.capacity
-
-    @property
-    def seating(self) -> Seating | None:
-        if self.held_match:
-            return seating_of(self.held_match)
-        return self.table.seating if self.table else None
-
-    def info(self) -> RoomInfo:
-        facts, locked, seated = self.facts, self.facts.password is not None, len(self.members)
-        playing = bool(self.playing or self.held_match)
-        return RoomInfo(
-            self.code, facts.game, facts.name, seated, self.capacity, locked, playing, facts.walk_in
+    def match_ended(self, live: LiveMatch) -> None:
+        del self._use.matches.running[live.id]
+        room, catalog = self.room, self._use.catalog
+        is_current = room.rules is catalog.games.get(room.facts.game)
+        self.apply(
+            commands.MatchEnded(room.settings if is_current else installed_settings(catalog, room.facts))
         )
+        if not room.closed:
+            self._use.match_ended(self)
 
-    def state(self) -> RoomState:
-        facts = self.facts
-        members = [
-            Member(m.player.id, m.player.name, m.ready, m.player.session is not None, m.rematch, m.player.bot)
-            for m in self.members.values()
-        ]
-        return RoomState(
-            code=self.code,
-            game=facts.game,
-            name=facts.name,
-            host=facts.host,
-            members=members,
-            seats=self.capacity,
-            min_seats=self.settings.counts[0],
-            options=facts.options,
-            locked=facts.password is not None,
-            private=facts.private,
-            auto_start=facts.auto_start,
-            walk_in=facts.walk_in,
-            hosted=self.hosted,
-            rated=facts.fixture is not None,
-            match=self.seating,
-            invitation=self.invitation,
-            held=self.hold.reason if self.hold else None,
-        )
+    # Events.
 
-    def record(self) -> RoomRecord | None:
-        if self.closed:
-            return None
-        members = [MemberRecord(m.player.record(), m.ready, m.rematch) for m in self.members.values()]
-        return msgspec.structs.replace(self.facts, members=members)
+    def _carry_out(self, event: events.Event) -> None:
+        match event:
+            case events.Changed():
+                if event.store:
+                    self._use.barrier.save_room(self.code, self.room.record)
+                self._announce(event.but)
+            case events.Deal():
+                self._deal()
+            case events.Begin():
+                assert self.live is not None
+                self.live.begin()
+            case events.Closed():
+                self._close()
+            case events.Entered():
+                self._enter(event.player)
+            case events.Removed():
+                self._part_with(self._player(event.player), Left(self.code, event.reason))
+                self._update_viewers()
+            case events.Show():
+                self._show(self._player(event.player), event.room, event.match)
+            case events.Said():
+                self._tell_all(Said(self.code, event.player, event.text))
+                self._use.outbox.audiences.catch_up(self._player(event.player.id).session)
+            case events.SeatBot():
+                self.apply(commands.Join(PlayerRecord(new_player_id(), event.name, event.level)))
+            case events.Countdown():
+                if self._countdown:
+                    self._countdown.cancel()
+                self._countdown = self._use.loop.call_later(
+                    event.seconds, self.apply, commands.CountdownOver()
+                )
+            case events.ToMatch():
+                assert self.live is not None
+                with suppress(*(() if event.asked else (Refused,))):
+                    self.live.apply(event.command)
+            case events.AbortHeld():
+                self._abort_held(event.reason)
+            case _:
+                assert_never(event)
 
-    # Telling and storing.
+    def _enter(self, player_id: str) -> None:
+        member = self.room.members.get(player_id)
+        if member and member.player.bot:
+            player = self._use.house_bots.new_bot(member.player, self.room)
+        else:
+            player = self._use.players[player_id]
+        player.rooms[self.code] = None
+        if member:
+            self._members[player_id] = player
+            if self._audience and self._audience.remove(player_id):
+                self._use.outbox.audiences.catch_up(player.session)
+        else:
+            self._audience = self._audience or Audience(self._use.outbox.audiences)
+            self._audience.add(player)
+        self._update_viewers()
 
-    def tell_all(self, reply: Reply, but: Player | None = None) -> None:
+    def _part_with(self, player: Player, farewell: Left) -> None:
+        del player.rooms[self.code]
+        if self._members.pop(player.id, None) is None and self._audience:
+            self._audience.remove(player.id)
+        self._use.outbox.reply(player.session, farewell)
+        self._use.players.forget_if_idle(player)
+
+    def _close(self) -> None:
+        self._use.barrier.save_room(self.code, self.room.record)
+        self._tell_all(Left(self.code, "closed"))
+        for player in [
+            *self._members.values(),
+            *(self._audience.watchers.values() if self._audience else ()),
+        ]:
+            del player.rooms[self.code]
+            self._use.players.forget_if_idle(player)
+        self._use.closed(self)
+
+    def _deal(self) -> None:
+        try:
+            dealt = self._use.dealer.deal(self.room)
+        except (GameFault, Refused) as error:
+            asker, self._asker = self._asker, None
+            if asker and asker.player.session:
+                self._use.outbox.fail(asker.player.session, error, asker.ref)
+            else:
+                log.exception("A match of %s cannot be dealt", self.room.facts.game)
+            self.apply(commands.NotDealt())
+        else:
+            self._make_live(dealt)
+            self.apply(commands.Dealt(dealt))
+
+    def _abort_held(self, reason: str) -> None:
+        held = self.room.held_match
+        assert held is not None
+        held.match = without_rules(held.record, reason)
+        self._make_live(held).resume(lambda: None)
+
+    def _make_live(self, match: RoomMatch) -> LiveMatch:
+        self.live = self._use.dealer.make_live(match, self)
+        self._update_viewers()
+        return self.live
+
+    # Telling.
+
+    def _player(self, player_id: str) -> Player:
+        return self._members.get(player_id) or self._use.players[player_id]
+
+    def _update_viewers(self) -> None:
+        if self._audience:
+            self._audience.changed()
+        if self.live:
+            self.live.set_viewers(self._members.values(), self._audience)
+
+    def _announce(self, but: str | None = None) -> None:
+        """The first state that follows a request is its answer, and so carries its `ref`."""
+        state, asker, self._asker = room_state(self.room), self._asker, None
+        if asker and asker.ref is not None:
+            state.ref, but = asker.ref, asker.player.id
+            self._use.outbox.reply(asker.player.session, state)
+            state.ref = None
+        self._tell_all(state, but)
+
+    def _tell_all(self, reply: Reply, but: str | None = None) -> None:
         text = encode_reply(reply)
-        for member in self.members.values():
-            if member.player.session and member.player is not but:
-                self._context.barrier.then(member.player.session.deliver, text)
+        for player in self._members.values():
+            if player.session and player.id != but:
+                self._use.barrier.then(player.session.deliver, text)
         if self._audience:
             self._audience.tell(text, but)
 
-    def say(self, player: Player, text: str) -> None:
-        self.tell_all(Said(self.code, player.identity(), text))
-        self._context.audiences.catch_up(player.session)
+    def _show(self, player: Player, room: bool, match: bool) -> None:
+        if room:
+            state, asker, self._asker = room_state(self.room), self._asker, None
+            state.ref = asker.ref if asker else None
+            self._use.outbox.reply(player.session, state)
+        if match and self.live:
+            self.live.show(player)
 
-    def announce(self, asker: Asker | None = None, but: Player | None = None) -> None:
-        state = self.state()
-        if asker and asker[1] is not None:
-            but = asker[0]
-            self._context.send(but, msgspec.structs.replace(state, ref=asker[1]))
-        self.tell_all(state, but)
-
-    def changed(self, asker: Asker | None = None) -> None:
-        self._context.barrier.save_room(self.code, self.record)
-        self.announce(asker)
-
-    def show(self, player: Player, ref: Ref = None) -> None:
-        """Bring one viewer up to date."""
-        self._context.send(player, msgspec.structs.replace(self.state(), ref=ref))
-        self._show_match(player)
-
-    def show_members(self) -> None:
-        for member in self.members.values():
-            if member.player.session:
-                self.show(member.player)
-
-    def _show_match(self, player: Player) -> None:
-        # A seat also gets the end of its last match, which it may have missed.
-        if self.table and (self.table.running or player.id in self.members.keys() & self.table.seated_ids):
-            self.table.show(player)
-
-    def update_viewers(self) -> None:
-        if self._audience:
-            self._audience.changed()
-        if self.table:
-            self.table.set_viewers([m.player for m in self.members.values()], self._audience)
-
-    # Coming and going.
-
-    def join(self, player: Player, ref: Ref) -> None:
-        if player.id in self.members:
-            self.show(player, ref)
-            return
-        if self.facts.fixture:
-            raise Refused(Code.NOT_ALLOWED, "a rated match can be watched, but not joined")
-        self.check_not_held()
-        self.check_free_seat()
-        self.admit(player, (player, ref))
-
-    def check_free_seat(self) -> None:
-        if self.full:
-            raise Refused(Code.ROOM_FULL, f"all {self.capacity} seats of room {self.code} are taken")
-
-    def admit(self, player: Player, asker: Asker) -> None:
-        self._context.audiences.catch_up(player.session)
-        was_watching = self.watchers.pop(player.id, None) is not None
-        self.members[player.id] = Membership(player, ready=player.bot is not None or not self.hosted)
-        player.rooms[self.code] = None
-        self.facts.host = self.facts.host or player.id
-        self.update_viewers()
-        self.changed(asker)
-        if self.playing:
-            if not was_watching or player.id in self.playing.seated_ids:
-                self.playing.show(player)
-        else:
-            self._start_if_full()
-
-    def start_if_it_waited(self) -> None:
-        if self.walk_in and not self.facts.played:
-            self._start_if_full()
-
-    def _start_if_full(self) -> None:
-        if self.walk_in and not all(person.session for person in self.people):
-            return  # strangers are not dealt in against a closed tab
-        if self.facts.auto_start and len(self.members) == self.capacity and not self.hold:
-            if self.walk_in and self.walk_in.start_seconds:
-                self._cancel_start()
-                self._starter = self._context.loop.call_later(self.walk_in.start_seconds, self._begin_match)
-            else:
-                self._begin_match()
-
-    def _cancel_start(self) -> None:
-        if self._starter:
-            self._starter.cancel()
-
-    def watch(self, player: Player, ref: Ref) -> None:
-        if self.code not in player.rooms:
-            if len(self.watchers) >= limits.WATCHERS:
-                raise Refused(Code.OVER_LIMIT, f"a room has at most {limits.WATCHERS} watchers")
-            self.add_watcher(player)
-        self.show(player, ref)
-
-    def add_watcher(self, player: Player) -> None:
-        self._audience = self._audience or Audience(self._context.audiences, self.watchers)
-        self.watchers[player.id] = player
-        player.rooms[self.code] = None
-        self.update_viewers()
-
-    def remove(self, player: Player, reason: Parting, asker: Asker | None = None) -> None:
-        """Take out a member or a watcher. A seat in a running match is given up, and so ranks last.
-
-        A host must not be able to do that to a rival, so their kick ends the match without a winner.
-        """
-        del player.rooms[self.code]
-        self._context.send(player, Left(self.code, reason))
-        self.watchers.pop(player.id, None)
-        was_member = self.members.pop(player.id, None) is not None
-        self.update_viewers()
-        if not was_member:
-            return
-        self._cancel_start()
-        if reason == "kicked" and not player.bot:
-            self.facts.kicked = [*self.facts.kicked[1 - limits.REMEMBERED_KICKS :], player.id]
-        if self.facts.host == player.id:
-            self.pass_host()
-        self.changed(asker)
-        departure: commands.Departure = "kicked" if reason == "kicked" else "left"
-        if self.playing and asker and not asker[0].operator and self.playing.is_playing(player.id):
-            self.playing.apply(commands.Abort("the host removed a player"))
-        elif self.playing:
-            self.playing.give_up(player.id, departure)
-        elif self.held_match:
-            self.defer(Unseat(player.id, departure))
-        elif self._all_want_a_rematch():
-            self._begin_match()
-
-    def defer(self, command: commands.Pause | commands.Resume | Unseat) -> None:
-        self.facts.deferred = [*self.facts.deferred, command]
-        self._context.barrier.save_room(self.code, self.record)
-
-    def abandon_if_seated(self, lost: set[str]) -> None:
-        """For players whose server has gone, and whose wire has no way back. It is no fault of theirs."""
-        if self.playing and not lost.isdisjoint(self.playing.seated_ids):
-            self.playing.apply(commands.Abandon())
-
-    def pass_host(self) -> None:
-        """To the person who has been here longest, preferring one who is connected."""
-        heirs = sorted(self.people, key=lambda person: person.session is None)
-        self.facts.host = heirs[0].id if heirs else ""
-
-    def close(self) -> None:
-        self.closed = True
-        self._cancel_start()
-        self._context.barrier.save_room(self.code, self.record)
-        if self.playing:
-            self.playing.apply(commands.Abandon())
-        self.tell_all(Left(self.code, "closed"))
-        for player in [*(member.player for member in self.members.values()), *self.watchers.values()]:
-            del player.rooms[self.code]
-
-    # Between matches.
-
-    def configure(self, changes: Mapping[str, Any], asker: Asker) -> None:
-        self.check_idle()
-        was_full = self.full
-        settings = RoomSettings.parse(self.settings.rules, {**self.facts.options, **changes})
-        settings.check_room(len(self.members), self.facts.seats)
-        self.use(settings)
-        self.changed(asker)
-        if not was_full:
-            self._start_if_full()
-
-    def check_not_held(self) -> None:
-        if self.hold:
-            raise self.hold.refusal()
-
-    def check_idle(self) -> None:
-        self.check_not_held()
-        if self.playing:
-            raise Refused(Code.NOT_ALLOWED, "a match is running in this room")
-
-    def start(self, asker: Asker) -> None:
-        self.check_idle()
-        self.settings.check_table(len(self.members), Code.NOT_ALLOWED)
-        unready = [m.player.name for m in self.members.values() if not m.ready and m.player is not asker[0]]
-        if unready:
-            raise Refused(Code.NOT_ALLOWED, f"not ready yet: {', '.join(unready)}")
-        self._begin_match(asker)
-
-    def ask_rematch(self, asker: Asker) -> None:
-        self.check_idle()
-        if not self.facts.played:
-            raise Refused(Code.NOT_ALLOWED, "no match has been played in this room yet")
-        self.settings.check_table(len(self.members), Code.NOT_ALLOWED)
-        self.members[asker[0].id].rematch = True
-        if self._all_want_a_rematch():
-            self._begin_match(asker)
-        else:
-            self.changed(asker)
-
-    def _all_want_a_rematch(self) -> bool:
-        wishes = [member.rematch for member in self.members.values() if not member.player.bot]
-        return bool(wishes) and all(wishes) and len(self.members) in self.settings.counts and not self.hold
-
-    # Matches.
-
-    def _begin_match(self, asker: Asker | None = None) -> None:
-        self.deal(new_match_id(), asker).begin()
-
-    def deal(self, match_id: str, asker: Asker | None = None) -> Table:
-        """Seat the members at a new table, which is yet to begin."""
-        self._cancel_start()
-        facts, players = self.facts, [member.player.record() for member in self.members.values()]
-        first = facts.played % len(players)
-        lists = self._context.policy.lists.get(facts.game, {})
-        rules, options, _ = self.settings
-        setup = new_setup(rules, options, len(players), secrets.token_hex(32), lists, limits.MATCH_STEPS)
-        summary = MatchSummary(match_id, facts.game, players[first:] + players[:first], time.time())
-        record = MatchRecord(summary, self.code, not facts.private and facts.password is None, setup)
-        if facts.fixture:
-            summary.tournament, record.listed, record.illegal = (
-                facts.fixture.tournament,
-                True,
-                [0] * len(players),
-            )
-        table = self.set_table(Match(rules, setup, summary.id), record)
-        facts.played += 1
-        facts.match = table.id
-        for member in self.members.values():
-            member.rematch = False
-        self.changed(asker)
-        return table
-
-    def set_table(self, match: Match, record: MatchRecord) -> Table:
-        self.table = Table(self._context, match, record, self._match_ended)
-        if self.table.running:
-            self._tables[self.table.id] = self.table
-        self.update_viewers()
-        return self.table
-
-    def _match_ended(self, table: Table) -> None:
-        del self._tables[table.id]
-        self._on_match_end(self)
+    def _show_members(self) -> None:
+        for player in self._members.values():
+            if player.session:
+                with_match = self.live is not None and (self.live.running or player.id in self.live.seated)
+                self._show(player, room=True, match=with_match)

@@ -8,7 +8,6 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -23,11 +22,11 @@ AT_ONCE = 16
 SLICE = 128
 PAUSE_SECONDS = 0.002
 MOST_SLICES = 500
-"""With more than this owed, updates are merged and the slices grow, until the crowd keeps up."""
+"""With more than this owed, updates are merged and the slices grow, until the audience keeps up."""
 
 
 class Audiences:
-    """What the crowds of one hall share. One that owes something may outlast its room."""
+    """All of a hall's audiences that still owe their watchers something. One may outlast its room."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop, barrier: Barrier) -> None:
         self.loop = loop
@@ -49,6 +48,8 @@ class Audiences:
 
 
 class _Present(NamedTuple):
+    """The watchers' sessions at one moment."""
+
     direct: list[Session]
     """Gateways that watch for a whole wire, whose clients need every view."""
     queued: frozenset[Session]
@@ -56,6 +57,8 @@ class _Present(NamedTuple):
 
 @dataclass(slots=True)
 class _Parcel:
+    """One message in the queue, with the sessions that have yet to get it."""
+
     texts: list[bytes]
     """One reply, or a run of updates that go as one."""
     waiting: set[Session]
@@ -70,15 +73,23 @@ class _Parcel:
 
 
 class Audience:
-    __slots__ = ("_audiences", "_parcels", "_present", "_watchers", "owed")
+    """The watchers of one room, and the queue of what they are owed."""
 
-    def __init__(self, audiences: Audiences, watchers: Mapping[str, Player]) -> None:
+    __slots__ = ("_audiences", "_parcels", "_present", "owed", "watchers")
+
+    def __init__(self, audiences: Audiences) -> None:
         self.owed = 0
         """How many sends the queue holds."""
         self._audiences = audiences
-        self._watchers = watchers
+        self.watchers: dict[str, Player] = {}
         self._present: _Present | None = None
         self._parcels = deque[_Parcel]()
+
+    def add(self, player: Player) -> None:
+        self.watchers[player.id] = player
+
+    def remove(self, player_id: str) -> bool:
+        return self.watchers.pop(player_id, None) is not None
 
     def changed(self) -> None:
         """Call whenever a watcher comes, goes or changes connection."""
@@ -89,9 +100,9 @@ class Audience:
         self._present = self._present or self._gather()
         return partial(self._post, self._present, True) if any(self._present) else None
 
-    def tell(self, text: bytes, but: Player | None) -> None:
+    def tell(self, text: bytes, but: str | None) -> None:
         present = self._present = self._present or self._gather()
-        if but and but.id in self._watchers:
+        if but in self.watchers:
             present = self._gather(but)
         self._audiences.barrier.then(partial(self._post, present, False), text)
 
@@ -111,9 +122,9 @@ class Audience:
                 self.owed -= 1
                 _deliver(session, parcel.close())
 
-    def _gather(self, but: Player | None = None) -> _Present:
-        """Not before it is needed, so that a crowd's arrival costs no more than its size."""
-        sessions = [one.session for one in self._watchers.values() if one.session and one is not but]
+    def _gather(self, but: str | None = None) -> _Present:
+        """Not before it is needed, so that an audience's arrival costs no more than its size."""
+        sessions = [one.session for one in self.watchers.values() if one.session and one.id != but]
         for session in sessions:
             session.has_watched = True
         direct = [session for session in sessions if session.traits.cannot_reconnect]

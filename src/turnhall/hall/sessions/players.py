@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from turnhall.common.allowance import Allowance
-from turnhall.protocol.replies import Identity
+from turnhall.engine.errors import Code, Refused
 from turnhall.store.records import PlayerRecord
 
 Deliver = Callable[[bytes], None]
@@ -28,6 +28,8 @@ class Traits:
 
 
 class Session:
+    """One connection, as the hall knows it."""
+
     __slots__ = (
         "address",
         "allowance",
@@ -45,10 +47,15 @@ class Session:
     )
 
     def __init__(
-        self, deliver: Deliver, on_replaced: Callable[[], None] | None, traits: Traits, address: str = ""
+        self,
+        deliver: Deliver,
+        on_replaced: Callable[[], None] | None,
+        traits: Traits,
+        address: str = "",
+        allowance: Allowance | None = None,
     ) -> None:
         self.address = address
-        self.allowance: Allowance | None = None
+        self.allowance = allowance
         """None if it is never throttled."""
         self.traits = traits
         self.on_replaced = on_replaced
@@ -57,15 +64,23 @@ class Session:
         self.player: Player | None = None
         self.replaced = False
         self.has_watched = False
-        """Whether a crowd may owe it something."""
+        """Whether the queue of a room's audience may hold something for it."""
         self.history = False
         self.turns_only = False
         self.concurrency = 1
         self.ladders: frozenset[str] = _NO_LADDERS
         self.token = ""
 
+    def require_player(self) -> "Player":
+        if self.player is None:
+            why = "a newer connection has taken your seats" if self.replaced else "say hello first"
+            raise Refused(Code.NOT_ALLOWED, why)
+        return self.player
+
 
 class Player:
+    """Somebody whom the hall has in memory, with or without a connection."""
+
     __slots__ = (
         "away_since",
         "bot",
@@ -112,6 +127,3 @@ class Player:
 
     def record(self) -> PlayerRecord:
         return PlayerRecord(self.id, self.name, self.bot, self.cannot_reconnect)
-
-    def identity(self) -> Identity:
-        return Identity(self.id, self.name, self.bot)

@@ -1,10 +1,9 @@
-"""How many rooms, guests and wrong guesses the hall takes: in all, for one address and for one player."""
+"""How many rooms and guests the hall takes: in all, for one address and for one player."""
 
 from collections import Counter
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.rooms.guesses import Guesses
 from turnhall.hall.sessions.players import Player
 
 
@@ -40,10 +39,11 @@ class Tally:
 
 
 class Quotas:
+    """Counts rooms and guests. Without `for_each`, only the limits on the whole server apply."""
+
     def __init__(self, for_each: bool) -> None:
         self.rooms = Tally("rooms", limits.ROOMS, limits.ROOMS_FROM_ONE_ADDRESS if for_each else None)
         self.guests = Tally("guests", limits.PLAYERS, limits.GUESTS_FROM_ONE_ADDRESS if for_each else None)
-        self.guesses = Guesses(for_each)
         self._for_each = for_each
 
     def check_one_more_room(self, player: Player) -> None:

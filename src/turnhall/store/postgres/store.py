@@ -15,10 +15,10 @@ from turnhall.store.postgres.database import Connection, Database, numbered
 from turnhall.store.postgres.lease import Lease
 from turnhall.store.records import (
     Changes,
-    Mail,
     MatchRecord,
-    OfficeSnapshot,
     Outcome,
+    QueueChanges,
+    RatedSnapshot,
     RoomRecord,
     Ruling,
     Snapshot,
@@ -51,14 +51,15 @@ class Share(NamedTuple):
     rooms: int | None = None
 
 
+_ALL = Share()
+
+
 class PostgresStore(SqlStore):
     """The Store of a cluster's node."""
 
     _stored_size = "pg_column_size"
 
     def __init__(self, url: str) -> None:
-        self.share: Share | None = Share()
-        """With None, it takes neither rooms nor the office."""
         self._database = Database(url)
         with ExitStack() as undo:
             undo.callback(self._database.close)
@@ -68,7 +69,7 @@ class PostgresStore(SqlStore):
         self._attempt: Changes | None = None
         self._commits = 0
         self._version = 0
-        self._has_office = False
+        self._coordinates = False
         self._last_taken: list[str] = []
 
     def close(self) -> None:
@@ -120,8 +121,8 @@ class PostgresStore(SqlStore):
             yield "DELETE FROM journal WHERE node = ?", [(token,)]
         yield from common_writes(changes)
         yield SAVE_ROOM, [room_row(room, token) for room in changes.rooms.values() if room]
-        if changes.mail:
-            yield from _mail_writes(changes.mail, token)
+        if changes.queue:
+            yield from _queue_writes(changes.queue, token)
 
     def old_copies(self) -> str:
         return "PostgreSQL keeps the old text in its files and its WAL until it reuses that space."
@@ -141,46 +142,49 @@ class PostgresStore(SqlStore):
 
     # Loading.
 
-    def load(self) -> Snapshot:
-        """Call it again only once all that the last call returned has been acted on, and that committed."""
+    def load(self, share: Share | None = _ALL) -> Snapshot:
+        """Call it again only once all that the last call returned has been acted on, and that committed.
+
+        Without a share, it takes neither rooms nor the coordinator's role.
+        """
         try:
-            return self._load()
+            return self._load(share)
         except msgspec.DecodeError as error:
             raise StoreError(f"the data in the database is damaged, so restore a backup: {error}") from error
 
-    def _load(self) -> Snapshot:
+    def _load(self, share: Share | None) -> Snapshot:
         snapshot = Snapshot(self.secret, [], [], [], {}, None)
-        is_office = self._database.write(lambda db: self._take_share(db, snapshot)).result()
+        is_coordinator = self._database.write(lambda db: self._take_share(db, share, snapshot)).result()
         version = self._version
-        if not self._has_office:  # after that, its memory is ahead of these tables
+        if not self._coordinates:  # after that, its memory is ahead of these tables
             for version, is_ban, record in self._database.read(_PEOPLE, [self._version]).result():  # noqa: B007
                 if is_ban:
                     snapshot.bans.append(decode_ban(record))
                 else:
                     snapshot.accounts.append(decode_account(record))
-            snapshot.office = self._office() if is_office else None
-        if is_office:
+            snapshot.rated = self._rated() if is_coordinator else None
+        if is_coordinator:
             snapshot.outcomes = [
                 *map(_decode_outcome, self._read("SELECT record FROM outcomes ORDER BY number"))
             ]
-        self._version, self._has_office = version, is_office
+        self._version, self._coordinates = version, is_coordinator
         self._last_taken = [room.code for room in snapshot.rooms]
         return snapshot
 
-    async def _take_share(self, db: Connection, snapshot: Snapshot) -> bool:
-        """Returns whether this node is the office."""
-        if (share := self.share) is None:
-            return self._has_office
+    async def _take_share(self, db: Connection, share: Share | None, snapshot: Snapshot) -> bool:
+        """Returns whether this node is the coordinator."""
+        if share is None:
+            return self._coordinates
         token = self.lease.token
         if self._last_taken:
             await db.execute(_ARRIVED, token, self._last_taken)
-        is_office = self._has_office or await _take_office(db, token)
-        await db.execute(_TAKE_ROOMS, token, is_office, share.of, share.place)
+        is_coordinator = self._coordinates or await _become_coordinator(db, token)
+        await db.execute(_TAKE_ROOMS, token, is_coordinator, share.of, share.place)
         snapshot.rooms = [decode_room(record) for (record,) in await db.fetch(_ARRIVING, token, share.rooms)]
         if match_ids := [room.match for room in snapshot.rooms if room.match and room.played]:
             snapshot.matches = await self._take_matches(db, match_ids)
         snapshot.rulings = {number: _decode_ruling(text) for number, text in await db.fetch(_RULINGS, token)}
-        return is_office
+        return is_coordinator
 
     async def _take_matches(self, db: Connection, match_ids: list[str]) -> dict[str, MatchRecord]:
         """The live ones are stored whole again, so that their last owners' journals can go."""
@@ -194,7 +198,7 @@ class PostgresStore(SqlStore):
         )
         return matches | {match_id: unpack_match(*columns) for match_id, *columns in over}
 
-    def _office(self) -> OfficeSnapshot:
+    def _rated(self) -> RatedSnapshot:
         # One statement, since a room and its outcome change places in one commit.
         rated = self._database.read(_RATED).result()
         fixtures = [_decode_outcome(record).room if over else decode_room(record) for over, record in rated]
@@ -203,16 +207,16 @@ class PostgresStore(SqlStore):
         since = time.time() - _JUST_ENDED_SECONDS
         ended = [t.id for t in self.tournaments(None, None, limits.PAGE_ITEMS) if t.ended and t.ended > since]
         just_ended = [stored for stored in map(self.tournament, ended) if stored]
-        return OfficeSnapshot(self._live_tournaments(), fixtures, struck, just_ended)
+        return RatedSnapshot(self._live_tournaments(), fixtures, struck, just_ended)
 
     def tidy(self) -> bool:
         """Delete the journals of nodes that are gone. Returns False if a match may still need one."""
         return bool(self._database.write(lambda db: db.fetchval(_TIDY)).result())
 
 
-async def _take_office(db: Connection, token: int) -> bool:
+async def _become_coordinator(db: Connection, token: int) -> bool:
     try:
-        return bool(await db.fetchval(_TAKE_OFFICE, token))
+        return bool(await db.fetchval(_BECOME_COORDINATOR, token))
     except asyncpg.UniqueViolationError:  # another node was quicker
         return False
 
@@ -222,18 +226,18 @@ def room_row(room: RoomRecord, owner: int | None) -> tuple[object, ...]:
     return room.code, encode(room), room.match, members, room.walk_in, room.fixture is not None, owner
 
 
-def _mail_writes(mail: Mail, node: int) -> Iterator[Write]:
-    yield SAVE_ROOM, [room_row(room, None) for room in mail.placed]
-    yield "INSERT INTO rulings (match, record) VALUES (?, ?)", [(r.match, encode(r)) for r in mail.rulings]
+def _queue_writes(queue: QueueChanges, node: int) -> Iterator[Write]:
+    yield SAVE_ROOM, [room_row(room, None) for room in queue.placed]
+    yield "INSERT INTO rulings (match, record) VALUES (?, ?)", [(r.match, encode(r)) for r in queue.rulings]
     yield (
         "INSERT INTO outcomes (match, record) VALUES (?, ?)",
-        [(o.room.match, encode(o)) for o in mail.outcomes],
+        [(o.room.match, encode(o)) for o in queue.outcomes],
     )
-    yield "DELETE FROM rulings WHERE number = ?", [(number,) for number in mail.obeyed]
-    yield "INSERT INTO untold_ends VALUES (?, ?, ?)", [(*end, node) for end in mail.untold]
-    yield "DELETE FROM untold_ends WHERE match = ? AND player = ?", mail.told
-    for table in ("rulings", "outcomes") if mail.settled else ():
-        yield f"DELETE FROM {table} WHERE match = ANY(?)", [(mail.settled,)]
+    yield "DELETE FROM rulings WHERE number = ?", [(number,) for number in queue.obeyed]
+    yield "INSERT INTO untold_ends VALUES (?, ?, ?)", [(*end, node) for end in queue.untold]
+    yield "DELETE FROM untold_ends WHERE match = ? AND player = ?", queue.told
+    for table in ("rulings", "outcomes") if queue.settled else ():
+        yield f"DELETE FROM {table} WHERE match = ANY(?)", [(queue.settled,)]
 
 
 # Each locks the lease's row until the commit, so a lease cannot end between the check and the write.
@@ -253,7 +257,7 @@ _PEOPLE = """
     SELECT version, false, record FROM accounts WHERE version > $1
     UNION ALL SELECT version, true, record FROM bans WHERE version > $1 ORDER BY 1
 """
-_TAKE_OFFICE = """
+_BECOME_COORDINATOR = """
     WITH taken AS (
         UPDATE leases SET office = true WHERE token = $1 AND NOT EXISTS (SELECT FROM leases WHERE office)
         RETURNING office

@@ -26,6 +26,8 @@ _EMPTY_SIZE = 100
 
 
 class Reading:
+    """One tournament, as far as it has been read from the store."""
+
     record: TournamentRecord
 
     def __init__(self) -> None:
@@ -58,7 +60,10 @@ class Reading:
 
 
 class Readings:
-    def __init__(self, store: Store, clock: Callable[[], float]) -> None:
+    """A cache of the tournaments that have been read lately."""
+
+    def __init__(self, store: Store, loop: asyncio.AbstractEventLoop, clock: Callable[[], float]) -> None:
+        self._loop = loop
         self._store = store
         self._clock = clock
         self._kept: dict[str, tuple[Reading, float]] = {}
@@ -80,10 +85,10 @@ class Readings:
             self._kept.pop(tournament_id, None)
             raise
 
-    def sweep(self, loop: asyncio.AbstractEventLoop) -> None:
+    def sweep(self) -> None:
         since, total, largest = self._clock() - KEPT_SECONDS, 0, 0
         for tournament_id, (reading, asked) in reversed([*self._kept.items()]):
             total, largest = total + reading.size, max(largest, reading.size)
             if asked < since or total - largest > MOST_KEPT:
-                free_slowly(loop, reading.contest, reading.results)
+                free_slowly(self._loop, reading.contest, reading.results)
                 del self._kept[tournament_id]

@@ -1,8 +1,9 @@
 """The tournaments in memory, and the hall's news passed on to those that it concerns."""
 
+import asyncio
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from turnhall import limits
@@ -13,14 +14,17 @@ from turnhall.contest.model import RULES_VERSION, Plan
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.setup import plain_options
 from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, Accounts
-from turnhall.hall.context import Context
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.durability.sliced_work import SlicedWork
+from turnhall.hall.policy import Policy
 from turnhall.hall.rated.legs import Legs
 from turnhall.hall.rated.tournaments.freeing import free_slowly
 from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.hall.rated.tournaments.tournament import Followers, Tournament, rebuild_contest
-from turnhall.hall.rooms.lobby import HOST_GRACE_SECONDS, Lobby
 from turnhall.hall.sessions.players import Player
+from turnhall.hall.sessions.registry import Players
 from turnhall.protocol.tournament_terms import Terms
+from turnhall.room.policies import HOST_GRACE_SECONDS
 from turnhall.store.records import (
     AccountRecord,
     PlayerRecord,
@@ -34,15 +38,31 @@ _CLOCK = PlayerRecord(CLOCK_ID, CLOCK_NAME)
 
 
 class Tournaments:
-    def __init__(self, context: Context, lobby: Lobby, accounts: Accounts, legs: Legs) -> None:
+    """Creates, starts and forgets tournaments, and shares their players out among them."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        loop: asyncio.AbstractEventLoop,
+        clock: Callable[[], float],
+        barrier: Barrier,
+        sliced_work: SlicedWork,
+        players: Players,
+        accounts: Accounts,
+        legs: Legs,
+    ) -> None:
         self.by_id: dict[str, Tournament] = {}
         """Those that are not over, and for a moment those that have just ended or been recalled."""
         self.schedules: dict[str, Schedule] = {}
         self.followers: Followers = {}
         self.accounts = accounts
-        self._context = context
-        self._lobby = lobby
-        self._legs = legs
+        self._policy = policy
+        self._loop = loop
+        self._clock = clock
+        self._barrier = barrier
+        self._players = players
+        self._new_schedule = partial(Schedule, loop, clock, sliced_work, players, accounts, legs)
+        barrier.recovered.subscribe(self._restart_absence_clocks)
 
     def find(self, tournament_id: str) -> Tournament:
         if tournament_id not in self.by_id:
@@ -51,7 +71,7 @@ class Tournaments:
 
     def rebuild(self, record: TournamentRecord, entries: Sequence[TournamentEntry]) -> Tournament:
         """It changes nothing, and so may run on a thread."""
-        return Tournament(self._context, self.followers, record, entries)
+        return Tournament(self._policy.games, self._barrier, self._clock(), self.followers, record, entries)
 
     def rebuild_all(self, stored: Sequence[StoredTournament]) -> list[Tournament]:
         return [self.rebuild(*one) for one in stored]
@@ -68,7 +88,7 @@ class Tournaments:
             raise Refused(Code.NOT_ALLOWED, f"you host {hosted} tournaments already")
         if len(self.by_id) >= limits.TOURNAMENTS and not creator.organiser:
             raise Refused(Code.OVER_LIMIT, "the server has no room for more tournaments; try again later")
-        rules = find_game(self._context.policy.games, terms.game)
+        rules = find_game(self._policy.games, terms.game)
         options = contest_options(rules, terms.options)
         seats, smallest = table_seats(rules, options, terms.seats)
         plan = Plan(terms.format, seats, smallest, terms.best_of, terms.rounds, secrets.token_hex(16))
@@ -103,7 +123,7 @@ class Tournaments:
         self._schedule(tournament).advance()
 
     def _schedule(self, tournament: Tournament) -> Schedule:
-        schedule = Schedule(self._context, self._lobby, self.accounts, self._legs, tournament, self)
+        schedule = self._new_schedule(tournament, self)
         self.schedules[tournament.id] = schedule
         for player in schedule.players:
             player.tournaments += (tournament.id,)
@@ -117,8 +137,12 @@ class Tournaments:
         for schedule in self.schedules.values():
             schedule.advance()
 
+    def _restart_absence_clocks(self) -> None:
+        for schedule in self.schedules.values():
+            schedule.restart_absence_clock()
+
     def remind_followers(self, just_ended: Sequence[Tournament]) -> None:
-        """On becoming the office, as the last one may have died between a commit and its news."""
+        """On becoming the coordinator, as the last one may have died between a commit and its news."""
         for tournament in (*just_ended, *self.by_id.values()):
             tournament.tell_state()
 
@@ -145,7 +169,7 @@ class Tournaments:
         for tournament in list(self.by_id.values()):
             record, schedule = tournament.record, self.schedules.get(tournament.id)
             if not record.live and not (schedule and schedule.active):
-                self._context.barrier.then(partial(self._forget, tournament, record), len(tournament.log))
+                self._barrier.then(partial(self._forget, tournament, record), len(tournament.log))
             elif schedule:
                 schedule.sweep()
             elif record.start_at is not None and record.start_at <= time.time():
@@ -155,11 +179,9 @@ class Tournaments:
 
     def _mind_the_host(self, tournament: Tournament) -> None:
         """A player's tournament that waits on an absent host passes to an entrant who is here, or expires."""
-        record, now = tournament.record, self._context.clock()
+        record, now = tournament.record, self._clock()
         online = [
-            p
-            for p in (record.host, *record.entrants)
-            if (known := self._lobby.players.get(p.id)) and known.session
+            p for p in (record.host, *record.entrants) if (known := self._players.get(p.id)) and known.session
         ]
         if record.host in online:
             tournament.host_seen = now
@@ -181,12 +203,12 @@ class Tournaments:
         """Only while all of it is on disk, since from then on that is where it is read from."""
         unchanged = tournament.record is saved and len(tournament.log) == saved_entries
         if unchanged and self.by_id.get(tournament.id) is tournament:
-            free_slowly(self._context.loop, tournament.contest, tournament.log)
+            free_slowly(self._loop, tournament.contest, tournament.log)
             del self.by_id[tournament.id]
             schedule = self.schedules.pop(tournament.id, None)
             for player in schedule.players if schedule else ():
                 player.tournaments = tuple([other for other in player.tournaments if other != tournament.id])
-                self._lobby.forget_if_idle(player)
+                self._players.forget_if_idle(player)
 
 
 def _paused_by_nobody(tournament: Tournament) -> bool:

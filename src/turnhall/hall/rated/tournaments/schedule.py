@@ -22,14 +22,13 @@ from turnhall.contest.standings import Standing, champions, standings
 from turnhall.engine.commands import Departure, Pause, Resume
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.hall.accounts.registry import Accounts
-from turnhall.hall.context import Context
-from turnhall.hall.durability.sliced_work import one_step
+from turnhall.hall.durability.sliced_work import SlicedWork, one_step
 from turnhall.hall.rated.legs import Leg, Legs
 from turnhall.hall.rated.tournaments.attendance import Attendance
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rated.tournaments.waiting import Waiting
-from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.players import Player
+from turnhall.hall.sessions.registry import Players
 from turnhall.store.records import FixtureRecord, Outcome
 
 log = logging.getLogger(__name__)
@@ -52,10 +51,14 @@ class Others(Protocol):
 
 
 class Schedule:
+    """Decides when each pairing of one tournament is played, and when it is awarded."""
+
     def __init__(
         self,
-        context: Context,
-        lobby: Lobby,
+        loop: asyncio.AbstractEventLoop,
+        clock: Callable[[], float],
+        sliced_work: SlicedWork,
+        players: Players,
         accounts: Accounts,
         legs: Legs,
         tournament: Tournament,
@@ -64,12 +67,14 @@ class Schedule:
         assert tournament.contest is not None
         self.tournament = tournament
         self.contest = tournament.contest
-        self.players = [lobby.player(entrant) for entrant in tournament.record.entrants]
+        self.players = [players.find_or_add(entrant) for entrant in tournament.record.entrants]
         self.numbers = {player.id: number for number, player in enumerate(self.players)}
         self.active: dict[int, Leg | None] = {}
         """The pairings that hold places, each with its running leg."""
         self.attendance = Attendance(self.contest, self.players)
-        self._context = context
+        self._loop = loop
+        self._clock = clock
+        self._sliced_work = sliced_work
         self._accounts = accounts
         self._legs = legs
         self._others = others
@@ -80,7 +85,7 @@ class Schedule:
         self._pauses: dict[int, asyncio.TimerHandle] = {}
         self._gave_way = False
         self._working = False
-        self._since = self._swept = context.clock()
+        self._since = self._swept = clock()
 
     # What the hall reports.
 
@@ -90,7 +95,7 @@ class Schedule:
             self.tournament.check_rules()
             self._waiting = Waiting(len(self.players))
             self._untried = deque(self.contest.open_pairings())
-            self._context.sliced_work.add(self._try_the_untried())
+            self._sliced_work.add(self._try_the_untried())
             self._move_on()
 
     def _try_the_untried(self) -> Iterator[None]:
@@ -137,19 +142,19 @@ class Schedule:
             self._try(pairing)
             if self.contest.pairings[pairing].decided:  # a walkover takes no place, so hundreds may follow
                 self._untried.extend(pairings)
-                self._context.sliced_work.add(self._try_the_untried())
+                self._sliced_work.add(self._try_the_untried())
                 break
         self._move_on()
 
     def restart_absence_clock(self) -> None:
-        self._since = self._swept = self._context.clock()
+        self._since = self._swept = self._clock()
 
     def sweep(self) -> None:
         """The absent lose their running matches, and the rest once nothing else is left to play."""
         if self._is_idle:
             self.restart_absence_clock()
             return
-        now, patience = self._context.clock(), self.tournament.record.no_show_seconds
+        now, patience = self._clock(), self.tournament.record.no_show_seconds
         elapsed, self._swept = now - self._swept, now
         if not self.tournament.record.official:
             self._give_way()
@@ -193,7 +198,7 @@ class Schedule:
     def settle(self, leg: Leg, outcome: Outcome) -> None:
         fixture, result, pairing = leg.fixture, outcome.result, leg.fixture.pairing
         self.active[pairing] = None
-        self._context.loop.call_soon(self._go_on, pairing)
+        self._loop.call_soon(self._go_on, pairing)
         if leg.struck:
             return
         if result is None or result.ending == "aborted":
@@ -231,7 +236,7 @@ class Schedule:
         """Stop the pairing's running leg without a result."""
         if pause := self._pauses.pop(pairing, None):
             pause.cancel()
-            self._context.loop.call_soon(self._go_on, pairing)
+            self._loop.call_soon(self._go_on, pairing)
         elif leg := self.active.get(pairing):
             self._aborts.pop(pairing, None)
             self._legs.strike(leg, reason)
@@ -298,7 +303,7 @@ class Schedule:
     def _playable(self, pairing: int) -> Fixture | None:
         """Within a series, an entrant whose link has just dropped is still seated, and may yet return."""
         expected = self.attendance.expected(pairing)
-        now, patience = self._context.clock(), self.tournament.record.no_show_seconds
+        now, patience = self._clock(), self.tournament.record.no_show_seconds
         lost = self.attendance.awaited(pairing) or any(
             self.attendance.is_silent(e) or self._summoned(e) or self.players[e].away_for(now) >= patience
             for e in expected
@@ -313,13 +318,13 @@ class Schedule:
         if fixture := self._playable(pairing):
             self.tournament.tell_of_pairing(pairing, fixture.leg, "due")
             pause = self.tournament.record.pause_seconds
-            self._pauses[pairing] = self._context.loop.call_later(pause, self._end_pause, pairing)
+            self._pauses[pairing] = self._loop.call_later(pause, self._end_pause, pairing)
         else:
             self._release(pairing)
 
     def _end_pause(self, pairing: int) -> None:
         del self._pauses[pairing]
-        self._context.sliced_work.add(one_step(partial(self._begin_leg, pairing)))
+        self._sliced_work.add(one_step(partial(self._begin_leg, pairing)))
 
     def _begin_leg(self, pairing: int) -> None:
         fixture, record = self._playable(pairing), self.tournament.record
@@ -378,7 +383,7 @@ class Schedule:
             then(work(self.contest))
         elif not self._working:
             self._working = True
-            self._context.loop.run_in_executor(None, work, self.contest).add_done_callback(done)
+            self._loop.run_in_executor(None, work, self.contest).add_done_callback(done)
 
     def _crown(self, rows: list[Standing]) -> None:
         winners = [self.players[entrant].id for entrant in champions(self.contest, rows)]

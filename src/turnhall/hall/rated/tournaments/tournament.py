@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -10,8 +10,9 @@ import msgspec
 from turnhall.contest.contest import Contest, check_table
 from turnhall.contest.model import Played, Step
 from turnhall.engine.errors import GameFault, Refused
+from turnhall.engine.game import GameType
 from turnhall.engine.options import parse_options
-from turnhall.hall.context import Context
+from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.sessions.players import Session
 from turnhall.protocol.replies import (
     Entrant,
@@ -64,15 +65,24 @@ def tournament_state(record: TournamentRecord, contest: Contest | None) -> Tourn
 
 
 class Tournament:
+    """Stores each change of one tournament, and tells those who follow it."""
+
     def __init__(
-        self, context: Context, followers: Followers, record: TournamentRecord, log: Sequence[TournamentEntry]
+        self,
+        games: Mapping[str, GameType],
+        barrier: Barrier,
+        now: float,
+        followers: Followers,
+        record: TournamentRecord,
+        log: Sequence[TournamentEntry],
     ) -> None:
         self.id = record.id
         self.record = record
         self.log = list(log)
         self.contest = rebuild_contest(record, log) if record.started else None
-        self.host_seen = context.clock()
-        self._context = context
+        self.host_seen = now
+        self._games = games
+        self._barrier = barrier
         self._followers = followers
         self._reported_hold: str | None = None
 
@@ -90,7 +100,7 @@ class Tournament:
         self.hold(None if self.contest and self.contest.finished else self._misfit())
 
     def _misfit(self) -> str | None:
-        rules = self._context.policy.games.get(self.record.game)
+        rules = self._games.get(self.record.game)
         if rules is None:
             return f"{self.record.game} is not installed"
         try:
@@ -117,7 +127,7 @@ class Tournament:
     def change(self, news: str, about: PlayerRecord | None = None, **fields: Any) -> None:
         """Store the record with these fields changed, and tell those who follow."""
         self.record = msgspec.structs.replace(self.record, **fields)
-        self._context.barrier.changes().tournaments[self.id] = self.record
+        self._barrier.changes().tournaments[self.id] = self.record
         self.tell_state(news, about)
 
     def tell_state(self, news: str | None = None, about: PlayerRecord | None = None) -> None:
@@ -127,7 +137,7 @@ class Tournament:
 
     def rewrite(self, record: TournamentRecord, entries: Sequence[tuple[int, TournamentEntry]]) -> None:
         """For a change of names alone."""
-        changes = self._context.barrier.changes()
+        changes = self._barrier.changes()
         self.record = changes.tournaments[self.id] = record
         for position, entry in entries:
             self.log[position] = entry
@@ -152,7 +162,7 @@ class Tournament:
         if entry.step is not None:
             assert self.contest is not None
             self.contest.apply(entry.step)
-        self._context.barrier.changes().tournament_log.append((self.id, len(self.log), entry))
+        self._barrier.changes().tournament_log.append((self.id, len(self.log), entry))
         self.log.append(entry)
 
     def tell_of_pairing(
@@ -197,4 +207,4 @@ class Tournament:
     def _tell(self, sessions: list[Session], reply: Reply) -> None:
         text = encode_reply(reply)
         for session in sessions:
-            self._context.barrier.then(session.deliver, text)
+            self._barrier.then(session.deliver, text)

@@ -1,27 +1,38 @@
-"""The rules and options with which a room deals its next match."""
+"""The rules and options with which a room deals its next match, or the reason why it has none."""
 
-import logging
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 from turnhall import limits
-from turnhall.catalog import Catalog
-from turnhall.engine.errors import Code, GameFault, Refused, RulesChanged
-from turnhall.engine.game import NO_RULES, GameType
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.game import GameType
 from turnhall.engine.options import Options, parse_options
 from turnhall.engine.setup import check_length, check_seats, seat_counts
-from turnhall.hall.hold import Hold
-from turnhall.store.records import RoomRecord
-
-log = logging.getLogger(__name__)
 
 
-class RoomSettings(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """A room is held while its rules are missing, or are not those with which its match began.
+
+    Its members stay, its match is stored as it is, and no clock runs. At the first start at which the rules
+    are back, it is restored like any other room. Until then only an organiser can end it.
+    """
+
+    reason: str
+
+    def refusal(self, code: Code = Code.NOT_ALLOWED) -> Refused:
+        return Refused(code, f"this room is on hold until its rules are back: {self.reason}")
+
+
+@dataclass(slots=True)
+class RoomSettings:
     """A game with options that it accepts, and the sizes of table that those allow."""
 
     rules: GameType
     options: Options
     counts: range
+    _approved_seats: int | None = field(default=None, init=False)
 
     @classmethod
     def parse(cls, rules: GameType, given: Mapping[str, Any]) -> "RoomSettings":
@@ -40,12 +51,6 @@ class RoomSettings(NamedTuple):
                     kept[name] = value
             return cls.parse(rules, kept)
 
-    @classmethod
-    def while_held(cls, record: RoomRecord) -> "RoomSettings":
-        """Without its rules, a room seats those who are in it."""
-        seats = record.seats or max(len(record.members), 1)
-        return cls(NO_RULES, Options(), range(seats, seats + 1))
-
     def check_room(self, members: int, seats: int | None) -> None:
         """Refuse unless they suit a room that has these members, and is to have these seats."""
         most = self.counts[-1]
@@ -54,23 +59,17 @@ class RoomSettings(NamedTuple):
         table = min(max(members, seats or 0, self.counts[0]), most)
         check_length(self.rules, self.options, table, limits.MATCH_STEPS)
 
-    def check_table(self, seats: int, code: Code = Code.BAD_OPTIONS) -> None:
-        """Refuse unless a match of so many may begin."""
-        check_seats(self.rules, self.options, seats, code)
-        check_length(self.rules, self.options, seats, limits.MATCH_STEPS)
-
-
-def installed_settings(catalog: Catalog, record: RoomRecord) -> RoomSettings | Hold:
-    """For a room that was stored under other rules, perhaps. A rated one must keep all its options."""
-    if (rules := catalog.games.get(record.game)) is None:
-        return Hold(str(RulesChanged.missing(record.game)))
-    try:
-        return (RoomSettings.parse if record.fixture else RoomSettings.carry_over)(rules, record.options)
-    except Refused as refusal:
-        return Hold(f"{record.game} no longer takes this room's options: {refusal}")
-    except GameFault:
-        log.exception("The options of a room of %s cannot be read", record.game)
-        return Hold(f"the code of {record.game} fails on this room's options")
+    def table_problem(self, seats: int) -> Refused | None:
+        """Why a match of so many may not begin. A yes is remembered, since asking runs the game's code."""
+        if seats != self._approved_seats:
+            try:
+                if seats not in self.counts:
+                    check_seats(self.rules, self.options, seats, Code.NOT_ALLOWED)
+                check_length(self.rules, self.options, seats, limits.MATCH_STEPS)
+            except Refused as refusal:
+                return refusal
+            self._approved_seats = seats
+        return None
 
 
 def _accepts(rules: GameType, given: Mapping[str, Any]) -> bool:

@@ -1,0 +1,57 @@
+"""Builds one node around a hall, and joins it to the others."""
+
+import asyncio
+from collections.abc import Callable
+
+from turnhall.cluster.call_server import CallServer
+from turnhall.cluster.last_updates import LastUpdates
+from turnhall.cluster.listener import Listener
+from turnhall.cluster.messages import WrongCode
+from turnhall.cluster.node import ClusterNode
+from turnhall.cluster.nodes import Nodes
+from turnhall.cluster.peers import ClusterPeers
+from turnhall.cluster.polling import Polling
+from turnhall.cluster.presence import Presence
+from turnhall.cluster.remote_calls import RemoteCalls
+from turnhall.cluster.store_poller import StorePoller
+from turnhall.cluster.store_queue import StoreQueue
+from turnhall.hall.builder import build_hall, start_hall
+from turnhall.hall.clock import FairClock
+from turnhall.hall.policy import Policy
+from turnhall.store.postgres.store import PostgresStore
+
+_POLL_SECONDS = 0.5
+
+
+async def open_node(
+    policy: Policy, store: PostgresStore, clock: FairClock, nats_urls: str, on_expelled: Callable[[str], None]
+) -> ClusterNode:
+    """`on_expelled` is told why this node has to start afresh, if that ever comes about."""
+    nodes, polling = Nodes(store.lease, nats_urls, store.secret, on_expelled), Polling(_POLL_SECONDS)
+    calls = RemoteCalls(nodes)
+    peers = ClusterPeers(store, nodes, calls, polling)
+    snapshot = store.load(None)  # It takes no rooms until it has heard from the others.
+    hall = build_hall(policy, store, snapshot, asyncio.get_running_loop(), clock, peers)
+
+    presence, call_server = Presence(nodes, hall), CallServer(nodes, hall.api)
+    queue = StoreQueue(hall.barrier, nodes, presence, polling)
+    poller = StorePoller(hall, store, nodes, peers, queue, polling)
+    last_updates = LastUpdates(hall, policy.catalog, clock.now, store, queue, presence)
+    node = ClusterNode(hall, store, nodes, presence, last_updates, call_server, poller)
+
+    hall.competition.legs.placed.subscribe(peers.reserve_code)
+    hall.competition.legs.placed.subscribe(queue.place)
+    hall.competition.legs.ruled.subscribe(queue.rule)
+    hall.lobby.outcomes.subscribe(queue.report)
+    hall.access.wrong_code.subscribe(lambda address: nodes.broadcast(WrongCode(address)))
+    hall.barrier.reasons_to_always_commit += 1  # A commit proves that the lease still holds.
+    clock.stop_while(nodes.any_silent)
+    hall.metrics.gauge("nodes", "Nodes that this one works with, and itself", lambda: len(nodes.working()))
+    hall.metrics.gauge("office", "1 on the node that is the coordinator", lambda: hall.competition.is_open)
+
+    start_hall(hall, snapshot)
+    await nodes.open(Listener(hall, node, presence, last_updates, calls, call_server, poller))
+    await peers.read_codes()
+    await poller.open()
+    last_updates.look_again()
+    return node

@@ -1,0 +1,25 @@
+"""The parts of the hall that are called without a session."""
+
+from typing import NamedTuple
+
+from turnhall.hall.api.accounts import AccountsApi
+from turnhall.hall.api.directory import Directory
+from turnhall.hall.api.logins import Logins
+from turnhall.hall.api.moderation import Moderation
+from turnhall.hall.api.pruning import Pruning
+from turnhall.hall.api.remote import Remote
+from turnhall.hall.api.reports import TournamentReports
+from turnhall.hall.api.tournaments import TournamentsApi
+
+
+class Api(NamedTuple):
+    """An HTTP handler gets any of these by naming it as a parameter."""
+
+    remote: Remote
+    directory: Directory
+    logins: Logins
+    accounts: AccountsApi
+    tournaments: TournamentsApi
+    reports: TournamentReports
+    moderation: Moderation
+    pruning: Pruning

@@ -1,0 +1,163 @@
+"""Builds a hall from its parts, and starts it.
+
+Each part is handed what it needs as it is made, so `build_hall` reads from the bottom of the hall to the
+top. A part that has news for one that is made later has a `Signal`, to which that one subscribes.
+"""
+
+import asyncio
+from collections.abc import Sequence
+
+from turnhall.common.signals import Signal
+from turnhall.hall.accounts.identity import Identities
+from turnhall.hall.accounts.registry import Accounts
+from turnhall.hall.api.accounts import AccountsApi
+from turnhall.hall.api.api import Api
+from turnhall.hall.api.directory import Directory
+from turnhall.hall.api.logins import Logins
+from turnhall.hall.api.moderation import Moderation
+from turnhall.hall.api.pruning import Pruning
+from turnhall.hall.api.remote import Remote
+from turnhall.hall.api.reports import TournamentReports
+from turnhall.hall.api.tournaments import TournamentsApi
+from turnhall.hall.clock import FairClock
+from turnhall.hall.connections import Connections
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.durability.committer import Committer
+from turnhall.hall.durability.sliced_work import SlicedWork
+from turnhall.hall.hall import Hall
+from turnhall.hall.matches.dealer import Dealer
+from turnhall.hall.matches.house_bots import HouseBots
+from turnhall.hall.matches.moves import Moves
+from turnhall.hall.matches.registry import Matches
+from turnhall.hall.metrics import Metrics
+from turnhall.hall.peers import Peers
+from turnhall.hall.policy import Policy
+from turnhall.hall.rated.competition import Competition
+from turnhall.hall.rated.ladder import Ladder
+from turnhall.hall.rated.legs import Legs
+from turnhall.hall.rated.tournaments.reading import Readings
+from turnhall.hall.rated.tournaments.registry import Tournaments
+from turnhall.hall.rated.tournaments.tournament import Tournament
+from turnhall.hall.rooms.access import RoomAccess
+from turnhall.hall.rooms.live_room import RoomServices
+from turnhall.hall.rooms.lobby import Lobby
+from turnhall.hall.rooms.restore import RoomRestorer
+from turnhall.hall.rooms.walk_ins import WalkIns
+from turnhall.hall.sessions.outbox import Outbox
+from turnhall.hall.sessions.quotas import Quotas
+from turnhall.hall.sessions.registry import Players
+from turnhall.hall.sessions.throttle import Throttle
+from turnhall.hall.upkeep import Upkeep
+from turnhall.store.records import Snapshot, Store
+
+_SWEEP_SECONDS = 1
+
+
+def open_single_hall(policy: Policy, store: Store, loop: asyncio.AbstractEventLoop, clock: FairClock) -> Hall:
+    """A hall that is alone plays its own rated matches. In a cluster, these three pass through the store."""
+    snapshot = store.load()
+    hall = build_hall(policy, store, snapshot, loop, clock, Peers())
+    hall.competition.legs.placed.subscribe(hall.restorer.restore)
+    hall.competition.legs.ruled.subscribe(hall.lobby.obey)
+    hall.lobby.outcomes.subscribe(hall.competition.settle)
+    start_hall(hall, snapshot)
+    return hall
+
+
+def build_hall(
+    policy: Policy,
+    store: Store,
+    snapshot: Snapshot,
+    loop: asyncio.AbstractEventLoop,
+    fair_clock: FairClock,
+    peers: Peers,
+) -> Hall:
+    """The hall knows the snapshot's accounts, but has no rooms and runs no timer until it is started."""
+    clock, metrics, matches = fair_clock.now, Metrics(), Matches()
+    barrier = Barrier(Committer(store, loop), loop, clock, matches, snapshot.journal_length, metrics)
+    barrier.recovered.subscribe(matches.give_time_back)
+    fair_clock.stop_while(barrier.is_stalled)
+    sliced_work = SlicedWork(loop, barrier)
+
+    throttle, quotas = Throttle(clock, policy.rate_limits), Quotas(policy.rate_limits)
+    outbox, players = Outbox(loop, barrier, throttle, metrics), Players(clock, quotas)
+    accounts = Accounts(barrier, snapshot.accounts, snapshot.bans)
+    identities = Identities(snapshot.secret, accounts, policy.guest_seconds)
+
+    moves, dealer = (
+        Moves(matches, barrier, outbox),
+        Dealer(policy, loop, clock, barrier, outbox, metrics, matches),
+    )
+    house_bots = HouseBots(loop, clock, quotas, moves)
+    services = RoomServices(
+        loop, clock, policy.catalog, barrier, outbox, players, matches, dealer, house_bots, Signal(), Signal()
+    )
+    access = RoomAccess(clock, quotas, policy.rate_limits)
+    lobby = Lobby(policy, services, access, quotas, peers.new_code, accounts.is_taken)
+    walk_ins = WalkIns(policy, clock, lobby, access, accounts.is_taken)
+    restorer = RoomRestorer(policy.catalog, clock, barrier, lobby)
+
+    legs = Legs(lobby)
+    tournaments = Tournaments(policy, loop, clock, barrier, sliced_work, players, accounts, legs)
+    competition = Competition(
+        accounts, legs, tournaments, Ladder(policy, clock, sliced_work, players, accounts, legs)
+    )
+    connections = Connections(
+        clock, peers, barrier, outbox, quotas, players, accounts, identities, lobby, tournaments
+    )
+
+    remote, readings = Remote(peers, barrier, accounts), Readings(store, loop, clock)
+    logins = Logins(remote, policy, accounts, identities)
+    tournaments_api, history_lock = TournamentsApi(remote, tournaments, store), asyncio.Lock()
+    api = Api(
+        remote=remote,
+        directory=Directory(remote, policy, barrier, matches, lobby, store),
+        logins=logins,
+        accounts=AccountsApi(remote, players, accounts, identities, logins),
+        tournaments=tournaments_api,
+        reports=TournamentReports(remote, players, accounts, tournaments, readings, store),
+        moderation=Moderation(
+            remote, barrier, players, accounts, lobby, tournaments_api, store, history_lock
+        ),
+        pruning=Pruning(remote, barrier, store, history_lock),
+    )
+
+    sweeps = (
+        readings.sweep,
+        throttle.forget_the_full,
+        access.guesses.forget_the_full,
+        lobby.tick,
+        competition.sweep,
+    )
+    period = min(_SWEEP_SECONDS, policy.absence_seconds / 4)
+    upkeep = Upkeep(loop, clock, barrier, matches, outbox.audiences, period, sweeps)
+
+    metrics.gauge("rooms", "Open rooms", lambda: len(lobby.rooms))
+    metrics.gauge("matches", "Running matches", lambda: len(matches.running))
+    metrics.gauge(
+        "held_matches", "Matches that wait for their rules to be installed", lambda: len(matches.held)
+    )
+    metrics.gauge("players", "Players who are connected or in a room", lambda: len(players))
+    metrics.gauge("tournaments", "Tournaments that are not over", lambda: len(tournaments.by_id))
+    metrics.gauge("store_failing", "1 while nothing can be saved", lambda: not barrier.healthy)
+    metrics.gauge("stalled_seconds", "Time that the clocks have stood still, in all", lambda: fair_clock.lost)
+    return Hall(
+        api, metrics, barrier, throttle, outbox, players, accounts, matches, moves,
+        access, lobby, walk_ins, restorer, competition, connections, upkeep,
+    )  # fmt: skip
+
+
+def start_hall(hall: Hall, snapshot: Snapshot) -> None:
+    """Bring back what was live, and start the timers."""
+    stored = snapshot.rated.tournaments if snapshot.rated else []
+    take_over(hall, snapshot, hall.competition.tournaments.rebuild_all(stored))
+    hall.upkeep.sweep()
+
+
+def take_over(hall: Hall, snapshot: Snapshot, tournaments: Sequence[Tournament]) -> None:
+    """The tournaments must know of their running matches before any of those can end."""
+    if snapshot.rated:
+        hall.competition.open(snapshot.rated, tournaments)
+    hall.restorer.restore_all(snapshot)
+    if snapshot.rated:
+        hall.competition.tournaments.resume_all()

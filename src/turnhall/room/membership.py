@@ -1,0 +1,167 @@
+"""The machine's handlers for people who come, go, or stay away."""
+
+import msgspec
+
+from turnhall import limits
+from turnhall.engine.commands import Abandon, Abort
+from turnhall.engine.errors import Code, Refused
+from turnhall.protocol.replies import Parting
+from turnhall.room import events
+from turnhall.room.offers import seat_problem
+from turnhall.room.state import Room
+from turnhall.room.step import Step
+from turnhall.store.records import MemberRecord, PlayerRecord, Unseat
+
+
+def join(step: Step, player: PlayerRecord, companion: bool) -> None:
+    room = step.room
+    if player.id in room.members:
+        _show(step, player.id)
+        return
+    _check_not_kicked(room, player.id)
+    if room.policy.one_match:
+        raise Refused(Code.NOT_ALLOWED, "a rated match can be watched, but not joined")
+    if problem := (room.hold.refusal() if room.hold else seat_problem(room)):
+        raise problem
+    was_watching = room.watchers.pop(player.id, None) is not None
+    ready = player.bot is not None or not room.policy.has_host
+    room.members[player.id] = MemberRecord(_told_apart(room, player), ready, companion=companion)
+    room.facts.host = room.facts.host or _next_host(room)
+    step.may_have_filled = True
+    step.emit(events.Entered(player.id), events.Changed())
+    if room.running and room.last and (not was_watching or player.id in room.last.seated):
+        step.emit(events.Show(player.id, room=False, match=True))
+
+
+def watch(step: Step, player: PlayerRecord, last_seen: str | None) -> None:
+    room = step.room
+    if not room.has(player.id):
+        _check_not_kicked(room, player.id)
+        if len(room.watchers) >= limits.WATCHERS:
+            raise Refused(Code.OVER_LIMIT, f"a room has at most {limits.WATCHERS} watchers")
+        room.watchers[player.id] = player
+        step.emit(events.Entered(player.id))
+    if last_seen and last_seen == room.facts.match:
+        add_witnesses(room, {player.id})
+    _show(step, player.id)
+
+
+def _check_not_kicked(room: Room, player_id: str) -> None:
+    if player_id in room.facts.kicked:
+        raise Refused(Code.NOT_ALLOWED, "the host has removed you from this room")
+
+
+def _told_apart(room: Room, player: PlayerRecord) -> PlayerRecord:
+    """The second Ann in a room is Ann2 there."""
+    if not room.has_name(player.name, but=player.id):
+        return player
+    return msgspec.structs.replace(player, name=room.numbered_name(player.name, first=2, but=player.id))
+
+
+def rename(step: Step, player: PlayerRecord) -> bool:
+    """Returns whether a member's name has changed."""
+    room = step.room
+    if (member := room.members.get(player.id)) is None:
+        room.watchers[player.id] = player
+        return False
+    if member.player.name != player.name:
+        step.update(player.id, player=_told_apart(room, player))
+    return room.members[player.id].player.name != member.player.name
+
+
+def connected(step: Step, player: PlayerRecord) -> None:
+    was_away, renamed = step.room.away_since.pop(player.id, None) is not None, rename(step, player)
+    _show(step, player.id)
+    if was_away or renamed:
+        step.emit(events.Changed(store=renamed, but=player.id))
+
+
+def disconnected(step: Step, player_id: str) -> None:
+    """A member keeps their seat, if their wire lets them come back. A watcher has to ask again."""
+    room = step.room
+    player = room.watchers.get(player_id) or room.members[player_id].player
+    if player_id in room.members and not player.cannot_reconnect:
+        room.away_since[player_id], room.counting_down = step.now, False
+        step.emit(events.Changed(store=False))
+        return
+    saw_match = room.running or player_id in room.witnesses
+    remove(step, player_id, "left")
+    if saw_match and not player.cannot_reconnect:
+        add_witnesses(room, {player_id})
+
+
+def _show(step: Step, player_id: str) -> None:
+    """Whoever played or watched the last match is shown its end again, since they may have missed it."""
+    room = step.room
+    played = room.last is not None and player_id in room.members and player_id in room.last.seated
+    with_match = room.running is not None or played or player_id in room.witnesses
+    step.emit(events.Show(player_id, room=True, match=with_match))
+
+
+def add_witnesses(room: Room, player_ids: set[str]) -> None:
+    if player_ids and len(room.witnesses) < 2 * limits.WATCHERS:
+        room.witnesses |= player_ids
+
+
+def remove(step: Step, player_id: str, reason: Parting, by_host: bool = False) -> None:
+    """A seat in a running match is given up, and so ranks last.
+
+    A host must not be able to do that to a rival, so their kick ends the match without a winner.
+    """
+    room, facts = step.room, step.room.facts
+    member = room.members.pop(player_id, None)
+    room.watchers.pop(player_id, None)
+    room.away_since.pop(player_id, None)
+    if player_id in room.witnesses:
+        room.witnesses -= {player_id}
+    if barred := reason == "kicked" and not (member and member.player.bot):
+        facts.kicked = [*facts.kicked[1 - limits.REMEMBERED_KICKS :], player_id]
+    step.emit(events.Removed(player_id, reason))
+    if member or barred:
+        step.emit(events.Changed())
+    if member is None:
+        return
+    room.counting_down = False
+    if facts.host == player_id:
+        facts.host = _next_host(room)
+    if room.last and room.last.is_playing(player_id):
+        unseat = Unseat(player_id, "kicked" if reason == "kicked" else "left")
+        step.obey(Abort("the host removed a player") if by_host else unseat)
+
+
+def _next_host(room: Room) -> str:
+    """The person who has been here longest, preferring one who is connected. A companion would not start."""
+    heirs = [person.player.id for person in room.people if not person.companion]
+    return min(heirs, key=lambda heir: heir in room.away_since, default="")
+
+
+def mind_the_absent(step: Step) -> None:
+    """End a deserted match, close a deserted room, free seats, and pass on the host's role."""
+    room, policy, now = step.room, step.room.policy, step.now
+    if room.held_match:
+        return
+    match, all_away = room.running, room.all_away_for(now)
+    present = [member for member in room.members if room.away_for(member, now) < policy.match_seconds]
+    if match and room.last and room.last.is_deserted(present):
+        step.emit(events.ToMatch(Abandon()))
+        match = None
+    # A match that a few timeouts will end is left to end by its own rules.
+    ends_in_silence = match and not match.paused and match.rules.patience is not None
+    if all_away >= policy.room_seconds and not ends_in_silence:
+        step.close()
+        return
+    if not room.running and all_away < policy.seat_seconds:
+        for member in [
+            other for other in room.away_since if room.away_for(other, now) >= policy.seat_seconds
+        ]:
+            remove(step, member, "absent")
+    if room.away_for(room.facts.host, now) >= policy.host_seconds and _next_host(room) not in room.away_since:
+        room.facts.host = _next_host(room)
+        step.emit(events.Changed())
+
+
+def strand(step: Step, player_ids: set[str]) -> None:
+    """End the match if any of these is in it, without ranking them last."""
+    room = step.room
+    if room.running and room.last and not player_ids.isdisjoint(room.last.seated):
+        step.emit(events.ToMatch(Abandon()))

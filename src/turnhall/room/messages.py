@@ -1,0 +1,55 @@
+"""A room as its viewers and the list of rooms see it."""
+
+from turnhall.protocol.replies import Member, RoomInfo, RoomState
+from turnhall.room.offers import Waiting, offers, waiting
+from turnhall.room.state import Room
+
+
+def invitation(room: Room) -> str | None:
+    return f"{room.facts.code}-{room.facts.secret}" if room.facts.secret else None
+
+
+def room_info(room: Room) -> RoomInfo:
+    facts, playing = room.facts, bool(room.running or room.held_match)
+    seats, locked = (len(room.members), room.capacity), facts.password is not None
+    return RoomInfo(facts.code, facts.game, facts.name, *seats, locked, playing, facts.walk_in)
+
+
+def room_state(room: Room) -> RoomState:
+    """It is the same for every viewer, so that it is encoded once."""
+    facts, phase = room.facts, room.phase
+    wait = Waiting(phase, []) if phase else waiting(room)
+    members = [
+        Member(
+            id=player_id,
+            name=member.player.name,
+            ready=member.ready,
+            connected=player_id not in room.away_since,
+            rematch=member.rematch,
+            bot=member.player.bot,
+            can=[] if member.player.bot else offers(room, member, phase),
+        )
+        for player_id, member in room.members.items()
+    ]
+    return RoomState(
+        code=facts.code,
+        game=facts.game,
+        name=facts.name,
+        host=facts.host,
+        members=members,
+        seats=room.capacity,
+        min_seats=room.seat_counts[0],
+        options=facts.options,
+        locked=facts.password is not None,
+        private=facts.private,
+        auto_start=facts.auto_start,
+        walk_in=facts.walk_in,
+        hosted=room.policy.has_host,
+        rated=room.policy.one_match,
+        match=room.last.seating if room.last else None,
+        held=room.hold.reason if room.hold else None,
+        invitation=invitation(room),
+        status=wait.status,
+        waiting_for=wait.players,
+        missing=wait.missing,
+    )

@@ -1,0 +1,77 @@
+"""The machine's handlers for what the people in a room ask."""
+
+from typing import Any
+
+from turnhall import limits
+from turnhall.common.user_text import clean_line
+from turnhall.engine.commands import Abort, Extend, Pause, Resume
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.offline import house_bots
+from turnhall.protocol import requests as ask
+from turnhall.protocol.replies import Identity
+from turnhall.room import events, offers
+from turnhall.room.membership import remove
+from turnhall.room.settings import RoomSettings
+from turnhall.room.step import Step
+
+
+def answer(step: Step, player_id: str, request: ask.InsideRequest, operator: bool) -> None:
+    room = step.room
+    action: Any = request.__struct_config__.tag
+    offers.check(room, player_id, action, operator and isinstance(request, ask.HostRequest))
+    match request:
+        case ask.Rematch():
+            step.update(player_id, rematch=True)
+            if not offers.rematch_is_agreed(room):  # Otherwise the new match is the answer.
+                step.emit(events.Changed())
+        case ask.Ready():
+            step.update(
+                player_id, ready=request.ready, rematch=request.ready and room.members[player_id].rematch
+            )
+            step.emit(events.Changed())
+        case ask.Leave():
+            remove(step, player_id, "left")
+        case ask.Chat():
+            text = clean_line(request.text, "a chat message", limits.CHAT_CHARACTERS)
+            speaker = room.watchers.get(player_id) or room.members[player_id].player
+            step.emit(events.Said(Identity(speaker.id, speaker.name), text))
+        case ask.AddBot():
+            _add_bot(step, request.level)
+        case ask.Kick():
+            _kick(step, player_id, request.player, operator)
+        case ask.Configure():
+            _configure(step, request.options)
+        case ask.Start():
+            step.deal()
+        case ask.Pause():
+            step.emit(events.ToMatch(Pause(), asked=True))
+        case ask.Resume():
+            step.emit(events.ToMatch(Resume(), asked=True))
+        case ask.Abort():
+            step.emit(events.ToMatch(Abort("the host stopped the match"), asked=True))
+        case ask.Extend():
+            if not 0 < request.seconds <= limits.EXTEND_SECONDS:
+                raise Refused(Code.BAD_MESSAGE, f"seconds must be above 0 and up to {limits.EXTEND_SECONDS}")
+            step.emit(events.ToMatch(Extend(request.seconds), asked=True))
+
+
+def _add_bot(step: Step, level: str) -> None:
+    if level not in (levels := house_bots(step.room.rules)):
+        raise Refused(Code.BAD_MESSAGE, f"level must be one of {', '.join(levels)}, not {level!r:.40}")
+    step.emit(events.SeatBot(step.room.numbered_name(f"{level.capitalize()} bot "), level))
+
+
+def _kick(step: Step, by: str, target: str, operator: bool) -> None:
+    if target == by or not step.room.has(target):
+        raise Refused(Code.NOT_ALLOWED, f"nobody else in this room has the id {target!r:.40}")
+    if problem := offers.leave_problem(step.room, target):
+        raise problem
+    remove(step, target, "kicked", by_host=not operator)
+
+
+def _configure(step: Step, changes: dict[str, Any]) -> None:
+    room = step.room
+    settings = RoomSettings.parse(room.rules, room.facts.options | changes)
+    settings.check_room(len(room.members), room.facts.seats)
+    step.may_have_filled = not room.full
+    step.use(settings)

@@ -1,0 +1,170 @@
+"""What a room holds, and what follows from that. Only the machine changes it."""
+
+from collections.abc import Callable, Collection
+from itertools import count
+
+import msgspec
+
+from turnhall import limits
+from turnhall.common.user_text import appearance
+from turnhall.engine.game import NO_RULES, GameType
+from turnhall.engine.match import Match
+from turnhall.engine.setup import plain_options
+from turnhall.protocol.replies import Identity, Phase, Seating
+from turnhall.room.policies import RoomPolicy
+from turnhall.room.settings import Hold, RoomSettings
+from turnhall.store.records import MatchRecord, MemberRecord, PlayerRecord, RoomRecord
+
+
+def numbered_name(stem: str, is_taken: Callable[[str], bool], first: int = 1) -> str:
+    names = (stem[: limits.NAME_CHARACTERS - len(str(number))] + str(number) for number in count(first))
+    return next(name for name in names if not is_taken(name))
+
+
+class RoomMatch:
+    """A room's running or last match, with its players. The room only reads it."""
+
+    __slots__ = ("match", "record", "seated")
+
+    def __init__(self, record: MatchRecord, match: Match | None) -> None:
+        """`match` is None while the room is held."""
+        self.record = record
+        self.match = match
+        self.seated = tuple([player.id for player in record.summary.players])
+        """The players' ids, by seat."""
+
+    @property
+    def seating(self) -> Seating:
+        summary = self.record.summary
+        players = [Identity(player.id, player.name, player.bot) for player in summary.players]
+        return Seating(summary.id, players, self.record.setup.version)
+
+    def is_playing(self, player_id: str) -> bool:
+        """Whether the player still has a part in the match."""
+        if player_id not in self.seated:
+            return False
+        return self.match is None or self.match.is_playing(self.seated.index(player_id))
+
+    def is_deserted(self, present: Collection[str]) -> bool:
+        """Whether every person who was dealt in has left the match, or is not among the present."""
+        departed = self.match.stage.departed if self.match else ()
+        seats = enumerate(self.record.summary.players)
+        return all(player.bot or seat in departed or player.id not in present for seat, player in seats)
+
+
+class Room:
+    """The state of one room. A person is any member who is not a house bot."""
+
+    __slots__ = (
+        "away_since",
+        "closed",
+        "counting_down",
+        "facts",
+        "is_account_name",
+        "last",
+        "members",
+        "policy",
+        "settings",
+        "watchers",
+        "witnesses",
+    )
+
+    def __init__(
+        self,
+        record: RoomRecord,
+        policy: RoomPolicy,
+        settings: RoomSettings | Hold,
+        last: RoomMatch | None,
+        away_since: dict[str, float],
+        is_account_name: Callable[[str], bool],
+    ) -> None:
+        options = record.options if isinstance(settings, Hold) else plain_options(settings.options)
+        self.facts = msgspec.structs.replace(record, options=options, members=[])
+        """The room as it is stored, apart from its members. It has a host while any person could be one."""
+        self.policy = policy
+        self.settings = settings
+        self.members = {member.player.id: member for member in record.members}
+        """In the order of their arrival."""
+        self.watchers: dict[str, PlayerRecord] = {}
+        self.away_since = away_since
+        """When each member who is not connected lost their connection."""
+        self.last = last
+        """The running match, or else the last one."""
+        self.witnesses: set[str] = set()
+        """Those who watched that match, and so are shown its end if they come back."""
+        self.counting_down = False
+        self.closed = False
+        self.is_account_name = is_account_name
+
+    @property
+    def phase(self) -> Phase | None:
+        """None between matches."""
+        match = self.last.match if self.last else None
+        if match and match.result is None:
+            return "paused" if match.paused else "playing"
+        return "held" if isinstance(self.settings, Hold) else None
+
+    @property
+    def running(self) -> Match | None:
+        match = self.last.match if self.last else None
+        return match if match and match.result is None else None
+
+    @property
+    def rules(self) -> GameType:
+        return self.settings.rules if isinstance(self.settings, RoomSettings) else NO_RULES
+
+    @property
+    def hold(self) -> Hold | None:
+        return self.settings if isinstance(self.settings, Hold) else None
+
+    @property
+    def held_match(self) -> RoomMatch | None:
+        return self.last if self.last and self.last.match is None else None
+
+    @property
+    def seat_counts(self) -> range:
+        """Without its rules, a room seats those who are in it."""
+        if isinstance(self.settings, RoomSettings):
+            return self.settings.counts
+        seats = self.facts.seats or max(len(self.members), 1)
+        return range(seats, seats + 1)
+
+    @property
+    def capacity(self) -> int:
+        counts = self.seat_counts
+        return min(max(self.facts.seats or counts[-1], counts[0]), counts[-1])
+
+    @property
+    def full(self) -> bool:
+        return len(self.members) >= self.capacity
+
+    @property
+    def people(self) -> list[MemberRecord]:
+        return [member for member in self.members.values() if not member.player.bot]
+
+    @property
+    def attended(self) -> bool:
+        """Whether it is worth listing: somebody is connected, or a match is running."""
+        return not self.hold and (self.running is not None or len(self.people) > len(self.away_since))
+
+    def has(self, player_id: str) -> bool:
+        return player_id in self.members or player_id in self.watchers
+
+    def away_for(self, player_id: str, now: float) -> float:
+        return now - self.away_since.get(player_id, now)
+
+    def all_away_for(self, now: float) -> float:
+        """For how long no person has been connected."""
+        return min([self.away_for(person.player.id, now) for person in self.people], default=0.0)
+
+    def has_name(self, name: str, but: str = "") -> bool:
+        others = (member.player for member in self.members.values() if member.player.id != but)
+        return appearance(name) in {appearance(other.name) for other in others}
+
+    def numbered_name(self, stem: str, first: int = 1, but: str = "") -> str:
+        """The stem with the lowest number that makes it neither a member's name nor an account's."""
+        return numbered_name(stem, lambda name: self.has_name(name, but) or self.is_account_name(name), first)
+
+    def record(self) -> RoomRecord | None:
+        """What is to be stored, which for a closed room is nothing."""
+        return None if self.closed else msgspec.structs.replace(self.facts, members=[*self.members.values()])
