@@ -170,7 +170,8 @@ class Driver:
                 assert connected.isdisjoint(state.waiting_for)
                 return somebody("kick", player=state.waiting_for[0])
             case "needs_ready" | "needs_rematch" | "needs_start":
-                assert state.waiting_for and connected >= set(state.waiting_for)
+                assert state.waiting_for
+                assert connected >= set(state.waiting_for)
                 for awaited in state.waiting_for:
                     (member,) = [member for member in present if member.id == awaited]
                     assert state.status.removeprefix("needs_") in member.can, "somebody is waited for unasked"

@@ -1,1 +1,1 @@
-"""Several servers as one hall. `node.py` explains how it works, and `builder.py` how the parts fit together."""
+"""Several servers as one hall. `node.py` explains how it works."""

@@ -1,4 +1,4 @@
-"""What this node receives through the store: rooms, the coordinator's role, accounts, rulings and outcomes."""
+"""What a node receives through the store: rooms, the coordinator's role, accounts, rulings and outcomes."""
 
 import asyncio
 import logging

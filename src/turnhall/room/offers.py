@@ -136,7 +136,7 @@ class Waiting(NamedTuple):
 
 
 def waiting(room: Room) -> Waiting:
-    """For a room between matches. Whoever is named here, and is connected, is offered a way to end the wait."""
+    """For a room between matches. Whoever is named, and is connected, is offered a way to end the wait."""
     facts, has_host = room.facts, room.policy.has_host
     starts_when_full = facts.auto_start and not (has_host or facts.played)
     needed = room.capacity if starts_when_full else room.seat_counts[0]

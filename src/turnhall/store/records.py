@@ -90,7 +90,7 @@ class Ruling(msgspec.Struct):
 
 
 class Outcome(msgspec.Struct):
-    """The owner's word to the coordinator. Its lists are by seat, and empty if the match could not be dealt."""
+    """How a rated match went. Its lists are by seat, and are empty if the match could not be dealt."""
 
     room: RoomRecord
     players: list[str] = []

@@ -186,7 +186,7 @@ class Barrier:
 
     @asynccontextmanager
     async def durably(self) -> AsyncIterator[None]:
-        """For work that is answered outside a session. It ends only once all that it did or saw is on disk."""
+        """For work that is done without a session. It ends only once all that it did or saw is on disk."""
         self.check_available()
         try:
             yield

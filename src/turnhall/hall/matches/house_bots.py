@@ -23,7 +23,7 @@ _SLICE_SECONDS = 0.002
 
 
 class HouseBots:
-    """Runs the house bots. They think one at a time and in short slices, so that however many there are, people are heard.
+    """Runs the house bots. They think one at a time and in short slices, so that people are still heard.
 
     The addresses that opened their rooms take turns, and within an address the rooms' hosts do. So a
     player who has many bots slows only their own, even for a classmate behind the same address.

@@ -51,8 +51,8 @@ class LiveMatch:
 
     __slots__ = (
         "_audience", "_barrier", "_clock", "_connected", "_feeds", "_fingerprinted", "_fingerprints",
-        "_listener", "_loop", "_metrics", "_outbox", "_paced", "_saved", "_seated", "_shared", "_shown_paused",
-        "_spectator_feed", "_timer", "_timer_at", "_unseated",
+        "_listener", "_loop", "_metrics", "_outbox", "_paced", "_saved", "_seated", "_shared",
+        "_shown_paused", "_spectator_feed", "_timer", "_timer_at", "_unseated",
         "id", "illegal", "match", "room", "running", "seated", "working_set",
     )  # fmt: skip
 

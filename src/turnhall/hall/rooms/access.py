@@ -25,7 +25,7 @@ class RoomAccess:
         self._quotas = quotas
 
     def find(self, rooms: Mapping[str, LiveRoom], player: Player, request: RoomRequest) -> LiveRoom:
-        """A stranger learns that a private room exists only by asking to enter it, which counts as a guess."""
+        """A stranger learns that a private room exists only by asking to enter it, which is a guess."""
         live = rooms.get(request.code) or rooms.get(as_code(request.code))
         if live and (live.code in player.rooms or not _is_secret(live.room, player, request.code)):
             return live

@@ -1,4 +1,4 @@
-"""Limits the rate of requests. Each connection is throttled alone, so that it costs its neighbours nothing."""
+"""Limits the rate of requests. Each connection is throttled alone, so its neighbours lose nothing."""
 
 from collections.abc import Callable
 
