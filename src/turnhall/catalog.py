@@ -15,7 +15,6 @@ from typing import NamedTuple, TypeVar
 from turnhall.engine.errors import GAME_ERRORS, Code, GameFault, Refused, RulesChanged
 from turnhall.engine.game import Game, GameType
 from turnhall.engine.options import options_schema
-from turnhall.engine.setup import Setup
 
 T = TypeVar("T")
 
@@ -36,13 +35,13 @@ class Catalog(NamedTuple):
             return current
         return self.older.get(versioned_name(game, version))
 
-    def rules_for(self, setup: Setup) -> GameType:
-        """The version with which this match began. Raises RulesChanged."""
-        if rules := self.version_of(setup.game, setup.version):
+    def rules_for(self, game: str, version: int | None) -> GameType:
+        """The version with which something began, or else the one for new matches. Raises RulesChanged."""
+        if rules := (self.games.get(game) if version is None else self.version_of(game, version)):
             return rules
-        if setup.game not in self.games:
-            raise RulesChanged.missing(setup.game)
-        raise RulesChanged.to_version(setup.game, setup.version, self.games[setup.game].version)
+        if version is None or game not in self.games:
+            raise RulesChanged.missing(game)
+        raise RulesChanged.to_version(game, version, self.games[game].version)
 
 
 def versioned_name(game: str, version: int) -> str:

@@ -319,3 +319,25 @@ def test_a_tournament_that_was_paused_during_a_hold_pauses_its_match_and_a_void_
     field.finish()
     assert local.store.finished_match(match).summary.result.ending == "aborted"
     assert len(field.record.winners) == 1
+
+
+@pytest.mark.parametrize(
+    "equivalent",
+    [
+        variant(view=lambda self, seat: dict(reversed(Cards.view(self, seat).items()))),
+        variant(moves=lambda self, seat: list(Cards.moves(self, seat))[::-1]),
+        variant(scores=lambda self: [float(points) for points in self.points]),
+    ],
+    ids=["fields", "moves", "floats"],
+)
+def test_another_order_or_kind_of_number_is_no_change_of_rules(local, equivalent):
+    first, _ = begin(local)
+    install(local, equivalent)
+    assert "held" not in come_back(local, first)[0].room
+
+
+def test_a_typo_in_the_spectators_view_does_not_cost_an_author_the_position(local):
+    install(local, Cards, fingerprints=False)
+    first, _ = local.table("cards")
+    install(local, variant(view=lambda self, seat: Cards.view(self, seat + 0)), fingerprints=False)
+    assert "held" in come_back(local, first)[0].room

@@ -73,3 +73,9 @@ def test_a_password_cannot_be_guessed_faster_than_a_code(local):
     assert guest(local).refused("join", code=locked["invitation"])["code"] == "wrong_password"
     guest(local).ask("join", "room", code=locked["invitation"], password="right")
     guest(local).ask("join", "room", code=other["code"], password="right")
+
+
+def test_an_invitation_is_no_licence_to_guess_the_password(local):
+    invitation = open_room(local, password="secret")["invitation"]
+    wrong = answered_guesses(local, 400, "join", "wrong_password", code=invitation, password="guess")
+    assert wrong == limits.WRONG_GUESSES

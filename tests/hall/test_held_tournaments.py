@@ -165,3 +165,69 @@ def test_one_that_was_stored_as_paused_for_its_missing_game_goes_on(local, field
     local.store.commit(Changes(tournaments={field.id: paused}))
     restart(field, WITH_RULES)
     assert sum(row.wins for row in field.finish().values()) == 6
+
+
+class Newer(Original):
+    version = 2
+
+
+class Reversed(Original):
+    def view(self, seat):
+        return {"board": [[cell] for cell in self.board]}
+
+
+def test_a_tournament_is_played_to_its_end_by_the_version_with_which_it_began(field):
+    field.begin(best_of=2).play(1)
+    newer = GAMES | {"tictactoe": Newer}
+    restart(field, newer)
+    assert held(field) == "version 1 of tictactoe is not installed"
+    field.local.restart(games=newer, older_games={"tictactoe-v1": Original})
+    for name in list(field.bots):
+        field.connect(name)
+    field.finish()
+    assert {field.local.store.finished_match(leg.match).setup.version for leg in field.legs} == {1}
+
+
+def test_a_tournament_says_that_its_match_is_held_and_deals_no_other_meanwhile(local):
+    local.restart(games=WITH_RULES)
+    field = Field(local, 4).begin(absent=["e2", "e3"], no_show_seconds=3600)
+    local.advance(2)
+    field.play(1)
+    restart(field, GAMES | {"tictactoe": Reversed})
+    for name in ("e2", "e3"):
+        field.connect(name)
+    local.advance(5)
+    assert ("no longer plays out" in held(field), local.hall.matches.running) == (True, {})
+    restart(field, WITH_RULES)
+    field.finish()
+    assert held(field) is None
+
+
+@pytest.fixture
+def held_on_the_ladder(field):
+    for name in ("e0", "e1"):
+        field.connect(name).ask("ladder", "pong", game="tictactoe")
+    field.local.advance(2)
+    restart(field, MISSING)
+    assert len(field.local.hall.matches.held) == 1
+    return field
+
+
+def test_a_bot_stays_in_the_queue_of_a_ladder_whose_game_is_missing(held_on_the_ladder):
+    bot = held_on_the_ladder.bots["e0"]
+    bot.ask("ladder", "pong", game="tictactoe")
+    assert bot.refused("ladder", game="tictactypo")["code"] == "no_such_game"
+
+
+def test_a_held_ladder_match_keeps_nobody_from_a_tournament(held_on_the_ladder):
+    field = held_on_the_ladder.begin(game="memory", options={"side": 2})
+    field.local.advance(2)
+    assert len(field.local.hall.matches.running) == 2
+
+
+def test_a_ladder_match_that_both_bots_have_deserted_is_not_rated(held_on_the_ladder):
+    local = held_on_the_ladder.local
+    local.restart(games=WITH_RULES)
+    local.advance(600)
+    assert local.store.finished_matches(None, None, 5)[0].result.ending == "abandoned"
+    assert local.hall.accounts.rating("e0", "tictactoe").matches == 0

@@ -88,7 +88,7 @@ class Driver:
                 return commands.Join(PlayerRecord(f"bot{self.bots}", event.name, event.level))
             case events.Deal():
                 assert room.policy.has_host or not room.away_since, "strangers were dealt in against nobody"
-                players = [member.player for member in room.members.values()]
+                players = room.players()
                 setup = new_setup(Idle, room.settings.options, len(players), "seed", {})
                 record = MatchRecord(
                     MatchSummary(f"m{room.facts.played}", "idle", players, 0), CODE, True, setup

@@ -34,6 +34,8 @@ def test_by_default_a_loop_is_stopped_and_neither_sigterm_nor_the_next_start_suf
     [
         *((hook, "loop") for hook in ("setup", "view", "moves", "play", "wake", "leave", "scores")),
         ("play", "sleep"),
+        ("play", "block"),
+        ("play", "swallow"),
         ("play", "exit"),
     ],
 )
@@ -43,6 +45,13 @@ def test_a_hook_that_does_not_return_aborts_its_match(server, hook, how):
         provoke(hook, clients)
     assert clients[0].until("result")["result"]["ending"] == "aborted"
     assert server.get("/healthz").status_code == 200
+
+
+def test_quick_hooks_that_keep_the_engine_calling_them_are_timed_together(server):
+    first, second, _ = server.table("faulty", 3, hook="timeout", how="ask again")
+    second.ask("resign", "update", match=second.update["match"])
+    first.answer(0)
+    assert first.until("result")["result"]["ending"] == "aborted"
 
 
 @pytest.mark.parametrize("hook", ["options", "draw"])

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from turnhall.cluster.call_server import CallServer
 from turnhall.cluster.last_updates import LastUpdates
 from turnhall.cluster.listener import Listener
-from turnhall.cluster.messages import WrongCode
+from turnhall.cluster.messages import Held, WrongCode
 from turnhall.cluster.node import ClusterNode
 from turnhall.cluster.nodes import Nodes
 from turnhall.cluster.peers import ClusterPeers
@@ -43,6 +43,8 @@ async def open_node(
     hall.competition.legs.placed.subscribe(queue.place)
     hall.competition.legs.ruled.subscribe(queue.rule)
     hall.lobby.outcomes.subscribe(queue.report)
+    hall.lobby.hold_changed.subscribe(hall.competition.note_hold)
+    hall.lobby.hold_changed.subscribe(lambda match, reason: nodes.broadcast(Held(match, reason)))
     hall.access.wrong_code.subscribe(lambda address: nodes.broadcast(WrongCode(address)))
     hall.barrier.reasons_to_always_commit += 1  # A commit proves that the lease still holds.
     clock.stop_while(nodes.any_silent)
@@ -50,8 +52,12 @@ async def open_node(
     hall.metrics.gauge("office", "1 on the node that is the coordinator", lambda: hall.competition.is_open)
 
     start_hall(hall, snapshot)
-    await nodes.open(Listener(hall, node, presence, last_updates, calls, call_server, poller))
-    await peers.read_codes()
-    await poller.open()
+    try:
+        await nodes.open(Listener(hall, node, presence, last_updates, calls, call_server, poller))
+        await peers.read_codes()
+        await poller.open()
+    except BaseException:
+        await node.close()
+        raise
     last_updates.look_again()
     return node

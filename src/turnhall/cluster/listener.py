@@ -45,6 +45,8 @@ class Listener:
 
     def greet(self, node: int) -> None:
         self._presence.greet(node)
+        for match_id, held in self._hall.matches.held.items():
+            self._nodes.send(node, say.Held(match_id, held.hold.reason))
         if self._hall.competition.is_open:
             self._nodes.send(node, say.Coordinating())
 
@@ -85,6 +87,8 @@ class Listener:
                 self._call_server.take_call(node, message)
             case say.Answer():
                 self._calls.take_answer(message)
+            case say.Held():
+                hall.competition.note_hold(message.match, message.reason)
             case say.WrongCode():
                 hall.access.guesses.count_wrong(message.address)
             case say.StoreChanged():

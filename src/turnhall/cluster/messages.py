@@ -37,6 +37,13 @@ class Coordinating(_Message):
     """The sender is the coordinator."""
 
 
+class Held(_Message):
+    """A rated match is held for this reason, or without one, goes on."""
+
+    match: str
+    reason: str | None
+
+
 class WrongCode(_Message):
     """Somebody at this address has asked the sender for a room that does not exist."""
 
@@ -123,7 +130,7 @@ class Answer(_Message):
 
 
 Message = (
-    Synced | Farewell | Ended | StoreChanged | Coordinating | WrongCode
+    Synced | Farewell | Ended | StoreChanged | Coordinating | Held | WrongCode
     | Present | Wishes | Gone | Renamed
     | Ask | Tell | Done | Call | Answer
 )  # fmt: skip

@@ -105,6 +105,9 @@ class ClusterNode:
         # Unless all is saved, the others must take it for a death, since the last commit may count or not.
         if await self._hall.upkeep.wind_down(0 if self.nodes.fenced else STOP_SECONDS):
             await self.nodes.say_farewell()
+        await self.close()
+
+    async def close(self) -> None:
         await self.nodes.close()
         self._store.close()  # This frees every thread that waits for it.
         self._hall.barrier.close()

@@ -11,6 +11,7 @@ left out of the comparison, since showing more changes nothing about the play.
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 from zlib import crc32
 
@@ -21,6 +22,8 @@ from turnhall.engine.match import Match
 
 _encode = msgspec.json.Encoder().encode
 _FIELD = re.compile(rb'"([A-Za-z_]\w*)":')
+_plain = partial(msgspec.to_builtins, str_keys=True, order="sorted")
+"""The order of a view's fields, of a set or of the legal moves is no part of the rules."""
 _STEPS_APART = 5_000
 """So that each page of a long replay has a fingerprint near it."""
 
@@ -74,10 +77,13 @@ def _position(match: Match) -> bytes | None:
     game = match.game
     viewers = (None,) if match.one_view else (None, *range(match.setup.seats))
     try:
-        moves = [(seat, list(game.moves(seat))) for seat in sorted(match.stage.prompts)]
-        # Each view is encoded at once, since a game may build the next one in the same object.
-        views = [msgspec.Raw(_encode(game.view(seat))) for seat in viewers]
-        return _encode((match.result or _scores(match), moves, views))
+        moves = [
+            (seat, sorted(map(_encode, _plain(list(game.moves(seat))))))
+            for seat in sorted(match.stage.prompts)
+        ]
+        views = [_plain(game.view(seat)) for seat in viewers]
+        listed = [(seat, msgspec.Raw(b"[%b]" % b",".join(texts))) for seat, texts in moves]
+        return _encode((match.result and match.result.ranks, _scores(match), listed, views))
     except (Exception, SystemExit):
         return None
 
@@ -85,7 +91,7 @@ def _position(match: Match) -> bytes | None:
 def _scores(match: Match) -> list[float] | None:
     """Some games can give their scores only at the end."""
     try:
-        return list(match.game.scores())
+        return [float(score) for score in (match.result.scores if match.result else match.game.scores())]
     except Exception:
         return None
 

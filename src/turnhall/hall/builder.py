@@ -54,12 +54,13 @@ _SWEEP_SECONDS = 1
 
 
 def open_single_hall(policy: Policy, store: Store, loop: asyncio.AbstractEventLoop, clock: FairClock) -> Hall:
-    """A hall that is alone plays its own rated matches. In a cluster, these three pass through the store."""
+    """A hall that is alone plays its own rated matches. In a cluster, these signals go to other nodes."""
     snapshot = store.load()
     hall = build_hall(policy, store, snapshot, loop, clock, Peers())
     hall.competition.legs.placed.subscribe(hall.restorer.restore)
     hall.competition.legs.ruled.subscribe(hall.lobby.obey)
     hall.lobby.outcomes.subscribe(hall.competition.settle)
+    hall.lobby.hold_changed.subscribe(hall.competition.note_hold)
     start_hall(hall, snapshot)
     return hall
 
@@ -97,7 +98,7 @@ def build_hall(
     walk_ins = WalkIns(policy, clock, lobby, access, accounts.is_taken)
     restorer = RoomRestorer(policy.catalog, clock, barrier, lobby)
 
-    legs = Legs(lobby)
+    legs = Legs(players, lobby.free_code)
     tournaments = Tournaments(policy, loop, clock, barrier, sliced_work, players, accounts, legs)
     competition = Competition(
         accounts, legs, tournaments, Ladder(policy, clock, sliced_work, players, accounts, legs)

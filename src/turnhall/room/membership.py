@@ -1,7 +1,5 @@
 """The machine's handlers for people who come, go, or stay away."""
 
-import msgspec
-
 from turnhall import limits
 from turnhall.engine.commands import Abandon, Abort
 from turnhall.engine.errors import Code, Refused
@@ -25,7 +23,8 @@ def join(step: Step, player: PlayerRecord, companion: bool) -> None:
         raise problem
     was_watching = room.watchers.pop(player.id, None) is not None
     ready = player.bot is not None or not room.policy.has_host
-    room.members[player.id] = MemberRecord(_told_apart(room, player), ready, companion=companion)
+    room.members[player.id] = MemberRecord(player, ready, companion=companion)
+    room.names = room.distinct_names()
     room.facts.host = room.facts.host or _next_host(room)
     step.may_have_filled = True
     step.emit(events.Entered(player.id), events.Changed())
@@ -51,22 +50,16 @@ def _check_not_kicked(room: Room, player_id: str) -> None:
         raise Refused(Code.NOT_ALLOWED, "the host has removed you from this room")
 
 
-def _told_apart(room: Room, player: PlayerRecord) -> PlayerRecord:
-    """The second Ann in a room is Ann2 there."""
-    if not room.has_name(player.name, but=player.id):
-        return player
-    return msgspec.structs.replace(player, name=room.numbered_name(player.name, first=2, but=player.id))
-
-
 def rename(step: Step, player: PlayerRecord) -> bool:
     """Returns whether a member's name has changed."""
     room = step.room
-    if (member := room.members.get(player.id)) is None:
+    if player.id in room.watchers:
         room.watchers[player.id] = player
-        return False
-    if member.player.name != player.name:
-        step.update(player.id, player=_told_apart(room, player))
-    return room.members[player.id].player.name != member.player.name
+    elif room.members[player.id].player.name != player.name:
+        step.update(player.id, player=player)
+        room.names = room.distinct_names()
+        return True
+    return False
 
 
 def connected(step: Step, player: PlayerRecord) -> None:
@@ -122,6 +115,9 @@ def remove(step: Step, player_id: str, reason: Parting, by_host: bool = False) -
     if member is None:
         return
     room.counting_down = False
+    del room.names[player_id]
+    if not room.running:  # In a match, the others keep the names with which they were dealt in.
+        room.names = room.distinct_names()
     if facts.host == player_id:
         facts.host = _next_host(room)
     if room.last and room.last.is_playing(player_id):

@@ -22,7 +22,7 @@ def room_state(room: Room) -> RoomState:
     members = [
         Member(
             id=player_id,
-            name=member.player.name,
+            name=room.names[player_id],
             ready=member.ready,
             connected=player_id not in room.away_since,
             rematch=member.rematch,

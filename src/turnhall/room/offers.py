@@ -105,7 +105,7 @@ def _start_problem(room: Room, player_id: str) -> Refused | None:
         return problem
     for why, awaited in (("not ready yet", _unready(room, player_id)), ("offline", room.away_since)):
         if awaited:
-            names = ", ".join(room.members[other].player.name for other in awaited)
+            names = ", ".join(room.names[other] for other in awaited)
             return Refused(Code.NOT_ALLOWED, f"{why}: {names}")
     return None
 

@@ -33,8 +33,8 @@ def answer(step: Step, player_id: str, request: ask.InsideRequest, operator: boo
             remove(step, player_id, "left")
         case ask.Chat():
             text = clean_line(request.text, "a chat message", limits.CHAT_CHARACTERS)
-            speaker = room.watchers.get(player_id) or room.members[player_id].player
-            step.emit(events.Said(Identity(speaker.id, speaker.name), text))
+            name = room.names.get(player_id) or room.watchers[player_id].name
+            step.emit(events.Said(Identity(player_id, name), text))
         case ask.AddBot():
             _add_bot(step, request.level)
         case ask.Kick():

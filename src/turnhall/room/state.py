@@ -1,24 +1,18 @@
 """What a room holds, and what follows from that. Only the machine changes it."""
 
 from collections.abc import Callable, Collection
-from itertools import count
 
 import msgspec
 
-from turnhall import limits
 from turnhall.common.user_text import appearance
 from turnhall.engine.game import NO_RULES, GameType
 from turnhall.engine.match import Match
 from turnhall.engine.setup import plain_options
 from turnhall.protocol.replies import Identity, Phase, Seating
+from turnhall.room.names import distinct_names, numbered_name
 from turnhall.room.policies import RoomPolicy
 from turnhall.room.settings import Hold, RoomSettings
 from turnhall.store.records import MatchRecord, MemberRecord, PlayerRecord, RoomRecord
-
-
-def numbered_name(stem: str, is_taken: Callable[[str], bool], first: int = 1) -> str:
-    names = (stem[: limits.NAME_CHARACTERS - len(str(number))] + str(number) for number in count(first))
-    return next(name for name in names if not is_taken(name))
 
 
 class RoomMatch:
@@ -63,6 +57,7 @@ class Room:
         "is_account_name",
         "last",
         "members",
+        "names",
         "policy",
         "settings",
         "watchers",
@@ -95,6 +90,8 @@ class Room:
         self.counting_down = False
         self.closed = False
         self.is_account_name = is_account_name
+        self.names = self.distinct_names()
+        """What each member is called here, by id."""
 
     @property
     def phase(self) -> Phase | None:
@@ -158,12 +155,21 @@ class Room:
         return min([self.away_for(person.player.id, now) for person in self.people], default=0.0)
 
     def has_name(self, name: str, but: str = "") -> bool:
-        others = (member.player for member in self.members.values() if member.player.id != but)
-        return appearance(name) in {appearance(other.name) for other in others}
+        return appearance(name) in {appearance(shown) for other, shown in self.names.items() if other != but}
 
-    def numbered_name(self, stem: str, first: int = 1, but: str = "") -> str:
+    def numbered_name(self, stem: str) -> str:
         """The stem with the lowest number that makes it neither a member's name nor an account's."""
-        return numbered_name(stem, lambda name: self.has_name(name, but) or self.is_account_name(name), first)
+        return numbered_name(stem, lambda name: self.has_name(name) or self.is_account_name(name))
+
+    def distinct_names(self) -> dict[str, str]:
+        given = {player_id: member.player.name for player_id, member in self.members.items()}
+        return distinct_names(given, self.is_account_name)
+
+    def players(self) -> list[PlayerRecord]:
+        """The members, under the names that they have here."""
+        return [
+            msgspec.structs.replace(m.player, name=self.names[m.player.id]) for m in self.members.values()
+        ]
 
     def record(self) -> RoomRecord | None:
         """What is to be stored, which for a closed room is nothing."""

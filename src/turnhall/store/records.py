@@ -51,6 +51,8 @@ class FixtureRecord(msgspec.Struct, omit_defaults=True):
     pairing: int = 0
     leg: int = 0
     absent: list[int] = []
+    game_version: int | None = None
+    """A tournament's matches are all played by one version of the rules."""
 
 
 class Unseat(msgspec.Struct, tag="unseat", array_like=True):
@@ -215,6 +217,8 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     winners: list[str] = []
     rules_version: int = 1
     """Of the rules for byes and ranking."""
+    game_version: int | None = None
+    """Of the game, as it was at the start. Without one, matches are played by the newest."""
     held: str | None = None
     """Why the installed games cannot play it."""
 

@@ -1,6 +1,7 @@
 """Games as a stranger would write them. With this folder on the path, they are installed."""
 
 import os
+import queue
 import sys
 import time
 from contextlib import suppress
@@ -48,6 +49,13 @@ def fail(hook, how):
     while how == "loop":
         with suppress(Exception):
             sum(range(1000))
+    while how == "swallow":
+        try:  # noqa: SIM105
+            time.sleep(1)
+        except:  # noqa: E722
+            pass
+    if how == "block":
+        queue.Queue().get()
     if how == "sleep":
         time.sleep(3600)
     if how == "exit":
@@ -102,6 +110,10 @@ class Faulty(Game[FaultyOptions, int]):
         self.ask(1)
 
     def timeout(self, seat):
+        if self.options.hook == "timeout" and self.options.how == "ask again":
+            time.sleep(0.01)
+            self.ask(seat)
+            return
         self.trap("timeout")
         super().timeout(seat)
 

@@ -124,7 +124,7 @@ class Directory:
             if seat is not None and seat >= record.setup.seats:
                 raise Refused(Code.BAD_MESSAGE, f"seat must be from 0 up to {record.setup.seats - 1}")
             try:
-                rules = self._policy.catalog.rules_for(record.setup)
+                rules = self._policy.catalog.rules_for(record.setup.game, record.setup.version)
             except RulesChanged as change:
                 return Replay([], problem=str(change))
             if start and next(stored.entries(start - 1), None) is None:

@@ -45,7 +45,7 @@ class Dealer:
         """Seats rotate by one for each match. Raises GameFault or Refused if the game cannot deal."""
         facts, settings = room.facts, room.settings
         assert isinstance(settings, RoomSettings)
-        players = [member.player for member in room.members.values()]
+        players = room.players()
         first, seed = facts.played % len(players), secrets.token_hex(32)
         lists = self._policy.lists.get(facts.game, {})
         setup = new_setup(settings.rules, settings.options, len(players), seed, lists, limits.MATCH_STEPS)

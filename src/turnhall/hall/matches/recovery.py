@@ -44,7 +44,7 @@ def without_rules(record: MatchRecord, reason: str = "") -> Match:
 
 
 def _replay(catalog: Catalog, record: MatchRecord, now: float) -> Match:
-    match = Match(catalog.rules_for(record.setup), record.setup, record.summary.id)
+    match = Match(catalog.rules_for(record.setup.game, record.setup.version), record.setup, record.summary.id)
     entries = iter(read_log(record.log))
     try:
         match.begin(now)
@@ -53,7 +53,7 @@ def _replay(catalog: Catalog, record: MatchRecord, now: float) -> Match:
             check_fingerprint(match, fingerprint)
         match.apply_log(entries, now)
         if match.result is None and not record.fingerprints:
-            for seat in range(record.setup.seats):  # a view that fails later would abort the match
+            for seat in (None, *range(record.setup.seats)):  # A view that failed later would abort the match.
                 Feed(match, seat).current(now)
     except GameFault as fault:
         # The fault's own message has the seed, which is still a secret.

@@ -35,6 +35,8 @@ class Competition:
         for room in stored.fixtures:
             leg = self.legs.add(room)
             leg.struck = leg.match in stored.struck
+            if leg.match in self.legs.holds:
+                self.legs.count_held(leg, 1)
             if leg.fixture.tournament is None:
                 self._ladder.adopt(leg)
             elif schedule := self.tournaments.schedules.get(leg.fixture.tournament):
@@ -63,10 +65,18 @@ class Competition:
             self.tournaments.sweep()
             self._ladder.sweep(self.tournaments.engages)
 
+    def note_hold(self, match_id: str, reason: str | None) -> None:
+        leg = self.legs.note_hold(match_id, reason)
+        if leg and (schedule := self.tournaments.schedules.get(leg.fixture.tournament or "")):
+            schedule.advance()
+
     def settle(self, outcome: Outcome) -> None:
+        was_held = self.legs.note_hold(outcome.room.match or "", None)
         leg = self.legs.by_match.pop(outcome.room.match or "")
         if leg.fixture.tournament is None:
             for player in self._ladder.settle(leg, outcome):
                 self.tournaments.offer(player)
         elif (schedule := self.tournaments.schedules.get(leg.fixture.tournament)) and schedule.awaits(leg):
             schedule.settle(leg, outcome)
+            if was_held:
+                schedule.advance()

@@ -59,8 +59,10 @@ class Ladder:
         self._stints: dict[tuple[Session | None, str], _Stint] = {}
 
     def queue(self, player: Player, game: str, queued: bool) -> None:
-        """A place in the queue lasts as long as the connection."""
-        find_game(self._policy.games, game)
+        """A place in the queue lasts as long as the connection. Bots may wait for a game that is missing."""
+        was_played = game in self._accounts.by_id[player.id].ratings
+        if not (was_played or any(leg.room.game == game for leg in self._legs.by_match.values())):
+            find_game(self._policy.games, game)
         assert player.session is not None
         ladders = player.session.ladders
         player.session.ladders = ladders | {game} if queued else ladders - {game}
@@ -131,7 +133,7 @@ class Ladder:
         for player in players:
             player.load -= 1
             self._players.forget_if_idle(player)
-        if outcome.result and outcome.result.ending != "aborted":
+        if outcome.result and outcome.result.ending != "aborted" and not outcome.deserted:
             game = leg.room.game
             before = [self._accounts.rating(player.id, game) for player in players]
             self._accounts.rate(game, outcome.players, outcome.result.ranks)

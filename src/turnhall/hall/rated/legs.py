@@ -1,15 +1,15 @@
 """The rated matches that are under way, as the coordinator knows them. Their rooms may be on any node."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from turnhall.common.signals import Signal
 from turnhall.engine.commands import Abort, Departure, Pause, Resume
 from turnhall.hall.ids import new_match_id
-from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.players import Player
-from turnhall.protocol.requests import Create
+from turnhall.hall.sessions.registry import Players
 from turnhall.store.records import FixtureRecord, MemberRecord, RoomRecord, Ruling, Unseat
 
 
@@ -33,11 +33,14 @@ class Leg:
 class Legs:
     """Plans rated matches and rules on them. Whoever owns their rooms subscribes to its two signals."""
 
-    def __init__(self, lobby: Lobby) -> None:
+    def __init__(self, players: Players, free_code: Callable[[], str]) -> None:
         self.placed = Signal[[RoomRecord]]()
         self.ruled = Signal[[Ruling]]()
         self.by_match: dict[str, Leg] = {}
-        self._lobby = lobby
+        self.holds: dict[str, str] = {}
+        """Why each held match is held. Every node keeps this, since any may become the coordinator."""
+        self._players = players
+        self._free_code = free_code
 
     def plan(
         self,
@@ -47,10 +50,9 @@ class Legs:
         seated: Sequence[Player],
         fixture: FixtureRecord,
     ) -> Leg:
-        """Raises Refused if the installed game does not take these options."""
-        room = self._lobby.new_record(Create(game, len(seated), dict(options), name, private=True))
-        room.fixture, room.match = fixture, new_match_id()
-        room.members = [MemberRecord(player.record(), ready=True) for player in seated]
+        code, members = self._free_code(), [MemberRecord(player.record(), ready=True) for player in seated]
+        room = RoomRecord(code, game, name, time.time(), dict(options), len(seated), private=True)
+        room.members, room.fixture, room.match = members, fixture, new_match_id()
         return self.add(room)
 
     def add(self, room: RoomRecord) -> Leg:
@@ -58,6 +60,20 @@ class Legs:
         assert room.fixture is not None
         leg = self.by_match[room.match] = Leg(room, room.match, room.fixture)
         return leg
+
+    def note_hold(self, match_id: str, reason: str | None) -> Leg | None:
+        """A held match takes up none of its players' places. Returns its leg, if this is news to that."""
+        was_held = self.holds.pop(match_id, None) is not None
+        if reason:
+            self.holds[match_id] = reason
+        if (leg := self.by_match.get(match_id)) is None or was_held == bool(reason):
+            return None
+        self.count_held(leg, 1 if reason else -1)
+        return leg
+
+    def count_held(self, leg: Leg, sign: int) -> None:
+        for member in leg.room.members:
+            self._players.find_or_add(member.player).held += sign
 
     def begin(self, leg: Leg) -> None:
         self.placed(leg.room)

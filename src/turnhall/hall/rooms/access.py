@@ -52,10 +52,11 @@ class RoomAccess:
             return
         if not (request and request.password):
             raise Refused(Code.WRONG_PASSWORD, f"a password is needed for room {code}")
-        if not invitation_fits(request.code, invitation(room)):
-            self.guesses.check(player.address, password_of=code)
+        # Those who have the invitation are counted apart, so that no stranger can shut them out.
+        target = f"{code} invited" if invitation_fits(request.code, invitation(room)) else code
+        self.guesses.check(player.address, password_of=target)
         if not room_password_fits(request.password, password):
-            self.guesses.count_wrong(player.address, password_of=code)
+            self.guesses.count_wrong(player.address, password_of=target)
             raise Refused(Code.WRONG_PASSWORD, f"that is not the password of room {code}")
 
 

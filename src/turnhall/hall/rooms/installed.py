@@ -12,10 +12,11 @@ log = logging.getLogger(__name__)
 
 def installed_settings(catalog: Catalog, record: RoomRecord) -> RoomSettings | Hold:
     """A rated room must keep all its options. Any other keeps those that still fit."""
-    if (rules := catalog.games.get(record.game)) is None:
-        return Hold(str(RulesChanged.missing(record.game)))
     try:
+        rules = catalog.rules_for(record.game, record.fixture.game_version if record.fixture else None)
         return (RoomSettings.parse if record.fixture else RoomSettings.carry_over)(rules, record.options)
+    except RulesChanged as change:
+        return Hold(str(change))
     except Refused as refusal:
         return Hold(f"{record.game} no longer takes this room's options: {refusal}")
     except GameFault:

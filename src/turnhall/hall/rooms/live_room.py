@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, assert_never
 
+import msgspec
+
 from turnhall.catalog import Catalog
 from turnhall.common.signals import Signal
 from turnhall.engine.errors import GameFault, Refused
@@ -27,7 +29,7 @@ from turnhall.hall.sessions.audience import Audience
 from turnhall.hall.sessions.outbox import Outbox
 from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.registry import Players
-from turnhall.protocol.replies import Left, Reply, Said, encode_reply
+from turnhall.protocol.replies import Left, Reply, RoomState, Said, encode_reply
 from turnhall.protocol.requests import Ref
 from turnhall.room import commands, events, machine
 from turnhall.room.messages import room_state
@@ -64,7 +66,18 @@ class RoomServices:
 class LiveRoom:
     """An open room, with the connections, the timer and the live match that its pure state leaves out."""
 
-    __slots__ = ("_asker", "_audience", "_countdown", "_members", "_queue", "_use", "code", "live", "room")
+    __slots__ = (
+        "_asker",
+        "_audience",
+        "_countdown",
+        "_members",
+        "_queue",
+        "_ref",
+        "_use",
+        "code",
+        "live",
+        "room",
+    )
 
     def __init__(self, room: Room, services: RoomServices) -> None:
         self.room = room
@@ -76,6 +89,7 @@ class LiveRoom:
         self._audience: Audience | None = None
         self._queue: list[events.Event] | None = None
         self._asker: Asker | None = None
+        self._ref: Ref = None
         self._countdown: asyncio.TimerHandle | None = None
         for member in room.members.values():
             self._enter(member.player.id)
@@ -86,12 +100,12 @@ class LiveRoom:
         if self._queue is not None:
             self._queue += caused
             return
-        self._queue, self._asker = caused, asker
+        self._queue, self._asker, self._ref = caused, asker, asker.ref if asker else None
         try:
             for event in caused:
                 self._carry_out(event)
         finally:
-            self._queue = self._asker = None
+            self._queue = self._asker = self._ref = None
 
     def resume(self) -> None:
         """Carry on in a room that was built from its record."""
@@ -130,7 +144,7 @@ class LiveRoom:
     def match_ended(self, live: LiveMatch) -> None:
         del self._use.matches.running[live.id]
         room, catalog = self.room, self._use.catalog
-        is_current = room.rules is catalog.games.get(room.facts.game)
+        is_current = room.policy.one_match or room.rules is catalog.games.get(room.facts.game)
         self.apply(
             commands.MatchEnded(room.settings if is_current else installed_settings(catalog, room.facts))
         )
@@ -197,6 +211,8 @@ class LiveRoom:
 
     def _part_with(self, player: Player, farewell: Left) -> None:
         del player.rooms[self.code]
+        if self._asker and self._asker.player is player:
+            self._asker = None  # Their answer is the farewell.
         if self._members.pop(player.id, None) is None and self._audience:
             self._audience.remove(player.id)
         self._use.outbox.reply(player.session, farewell)
@@ -217,8 +233,7 @@ class LiveRoom:
         try:
             dealt = self._use.dealer.deal(self.room)
         except (GameFault, Refused) as error:
-            asker, self._asker = self._asker, None
-            if asker and asker.player.session:
+            if (asker := self._asker) and asker.player.session:
                 self._use.outbox.fail(asker.player.session, error, asker.ref)
             else:
                 log.exception("A match of %s cannot be dealt", self.room.facts.game)
@@ -250,13 +265,16 @@ class LiveRoom:
             self.live.set_viewers(self._members.values(), self._audience)
 
     def _announce(self, but: str | None = None) -> None:
-        """The first state that follows a request is its answer, and so carries its `ref`."""
-        state, asker, self._asker = room_state(self.room), self._asker, None
-        if asker and asker.ref is not None:
-            state.ref, but = asker.ref, asker.player.id
-            self._use.outbox.reply(asker.player.session, state)
-            state.ref = None
+        state = room_state(self.room)
+        if self._asker and self._ref is not None:
+            self._use.outbox.reply(self._asker.player.session, self._with_ref(state))
+            but = self._asker.player.id
         self._tell_all(state, but)
+
+    def _with_ref(self, state: RoomState) -> RoomState:
+        """Only the first state that follows a request is its answer."""
+        ref, self._ref = self._ref, None
+        return msgspec.structs.replace(state, ref=ref)
 
     def _tell_all(self, reply: Reply, but: str | None = None) -> None:
         text = encode_reply(reply)
@@ -268,9 +286,7 @@ class LiveRoom:
 
     def _show(self, player: Player, room: bool, match: bool) -> None:
         if room:
-            state, asker, self._asker = room_state(self.room), self._asker, None
-            state.ref = asker.ref if asker else None
-            self._use.outbox.reply(player.session, state)
+            self._use.outbox.reply(player.session, self._with_ref(room_state(self.room)))
         if match and self.live:
             self.live.show(player)
 

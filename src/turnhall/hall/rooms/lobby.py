@@ -45,6 +45,8 @@ class Lobby:
         self.search = RoomSearch(self.rooms)
         self.outcomes = Signal[[Outcome]]()
         """Tells how each rated room's match went, as the room closes."""
+        self.hold_changed = Signal[[str, str | None]]()
+        """Tells the id of a rated match that is held, with the reason, or of one that goes on."""
         self._policy = policy
         self._services = services
         self._players = services.players
@@ -63,11 +65,11 @@ class Lobby:
     # Requests.
 
     def create(self, player: Player, request: ask.Create, walk_in: bool = False) -> LiveRoom:
-        if request.name:  # This is not in `new_record`, which must take any name that a tournament has.
+        if request.name:
             request.name = clean_name(request.name, "a room's name", limits.ROOM_NAME_CHARACTERS)
         self._quotas.check_one_more_room(player)
         self._quotas.rooms.check(player.address, len(self.rooms))
-        record = self.new_record(request, walk_in)
+        record = self._new_record(request, walk_in)
         settings = RoomSettings.parse(self._policy.games[record.game], record.options)
         settings.check_room(0, record.seats)
         live = self.open(record, settings)
@@ -124,7 +126,12 @@ class Lobby:
 
     # Opening and closing.
 
-    def new_record(self, request: ask.Create, walk_in: bool = False) -> RoomRecord:
+    def free_code(self) -> str:
+        while (code := self._new_code()) in self.rooms:
+            pass
+        return code
+
+    def _new_record(self, request: ask.Create, walk_in: bool = False) -> RoomRecord:
         rules = find_game(self._policy.games, request.game)
         options = parse_options(rules.options_type, request.options or {})
         seats = request.seats
@@ -132,8 +139,7 @@ class Lobby:
             check_seats(rules, options, seats)
         elif request.auto_start:
             seats = usual_seats(rules, options)
-        while (code := self._new_code()) in self.rooms:
-            pass
+        code = self.free_code()
         return RoomRecord(
             code=code,
             game=rules.name,
@@ -162,6 +168,8 @@ class Lobby:
             self._services.barrier.save_room(record.code, room.record)
         if room.hold and record.match and (room.held_match or record.fixture):
             self._matches.held[record.match] = HeldMatch(record.code, room.hold)
+        if record.fixture and record.match and (room.hold or last):
+            self.hold_changed(record.match, room.hold.reason if room.hold else None)
         return live
 
     def _room_policy(self, record: RoomRecord) -> policies.RoomPolicy:

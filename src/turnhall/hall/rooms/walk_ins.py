@@ -11,7 +11,7 @@ from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.players import Player
 from turnhall.protocol.requests import AddBot, Create, Enter
 from turnhall.room import commands
-from turnhall.room.state import numbered_name
+from turnhall.room.names import numbered_name
 
 
 class WalkIns:

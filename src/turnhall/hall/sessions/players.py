@@ -85,6 +85,7 @@ class Player:
         "away_since",
         "bot",
         "cannot_reconnect",
+        "held",
         "id",
         "load",
         "name",
@@ -107,12 +108,14 @@ class Player:
         """As on the player's latest connection, even once that has dropped."""
         self.load = 0
         """The rated series and matches that the player is in."""
+        self.held = 0
+        """How many of those are held, and so need no attention."""
         self.tournaments: tuple[str, ...] = ()
         """The ids of the started tournaments that the player is in."""
 
     @property
     def free(self) -> bool:
-        return self.session is not None and self.load < self.session.concurrency
+        return self.session is not None and self.load - self.held < self.session.concurrency
 
     @property
     def operator(self) -> bool:

@@ -114,7 +114,9 @@ class _Act:
         self.schedule.advance()
 
     def void(self) -> None:
-        if not self._voiding.void_running():
+        if self._voiding.void_running():
+            self.tournament.take_installed_version()
+        else:
             self._voiding.void()
             self._carry_on("void")
 

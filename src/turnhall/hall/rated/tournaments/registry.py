@@ -71,7 +71,7 @@ class Tournaments:
 
     def rebuild(self, record: TournamentRecord, entries: Sequence[TournamentEntry]) -> Tournament:
         """It changes nothing, and so may run on a thread."""
-        return Tournament(self._policy.games, self._barrier, self._clock(), self.followers, record, entries)
+        return Tournament(self._policy.catalog, self._barrier, self._clock(), self.followers, record, entries)
 
     def rebuild_all(self, stored: Sequence[StoredTournament]) -> list[Tournament]:
         return [self.rebuild(*one) for one in stored]
@@ -119,7 +119,9 @@ class Tournaments:
         check_plan(record.plan, len(record.entrants))
         tournament.contest = rebuild_contest(record, [])
         tournament.note(by, "start")
-        tournament.change("start", by, status="running", started=time.time(), start_at=None)
+        rules = self._policy.games.get(record.game)
+        fields = {"started": time.time(), "start_at": None, "game_version": rules.version if rules else None}
+        tournament.change("start", by, status="running", **fields)
         self._schedule(tournament).advance()
 
     def _schedule(self, tournament: Tournament) -> Schedule:
@@ -131,7 +133,7 @@ class Tournaments:
 
     def resume_all(self) -> None:
         for tournament in self.by_id.values():
-            tournament.check_rules()
+            (self.schedules.get(tournament.id) or tournament).check_rules()
             if _paused_by_nobody(tournament):
                 tournament.change("resume", status="running")
         for schedule in self.schedules.values():

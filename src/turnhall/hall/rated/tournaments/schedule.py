@@ -7,7 +7,6 @@
 """
 
 import asyncio
-import logging
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -20,7 +19,6 @@ from turnhall.contest.contest import Contest, walkover
 from turnhall.contest.model import Drawn, Fixture, Played
 from turnhall.contest.standings import Standing, champions, standings
 from turnhall.engine.commands import Departure, Pause, Resume
-from turnhall.engine.errors import GameFault, Refused
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.sliced_work import SlicedWork, one_step
 from turnhall.hall.rated.legs import Leg, Legs
@@ -30,8 +28,6 @@ from turnhall.hall.rated.tournaments.waiting import Waiting
 from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.registry import Players
 from turnhall.store.records import FixtureRecord, Outcome
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -92,11 +88,16 @@ class Schedule:
     def advance(self) -> None:
         """Draw, start or award all that can be. This looks at every open pairing."""
         if self.tournament.running:
-            self.tournament.check_rules()
+            self.check_rules()
             self._waiting = Waiting(len(self.players))
             self._untried = deque(self.contest.open_pairings())
             self._sliced_work.add(self._try_the_untried())
             self._move_on()
+
+    def check_rules(self) -> None:
+        """While one of its matches is held, any new one would be played by other rules."""
+        held = (self._legs.holds.get(leg.match) for leg in self.running_legs() if not leg.struck)
+        self.tournament.check_rules(next(filter(None, held), None))
 
     def _try_the_untried(self) -> Iterator[None]:
         while self._untried and self.tournament.running:
@@ -334,14 +335,8 @@ class Schedule:
         expected = self.attendance.expected(pairing)
         absent = [entrant for entrant in fixture.seating if entrant not in expected]
         seated = [self.players[entrant] for entrant in fixture.seating]
-        stored = FixtureRecord(record.id, pairing, fixture.leg, absent)
-        try:
-            leg = self._legs.plan(record.game, record.name, record.options, seated, stored)
-        except (GameFault, Refused):
-            log.exception("Tournament %s cannot begin a match", record.id)
-            self._cannot_deal(pairing)
-            self._release(pairing)
-            return
+        stored = FixtureRecord(record.id, pairing, fixture.leg, absent, record.game_version)
+        leg = self._legs.plan(record.game, record.name, record.options, seated, stored)
         self.adopt(leg)
         self._legs.begin(leg)
         for entrant in absent:

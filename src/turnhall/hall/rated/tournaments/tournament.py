@@ -2,15 +2,15 @@
 
 import logging
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
 
+from turnhall.catalog import Catalog
 from turnhall.contest.contest import Contest, check_table
 from turnhall.contest.model import Played, Step
-from turnhall.engine.errors import GameFault, Refused
-from turnhall.engine.game import GameType
+from turnhall.engine.errors import GameFault, Refused, RulesChanged
 from turnhall.engine.options import parse_options
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.sessions.players import Session
@@ -69,7 +69,7 @@ class Tournament:
 
     def __init__(
         self,
-        games: Mapping[str, GameType],
+        catalog: Catalog,
         barrier: Barrier,
         now: float,
         followers: Followers,
@@ -81,7 +81,7 @@ class Tournament:
         self.log = list(log)
         self.contest = rebuild_contest(record, log) if record.started else None
         self.host_seen = now
-        self._games = games
+        self._catalog = catalog
         self._barrier = barrier
         self._followers = followers
         self._reported_hold: str | None = None
@@ -95,21 +95,29 @@ class Tournament:
         """Whether matches may begin and walkovers be awarded."""
         return self.record.status == "running" and self.record.held is None
 
-    def check_rules(self) -> None:
+    def check_rules(self, match_is_held: str | None = None) -> None:
         """Hold the tournament if the installed games cannot play it, and otherwise lift a hold."""
-        self.hold(None if self.contest and self.contest.finished else self._misfit())
+        self.hold(None if self.contest and self.contest.finished else self._misfit() or match_is_held)
 
     def _misfit(self) -> str | None:
-        rules = self._games.get(self.record.game)
-        if rules is None:
-            return f"{self.record.game} is not installed"
+        game, version = self.record.game, self.record.game_version
         try:
+            rules = self._catalog.rules_for(game, version)
             options = parse_options(rules.options_type, self.record.options)
             for seats in self.contest.sizes_drawn if self.contest else ():
                 check_table(rules, options, seats)
+        except RulesChanged:
+            what = f"version {version} of {game}" if game in self._catalog.games else game
+            return f"{what} is not installed"
         except (GameFault, Refused) as error:
-            return f"the installed {rules.name} does not take this tournament's options: {error}"
+            return f"the installed {game} does not take this tournament's options: {error}"
         return None
+
+    def take_installed_version(self) -> None:
+        """Go on by the newest rules, if those with which it began are gone."""
+        game, version = self.record.game, self.record.game_version
+        if version and not self._catalog.version_of(game, version) and game in self._catalog.games:
+            self.change("hold", game_version=self._catalog.games[game].version)
 
     def hold(self, reason: str | None) -> None:
         if reason and reason != self._reported_hold:
