@@ -63,11 +63,11 @@ async def connect(urls: str) -> Client:
                 url,
                 note,
                 allow_reconnect=False,
-                max_reconnect_attempts=1,  # which governs the first connection too
+                max_reconnect_attempts=1,  # This limits the tries of the first connection too.
                 reconnect_time_wait=0,
                 ping_interval=1,
                 max_outstanding_pings=4,
-                pending_size=0,  # or `publish` can wait for ever on a dead connection; the links bound it
+                pending_size=0,  # Otherwise `publish` can wait for ever on a dead connection.
                 **login,
             )
         except _FAILURES as error:
@@ -76,7 +76,7 @@ async def connect(urls: str) -> Client:
             if client.max_payload >= 2 * PART_BYTES:
                 return client
             problem = f"its max_payload must be at least {2 * PART_BYTES} bytes"
-        with suppress(*_FAILURES):  # a refused login leaves the socket open
+        with suppress(*_FAILURES):  # A refused login leaves the socket open.
             await asyncio.wait_for(client.close(), 1)
     raise ClusterError(f"cannot use the NATS server of --nats: {problem}")
 

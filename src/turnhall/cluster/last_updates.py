@@ -50,11 +50,11 @@ class LastUpdates:
         self._queue = queue
         self._presence = presence
         self._store = store
-        self._untold: set[str] = set()  # players
+        self._untold: set[str] = set()  # These are players' ids.
         self._tasks = Tasks()
 
     async def tell(self, session: Session, code: str, match_id: str, with_room: bool = False) -> None:
-        """The last update if the match is over, and that its room is closed."""
+        """Send the last update if the match is over, and then say that its room is closed."""
         now = self._clock()
         found = await self._patiently(lambda: asyncio.to_thread(self._rebuild, match_id, now))
         if session.player is None:
@@ -69,7 +69,7 @@ class LastUpdates:
             show = feed.history if session.history else feed.current
             try:
                 update = show(now)
-            except GameFault:  # now the match is broken, and shows a result without a view
+            except GameFault:  # Now the match is broken, and shows a result without a view.
                 update = show(now)
             self._outbox.reply(session, msgspec.structs.replace(update, result=record.summary.result))
         if code:
@@ -103,7 +103,7 @@ class LastUpdates:
                 self._queue.changes().told.append((match_id, player_id))
             else:
                 self._untold.add(player_id)
-                self.greet(player_id)  # they may be on a newer connection
+                self.greet(player_id)  # They may be on a newer connection.
                 return
 
     async def _patiently(self, read: Callable[[], Awaitable[T]]) -> T | None:

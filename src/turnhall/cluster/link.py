@@ -7,7 +7,7 @@ import msgspec
 
 PART_BYTES = 256 * 1024
 _WINDOW_BYTES = 16 * PART_BYTES
-"""Sent and not yet acknowledged. More would make NATS drop a slow receiver."""
+"""So much may be sent and not yet acknowledged. More would make NATS drop a slow receiver."""
 _RESEND_TICKS = 3
 
 
@@ -18,7 +18,7 @@ class Frame(msgspec.Struct, array_like=True, gc=False):
     heard: int
     """The sender has every frame up to this number."""
     number: int = 0
-    """0 if it is only a sign of life."""
+    """The number is 0 if the frame is only a sign of life."""
     part: bytes = b""
     more: bool = False
 

@@ -142,7 +142,7 @@ class Rejoin(msgspec.Struct, tag_field="type", tag="rejoin"):
     code: str
     watching: bool = False
     match: str | None = None
-    """The one that it last heard of there."""
+    """The match that the client last heard of in that room."""
 
 
 class Repeat(msgspec.Struct, tag_field="type", tag="repeat"):

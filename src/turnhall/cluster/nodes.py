@@ -75,7 +75,8 @@ class Nodes:
         self._prefix = "turnhall." + hashlib.sha256(f"subject {secret}".encode()).hexdigest()[:16]
         self.bus = Bus(nats_urls, f"{self._prefix}.{self.me}", self._receive)
         self._known = {self.me}
-        self._watched: dict[int, tuple[int, float]] = {}  # by lease: its beats, and how long they have stood
+        # Each lease has its count of beats, and the seconds for which that has stood still.
+        self._watched: dict[int, tuple[int, float]] = {}
         self._loop = asyncio.get_running_loop()
         self._beats = Polling(_BEAT_SECONDS)
         self._tasks: list[asyncio.Task[None]] = []
@@ -91,7 +92,7 @@ class Nodes:
             await asyncio.sleep(0.01)
 
     def keep_running(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """A node that went on without it would hold rooms that it cannot serve."""
+        """Run a task without which a node cannot serve its rooms. If it fails, the node starts afresh."""
 
         def ended(task: asyncio.Task[None]) -> None:
             if not task.cancelled():
@@ -119,7 +120,7 @@ class Nodes:
         await self.bus.close()
 
     def working(self) -> list[int]:
-        """This node among them, the oldest first."""
+        """Returns the nodes that have finished joining, this one included, the oldest first."""
         return sorted([self.me, *(node for node, peer in self.peers.items() if peer.synced)])
 
     def set_coordinator(self, node: int) -> None:
@@ -163,7 +164,7 @@ class Nodes:
         node = frame.sender
         if (peer := self.peers.get(node)) is None:
             if node not in self._known:
-                self._beats.hasten()  # it will be sent again
+                self._beats.hasten()  # The frame will be sent again once its sender is known.
             return
         for payload in peer.link.receive(frame):
             run: list[Message] = []
@@ -210,9 +211,10 @@ class Nodes:
         while True:
             with suppress(StoreError):
                 return await self._lease.beat(self.bus.linked)
-            self._watched = dict.fromkeys(self._watched, (-1, 0))  # they could not beat either
+            # While the store is away, the others cannot beat either.
+            self._watched = dict.fromkeys(self._watched, (-1, 0))
             for peer in self.peers.values():
-                peer.unheard_seconds = 0  # or a dead node would come to pass for one that is cut off
+                peer.unheard_seconds = 0  # Otherwise a dead node would pass for one that is cut off.
             await asyncio.sleep(_BEAT_SECONDS)
 
     def _compare(self, holders: dict[int, Holder], seconds: float) -> dict[int, int]:

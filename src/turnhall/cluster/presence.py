@@ -20,8 +20,9 @@ class Presence:
 
     def __init__(self, nodes: Nodes, hall: Hall) -> None:
         self.own: dict[int, Session] = {}
-        """Those that the other nodes have been told of, by stamp."""
-        self._stand_ins: defaultdict[int, dict[int, Session]] = defaultdict(dict)  # by node and stamp
+        """This node's sessions that the others have been told of, by stamp."""
+        # They are kept by node and stamp.
+        self._stand_ins: defaultdict[int, dict[int, Session]] = defaultdict(dict)
         self._stamps: dict[Session, tuple[int, int]] = {}
         self._latest = 0
         self._nodes = nodes
@@ -31,7 +32,7 @@ class Presence:
     # This node's connections.
 
     def stamp(self, session: Session) -> int:
-        """Later than any that this node has heard of, however wrong its clock is."""
+        """Give the session a stamp later than any that this node knows, however wrong its clock is."""
         self._latest = max(self._latest + 1, time.time_ns())
         self._stamps[session] = self._latest, self._nodes.me
         return self._latest
@@ -97,7 +98,7 @@ class Presence:
                 self._followers[session] = wishes.follow
 
     def remove(self, node: int, stamp: int | None = None) -> list[Session]:
-        """One stand-in or all of a node's, which are returned to be disconnected."""
+        """Forget one stand-in, or all of a node's, and return them to be disconnected."""
         held = self._stand_ins.pop(node, {}) if stamp is None else self._stand_ins[node]
         stamps = list(held) if stamp is None else held.keys() & {stamp}
         sessions = [held.pop(stamp) for stamp in stamps]

@@ -39,7 +39,7 @@ class Host(Protocol):
     def run(self, session: Session, request: Relayed) -> None: ...
 
     def sending(self, session: Session, request: Relayed) -> None:
-        """It has just left, for this node or another."""
+        """The request has just been handed to this node or to another."""
 
     def let_go(self, session: Session) -> None: ...
 
@@ -81,7 +81,7 @@ class Relay:
     visits: dict[str, _Visit] = field(default_factory=dict)
     """Its rooms on other nodes, by code, as the replies that passed through have shown."""
     routes: dict[str, int] = field(default_factory=dict)
-    """Their owners, by code and by match."""
+    """The owners of those rooms, by code and by match."""
 
     @property
     def is_clear(self) -> bool:
@@ -125,7 +125,7 @@ class Router:
         self._pump(relay)
 
     def close(self, relay: Relay) -> None:
-        """What it has asked for still goes out first."""
+        """Let a closed connection go, once all that it has asked for has gone out."""
         relay.closed = True
         if relay.session.player is None:
             relay.waiting.clear()
@@ -163,14 +163,14 @@ class Router:
             self._nodes.send(node, Ask(relay.stamp, parcel.text))
         elif is_play or self._barrier.failing or self._barrier.stopping:
             self._host.run(relay.session, request)
-            _settle(relay, parcel)  # the barrier keeps a later ping behind it
+            _settle(relay, parcel)  # The barrier keeps a later ping behind it.
         else:
             self._host.run(relay.session, request)
             self._barrier.then(self._answered, (relay, parcel))
         self._host.sending(relay.session, request)
 
     def _destination(self, relay: Relay, parcel: _Parcel) -> int | None:
-        """None while it is being found out."""
+        """Returns the node that must handle the request, or None while that is being found out."""
         me, key = self._nodes.me, _key(relay, parcel.request)
         if relay.session.player is None or self._barrier.stopping:
             return me
@@ -220,7 +220,7 @@ class Router:
             self._pump(relay)
 
     def lose(self, node: int, orderly: bool) -> None:
-        """Whatever can safely be asked again is, of the next owner."""
+        """A node is gone. Each of its requests that can safely be repeated is sent to the next owner."""
         for relay, parcel in reversed(self._unanswered.pop(node, ())):
             request = parcel.request
             _settle(relay, parcel)
@@ -242,7 +242,7 @@ class Router:
 
 
 def _key(relay: Relay, request: Relayed) -> str | None:
-    """The match or room whose owner must have it."""
+    """Returns the match or room whose owner must handle the request."""
     if isinstance(request, Repeat):
         return request.request.match
     if isinstance(request, ask.Move | ask.Resign | ask.Delivered):

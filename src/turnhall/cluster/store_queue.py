@@ -31,7 +31,7 @@ class StoreQueue:
         ]
 
     def changes(self) -> QueueChanges:
-        """Those of the barrier's present group."""
+        """Returns the changes to the queue in the barrier's present group."""
         changes = self._barrier.changes()
         if changes.queue is None:
             changes.queue = QueueChanges()

@@ -45,6 +45,8 @@ class TooLate(Exception):
 
 
 class StatefulBot(Protocol):
+    """A bot that is made anew for each match, and so can remember it."""
+
     def play(self, turn: Turn) -> Any: ...
 
 
@@ -53,7 +55,7 @@ Bot = Callable[[Turn], Any] | type[StatefulBot]
 
 
 def random_bot(turn: Turn) -> Any:
-    """For free text, a few letters."""
+    """Plays any legal move, or for free text a few letters."""
     return turn.rng.choice(turn.moves) if turn.moves else "".join(turn.rng.shuffled(ascii_lowercase)[:5])
 
 
@@ -64,7 +66,7 @@ class BotSeat:
         self._bot = bot
         self._play: Callable[[Turn], Any] | None = None
         self._game = game
-        self._options = msgspec.to_builtins(options)  # a copy, which the bot may change
+        self._options = msgspec.to_builtins(options)  # The bot gets a copy, which it may change.
         self._seats = seats
         self._rng = rng
         self._unread: list[Any] = []
@@ -102,7 +104,7 @@ class BotSeat:
             if self._play is None:
                 self._play = self._bot().play if isinstance(self._bot, type) else self._bot
             reply = self._play(turn)
-        except SystemExit as leaving:  # it would end every other match too, and without a word
+        except SystemExit as leaving:  # It would silently end every other match too.
             raise RuntimeError("the bot called sys.exit()") from leaving
         except Overrun as overrun:
             raise TooLate(f"a bot of {self._game} thought for too long") from overrun

@@ -10,6 +10,8 @@ class _Command(msgspec.Struct, tag=str.lower, array_like=True, omit_defaults=Tru
 
 
 class Move(_Command):
+    """A seat's answer to its prompt."""
+
     seat: int
     prompt: int
     move: Any
@@ -32,16 +34,18 @@ Departure = Literal["left", "forfeit", "timeout", "kicked"]
 
 
 class Leave(_Command):
+    """A seat gives up, or is taken out."""
+
     seat: int
     reason: Departure = "left"
 
 
 class Pause(_Command):
-    pass
+    """All clocks stop, and moves are refused."""
 
 
 class Resume(_Command):
-    pass
+    """The clocks go on after a pause."""
 
 
 class Extend(_Command):

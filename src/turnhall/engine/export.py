@@ -10,10 +10,14 @@ from turnhall.engine.setup import Setup
 
 
 class Named(msgspec.Struct):
+    """A player, as far as an exported match needs one."""
+
     name: str
 
 
 class ExportedMatch(msgspec.Struct):
+    """A finished match as the API gives it, which is enough to replay it."""
+
     players: list[Named]
     result: Result
     setup: Setup

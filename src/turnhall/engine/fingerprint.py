@@ -25,7 +25,7 @@ _FIELD = re.compile(rb'"([A-Za-z_]\w*)":')
 _plain = partial(msgspec.to_builtins, str_keys=True, order="sorted")
 """The order of a view's fields, of a set or of the legal moves is no part of the rules."""
 _STEPS_APART = 5_000
-"""So that each page of a long replay has a fingerprint near it."""
+"""This is close enough for each page of a long replay to have a fingerprint near it."""
 
 
 class Fingerprint(msgspec.Struct, frozen=True, array_like=True, gc=False):

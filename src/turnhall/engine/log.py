@@ -17,6 +17,8 @@ read_log = msgspec.json.Decoder(list[Entry]).decode
 
 
 class Log(list[bytes]):
+    """The entries of one match, each as JSON."""
+
     __slots__ = ()
 
     def rewrite(self, entries: Iterable[Entry]) -> None:

@@ -44,6 +44,8 @@ FAULT_REASON = "the game's code failed"
 
 
 class Match:
+    """A game, its open prompts and clocks, its log, and at the end its result."""
+
     __slots__ = (
         "_began",
         "_listed",
@@ -101,7 +103,7 @@ class Match:
         setup, rules = self.setup, self.rules
         try:
             options = msgspec.convert(setup.options, rules.options_type)
-            drawn = msgspec.to_builtins(setup.drawn)  # a copy, which the game may change
+            drawn = msgspec.to_builtins(setup.drawn)  # The game gets a copy, which it may change.
             rng = Rng(setup.seed)
             self.game = rules(options, setup.seats, rng, drawn, self.stage)
             self.game.setup()
@@ -200,7 +202,8 @@ class Match:
     def shown_prompt(self, seat: int, prompt: Prompt, now: float) -> bytes:
         """The JSON of an OpenPrompt."""
         try:
-            moves: Any = self._moves(seat, prompt) or NO_MOVES  # no Raw is needed, as it is encoded at once
+            # No Raw is needed, since they are encoded at once.
+            moves: Any = self._moves(seat, prompt) or NO_MOVES
             ms = round(prompt.left(now) * 1000.0)
             return _encode(OpenPrompt(prompt.id, ms, moves, prompt.kind, prompt.free))
         except GAME_ERRORS as error:
@@ -212,7 +215,7 @@ class Match:
             moves = list(moves)
         if not moves and not prompt.free:
             raise ValueError(f"seat {seat} was asked, but has no legal move")
-        self.listed_for, self._listed = prompt, moves  # to judge the answer by
+        self.listed_for, self._listed = prompt, moves  # The answer is judged by the same list.
         return moves
 
     # Commands.
@@ -258,7 +261,7 @@ class Match:
 
         if (elapsed := now - prompt.start.at) >= 0.0:
             command.took = floor((prompt.allowed - prompt.seconds + elapsed) * 1000.0)
-        entry = encode_entry((at, command))  # before the game can change the move
+        entry = encode_entry((at, command))  # It is encoded before the game can change the move.
         del stage.prompts[seat]
         self.moves_made += 1
         before = prompt.sealed and self._outward_signs()

@@ -6,6 +6,8 @@ from typing import Any
 
 
 class Numbering(ABC):
+    """A game subclasses this to say how its moves and views are turned into numbers."""
+
     def __init__(self, options: Mapping[str, Any], seats: int) -> None:
         self.options = options
         self.seats = seats

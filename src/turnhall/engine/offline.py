@@ -48,7 +48,7 @@ class OfflineMatch(Generic[GameT]):
     @property
     def game(self) -> GameT:
         """The private state, so that a test can set up a position."""
-        self.match.listed_for = None  # the test may change which moves are legal
+        self.match.listed_for = None  # The test may change which moves are legal.
         return cast(GameT, self.match.game)
 
     @property
@@ -119,7 +119,8 @@ class OfflineMatch(Generic[GameT]):
             if len(prompts) == 1:
                 (seat,) = prompts
             elif prompts:
-                seat = rng.choice(list(prompts))  # arrival order can settle a tie, so no seat is always first
+                # The order of moves can settle a tie, so no seat is always first.
+                seat = rng.choice(list(prompts))
             else:
                 self.tick()
                 continue

@@ -20,11 +20,15 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Remark(msgspec.Struct):
+    """The note that a seat gave with its move."""
+
     seat: int
     note: str
 
 
 class Frame(msgspec.Struct):
+    """One step of a replay."""
+
     at: int
     update: Update
     secrets: msgspec.Raw
@@ -33,6 +37,8 @@ class Frame(msgspec.Struct):
 
 
 class Replay(msgspec.Struct, omit_defaults=True):
+    """One page of a replay."""
+
     frames: list[msgspec.Raw]
     next: int | None = None
     """The `start` of the next page."""
@@ -77,7 +83,8 @@ def replay_frames(
                 continue
             if update := feed.current(0) if secrets != earlier else feed.next(0):
                 if update.prompt:
-                    update.prompt.moves = NO_MOVES  # nobody can answer, and they may be many
+                    # Nobody can answer in a replay, and the moves may be many.
+                    update.prompt.moves = NO_MOVES
                 replay.frames.append(msgspec.Raw(_encode(Frame(at, update, secrets, notes))))
                 page_bytes, notes = page_bytes - len(replay.frames[-1]), []
             if page_bytes < 0 and match.result is None:
@@ -107,7 +114,7 @@ def _play_on(match: Match, recording: Recording) -> Iterator[tuple[int, int, Com
         check(0)
         yield 0, 0, None
     for step, (at, command) in enumerate(recording.entries_from(len(match.log)), len(match.log) + 1):
-        match.apply(command, 0)  # which is refused if the match has ended sooner than it did
+        match.apply(command, 0)  # This is refused if the match has ended sooner than it did.
         check(step)
         yield step, at, command
     if match.result is None:

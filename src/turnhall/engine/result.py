@@ -10,6 +10,8 @@ Ending = Literal["played", "move_cap", "abandoned", "aborted"]
 
 
 class Result(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How a match ended. Its lists are by seat, and rank 1 is the best."""
+
     ranks: list[int]
     scores: list[int | float]
     ending: Ending = "played"

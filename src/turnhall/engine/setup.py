@@ -64,7 +64,7 @@ def check_length(rules: GameType, options: Options, seats: int, max_steps: int) 
 
 
 def _cap_before_setup(rules: GameType, options: Options, seats: int) -> float:
-    """0 if the cap depends on the deal. Such a match still ends at the limit."""
+    """Returns 0 if the cap depends on the deal. Such a match still ends at the limit."""
     try:
         return max(rules(options, seats, Rng(""), None, Stage(seats)).move_cap(), 0)
     except GAME_ERRORS:

@@ -26,6 +26,8 @@ STOPPED = Start()
 
 
 class Clock(Struct, eq=False, gc=False):
+    """A countdown that can be stopped and extended."""
+
     allowed: float
     seconds: float
     """What it counts down from at its start."""
@@ -47,6 +49,8 @@ class Clock(Struct, eq=False, gc=False):
 
 
 class Prompt(Clock, eq=False):
+    """A question to one seat, with its clock."""
+
     id: int
     kind: str | None
     free: bool
@@ -56,6 +60,8 @@ class Prompt(Clock, eq=False):
 
 
 class Stage:
+    """The part of a match that its game can act on."""
+
     __slots__ = (
         "asked",
         "audiences",
@@ -72,18 +78,18 @@ class Stage:
 
     def __init__(self, seats: int) -> None:
         self.prompts: dict[int, Prompt] = {}
-        self.asked = [0] * seats  # counted for each seat, so that no seat can count another's prompts
+        self.asked = [0] * seats  # Each seat has its own count, so that none can count another's prompts.
         self.wait: Clock | None = None
         self.start = STOPPED
-        """Of the clocks that the present command opens."""
+        """The start of the clocks that the present command opens."""
         self.shortest = inf
         """No clock has been opened with fewer seconds than this."""
         self.events: list[bytes] = []
         """The JSON of every event so far."""
         self.audiences: dict[int, Collection[int]] = {}
-        """Of those that are not for everyone, by position."""
+        """The seats that may see each event that is not for everyone, by its position."""
         self.public_from = 0
-        """The position after the last of those."""
+        """From this position on, every event is for everyone."""
         self.departed: tuple[int, ...] = ()
         self.retired: tuple[int, ...] = ()
         self.finished = False

@@ -14,6 +14,8 @@ decode_events = msgspec.json.Decoder(list[Any]).decode
 
 
 class OpenPrompt(msgspec.Struct, omit_defaults=True, gc=False):
+    """A prompt as its seat is shown it."""
+
     id: int
     ms: int
     moves: Raw = NO_MOVES
@@ -22,10 +24,14 @@ class OpenPrompt(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 class Countdown(msgspec.Struct, gc=False):
+    """The time until the game goes on by itself."""
+
     ms: int
 
 
 class Update(msgspec.Struct, tag_field="type", tag="update", omit_defaults=True, gc=False):
+    """All that one viewer may see of a match now, and the events since their last update."""
+
     match: str
     view: Raw
     events: Raw

@@ -9,6 +9,8 @@ _COMMIT_BUCKETS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 
 
 class Metrics:
+    """The hall's counters and gauges, for Prometheus."""
+
     def __init__(self) -> None:
         self.registry = registry = CollectorRegistry()
         self.commands = Counter("turnhall_commands", "Moves, timeouts and the like, saved", registry=registry)
@@ -22,5 +24,5 @@ class Metrics:
         self.refusals = Counter("turnhall_refusals", "Requests turned down", ["code"], registry=registry)
 
     def gauge(self, name: str, description: str, read: Callable[[], float]) -> None:
-        """Read at each scrape, so that keeping it costs nothing."""
+        """Add a gauge. It is read at each scrape, so that keeping it costs nothing."""
         Gauge(f"turnhall_{name}", description, registry=self.registry).set_function(read)

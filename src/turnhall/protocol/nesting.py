@@ -12,7 +12,8 @@ from turnhall import limits
 TOO_DEEP = f"nested too deeply; JSON may have at most {limits.JSON_DEPTH} levels"
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
-_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # as signed bytes, one level up or down
+# As signed bytes, these are steps of one level up or down.
+_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
 
 

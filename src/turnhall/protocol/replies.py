@@ -25,6 +25,8 @@ RoomStatus = Literal[
 
 
 class Identity(msgspec.Struct, omit_defaults=True, gc=False):
+    """A player, as others see them."""
+
     id: str
     name: str
     bot: str | None = None
@@ -32,6 +34,8 @@ class Identity(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 class Member(msgspec.Struct, omit_defaults=True, gc=False):
+    """Somebody who has a seat in a room."""
+
     id: str
     name: str
     ready: bool
@@ -43,13 +47,17 @@ class Member(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 class Seating(msgspec.Struct):
+    """A match's id, and its players by seat."""
+
     id: str
     players: list[Identity]
     version: int = 1
-    """Of the rules by which it is played."""
+    """The version of the rules by which it is played."""
 
 
 class RoomInfo(msgspec.Struct):
+    """One line of the list of rooms."""
+
     code: str
     game: str
     name: str
@@ -61,10 +69,12 @@ class RoomInfo(msgspec.Struct):
 
 
 class _Reply(msgspec.Struct, tag_field="type", omit_defaults=True):
-    pass
+    """A message to a client. docs/protocol.md describes each."""
 
 
 class Welcome(_Reply, tag="welcome"):
+    """The answer to `Hello`."""
+
     protocol: int
     player: Identity
     token: str
@@ -73,6 +83,8 @@ class Welcome(_Reply, tag="welcome"):
 
 
 class RoomState(_Reply, tag="room"):
+    """All about one room, sent whenever any of it changes."""
+
     code: str
     game: str
     name: str
@@ -105,11 +117,15 @@ class RoomState(_Reply, tag="room"):
 
 
 class RoomList(_Reply, tag="rooms"):
+    """The answer to `ListRooms`."""
+
     rooms: list[RoomInfo]
     ref: Ref = None
 
 
 class Pong(_Reply, tag="pong"):
+    """The answer to `Ping`, and to requests that have no other."""
+
     ref: Ref = None
 
 
@@ -117,17 +133,23 @@ Parting = Literal["left", "kicked", "absent", "closed"]
 
 
 class Left(_Reply, tag="left"):
+    """The receiver is not in this room any more."""
+
     code: str
     reason: Parting
 
 
 class Said(_Reply, tag="chat"):
+    """A line of chat."""
+
     code: str
     player: Identity
     text: str
 
 
 class Entrant(msgspec.Struct, gc=False):
+    """Somebody who takes part in a tournament."""
+
     id: str
     name: str
     wins: int
@@ -135,6 +157,8 @@ class Entrant(msgspec.Struct, gc=False):
 
 
 class TournamentState(_Reply, tag="tournament"):
+    """All about one tournament, apart from its pairings."""
+
     id: str
     game: str
     name: str
@@ -185,6 +209,8 @@ class PairingNews(_Reply, tag="pairing"):
 
 
 class Error(_Reply, tag="error"):
+    """A request has been refused, and has changed nothing."""
+
     code: Code
     message: str
     ref: Ref = None

@@ -12,11 +12,15 @@ Ref = int | float | str | None
 
 
 class _Request(msgspec.Struct, tag_field="type", tag=snake_case, omit_defaults=True, kw_only=True, gc=False):
+    """A message from a client. docs/protocol.md describes each."""
+
     ref: Ref = None
     """Comes back in the `error` or `room` that answers this request."""
 
 
 class Hello(_Request):
+    """Say who this connection speaks for: a new guest, or the holder of a token."""
+
     name: str | None = None
     token: str | None = None
     batch: bool = False
@@ -28,6 +32,8 @@ class Hello(_Request):
 
 
 class Create(_Request):
+    """Open a room, and be its host."""
+
     game: str
     seats: int | None = None
     options: dict[str, Any] | None = None
@@ -46,6 +52,8 @@ class Enter(_Request):
 
 
 class ListRooms(_Request):
+    """Ask for the listed rooms in which somebody is connected or playing."""
+
     game: str | None = None
     sought: ClassVar[None] = None
 
@@ -55,6 +63,8 @@ class Ping(_Request):
 
 
 class Join(_Request):
+    """Take a seat in a room."""
+
     code: str
     password: str | None = None
     companion: bool = False
@@ -62,6 +72,8 @@ class Join(_Request):
 
 
 class Watch(_Request):
+    """Watch a room without a seat."""
+
     code: str
     password: str | None = None
     match: str | None = None
@@ -69,43 +81,61 @@ class Watch(_Request):
 
 
 class Leave(_Request):
+    """Leave a room, which forfeits a running match."""
+
     code: str
 
 
 class Ready(_Request):
+    """Say whether the host may start with you."""
+
     code: str
     ready: bool = True
 
 
 class AddBot(_Request):
+    """Seat a house bot."""
+
     code: str
     level: str = "strong"
 
 
 class Kick(_Request):
+    """Remove a member or a watcher for good."""
+
     code: str
     player: str
 
 
 class Configure(_Request):
+    """Change some of the room's options."""
+
     code: str
     options: dict[str, Any]
 
 
 class Start(_Request):
+    """Begin a match with whoever is there."""
+
     code: str
 
 
 class Rematch(_Request):
+    """Ask for another match, or agree to one."""
+
     code: str
 
 
 class Chat(_Request):
+    """Say something to everyone in the room."""
+
     code: str
     text: str
 
 
 class Move(_Request):
+    """Answer a prompt."""
+
     match: str
     prompt: int
     move: Any
@@ -113,31 +143,45 @@ class Move(_Request):
 
 
 class Resign(_Request):
+    """Give up a match, and stay in its room."""
+
     match: str
 
 
 class Pause(_Request):
+    """Stop the match's clocks."""
+
     code: str
 
 
 class Resume(_Request):
+    """Let a paused match go on."""
+
     code: str
 
 
 class Extend(_Request):
+    """Add time to every open prompt and wait."""
+
     code: str
     seconds: float
 
 
 class Abort(_Request):
+    """End the match without a winner."""
+
     code: str
 
 
 class CreateTournament(_Request):
+    """Make a tournament, and be its host."""
+
     terms: Terms
 
 
 class Tournament(_Request):
+    """Act on a tournament."""
+
     tournament: str
     action: Action
     particulars: Particulars = msgspec.field(default_factory=Particulars)
@@ -151,6 +195,8 @@ class Follow(_Request):
 
 
 class Ladder(_Request):
+    """Enter or leave a game's practice queue."""
+
     game: str
     queued: bool = True
 

@@ -24,6 +24,8 @@ UnixTime = Annotated[float, msgspec.Meta(ge=0, le=10**10, description="Unix seco
 
 
 class Terms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """What the creator of a tournament decides."""
+
     game: str
     name: str | None = None
     format: Format = "round-robin"
@@ -31,7 +33,7 @@ class Terms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     rounds: int | None = None
     seats: int | None = None
     options: dict[str, Any] = {}
-    """Laid over the game's contest options."""
+    """These replace the game's contest options of the same names."""
     open: bool = True
     """Whether any account may join. Otherwise an organiser enrols the entrants."""
     join: bool = False
@@ -39,19 +41,19 @@ class Terms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     start_at: UnixTime | None = None
     no_show_seconds: Annotated[float, msgspec.Meta(ge=0.1, le=604_800)] = 60
     pause_seconds: Annotated[float, msgspec.Meta(ge=0, le=600)] = 0
-    """Before each match."""
+    """The pause before each match."""
 
 
 class Particulars(msgspec.Struct, omit_defaults=True):
     """What an action needs to know. Each uses only its own fields."""
 
     at: UnixTime | None = None
-    """`start`: when, if not now."""
+    """For `start`: when to start, if not now."""
     names: list[str] = []
-    """`enrol`, `disqualify`: usernames or pseudonyms."""
+    """For `enrol` and `disqualify`: usernames or pseudonyms."""
     match: str | None = None
-    """`void`: the match, or else its `pairing` and `leg`."""
+    """For `void`: the match's id. Otherwise give its `pairing` and `leg`."""
     pairing: int | None = None
-    """`restore`, `walkover`: one voided pairing, if not all."""
+    """For `restore` and `walkover`: one voided pairing, if not all are meant."""
     leg: int = 0
     reason: Annotated[str, msgspec.Meta(max_length=limits.NOTE_CHARACTERS)] = ""

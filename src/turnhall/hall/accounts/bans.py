@@ -7,9 +7,11 @@ from turnhall.store.records import BanRecord
 
 
 class Bans:
+    """The bans in force, by player and by address."""
+
     def __init__(self, records: Iterable[BanRecord]) -> None:
         self.by_id: dict[str, BanRecord] = {}
-        self._addresses: dict[str, str] = {}  # by player
+        self._addresses: dict[str, str] = {}  # The keys are players' ids.
         for ban in records:
             self.learn(ban)
 
@@ -35,6 +37,6 @@ class Bans:
 
 
 def refusal_for(ban: BanRecord) -> Refused:
-    if ban.erased:  # as for any token that has run out, so that a browser starts afresh
+    if ban.erased:  # This code makes a browser start afresh.
         return Refused(Code.BAD_TOKEN, "this player has been erased")
     return Refused(Code.NOT_ALLOWED, "an organiser has banned you" + (ban.reason and f": {ban.reason}"))

@@ -21,6 +21,8 @@ _ANIMALS = "Badger Bison Crane Falcon Gecko Heron Ibex Lemur Lynx Marten Newt Ot
 
 
 class Enrolled(msgspec.Struct):
+    """One row of a roster after its import."""
+
     username: str
     firstname: str
     lastname: str
@@ -28,7 +30,7 @@ class Enrolled(msgspec.Struct):
     token: str
     """Empty for someone whom an earlier roster brought in, and who keeps their token."""
     link: str = ""
-    """Logs its holder in."""
+    """This link logs its holder in."""
 
 
 def import_roster(accounts: Accounts, rows: Sequence[RosterRow], pseudonyms: bool) -> list[Enrolled]:

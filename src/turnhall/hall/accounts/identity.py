@@ -79,7 +79,7 @@ class Identities:
         return account, session
 
     def is_revoked(self, token: str) -> bool:
-        """For an account's open connection, which may outlast its token's expiry."""
+        """Expiry does not count here, since an open connection may outlast its token."""
         try:
             self.holder(token, even_expired=True)
         except Refused:
@@ -104,7 +104,7 @@ class Identities:
         return jwt.encode(claims | {"iat": now, "exp": now + ceil(seconds)}, self._secret, "HS256", header)
 
     def _verify(self, token: str, even_expired: bool = False) -> dict[str, Any]:
-        """Its `header` and its `payload`."""
+        """Returns the token's `header` and `payload`."""
         try:
             # A clock that has been set back must not turn every new token away.
             return jwt.decode_complete(

@@ -36,7 +36,7 @@ class LoginSession:
 def without_session(account: AccountRecord, session: LoginSession) -> AccountRecord:
     now = time.time()
     unexpired = {key: expires for key, expires in account.logged_out.items() if expires >= now}
-    if len(unexpired) >= limits.LOGGED_OUT_SESSIONS:  # to forget one would bring it back
+    if len(unexpired) >= limits.LOGGED_OUT_SESSIONS:  # To forget a logged-out session would bring it back.
         return without_sessions(account)
     return replace(account, logged_out=unexpired | {session.id: session.expires})
 

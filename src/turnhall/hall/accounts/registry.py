@@ -45,7 +45,7 @@ class Accounts:
         self.edits = 0
         """Saves of accounts and bans so far, apart from those of ratings."""
         self._barrier = barrier
-        self._ids_by_name: dict[str, list[str]] = {}  # usernames and pseudonyms
+        self._ids_by_name: dict[str, list[str]] = {}  # It has both usernames and pseudonyms.
         self._ids_by_token: dict[str, str] = {}
         for record in records:
             self.learn(record)

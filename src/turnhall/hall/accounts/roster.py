@@ -14,6 +14,8 @@ from turnhall.engine.errors import Code, Refused
 
 
 class RosterRow(msgspec.Struct):
+    """One person in a roster."""
+
     line: int
     username: str
     firstname: str = ""
@@ -47,7 +49,7 @@ _SPELLINGS = {
 
 
 def _bare(heading: str) -> str:
-    """Without case, accents, spaces, punctuation or a remark in brackets."""
+    """Returns the heading without case, accents, spaces, punctuation or a remark in brackets."""
     plain = re.sub(r"\(.*?\)", "", unicodedata.normalize("NFKD", heading[:100]))
     return "".join(filter(str.isalnum, plain.casefold()))
 
@@ -124,7 +126,7 @@ def _records(text: str, delimiter: str) -> Iterator[_Record]:
 
 
 def _columns(line: int, header: Sequence[str]) -> dict[str, int]:
-    """Where each field is."""
+    """Returns the column in which each field is."""
     fields = [_FIELDS.get(_bare(heading)) for heading in header]
     if "apelido" in fields and "lastname" not in fields and "pseudonym" not in fields:
         raise _bad(
@@ -157,7 +159,7 @@ def _row(line: int, cells: dict[str, str]) -> RosterRow:
     if "username" in cells:
         username = cells["username"]
         if not (first or last):
-            first = whole  # where a whole name divides cannot be known
+            first = whole  # It cannot be known where a whole name divides.
     else:
         username = f"{first} {last}".strip() or whole
     if _SUM.fullmatch(username):

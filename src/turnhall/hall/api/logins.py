@@ -59,7 +59,7 @@ class Logins:
         last = clean_name(lastname, "a last name", limits.REAL_NAME_CHARACTERS)
         self._refuse_unless(self._throttle.hit(_REGISTRATIONS, address))
         hashed = await self.hash(password)
-        name = self._accounts.check_free(username)  # again, as it may have gone meanwhile
+        name = self._accounts.check_free(username)  # Somebody may have taken it during the hashing.
         return self._accounts.save(AccountRecord(new_player_id(), name, time.time(), first, last, hashed))
 
     async def hash(self, password: str) -> str:
@@ -71,7 +71,8 @@ class Logins:
     @on_coordinator("sessions.log_in")
     async def log_in(self, username: str, password: str, address: str) -> AccountRecord:
         account = self._accounts.named(username)
-        if account and name_key(account.username) != name_key(username):  # a pseudonym
+        # A pseudonym is no name to log in with.
+        if account and name_key(account.username) != name_key(username):
             account = None
         if not (await self._try_password(account, username, password, address) and account):
             raise Refused(Code.WRONG_PASSWORD, "wrong username or password")
@@ -80,7 +81,7 @@ class Logins:
 
     def open_session(self, bot_token: str) -> str:
         """A log-in token, so that a browser need not keep a bot's, and can log out without stopping it."""
-        if not bot_token.startswith(BOT_TOKEN_PREFIX):  # or a session could prolong itself for ever
+        if not bot_token.startswith(BOT_TOKEN_PREFIX):  # Otherwise a session could prolong itself for ever.
             self._identities.account(bot_token)
             raise Refused(Code.NOT_ALLOWED, "only a bot token opens a session, and this is a session already")
         return self._identities.login_token(self._identities.account(bot_token), by_bot_token=True)
@@ -100,7 +101,7 @@ class Logins:
         hashed = await self.hash(password)
         if before.password and not await self._try_password(before, before.username, old_password, address):
             raise Refused(Code.WRONG_PASSWORD, "the old password is wrong")
-        account, session = self._identities.holder(token)  # again, as hashing has let others act
+        account, session = self._identities.holder(token)  # The account may have changed during the hashing.
         self._accounts.bans.check(account.id)
         if account.password != before.password:
             raise Refused(Code.WRONG_PASSWORD, "the password has just been changed")
@@ -132,7 +133,8 @@ class Logins:
         hashed = await self.hash(password)
         # Again, as the link may have been used meanwhile.
         account = self._accounts.save(with_password(self.account_to_reset(secret), hashed))
-        self._throttle.clear(_GUESSES, address, account.id)  # whoever forgets a password tries a few first
+        # Whoever forgets a password has tried a few wrong ones first.
+        self._throttle.clear(_GUESSES, address, account.id)
         return account
 
     async def _try_password(
@@ -140,7 +142,7 @@ class Logins:
     ) -> bool:
         """A guess counts against the account, or against the name if it is nobody's."""
         target, stored = (account.id, account.password) if account else (f"?{name_key(name)}", None)
-        async with self._one_at_a_time:  # so that guesses sent at once all count
+        async with self._one_at_a_time:  # Guesses that are sent at once must all count.
             left = self._throttle.get_window_stats(_GUESSES, address, target).remaining
             # A noisy address gets one try for each name, which still lets the rest of its class in.
             noisy = left < _GUESSES.amount and not self._throttle.test(_FAILURES, address)

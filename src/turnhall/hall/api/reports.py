@@ -58,7 +58,7 @@ class Board(msgspec.Struct):
     standings: list[Row] = []
     decided: int = 0
     pairings: int = 0
-    """An estimate, until the last round is drawn."""
+    """This is an estimate until the last round is drawn."""
     seconds_left: float | None = None
     rounds_drawn: int = 0
     connected: list[str] = []
@@ -108,7 +108,7 @@ class TournamentReports:
         self._store = store
 
     async def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentState]:
-        """The latest first, without their lists of entrants."""
+        """Lists the latest first, without their entrants."""
         records = await asyncio.to_thread(self._store.tournaments, entrant, before, limit)
         return [msgspec.structs.replace(tournament_state(record, None), entrants=[]) for record in records]
 
@@ -116,7 +116,7 @@ class TournamentReports:
         board = await self._readings.report(tournament_id, lambda reading: self._board(reading, asker))
         players = (self._players.get(entrant.id) for entrant in board.tournament.entrants)
         board.connected = [player.id for player in players if player and player.session]
-        with suppress(Refused):  # the coordinator is away, and the rest is worth showing
+        with suppress(Refused):  # If the coordinator is away, the rest is still worth showing.
             board.live, board.voided = await self._live(tournament_id)
         if board.voided:
             board.seconds_left = None
@@ -158,7 +158,7 @@ class TournamentReports:
         return await self._readings.report(tournament_id, rows)
 
     async def pairings(self, tournament_id: str, form: Callable[[TournamentState, Pairings], T]) -> T:
-        """Both are of one moment, and the pairings last only until `form` returns."""
+        """`form` gets the state and the pairings of one moment. The pairings last only until it returns."""
         return await self._readings.report(
             tournament_id,
             lambda reading: form(

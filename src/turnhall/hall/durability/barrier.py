@@ -98,17 +98,17 @@ class Barrier:
         self.reasons_to_always_commit = 0
         """While this is above 0, even a group without changes is committed."""
         self.start = Start()
-        """For clocks that are to run once the present group has been released."""
+        """The clocks that share this start to run once the present group has been released."""
         self._clock = clock
         self._loop = loop
         self._logs = logs
         self._committer = committer
         self._journal_length = journal_length
         self._trim_at = JOURNAL_ENTRIES
-        self._busy = False  # a group is being committed, or is about to be
-        self._patient = True  # nothing in the present group has asked for it to close
-        self._journal: list[bytes | int] = []  # the parts of all entries, to be formatted in one go
-        self._fingerprints = 0  # how many of those entries are not commands
+        self._busy = False  # A group is being committed, or is about to be.
+        self._patient = True  # Nothing in the present group has asked for it to close.
+        self._journal: list[bytes | int] = []  # The parts of all entries are formatted in one go.
+        self._fingerprints = 0  # So many of those entries are not commands.
         self._matches: dict[str, MatchRecord] = {}
         self._rooms: dict[str, Callable[[], RoomRecord | None]] = {}
         self._others: Changes | None = None
@@ -118,12 +118,12 @@ class Barrier:
         self._metrics = metrics
         self._committing_since = inf
         self._hang_logged = False
-        self._written_at = -inf  # when a commit last proved that the disk takes writes
+        self._written_at = -inf  # This is when a commit last proved that the disk takes writes.
         self._must_write = False
         self._health_checks: set[asyncio.Event] = set()
 
     def journal(self, quoted_id: bytes, position: int, entry: bytes) -> None:
-        """The parts of a JournalEntry, as JSON."""
+        """Add one entry to the journal. The match's id and the entry are JSON already."""
         self._journal += quoted_id, position, entry
         if self._patient:
             self._wake()
@@ -148,7 +148,7 @@ class Barrier:
         return self._others
 
     def trim_journal(self) -> None:
-        """With the present group, as the journal holds something that must not be kept."""
+        """Empty the journal with the present group, since it holds something that must not be kept."""
         self._trim_at = 0
         self.changes()
 
@@ -159,19 +159,18 @@ class Barrier:
             self._wake()
 
     def outbox(self) -> Calls:
-        """To add many calls, as `then` would. It is the present group's, so do not keep it."""
+        """Returns the present group's list of calls, to add many as `then` would. Do not keep it."""
         if self._patient:
             self._wake()
         return self._releases
 
     def unhurried(self, seconds: float, work: Callable[[], None]) -> None:
-        """What the work adds may wait so long for company. Anything else closes the group at once."""
-        if (
-            not self._patient or self.reasons_to_always_commit
-        ):  # an early answer would tell of somebody's secret move
+        """Do work whose output may wait so long for more. Anything else still closes the group at once."""
+        # Where timing is secret, an early answer would tell of somebody's move.
+        if not self._patient or self.reasons_to_always_commit:
             work()
             return
-        self._patient = False  # so that nothing within wakes it
+        self._patient = False  # Now nothing that the work adds can close the group.
         try:
             work()
         finally:
@@ -333,7 +332,7 @@ def _release(releases: Calls) -> None:
     while True:
         try:
             deque(calls, maxlen=0)
-        except Exception:  # one broken connection must not hold back the rest of the group
+        except Exception:  # One broken connection must not hold back the rest of the group.
             log.exception("Output could not be delivered")
         else:
             return

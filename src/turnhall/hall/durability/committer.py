@@ -32,7 +32,7 @@ class Committer:
     def _work(self) -> None:
         while job := self._jobs.get():
             self._loop.call_soon_threadsafe(job[1], self._try(job[0]))
-            del job  # a large group must not be kept until the next
+            del job  # A large group must not stay in memory until the next.
 
     def _try(self, changes: Changes) -> Exception | None:
         try:

@@ -19,13 +19,15 @@ def one_step(work: Callable[[], None]) -> Iterator[None]:
 
 
 class SlicedWork:
+    """Runs long jobs a step at a time, so that play goes on between the steps."""
+
     def __init__(self, loop: asyncio.AbstractEventLoop, barrier: Barrier) -> None:
         self._loop = loop
         self._barrier = barrier
         self._queue = deque[Iterator[None]]()
 
     def add(self, steps: Iterator[None]) -> None:
-        """Chores take turns, a step each. Anything may happen before a step, the first one too."""
+        """Jobs take turns, a step each. Anything may happen before a step, the first one too."""
         if not self._queue:
             self._loop.call_soon(self._work, None)
         self._queue.append(steps)
@@ -39,7 +41,7 @@ class SlicedWork:
             except Exception as error:
                 self._queue.popleft()
                 if not isinstance(error, StopIteration):
-                    log.exception("A chore failed")
+                    log.exception("A job failed")
             if self._queue and time.perf_counter() >= until:
                 self._barrier.then(self._work, None)
                 return

@@ -22,7 +22,7 @@ class FingerprintBudget:
     def __init__(self, enabled: bool) -> None:
         self.enabled = enabled
         self.spent_until = -inf if enabled else inf
-        """From this time on, there is some left."""
+        """From this time on, another fingerprint may be taken."""
 
     def take(self, match: Match, now: float) -> Fingerprint | None:
         if not self.enabled:

@@ -37,7 +37,7 @@ class HouseBots:
         self._quotas = quotas
         self._moves = moves
         self._due: dict[str, dict[str, deque[_Thinker]]] = {}
-        """By address and by host, each in the order of their next turn."""
+        """The bots that have to move, by address and by host, each in the order of their next turn."""
 
     def new_bot(self, record: PlayerRecord, room: Room) -> Player:
         def choose_bot(_game: str) -> Bot:

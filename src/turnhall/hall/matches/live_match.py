@@ -108,7 +108,7 @@ class LiveMatch:
         self._audience, self._connected, self.working_set = audience, (), ()
 
     def _connect_feeds(self) -> tuple[Feed, ...]:
-        """Not before there is news, so that the arrival of many viewers costs no more than its size."""
+        """Work out where each feed goes. This waits until there is news, so that many arrivals share it."""
         self._paced = ()
         for player, feed in self._seated.items():
             if player.session:
@@ -165,7 +165,7 @@ class LiveMatch:
         """Store one of the present position, if there is none yet and there is time for it."""
         affordable = whatever_it_costs or now >= self._fingerprints.spent_until
         if affordable and self.running and (fingerprint := self._add_fingerprint(now)):
-            self._saved = -1  # the journal has something that the stored record lacks
+            self._saved = -1  # The journal now has something that the stored record lacks.
             self._barrier.journal_fingerprint(self.match.quoted_id, msgspec.json.encode(fingerprint))
 
     def _add_fingerprint(self, now: float) -> Fingerprint | None:
@@ -195,7 +195,7 @@ class LiveMatch:
     def erase(self, player_id: str) -> None:
         self._shared.record = erase_from_match(self._shared.record, player_id)
         self.match.log.rewrite(without_notes(self.match.log.entries(), self.seated.index(player_id)))
-        if self.running:  # one that is over is rewritten with the rest of history
+        if self.running:  # A match that is over is rewritten with the rest of history.
             self._barrier.save_match(self.record())
 
     def show(self, player: Player) -> None:
@@ -218,7 +218,7 @@ class LiveMatch:
         prompt = self.match.stage.prompts.get(seat)
         if prompt and prompt.id == prompt_id and not prompt.until_wake:
             now = self._clock()
-            if now < prompt.start.at < inf:  # it has been put off until its delivery
+            if now < prompt.start.at < inf:  # Its clock has been waiting for this delivery.
                 prompt.start = Start(now)
                 self._set_timer(now)
 
@@ -290,7 +290,7 @@ class LiveMatch:
         self._listener.match_ended(self)
 
     def _report_end(self, result: Result) -> None:
-        """Without the id or the names, since the one opens a private replay and the others can be erased."""
+        """The log gets neither the id, which opens a private replay, nor the names, which can be erased."""
         setup, ending = self.match.setup, result.ending
         self._metrics.finished(setup.game, ending).inc()
         facts = {"game": setup.game, "ending": ending, "seats": setup.seats, "moves": self.match.moves_made}
@@ -312,7 +312,7 @@ class LiveMatch:
             self.wind_timer(now)
 
     def _on_timer(self) -> None:
-        """First come the answers that are in by now: one tick to read them, and one to handle them."""
+        """Answers that have arrived by now go first. They take one tick to be read, and one to be handled."""
         soon = self._loop.call_soon
         soon(soon, soon, self._expire)
 
@@ -320,7 +320,7 @@ class LiveMatch:
         if self._timer_at == -inf:
             return
         self._timer_at = inf
-        if self._barrier.failing:  # moves are being refused, so nobody is late
+        if self._barrier.failing:  # Moves are being refused, so nobody is late.
             return
         now = self._clock()
         while command := self.match.stage.due(now):

@@ -37,7 +37,7 @@ def rebuild_match(catalog: Catalog, record: MatchRecord, now: float) -> Match:
 
 
 def without_rules(record: MatchRecord, reason: str = "") -> Match:
-    """The match with its result, or else aborted for this reason."""
+    """Returns a match that has no view. It keeps its result, or else is aborted for this reason."""
     match = Match(NO_RULES, record.setup, record.summary.id)
     match.keep_unplayable(read_log(record.log), record.summary.result, reason)
     return match

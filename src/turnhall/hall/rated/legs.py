@@ -21,7 +21,7 @@ class Leg:
     match: str
     fixture: FixtureRecord
     struck: bool = False
-    """It does not count, even if it ends before its owner hears so."""
+    """Whether it has been struck out. Then it does not count, even if it ends before its owner hears so."""
     unseated: set[tuple[str, Departure]] = field(default_factory=set)
     """With the reason, since a held match ignores absence but must still hear of a disqualification."""
 

@@ -17,10 +17,10 @@ class RoomSearch:
         """The walk-in rooms by game, less those that `enter` has found to be of no more use."""
         self._rooms = rooms
         self._named: _Index = defaultdict(dict)
-        """By name, apart from the many that are named after their code."""
+        """The rooms by name, apart from the many that are named after their code."""
         self._walk_ins: _Index = defaultdict(dict)
         self._resting: _Index = defaultdict(dict)
-        """By game. Those that have begun a match are taken out by the next search."""
+        """The rooms between matches, by game. Those that have begun one are taken out by the next search."""
 
     def add(self, live: LiveRoom) -> None:
         """Call this when a room opens, and whenever its match ends."""
@@ -34,7 +34,7 @@ class RoomSearch:
                 del index[key]
 
     def listed(self, game: str | None, attended: bool, sought: Sought | None = None) -> Iterable[LiveRoom]:
-        """The oldest first."""
+        """Returns the oldest first. With `attended`, only rooms in which somebody is connected or playing."""
         if game and sought is not None:
             found = [live for live in self._candidates(game, sought) if _is_listed(live, game, attended)]
             return sorted(found, key=lambda live: live.room.facts.created)

@@ -96,7 +96,7 @@ class Audience:
         self._present = None
 
     def address(self) -> Deliver | None:
-        """For a match's updates, to those who are watching now."""
+        """Returns a function that sends a match's update to those who are watching now."""
         self._present = self._present or self._gather()
         return partial(self._post, self._present, True) if any(self._present) else None
 
@@ -123,7 +123,7 @@ class Audience:
                 _deliver(session, parcel.close())
 
     def _gather(self, but: str | None = None) -> _Present:
-        """Not before it is needed, so that an audience's arrival costs no more than its size."""
+        """Collect the sessions. This waits until they are needed, so that many arrivals share it."""
         sessions = [one.session for one in self.watchers.values() if one.session and one.id != but]
         for session in sessions:
             session.has_watched = True
@@ -147,7 +147,7 @@ class Audience:
                 self._audiences.loop.call_soon(self._send_slice)
 
     def _send_slice(self) -> None:
-        if self._audiences.barrier.stopping:  # the hall flushes it, unless another node has taken over
+        if self._audiences.barrier.stopping:  # The hall sends the rest as it stops.
             return
         self.send(max(SLICE, self.owed // MOST_SLICES))
         if self._parcels:
@@ -159,5 +159,5 @@ class Audience:
 def _deliver(session: Session, text: bytes) -> None:
     try:
         session.deliver(text)
-    except Exception:  # one broken connection must not hold back the others
+    except Exception:  # One broken connection must not hold back the others.
         log.exception("Output could not be delivered")

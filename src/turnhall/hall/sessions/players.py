@@ -105,7 +105,7 @@ class Player:
         self.rooms: dict[str, None] = {}
         """The codes of the rooms that the player is in or watches, in the order of arrival."""
         self.timeout_leaves = False
-        """As on the player's latest connection, even once that has dropped."""
+        """This is the trait of the player's latest connection, even once that has dropped."""
         self.load = 0
         """The rated series and matches that the player is in."""
         self.held = 0

@@ -51,6 +51,8 @@ def perform(
 
 
 class _Act:
+    """One act on one tournament. Each action is the method of the same name."""
+
     def __init__(
         self, registry: Tournaments, tournament: Tournament, by: PlayerRecord, given: Particulars
     ) -> None:

@@ -19,7 +19,7 @@ class Attendance:
 
     def __init__(self, contest: Contest, players: Sequence[Player]) -> None:
         self.absent: set[int] = set()
-        """Their pairings are awarded without waiting."""
+        """The entrants who have been given up. Their pairings are awarded without waiting."""
         self._contest = contest
         self._players = players
         self._silences = [0] * len(players)
@@ -58,7 +58,7 @@ class Attendance:
         return any(entrant not in leg.absent for leg in legs)
 
     def awaited(self, pairing: int) -> list[int]:
-        """Those for whom a voided pairing waits, however long it takes."""
+        """The entrants for whom a voided pairing waits, however long it takes."""
         expected = self.expected(pairing) if pairing in self._contest.voided else []
         return [one for one in expected if not self.is_here(one) and self.played_before_void(pairing, one)]
 
@@ -72,6 +72,6 @@ class Attendance:
         self.absent.difference_update(self._contest.pairings[pairing].entrants)
 
     def give_up(self, pairing: int) -> None:
-        """On those who are not here, for this pairing alone."""
+        """Stop waiting for those who are not here, in this pairing alone."""
         entrants = self._contest.pairings[pairing].entrants
         self._given_up[pairing] = {entrant for entrant in entrants if not self.is_here(entrant)}

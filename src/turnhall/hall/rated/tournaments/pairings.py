@@ -9,6 +9,8 @@ from turnhall.contest.series import Pairing
 
 
 class Leg(msgspec.Struct, omit_defaults=True):
+    """One played match of a pairing."""
+
     leg: int
     ranks: list[int]
     """In the order of the pairing's entrants."""
@@ -17,6 +19,8 @@ class Leg(msgspec.Struct, omit_defaults=True):
 
 
 class PairingRow(msgspec.Struct):
+    """One pairing, as the API shows it."""
+
     pairing: int
     round: int
     entrants: list[int]
@@ -28,6 +32,8 @@ class PairingRow(msgspec.Struct):
 
 
 class Pairings:
+    """A contest's pairings, whose rows are made only as they are asked for."""
+
     def __init__(self, contest: Contest | None) -> None:
         self._contest = contest
         self._drawn = contest.pairings if contest else []

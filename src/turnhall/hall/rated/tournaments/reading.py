@@ -67,7 +67,7 @@ class Readings:
         self._store = store
         self._clock = clock
         self._kept: dict[str, tuple[Reading, float]] = {}
-        """With when each was last asked for, the longest ago first."""
+        """Each reading has the time at which it was last asked for, and the longest ago comes first."""
 
     async def report(self, tournament_id: str, report: Callable[[Reading], T]) -> T:
         """`report` runs on the thread, and must return nothing that a later step would change."""
@@ -81,7 +81,7 @@ class Readings:
 
         try:
             return await asyncio.to_thread(read)
-        except Refused:  # an unknown id must push out nothing
+        except Refused:  # An unknown id must not push a tournament out of the cache.
             self._kept.pop(tournament_id, None)
             raise
 

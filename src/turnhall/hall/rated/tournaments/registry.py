@@ -92,7 +92,7 @@ class Tournaments:
         options = contest_options(rules, terms.options)
         seats, smallest = table_seats(rules, options, terms.seats)
         plan = Plan(terms.format, seats, smallest, terms.best_of, terms.rounds, secrets.token_hex(16))
-        check_plan(plan, limits.ENTRANTS)  # the true number is checked at the start
+        check_plan(plan, limits.ENTRANTS)  # The true number of entrants is checked at the start.
         record = TournamentRecord(
             id=secrets.token_hex(6),
             game=rules.name,

@@ -33,9 +33,9 @@ T = TypeVar("T")
 
 REPLAYS_AFTER_ABORT = 2
 DRAWN_AT_ONCE = 64
-"""Entrants, in a first round. Any other draw is made on a thread."""
+"""A first round of up to so many entrants is drawn at once. Any other draw is made on a thread."""
 RANKED_AT_ONCE = 2_000
-"""Steps of the log."""
+"""A log of up to so many steps is ranked at once, and a longer one on a thread."""
 
 
 class Others(Protocol):
@@ -77,7 +77,8 @@ class Schedule:
         self._waiting = Waiting(len(self.players))
         self._untried = deque[int]()
         self._aborts: Counter[int] = Counter()
-        self._awaited = [0.0] * len(self.players)  # seconds for which nothing could be played without them
+        # These are the seconds for which nothing could be played without each entrant.
+        self._awaited = [0.0] * len(self.players)
         self._pauses: dict[int, asyncio.TimerHandle] = {}
         self._gave_way = False
         self._working = False
@@ -106,7 +107,7 @@ class Schedule:
         self._move_on()
 
     def _move_on(self) -> None:
-        """To the next round or the end, if it is time."""
+        """Go on to the next round or to the end, if it is time."""
         contest = self.contest
         if not self.tournament.running:
             return
@@ -141,7 +142,7 @@ class Schedule:
             if not player.free:
                 break
             self._try(pairing)
-            if self.contest.pairings[pairing].decided:  # a walkover takes no place, so hundreds may follow
+            if self.contest.pairings[pairing].decided:  # A walkover takes no place, so hundreds may follow.
                 self._untried.extend(pairings)
                 self._sliced_work.add(self._try_the_untried())
                 break
@@ -215,7 +216,7 @@ class Schedule:
         vanished = outcome.deserted and not any(entrant in self.contest.withdrawn for entrant in seating)
         unattended = any(s.timeouts for s in outcome.conduct) and not any(s.moves for s in outcome.conduct)
         if pairing in self.contest.voided and (vanished or unattended):
-            return  # a match that nobody played must not replace one that they did
+            return  # A match that nobody played must not replace one that they did.
         absent = seating if vanished and result.ending != "aborted" else tuple(fixture.absent)
         by_seat = seating, tuple(result.ranks), tuple(result.scores), tuple(outcome.conduct)
         rated = self.tournament.record.official and result.ending != "aborted" and not absent
@@ -280,7 +281,7 @@ class Schedule:
         entrants, expected = self._entrants(pairing), attendance.expected(pairing)
         if len(expected) > 1:
             is_ready = all(map(self._available, expected))
-        else:  # a walkover needs no free place, but it must be certain that not both are absent
+        else:  # A walkover needs no free place, but it must be certain that not both are absent.
             is_ready = all(
                 attendance.is_here(e) or attendance.played_before_void(pairing, e) for e in expected
             )
@@ -292,7 +293,8 @@ class Schedule:
             self._hold(pairing)
             self._go_on(pairing)
             return
-        while fixture := self.contest.fixture(pairing):  # in one commit, so that no series is half awarded
+        # All legs are awarded in one commit, so that no series is left half done.
+        while fixture := self.contest.fixture(pairing):
             self.record(walkover(fixture, set(entrants).difference(expected)))
 
     def _hold(self, pairing: int) -> None:
@@ -371,7 +373,7 @@ class Schedule:
             if log_length == len(self.tournament.log):
                 then(job.result())
             else:
-                job.exception()  # which the act may have caused
+                job.exception()  # The act may have made the work fail, which is no fault to report.
                 self._move_on()
 
         if at_once:

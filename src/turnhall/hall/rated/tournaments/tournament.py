@@ -144,7 +144,7 @@ class Tournament:
             self._tell(sessions, msgspec.structs.replace(self.state(), news=news, about=subject))
 
     def rewrite(self, record: TournamentRecord, entries: Sequence[tuple[int, TournamentEntry]]) -> None:
-        """For a change of names alone."""
+        """Replace the record and some entries of the log. Only names may differ in them."""
         changes = self._barrier.changes()
         self.record = changes.tournaments[self.id] = record
         for position, entry in entries:

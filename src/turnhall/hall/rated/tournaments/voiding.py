@@ -86,7 +86,7 @@ class Voiding:
         )
 
     def _check_can_be_played_again(self, leg: Played) -> None:
-        """The disqualified have no result to lose."""
+        """A disqualified entrant has no result to lose, and so does not stand in the way."""
         withdrawn = self._contest.withdrawn.keys() - self._contest.disqualified
         for entrant in leg.seating:
             if entrant in withdrawn and entrant not in leg.absent:
@@ -98,7 +98,7 @@ class Voiding:
                 )
 
     def _entries_of(self, legs: Iterable[Played]) -> dict[int, TournamentEntry]:
-        """By the leg's number."""
+        """Returns the pairing's entries in the log, by the number of their leg."""
         numbers = {id(leg): leg.leg for leg in legs}
         return {numbers[id(entry.step)]: entry for entry in self._tournament.log if id(entry.step) in numbers}
 

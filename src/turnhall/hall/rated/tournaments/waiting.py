@@ -5,9 +5,11 @@ from itertools import compress
 
 
 class Waiting:
+    """Finds the few pairings that are worth trying when an entrant becomes free."""
+
     def __init__(self, entrants: int) -> None:
         self._pairings: list[dict[int, Sequence[int]]] = [{} for _ in range(entrants)]
-        """By entrant: their pairings in order of play, each with all who are in it."""
+        """For each entrant, their waiting pairings in order of play, each with all who are in it."""
         self._busy: set[int] = set()
 
     def add(self, pairing: int, entrants: Sequence[int]) -> None:
@@ -22,7 +24,7 @@ class Waiting:
         return bool(self._pairings[entrant])
 
     def note_busy(self, entrant: int) -> None:
-        """Their opponents pass over them until they are `freed`."""
+        """A busy entrant's opponents pass over them until they are `freed`."""
         self._busy.add(entrant)
 
     def freed(self, entrant: int) -> Iterator[int]:
