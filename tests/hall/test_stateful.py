@@ -348,7 +348,7 @@ class HallMachine(RuleBasedStateMachine):
             self.connect(person)
         for person, before in known:
             after = person.picture(person.rooms.values())
-            # A walk-in room that was waiting for somebody starts now.
+            # A room that was waiting for somebody to come back may start now.
             before = {code: shown for code, shown in before.items() if not _waiting(shown[0])}
             assert {code: after.get(code) for code in before} == before, "a restart undid something"
         self.tally["restarts"] += 1
@@ -388,6 +388,7 @@ class HallMachine(RuleBasedStateMachine):
         self.connect(self.people[0])
         for tournament in self.tournaments:
             self.act(tournament, "resume")
+            self.act(tournament, "restore")  # A voided match would wait for its players for ever.
         self.wait_until(
             "a match goes on though nobody moves",
             lambda: all(
@@ -424,7 +425,7 @@ class HallMachine(RuleBasedStateMachine):
 
 
 def _waiting(room):
-    return room.get("walk_in") and "match" not in room
+    return room["status"] == "needs_connection" or (room.get("walk_in") and "match" not in room)
 
 
 @pytest.mark.timeout(0 if LONG_RUNS else 180)

@@ -138,7 +138,8 @@ class LiveRoom:
 
     def match_changed_phase(self) -> None:
         """The room's offers go out before the update, so that a result is the last word of its match."""
-        if not (self.room.closed or self.room.policy.one_match):
+        is_closing = self.room.closed or (self.room.policy.one_match and not self.room.running)
+        if not is_closing:
             self._announce()
 
     def match_ended(self, live: LiveMatch) -> None:

@@ -116,11 +116,12 @@ class _Act:
         self.schedule.advance()
 
     def void(self) -> None:
-        if self._voiding.void_running():
-            self.tournament.take_installed_version()
-        else:
+        if not self._voiding.void_running():
             self._voiding.void()
             self._carry_on("void")
+        elif self.record.held:  # To void a held match is to give up on the rules that it began with.
+            self.tournament.take_installed_version()
+            self.schedule.advance()
 
     def restore(self) -> None:
         self._voiding.restore()
