@@ -8,6 +8,7 @@ named in the store by that same commit, and is told by the node that they are on
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TypeVar
 
 import msgspec
@@ -31,25 +32,20 @@ T = TypeVar("T")
 _RETRY_SECONDS = 0.5
 
 
+@dataclass(eq=False)
 class LastUpdates:
     """Rebuilds a finished match from the store, to send a viewer the update that its owner never did."""
 
-    def __init__(
-        self,
-        hall: Hall,
-        catalog: Catalog,
-        clock: Callable[[], float],
-        store: PostgresStore,
-        queue: StoreQueue,
-        presence: Presence,
-    ) -> None:
-        self._outbox = hall.outbox
-        self._barrier = hall.barrier
-        self._catalog = catalog
-        self._clock = clock
-        self._queue = queue
-        self._presence = presence
-        self._store = store
+    _hall: Hall
+    _catalog: Catalog
+    _clock: Callable[[], float]
+    _store: PostgresStore
+    _queue: StoreQueue
+    _presence: Presence
+
+    def __post_init__(self) -> None:
+        self._outbox = self._hall.outbox
+        self._barrier = self._hall.barrier
         self._untold: set[str] = set()  # These are players' ids.
         self._tasks = Tasks()
 

@@ -1,6 +1,7 @@
 """Acts on what the other nodes say, and on their deaths."""
 
 import logging
+from dataclasses import dataclass
 
 import msgspec
 
@@ -20,28 +21,21 @@ log = logging.getLogger(__name__)
 _decode_relayed = msgspec.json.Decoder(Relayed).decode
 
 
+@dataclass(eq=False)
 class Listener:
     """Takes each message from another node to the part of this one that it is for."""
 
-    def __init__(
-        self,
-        hall: Hall,
-        node: ClusterNode,
-        presence: Presence,
-        last_updates: LastUpdates,
-        calls: RemoteCalls,
-        call_server: CallServer,
-        poller: StorePoller,
-    ) -> None:
-        self._hall = hall
-        self._node = node
-        self._nodes = node.nodes
-        self._router = node.router
-        self._presence = presence
-        self._last_updates = last_updates
-        self._calls = calls
-        self._call_server = call_server
-        self._poller = poller
+    _hall: Hall
+    _node: ClusterNode
+    _presence: Presence
+    _last_updates: LastUpdates
+    _calls: RemoteCalls
+    _call_server: CallServer
+    _poller: StorePoller
+
+    def __post_init__(self) -> None:
+        self._nodes = self._node.nodes
+        self._router = self._node.router
 
     def greet(self, node: int) -> None:
         self._presence.greet(node)

@@ -25,6 +25,7 @@ each node takes its share (`StorePoller`), with the code that restores a single 
 """
 
 from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
 from typing import Any
 
 from turnhall.cluster import messages as say
@@ -47,31 +48,24 @@ from turnhall.store.postgres.store import PostgresStore
 from turnhall.store.records import PlayerRecord, StoreError, store_away
 
 
+@dataclass(eq=False)
 class ClusterNode:
     """What gateways see of a cluster. It runs a request here, or has the router send it where it belongs."""
 
-    def __init__(
-        self,
-        hall: Hall,
-        store: PostgresStore,
-        nodes: Nodes,
-        presence: Presence,
-        last_updates: LastUpdates,
-        call_server: CallServer,
-        poller: StorePoller,
-    ) -> None:
-        self.api = hall.api
-        self.metrics = hall.metrics
-        self.refuse = hall.refuse
-        self.in_bulk = hall.in_bulk
-        self.nodes = nodes
-        self.router = Router(self, hall, nodes, Locator(store.lease, nodes))
-        self._hall = hall
-        self._store = store
-        self._presence = presence
-        self._last_updates = last_updates
-        self._call_server = call_server
-        self._poller = poller
+    _hall: Hall
+    _store: PostgresStore
+    nodes: Nodes
+    _presence: Presence
+    _last_updates: LastUpdates
+    _call_server: CallServer
+    _poller: StorePoller
+
+    def __post_init__(self) -> None:
+        self.api = self._hall.api
+        self.metrics = self._hall.metrics
+        self.refuse = self._hall.refuse
+        self.in_bulk = self._hall.in_bulk
+        self.router = Router(self, self._hall, self.nodes, Locator(self._store.lease, self.nodes))
         self._tasks = Tasks()
 
     # For gateways.

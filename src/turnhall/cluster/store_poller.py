@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
@@ -27,24 +28,18 @@ _ROOMS_AT_ONCE = 500
 """Replaying more would keep the node from its beats."""
 
 
+@dataclass(eq=False)
 class StorePoller:
     """Loads what has become this node's, again and again, and hands it to the hall."""
 
-    def __init__(
-        self,
-        hall: Hall,
-        store: PostgresStore,
-        nodes: Nodes,
-        peers: ClusterPeers,
-        queue: StoreQueue,
-        polling: Polling,
-    ) -> None:
-        self.polling = polling
-        self._hall = hall
-        self._store = store
-        self._nodes = nodes
-        self._peers = peers
-        self._queue = queue
+    _hall: Hall
+    _store: PostgresStore
+    _nodes: Nodes
+    _peers: ClusterPeers
+    _queue: StoreQueue
+    polling: Polling
+
+    def __post_init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="poll")
         self._leases_ended, self._leases_tidied = 1, 0  # Some may have ended before this one began.
         self._task: asyncio.Task[None] | None = None

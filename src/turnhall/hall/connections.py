@@ -1,6 +1,7 @@
 """A session's life: connecting, saying hello, and ending, by its own choice or the server's."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
@@ -21,34 +22,24 @@ from turnhall.room.commands import Expel
 from turnhall.store.records import BanRecord, PlayerRecord
 
 
+@dataclass(eq=False)
 class Connections:
     """Ties sessions to players, and tells each player's rooms and tournaments as they come and go."""
 
-    def __init__(
-        self,
-        clock: Callable[[], float],
-        peers: Peers,
-        barrier: Barrier,
-        outbox: Outbox,
-        quotas: Quotas,
-        players: Players,
-        accounts: Accounts,
-        identities: Identities,
-        lobby: Lobby,
-        tournaments: Tournaments,
-    ) -> None:
-        self._clock = clock
-        self._peers = peers
-        self._barrier = barrier
-        self._outbox = outbox
-        self._quotas = quotas
-        self._players = players
-        self._accounts = accounts
-        self._identities = identities
-        self._lobby = lobby
-        self._tournaments = tournaments
-        accounts.banned.subscribe(self.enforce)
-        accounts.changed.subscribe(self._check_token)
+    _clock: Callable[[], float]
+    _peers: Peers
+    _barrier: Barrier
+    _outbox: Outbox
+    _quotas: Quotas
+    _players: Players
+    _accounts: Accounts
+    _identities: Identities
+    _lobby: Lobby
+    _tournaments: Tournaments
+
+    def __post_init__(self) -> None:
+        self._accounts.banned.subscribe(self.enforce)
+        self._accounts.changed.subscribe(self._check_token)
 
     def identify(self, session: Session, hello: Hello) -> PlayerRecord:
         """The first half of a hello. A cluster looks for the player's rooms before the second."""

@@ -7,6 +7,7 @@ and is the same for one that is running and one that ended last term.
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgspec
@@ -88,24 +89,16 @@ class RatingRow(msgspec.Struct):
     queued: bool
 
 
+@dataclass(eq=False)
 class TournamentReports:
     """Reads tournaments and the ladder. `TournamentsApi` changes them."""
 
-    def __init__(
-        self,
-        remote: Remote,
-        players: Players,
-        accounts: Accounts,
-        tournaments: Tournaments,
-        readings: Readings,
-        store: Store,
-    ) -> None:
-        self.remote = remote
-        self._players = players
-        self._accounts = accounts
-        self._tournaments = tournaments
-        self._readings = readings
-        self._store = store
+    remote: Remote
+    _players: Players
+    _accounts: Accounts
+    _tournaments: Tournaments
+    _readings: Readings
+    _store: Store
 
     async def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentState]:
         """Lists the latest first, without their entrants."""

@@ -36,24 +36,18 @@ class _Stint:
     rests_until: float = 0.0
 
 
+@dataclass(eq=False)
 class Ladder:
     """Pairs the queued players whose ratings are near, and rates their matches."""
 
-    def __init__(
-        self,
-        policy: Policy,
-        clock: Callable[[], float],
-        sliced_work: SlicedWork,
-        players: Players,
-        accounts: Accounts,
-        legs: Legs,
-    ) -> None:
-        self._policy = policy
-        self._clock = clock
-        self._sliced_work = sliced_work
-        self._players = players
-        self._legs = legs
-        self._accounts = accounts
+    _policy: Policy
+    _clock: Callable[[], float]
+    _sliced_work: SlicedWork
+    _players: Players
+    _accounts: Accounts
+    _legs: Legs
+
+    def __post_init__(self) -> None:
         self._rng = Rng(secrets.token_hex(16))
         self._next_round = 0.0
         self._stints: dict[tuple[Session | None, str], _Stint] = {}

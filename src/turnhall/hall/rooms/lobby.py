@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 
 from turnhall import limits
 from turnhall.catalog import find_game
@@ -29,34 +30,28 @@ from turnhall.room.state import Room, RoomMatch
 from turnhall.store.records import Outcome, RoomRecord, Ruling
 
 
+@dataclass(eq=False)
 class Lobby:
     """Holds every open room of this hall, by its code."""
 
-    def __init__(
-        self,
-        policy: Policy,
-        services: RoomServices,
-        access: RoomAccess,
-        quotas: Quotas,
-        new_code: Callable[[], str],
-        is_account_name: Callable[[str], bool],
-    ) -> None:
+    _policy: Policy
+    _services: RoomServices
+    _access: RoomAccess
+    _quotas: Quotas
+    _new_code: Callable[[], str]
+    _is_account_name: Callable[[str], bool]
+
+    def __post_init__(self) -> None:
         self.rooms: dict[str, LiveRoom] = {}
         self.search = RoomSearch(self.rooms)
         self.outcomes = Signal[[Outcome]]()
         """Tells how each rated room's match went, as the room closes."""
         self.hold_changed = Signal[[str, str | None]]()
         """Tells the id of a rated match that is held, with the reason, or of one that goes on."""
-        self._policy = policy
-        self._services = services
-        self._players = services.players
-        self._matches = services.matches
-        self._access = access
-        self._quotas = quotas
-        self._new_code = new_code
-        self._is_account_name = is_account_name
-        services.match_ended.subscribe(self.search.add)
-        services.closed.subscribe(self._forget)
+        self._players = self._services.players
+        self._matches = self._services.matches
+        self._services.match_ended.subscribe(self.search.add)
+        self._services.closed.subscribe(self._forget)
 
     def rooms_of(self, player: Player) -> Iterable[LiveRoom]:
         """The caller may take the player out of each in turn."""

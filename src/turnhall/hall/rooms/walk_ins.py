@@ -1,6 +1,7 @@
 """Finds a seat for somebody who names only a game."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from turnhall.catalog import find_game
 from turnhall.engine.errors import Code, Refused
@@ -14,22 +15,15 @@ from turnhall.room import commands
 from turnhall.room.names import numbered_name
 
 
+@dataclass(eq=False)
 class WalkIns:
     """Answers `enter` with the game's open table, or with a new one."""
 
-    def __init__(
-        self,
-        policy: Policy,
-        clock: Callable[[], float],
-        lobby: Lobby,
-        access: RoomAccess,
-        is_account_name: Callable[[str], bool],
-    ) -> None:
-        self._policy = policy
-        self._clock = clock
-        self._lobby = lobby
-        self._access = access
-        self._is_account_name = is_account_name
+    _policy: Policy
+    _clock: Callable[[], float]
+    _lobby: Lobby
+    _access: RoomAccess
+    _is_account_name: Callable[[str], bool]
 
     def enter(self, player: Player, request: Enter) -> None:
         game = find_game(self._policy.games, request.game).name

@@ -10,6 +10,7 @@ import asyncio
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Protocol, TypeVar
 
@@ -46,34 +47,27 @@ class Others(Protocol):
     def engages(self, player: Player, official: bool = False) -> bool: ...
 
 
+@dataclass(eq=False)
 class Schedule:
     """Decides when each pairing of one tournament is played, and when it is awarded."""
 
-    def __init__(
-        self,
-        loop: asyncio.AbstractEventLoop,
-        clock: Callable[[], float],
-        sliced_work: SlicedWork,
-        players: Players,
-        accounts: Accounts,
-        legs: Legs,
-        tournament: Tournament,
-        others: Others,
-    ) -> None:
-        assert tournament.contest is not None
-        self.tournament = tournament
-        self.contest = tournament.contest
-        self.players = [players.find_or_add(entrant) for entrant in tournament.record.entrants]
+    _loop: asyncio.AbstractEventLoop
+    _clock: Callable[[], float]
+    _sliced_work: SlicedWork
+    _players: Players
+    _accounts: Accounts
+    _legs: Legs
+    tournament: Tournament
+    _others: Others
+
+    def __post_init__(self) -> None:
+        assert self.tournament.contest is not None
+        self.contest = self.tournament.contest
+        self.players = [self._players.find_or_add(entrant) for entrant in self.tournament.record.entrants]
         self.numbers = {player.id: number for number, player in enumerate(self.players)}
         self.active: dict[int, Leg | None] = {}
         """The pairings that hold places, each with its running leg."""
         self.attendance = Attendance(self.contest, self.players)
-        self._loop = loop
-        self._clock = clock
-        self._sliced_work = sliced_work
-        self._accounts = accounts
-        self._legs = legs
-        self._others = others
         self._waiting = Waiting(len(self.players))
         self._untried = deque[int]()
         self._aborts: Counter[int] = Counter()
@@ -82,7 +76,7 @@ class Schedule:
         self._pauses: dict[int, asyncio.TimerHandle] = {}
         self._gave_way = False
         self._working = False
-        self._since = self._swept = clock()
+        self._since = self._swept = self._clock()
 
     # What the hall reports.
 

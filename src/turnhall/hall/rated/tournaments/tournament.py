@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -64,26 +65,21 @@ def tournament_state(record: TournamentRecord, contest: Contest | None) -> Tourn
     )
 
 
+@dataclass(eq=False)
 class Tournament:
     """Stores each change of one tournament, and tells those who follow it."""
 
-    def __init__(
-        self,
-        catalog: Catalog,
-        barrier: Barrier,
-        now: float,
-        followers: Followers,
-        record: TournamentRecord,
-        log: Sequence[TournamentEntry],
-    ) -> None:
-        self.id = record.id
-        self.record = record
-        self.log = list(log)
-        self.contest = rebuild_contest(record, log) if record.started else None
-        self.host_seen = now
-        self._catalog = catalog
-        self._barrier = barrier
-        self._followers = followers
+    _catalog: Catalog
+    _barrier: Barrier
+    host_seen: float
+    _followers: Followers
+    record: TournamentRecord
+    _log: Sequence[TournamentEntry]
+
+    def __post_init__(self) -> None:
+        self.id = self.record.id
+        self.log = list(self._log)
+        self.contest = rebuild_contest(self.record, self._log) if self.record.started else None
         self._reported_hold: str | None = None
 
     @property
