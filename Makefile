@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint golden bench fuzz soak
+.PHONY: run test test-pure lint golden bench fuzz soak
 
 run: .venv/installed
 	$(BIN)/turnhall serve $(ARGS)
@@ -10,6 +10,10 @@ run: .venv/installed
 test: .venv/installed-test node_modules/installed
 	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
+
+# These layers do no I/O, so their tests need no browser or database.
+test-pure: .venv/installed-test
+	$(BIN)/pytest -n 2 tests/engine tests/games tests/room tests/contest $(ARGS)
 
 lint: .venv/installed-test .venv/installed-lint node_modules/installed
 	$(BIN)/ruff check .
