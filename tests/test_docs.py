@@ -59,7 +59,7 @@ def test_every_limit_is_listed_once_with_its_value():
             else text
         )
 
-    section = (ROOT / "docs" / "promises.md").read_text("utf-8").partition("\n## Limits\n")[2]
+    section = (ROOT / "docs/reference/promises.md").read_text("utf-8").partition("\n## Limits\n")[2]
     rows = re.findall(r"^\| `([A-Z_]+)` \| (.*?) \|", section.partition("\n## ")[0], re.MULTILINE)
     declared = sorted(item for item in vars(limits).items() if item[0].isupper())
     assert sorted((name, value(text)) for name, text in rows) == declared
@@ -71,13 +71,13 @@ def test_every_setting_and_metric_is_listed(server):
     assert [flag for flag in flags if not re.search(rf"`--(no-)?{flag}[` ]", pages)] == []
     served = re.findall(r"^# TYPE (turnhall_\w+)(?<!_created) ", server.metrics(), re.MULTILINE)
     listed = re.findall(
-        r"^\| `(turnhall_\w+)`", (ROOT / "docs" / "operations.md").read_text("utf-8"), re.MULTILINE
+        r"^\| `(turnhall_\w+)`", (ROOT / "docs/guides/operations.md").read_text("utf-8"), re.MULTILINE
     )
     assert sorted(listed) == sorted(served)
 
 
 def test_the_tutorial_is_the_example_and_its_commands_work(tmp_path, make_game):
-    page = ROOT / "docs" / "tutorial.md"
+    page = ROOT / "docs/guides/tutorial.md"
     package, variables = make_game("outbid")
     for path, block in zip(
         ["turnhall_outbid/__init__.py", "tests/test_rules.py"], blocks(page, "python"), strict=True

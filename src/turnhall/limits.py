@@ -1,4 +1,4 @@
-"""Every limit on size and rate, each set well above real use. docs/promises.md lists them."""
+"""Every limit on size and rate, each set well above real use. docs/reference/promises.md lists them."""
 
 NAME_CHARACTERS = 32
 ROOM_NAME_CHARACTERS = 64

@@ -1,4 +1,4 @@
-"""The standings, worked out from the match export as docs/tournament-formats.md describes.
+"""The standings, worked out from the match export as docs/reference/tournament-formats.md describes.
 
 It shares no code with the product, and reads none of the export's own points or results.
 """
