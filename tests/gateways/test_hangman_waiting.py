@@ -12,7 +12,7 @@ from turnhall.engine.updates import Update
 from turnhall.gateways.hangman.link import HangmanLink
 from turnhall.gateways.hangman.round import Round
 from turnhall.gateways.site import Site
-from turnhall.net.admission import Door
+from turnhall.net.admission import Admission
 
 
 class LinkedWisielec(PlainWisielec):
@@ -25,7 +25,7 @@ class LinkedWisielec(PlainWisielec):
             Mock(write=self.take, is_closing=lambda: False, get_write_buffer_size=int),
         )
         self.transport.get_extra_info = {"socket": Mock()}.get
-        site = Site(local.hall, local.loop, "127.0.0.1", local.folder, lambda: None, Door(local.loop))
+        site = Site(local.hall, local.loop, "127.0.0.1", local.folder, lambda: None, Admission(local.loop))
         self.link = HangmanLink(site, ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), {})
         self.link.connection_made(self.transport)
 

@@ -16,7 +16,7 @@ from turnhall.gateways.memory.picks import Picks, tile_of
 from turnhall.gateways.site import Port, Site
 from turnhall.hall.policy import Policy
 from turnhall.hall.sessions.players import Traits
-from turnhall.net.admission import Door
+from turnhall.net.admission import Admission
 
 PAUSE = 0.1
 MOVE_SECONDS = 20
@@ -37,7 +37,12 @@ class Stage:
         self.local = local
         self.stopped = False
         self.site = LocalSite(
-            local.hall, local.loop, "", local.folder, lambda: setattr(self, "stopped", True), Door(local.loop)
+            local.hall,
+            local.loop,
+            "",
+            local.folder,
+            lambda: setattr(self, "stopped", True),
+            Admission(local.loop),
         )
         with pytest.raises(StopIteration):
             gateway.open(self.site).send(None)

@@ -13,7 +13,7 @@ from websockets.exceptions import ConnectionClosed
 from tests.gateways.nope_clients import HOST, Wire, first_prompt, gather, http, sign_up
 from tests.support.server import Server, turnhall
 from turnhall.common.tasks import Tasks
-from turnhall.gateways.nope.transport import _Socket
+from turnhall.net.socket_io import SocketIoConnection
 
 
 @pytest.fixture(scope="module")
@@ -208,7 +208,7 @@ def test_a_burst_of_events_goes_in_order_and_leaves_turns_to_write_them():
     async def burst():
         manager = SimpleNamespace(eio_sid_from_sid=lambda *_: "session")
         server, tasks = SimpleNamespace(manager=manager, eio=SimpleNamespace(send=queue)), Tasks()
-        socket = _Socket(SimpleNamespace(server=server, tasks=tasks), "sid", SimpleNamespace(pseudonym=""))
+        socket = SocketIoConnection(server, tasks, "sid")
         for number in range(500):
             socket.send("tournament:info", (number,), None)
         for _ in range(500):

@@ -20,9 +20,10 @@ from turnhall.gateways.hall_client import Answered
 from turnhall.gateways.hangman import messages as wire
 from turnhall.gateways.hangman.names import SEATS, RoomNames, is_listable, keys_for
 from turnhall.gateways.hangman.round import Round
-from turnhall.gateways.hangman.tls import MaybeTlsLink
 from turnhall.gateways.site import Site
+from turnhall.gateways.tcp import TcpLink
 from turnhall.hall.sessions.players import Traits
+from turnhall.net.tls import OptionalTls
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Error, Left, Reply, RoomInfo, RoomList, RoomState
 
@@ -48,13 +49,14 @@ class Phase(Enum):
     VOTING = auto()
 
 
-class HangmanLink(MaybeTlsLink):
+class HangmanLink(OptionalTls, TcpLink):
     traits = Traits(cannot_reconnect=True, timeout_leaves=True)
     terminator = wire.TERMINATOR
 
     def __init__(self, site: Site, context: ssl.SSLContext, creating: dict[str, "HangmanLink"]) -> None:
         """`creating` is shared by all links. It holds the names of the rooms that are about to exist."""
-        super().__init__(site, context)
+        TcpLink.__init__(self, site)
+        self.tls_context = context
         self._creating = creating
         self._id = str(uuid4())
         self._other_id = str(uuid4())  # stands in for every opponent's
@@ -70,7 +72,9 @@ class HangmanLink(MaybeTlsLink):
         self._guest = False
 
     def on_opened(self) -> None:
-        """The client speaks first."""
+        """The client speaks first, and is closed if it has not greeted in time."""
+        assert self.ticket is not None
+        self.ticket.expect(limits.OPENING_SECONDS, lambda: None if self.hall_client.id else self.close())
 
     def on_closed(self) -> None:
         self._release_name()

@@ -1,9 +1,10 @@
 """Mounts Socket.IO and the read-only routes on the web port."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from functools import cache
 
 from litestar import asgi
-from litestar.types import Receive, Scope, Send
+from litestar.types import ASGIApp, Receive, Scope, Send
 
 from turnhall.gateways.nope.announcer import Announcer
 from turnhall.gateways.nope.dialects import NopeSettings
@@ -12,30 +13,29 @@ from turnhall.gateways.nope.routes import read_only_routes
 from turnhall.gateways.site import Gateway, Site
 from turnhall.protocol.http import NEEDS_NO_COMMIT
 
-if TYPE_CHECKING:
-    from turnhall.gateways.nope.transport import Transport
 
-
+@dataclass(frozen=True)
 class NopeGateway(Gateway):
-    def __init__(self, settings: NopeSettings) -> None:
-        self._settings = settings
-        self._transport: Transport | None = None
+    settings: NopeSettings
 
     async def open(self, site: Site) -> None:
-        announcer = Announcer(site.hall, self._settings.dialect)
+        announcer = Announcer(site.hall, self.settings.dialect)
         await announcer.follow()
 
-        # All that Socket.IO sends has come from a session, and so has passed the barrier already.
+        @cache
+        def start_server() -> ASGIApp:
+            # Importing Socket.IO takes a tenth of a second, which most servers need never spend.
+            from turnhall.gateways.nope.transport import NopeServer
+
+            server = NopeServer(Commons(site.hall, self.settings, announcer), site.admission)
+            site.carries_play.append(server.carries_play)
+            site.before_stop.append(server.release_polls)
+            return server.serve
+
+        # All that Socket.IO sends has come from a session of the hall, and so is on disk already.
         @asgi("/socket.io", is_mount=True, copy_scope=False, opt=NEEDS_NO_COMMIT)
         async def socket_io(scope: Scope, receive: Receive, send: Send) -> None:
-            if self._transport is None:
-                # Importing it takes a tenth of a second, which most servers need never spend.
-                from turnhall.gateways.nope.transport import Transport
+            await start_server()(scope, receive, send)
 
-                self._transport = Transport(Commons(site.hall, self._settings, announcer), site.admission)
-                site.carries_play.append(self._transport.carries_play)
-                site.before_stop.append(self._transport.release_polls)
-            await self._transport.serve(scope, receive, send)
-
-        site.routes += [socket_io, read_only_routes(site.hall, announcer.mirror, self._settings.dialect)]
-        site.notices.append(f"Nope at /socket.io, in the {self._settings.dialect.name} dialect")
+        site.routes += [socket_io, read_only_routes(site.hall, announcer.mirror, self.settings.dialect)]
+        site.notices.append(f"Nope at /socket.io, in the {self.settings.dialect.name} dialect")

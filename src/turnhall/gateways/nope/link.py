@@ -1,10 +1,11 @@
 """One Socket.IO connection's dealings with the hall."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Protocol
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from turnhall.engine.errors import Code, Refused
@@ -20,6 +21,11 @@ from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState, Welcome
 from turnhall.protocol.requests import Request
 
+if TYPE_CHECKING:
+    from turnhall.net.socket_io import SocketIoConnection
+
+log = logging.getLogger(__name__)
+
 
 @dataclass
 class Commons:
@@ -31,17 +37,10 @@ class Commons:
     remarks: WeakValueDictionary[str, Remarks] = field(default_factory=WeakValueDictionary)
 
 
-class Socket(Protocol):
-    def send(
-        self, event: str, arguments: tuple[object, ...], answered: Callable[..., None] | None
-    ) -> None: ...
-
-    def dismiss(self) -> None:
-        """Disconnect the client, so that it does not come back by itself."""
-
-
 class Link:
-    def __init__(self, commons: Commons, account: Account, socket: Socket, address: str) -> None:
+    def __init__(
+        self, commons: Commons, account: Account, socket: "SocketIoConnection", address: str
+    ) -> None:
         self.commons = commons
         self.account = account
         self.entered: str | None = None
@@ -51,7 +50,7 @@ class Link:
         self.hall_client = HallClient(
             commons.hall, traits, self._hear, on_replaced=self._replaced, address=address
         )
-        self._socket: Socket | None = socket
+        self._socket: SocketIoConnection | None = socket
         self._offsets = count(1)
         self._waiting: asyncio.Future[Error | None] | None = None
         self._rooms: dict[str, RoomState] = {}
@@ -80,8 +79,14 @@ class Link:
             self._socket.send(event, (body, *offset), None)
 
     def call(self, event: str, body: object, answered: Callable[..., None]) -> None:
+        def acknowledged(*arguments: object) -> None:
+            try:
+                answered(*arguments)
+            except Exception:  # Socket.IO's own log is switched off.
+                log.exception("A Nope move could not be passed on")
+
         if self._socket:
-            self._socket.send(event, (body,), answered)
+            self._socket.send(event, (body,), acknowledged)
 
     def dropped(self) -> None:
         """The socket has gone. In a game, the seat stays until its clock runs out or its player is back."""

@@ -1,271 +1,38 @@
-"""python-socketio, with what it lacks: events in order, and a bound on what waits for a client."""
+"""Nope's Socket.IO handlers: logging in, the lobby's requests, and disconnecting."""
 
-import asyncio
 import logging
-from collections import Counter, deque
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
-from urllib.parse import parse_qs
 
 import msgspec
-import socketio  # type: ignore[import-untyped]
-from engineio import packet as engine_packet  # type: ignore[import-untyped]
-from engineio.payload import Payload  # type: ignore[import-untyped]
-from litestar.enums import ScopeType
-from litestar.types import Receive, Scope, Send
+from socketio import exceptions  # type: ignore[import-untyped]
 
-from turnhall import limits
-from turnhall.common.tasks import Tasks
 from turnhall.engine.errors import Code, Refused
 from turnhall.gateways.nope import lobby
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.link import Commons, Link
 from turnhall.hall.api.accounts import Account
-from turnhall.net.admission import Admission, Ticket
-from turnhall.protocol.http import refusal_body, status_of
+from turnhall.net.admission import Admission
+from turnhall.net.socket_io import SocketIoConnection, SocketIoServer
 from turnhall.protocol.requests import Hello
 
 log = logging.getLogger(__name__)
 
-_PACKETS_PER_POLL = 16
-"""The Python client hangs up on a poll that brings more."""
-_PACKET_OVERHEAD_BYTES = 1024
 
-# The library reports a peer's bad packets as errors, which would let anyone fill the log.
-_quiet = logging.Logger("socketio", logging.CRITICAL)
+class NopeServer(SocketIoServer):
+    """Gives each client that logs in a Link to the hall, and passes its requests to the lobby."""
 
-# Clients bound a post by its bytes alone. The library would drop one of over 16 packets, and answer "OK".
-Payload.max_decode_packets = limits.BATCH_REQUESTS
-
-
-def _dumps(data: object, **_layout: object) -> str:
-    return msgspec.json.encode(data).decode()
-
-
-class _Packet(socketio.packet.Packet):  # type: ignore[misc]
-    uses_binary_events = False  # which saves a search through every body
-    json = SimpleNamespace(loads=socketio.packet.Packet.json.loads, dumps=_dumps)
-
-    def decode(self, encoded_packet: str) -> Any:
-        attachments = super().decode(encoded_packet)
-        # The library keeps its counter of acknowledgements under the id 0.
-        if attachments or (self.packet_type, self.id) == (socketio.packet.ACK, 0):
-            raise ValueError("not a packet of this protocol")
-        return attachments
-
-
-class _Backlog(asyncio.Queue[Any]):
-    """The packets that wait for one client. A poll takes from it until it seems empty, and None ends it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.abort: Callable[[], None] = lambda: None
-        self._bytes = 0
-        self._taken = 0
-
-    def put_nowait(self, packet: Any) -> None:
-        if self._bytes > limits.UNSENT_BYTES:
-            return
-        self._bytes += _weight(packet)
-        if self._bytes > limits.UNSENT_BYTES:
-            while not self.empty():
-                super().get_nowait()
-            self.abort()
-            packet = None
-        super().put_nowait(packet)
-
-    def get_nowait(self) -> Any:
-        if self.empty() or self._taken == _PACKETS_PER_POLL:
-            self._taken = 0
-            raise asyncio.QueueEmpty
-        self._taken += 1
-        packet = super().get_nowait()
-        self._bytes -= _weight(packet)
-        return packet
-
-    def get_write_buffer_size(self) -> int:
-        return self._bytes
-
-    async def join(self) -> None:
-        """Closing must not wait for a client that does not read."""
-
-
-def _weight(packet: Any) -> int:
-    return len(packet.data or "") + _PACKET_OVERHEAD_BYTES if packet else 0
-
-
-def _session_of(query: bytes) -> str | None:
-    """Read as the library reads it."""
-    try:
-        return parse_qs(query.decode())["sid"][0]
-    except (KeyError, UnicodeDecodeError):
-        return None
-
-
-def _release_poll(engine_socket: Any) -> None:
-    engine_socket.queue.put_nowait(engine_packet.Packet(engine_packet.NOOP))
-
-
-async def _refuse_upgrade(send: Send, refusal: Refused) -> None:
-    """Litestar would answer with a bare 403."""
-    status = status_of(refusal)
-    body = refusal_body(refusal, status)
-    headers = [(b"content-type", b"application/json")]
-    await send({"type": "websocket.http.response.start", "status": status, "headers": headers})
-    await send({"type": "websocket.http.response.body", "body": body, "more_body": False})
-
-
-class _Socket:
-    def __init__(self, transport: "Transport", sid: str, account: Account) -> None:
-        self.turn = asyncio.Lock()
-        """Held while a request is answered, so that its acknowledgement precedes its news."""
-        self._transport = transport
-        self._sid = sid
-        self._account = account
-        self._events: deque[tuple[str, tuple[object, ...], Callable[..., None] | None]] = deque()
-
-    def send(self, event: str, arguments: tuple[object, ...], answered: Callable[..., None] | None) -> None:
-        if not self._events:
-            self._transport.tasks.spawn(self._flush())
-        self._events.append((event, arguments, answered))
-
-    def dismiss(self) -> None:
-        self._transport.tasks.spawn(self._disconnect())
-
-    async def _flush(self) -> None:
-        server = self._transport.server
-        async with self.turn:
-            while self._events:
-                event, arguments, answered = self._events.popleft()
-                if answered:
-                    await server.emit(event, arguments, to=self._sid, callback=partial(_reporting, answered))
-                elif session := server.manager.eio_sid_from_sid(self._sid, "/"):
-                    # `emit` would start a task for each, which costs more than all the rest.
-                    await server.eio.send(session, self._unmasked(_Packet(data=[event, *arguments]).encode()))
-                if len(self._events) > _PACKETS_PER_POLL:
-                    await asyncio.sleep(0)  # or a burst would fill the backlog of a client that keeps up
-
-    def _unmasked(self, packet: str) -> str:
-        """A bot finds itself by its username, so it alone sees that in place of its pseudonym."""
-        if not self._account.pseudonym:
-            return packet
-        field = '"username":'  # no text can hold this, as its quotes would be escaped
-        return packet.replace(field + _dumps(self._account.pseudonym), field + _dumps(self._account.username))
-
-    async def _disconnect(self) -> None:
-        async with self.turn:
-            await self._transport.server.disconnect(self._sid)
-
-
-def _reporting(answered: Callable[..., None], *arguments: object) -> None:
-    try:
-        answered(*arguments)
-    except Exception:
-        log.exception("A Nope move could not be passed on")
-
-
-class Transport:
     def __init__(self, commons: Commons, admission: Admission) -> None:
-        self.server = socketio.AsyncServer(
-            async_mode="asgi",
-            async_handlers=False,  # a client's requests are taken one by one
-            cors_allowed_origins="*",  # a token is needed, and no cookie stands in for it
-            serializer=_Packet,
-            logger=_quiet,
-            engineio_logger=_quiet,
-        )
-        self.server.eio.create_queue = _Backlog
-        self.server.eio.on("connect", partial(self._opened, self.server.eio.handlers["connect"]))
-        self.server.eio.on("disconnect", partial(self._closed, self.server.eio.handlers["disconnect"]))
+        super().__init__(admission)
+        self._commons = commons
+        self._links: dict[str, tuple[Link, SocketIoConnection]] = {}
         self.server.on("connect", self._connect)
         self.server.on("disconnect", self._disconnect)
         for event in lobby.REQUESTS:
             self.server.on(event, partial(self._request, event))
-        self._commons = commons
-        self._admission = admission
-        self._tickets: dict[str, Ticket] = {}
-        """By Engine.IO session, which can outlive every connection."""
-        self._links: dict[str, tuple[Link, _Socket]] = {}
-        self.tasks = Tasks()
-        self._unanswered: Counter[str] = Counter()
-        self._stopping = False
 
-    async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            if self._stopping:
-                raise Refused(Code.UNAVAILABLE, "the server is stopping")
-            if session := _session_of(scope["query_string"]):
-                await self._continue(session, scope, receive, send)
-            else:
-                await self._begin(scope, receive, send)
-        except Refused as refusal:
-            if scope["type"] != ScopeType.WEBSOCKET:
-                raise
-            await _refuse_upgrade(send, refusal)
-
-    async def _begin(self, scope: Scope, receive: Receive, send: Send) -> None:
-        ticket = scope["state"]["ticket"] = self._admission.admit(scope["state"]["caller"].address)
-        try:
-            await self._handle(scope, receive, send)
-        finally:
-            if scope["type"] == ScopeType.WEBSOCKET:  # the library forgets it after a bad frame
-                ticket.drop()
-            if ticket.outlet is None:
-                ticket.release()
-
-    async def _continue(self, session: str, scope: Scope, receive: Receive, send: Send) -> None:
-        """The library lets any number of polls wait, and each outlives its connection."""
-        if self._unanswered[session] >= limits.SESSION_REQUESTS:
-            raise Refused(Code.RATE_LIMITED, "too many requests of this session are waiting")
-        self._unanswered[session] += 1
-        try:
-            await self._handle(scope, receive, send)
-        finally:
-            self._unanswered[session] -= 1
-            if not self._unanswered[session]:
-                del self._unanswered[session]
-            elif self._stopping and (socket := self.server.eio.sockets.get(session)):
-                _release_poll(socket)  # the next of them
-
-    async def _handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with suppress(ValueError, TypeError, OSError, RecursionError):  # a frame that is no packet
-            await self.server.handle_request(scope, receive, send)
-
-    def carries_play(self, target: bytes) -> bool:
-        path, _, query = target.partition(b"?")
-        return path.rstrip(b"/") == b"/socket.io" and self._logged_in(_session_of(query))
-
-    def _logged_in(self, session: str | None) -> bool:
-        return self.server.manager.sid_from_eio_sid(session, "/") in self._links
-
-    def release_polls(self) -> None:
-        """Answer every waiting poll, so that the web server can stop. Clients then try to reconnect."""
-        self._stopping = True
-        for socket in self.server.eio.sockets.values():
-            _release_poll(socket)
-
-    async def _opened(self, handler: Callable[[str, Any], Awaitable[None]], sid: str, environ: Any) -> None:
-        """The library would keep a session that never logs in for as long as it answers pings."""
-        ticket = self._tickets[sid] = environ["asgi.scope"]["state"]["ticket"]
-        ticket.outlet = backlog = self.server.eio.sockets[sid].queue
-        backlog.abort = lambda: self.tasks.spawn(self._end(sid, backlog))
-        ticket.expect(limits.OPENING_SECONDS, lambda: None if self._logged_in(sid) else backlog.abort())
-        await handler(sid, environ)
-
-    async def _end(self, sid: str, backlog: _Backlog) -> None:
-        await self.server.eio.disconnect(sid)
-        backlog.put_nowait(None)
-
-    async def _closed(self, handler: Callable[[str, str], Awaitable[None]], sid: str, reason: str) -> None:
-        """The library leaves a departing client's poll open, and a Node client cannot exit before it ends."""
-        if socket := self.server.eio.sockets.get(sid):
-            _release_poll(socket)
-        if ticket := self._tickets.pop(sid, None):
-            ticket.release()
-        await handler(sid, reason)
+    def is_logged_in(self, sid: str) -> bool:
+        return sid in self._links
 
     async def _connect(self, sid: str, environ: Any, auth: object) -> None:
         token = auth.get("token") if isinstance(auth, dict) else None
@@ -277,8 +44,8 @@ class Transport:
                 if refusal.code is Code.NOT_ALLOWED:  # a ban, which logging in again would not mend
                     problem = refusal.message
         if account is None:
-            raise socketio.exceptions.ConnectionRefusedError(problem)
-        socket = _Socket(self, sid, account)
+            raise exceptions.ConnectionRefusedError(problem)
+        socket = SocketIoConnection(self.server, self.tasks, sid, partial(_unmasked, account))
         link = Link(self._commons, account, socket, environ["asgi.scope"]["state"]["caller"].address)
         self._links[sid] = link, socket
         try:
@@ -286,7 +53,7 @@ class Transport:
                 await link.ask(Hello(token=str(token)))
         except Refused as refusal:
             self._disconnect(sid)
-            raise socketio.exceptions.ConnectionRefusedError(refusal.message) from None
+            raise exceptions.ConnectionRefusedError(refusal.message) from None
 
     def _disconnect(self, sid: str, _reason: object = None) -> None:
         if sid in self._links:
@@ -300,3 +67,12 @@ class Transport:
             except Exception:
                 log.exception("A %s request failed", event)
                 raise
+
+
+def _unmasked(account: Account, packet: str) -> str:
+    """A bot finds itself by its username, so it alone sees that in place of its pseudonym."""
+    if not account.pseudonym:
+        return packet
+    field = '"username":'  # No name or message can hold this, as its quotes would be escaped.
+    masked, real = (msgspec.json.encode(name).decode() for name in (account.pseudonym, account.username))
+    return packet.replace(field + masked, field + real)

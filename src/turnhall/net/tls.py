@@ -1,44 +1,33 @@
 """TLS and plain TCP on one port.
 
-An event loop cannot start TLS once the first byte has been read, so the link runs it over buffers of its
-own. That also makes each write exactly one record, on any loop.
+An event loop cannot start TLS once the first byte has been read, so the connection runs it over buffers of
+its own. That also makes each write exactly one record, on any loop.
 """
 
-import asyncio
 import ssl
 from contextlib import suppress
 
-from turnhall import limits
-from turnhall.gateways.site import Site
-from turnhall.gateways.tcp import TcpLink
+from turnhall.net.tcp import TcpConnection
 
 _HANDSHAKE_RECORD = 0x16
 _RECORD_BYTES = 16_384
 
 
-class MaybeTlsLink(TcpLink):
-    def __init__(self, site: Site, context: ssl.SSLContext) -> None:
-        super().__init__(site)
-        self._context = context
-        self._tls: ssl.SSLObject | None = None
-        self._first_read = True
-        self._peer_done = False
+class OptionalTls(TcpConnection):
+    """A connection that speaks TLS if its first byte begins a handshake, and plain TCP otherwise."""
 
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
-        if self.ticket:
-            self.ticket.expect(limits.OPENING_SECONDS, self._close_unless_greeted)
-
-    def _close_unless_greeted(self) -> None:
-        if not self.hall_client.id:
-            self.close()
+    tls_context: ssl.SSLContext
+    """A subclass sets this before the first read."""
+    _tls: ssl.SSLObject | None = None
+    _first_read = True
+    _peer_done = False
 
     def data_received(self, data: bytes) -> None:
         if self._peer_done:
             return
         if self._first_read and data[0] == _HANDSHAKE_RECORD:
             self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
-            self._tls = self._context.wrap_bio(self._incoming, self._outgoing, server_side=True)
+            self._tls = self.tls_context.wrap_bio(self._incoming, self._outgoing, server_side=True)
         self._first_read = False
         if data := self._decrypt(self._tls, data) if self._tls else data:
             super().data_received(data)
