@@ -7,7 +7,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from fuzz.venue import ACCOUNTS, furnish
+from fuzz.harness import ACCOUNTS, populate
 from tests.support.server import Server
 
 _CHECKS = [
@@ -50,7 +50,7 @@ def prepare(server):
     server.operate("POST", "/auth/register", **person, firstname="Zoë", lastname="Żak").raise_for_status()
     player = server.operate("POST", "/auth/login", **person).json()["accessToken"]
     operator = json.loads((server.data / "operator.json").read_text())["token"]
-    return furnish(server, organiser), {"nobody": None, "player": player, "organiser": operator}
+    return populate(server, organiser), {"nobody": None, "player": player, "organiser": operator}
 
 
 def run(seconds, log):

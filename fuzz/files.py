@@ -4,9 +4,9 @@ import click
 import msgspec
 from click.testing import CliRunner
 
+from fuzz.harness import GAMES, SCRATCH
 from fuzz.rules import SHORT_MATCHES
 from fuzz.target import Target
-from fuzz.venue import GAMES, SCRATCH
 from turnhall import OfflineMatch, limits, random_bot
 from turnhall.catalog import installed_games
 from turnhall.cli.replay import replay

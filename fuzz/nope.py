@@ -3,11 +3,11 @@
 import asyncio
 from types import SimpleNamespace
 
+from fuzz.harness import ADDRESS, Client, Script, fresh_hall
 from fuzz.target import Target
-from fuzz.venue import ADDRESS, Client, Script, fresh_hall
 from turnhall.gateways.nope.announcer import Announcer
 from turnhall.gateways.nope.dialects import DIALECTS, NopeSettings
-from turnhall.gateways.nope.link import Commons
+from turnhall.gateways.nope.link import SharedState
 from turnhall.gateways.nope.transport import NopeServer
 from turnhall.net.admission import Admission
 
@@ -57,7 +57,7 @@ async def _converse(local, data):
     setup, clients = NopeSettings(DIALECTS["deployed"], "boxed", 0, 0), []
     announcer = Announcer(local.hall, setup.dialect)
     await asyncio.gather(announcer.follow(), settle())
-    transport = NopeServer(Commons(local.hall, setup, announcer), Admission(local.loop))
+    transport = NopeServer(SharedState(local.hall, setup, announcer), Admission(local.loop))
     script = Script(data, connect)
     for seconds in script.play():
         local.advance(seconds)

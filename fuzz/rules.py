@@ -7,8 +7,8 @@ from unittest.mock import patch
 import click
 import msgspec
 
+from fuzz.harness import GAMES
 from fuzz.target import Target
-from fuzz.venue import GAMES
 from turnhall import OfflineMatch
 from turnhall.cli.arguments import game_options
 from turnhall.client import child

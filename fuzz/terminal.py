@@ -9,8 +9,8 @@ from unittest.mock import patch
 
 import msgspec
 
+from fuzz.harness import GAMES, fresh_hall
 from fuzz.target import Target
-from fuzz.venue import GAMES, fresh_hall
 from turnhall.client.terminal import console, keyboard
 from turnhall.client.terminal.menu import Menu, Wishes
 from turnhall.gateways.native.parsing import Malformed, parse

@@ -10,15 +10,15 @@ from ipaddress import ip_address, ip_network
 import uvicorn
 from uvicorn.server import ServerState
 
+from fuzz.harness import ADDRESS, SocketlessSite, hall_with_accounts, populate, strict_store
 from fuzz.target import Target
-from fuzz.venue import ADDRESS, SocketlessSite, furnish, hall_with_accounts, strict_store
 from fuzz.wires import StreamClient
 from turnhall.cli.host import nope
 from turnhall.cli.settings import GatewaySettings
 from turnhall.engine.errors import Code, Refused
 from turnhall.net.admission import Admission
 from turnhall.net.callers import Callers
-from turnhall.net.http import Entrance, HttpProtocol
+from turnhall.net.http import HttpContext, HttpProtocol
 from turnhall.web.app import create_app
 
 _PROXY, _STRANGER = ip_address(ADDRESS), ip_address("192.0.2.1")
@@ -61,8 +61,10 @@ class _Web:
         self.runner.run(self._finish(nope.for_serve(GatewaySettings()).open(site)))
         app = create_app(site.hall, site.routes, None, "http://localhost", rate_limits=False)
         self._config = uvicorn.Config(app, log_config=None, access_log=False, proxy_headers=False)
-        self._entry = Entrance(Admission(site.loop, by_address=False), Callers(_PROXIES, True, None), {}, [])
-        self._names = furnish(self._local, "turnhall_organiser")
+        self._entry = HttpContext(
+            Admission(site.loop, by_address=False), Callers(_PROXIES, True, None), {}, []
+        )
+        self._names = populate(self._local, "turnhall_organiser")
 
     async def _finish(self, work):
         task = asyncio.ensure_future(work)

@@ -4,8 +4,8 @@ import json
 from types import SimpleNamespace
 from unittest.mock import patch
 
+from fuzz.harness import ADDRESS, Client, SocketlessSite, converse, fresh_hall, open_site
 from fuzz.target import Target
-from fuzz.venue import ADDRESS, Client, SocketlessSite, converse, fresh_hall, open_site
 from turnhall import limits
 from turnhall.cli.host import bomberman, hangman, memory
 from turnhall.cli.settings import GatewaySettings

@@ -109,9 +109,8 @@ class GameEnv(AECEnv):  # type: ignore[misc]
             return
         ranks = table.result.ranks
         for agent, rank in zip(self.agents, ranks, strict=True):
-            self.rewards[agent] = sum((other > rank) - (other < rank) for other in ranks) / max(
-                len(ranks) - 1, 1
-            )
+            lead = sum((other > rank) - (other < rank) for other in ranks)
+            self.rewards[agent] = lead / max(len(ranks) - 1, 1)
         ended = self.truncations if table.result.ending == "move_cap" else self.terminations
         ended.update(dict.fromkeys(self.agents, True))
         self._accumulate_rewards()

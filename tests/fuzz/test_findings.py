@@ -6,8 +6,8 @@ import httpx
 import pytest
 from click.testing import CliRunner
 
+from fuzz.harness import SCRATCH, fresh_hall
 from fuzz.targets import TARGETS
-from fuzz.venue import SCRATCH, fresh_hall
 from turnhall import OfflineMatch, limits
 from turnhall.cli import main
 from turnhall.engine.errors import Refused

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from turnhall import OfflineMatch
-from turnhall.games.hangman import Hangman, as_letter, characters, clean_secret, refuse_secret
+from turnhall.games.hangman import Hangman, as_letter, clean_secret, refuse_secret
+from turnhall.games.hangman.letters import characters
 from turnhall.games.hangman.words import ALPHABETS, WORDS
 
 FAMILY = "👩\u200d👩\u200d👧"

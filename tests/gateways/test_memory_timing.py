@@ -10,7 +10,7 @@ import pytest
 from tests.gateways.memory_client import LocalWire, MemoryClient, begin_turn, play_out, play_turn, unpickle
 from tests.support.local import GAMES
 from turnhall.games.memory import Memory
-from turnhall.gateways.memory.gateway import MemoryGateway, Tables
+from turnhall.gateways.memory.gateway import MemoryGateway, TableSettings
 from turnhall.gateways.memory.link import LAST_TURN_SECONDS
 from turnhall.gateways.memory.picks import Picks, tile_of
 from turnhall.gateways.site import Port, Site
@@ -30,7 +30,7 @@ class LocalSite(Site):
 class Stage:
     def __init__(self, local, players=2, side=4, bots=0, once=False):
         gateway = MemoryGateway(
-            Port(0, "--game-port"), PAUSE, Tables(players, side, MOVE_SECONDS, bots), once
+            Port(0, "--game-port"), PAUSE, TableSettings(players, side, MOVE_SECONDS, bots), once
         )
         policy = gateway.amend(Policy(GAMES))
         local.restart(walk_ins=policy.walk_ins, on_deal=policy.on_deal)

@@ -103,8 +103,8 @@ class Client(Conversation):
         self.socket.close()
 
 
-class Venue:
-    """Shortcuts for anything that has `connect`."""
+class ClientFactory:
+    """Makes guests and whole tables of them, on anything that has a `connect` method."""
 
     def guest(self, name="Guest", **hello):
         return self.connect().hello(name=name, **hello)

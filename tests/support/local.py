@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from tests.support.client import Conversation, Venue
+from tests.support.client import ClientFactory, Conversation
 from tests.support.plugins.trial_games import TicTacToe
 from turnhall.catalog import installed_games
 from turnhall.gateways.native.parsing import parse
@@ -116,7 +116,7 @@ class LocalClient(Conversation):
         self._loop.advance()
 
 
-class LocalHall(Venue):
+class LocalHall(ClientFactory):
     def __init__(self, folder, open_store=None, **policy):
         self.folder = folder
         self._open_store = open_store or (lambda: SqliteStore(folder))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.support.client import Client, Venue
+from tests.support.client import Client, ClientFactory
 
 PLUGINS = Path(__file__).parent / "plugins"
 TURNHALL = [sys.executable, "-m", "turnhall"]
@@ -53,7 +53,7 @@ def wait_until(condition, what="the condition"):
     return value
 
 
-class Server(Venue):
+class Server(ClientFactory):
     def __init__(
         self, folder, *arguments, command=("serve",), plugins=False, limits=None, port=0, **variables
     ):

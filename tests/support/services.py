@@ -18,7 +18,7 @@ import asyncpg
 import httpx
 import pytest
 
-from tests.support.client import Venue
+from tests.support.client import ClientFactory
 from tests.support.server import PATIENCE, Server, wait_until
 
 PASSWORD = "pa55-word"
@@ -116,13 +116,15 @@ class Nats:
     close = crash
 
 
-class SpreadOut(Venue):
+class SpreadOut(ClientFactory):
+    """Makes each client with the given function, so that they can be on different nodes."""
+
     def __init__(self, connect):
         self.connect = connect
 
 
 class Cluster(list):
-    """Its nodes, of which the first is the office to begin with."""
+    """Its nodes, of which the first is the coordinator to begin with."""
 
     def __init__(self, database, nats_url, new_folder, *arguments, size=3, **settings):
         self.database, self.nats_url = database, nats_url
@@ -152,7 +154,9 @@ class Cluster(list):
             wait_until(lambda: _figure(node, "nodes") == len(running), "the nodes to meet")  # noqa: B023
 
     def coordinator(self):
-        found = wait_until(lambda: [node for node in self.running() if _figure(node, "office")], "an office")
+        found = wait_until(
+            lambda: [node for node in self.running() if _figure(node, "office")], "a coordinator"
+        )
         assert len(found) == 1
         return found[0]
 

@@ -30,11 +30,9 @@ admin.add_command(prune)
 @with_remote
 def organiser(remote: Remote, username: str, with_password: bool, existing: bool) -> None:
     """Make an organiser, and print their token."""
-    password = (
-        click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
-        if with_password
-        else None
-    )
+    password = None
+    if with_password:
+        password = click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     body = {"username": username, "password": password, "existing": existing}
     click.echo(remote.call("POST", "/organisers", body)["token"])
 

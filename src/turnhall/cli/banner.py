@@ -1,14 +1,11 @@
 """What the server prints as it starts."""
 
-from ipaddress import ip_address
-
 import click
-import ifaddr
 import segno
 
 from turnhall.cli.output import printable
 from turnhall.cli.settings import Settings
-from turnhall.net.addresses import wildcard_version
+from turnhall.net.addresses import own_addresses, wildcard_version
 
 _BLOCKS = "▀▄█"
 
@@ -39,9 +36,6 @@ def print_banner(settings: Settings, port: int, notices: list[str]) -> None:
 
 def _network_addresses(up_to_version: int) -> list[str]:
     """This machine's addresses, with the range that home routers use first and IPv6 last."""
-    listed = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
-    found = [ip_address(ip if isinstance(ip, str) else ip[0]) for ip in listed]
-    usable = [
-        str(ip) for ip in found if ip.version <= up_to_version and not (ip.is_loopback or ip.is_link_local)
-    ]
+    found = [ip for ip in own_addresses() if ip.version <= up_to_version]
+    usable = [str(ip) for ip in found if not (ip.is_loopback or ip.is_link_local)]
     return sorted(usable, key=lambda host: (":" in host, not host.startswith("192.168.")))

@@ -29,7 +29,7 @@ from turnhall.gateways.site import Gateway, GatewayError, Site
 from turnhall.hall.policy import Policy
 from turnhall.net.admission import Admission, plain_address
 from turnhall.net.callers import Callers
-from turnhall.net.http import Entrance
+from turnhall.net.http import HttpContext
 from turnhall.net.port import WebPort
 from turnhall.room.settings import RoomSettings
 from turnhall.store.records import StoreError
@@ -101,13 +101,10 @@ async def _serve(
     loop = asyncio.get_running_loop()
     hall = await open_hall(loop, leave)
     admission = Admission(loop, connection_capacity(), by_address=settings.rate_limits)
-    hall.metrics.gauge(
-        "connections", "Open connections and Socket.IO sessions", lambda: len(admission.tickets)
-    )
-    hall.metrics.gauge("held_bytes", "Unsent output and unfinished input", lambda: admission.held_bytes)
-    hall.metrics.gauge(
-        "turned_away", "Connections and requests refused at the door", lambda: admission.refusals
-    )
+    gauge = hall.metrics.gauge
+    gauge("connections", "Open connections and Socket.IO sessions", lambda: len(admission.tickets))
+    gauge("held_bytes", "Unsent output and unfinished input", lambda: admission.held_bytes)
+    gauge("turned_away", "Connections and requests refused for a limit", lambda: admission.refusals)
     site = Site(hall, loop, settings.address, settings.data, stop, admission)
     site.websockets["/ws"] = lambda query, ticket: NativeConnection(hall, site.sockets, ticket)
     site.routes.append(metrics_route(hall.metrics, settings.metrics_token))
@@ -121,8 +118,8 @@ async def _serve(
     urls = server_urls(settings, port)
     app = create_app(hall, site.routes, settings.public_url, urls[0], settings.rate_limits)
     callers = Callers(settings.proxy, plain_address(host).is_loopback, settings.public_url)
-    entrance = Entrance(admission, callers, site.websockets, site.carries_play)
-    server = WebPort(app, entrance, listener, tls, site.before_stop)
+    context = HttpContext(admission, callers, site.websockets, site.is_game_traffic)
+    server = WebPort(app, context, listener, tls, site.before_stop)
     server.should_exit = stopping.is_set()
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()

@@ -56,8 +56,5 @@ if __name__ == "__main__":
     game = load_game(sys.argv[1])
     for options in game.check_options:
         for number in range(_MATCHES):
-            print(
-                hashlib.sha256(
-                    transcript(game, None, options, f"{sys.argv[2]}-{number}").encode()
-                ).hexdigest()
-            )
+            played = transcript(game, None, options, f"{sys.argv[2]}-{number}")
+            print(hashlib.sha256(played.encode()).hexdigest())

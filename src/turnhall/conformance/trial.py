@@ -129,30 +129,27 @@ def _call(command: Command) -> str:
     return f"table.leave({command.seat})" if isinstance(command, Leave) else "table.tick()"
 
 
+@dataclass(eq=False)
 class _Trial:
-    def __init__(
-        self,
-        rules: GameType,
-        seats: int,
-        options: Mapping[str, Any],
-        style: Style,
-        report: Report,
-        on_step: Callable[[], object],
-        seed: str,
-        thorough: bool,
-    ) -> None:
-        self.opening = f"table = OfflineMatch({rules.__name__}, {seats}, {dict(options)!r}, seed={seed!r})"
-        on_step()
+    rules: GameType
+    seats: int
+    options: Mapping[str, Any]
+    style: Style
+    report: Report
+    on_step: Callable[[], object]
+    seed: str
+    thorough: bool
+
+    def __post_init__(self) -> None:
+        arguments = f"{self.rules.__name__}, {self.seats}, {dict(self.options)!r}, seed={self.seed!r}"
+        self.opening = f"table = OfflineMatch({arguments})"
+        self.on_step()
         try:
-            self.table = OfflineMatch(rules, seats, options, seed)
+            self.table = OfflineMatch(self.rules, self.seats, self.options, self.seed)
         except GameFault as fault:
-            raise ConformanceError(f"{rules.name}: {_raised(fault)}\n\n    {self.opening}") from None
+            raise ConformanceError(f"{self.rules.name}: {_raised(fault)}\n\n    {self.opening}") from None
         self.match = self.table.match
-        self.style = style
-        self.report = report
-        self.on_step = on_step
-        self.thorough = thorough
-        self.rng = Rng(seed).fork("probe")
+        self.rng = Rng(self.seed).fork("probe")
         self.seen_moves: list[Any] = []
 
     @property
@@ -166,15 +163,12 @@ class _Trial:
                     return self
                 self.on_step()
                 self.report.steps += 1
+                running = self.table.result is None
                 # Probes copy the state, so they thin out as a match gets long.
-                if self.table.result is None and (self.thorough or self.rng.below(step + 1) < 4):
+                if running and (self.thorough or self.rng.below(step + 1) < 4):
                     self.probe_moves()
                     self.probe_leaks()
-                elif (
-                    self.table.result is None
-                    and self.style == "attentive"
-                    and self.report.eager_probes < _EAGER_PROBES
-                ):
+                elif running and self.style == "attentive" and self.report.eager_probes < _EAGER_PROBES:
                     self.report.eager_probes += 1
                     self.probe_leaks()  # a leak may show for one step only
             if self.capped and self.style in ("one_silent", "all_silent"):

@@ -6,6 +6,7 @@ next request therefore judges each against the outcome of the last, however they
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import msgspec
 
@@ -18,33 +19,29 @@ from turnhall.protocol.requests import Hello, Ping, Request
 
 Answered = Callable[[Error | None], None]
 
-_PASSING = (Code.PAUSED, Code.RATE_LIMITED, Code.UNAVAILABLE)
+_TEMPORARY = (Code.PAUSED, Code.RATE_LIMITED, Code.UNAVAILABLE)
 _RETRY_SECONDS = 0.5
 
 _split = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
+@dataclass(eq=False)
 class HallClient:
-    def __init__(
-        self,
-        hall: AnyHall,
-        traits: Traits,
-        on_reply: Callable[[Reply], None],
-        on_idle: Callable[[], None] = lambda: None,
-        on_replaced: Callable[[], None] = lambda: None,
-        address: str = "",
-    ) -> None:
-        """`on_reply` gets every reply, except the error that answers an `ask`."""
+    hall: AnyHall
+    traits: Traits
+    on_reply: Callable[[Reply], None]
+    on_idle: Callable[[], None] = lambda: None
+    on_replaced: Callable[[], None] = lambda: None
+    address: str = ""
+
+    def __post_init__(self) -> None:
         self.id = ""
         self.room: RoomState | None = None
         """The room last reported. These wires know only one at a time."""
         self.retries_due = 0
         """How many requests are waiting to be repeated."""
-        self.is_name_taken = hall.api.accounts.is_name_taken
-        self._hall = hall
-        self._on_reply = on_reply
-        self._on_idle = on_idle
-        self._session = hall.connect(self._hear, on_replaced, traits, address)
+        self.is_name_taken = self.hall.api.accounts.is_name_taken
+        self._session = self.hall.connect(self._hear, self.on_replaced, self.traits, self.address)
         self._asked: dict[object, tuple[Answered | None, Error | None]] = {}
         self._events_heard: dict[str, int] = {}  # by running match
         self._next_ref = 0
@@ -59,7 +56,7 @@ class HallClient:
         if type(request) is Hello:
             request.history = True
         if not self._gone:
-            self._hall.handle(self._session, request)
+            self.hall.handle(self._session, request)
 
     def ask(self, request: Request, then: Answered | None = None) -> None:
         """Send a request. Once all its replies have been heard, call `then` with its error, if any."""
@@ -68,11 +65,13 @@ class HallClient:
         self.tell(request)
         self.tell(Ping(ref=-self._next_ref))
 
-    def insist(self, loop: asyncio.AbstractEventLoop, request: Request, then: Answered | None = None) -> None:
+    def ask_with_retries(
+        self, loop: asyncio.AbstractEventLoop, request: Request, then: Answered | None = None
+    ) -> None:
         """Like `ask`, but a request that is refused only for now is repeated until it is judged."""
 
         def answered(error: Error | None) -> None:
-            if error and error.code in _PASSING:
+            if error and error.code in _TEMPORARY:
                 self.retries_due += 1
                 loop.call_later(_RETRY_SECONDS, again)
             elif then:
@@ -88,7 +87,7 @@ class HallClient:
         """Nothing is heard after this."""
         if not self._gone:
             self._gone = True
-            self._hall.disconnect(self._session)
+            self.hall.disconnect(self._session)
 
     def _hear(self, text: bytes) -> None:
         if self._gone:
@@ -102,7 +101,7 @@ class HallClient:
                 if then:
                     then(error)
                 if self.idle and not self._gone:
-                    self._on_idle()
+                    self.on_idle()
                 return
             case Error() if reply.ref in self._asked:
                 self._asked[reply.ref] = self._asked[reply.ref][0], reply
@@ -113,7 +112,7 @@ class HallClient:
                 self.room = reply
             case Left() if self.room and self.room.code == reply.code:
                 self.room = None
-        self._on_reply(reply)
+        self.on_reply(reply)
 
     def _keep_new_events(self, update: Update) -> None:
         """A wire cannot skip a seat's event, and a room's owner may die between saving one and sending it.

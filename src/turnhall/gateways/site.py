@@ -40,29 +40,23 @@ class Link(Protocol):
         """The server is going down: say what the wire can, and close."""
 
 
+@dataclass(eq=False)
 class Site:
-    def __init__(
-        self,
-        hall: AnyHall,
-        loop: asyncio.AbstractEventLoop,
-        host: str,
-        data: Path,
-        stop: Callable[[], None],
-        admission: Admission,
-    ) -> None:
-        self.hall = hall
-        self.loop = loop
-        self.host = host
-        self.data = data
-        self.stop = stop
-        """Ends the server as Ctrl-C would."""
-        self.admission = admission
-        self.sockets = Sockets(loop)
+    hall: AnyHall
+    loop: asyncio.AbstractEventLoop
+    host: str
+    data: Path
+    stop: Callable[[], None]
+    """Ends the server as Ctrl-C would."""
+    admission: Admission
+
+    def __post_init__(self) -> None:
+        self.sockets = Sockets(self.loop)
         self.websockets: dict[str, Callable[[str, Ticket], TextSocket]] = {}
         """By path on the web port: makes a connection from the query string."""
         self.routes: list[ControllerRouterHandler] = []
         """HTTP handlers and ASGI applications for the web port."""
-        self.carries_play: list[Callable[[bytes], bool]] = []
+        self.is_game_traffic: list[Callable[[bytes], bool]] = []
         """Each says from its target whether an HTTP request is a player's move or poll, and so is free."""
         self.notices: list[str] = []
         """Lines for the banner."""

@@ -1,7 +1,9 @@
 """What `--host` means, which is the same for the web port and for the games' own."""
 
 import socket
-from ipaddress import ip_address
+from ipaddress import IPv4Address, IPv6Address, ip_address
+
+import ifaddr
 
 BACKLOG = 2048
 
@@ -13,6 +15,11 @@ def wildcard_version(host: str) -> int | None:
     except ValueError:
         return None
     return address.version if address.is_unspecified else None
+
+
+def own_addresses() -> list[IPv4Address | IPv6Address]:
+    listed = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
+    return [ip_address(ip if isinstance(ip, str) else ip[0]) for ip in listed]
 
 
 def listening_socket(host: str, port: int) -> socket.socket:

@@ -30,7 +30,7 @@ def address_key(address: IPv4Address | IPv6Address) -> str:
     return sys.intern(str(address if address.version == 4 else ip_network((address, 64), strict=False)))
 
 
-class Outlet(Protocol):
+class AbortableTransport(Protocol):
     """The part of a transport that the door needs."""
 
     def get_write_buffer_size(self) -> int: ...
@@ -38,7 +38,7 @@ class Outlet(Protocol):
     def abort(self) -> None: ...
 
 
-class _Use:
+class _AddressUsage:
     """One address's."""
 
     __slots__ = ("open", "openings", "requests")
@@ -50,37 +50,46 @@ class _Use:
 
 
 class Ticket:
-    __slots__ = ("_admission", "_due", "_on_late", "_stuck_sweeps", "_unsent", "address", "outlet", "unread")
+    __slots__ = (
+        "_admission",
+        "_due",
+        "_on_late",
+        "_stuck_sweeps",
+        "_unsent",
+        "address",
+        "transport",
+        "unread",
+    )
 
     def __init__(self, admission: "Admission") -> None:
         self.address = ""
         """Whose it is. A proxy's own connections are nobody's."""
-        self.outlet: Outlet | None = None
+        self.transport: AbortableTransport | None = None
         self.unread: Callable[[], int] = int
         """How many bytes are held for input that is not whole yet."""
         self._admission = admission
         self._on_late: Callable[[], None] | None = None
         self._due = self._unsent = self._stuck_sweeps = 0
 
-    def expect(self, seconds: int, on_late: Callable[[], None]) -> None:
+    def set_deadline(self, seconds: int, on_late: Callable[[], None]) -> None:
         """The client owes something. This replaces what it owed before."""
         self._due, self._on_late = self._admission.sweeps + seconds, on_late
 
-    def settle(self) -> None:
+    def cancel_deadline(self) -> None:
         self._on_late = None
 
     def release(self) -> None:
         """May be called more than once."""
         self._admission.release(self)
-        self.outlet, self.unread, self._on_late = None, int, None  # these make cycles
+        self.transport, self.unread, self._on_late = None, int, None  # these make cycles
 
     def drop(self) -> None:
-        if self.outlet:
-            self.outlet.abort()
+        if self.transport:
+            self.transport.abort()
 
     def inspect(self) -> int:
         """Enforce the deadlines, and say how many bytes it holds."""
-        unsent = self.outlet.get_write_buffer_size() if self.outlet else 0
+        unsent = self.transport.get_write_buffer_size() if self.transport else 0
         self._stuck_sweeps = self._stuck_sweeps + 1 if unsent >= self._unsent > 0 else 0
         self._unsent = unsent
         if self._stuck_sweeps >= limits.STUCK_SECONDS:
@@ -103,7 +112,7 @@ class Admission:
         self.refusals = 0
         self._loop = loop
         self._capacity = capacity
-        self._uses: defaultdict[str, _Use] = defaultdict(lambda: _Use(loop.time()))
+        self._uses: defaultdict[str, _AddressUsage] = defaultdict(lambda: _AddressUsage(loop.time()))
         self._explanations = Allowance(limits.EXPLAINED_REFUSALS, limits.EXPLAINED_REFUSALS // 2, loop.time())
         self._timer = loop.call_later(1, self._sweep)
 

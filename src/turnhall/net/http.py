@@ -32,13 +32,13 @@ _SCHEME_AND_HOST = re.compile(rb"^https?://[^/?]*/?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Entrance:
+class HttpContext:
     """What all connections to the web port share."""
 
     admission: Admission
     callers: Callers
     websockets: Mapping[str, Accept]
-    carries_play: Sequence[Callable[[bytes], bool]]
+    is_game_traffic: Sequence[Callable[[bytes], bool]]
     """Each says, from a request's target, whether it is part of a player's open session."""
 
 
@@ -50,13 +50,11 @@ def refusal_bytes(refusal: Refused, status: int | None = None) -> bytes:
         "content-type: application/json",
         f"content-length: {len(body)}",
         "connection: close",
-        *(["retry-after: 5"] if status in (429, 503) else []),
-        *(
-            ["upgrade: websocket", f"sec-websocket-version: {handshake.VERSION.decode()}"]
-            if status == 426
-            else []
-        ),
     ]
+    if status in (429, 503):
+        lines.append("retry-after: 5")
+    elif status == 426:
+        lines += ["upgrade: websocket", f"sec-websocket-version: {handshake.VERSION.decode()}"]
     return "\r\n".join([*lines, "", ""]).encode() + body
 
 
@@ -65,12 +63,12 @@ class _Stop(Exception):
 
 
 class HttpProtocol(HttpToolsProtocol):
-    def __init__(self, entrance: Entrance, ticket: Ticket, peer: Address, **uvicorn_state: Any) -> None:
+    def __init__(self, context: HttpContext, ticket: Ticket, peer: Address, **uvicorn_state: Any) -> None:
         super().__init__(**uvicorn_state)
-        self._entrance = entrance
+        self._context = context
         self._ticket = ticket
         self._peer = peer
-        self._proxied = entrance.callers.is_proxy(peer)
+        self._proxied = context.callers.is_proxy(peer)
         self._running: RequestResponseCycle | None = None
         self._fresh = True
         self._arriving = self._refused = False
@@ -79,7 +77,7 @@ class HttpProtocol(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._ticket.outlet = transport
+        self._ticket.transport = transport
         self._ticket.unread = lambda: self._body_bytes
         self._await_request()
 
@@ -147,7 +145,7 @@ class HttpProtocol(HttpToolsProtocol):
         if not self._declines_upgrade():
             super().on_message_complete()
             if self._answering():
-                self._ticket.settle()
+                self._ticket.cancel_deadline()
 
     # uvicorn's steps.
 
@@ -174,7 +172,7 @@ class HttpProtocol(HttpToolsProtocol):
     def handle_websocket_upgrade(self) -> None:
         path, _, query = self.url.decode("latin-1").partition("?")
         state, ticket = self.scope["state"], self._ticket
-        accept = self._entrance.websockets.get(path)
+        accept = self._context.websockets.get(path)
         protocol: Any
         if accept:
             protocol = PicowsSocket(ticket, lambda: accept(query, ticket))
@@ -183,7 +181,7 @@ class HttpProtocol(HttpToolsProtocol):
         request = self._head(handshake.plain_handshake(self.headers))
         self.connections.discard(self)
         self._unset_keepalive_if_required()
-        ticket.settle()
+        ticket.cancel_deadline()
         self._refused = True  # what TLS has already decrypted is not HTTP
         self.parser = None  # type: ignore[assignment]  # a cycle, which would wait for the collector
         switch(self.transport, protocol, request)
@@ -191,20 +189,20 @@ class HttpProtocol(HttpToolsProtocol):
     # Ours.
 
     def _admit(self) -> Caller:
-        entrance, ticket = self._entrance, self._ticket
-        caller = entrance.callers.identify(self._peer, self.scheme or "http", self.headers)
+        context, ticket = self._context, self._ticket
+        caller = context.callers.identify(self._peer, self.scheme or "http", self.headers)
         fresh, self._fresh = self._fresh, False
-        if any(carries(self.url) for carries in entrance.carries_play) and not self._should_upgrade():
+        if any(check(self.url) for check in context.is_game_traffic) and not self._should_upgrade():
             if fresh and not self._proxied:  # some clients connect anew for each poll
-                entrance.admission.refund_opening(caller.address)
+                context.admission.refund_opening(caller.address)
         else:
-            entrance.admission.count_request(caller.address)
+            context.admission.count_request(caller.address)
         if self._proxied:
-            entrance.admission.hand_over(ticket, caller.address)
+            context.admission.hand_over(ticket, caller.address)
             if self._should_upgrade():
-                entrance.admission.count_opening(caller.address)
+                context.admission.count_opening(caller.address)
         if self.url.partition(b"?")[0] == b"/ws":  # the games' own clients are pages on other sites
-            entrance.callers.check_origin(self.headers)
+            context.callers.check_origin(self.headers)
         return caller
 
     def _head(self, headers: Headers) -> bytes:
@@ -225,7 +223,7 @@ class HttpProtocol(HttpToolsProtocol):
 
     def _await_request(self) -> None:
         if not self._refused:
-            self._ticket.expect(limits.OPENING_SECONDS, self._late)
+            self._ticket.set_deadline(limits.OPENING_SECONDS, self._late)
 
     def _late(self) -> None:
         if self._arriving:
@@ -252,4 +250,4 @@ class HttpProtocol(HttpToolsProtocol):
         if self.transport.can_write_eof():
             self.transport.write_eof()
         self.flow.resume_reading()
-        self._ticket.expect(limits.REFUSAL_SECONDS, self.transport.abort)
+        self._ticket.set_deadline(limits.REFUSAL_SECONDS, self.transport.abort)

@@ -19,7 +19,7 @@ from turnhall import limits
 from turnhall.common.tasks import Tasks
 from turnhall.engine.errors import Refused
 from turnhall.net.admission import address_key, plain_address
-from turnhall.net.http import Entrance, HttpProtocol, refusal_bytes
+from turnhall.net.http import HttpContext, HttpProtocol, refusal_bytes
 
 _ACCEPTS_PER_TURN = 64
 _ACCEPT_RETRY_SECONDS = 0.1
@@ -39,7 +39,7 @@ class WebPort(uvicorn.Server):
     def __init__(
         self,
         app: ASGIApp,
-        entrance: Entrance,
+        context: HttpContext,
         listener: socket.socket,
         tls: ssl.SSLContext | None,
         before_stop: Sequence[Callable[[], None]],
@@ -58,7 +58,7 @@ class WebPort(uvicorn.Server):
                 timeout_graceful_shutdown=_DRAIN_SECONDS + 1,
             )
         )
-        self._entrance = entrance
+        self._context = context
         self._listener = listener
         self._tls = tls
         self._before_stop = before_stop
@@ -98,17 +98,17 @@ class WebPort(uvicorn.Server):
             await asyncio.sleep(0)
 
     def _take(self, link: socket.socket, source: tuple[str, int]) -> None:
-        entrance, peer = self._entrance, plain_address(source[0])
+        context, peer = self._context, plain_address(source[0])
         try:
-            ticket = entrance.admission.admit("" if entrance.callers.is_proxy(peer) else address_key(peer))
+            ticket = context.admission.admit("" if context.callers.is_proxy(peer) else address_key(peer))
         except Refused as refusal:
-            if not entrance.admission.may_explain():
+            if not context.admission.may_explain():
                 link.close()
                 return
             opening = self._open(link, partial(_Refusal, refusal), limits.REFUSAL_SECONDS, lambda: None)
         else:
             state = {"config": self.config, "server_state": self.server_state, "app_state": {}}
-            protocol = partial(HttpProtocol, entrance, ticket, peer, **state)
+            protocol = partial(HttpProtocol, context, ticket, peer, **state)
             opening = self._open(link, protocol, limits.OPENING_SECONDS, ticket.release)
         self._tasks.spawn(opening)
 

@@ -202,7 +202,7 @@ class SocketIoServer(ABC):
         finally:
             if scope["type"] == ScopeType.WEBSOCKET:  # the library forgets it after a bad frame
                 ticket.drop()
-            if ticket.outlet is None:
+            if ticket.transport is None:
                 ticket.release()
 
     async def _continue(self, session: str, scope: Scope, receive: Receive, send: Send) -> None:
@@ -223,7 +223,7 @@ class SocketIoServer(ABC):
         with suppress(ValueError, TypeError, OSError, RecursionError):  # a frame that is no packet
             await self.server.handle_request(scope, receive, send)
 
-    def carries_play(self, target: bytes) -> bool:
+    def is_game_traffic(self, target: bytes) -> bool:
         path, _, query = target.partition(b"?")
         return path.rstrip(b"/") == b"/socket.io" and self._logged_in(_session_of(query))
 
@@ -241,9 +241,11 @@ class SocketIoServer(ABC):
     ) -> None:
         """The library would keep a session that never logs in for as long as it answers pings."""
         ticket = self._tickets[session] = environ["asgi.scope"]["state"]["ticket"]
-        ticket.outlet = backlog = self.server.eio.sockets[session].queue
+        ticket.transport = backlog = self.server.eio.sockets[session].queue
         backlog.abort = lambda: self.tasks.spawn(self._end(session, backlog))
-        ticket.expect(limits.OPENING_SECONDS, lambda: None if self._logged_in(session) else backlog.abort())
+        ticket.set_deadline(
+            limits.OPENING_SECONDS, lambda: None if self._logged_in(session) else backlog.abort()
+        )
         await handler(session, environ)
 
     async def _end(self, session: str, backlog: _Backlog) -> None:

@@ -79,7 +79,7 @@ class TcpConnection(asyncio.Protocol, ABC):
             self.closed = True
             self.transport.close()
             if self.ticket:
-                self.ticket.expect(limits.CLOSING_SECONDS, self.transport.abort)
+                self.ticket.set_deadline(limits.CLOSING_SECONDS, self.transport.abort)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
@@ -90,7 +90,7 @@ class TcpConnection(asyncio.Protocol, ABC):
             self.write(self.no_room)
             self.close()
             return
-        self.ticket.outlet = self.transport
+        self.ticket.transport = self.transport
         _keep_alive(transport.get_extra_info("socket"))
         self.on_opened()
 

@@ -97,7 +97,7 @@ class TextSocket(WSListener, ABC):
             if not has_said_it():
                 self.close(WSCloseCode.POLICY_VIOLATION, f"no hello within {limits.HELLO_SECONDS} s")
 
-        self._ticket.expect(limits.HELLO_SECONDS, check)
+        self._ticket.set_deadline(limits.HELLO_SECONDS, check)
 
     def check_alive(self) -> None:
         self._quiet_checks += 1
@@ -123,9 +123,8 @@ class TextSocket(WSListener, ABC):
         self.on_closed()
 
     def pause_writing(self) -> None:
-        self._transport.send_close(
-            WSCloseCode.TRY_AGAIN_LATER
-        )  # it will not arrive, but nothing is sent after it
+        # The close frame will not arrive, but it stops picows from sending anything after it.
+        self._transport.send_close(WSCloseCode.TRY_AGAIN_LATER)
         self._transport.disconnect(graceful=False)
 
     def resume_writing(self) -> None:

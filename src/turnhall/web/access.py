@@ -15,7 +15,7 @@ AnyRequest = Request[Any, Any, Any]
 _NO_TOKEN = "send a token as `Authorization: Bearer TOKEN`"
 
 
-async def screen(request: AnyRequest) -> None:
+async def check_request(request: AnyRequest) -> None:
     """Refuse what no handler should meet. Neither a file's name nor PostgreSQL's text can hold a NUL."""
     parameters = (*request.path_params.values(), *request.query_params.values())
     if any("\0" in str(value) for value in parameters):

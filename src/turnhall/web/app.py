@@ -14,11 +14,11 @@ from turnhall import limits
 from turnhall.engine.errors import Refused
 from turnhall.hall.hall import AnyHall
 from turnhall.web import accounts, admin, auth, directory, pages, tournaments
-from turnhall.web.access import AnyRequest, caller, provide_asker, provide_viewer, screen
+from turnhall.web.access import AnyRequest, caller, check_request, provide_asker, provide_viewer
 from turnhall.web.bodies import whole_bodies
 from turnhall.web.durability import after_commit
 from turnhall.web.errors import failure_response, not_found_response, refusal_response
-from turnhall.web.lane import lanes
+from turnhall.web.fair_queue import fair_queues
 from turnhall.web.schema import SchemaPlugin
 
 
@@ -47,13 +47,13 @@ def create_app(
         ],
         dependencies={name: _constant(part) for name, part in hall.api._asdict().items()}
         | {"viewer": Provide(provide_viewer), "asker": Provide(provide_asker), "root": Provide(provide_root)},
-        middleware=[whole_bodies, after_commit(hall.api.remote), *(lanes() if rate_limits else ())],
+        middleware=[whole_bodies, after_commit(hall.api.remote), *(fair_queues() if rate_limits else ())],
         exception_handlers={
             Refused: refusal_response,
             NotFoundException: not_found_response,
             500: failure_response,
         },
-        before_request=screen,
+        before_request=check_request,
         request_max_body_size=limits.HTTP_BODY_BYTES,
         logging_config=None,
         openapi_config=OpenAPIConfig(

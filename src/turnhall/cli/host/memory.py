@@ -42,7 +42,7 @@ def command(
     (even, 2 to 10, by default 4).
     """
     from turnhall.cli.server import run_server
-    from turnhall.gateways.memory.gateway import MemoryGateway, Tables
+    from turnhall.gateways.memory.gateway import MemoryGateway, TableSettings
     from turnhall.gateways.site import Port
 
     if bots >= players > 0:
@@ -52,7 +52,7 @@ def command(
     gateway = MemoryGateway(
         Port(_PORT, "--game-port", settings.memory_port),
         settings.memory_pause,
-        Tables(players, side, move_seconds, bots),
+        TableSettings(players, side, move_seconds, bots),
         once,
         show_solution,
     )
@@ -60,10 +60,10 @@ def command(
 
 
 def for_serve(settings: GatewaySettings) -> "Gateway | None":
-    from turnhall.gateways.memory.gateway import MemoryGateway, Tables
+    from turnhall.gateways.memory.gateway import MemoryGateway, TableSettings
     from turnhall.gateways.site import Port
 
     if settings.memory_port == "off":
         return None
     port = Port(_PORT, "--memory-port", settings.memory_port)
-    return MemoryGateway(port, settings.memory_pause, Tables(_PLAYERS, _SIDE, _MOVE_SECONDS))
+    return MemoryGateway(port, settings.memory_pause, TableSettings(_PLAYERS, _SIDE, _MOVE_SECONDS))

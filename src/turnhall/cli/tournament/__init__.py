@@ -1,11 +1,8 @@
 """`turnhall tournament`."""
 
-import click
-
-from turnhall.cli.tournament import manage
+from turnhall.cli.tournament.manage import group as tournament
 from turnhall.cli.tournament.run import run
 
+__all__ = ["tournament"]
 
-@click.group(commands=[run, *manage.COMMANDS])
-def tournament() -> None:
-    """Run a local tournament, or manage one on a running server."""
+tournament.add_command(run)

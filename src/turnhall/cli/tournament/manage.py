@@ -19,6 +19,11 @@ _REASON = click.option("--reason", default="", help="Kept in the tournament's lo
 _ROSTER = click.option("--roster", type=FILE, help="Enrol everyone in this imported roster.")
 
 
+@click.group("tournament")
+def group() -> None:
+    """Run a local tournament, or manage one on a running server."""
+
+
 def _act(remote: Remote, tournament: str, action: str, **particulars: object) -> None:
     _print_state(remote.call("POST", f"/tournaments/{tournament}/actions/{action}", particulars))
 
@@ -51,7 +56,7 @@ def _usernames(roster: Path | None) -> list[str]:
         return [row.username for row in parse_roster(read_text(roster))] if roster else []
 
 
-@click.command()
+@group.command()
 @click.argument("game")
 @click.option("--name", help="Its title.")
 @click.option("--format", type=click.Choice(get_args(Format)), default="round-robin")
@@ -68,7 +73,7 @@ def create(remote: Remote, **terms: object) -> None:
     click.echo(remote.call("POST", "/tournaments", terms)["id"])
 
 
-@click.command()
+@group.command()
 @_ID
 @click.argument("names", nargs=-1)
 @_ROSTER
@@ -80,7 +85,7 @@ def enrol(remote: Remote, tournament: str, names: tuple[str, ...], roster: Path 
     _act(remote, tournament, "enrol", names=[*names, *_usernames(roster)])
 
 
-@click.command()
+@group.command()
 @_ID
 @click.option("--at", metavar="TIME", help="Such as 2027-03-01T14:00, in local time unless it has an offset.")
 @with_remote
@@ -97,18 +102,16 @@ def start(remote: Remote, tournament: str, at: str | None) -> None:
     _act(remote, tournament, "start", at=moment)
 
 
-def _simple(action: str, description: str) -> click.Command:
-    @click.command(action, help=description)
+def _add_action(action: str, description: str) -> None:
+    @group.command(action, help=description)
     @_ID
     @_REASON
     @with_remote
     def command(remote: Remote, tournament: str, reason: str) -> None:
         _act(remote, tournament, action, reason=reason)
 
-    return command
 
-
-@click.command()
+@group.command()
 @_ID
 @click.argument("match", required=False)
 @click.option("--pairing", type=int, help="For a walkover, which has no match: its pairing in the export.")
@@ -121,8 +124,8 @@ def void(remote: Remote, tournament: str, **particulars: object) -> None:
     _print_voided(remote.call("GET", f"/tournaments/{tournament}"))
 
 
-def _after_void(action: str, description: str) -> click.Command:
-    @click.command(action, help=description)
+def _add_action_after_void(action: str, description: str) -> None:
+    @group.command(action, help=description)
     @_ID
     @click.option("--pairing", type=int, help="As `status` lists it.", show_default="all that wait")
     @_REASON
@@ -130,10 +133,8 @@ def _after_void(action: str, description: str) -> click.Command:
     def command(remote: Remote, tournament: str, **particulars: object) -> None:
         _act(remote, tournament, action, **particulars)
 
-    return command
 
-
-@click.command()
+@group.command()
 @_ID
 @click.argument("name")
 @_REASON
@@ -143,7 +144,7 @@ def disqualify(remote: Remote, tournament: str, name: str, reason: str) -> None:
     _act(remote, tournament, "disqualify", names=[name], reason=reason)
 
 
-@click.command("list")
+@group.command("list")
 @with_remote
 def list_all(remote: Remote) -> None:
     """List the latest tournaments."""
@@ -151,7 +152,7 @@ def list_all(remote: Remote) -> None:
     print_table(columns, ([state[key] for key in columns] for state in remote.call("GET", "/tournaments")))
 
 
-@click.command()
+@group.command()
 @_ID
 @click.option("--wait", is_flag=True, help="First wait for it to end.")
 @with_remote
@@ -168,11 +169,8 @@ def status(remote: Remote, tournament: str, wait: bool) -> None:
             f"{board['decided']} of {board['pairings']} pairings decided, {len(board['live'])} playing{left}"
         )
     _print_voided(board)
-    offline = [
-        entrant["name"]
-        for entrant in board["tournament"]["entrants"]
-        if entrant["id"] not in board["connected"]
-    ]
+    entrants = board["tournament"]["entrants"]
+    offline = [entrant["name"] for entrant in entrants if entrant["id"] not in board["connected"]]
     click.echo(f"Offline: {', '.join(offline) or 'nobody'}")
     if rows := board["standings"]:
         columns = [key for key in _SHOWN if key in rows[0]]
@@ -184,7 +182,7 @@ def status(remote: Remote, tournament: str, wait: bool) -> None:
 _SHOWN = ("rank", "name", "username", "points", "wins", "draws", "losses", "timeouts", "illegal", "status")
 
 
-@click.command()
+@group.command()
 @_ID
 @click.argument("table", type=click.Choice(["standings", "matches"]))
 @click.option("--json", "as_json", is_flag=True, help="In place of CSV, as for a file that ends in .json.")
@@ -197,7 +195,7 @@ def export(remote: Remote, tournament: str, table: str, as_json: bool, out: Any)
     out.write(content)
 
 
-@click.command()
+@group.command()
 @_ID
 @with_remote
 def log(remote: Remote, tournament: str) -> None:
@@ -208,19 +206,8 @@ def log(remote: Remote, tournament: str) -> None:
     )
 
 
-COMMANDS = (
-    create,
-    enrol,
-    start,
-    _simple("pause", "Stop every match and clock."),
-    _simple("resume", "Go on after a pause."),
-    _simple("cancel", "End it without a result."),
-    void,
-    _after_void("restore", "Put back a voided result that has not been played again."),
-    _after_void("walkover", "Stop waiting after a void: whoever is not connected loses."),
-    disqualify,
-    list_all,
-    status,
-    export,
-    log,
-)
+_add_action("pause", "Stop every match and clock.")
+_add_action("resume", "Go on after a pause.")
+_add_action("cancel", "End it without a result.")
+_add_action_after_void("restore", "Put back a voided result that has not been played again.")
+_add_action_after_void("walkover", "Stop waiting after a void: whoever is not connected loses.")

@@ -206,22 +206,5 @@ class Hunter(Role):
     name = "hunter"
 
 
-ROLES: dict[RoleName, type[Role]] = {
-    role.name: role
-    for role in (
-        Doppelganger,
-        Wolf,
-        Minion,
-        Mason,
-        Seer,
-        Robber,
-        Witch,
-        Troublemaker,
-        Drunk,
-        Insomniac,
-        Villager,
-        Tanner,
-        Hunter,
-    )
-}
-"""Every possible role, in waking order."""
+ROLES: dict[RoleName, type[Role]] = {role.name: role for role in Role.__subclasses__()}
+"""Every role, in waking order, which is the order of the classes above."""

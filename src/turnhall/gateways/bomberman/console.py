@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from turnhall.engine.result import Result
 from turnhall.engine.updates import Update
-from turnhall.gateways.bomberman.follower import Follower
+from turnhall.gateways.bomberman.follower import RoomFollower
 from turnhall.gateways.bomberman.frames import Picture, caption_of, event_types, moments, picture, wire_names
 from turnhall.gateways.site import Site
 from turnhall.gateways.terminal import Printer, read_commands
@@ -34,7 +34,7 @@ _BLAST_COLOUR = 31
 class Console:
     def __init__(self, site: Site, once: bool) -> None:
         """With `once`, the server stops after one match."""
-        self.follower = Follower(
+        self.follower = RoomFollower(
             site, Traits(cannot_reconnect=True, operator=True), self._note_room, self._show
         )
         self._site = site

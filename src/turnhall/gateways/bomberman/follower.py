@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from turnhall.engine.updates import Update
 from turnhall.games.bomberman import Bomberman
@@ -15,20 +16,17 @@ _LOOK_SECONDS = 0.4
 """The hall does not announce new rooms. This is often enough to find one before its match begins."""
 
 
-class Follower:
-    def __init__(
-        self,
-        site: Site,
-        traits: Traits,
-        on_room: Callable[[RoomState], None],
-        on_update: Callable[[Update], None],
-    ) -> None:
-        self.hall_client = HallClient(site.hall, traits, self._hear)
+@dataclass(eq=False)
+class RoomFollower:
+    _site: Site
+    _traits: Traits
+    _on_room: Callable[[RoomState], None]
+    _on_update: Callable[[Update], None]
+
+    def __post_init__(self) -> None:
+        self.hall_client = HallClient(self._site.hall, self._traits, self._hear)
         self.room: RoomState | None = None
         self.playing = False
-        self._loop = site.loop
-        self._on_room = on_room
-        self._on_update = on_update
         self._code: str | None = None
         self._played: set[str] = set()
         """Rooms in which native players linger after their match, which the list does not show."""
@@ -36,7 +34,7 @@ class Follower:
         self.hall_client.tell(Hello("Gallery"))
 
     def start(self) -> None:
-        self._timer = self._loop.call_later(_LOOK_SECONDS, self.start)
+        self._timer = self._site.loop.call_later(_LOOK_SECONDS, self.start)
         if self.hall_client.idle:
             self.look()
 

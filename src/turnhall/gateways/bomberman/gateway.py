@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from turnhall.games.bomberman import Bomberman
 from turnhall.gateways.bomberman.console import Console
 from turnhall.gateways.bomberman.player import PlayerLink
-from turnhall.gateways.bomberman.spectators import Gallery, SpectatorLink
+from turnhall.gateways.bomberman.spectators import SpectatorFeed, SpectatorLink
 from turnhall.gateways.site import Gateway, Port, Site, with_walk_in
 from turnhall.hall.policy import Policy, WalkIn
 
@@ -24,17 +24,17 @@ class BombermanGateway(Gateway):
         return with_walk_in(policy, Bomberman.name, self.tables)
 
     async def open(self, site: Site) -> None:
-        gallery = Gallery(site)
+        feed = SpectatorFeed(site)
         console = Console(site, self.once) if self.console else None
         on_line = console.note_line if console else None
 
         def on_seated() -> None:
-            gallery.follower.look()
+            feed.follower.look()
             if console:
                 console.follower.look()
 
         await site.listen("Bomberman", self.player_port, lambda: PlayerLink(site, on_seated, on_line))
-        await site.listen("Bomberman spectators", self.spectator_port, lambda: SpectatorLink(site, gallery))
+        await site.listen("Bomberman spectators", self.spectator_port, lambda: SpectatorLink(site, feed))
         if console:
             settings = {"players": self.tables.seats, **self.tables.options}
             site.notices.append(", ".join(f"{name} {value}" for name, value in settings.items()))

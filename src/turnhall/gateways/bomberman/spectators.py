@@ -4,7 +4,7 @@ import asyncio
 
 from turnhall import limits
 from turnhall.engine.updates import Update
-from turnhall.gateways.bomberman.follower import Follower
+from turnhall.gateways.bomberman.follower import RoomFollower
 from turnhall.gateways.bomberman.frames import Caption, caption_of, event_types, frame, moments
 from turnhall.gateways.site import Site
 from turnhall.gateways.tcp import TcpLink
@@ -14,9 +14,9 @@ from turnhall.protocol.replies import Reply, RoomState
 _HALF_CLOSED_SECONDS = 600
 
 
-class Gallery:
+class SpectatorFeed:
     def __init__(self, site: Site) -> None:
-        self.follower = Follower(site, Traits(cannot_reconnect=True), self._note_room, self._show)
+        self.follower = RoomFollower(site, Traits(cannot_reconnect=True), self._note_room, self._show)
         self._links: set[SpectatorLink] = set()
         self._half_closed: list[SpectatorLink] = []
         self._caption = Caption((), 0)
@@ -50,16 +50,16 @@ class Gallery:
 
 
 class SpectatorLink(TcpLink):
-    def __init__(self, site: Site, gallery: Gallery) -> None:
+    def __init__(self, site: Site, feed: SpectatorFeed) -> None:
         super().__init__(site)
-        self._gallery = gallery
+        self._feed = feed
         self._expiry: asyncio.TimerHandle | None = None
 
     def on_opened(self) -> None:
-        self._gallery.add(self)
+        self._feed.add(self)
 
     def on_closed(self) -> None:
-        self._gallery.remove(self)
+        self._feed.remove(self)
         if self._expiry:
             self._expiry.cancel()
 
@@ -72,7 +72,7 @@ class SpectatorLink(TcpLink):
     def eof_received(self) -> bool:
         """It may have closed only its sending half. Just a write can tell, so wait a while for one."""
         self._expire_later()
-        self._gallery.note_half_closed(self)
+        self._feed.note_half_closed(self)
         return True
 
     def _expire_later(self) -> None:
@@ -85,4 +85,4 @@ class SpectatorLink(TcpLink):
         """None is ever cut from the stream."""
 
     def on_reply(self, reply: Reply) -> None:
-        """The gallery speaks to the hall for it."""
+        """The feed speaks to the hall for it."""

@@ -8,12 +8,13 @@ from ipaddress import ip_address
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-import ifaddr
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+
+from turnhall.net.addresses import own_addresses
 
 log = logging.getLogger(__name__)
 
@@ -67,9 +68,7 @@ def _names_for(host: str) -> set[x509.GeneralName]:
         return names | {x509.DNSName(host.encode("idna").decode())}
     if not served.is_unspecified:
         return names | {x509.IPAddress(served)}
-    found = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
-    own = [ip_address(ip if isinstance(ip, str) else ip[0]) for ip in found]
-    return names | {x509.IPAddress(address) for address in own if address.version == served.version}
+    return names | {x509.IPAddress(own) for own in own_addresses() if own.version == served.version}
 
 
 def _issue(title: str, names: set[x509.GeneralName], usage: x509.ObjectIdentifier) -> tuple[bytes, bytes]:

@@ -74,7 +74,9 @@ class HangmanLink(OptionalTls, TcpLink):
     def on_opened(self) -> None:
         """The client speaks first, and is closed if it has not greeted in time."""
         assert self.ticket is not None
-        self.ticket.expect(limits.OPENING_SECONDS, lambda: None if self.hall_client.id else self.close())
+        self.ticket.set_deadline(
+            limits.OPENING_SECONDS, lambda: None if self.hall_client.id else self.close()
+        )
 
     def on_closed(self) -> None:
         self._release_name()
@@ -330,7 +332,7 @@ class HangmanLink(OptionalTls, TcpLink):
 
     def _ask(self, request: ask.Request, then: Answered | None = None) -> None:
         """The wire cannot say "try later"."""
-        self.hall_client.insist(self.site.loop, request, then)
+        self.hall_client.ask_with_retries(self.site.loop, request, then)
 
 
 def _room_name(typed: str) -> str:

@@ -5,72 +5,67 @@ from dataclasses import dataclass, replace
 
 from turnhall.engine.setup import Setup
 from turnhall.games.memory import Memory
+from turnhall.gateways.memory.console import Console
 from turnhall.gateways.memory.link import MemoryLink
-from turnhall.gateways.memory.onlooker import Onlooker
 from turnhall.gateways.site import Gateway, Port, Site, with_walk_in
 from turnhall.gateways.terminal import Printer
 from turnhall.hall.policy import Policy, WalkIn
 
 
 @dataclass(frozen=True)
-class Tables:
+class TableSettings:
     players: int
     side: int
     move_seconds: float
     bots: int = 0
 
 
+@dataclass(eq=False)
 class MemoryGateway(Gateway):
-    def __init__(
-        self,
-        port: Port,
-        pause: float,
-        tables: Tables,
-        once: bool = False,
-        show_solution: bool = False,
-    ) -> None:
-        self._port = port
-        self._pause = pause
-        self._tables = tables
-        self._once = once
-        self._show_solution = show_solution
-        self._onlooker: Onlooker | None = None
+    port: Port
+    pause: float
+    tables: TableSettings
+    once: bool = False
+    show_solution: bool = False
+
+    def __post_init__(self) -> None:
+        self._console: Console | None = None
         self._links: set[MemoryLink] = set()
         self._told: dict[str, int] = {}
         self._closing = False
 
     def amend(self, policy: Policy) -> Policy:
-        tables = self._tables
+        tables = self.tables
         options = {"side": tables.side, "faces": tables.side, "move_seconds": tables.move_seconds}
-        plan = WalkIn(tables.players, options, only_one=self._once, house_bots=tables.bots)
+        plan = WalkIn(tables.players, options, only_one=self.once, house_bots=tables.bots)
         policy = with_walk_in(policy, Memory.name, plan)
-        return replace(policy, on_deal=self._on_deal) if self._once or self._show_solution else policy
+        return replace(policy, on_deal=self._on_deal) if self.once or self.show_solution else policy
 
     async def open(self, site: Site) -> None:
         self._site = site
-        await site.listen("Memory", self._port, self._accept)
+        await site.listen("Memory", self.port, self._accept)
 
     def _accept(self) -> asyncio.Protocol:
         if self._closing:
             return _TurnedAway()
-        link = MemoryLink(self._site, self._pause, self._told, self._on_gone)
+        link = MemoryLink(self._site, self.pause, self._told, self._on_gone)
         self._links.add(link)
         return link
 
     def _on_deal(self, room: str, setup: Setup) -> None:
         if setup.game == Memory.name:
-            if self._onlooker is None:
-                show = Printer(self._site).print if self._show_solution else None
-                self._onlooker = Onlooker(self._site.hall, show, self._on_game_over)
-            self._onlooker.on_deal(room, setup)
+            if self._console is None:
+                show = Printer(self._site).print if self.show_solution else None
+                self._console = Console(self._site.hall, show, self._on_game_over)
+            self._console.on_deal(room, setup)
 
     def _on_gone(self, link: MemoryLink) -> None:
         self._links.discard(link)
-        if self._closing or link.saw_result:  # a match can end before the onlooker has arrived
+        if self._closing or link.saw_result:  # a match can end before the console has arrived
             self._on_game_over()
 
     def _on_game_over(self) -> None:
-        if self._once:
+        if self.once:
             self._closing = True
             if not any(link.playing for link in self._links):
                 self._site.stop()

@@ -49,7 +49,7 @@ class NativeConnection(TextSocket):
         self._session.deliver = self._send_in_batch if hello.batch else self.send
         self._hall.handle(self._session, hello)
         if self._session.player:
-            self._ticket.settle()
+            self._ticket.cancel_deadline()
 
     def on_unreadable(self, problem: str) -> None:
         self._hall.refuse(self._session, *malformed(problem))

@@ -10,8 +10,8 @@ import msgspec
 from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.nope import payloads
 from turnhall.gateways.nope.dialects import Dialect
-from turnhall.gateways.nope.mirror import GAME, Followed, Mirror
 from turnhall.gateways.nope.payloads import versus
+from turnhall.gateways.nope.tournament_cache import GAME, FollowedTournament, TournamentCache
 from turnhall.hall.hall import AnyHall
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import PairingNews, Reply, TournamentState
@@ -26,7 +26,7 @@ _TURNS = {
 
 
 class Listener(Protocol):
-    ended: Followed | None
+    ended: FollowedTournament | None
     """A tournament that is over, and that the player has yet to leave."""
 
     def emit(self, event: str, body: object) -> None: ...
@@ -34,7 +34,7 @@ class Listener(Protocol):
 
 class Announcer:
     def __init__(self, hall: AnyHall, dialect: Dialect) -> None:
-        self.mirror = Mirror(hall)
+        self.cache = TournamentCache(hall)
         self.listeners: dict[str, Listener] = {}
         """By account."""
         self._dialect = dialect
@@ -43,30 +43,32 @@ class Announcer:
     async def follow(self) -> None:
         followed = asyncio.Event()
         self._hall_client.tell(Hello(name="Nope gateway"))
-        self._hall_client.insist(asyncio.get_running_loop(), Follow(game=GAME), lambda _error: followed.set())
+        self._hall_client.ask_with_retries(
+            asyncio.get_running_loop(), Follow(game=GAME), lambda _error: followed.set()
+        )
         await followed.wait()
-        await self.mirror.catch_up()
+        await self.cache.catch_up()
 
     def welcome(self, account_id: str, listener: Listener) -> None:
         self.listeners[account_id] = listener
         self.send_list()
-        for news in self.mirror.pairings():
+        for news in self.cache.pairings():
             if any(entrant.id == account_id for entrant in news.entrants):
-                best_of = self.mirror.tournaments[news.tournament].state.best_of
+                best_of = self.cache.tournaments[news.tournament].state.best_of
                 message = f"You are back in the match {versus(news.entrants)}"
                 listener.emit("match:info", payloads.match_info(news, best_of, "IN_PROGRESS", message))
 
     def send_list(self) -> None:
         if self.listeners:
-            body = payloads.tournament_list(self.mirror.joinable(), self._dialect)
+            body = payloads.tournament_list(self.cache.joinable(), self._dialect)
             self._tell(self.listeners, "list:tournaments", body)
 
-    def tell_of_player(self, followed: Followed, name: str, verb: str) -> None:
+    def tell_of_player(self, followed: FollowedTournament, name: str, verb: str) -> None:
         if audience := self._audience(followed):
             body = {"message": f"{name} has {verb} the tournament", **payloads.line_up(followed)}
             self._tell(audience, "tournament:playerInfo", body)
 
-    def _audience(self, followed: Followed) -> list[str]:
+    def _audience(self, followed: FollowedTournament) -> list[str]:
         return [member for member in followed.members if member in self.listeners] if self.listeners else []
 
     def _tell(self, accounts: Iterable[str], event: str, body: object) -> None:
@@ -75,14 +77,14 @@ class Announcer:
             if listener := self.listeners.get(account_id):
                 listener.emit(event, encoded)
 
-    def _inform(self, followed: Followed, message: str, but: str | None = None) -> None:
+    def _inform(self, followed: FollowedTournament, message: str, but: str | None = None) -> None:
         if audience := [member for member in self._audience(followed) if member != but]:
             self._tell(audience, "tournament:info", payloads.tournament_info(followed, message))
 
     def _hear(self, reply: Reply) -> None:
         if isinstance(reply, TournamentState):
             self._tournament_changed(reply)
-        elif isinstance(reply, PairingNews) and (followed := self.mirror.tournaments.get(reply.tournament)):
+        elif isinstance(reply, PairingNews) and (followed := self.cache.tournaments.get(reply.tournament)):
             if reply.stage == "played":
                 self._game_played(followed, reply)
                 return
@@ -91,9 +93,9 @@ class Announcer:
             followed.pairings[reply.pairing] = reply
 
     def _tournament_changed(self, state: TournamentState) -> None:
-        known = self.mirror.tournaments.get(state.id)
+        known = self.cache.tournaments.get(state.id)
         before = replace(known) if known else None
-        followed = self.mirror.update(state)
+        followed = self.cache.update(state)
         was = before.state.status if before else "finished" if state.started else "waiting"
         if before and not state.started:
             self._entrants_changed(before, followed)
@@ -108,7 +110,7 @@ class Announcer:
         if was == "waiting" and state.open:
             self.send_list()
 
-    def _entrants_changed(self, before: Followed, followed: Followed) -> None:
+    def _entrants_changed(self, before: FollowedTournament, followed: FollowedTournament) -> None:
         state, earlier, present = followed.state, set(before.members), set(followed.members)
         if state.host.id != before.state.host.id:
             message = f"{state.host.name} is the new host of the tournament"
@@ -120,19 +122,19 @@ class Announcer:
         if newcomers:
             self.tell_of_player(followed, ", ".join(newcomers), "joined")
 
-    def _match_info(self, followed: Followed, news: PairingNews, status: str, message: str) -> None:
+    def _match_info(self, followed: FollowedTournament, news: PairingNews, status: str, message: str) -> None:
         if audience := [entrant.id for entrant in news.entrants if entrant.id in self.listeners]:
             body = payloads.match_info(news, followed.state.best_of, status, message)
             self._tell(audience, "match:info", body)
 
-    def _game_due(self, followed: Followed, news: PairingNews) -> None:
+    def _game_due(self, followed: FollowedTournament, news: PairingNews) -> None:
         if news.pairing not in followed.pairings:
             self._match_info(followed, news, "PENDING", "Please wait for the match to start")
         when = f"will start in {followed.state.pause_seconds:g} seconds"
         message = f"Round {news.leg + 1} in the match {versus(news.entrants)} {when}"
         self._match_info(followed, news, "IN_PROGRESS", message)
 
-    def _game_played(self, followed: Followed, news: PairingNews) -> None:
+    def _game_played(self, followed: FollowedTournament, news: PairingNews) -> None:
         if news.match:
             self._inform(followed, _game_result(news))
         for entrant in news.entrants:

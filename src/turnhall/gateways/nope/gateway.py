@@ -8,7 +8,7 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 
 from turnhall.gateways.nope.announcer import Announcer
 from turnhall.gateways.nope.dialects import NopeSettings
-from turnhall.gateways.nope.link import Commons
+from turnhall.gateways.nope.link import SharedState
 from turnhall.gateways.nope.routes import read_only_routes
 from turnhall.gateways.site import Gateway, Site
 from turnhall.protocol.http import NEEDS_NO_COMMIT
@@ -27,8 +27,8 @@ class NopeGateway(Gateway):
             # Importing Socket.IO takes a tenth of a second, which most servers need never spend.
             from turnhall.gateways.nope.transport import NopeServer
 
-            server = NopeServer(Commons(site.hall, self.settings, announcer), site.admission)
-            site.carries_play.append(server.carries_play)
+            server = NopeServer(SharedState(site.hall, self.settings, announcer), site.admission)
+            site.is_game_traffic.append(server.is_game_traffic)
             site.before_stop.append(server.release_polls)
             return server.serve
 
@@ -37,5 +37,5 @@ class NopeGateway(Gateway):
         async def socket_io(scope: Scope, receive: Receive, send: Send) -> None:
             await start_server()(scope, receive, send)
 
-        site.routes += [socket_io, read_only_routes(site.hall, announcer.mirror, self.settings.dialect)]
+        site.routes += [socket_io, read_only_routes(site.hall, announcer.cache, self.settings.dialect)]
         site.notices.append(f"Nope at /socket.io, in the {self.settings.dialect.name} dialect")

@@ -13,8 +13,8 @@ from turnhall.engine.updates import Update
 from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.nope.announcer import Announcer
 from turnhall.gateways.nope.dialects import NopeSettings
-from turnhall.gateways.nope.mirror import GAME, Followed
-from turnhall.gateways.nope.seat import Remarks, Seat
+from turnhall.gateways.nope.seat import GameNotes, Seat
+from turnhall.gateways.nope.tournament_cache import GAME, FollowedTournament
 from turnhall.hall.api.accounts import Account
 from turnhall.hall.hall import AnyHall
 from turnhall.hall.sessions.players import Traits
@@ -28,27 +28,27 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Commons:
+class SharedState:
     """What all links share."""
 
     hall: AnyHall
     settings: NopeSettings
     announcer: Announcer
-    remarks: WeakValueDictionary[str, Remarks] = field(default_factory=WeakValueDictionary)
+    notes: WeakValueDictionary[str, GameNotes] = field(default_factory=WeakValueDictionary)
 
 
 class Link:
     def __init__(
-        self, commons: Commons, account: Account, socket: "SocketIoConnection", address: str
+        self, shared: SharedState, account: Account, socket: "SocketIoConnection", address: str
     ) -> None:
-        self.commons = commons
+        self.shared = shared
         self.account = account
         self.entered: str | None = None
         """The tournament that was last created or joined on this connection."""
-        self.ended: Followed | None = None
+        self.ended: FollowedTournament | None = None
         traits = Traits(paced=True, timeout_leaves=True)
         self.hall_client = HallClient(
-            commons.hall, traits, self._hear, on_replaced=self._replaced, address=address
+            shared.hall, traits, self._hear, on_replaced=self._replaced, address=address
         )
         self._socket: SocketIoConnection | None = socket
         self._offsets = count(1)
@@ -74,7 +74,7 @@ class Link:
         self._settle(Error(Code.UNAVAILABLE, "the connection is closed"))
 
     def emit(self, event: str, body: object) -> None:
-        offset = (str(next(self._offsets)),) if self.commons.settings.dialect.second_argument else ()
+        offset = (str(next(self._offsets)),) if self.shared.settings.dialect.second_argument else ()
         if self._socket:
             self._socket.send(event, (body, *offset), None)
 
@@ -92,7 +92,7 @@ class Link:
         """The socket has gone. In a game, the seat stays until its clock runs out or its player is back."""
         self._socket = None
         self._stop_waiting()
-        listeners = self.commons.announcer.listeners
+        listeners = self.shared.announcer.listeners
         if listeners.get(self.account.id) is self:
             del listeners[self.account.id]
         if self._shown is None:
@@ -100,7 +100,7 @@ class Link:
 
     def _replaced(self) -> None:
         if self._shown:
-            self._shown.rest()
+            self._shown.cancel_prompt()
         if self._socket:
             self._socket.dismiss()
         self._shown = None
@@ -122,7 +122,7 @@ class Link:
                 if room and room.match and self._games.pop(room.match.id, None):
                     self._choose_game()
             case Welcome():
-                self.commons.announcer.welcome(self.account.id, self)
+                self.shared.announcer.welcome(self.account.id, self)
 
     def _seat(self, match_id: str) -> Seat | None:
         """Made at a game's first update, since the news of its pairing comes after its room's."""
@@ -130,9 +130,9 @@ class Link:
             return self._games[match_id][0]
         for room in self._rooms.values():
             if room.match and room.match.id == match_id:
-                remarks = self.commons.remarks.setdefault(match_id, Remarks())
-                pairing = self.commons.announcer.mirror.pairing_playing(match_id)
-                return Seat(self, self.commons.settings, room, pairing, remarks)
+                notes = self.shared.notes.setdefault(match_id, GameNotes())
+                pairing = self.shared.announcer.cache.pairing_playing(match_id)
+                return Seat(self, self.shared.settings, room, pairing, notes)
         return None
 
     def _choose_game(self) -> None:
@@ -142,7 +142,7 @@ class Link:
         if first is self._shown:
             return
         if self._shown:
-            self._shown.rest()
+            self._shown.cancel_prompt()
         self._shown = first
         if first:
             first.show(self._games[first.id][1])

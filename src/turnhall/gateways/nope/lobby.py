@@ -6,7 +6,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.gateways.nope import payloads
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.link import Link
-from turnhall.gateways.nope.mirror import GAME, Followed
+from turnhall.gateways.nope.tournament_cache import GAME, FollowedTournament
 from turnhall.protocol.requests import CreateTournament, Tournament
 from turnhall.protocol.tournament_terms import Terms
 
@@ -18,8 +18,8 @@ def _refusal(message: str) -> Refused:
     return Refused(Code.NOT_ALLOWED, message)
 
 
-def _current(link: Link) -> Followed | None:
-    return link.ended or link.commons.announcer.mirror.tournament_of(link.account.id)
+def _current(link: Link) -> FollowedTournament | None:
+    return link.ended or link.shared.announcer.cache.tournament_of(link.account.id)
 
 
 async def _create(link: Link, best_of: object) -> Json:
@@ -27,7 +27,7 @@ async def _create(link: Link, best_of: object) -> Json:
         raise _refusal("numBestOfMatches must be a odd number and in range of 3 to 7!")
     if _current(link):
         raise _refusal("You cannot create a tournament while your in a other room")
-    settings = link.commons.settings
+    settings = link.shared.settings
     options = {"rules": settings.rules}
     terms = Terms(GAME, best_of=int(best_of), join=True, pause_seconds=settings.game_pause, options=options)
     await link.ask(CreateTournament(terms))
@@ -38,7 +38,7 @@ async def _create(link: Link, best_of: object) -> Json:
 
 
 async def _join(link: Link, tournament_id: object) -> Json:
-    tournaments, current = link.commons.announcer.mirror.tournaments, _current(link)
+    tournaments, current = link.shared.announcer.cache.tournaments, _current(link)
     wanted = tournaments.get(tournament_id) if isinstance(tournament_id, str) else None
     if current and (current is not wanted or link.entered == tournament_id):
         raise _refusal("You cannot join a Tournament while your in a other room")
@@ -54,7 +54,7 @@ async def _join(link: Link, tournament_id: object) -> Json:
 
 
 async def _leave(link: Link, _argument: object) -> None:
-    followed, announcer = _current(link), link.commons.announcer
+    followed, announcer = _current(link), link.shared.announcer
     if followed is None:
         raise _refusal("Your currently not in a tournament")
     if followed.over or link.account.id in followed.withdrawn:

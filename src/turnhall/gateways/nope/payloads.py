@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from turnhall.contest.model import Status
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.dialects import Dialect
-from turnhall.gateways.nope.mirror import Followed
+from turnhall.gateways.nope.tournament_cache import FollowedTournament
 from turnhall.protocol.replies import Entrant, Identity, PairingNews
 
 STATUS: dict[Status, str] = {
@@ -35,7 +35,7 @@ def person(player: Identity | Entrant, **more: int) -> Json:
     return {"id": player.id, "username": player.name, **more}
 
 
-def tournament_list(joinable: Iterable[Followed], dialect: Dialect) -> Json | list[Json]:
+def tournament_list(joinable: Iterable[FollowedTournament], dialect: Dialect) -> Json | list[Json]:
     entries = [
         {
             "id": followed.state.id,
@@ -49,16 +49,16 @@ def tournament_list(joinable: Iterable[Followed], dialect: Dialect) -> Json | li
     return entries if dialect.bare_list else {"tournaments": entries}
 
 
-def summary(followed: Followed) -> Json:
+def summary(followed: FollowedTournament) -> Json:
     state = followed.state
     return {"tournamentId": state.id, "currentSize": len(followed.members), "bestOf": state.best_of}
 
 
-def line_up(followed: Followed) -> Json:
+def line_up(followed: FollowedTournament) -> Json:
     return summary(followed) | {"players": [person(player) for player in followed.players]}
 
 
-def tournament_info(followed: Followed, message: str) -> Json:
+def tournament_info(followed: FollowedTournament, message: str) -> Json:
     state = followed.state
     players = [person(player, score=player.wins) for player in followed.players]
     return {

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,8 +13,8 @@ from turnhall.engine.errors import Refused
 from turnhall.games.nope.moves import Move
 from turnhall.gateways.nope.cards import Json, write_move
 from turnhall.gateways.nope.dialects import Dialect
-from turnhall.gateways.nope.mirror import GAME, Mirror
 from turnhall.gateways.nope.payloads import MATCH_ID, STATUS, date, match_id
+from turnhall.gateways.nope.tournament_cache import GAME, TournamentCache
 from turnhall.hall.api.accounts import Account, may_see_names
 from turnhall.hall.api.directory import FinishedMatch
 from turnhall.hall.hall import AnyHall
@@ -30,12 +31,12 @@ class NotFound(Exception):
     """Its argument is the kind of thing that was looked for."""
 
 
+@dataclass(eq=False)
 class Records:
-    def __init__(self, hall: AnyHall, mirror: Mirror, dialect: Dialect, viewer: Account | None) -> None:
-        self._hall = hall
-        self._mirror = mirror
-        self._dialect = dialect
-        self._viewer = viewer
+    _hall: AnyHall
+    _cache: TournamentCache
+    _dialect: Dialect
+    _viewer: Account | None
 
     # Players.
 
@@ -65,7 +66,7 @@ class Records:
         ):
             started += page
         found = {each.id: await self._read(each.id, own) for each in reversed(started) if each.game == GAME}
-        for followed in self._mirror.tournaments.values():
+        for followed in self._cache.tournaments.values():
             state = followed.state
             if account.id in (*followed.members, state.host.id):
                 found.setdefault(state.id, (state, self._statistic(state, account.id, Counter())))
@@ -107,9 +108,7 @@ class Records:
         return await self._read(tournament_id, encoded)
 
     def tournament(self, state: TournamentState) -> Json:
-        accounts = filter(
-            None, map(self._hall.api.accounts.account, (entrant.id for entrant in state.entrants))
-        )
+        accounts = filter(None, (self._hall.api.accounts.account(entrant.id) for entrant in state.entrants))
         players = [account.id for account in sorted(accounts, key=lambda account: account.created)]
         return {
             "id": state.id,
@@ -153,13 +152,13 @@ class Records:
         return self._match(state, row) | {"games": games}
 
     def _under_way(self, state: TournamentState, row: PairingRow) -> PairingNews | None:
-        followed = self._mirror.tournaments.get(state.id)
+        followed = self._cache.tournaments.get(state.id)
         return followed.pairings.get(row.pairing) if followed else None
 
     # Games.
 
     async def game(self, game_id: str) -> Json:
-        running = self._mirror.pairing_playing(game_id)
+        running = self._cache.pairing_playing(game_id)
         game = await self._hall.api.directory.finished_match(game_id)
         if game and game.tournament:
             return self._finished_game(

@@ -25,7 +25,7 @@ _decode_view: Callable[[msgspec.Raw], NopeView | None] = msgspec.json.Decoder(No
 
 
 @dataclass
-class Remarks:
+class GameNotes:
     """What this gateway's players at one table know of each other, and no view holds."""
 
     last: tuple[int, Move | None, str] = (-1, None, "")
@@ -41,27 +41,21 @@ class Client(Protocol):
     def call(self, event: str, body: object, answered: Callable[..., None]) -> None: ...
 
 
+@dataclass(eq=False)
 class Seat:
-    def __init__(
-        self,
-        client: Client,
-        settings: NopeSettings,
-        room: RoomState,
-        pairing: PairingNews | None,
-        remarks: Remarks,
-    ) -> None:
-        """A game outside a tournament has no pairing, and is shown as a match of its own."""
-        assert room.match is not None
-        self.id = room.match.id
-        self.pairing = pairing
-        self._move_seconds = room.options["move_seconds"]
-        self._client = client
-        self._settings = settings
-        self._remarks = remarks
-        self._players = room.match.players
+    _client: Client
+    _settings: NopeSettings
+    _room: RoomState
+    pairing: PairingNews | None
+    _notes: GameNotes
+
+    def __post_init__(self) -> None:
+        assert self._room.match is not None
+        self.id = self._room.match.id
+        self._players = self._room.match.players
         self._order = list(range(len(self._players)))
         self._points: dict[str, int] = {}
-        if pairing:
+        if pairing := self.pairing:
             self._points = {e.id: wins for e, wins in zip(pairing.entrants, pairing.leg_wins, strict=True)}
             # Seats rotate from game to game, but bots expect to keep their index through a match.
             if len(self._order) == 2 and self._players[0].id != pairing.entrants[0].id:
@@ -73,7 +67,7 @@ class Seat:
 
     def show(self, update: Update) -> None:
         assert update.seat is not None
-        self.rest()
+        self.cancel_prompt()
         for event in update.plain_events():
             if event["type"] == "left":
                 self._report_departure(event["seat"], event["reason"], update.result)
@@ -89,7 +83,7 @@ class Seat:
                 self._settings.move_pause, self._prompt, update.seat, update.prompt
             )
 
-    def rest(self) -> None:
+    def cancel_prompt(self) -> None:
         if self._timer:
             self._timer.cancel()
 
@@ -101,7 +95,7 @@ class Seat:
         held, self._held = self._held, None
         if prompt.id != self._asked:
             self._asked = prompt.id
-            allowed = self._move_seconds
+            allowed = self._room.options["move_seconds"]
             running = prompt.ms < round(allowed * 1000)
             deadline = time.time() + (prompt.ms / 1000 - self._settings.move_pause if running else allowed)
             body = {
@@ -115,7 +109,7 @@ class Seat:
     def _answered(self, seat: int, prompt: int, answer: object = None, *_more: object) -> None:
         def judged(error: Error | None) -> None:
             if error and error.code is Code.ILLEGAL_MOVE:
-                self._remarks.cheats.add(seat)
+                self._notes.cheats.add(seat)
                 self._client.hall_client.tell(ask.Resign(self.id))
             elif error and error.code in (Code.PAUSED, Code.UNAVAILABLE):
                 self._held = partial(self._answered, seat, prompt, answer)
@@ -123,7 +117,7 @@ class Seat:
         # What is no move at all goes to the hall too, which counts it as illegal.
         move = read_move(answer, (self._view and self._view.hand) or ())
         reason = read_reason(answer)
-        self._remarks.last = seat, move, reason
+        self._notes.last = seat, move, reason
         self._client.hall_client.ask(
             ask.Move(self.id, prompt, msgspec.to_builtins(move), reason or None), judged
         )
@@ -131,14 +125,10 @@ class Seat:
     # Events.
 
     def _state(self, view: NopeView) -> Json:
-        dialect, players, move, previous = (
-            self._settings.dialect,
-            self._players,
-            view.last_move,
-            view.previous,
-        )
+        dialect, players = self._settings.dialect, self._players
+        move, previous = view.last_move, view.previous
         hand = [write_card(card, dialect) for card in view.hand or ()]
-        reason = self._remarks.last[2] if self._remarks.last[:2] == (previous, move) else ""
+        reason = self._notes.last[2] if self._notes.last[:2] == (previous, move) else ""
         return {
             "matchId": match_id(self.pairing.tournament, self.pairing.pairing) if self.pairing else self.id,
             "gameId": self.id,
@@ -165,7 +155,7 @@ class Seat:
     def _report_departure(self, seat: int, reason: str, result: Result | None) -> None:
         if reason == "timeout":
             what = "is disqualified from the game, because he did not answer in time"
-        elif seat in self._remarks.cheats:
+        elif seat in self._notes.cheats:
             what = "is disqualified from the game for cheating"
         else:
             what = "is disqualified from the game" if reason == "kicked" else "has left the game"

@@ -10,7 +10,7 @@ from socketio import exceptions  # type: ignore[import-untyped]
 from turnhall.engine.errors import Code, Refused
 from turnhall.gateways.nope import lobby
 from turnhall.gateways.nope.cards import Json
-from turnhall.gateways.nope.link import Commons, Link
+from turnhall.gateways.nope.link import Link, SharedState
 from turnhall.hall.api.accounts import Account
 from turnhall.net.admission import Admission
 from turnhall.net.socket_io import SocketIoConnection, SocketIoServer
@@ -22,9 +22,9 @@ log = logging.getLogger(__name__)
 class NopeServer(SocketIoServer):
     """Gives each client that logs in a Link to the hall, and passes its requests to the lobby."""
 
-    def __init__(self, commons: Commons, admission: Admission) -> None:
+    def __init__(self, shared: SharedState, admission: Admission) -> None:
         super().__init__(admission)
-        self._commons = commons
+        self._shared = shared
         self._links: dict[str, tuple[Link, SocketIoConnection]] = {}
         self.server.on("connect", self._connect)
         self.server.on("disconnect", self._disconnect)
@@ -36,7 +36,7 @@ class NopeServer(SocketIoServer):
 
     async def _connect(self, sid: str, environ: Any, auth: object) -> None:
         token = auth.get("token") if isinstance(auth, dict) else None
-        accounts, account, problem = self._commons.hall.api.accounts, None, "Authentication error"
+        accounts, account, problem = self._shared.hall.api.accounts, None, "Authentication error"
         if isinstance(token, str) and token.isascii():
             try:
                 account = accounts.account(accounts.authenticate(token).id)
@@ -46,7 +46,7 @@ class NopeServer(SocketIoServer):
         if account is None:
             raise exceptions.ConnectionRefusedError(problem)
         socket = SocketIoConnection(self.server, self.tasks, sid, partial(_unmasked, account))
-        link = Link(self._commons, account, socket, environ["asgi.scope"]["state"]["caller"].address)
+        link = Link(self._shared, account, socket, environ["asgi.scope"]["state"]["caller"].address)
         self._links[sid] = link, socket
         try:
             async with socket.turn:

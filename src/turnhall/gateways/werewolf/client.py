@@ -7,6 +7,7 @@ waits its turn like a message, and during a match this outlives it.
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
@@ -14,7 +15,7 @@ from turnhall.engine.updates import Update
 from turnhall.gateways.hall_client import HallClient
 from turnhall.gateways.werewolf import frames
 from turnhall.gateways.werewolf.absentees import Absentees
-from turnhall.gateways.werewolf.entrance import Entrance
+from turnhall.gateways.werewolf.joiner import RoomJoiner
 from turnhall.gateways.werewolf.messages import DoEnter, Message
 from turnhall.gateways.werewolf.questions import Question
 from turnhall.gateways.werewolf.seat import Seat
@@ -27,31 +28,22 @@ from turnhall.protocol.requests import Leave
 _FLOODED = frames.error(Code.RATE_LIMITED, f"a message was dropped, as {limits.WAITING_MESSAGES} are waiting")
 
 
+@dataclass(eq=False)
 class Client:
-    def __init__(
-        self,
-        hall: AnyHall,
-        loop: asyncio.AbstractEventLoop,
-        absentees: Absentees,
-        seated: dict[str, str],
-        code: str | None,
-        send: Callable[[bytes], None],
-        close: Callable[[str], None],
-        address: str = "",
-    ) -> None:
-        """`seated` is shared by all clients: the room in which each token has a seat on this wire."""
-        self._hall = hall
-        self._loop = loop
-        self._absentees = absentees
-        self._seated = seated
+    _hall: AnyHall
+    _loop: asyncio.AbstractEventLoop
+    _absentees: Absentees
+    _seated: dict[str, str]
+    _code: str | None
+    _write: Callable[[bytes], None]
+    _close: Callable[[str], None]
+    _address: str = ""
+
+    def __post_init__(self) -> None:
         self._token = ""
-        self._code = code
-        self._write = send
-        self._close = close
-        self._address = address
         self._waiting: deque[tuple[Message | Refused, Question | None]] = deque()
         self._hall_client: HallClient | None = None
-        self._entrance: Entrance | None = None
+        self._joiner: RoomJoiner | None = None
         self._seat: Seat | None = None
         self._linked = True
         self._leaving = False
@@ -96,25 +88,22 @@ class Client:
             raise Refused(Code.NOT_ALLOWED, "send DO_ENTER first")
         elif message.name is None and not message.token:
             raise Refused(Code.BAD_MESSAGE, "DO_ENTER needs a name or a token")
-        elif self._code and (held := self._seated.get(message.token or "")) not in (
-            None,
-            as_code(self._code),
-        ):
+        elif self._code and (held := self._seated.get(message.token or "")) and held != as_code(self._code):
             # Judged here, because a hello would take that seat from its link, whatever came of entering.
             raise Refused(Code.NOT_ALLOWED, f"that token has a seat in room {held}, and cannot enter another")
         elif self._linked:
             self._hall_client = HallClient(
                 self._hall, Traits(), self._hear, self._go_on, address=self._address
             )
-            self._entrance = Entrance(
-                self._hall_client, self._absentees, self._code, self._sit, self._turn_away
+            self._joiner = RoomJoiner(
+                self._hall_client, self._absentees, self._code or "", self._sit, self._turn_away
             )
-            self._entrance.begin(message)
+            self._joiner.begin(message)
 
     def _sit(self, room: RoomState, token: str) -> None:
         assert self._hall_client is not None
         self._token, self._seated[token] = token, room.code
-        self._entrance, self._seat = None, Seat(self._hall_client, room, token, self._send)
+        self._joiner, self._seat = None, Seat(self._hall_client, room, token, self._send)
 
     def _turn_away(self, error: Error) -> None:
         self._end_visit()
@@ -127,8 +116,8 @@ class Client:
         match reply:
             case Error(code=Code.REPLACED | Code.BAD_TOKEN):
                 self._dismiss(reply.code, reply.message)
-            case _ if self._entrance:
-                self._entrance.hear(reply)
+            case _ if self._joiner:
+                self._joiner.hear(reply)
             case Update() if seat:
                 seat.hear_update(reply)
                 if reply.result:
@@ -149,7 +138,7 @@ class Client:
     def _leave(self) -> None:
         if self._seat and self._hall_client:
             self._leaving = True
-            self._hall_client.insist(
+            self._hall_client.ask_with_retries(
                 self._loop, Leave(self._seat.room.code), lambda _error: self._end_visit()
             )
 
@@ -167,4 +156,4 @@ class Client:
         if self._hall_client:
             self._absentees.discard(self._hall_client.id, self._leave)
             self._hall_client.disconnect()
-        self._hall_client = self._entrance = self._seat = None
+        self._hall_client = self._joiner = self._seat = None

@@ -1,6 +1,7 @@
 """The WebSocket at /werewolf, and the default room behind it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 from urllib.parse import parse_qsl
 
@@ -18,17 +19,16 @@ from turnhall.net.websocket import TextSocket
 PATH = "/werewolf"
 
 
+@dataclass(eq=False)
 class WerewolfGateway(Gateway):
-    def __init__(self, options: Mapping[str, float], listening: bool = True) -> None:
-        """Native players enter the default room too, so it is set up even when the wire is off."""
-        self._options = options
-        self._listening = listening
+    options: Mapping[str, float]
+    listening: bool = True
 
     def amend(self, policy: Policy) -> Policy:
-        return with_walk_in(policy, Werewolf.name, WalkIn(options=self._options, hosted=True, only_one=True))
+        return with_walk_in(policy, Werewolf.name, WalkIn(options=self.options, hosted=True, only_one=True))
 
     async def open(self, site: Site) -> None:
-        if self._listening:
+        if self.listening:
             site.websockets[PATH] = partial(_Connection, site, Absentees(), {})
             site.notices.append(f"Werewolf at {PATH} on the web port")
 

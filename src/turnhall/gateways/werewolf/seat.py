@@ -36,7 +36,7 @@ class Seat:
             self._send(lobby)
         was_host, self._is_host = self._is_host, room.host == self._hall_client.id
         if self._is_host and not was_host:
-            self._unfix_table()
+            self._clear_deck()
             if room.match:  # this wire has no word for it, so a pause that it inherits would never end
                 self._hall_client.tell(Resume(room.code))
 
@@ -47,7 +47,7 @@ class Seat:
         for frame in self.narrator.tell(update, [self._names[player.id] for player in seating.players]):
             self._send(frame)
         if update.result:
-            self._unfix_table()
+            self._clear_deck()
 
     def handle(self, message: messages.Message, shown: Question | None) -> None:
         """`shown` is the question that was open when the message arrived. Raises Refused."""
@@ -102,13 +102,13 @@ class Seat:
 
         def started(error: Error | None) -> None:
             if error:
-                self._unfix_table()
+                self._clear_deck()
                 self._report(error)
 
         self.narrator.questions.forget_missed()
         self._hall_client.ask(Configure(self.room.code, {"deck": deck}), start)
 
-    def _unfix_table(self) -> None:
+    def _clear_deck(self) -> None:
         """A room's deck fixes its number of seats. Here a deck is for one deal, and anyone may walk in."""
         if self._is_host and (deck := self.room.options.get("deck")):
             self.narrator.deck = self.narrator.deck or sorted(deck)

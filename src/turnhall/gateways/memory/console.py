@@ -14,7 +14,7 @@ from turnhall.protocol.replies import Left, Reply, RoomList, RoomState
 from turnhall.protocol.requests import FindRooms, Hello, Watch
 
 
-class Onlooker:
+class Console:
     """A spectator in every listed Memory room that has had a deal."""
 
     def __init__(

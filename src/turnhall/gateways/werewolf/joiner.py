@@ -1,6 +1,7 @@
 """The way from DO_ENTER to a seat. The room is looked at first, so that a refusal disturbs nobody in it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import takewhile
 
 from turnhall.common.user_text import appearance
@@ -14,22 +15,16 @@ from turnhall.protocol.replies import Error, Reply, RoomInfo, RoomList, RoomStat
 from turnhall.protocol.requests import Enter, FindRooms, Hello, Join, Leave, Watch
 
 
-class Entrance:
-    def __init__(
-        self,
-        hall_client: HallClient,
-        absentees: Absentees,
-        code: str | None,
-        on_seated: Callable[[RoomState, str], None],
-        on_refused: Callable[[Error], None],
-    ) -> None:
-        """`on_seated` gets the room and the player's token. Without a `code` it is the default room."""
-        self._hall_client = hall_client
-        self._absentees = absentees
-        self._invitation = code or ""
-        self._code = code and as_code(code)
-        self._on_seated = on_seated
-        self._on_refused = on_refused
+@dataclass(eq=False)
+class RoomJoiner:
+    _hall_client: HallClient
+    _absentees: Absentees
+    _invitation: str
+    _on_seated: Callable[[RoomState, str], None]
+    _on_refused: Callable[[Error], None]
+
+    def __post_init__(self) -> None:
+        self._code = as_code(self._invitation) if self._invitation else None
         self._name = self._token = ""
         self._own_rooms: list[RoomState] = []
         self._default: RoomInfo | None = None

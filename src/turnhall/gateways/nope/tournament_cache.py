@@ -14,7 +14,7 @@ GAME = "nope"
 
 
 @dataclass
-class Followed:
+class FollowedTournament:
     state: TournamentState
     players_by_id: dict[str, Entrant] = field(default_factory=dict)
     """In the order of registration, which is the wire's."""
@@ -37,13 +37,13 @@ class Followed:
         return [player.id for player in self.players if player.id not in self.left]
 
 
-class Mirror:
+class TournamentCache:
     def __init__(self, hall: AnyHall) -> None:
-        self.tournaments: dict[str, Followed] = {}
+        self.tournaments: dict[str, FollowedTournament] = {}
         self._hall = hall
 
-    def update(self, state: TournamentState) -> Followed:
-        followed = self.tournaments.setdefault(state.id, Followed(state))
+    def update(self, state: TournamentState) -> FollowedTournament:
+        followed = self.tournaments.setdefault(state.id, FollowedTournament(state))
         followed.state = state
         followed.players_by_id = {each.id: each for each in sorted(state.entrants, key=self._registered)}
         if state.started and state.about and state.news in ("leave", "disqualify"):
@@ -56,10 +56,10 @@ class Mirror:
         account = self._hall.api.accounts.account(entrant.id)
         return account.created if account else 0
 
-    def joinable(self) -> list[Followed]:
+    def joinable(self) -> list[FollowedTournament]:
         return [f for f in self.tournaments.values() if f.state.status == "waiting" and f.state.open]
 
-    def tournament_of(self, account_id: str) -> Followed | None:
+    def tournament_of(self, account_id: str) -> FollowedTournament | None:
         """One that an organiser has enrolled the player in does not count until it starts.
 
         Otherwise a student could not practise before the contest, or would leave it by accident.

@@ -110,12 +110,12 @@ def fresh_hall(**policy):
         local.restart(games=GAMES, **policy)
 
 
-def furnish(venue, organiser_token):
+def populate(hall, organiser_token):
     """Gives the API something to find, in a LocalHall or a Server that has ACCOUNTS. Returns the ids."""
-    leaver, stayer = venue.table("memory", side=2)
+    leaver, stayer = hall.table("memory", side=2)
     leaver.send("resign", match=leaver.update["match"])
     stayer.until("result")
-    organiser = venue.connect().hello(token=organiser_token)
+    organiser = hall.connect().hello(token=organiser_token)
     terms = {"game": "nope", "no_show_seconds": 3_600}
     tournament = organiser.ask("create_tournament", "tournament", terms=terms)["id"]
     for action in ("enrol", "start"):

@@ -21,12 +21,12 @@ _LONGEST_TURN_SECONDS = 10
 _LONGEST_REST_SECONDS = 2
 
 
-def lanes() -> list[Callable[[ASGIApp], ASGIApp]]:
+def fair_queues() -> list[Callable[[ASGIApp], ASGIApp]]:
     """Hashing a password lets the event loop run, so it needs no rest."""
-    return [_Lane(_READS, _LONGEST_REST_SECONDS).middleware, _Lane(_PASSWORDS, 0).middleware]
+    return [_FairQueue(_READS, _LONGEST_REST_SECONDS).middleware, _FairQueue(_PASSWORDS, 0).middleware]
 
 
-class _Lane:
+class _FairQueue:
     def __init__(self, routes: str, longest_rest: float) -> None:
         """After each turn it rests for as long as that took, up to `longest_rest` seconds."""
         self._routes = re.compile(routes)
