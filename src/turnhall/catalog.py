@@ -26,7 +26,7 @@ class Catalog(NamedTuple):
     """The rules that could be loaded."""
 
     games: Mapping[str, GameType]
-    """For new matches, by name."""
+    """The rules for new matches, by the game's name."""
     older: Mapping[str, GameType]
     """The other versions, by `versioned_name`."""
 
@@ -37,7 +37,7 @@ class Catalog(NamedTuple):
         return self.older.get(versioned_name(game, version))
 
     def rules_for(self, setup: Setup) -> GameType:
-        """The version with which this match began. Raises RulesChanged."""
+        """Return the version with which this match began. Raises RulesChanged."""
         if rules := self.version_of(setup.game, setup.version):
             return rules
         if setup.game not in self.games:
@@ -50,7 +50,7 @@ def versioned_name(game: str, version: int) -> str:
 
 
 def load_catalog() -> Catalog:
-    """Rules that do not load are reported by name and left out."""
+    """Load every installed game. One that does not load is logged by name and left out."""
     games: dict[str, GameType] = {}
     every_version = {}
     for entry in _entries():
@@ -76,7 +76,7 @@ def entry_for(name: str) -> EntryPoint | None:
 
 
 def load_game(name: str, version: int | None = None) -> GameType:
-    """One game alone: this version if it is installed, or else the one for new matches.
+    """Load one game alone: this version if it is installed, or else the one for new matches.
 
     If it does not load, the GameFault's cause says why.
     """
@@ -91,7 +91,7 @@ def load_game(name: str, version: int | None = None) -> GameType:
 
 
 def source_of(name: str) -> Path:
-    """The game's top-level package or module, found without running it."""
+    """Find the game's top-level package or module, without running it."""
     spec = find_spec(_known_entries(name)[0].module.partition(".")[0])
     if spec is None or spec.origin is None:
         raise GameFault(f"the source of {name} cannot be found; install it with `pip install -e`")
@@ -120,7 +120,7 @@ def _load(entry: EntryPoint) -> GameType:
             f"the game calls itself {rules.name!r}, but its entry point is {entry.name!r}; "
             f"give that its name, or {older!r} if these are older rules"
         )
-    rules.options_type()  # every option needs a default
+    rules.options_type()  # This raises unless every option has a default.
     options_schema(rules.options_type)
     return rules
 

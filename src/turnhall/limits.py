@@ -4,16 +4,16 @@ NAME_CHARACTERS = 32
 ROOM_NAME_CHARACTERS = 64
 PASSWORD_CHARACTERS = 128
 SHORTEST_PASSWORD = 6
-"""An account's."""
+"""This applies to an account's password, and not to a room's."""
 REAL_NAME_CHARACTERS = 100
 CHAT_CHARACTERS = 500
 NOTE_CHARACTERS = 500
 EXTEND_SECONDS = 3_600
 
 MATCH_STEPS = 300_000
-"""Moves, timeouts and waits. The longest match with default options, Bomberman for 16, has 54,400."""
+"""This counts moves, timeouts and waits. The longest default match, Bomberman for 16, has 54,400."""
 HOOK_SECONDS = 5
-"""For one call into a game's code, a house bot's included."""
+"""One call into a game's code, or into a house bot, may take this long."""
 
 MESSAGE_BYTES = 256 * 1024
 """A longer message gets an error, and the connection stays open."""
@@ -21,38 +21,38 @@ FRAME_BYTES = 4 * 1024 * 1024
 """A longer frame is not even read, and the connection is closed."""
 BATCH_REQUESTS = 4_096
 JSON_DEPTH = 32
-"""Objects and arrays within each other, in a request or a bot's answer."""
+"""Objects and arrays may be nested this deep, in a request or a bot's answer."""
 UNSENT_BYTES = 8 * 1024 * 1024
 """A client that lets this much output pile up is dropped, and can reconnect."""
 
 WIRE_REQUEST_BYTES = 4_096
-"""On a game's own TCP port. A longer request closes the connection."""
+"""On a game's own TCP port, a longer request closes the connection."""
 UNSENT_WIRE_BYTES = 1024 * 1024
 CLOSING_SECONDS = 10
 HALF_CLOSED_LINKS = 64
-"""Of Bomberman's spectators. Until it is written to, a link that has gone looks half closed."""
+"""So many of Bomberman's spectators may be half closed. One that has gone looks so until it is written to."""
 WAITING_MESSAGES = 256
-"""Of one Werewolf client, which are judged one at a time."""
+"""So many messages of one Werewolf client may wait, since they are judged one at a time."""
 
 PING_SECONDS = 20
 """A connection that is silent for one period is pinged, before a proxy's usual minute is up."""
 SILENT_PINGS = 4
 """A connection that has left so many unanswered is dropped."""
 
-# At the door, for all ports together. An IPv6 address counts as its /64.
+# These count all ports together. An IPv6 address counts as its /64.
 CONNECTIONS = 20_000
 CONNECTIONS_FROM_ONE_ADDRESS = 2_000
 NEW_CONNECTIONS = 10_000
-"""One address's allowance, which time refills."""
+"""Each address has this allowance, which time refills."""
 NEW_CONNECTIONS_PER_SECOND = 200
 OPENING_SECONDS = 60
-"""For a TLS handshake, a whole HTTP request, Hangman's greeting and Socket.IO's login."""
+"""A TLS handshake, a whole HTTP request, Hangman's greeting or Socket.IO's login may take this long."""
 HELLO_SECONDS = 900
-"""On a WebSocket, which a client may open before it asks its user for a name."""
+"""This is long because a client may open its WebSocket before it asks its user for a name."""
 STUCK_SECONDS = 60
 """A client whose waiting output has not shrunk for so long is dropped."""
 HELD_BYTES = 256 * 1024 * 1024
-"""Unsent output and unfinished input of all clients. Past it, those who hold most are dropped."""
+"""This bounds all clients' unsent output and unfinished input. Past it, those who hold most are dropped."""
 EXPLAINED_REFUSALS = 40
 """So many refused web connections at once are told why, and half as many more each second."""
 REFUSAL_SECONDS = 2
@@ -62,11 +62,11 @@ ALLOWANCE = 4_000
 ALLOWANCE_PER_SECOND = 100
 CHAT_COST = 100
 WRONG_GUESS_COST = 200
-"""For a wrong password, room code or token."""
+"""A wrong password, room code or token costs this much."""
 
-# Keyed so that a class behind one address never meets them.
+# These are counted so that a whole class behind one address never meets them.
 WRONG_GUESSES = 300
-"""From one address, at room codes or at one room's password. Past them it needs an invitation."""
+"""One address may guess this often at room codes, or at one room's password. Then it needs an invitation."""
 WRONG_GUESSES_PER_MINUTE = 20
 """At this rate, finding one of 20 private rooms takes 17 days on average."""
 GUESSES_AT_ONE_NAME = "10 per 15 minutes"
@@ -74,7 +74,7 @@ FAILED_LOGINS_FROM_ONE_ADDRESS = "300 per 15 minutes"
 REGISTRATIONS_FROM_ONE_ADDRESS = "1000 per hour"
 
 LOGGED_OUT_SESSIONS = 500
-"""Of one account, that have yet to expire. One more log-out ends all its sessions."""
+"""So many of an account's unexpired sessions may be logged out. One more log-out ends all its sessions."""
 RESET_LINK_SECONDS = 86_400
 
 ENTRANTS = 1_024
@@ -83,52 +83,53 @@ SWISS_ROUNDS = 100
 CONCURRENCY = 256
 """A higher `concurrency` counts as this."""
 HOSTED_TOURNAMENTS = 10
-"""Unfinished ones, for an account that is not an organiser's."""
+"""An account that is not an organiser's may have this many unfinished tournaments."""
 SAVED_ILLEGAL_MOVES = 100
 """So many of a match's illegal moves are saved as they happen, and any more only with its end."""
 
 HTTP_REQUESTS = 20_000
-"""One address's allowance, which time refills. A logged-in Socket.IO session's polling is free."""
+"""Each address has this allowance, which time refills. A logged-in Socket.IO session's polling is free."""
 HTTP_REQUESTS_PER_SECOND = 500
 COSTLY_REQUESTS_WAITING = 500
-"""From one address, for their turn at replays, boards, exports and QR codes, or at logging in."""
+"""So many of one address's requests may wait for replays, standings, exports and QR codes, or to log in."""
 PIPELINED_REQUESTS = 64
 SESSION_REQUESTS = 8
-"""Unanswered polls and posts of one Socket.IO session. A client needs one of each."""
+"""One Socket.IO session may have this many unanswered polls and posts. A client needs one of each."""
 HTTP_HEAD_BYTES = 16_000
-"""picows drops a head of 16 KiB without a word."""
+"""This stays under 16 KiB, at which picows drops a connection without an answer."""
 HTTP_BODY_BYTES = 1024 * 1024
 REPLAY_PAGE_BYTES = 4 * 1024 * 1024
 ROSTER_LINES = 10_000
 QR_CHARACTERS = 600
 PAGE_ITEMS = 200
 
-# What the hall holds. Those for one player or address are lifted by --no-rate-limits.
+# These bound what the hall holds. --no-rate-limits lifts those for one player or address.
 ROOMS = 50_000
 ROOMS_FROM_ONE_ADDRESS = 5_000
 ROOMS_OF_ONE_PLAYER = 1_024
 WATCHERS = 5_000
-"""Of one room."""
+"""One room may have this many watchers."""
 REMEMBERED_KICKS = 1_000
 PLAYERS = 200_000
-"""Connected or in a room. Past it no new guest is let in."""
+"""This counts those who are connected or in a room. Past it no new guest is let in."""
 GUESTS_FROM_ONE_ADDRESS = 20_000
 ACCOUNTS = 100_000
 """Past it nobody can register."""
 TOURNAMENTS = 2_000
-"""Unfinished ones. Past it only organisers can make another."""
+"""This counts unfinished tournaments. Past it only organisers can make another."""
 
-# Reconnecting must not renew an allowance for ever, so an address has one too, and nothing is refused on it.
+# Reconnecting must not renew a connection's allowance for ever, so an address has one too. Using that up
+# refuses nothing, but new connections then start with SHORT_ALLOWANCE.
 ADDRESS_ALLOWANCE = 60 * ALLOWANCE
 ADDRESS_ALLOWANCE_PER_SECOND = 6 * ALLOWANCE_PER_SECOND
 SHORT_ALLOWANCE = 100
-"""What a new connection begins with while its address's is used up."""
+"""A new connection begins with this while its address's allowance is used up."""
 
 # In a cluster, the limits above are for each node, except those on accounts and tournaments.
 NODES = 64
 NODE_HOOK_SECONDS = 1
 """A node that stood still for HOOK_SECONDS would lose its lease, and pass the hook on to the next."""
 RELAYED_BYTES = 4 * 1024 * 1024
-"""Of one connection's requests that wait for another node."""
+"""This bounds one connection's requests that wait for another node."""
 LINK_BYTES = 256 * 1024 * 1024
-"""A node that has so much to say to one that does not answer starts afresh."""
+"""A node restarts itself when it holds this much for another node that does not answer."""

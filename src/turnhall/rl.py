@@ -1,4 +1,4 @@
-"""Any game with a Numbering, as a PettingZoo environment. Needs the extra `rl`."""
+"""Any game with a Numbering, as a PettingZoo environment. It needs the extra `rl`."""
 
 import secrets
 from collections.abc import Mapping
@@ -22,9 +22,10 @@ def _key(move: object) -> bytes:
 
 
 class GameEnv(AECEnv):  # type: ignore[misc]
-    """Agents are `seat_0`, `seat_1` and so on. Sealed moves are taken one by one, unseen by the rest.
+    """A game for learning agents, which are called `seat_0`, `seat_1` and so on.
 
-    The only reward comes at the end: 1 for beating everyone, -1 for losing to everyone, and evenly between.
+    Sealed moves are taken one by one, unseen by the rest. The only reward comes at the end: 1 for beating
+    everyone, -1 for losing to everyone, and evenly spaced between.
     """
 
     def __init__(

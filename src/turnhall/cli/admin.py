@@ -52,7 +52,7 @@ def roster(remote: Remote, file: Path, out: Path, pseudonyms: bool) -> None:
     from turnhall.contest.reports import to_csv
 
     text = read_text(file)
-    try:  # first, since tokens are shown only once
+    try:  # The file is made first, since tokens are shown only once.
         output = open(out, "xb", opener=private_opener)  # noqa: SIM115
     except OSError as error:
         raise click.BadParameter(f"cannot create {out}: {error.strerror}", param_hint="--out") from None
@@ -171,7 +171,7 @@ def erase(remote: Remote, player: str) -> None:
 @setting_options("data")
 def backup(folder: Path, data: Path) -> None:
     """Copy the data folder to a new FOLDER, whether or not its server is running."""
-    if is_a_nodes_folder(data):  # a database in it is one from before the cluster
+    if is_a_nodes_folder(data):  # Any database in the folder is left from before the cluster.
         raise click.ClickException("this server is a node of a cluster; back up its database with pg_dump")
     _copy_folder(data, folder)
     click.echo(f"The backup is in {folder}")

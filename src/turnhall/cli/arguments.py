@@ -13,7 +13,7 @@ from turnhall.engine.errors import Code, GameFault, Refused
 USUAL_SERVER = "http://127.0.0.1:4040"
 
 _TURNED_AWAY = (Code.BAD_TOKEN, Code.NOT_ALLOWED, Code.REPLACED)
-"""Refusals, such as a ban, that the command's usage does not explain."""
+"""These refusals, such as a ban, are not the fault of the command's usage, so that is not printed."""
 
 
 def _parse_options(
@@ -35,7 +35,7 @@ def _parse_options(
         try:
             options[name] = msgspec.json.decode(text)
         except ValueError:
-            options[name] = text  # so that a word needs no quotes
+            options[name] = text  # A plain word needs no quotes.
     return options
 
 

@@ -44,7 +44,7 @@ def new_game(name: str) -> None:
     if entry_for(name):
         raise click.UsageError(f"a game called {name} is installed already")
     words, root = re.split("[-_]+", name), Path(name)
-    module = "_".join(["turnhall", *words]).lower()  # so that it hides no other module, whatever its name
+    module = "_".join(["turnhall", *words]).lower()  # The prefix keeps it from hiding another module.
     templates = {
         root / "pyproject.toml": "pyproject.toml.in",
         root / module / "__init__.py": "game.py.in",
@@ -108,7 +108,7 @@ def dev(game: str, port: int) -> None:
 
     with plain_errors(), tempfile.TemporaryDirectory(prefix="turnhall-") as data:
         source = source_of(game)
-        # The first, empty, round shows that watching has begun, so that no change can slip in unseen.
+        # The first result is empty and shows that watching has begun, so no change can slip in unseen.
         changes = watch(source, yield_on_timeout=True, rust_timeout=200)
         next(changes)
         while True:

@@ -11,7 +11,7 @@ _BLOCKS = "▀▄█"
 
 
 def server_urls(settings: Settings, port: int) -> list[str]:
-    """The best for others first, and the best for this machine last."""
+    """List the server's URLs, with the best for others first and the best for this machine last."""
     version = wildcard_version(settings.address)
     hosts = [*_network_addresses(version), "127.0.0.1"] if version else [settings.address]
     scheme = "https" if settings.tls_certificate else "http"
@@ -35,7 +35,7 @@ def print_banner(settings: Settings, port: int, notices: list[str]) -> None:
 
 
 def _network_addresses(up_to_version: int) -> list[str]:
-    """This machine's addresses, with the range that home routers use first and IPv6 last."""
+    """List this machine's addresses, with the range that home routers use first and IPv6 last."""
     found = [ip for ip in own_addresses() if ip.version <= up_to_version]
     usable = [str(ip) for ip in found if not (ip.is_loopback or ip.is_link_local)]
     return sorted(usable, key=lambda host: (":" in host, not host.startswith("192.168.")))

@@ -26,12 +26,15 @@ from turnhall.store.sqlite import SqliteStore
 log = logging.getLogger(__name__)
 
 OpenHall = Callable[[asyncio.AbstractEventLoop, Callable[[], None]], Awaitable[AnyHall]]
-"""Takes the loop, and a way to end the server's run, which cancels a start that is under way."""
+"""A function that opens the hall, given the loop and a way to stop the server or cancel its start."""
 
 
 @contextmanager
 def hall_opener(settings: Settings, policy: Policy, stopping: threading.Event) -> Iterator[OpenHall]:
-    """`stopping` is set once the server has been told to stop."""
+    """Open the store, and yield the function that opens the hall on it.
+
+    `stopping` is set once the server has been told to stop.
+    """
     if settings.database and settings.nats:
         yield from _in_cluster(settings, policy, settings.database, settings.nats, stopping)
     elif settings.database or settings.nats:
@@ -83,7 +86,7 @@ def _in_cluster(
 
 
 def _start_afresh(database: str, nats: str) -> NoReturn:
-    """As the same process, so that nothing of what it held can outlive its lease."""
+    """Restart in the same process once the services answer, so that no state outlives the node's lease."""
     from turnhall.cluster.bus import ClusterError, connect
     from turnhall.store.postgres.database import Database
 

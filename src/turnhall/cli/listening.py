@@ -56,7 +56,7 @@ def connection_capacity() -> int:
         for limit in resource.getrlimit(resource.RLIMIT_NOFILE)
     )
     if soft < wanted:
-        with suppress(ValueError, OSError):  # macOS has a lower ceiling than it reports
+        with suppress(ValueError, OSError):  # macOS has a lower ceiling than it reports.
             ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard), ceiling))
             soft = min(wanted, hard)

@@ -4,7 +4,7 @@ import logging
 
 
 def configure_logs(level: str, log_format: str) -> None:
-    """Only our own level moves, since libraries log paths and packets below a warning."""
+    """Set the level of our own loggers only, since libraries log paths and packets below a warning."""
     logging.getLogger("turnhall").setLevel(level.upper())
     if log_format == "json":
         from pythonjsonlogger.msgspec import MsgspecFormatter

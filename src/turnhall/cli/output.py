@@ -13,13 +13,13 @@ def escape_unprintable() -> None:
 
 
 def printable(text: str) -> str:
-    """The text as standard output will show it."""
+    """Return the text as standard output will show it."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Cells are shown as the text that they are. Numbers line up on the right."""
+    """Print cells literally, with no markup. Numbers line up on the right."""
     from rich.console import Console
     from rich.table import Table
 
@@ -30,7 +30,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         table.add_column(heading, justify="right" if numeric else "left", overflow="fold")
     for row in listed:
         table.add_row(*(f"{cell:g}" if isinstance(cell, float) else printable(str(cell)) for cell in row))
-    width = None if sys.stdout.isatty() else 10_000  # in a pipe, a row stays on one line
+    width = None if sys.stdout.isatty() else 10_000  # In a pipe, a row stays on one line.
     console = Console(markup=False, emoji=False, highlight=False, width=width)
     with console.capture() as captured:
         console.print(table)

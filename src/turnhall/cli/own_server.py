@@ -20,7 +20,10 @@ _STOP_SECONDS = 3
 
 @contextmanager
 def own_server(data: str | None = None, port: int = 0) -> Iterator[str]:
-    """Yields its address. It stops when its input ends, and so also if this process is killed."""
+    """Start a server and yield its URL.
+
+    It stops when its input ends, and so also if this process is killed.
+    """
     with tempfile.TemporaryDirectory(prefix="turnhall-") as scratch:
         command = [sys.executable, "-u", "-P", "-m", __name__, data or scratch, str(port)]
         pipe = subprocess.PIPE
@@ -36,12 +39,13 @@ def _stop_with_parent() -> None:
     os.read(sys.stdin.fileno(), 1)
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(_STOP_SECONDS)
-    os._exit(1)  # a game's code is in an endless loop, and the author should not wait for the watchdog
+    # A game's code is in an endless loop, and the author should not have to wait for the watchdog.
+    os._exit(1)
 
 
 def _serve(data: str, port: str) -> None:
     to_parent = os.dup(1)
-    os.dup2(2, 1)  # so that an author sees what their game prints
+    os.dup2(2, 1)  # An author should see what their game prints.
     escape_unprintable()
     threading.Thread(target=_stop_with_parent, daemon=True).start()
 

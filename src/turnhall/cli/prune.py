@@ -65,13 +65,13 @@ def prune(
             click.confirm(question, abort=True)
         deleted, *_ = _go_through(remote, selection | {"delete": True})
         click.echo(f"Matches deleted: {deleted.total()}")
-    _give_space_back(remote)  # an earlier run may have left that undone
+    _give_space_back(remote)  # An earlier run may have left this undone.
 
 
 def _go_through(
     remote: Remote, selection: dict[str, Any]
 ) -> tuple[Counter[tuple[str, str]], Counter[tuple[str, str]], int]:
-    """The matches and their bytes, by game and kind, and how many are in use."""
+    """Return the number of matches and their bytes, by game and kind, and how many are in use."""
     matches, sizes = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     in_use, after = 0, 0
     while after is not None:

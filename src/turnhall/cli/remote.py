@@ -43,16 +43,18 @@ def private_opener(path: str, flags: int) -> int:
 
 @dataclass(frozen=True)
 class Remote:
+    """A client of a running server's HTTP API, whose failures are click's errors."""
+
     url: str
     token: str | None
     certificate: str | None = None
-    """The one that the server must show, whatever its name and issuer."""
+    """If this is given, the server must show exactly this certificate, whatever its name and issuer."""
     direct: bool = False
     """Whether to pass by any proxy that the environment names, which would be shown the token."""
 
     @classmethod
     def running_on(cls, data: Path, token: str | None = None) -> "Remote":
-        """The server of a data folder, as its operator unless a token is given."""
+        """Find the server of a data folder, and act as its operator unless a token is given."""
         try:
             operator = json.loads((data / OPERATOR_FILE).read_text("utf-8"))
         except OSError:
@@ -62,7 +64,7 @@ class Remote:
 
     @classmethod
     def at(cls, url: str, token: str | None = None) -> "Remote":
-        """However the address is written, the WebSocket's included."""
+        """Accept the address with or without a scheme, or as that of the WebSocket."""
         whole = re.sub("^ws", "http", url) if "://" in url else f"http://{url}"
         return cls(whole.rstrip("/").removesuffix("/ws"), token)
 
@@ -96,7 +98,7 @@ class Remote:
             )
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise click.ClickException(f"cannot reach {self.url}: {error}. Is the server running?") from None
-        except (ImportError, ValueError) as error:  # how httpx refuses a kind of proxy
+        except (ImportError, ValueError) as error:  # This is how httpx refuses a kind of proxy.
             raise click.ClickException(f"cannot use the system's proxy for {self.url}: {error}") from None
         if response.status_code == httpx.codes.UNAUTHORIZED and not self.token:
             raise click.ClickException(f"{self.url} wants a token: give --token, or the server's --data")
@@ -110,7 +112,7 @@ class Remote:
         return response.content
 
     def _trust(self) -> "ssl.SSLContext":
-        """The system's authorities, as for the WebSocket, or else the one certificate."""
+        """Trust the one certificate if there is one, and otherwise the system's authorities."""
         import ssl
 
         context = ssl.create_default_context(cadata=self.certificate)
@@ -138,7 +140,7 @@ def with_remote(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--token", envvar="TURNHALL_TOKEN", help="The token of an organiser, or of any account.")
     @wraps(command)
     def wrapper(data: Path, url: str | None, token: str | None, **arguments: Any) -> None:
-        if url != chosen_url(url):  # an exported token is that other server's
+        if url != chosen_url(url):  # An exported token belongs to that other server.
             url, token = None, token if _was_typed("token") else None
         command(Remote.running_on(data, token) if url is None else Remote.at(url, token), **arguments)
 

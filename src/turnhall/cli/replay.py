@@ -87,7 +87,8 @@ def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
         text = server.fetch("GET", f"/matches/{quote(match, safe='')}")
     else:
         text = _from_folder(match, data)
-    if is_too_deep(text, wrapping=2):  # the file and its log, around what was a request
+    # A move is nested two levels deeper in a file than it was in its request.
+    if is_too_deep(text, wrapping=2):
         raise click.ClickException(f"{match} is not an exported match: it is {TOO_DEEP}")
     try:
         return msgspec.json.decode(text, type=ExportedMatch)
@@ -100,7 +101,7 @@ def _from_folder(match: str, data: Path) -> bytes:
     from turnhall.store.folder import DATABASE_FILE
     from turnhall.store.sqlite import SqliteStore
 
-    if (data / DATABASE_FILE).is_file():  # opening the store would make one
+    if (data / DATABASE_FILE).is_file():  # Opening the store would make a database if there were none.
         with store_errors(), closing(SqliteStore(data)) as store:
             if exported := export_match(store, match):
                 return exported

@@ -46,7 +46,7 @@ def run_server(
     announce: Announce = print_banner,
     fingerprints: bool = True,
 ) -> None:
-    gc.disable()  # while all that lasts is loaded
+    gc.disable()  # Nothing that is loaded at start is garbage, so collecting would only cost time.
     configure_logs(settings.log_level, settings.log_format)
     games, older_games = load_catalog()
     policy = Policy(
@@ -96,7 +96,7 @@ async def _serve(
         if server:
             server.should_exit = True
         elif starting:
-            starting.cancel()  # it may be waiting for a commit that will never be made
+            starting.cancel()  # It may be waiting for a commit that will never be made.
 
     loop = asyncio.get_running_loop()
     hall = await open_hall(loop, leave)
@@ -125,9 +125,10 @@ async def _serve(
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
-    sys.setswitchinterval(0.001)  # what a busy thread adds to each of a move's system calls
+    sys.setswitchinterval(0.001)  # A busy thread can delay each of a move's system calls by this long.
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
+        # This serves before uvicorn takes the signals, and after it hands them back.
+        signal.signal(number, lambda *_: stop())
     try:
         write_operator_file(settings, urls[-1], hall.api.accounts.operator_token)
     except OSError as error:
@@ -139,15 +140,15 @@ async def _serve(
     finally:
         try:
             (site.data / OPERATOR_FILE).unlink(missing_ok=True)
-        except OSError as error:  # its token ends with this process anyway
+        except OSError as error:  # The token in it ends with this process anyway.
             click.echo(f"Cannot remove {error.filename}: {error.strerror}", err=True)
         await hall.stop()
-        await asyncio.sleep(0)  # lets batched replies go out
+        await asyncio.sleep(0)  # This lets batched replies go out.
         await site.close()
 
 
 def _check_walk_ins(policy: Policy) -> None:
-    """So that a bad flag stops the server from starting, and not the first player from entering."""
+    """Check the walk-in rooms' options now, so that a bad flag stops the start and not the first player."""
     for game, plan in policy.walk_ins.items():
         try:
             rules = find_game(policy.games, game)

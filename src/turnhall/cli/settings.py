@@ -33,6 +33,8 @@ def setting(default: Any, description: str, **click_arguments: Any) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
+    """The settings that every server takes, whichever gateways it runs."""
+
     host: str | None = setting(None, "Address to listen on.", show_default="127.0.0.1, or all with --lan")
     port: int = setting(4040, "The web port; 0 picks a free one.", type=PORT)
     data: Path = setting(
@@ -84,7 +86,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class GatewaySettings:
-    """For `serve`, which runs every gateway. A port that is not given is the original's."""
+    """The settings of the games' own protocols. A port that is not given is the original server's."""
 
     hangman_port: int | str | None = setting(None, "The WISIELEC port.", type=GamePort(), show_default="1773")
     hangman_certificate: Path | None = setting(

@@ -14,13 +14,17 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 class Seconds(click.FloatRange):
+    """A number within a range. It also refuses NaN."""
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if math.isnan(number := super().convert(value, param, ctx)):  # which no range keeps out
+        if math.isnan(number := super().convert(value, param, ctx)):  # No range keeps NaN out.
             self.fail("it must be a number", param, ctx)
         return number
 
 
 class GamePort(click.ParamType[int | str]):
+    """A port's number, or `off`."""
+
     name = "port|off"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int | str:
@@ -28,6 +32,8 @@ class GamePort(click.ParamType[int | str]):
 
 
 class Network(click.ParamType[IPv4Network | IPv6Network]):
+    """An IP address, or a network such as 10.0.0.0/8."""
+
     name = "address|network"
 
     def convert(
@@ -53,7 +59,7 @@ def known_home(_context: click.Context, _option: click.Parameter, path: Path) ->
 
 
 class ServiceUrl(click.ParamType[str]):
-    """No message shows it, as it may hold a password."""
+    """The URL of PostgreSQL or NATS. No message shows it, as it may hold a password."""
 
     name = "url"
 

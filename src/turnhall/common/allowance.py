@@ -2,7 +2,7 @@
 
 
 class Allowance:
-    """Spent by requests and refilled by time."""
+    """A budget that requests spend and time refills."""
 
     __slots__ = ("_full", "_left", "_per_second", "_refilled")
 
@@ -25,7 +25,7 @@ class Allowance:
         return True
 
     def spend_one(self, now: float) -> bool:
-        """Without overdrawing."""
+        """Take one, but never overdraw."""
         return self.left(now) >= 1 and self.spend(1, now)
 
     def refund_one(self) -> None:

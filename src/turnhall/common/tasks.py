@@ -6,6 +6,8 @@ from typing import Any
 
 
 class Tasks(set[asyncio.Task[None]]):
+    """A set of running tasks, from which each removes itself when it ends."""
+
     def spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
         self.add(task)

@@ -11,7 +11,7 @@ import regex
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 
-# Controls, line breaks, and the marks that reverse the text around them.
+# These are controls, line breaks, and the marks that reverse the text around them.
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 # Unicode classes these as letters, marks, symbols or a space, but they are drawn as a gap or not at all:
@@ -21,15 +21,15 @@ _IGNORABLE = r"\p{Default_Ignorable_Code_Point}\p{Cf}\p{Noncharacter_Code_Point}
 _INVISIBLE = _BLANK + _IGNORABLE
 
 _BLANKS = regex.compile(f"[{_BLANK}]")
-_UNDRAWN = regex.compile(rf"[{_IGNORABLE}\p{{Private_Use}}]")  # most fonts have nothing for private use
+_UNDRAWN = regex.compile(rf"[{_IGNORABLE}\p{{Private_Use}}]")  # Most fonts draw nothing for private use.
 _HIDDEN_MARK = regex.compile(r"(?<=\p{Soft_Dotted})\u0307+|(?<=(\p{Mn}))\1+")
 _INVISIBLE_CHARACTER = regex.compile(f"[{_INVISIBLE}]")
 _AT_WORK = regex.compile(
     # Joiners, selectors and direction marks shape Persian, Indic, Mongolian, Han and emoji, but not Latin.
     rf"(?<=[^\p{{Latin}}\p{{ASCII}}\s{_INVISIBLE}])"
     r"[\p{Join_Control}\p{Variation_Selector}\p{Bidi_Control}\u180e]{1,2}"
-    r"|(?<=[#*0-9])\ufe0f(?=\u20e3)"  # a keycap
-    r"|(?<=\U0001f3f4)[\U000e0030-\U000e007a]{3,7}\U000e007f"  # a region's flag
+    r"|(?<=[#*0-9])\ufe0f(?=\u20e3)"  # This is a keycap.
+    r"|(?<=\U0001f3f4)[\U000e0030-\U000e007a]{3,7}\U000e007f"  # This is a region's flag.
 )
 _LONE_MARK = regex.compile(r"\p{M}")
 
@@ -38,9 +38,9 @@ _LONGEST_RAW_NAME = 8 * limits.NAME_CHARACTERS
 
 
 def clean_line(text: str, what: str, limit: int) -> str:
-    """The text, trimmed and normalised, if it is one printable line of the right length."""
+    """Return the text trimmed and normalised. Raises Refused unless it is one printable line that fits."""
     line = text.strip()
-    if len(line) <= 4 * limit:  # decomposed text shrinks, but not without bound
+    if len(line) <= 4 * limit:  # Decomposed text shrinks, but by a factor of four at most.
         line = unicodedata.normalize("NFC", line)
     if not 1 <= len(line) <= limit:
         raise Refused(Code.BAD_MESSAGE, f"{what} must have from 1 up to {limit} characters")
@@ -49,7 +49,7 @@ def clean_line(text: str, what: str, limit: int) -> str:
 
 
 def clean_name(text: str, what: str, limit: int = limits.NAME_CHARACTERS) -> str:
-    """A clean line that can be seen, and in which nothing is hidden. Every new name passes here."""
+    """Like `clean_line`, but the name must be visible and hide nothing. Every new name passes here."""
     name = clean_line(text, what, limit)
     rest = _AT_WORK.sub("", name)
     _refuse(_INVISIBLE_CHARACTER.search(rest), f"{what} must not contain the invisible character")
@@ -65,12 +65,12 @@ def _refuse(found: regex.Match[str] | None, problem: str) -> None:
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in case, spacing, what cannot be seen or the encoding of a letter are one."""
+    """Return a key shared by names that differ only in case, spacing, invisible characters or encoding."""
     return appearance(appearance(name).casefold())
 
 
 def appearance(name: str) -> str:
-    """Like `name_key`, for the games' own wires, on which `Ann` and `ann` are two players."""
+    """Like `name_key`, but case counts, as on the games' own wires, where `Ann` and `ann` are two players."""
     shown = name[:_LONGEST_RAW_NAME]
     if not shown.isascii():
         letters = unicodedata.normalize("NFKD", _UNDRAWN.sub("", _BLANKS.sub(" ", shown)))
@@ -79,6 +79,6 @@ def appearance(name: str) -> str:
 
 
 def spelling(name: str) -> str:
-    """Finer than `name_key`. Two stored accounts may share a key, but never this."""
+    """Return a finer key than `name_key`. Two stored accounts may share that one, but never this."""
     kept = "".join(each for each in name[:_LONGEST_RAW_NAME] if unicodedata.category(each) != "Cf")
     return " ".join(unicodedata.normalize("NFKC", kept).casefold().split())

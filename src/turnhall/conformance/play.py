@@ -18,7 +18,7 @@ _encode = msgspec.json.encode
 
 
 def transcript(rules: GameType, seats: int | None, options: Mapping[str, Any], seed: str) -> str:
-    """One match of random play: each command, and under it the update that each viewer gets."""
+    """Write out a match of random play: each command, and under it the update that each viewer gets."""
     table = OfflineMatch(rules, seats, options, seed)
     lines = [_encode(table.match.setup).decode()]
     for _ in random_play(table, "attentive"):

@@ -37,7 +37,7 @@ def watchdog() -> Iterator[Callable[[], object]]:
 
 
 def check_other_processes(rules: GameType, seed: str) -> None:
-    """A restart is a new process, in which a set of strings has another order."""
+    """Play under several hash seeds, since after a restart a set of strings has another order."""
     command = [sys.executable, "-m", __name__, rules.name, seed]
     runs = [
         subprocess.run(

@@ -41,6 +41,8 @@ class ConformanceError(AssertionError):
 
 @dataclass
 class Report:
+    """What a successful check has covered."""
+
     matches: int = 0
     steps: int = 0
     refusals: int = 0
@@ -83,20 +85,25 @@ def _run_or_shorten(trial: Callable[[str, bool], "_Trial"], seed: str) -> "_Tria
         try:
             trial(f"{seed}-{attempt}", True).run(most_steps=min(shortest.steps, _LONGEST_RECIPE) - 1)
         except ConformanceError as failure:
-            if "TimeoutError" in str(failure):  # each try would take as long again
+            if "TimeoutError" in str(failure):  # Each further try would take as long again.
                 raise
             shortest = failure
     raise shortest
 
 
 class _AnyPickler(pickle.Pickler):
+    """Pickles any game's state, so that two states can be compared as bytes."""
+
     def persistent_id(self, value: object) -> int | None:
-        """Lambdas and local classes cannot be pickled, and are no state."""
+        """Write a function or class as its id.
+
+        Lambdas and local classes cannot be pickled, and hold no state.
+        """
         return id(value) if isinstance(value, FunctionType | type) else None
 
 
 def _near_misses(move: Any) -> Iterator[Any]:
-    """The move with one part changed, which is still of its type, and so reaches the game's own refusal."""
+    """Yield the move with one part changed. That keeps its type, and so reaches the game's own refusal."""
     if isinstance(move, dict):
         yield from (move | {key: other} for key, value in move.items() for other in _near_misses(value))
     elif isinstance(move, list):
@@ -131,6 +138,8 @@ def _call(command: Command) -> str:
 
 @dataclass(eq=False)
 class _Trial:
+    """One match of random play, which is probed for breaches of the contract as it goes."""
+
     rules: GameType
     seats: int
     options: Mapping[str, Any]
@@ -170,7 +179,7 @@ class _Trial:
                     self.probe_leaks()
                 elif running and self.style == "attentive" and self.report.eager_probes < _EAGER_PROBES:
                     self.report.eager_probes += 1
-                    self.probe_leaks()  # a leak may show for one step only
+                    self.probe_leaks()  # A leak may show for one step only.
             if self.capped and self.style in ("one_silent", "all_silent"):
                 self.fail("with silent seats, nothing but the move cap ends the match")
             self.check_replay()

@@ -33,18 +33,18 @@ from turnhall.engine.setup import check_length, check_seats, seat_counts, usual_
 
 
 def contest_options(rules: GameType, given: Mapping[str, Any]) -> Options:
-    """Those that are given, laid over the game's own for a contest."""
+    """Return the game's own options for a contest, overridden by those that are given."""
     return parse_options(rules.options_type, {**rules.contest_options, **given})
 
 
 def check_table(rules: GameType, options: Options, seats: int) -> None:
-    """Refuse unless a server would begin a match of so many."""
+    """Raise Refused unless a server would begin a match with this many seats."""
     check_seats(rules, options, seats)
     check_length(rules, options, seats, limits.MATCH_STEPS)
 
 
 def table_seats(rules: GameType, options: Options, wanted: int | None) -> tuple[int, int]:
-    """A plan's `seats` and `min_seats`. A contest needs two at a table, even in a game that takes one."""
+    """Return a plan's `seats` and `min_seats`. A contest needs two at a table, even in a game for one."""
     seats = max(usual_seats(rules, options), 2) if wanted is None else wanted
     check_table(rules, options, seats)
     return seats, max(seat_counts(rules, options)[0], 2)
@@ -70,7 +70,7 @@ def check_plan(plan: Plan, entrants: int) -> None:
 
 
 def walkover(fixture: Fixture, absent: Collection[int]) -> Played:
-    """The outcome of a leg that too few turned up for."""
+    """Return the outcome of a leg that too few turned up for."""
     missing = tuple([entrant for entrant in fixture.seating if entrant in absent])
     last = len(fixture.seating) - len(missing) + 1
     ranks = tuple([last if entrant in missing else 1 for entrant in fixture.seating])
@@ -82,6 +82,8 @@ def _refuse(reason: str) -> NoReturn:
 
 
 class Contest:
+    """The state of one tournament: its pairings, their results so far, and what is due next."""
+
     def __init__(
         self, plan: Plan, entrants: int, steps: Iterable[Step] = (), version: int = RULES_VERSION
     ) -> None:
@@ -94,7 +96,7 @@ class Contest:
         self.pairings: list[Pairing] = []
         self.rounds_drawn = 0
         self.sizes_drawn: set[int] = set()
-        """Of the tables so far."""
+        """The sizes of the tables that have been drawn so far."""
         self.withdrawn: dict[int, bool] = {}
         """Whether each entrant who plays no more was disqualified."""
         self.disqualified: set[int] = set()
@@ -149,7 +151,7 @@ class Contest:
         return Fixture(pairing, series.next_leg, (*series.entrants[first:], *series.entrants[:first]))
 
     def draw(self) -> Drawn:
-        """The next pairings. Nothing changes until they are applied."""
+        """Draw the next pairings. Nothing changes until they are applied."""
         self._check_draw_is_due()
         plan, rng = self.plan, Rng(self.plan.seed)
         field = rng.shuffled(range(self.entrants))
@@ -172,7 +174,7 @@ class Contest:
     # How it stands.
 
     def points(self, entrant: int) -> int:
-        """Over decided pairings."""
+        """Return the entrant's points from the pairings that are decided."""
         return 0 if self.never_came(entrant) else self._points[entrant]
 
     def came(self, entrant: int) -> bool:
@@ -198,7 +200,7 @@ class Contest:
         return self._won[entrant]
 
     def progress(self) -> tuple[int, int]:
-        """Pairings decided, and the best estimate of how many there will be. Byes are in neither."""
+        """Return how many pairings are decided, and an estimate of the total. Neither counts byes."""
         plan, drawn = self.plan, len(self.pairings) - self._byes
         if not self._has_more_rounds():
             total = drawn
@@ -236,7 +238,7 @@ class Contest:
             _refuse(f"leg {leg.leg} of pairing {pairing.id} has a result already")
         if pairing.decided:
             _refuse(f"pairing {pairing.id} is decided")
-        # Not only the next leg: an earlier one may have been voided while this one was being played.
+        # Any missing leg is accepted, as an earlier one may have been voided during this one.
         if leg.leg != pairing.next_leg and not 0 <= leg.leg < self.plan.best_of:
             _refuse(f"leg {leg.leg} of pairing {pairing.id} is not due")
         if sorted(leg.seating) != sorted(pairing.entrants) or not set(leg.absent) <= set(leg.seating):
@@ -323,7 +325,7 @@ class Contest:
                 pairing.places = slot.places
             for number in earlier:
                 self._close(number, self.disqualified)
-            if len(slots) == 1:  # a final has no place to pass on
+            if len(slots) == 1:  # A final has no place to pass on.
                 self._close(first, ())
 
     def _close(self, number: int, disqualified: Collection[int]) -> None:

@@ -20,13 +20,13 @@ _BYE = Slot(1, 1)
 
 
 def layout(plan: Plan, entrants: int) -> list[Slot]:
-    """One round's tables, in order."""
+    """Return one round's tables, in order."""
     if entrants <= plan.seats:
         return [Slot(entrants, 1)]
     if plan.seats == 2:
         slots = 1 << (entrants - 1).bit_length() - 1
         pairs = entrants - slots
-        # Spaced out, so that as few entrants as can be go from a bye to an opponent who also had one.
+        # The byes are spaced out, so that as few entrants as possible meet another who also had one.
         return [Slot(2, 1) if slot * pairs % slots < pairs else _BYE for slot in range(slots)]
     sizes = table_sizes(plan, entrants)
     tables, playing = len(sizes), sum(sizes)
@@ -53,7 +53,7 @@ def draw(plan: Plan, field: Sequence[int], rng: Rng) -> Round:
     """`field` is in bracket order. A table's own order is by lot, because it is the last tie-break."""
     slots = layout(plan, len(field))
     if plan.seats > 2:
-        # Dealt out like cards, which parts those who come from one table.
+        # Entrants are dealt out like cards, which separates those who come from one table.
         field = [entrant for first in range(len(slots)) for entrant in field[first :: len(slots)]]
     waiting = iter(field)
     return [rng.shuffled(islice(waiting, slot.size)) for slot in slots]

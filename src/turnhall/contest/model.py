@@ -13,10 +13,12 @@ Format = Literal["round-robin", "swiss", "knockout"]
 Status = Literal["waiting", "running", "paused", "finished", "cancelled"]
 
 RULES_VERSION = 2
-"""Of the rules for byes and ranking. A contest keeps the version that it was created with."""
+"""This numbers the rules for byes and ranking. A contest keeps the version that it was created with."""
 
 
 class Plan(msgspec.Struct, frozen=True):
+    """The settings that decide how a contest is drawn."""
+
     format: Format
     seats: int
     """The size of a table."""
@@ -24,9 +26,9 @@ class Plan(msgspec.Struct, frozen=True):
     """The smallest table that the game allows, for when the entrants do not divide evenly."""
     best_of: int
     rounds: int | None
-    """Swiss only. None picks enough to find a winner."""
+    """Only a Swiss has this. None picks enough rounds to find a winner."""
     seed: str
-    """For the draw alone. Deals never depend on it."""
+    """This seeds the draw alone. Deals never depend on it."""
 
 
 class Conduct(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -39,16 +41,19 @@ class Conduct(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class _Step(msgspec.Struct, frozen=True, tag_field="type", tag=str.lower, omit_defaults=True, gc=False):
-    pass
+    """The base of the entries in a contest's log."""
 
 
 class Drawn(_Step, frozen=True):
-    """New pairings, numbered on from the last. Being stored, they outlive a change of method."""
+    """New pairings, numbered on from the last.
+
+    They are stored, so that a new way to draw cannot change them.
+    """
 
     rounds: list[list[list[int]]]
-    """Rounds of tables of entrants. A table of one is a bye."""
+    """Each round is a list of tables, and each table a list of entrants. A table of one is a bye."""
     offline: tuple[int, ...] = ()
-    """Those with a bye who were not connected. An entrant who never has a leg is judged by this."""
+    """These had a bye and were not connected. If one never has a leg, this decides whether they came."""
 
 
 class Played(_Step, frozen=True):
@@ -62,7 +67,7 @@ class Played(_Step, frozen=True):
     scores: tuple[int | float, ...] = ()
     conduct: tuple[Conduct, ...] = ()
     match: str | None = None
-    """None for a walkover, which has no scores or conduct."""
+    """This is None for a walkover, which has no scores or conduct."""
     ending: str = "played"
     """The match's ending, or "walkover"."""
     absent: tuple[int, ...] = ()

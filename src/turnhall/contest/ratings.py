@@ -14,15 +14,18 @@ from turnhall.engine.rng import Rng
 _MODEL = PlackettLuce()
 
 SETTLING_MATCHES = 100
-"""A rating is not settled by fewer."""
+"""A rating is not settled until it has this many matches."""
 TRIAL_MATCHES = 30
-"""Nor before a trend has seen this many."""
+"""It is not settled either until its Trend has seen this many."""
 _RECENT_MATCHES = 60
-# In deviations of chance. Two bounds, so that a climbing rating does not settle at its first bad run.
+# These are multiples of the drift that chance alone would cause. There are two bounds, so that a climbing
+# rating does not settle at its first bad run.
 _SETTLES_WITHIN, _UNSETTLES_BEYOND = 1.0, 2.5
 
 
 class Rating(msgspec.Struct, frozen=True):
+    """A player's estimated strength `mu` at one game, and its uncertainty `sigma`."""
+
     mu: float = _MODEL.mu
     sigma: float = _MODEL.sigma
     matches: int = 0
@@ -72,7 +75,7 @@ class Trend:
 
 
 def ladder_tables(ratings: Sequence[Rating], seats: int, rng: Rng) -> list[list[int]]:
-    """Full tables of indexes into `ratings`. Near ratings meet, and who sits out is by lot."""
+    """Return full tables of indexes into `ratings`. Near ratings meet, and who sits out is drawn by lot."""
 
     def blurred(index: int) -> float:
         # Beta keeps some variety once ratings have settled.

@@ -28,12 +28,12 @@ _NO_CONDUCT = Conduct()
 
 
 def standing_columns(own: Sequence[str]) -> list[str]:
-    """The keys of `standing_rows`, for people whose own columns have no figure's name."""
+    """Return the keys of `standing_rows`, provided that no column in `own` has the name of a built-in one."""
     return list(dict.fromkeys(["rank", *own, *Standing.__struct_fields__]))
 
 
 def match_columns(own: Sequence[str]) -> list[str]:
-    """The keys of `match_rows`, for people whose own columns have no figure's name."""
+    """Return the keys of `match_rows`, provided that no column in `own` has the name of a built-in one."""
     return [*_WHERE, *own, *_FIGURES]
 
 
@@ -93,7 +93,7 @@ def _pairing_rows(
 
 
 def _own_columns(people: People, taken: Collection[str]) -> list[dict[str, str]]:
-    """Everybody's columns alike. One that has a figure's name is renamed, so that neither is lost."""
+    """Give everybody the same columns. One with a built-in column's name is renamed, so neither is lost."""
     columns = dict.fromkeys(column for person in people for column in person)
     headings = {}
     for column in columns:
@@ -111,7 +111,7 @@ def to_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str] = ()) -> by
     """
     rows, ahead = tee(rows)
     columns = columns or list(next(ahead, {}))
-    del ahead  # or it would keep every row
+    del ahead  # Otherwise tee() would keep every row.
     encoded = io.BytesIO()
     writer = csv.writer(io.TextIOWrapper(encoded, "utf-8-sig", "replace", newline="", write_through=True))
     writer.writerow(map(_as_text, columns))

@@ -12,7 +12,7 @@ def draw(field: Sequence[int], seats: int) -> list[Round]:
         return circle(field)
     seating = Seating()
     rounds: list[Round] = []
-    busy = [0] * len(field)  # a bit for each round
+    busy = [0] * len(field)  # Each entrant has a bit for each round.
     for table in _covering(len(field), min(seats, len(field))):
         first_free = _lowest(~reduce(or_, (busy[index] for index in table)))
         if first_free == len(rounds):
@@ -25,7 +25,7 @@ def draw(field: Sequence[int], seats: int) -> list[Round]:
 
 
 def circle(field: Sequence[int]) -> list[Round]:
-    """Every pair once, with first seats balanced. In an odd field, each round leaves one entrant out."""
+    """Schedule every pair once, with first seats balanced. In an odd field, each round leaves one out."""
     ring = len(field) - 1 + len(field) % 2
     rounds = []
     for turn in range(ring):
@@ -46,12 +46,12 @@ def _covering(entrants: int, seats: int) -> Iterator[list[int]]:
     """
     everybody = (1 << entrants) - 1
     unmet = [everybody ^ (1 << entrant) for entrant in range(entrants)]
-    due = 0  # who has yet to play in this pass
+    due = 0  # These have yet to play in this pass.
     neediest: list[int] = []
     while any(unmet) or due.bit_count() >= seats:
         table: list[int] = []
         seated = 0
-        strangers = [everybody]  # at index k, who has yet to meet k or more of the table
+        strangers = [everybody]  # At index k are those who have yet to meet k or more of the table.
         while len(table) < seats:
             if not due:
                 due = everybody

@@ -12,10 +12,12 @@ from turnhall.contest.series import Pairing, Verdict
 
 @dataclass(slots=True)
 class Sums:
+    """One entrant's totals over the whole contest."""
+
     drawn_in: int = 0
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     leads: dict[int, int] = field(default_factory=dict)
-    """By opponent: decided series ahead of them, less those behind."""
+    """For each opponent, this is the decided series finished ahead of them, less those finished behind."""
     legs: int = 0
     legs_won: int = 0
     leg_points: int = 0
@@ -26,6 +28,8 @@ class Sums:
 
 
 class Scorebook:
+    """Keeps every entrant's Sums up to date as steps are applied to a contest."""
+
     def __init__(self, contest: Contest) -> None:
         """From now on the contest must get its steps through `apply`."""
         self.contest = contest

@@ -20,13 +20,16 @@ Verdict = Literal["win", "draw", "loss", "bye"]
 
 
 def point_unit(seats: int) -> int:
-    """A number that divides into halves, shared among the opponents at any table up to this size."""
+    """Return a unit in which half a point, shared among the opponents at any table, is a whole number."""
     return 2 * lcm(*range(1, seats))
 
 
 @lru_cache(1024)
 def share_out(merits: tuple[int, ...], unit: int) -> Sequence[int]:
-    """The part of their opponents that each one beat, with a tie as a half. No merit earns nothing."""
+    """Return the share of their opponents that each one beat, a tie being half.
+
+    A merit of 0 earns nothing.
+    """
     half = unit // (2 * len(merits) - 2)
     ascending = sorted(merits)
     return tuple(
@@ -35,7 +38,7 @@ def share_out(merits: tuple[int, ...], unit: int) -> Sequence[int]:
 
 
 def leg_points(leg: Played, disqualified: Container[int], unit: int) -> Sequence[int]:
-    """By seat."""
+    """Return the points for one leg, by seat."""
     ranks = [1] * len(leg.ranks) if leg.ending == "aborted" else leg.ranks
     below_last = max(ranks) + 1
     merits = [
@@ -46,7 +49,7 @@ def leg_points(leg: Played, disqualified: Container[int], unit: int) -> Sequence
 
 
 def leaders(points: Sequence[int]) -> list[int]:
-    """The indexes that are first and ahead of somebody."""
+    """Return the indexes of those who are first and ahead of somebody."""
     best = max(points)
     return [index for index, own in enumerate(points) if own == best] if best > min(points) else []
 
@@ -58,9 +61,9 @@ class Pairing(msgspec.Struct, gc=False):
     round: int
     entrants: list[int]
     as_played: tuple[int, ...]
-    """Leg points, whoever has been disqualified since."""
+    """These are the leg points without regard to any disqualification."""
     tally: tuple[int, ...]
-    """Leg points as they count."""
+    """These are the leg points as they count, after disqualifications."""
     leg_wins: tuple[int, ...]
     places: int | None = None
     """How many go on from this table, in a knockout."""
@@ -73,7 +76,7 @@ class Pairing(msgspec.Struct, gc=False):
         return len(self.entrants) == 1
 
     def leg_points(self, leg: Played, disqualified: Container[int], unit: int) -> Sequence[int]:
-        """By seat, as they count."""
+        """Return the points for one leg by seat, after disqualifications."""
         return leg_points(leg, disqualified, unit)
 
     def count(self, leg: Played, sign: int, disqualified: Collection[int], unit: int) -> None:

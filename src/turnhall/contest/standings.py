@@ -16,7 +16,7 @@ _Z_95 = 1.96
 
 
 class Standing(msgspec.Struct, frozen=True, kw_only=True):
-    """A tie-break that the contest's format does not use is None."""
+    """One entrant's row in the standings. A tie-break that the contest's format does not use is None."""
 
     entrant: int
     rank: int
@@ -57,7 +57,7 @@ def standings(contest: Contest) -> list[Standing]:
 
 
 def ranked(book: Scorebook) -> list[Standing]:
-    """Best first. Entrants of equal rank are in the order in which they entered."""
+    """Return the standings, best first. Entrants of equal rank are in the order in which they entered."""
     contest = book.contest
     criteria = _CRITERIA[contest.plan.format](book)
     shares = [_ratio(own.leg_points, own.legs * contest.unit) for own in book.sums]
@@ -98,7 +98,7 @@ def ranked(book: Scorebook) -> list[Standing]:
 
 
 def champions(contest: Contest, table: list[Standing]) -> list[int]:
-    """Those who rank first in a finished contest, if they did anything for it."""
+    """Return those who rank first in a finished contest, unless they got there without playing for it."""
 
     def has_earned_it(row: Standing) -> bool:
         # Whoever lost only to a disqualified champion has no win to show.
@@ -138,7 +138,8 @@ def _swiss(book: Scorebook) -> list[_Criteria]:
     for pairing in book.contest.pairings:
         if pairing.decided and not pairing.is_bye:
             points = [earned[entrant] for entrant in pairing.entrants]
-            total, weight = sum(points), unit // (len(points) - 1)  # a mean that stays a whole number
+            # The weight keeps the mean a whole number.
+            total, weight = sum(points), unit // (len(points) - 1)
             for entrant, own in zip(pairing.entrants, points, strict=True):
                 opposition[entrant] += (total - own) * weight
     return [

@@ -57,6 +57,8 @@ def draw(
 
 
 class _Pairer:
+    """Forms one round's tables from the entrants, who are ranked by points."""
+
     def __init__(self, ranking: list[int], history: History, bye_first: bool) -> None:
         """With `bye_first`, giving the bye to the lowest counts for more than making close pairs."""
         self._ranking = ranking
@@ -108,7 +110,7 @@ class _Pairer:
         return any(self._meetings(table[0], table) for table in tables)
 
     def _fill(self, sizes: list[int]) -> Round:
-        """The tables, and then the byes."""
+        """Fill tables of these sizes down the ranking. The byes follow them, as tables of one."""
         waiting = list(self._ranking)
         byes = sorted(waiting, key=lambda entrant: -self._byes[entrant])[sum(sizes) :]
         for entrant in byes:
@@ -128,10 +130,10 @@ class _Pairer:
 
     def _match(self, entrants: set[int]) -> Round:
         """The pairs with the fewest repeats; among those, the lowest bye, and the nearest in the ranking."""
-        import networkx  # slow to load, and many contests never need it
+        import networkx  # It is slow to load, and many contests never need it.
 
         ranking = [entrant for entrant in self._ranking if entrant in entrants]
-        all_gaps = len(ranking) ** 3  # more than the squared gaps of any round add up to
+        all_gaps = len(ranking) ** 3  # This is more than the squared gaps of any round add up to.
         bye_cost, repeat_cost = (all_gaps, all_gaps**2) if self._bye_first else (1, all_gaps)
         graph: networkx.Graph[int] = networkx.Graph()
         for (high, one), (low, other) in combinations(enumerate(ranking), 2):
@@ -146,6 +148,8 @@ class _Pairer:
 
 
 class _Swapper:
+    """Swaps entrants between tables of three or more, for as long as that saves a repeated meeting."""
+
     def __init__(self, tables: Round, met: list[Counter[int]]) -> None:
         self._tables = tables
         self._met = met

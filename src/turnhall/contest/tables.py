@@ -13,12 +13,15 @@ def smallest_table(plan: Plan) -> int:
 
 
 def spread(total: int, parts: int) -> list[int]:
-    """Nearly equal parts, the larger first."""
+    """Divide a total into nearly equal parts, the larger first."""
     return [total // parts + (part < total % parts) for part in range(parts)]
 
 
 def table_sizes(plan: Plan, entrants: int) -> list[int]:
-    """Tables for everybody if the game allows their sizes. If not, full tables, and the rest sit out."""
+    """Seat everybody if the game allows the tables' sizes.
+
+    If not, fill whole tables and let the rest sit out.
+    """
     tables = -(-entrants // plan.seats)
     if entrants >= tables * smallest_table(plan):
         return spread(entrants, tables)

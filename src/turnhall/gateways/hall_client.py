@@ -1,7 +1,7 @@
-"""One client's dealings with the hall, for gateways that translate.
+"""How a gateway that translates talks to the hall for one client.
 
-The hall answers only after a commit. A gateway that waits for `idle` before it takes its client's
-next request therefore judges each against the outcome of the last, however they were sent.
+The hall answers only after a commit. A gateway that waits for `idle` before it takes its client's next
+request therefore judges each against the outcome of the last, even if they were sent together.
 """
 
 import asyncio
@@ -27,6 +27,12 @@ _split = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 @dataclass(eq=False)
 class HallClient:
+    """A session in the hall, with decoded replies and a callback for the end of each request.
+
+    `on_reply` gets every reply, except an error that answers an `ask`. `on_idle` is called when nothing is
+    left unanswered, and `on_replaced` when the hall ends the session.
+    """
+
     hall: AnyHall
     traits: Traits
     on_reply: Callable[[Reply], None]
@@ -37,13 +43,13 @@ class HallClient:
     def __post_init__(self) -> None:
         self.id = ""
         self.room: RoomState | None = None
-        """The room last reported. These wires know only one at a time."""
+        """The room that the hall last reported. The games' own wires know only one at a time."""
         self.retries_due = 0
         """How many requests are waiting to be repeated."""
         self.is_name_taken = self.hall.api.accounts.is_name_taken
         self._session = self.hall.connect(self._hear, self.on_replaced, self.traits, self.address)
         self._asked: dict[object, tuple[Answered | None, Error | None]] = {}
-        self._events_heard: dict[str, int] = {}  # by running match
+        self._events_heard: dict[str, int] = {}  # The key is a running match's id.
         self._next_ref = 0
         self._gone = False
 
@@ -84,7 +90,7 @@ class HallClient:
         self.ask(request, answered)
 
     def disconnect(self) -> None:
-        """Nothing is heard after this."""
+        """End the session. No reply is passed on after this."""
         if not self._gone:
             self._gone = True
             self.hall.disconnect(self._session)
@@ -115,9 +121,10 @@ class HallClient:
         self.on_reply(reply)
 
     def _keep_new_events(self, update: Update) -> None:
-        """A wire cannot skip a seat's event, and a room's owner may die between saving one and sending it.
+        """Leave in the update only the events that this seat has not had.
 
-        So whenever the hall shows a match anew it gives the history, of which the unheard end is passed on.
+        These wires cannot skip an event, and in a cluster a room's owner may die between saving one and
+        sending it. So the hall sends the whole history whenever it shows a match anew.
         """
         if update.seat is None:
             if update.history:

@@ -6,18 +6,18 @@ from itertools import count
 from turnhall.common.user_text import appearance
 
 IsTaken = Callable[[str], bool]
-"""Whether a name is an account's."""
+"""A function that says whether a name belongs to an account."""
 
 
 def distinct_names(
     given: Mapping[str, str], is_taken: IsTaken, spell: Callable[[str], str] = str
 ) -> dict[str, str]:
-    """By player id, like `given`. `spell` turns a name into one that the wire can carry.
+    """Give each player, by id, a name that no other has. `spell` makes a name fit for the wire.
 
-    The first bearer of a name that needs no change keeps it. Any other gets a number, if it needs one,
-    and is never made to look like an account.
+    The first bearer of a name that needs no change keeps it. Any other gets a number, if it needs one, and is
+    never made to look like an account.
     """
-    bearers: dict[str, str] = {}  # by the appearance of the name
+    bearers: dict[str, str] = {}  # The key is the name's appearance.
     for player, name in given.items():
         if name == spell(name):
             bearers.setdefault(appearance(name), player)

@@ -28,45 +28,52 @@ class GatewayError(Exception):
 
 @dataclass(frozen=True)
 class Port:
+    """A gateway's TCP port, with what the operator chose for it."""
+
     default: int
     setting: str
-    """The flag that moves it."""
+    """The flag that sets it, for error messages."""
     chosen: int | str | None = None
-    """A number, "off", or None for the default."""
+    """This is a number, "off", or None for the default."""
 
 
 class Link(Protocol):
+    """Anything that has to be told when the server stops."""
+
     def on_stopping(self) -> None:
         """The server is going down: say what the wire can, and close."""
 
 
 @dataclass(eq=False)
 class Site:
+    """The running server as a gateway sees it: the hall, and the places to add ports, routes and sockets."""
+
     hall: AnyHall
     loop: asyncio.AbstractEventLoop
     host: str
     data: Path
     stop: Callable[[], None]
-    """Ends the server as Ctrl-C would."""
+    """Calling this ends the server as Ctrl-C would."""
     admission: Admission
 
     def __post_init__(self) -> None:
         self.sockets = Sockets(self.loop)
         self.websockets: dict[str, Callable[[str, Ticket], TextSocket]] = {}
-        """By path on the web port: makes a connection from the query string."""
+        """For each path on the web port, a function makes a connection from the query string."""
         self.routes: list[ControllerRouterHandler] = []
         """HTTP handlers and ASGI applications for the web port."""
         self.is_game_traffic: list[Callable[[bytes], bool]] = []
-        """Each says from its target whether an HTTP request is a player's move or poll, and so is free."""
+        """Each says from its target whether an HTTP request is a move or a poll, which is not rate limited.
+        """
         self.notices: list[str] = []
-        """Lines for the banner."""
+        """These lines are printed in the banner at start."""
         self.before_stop: list[Callable[[], None]] = []
-        """Called as the web port closes, to end requests that would otherwise be waited for."""
+        """These are called as the web port closes, to end requests that would otherwise be waited for."""
         self.links: set[Link] = set()
         self._listeners: list[asyncio.AbstractServer] = []
 
     async def listen(self, what: str, port: Port, factory: Callable[[], asyncio.Protocol]) -> None:
-        """A busy default is only a warning, so that the rest of the hall still starts."""
+        """Open a TCP port. A busy default is only a warning, so that the rest of the server still starts."""
         if isinstance(port.chosen, str):
             return
         number = port.default if port.chosen is None else port.chosen
@@ -104,6 +111,8 @@ class Site:
 
 
 class Gateway(ABC):
+    """One wire protocol, as the server sets it up when it starts."""
+
     def amend(self, policy: Policy) -> Policy:
         """Say, before the hall opens, which walk-in rooms this wire's clients need."""
         return policy

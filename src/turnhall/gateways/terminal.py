@@ -17,7 +17,7 @@ from turnhall import limits
 from turnhall.gateways.site import Site
 
 Obey = Callable[[str, Callable[[], None]], None]
-"""Takes a typed line, and what to call when it is ready for the next."""
+"""A function that takes a typed line, and a callback to call when it is ready for the next."""
 
 _BATCH_SECONDS = 0.02
 """Waking the thread for each line would cost more than the move that the line tells of."""
@@ -25,6 +25,8 @@ _BACKLOG_BATCHES = 250
 
 
 class Printer:
+    """Prints a console's lines in batches, from a thread."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self._batch: list[str] = []
@@ -52,7 +54,7 @@ class Printer:
     def _write(self) -> None:
         while (text := self._unprinted.get()) is not None:
             unwritten = f"{text}\n".encode(sys.stdout.encoding, "backslashreplace")
-            with suppress(OSError):  # only this text is lost, as a full disk may have room again
+            with suppress(OSError):  # Only this text is lost, as a full disk may have room again.
                 while unwritten:
                     unwritten = unwritten[os.write(sys.stdout.fileno(), unwritten) :]
         self._site.links.discard(self)
@@ -64,7 +66,7 @@ def read_commands(site: Site, obey: Obey) -> None:
 
 
 def _read(site: Site, obey: Obey) -> None:
-    if sys.platform != "win32":  # or reading would suspend a server that runs in the background
+    if sys.platform != "win32":  # Otherwise reading would suspend a server that runs in the background.
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTIN])
     obeyed = threading.Semaphore(0)
     with suppress(OSError, RuntimeError), io.FileIO(sys.stdin.fileno(), closefd=False) as typed:

@@ -1,4 +1,4 @@
-"""What `--host` means, which is the same for the web port and for the games' own."""
+"""The machine's addresses, and what `--host` means for the web port and for the games' own ports."""
 
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address
@@ -9,7 +9,7 @@ BACKLOG = 2048
 
 
 def wildcard_version(host: str) -> int | None:
-    """4 for 0.0.0.0 and 6 for ::, however they are spelt. Any other host is one address."""
+    """Return 4 for 0.0.0.0 and 6 for ::, however they are spelt, and None for any other host."""
     try:
         address = ip_address(host)
     except ValueError:
@@ -23,7 +23,7 @@ def own_addresses() -> list[IPv4Address | IPv6Address]:
 
 
 def listening_socket(host: str, port: int) -> socket.socket:
-    """On :: it takes IPv4 clients too, which Python's servers by themselves do not."""
+    """Open a listening socket. On :: it takes IPv4 clients too, which Python's servers do not by default."""
     return socket.create_server(
         (host, port),
         family=socket.AF_INET6 if ":" in host else socket.AF_INET,

@@ -1,8 +1,8 @@
 """Limits on connections and requests, shared by every port and wire.
 
-Whatever the server keeps open for a client holds a Ticket. One sweep a second finds those that are late,
-stuck or hoarding memory, so nothing here runs for a message. Patience is counted in sweeps, and so a
-stall of the server is charged to nobody.
+Whatever the server keeps open for a client holds a Ticket. Once a second, a sweep finds the tickets that are
+past a deadline, stuck or holding too much memory, so no check has to run for each message. Deadlines are
+counted in sweeps and not in seconds, so that a stall of the server is not charged to its clients.
 """
 
 import asyncio
@@ -20,18 +20,18 @@ _FORGET_EVERY_SWEEPS = 60
 
 
 def plain_address(host: str) -> IPv4Address | IPv6Address:
-    """Raises ValueError if it is none."""
+    """Parse an IP address, dropping its zone and any IPv6 mapping. Raises ValueError if it is none."""
     address = ip_address(host.partition("%")[0])
     return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address
 
 
 def address_key(address: IPv4Address | IPv6Address) -> str:
-    """What limits are counted by. One subscriber to IPv6 has a whole /64."""
+    """Return the key under which limits are counted. For IPv6 it is the /64, which one subscriber has."""
     return sys.intern(str(address if address.version == 4 else ip_network((address, 64), strict=False)))
 
 
 class AbortableTransport(Protocol):
-    """The part of a transport that the door needs."""
+    """The two methods of a transport that are needed to find a stuck client and drop it."""
 
     def get_write_buffer_size(self) -> int: ...
 
@@ -39,7 +39,7 @@ class AbortableTransport(Protocol):
 
 
 class _AddressUsage:
-    """One address's."""
+    """How many connections one address has open, and what is left of its allowances."""
 
     __slots__ = ("open", "openings", "requests")
 
@@ -50,6 +50,8 @@ class _AddressUsage:
 
 
 class Ticket:
+    """The record of one admitted connection: its address, its deadline and the memory that it holds."""
+
     __slots__ = (
         "_admission",
         "_due",
@@ -63,25 +65,25 @@ class Ticket:
 
     def __init__(self, admission: "Admission") -> None:
         self.address = ""
-        """Whose it is. A proxy's own connections are nobody's."""
+        """The client's address. It is empty for a proxy's connection until the proxy names its client."""
         self.transport: AbortableTransport | None = None
         self.unread: Callable[[], int] = int
-        """How many bytes are held for input that is not whole yet."""
+        """This returns how many bytes are held for input that is not whole yet."""
         self._admission = admission
         self._on_late: Callable[[], None] | None = None
         self._due = self._unsent = self._stuck_sweeps = 0
 
     def set_deadline(self, seconds: int, on_late: Callable[[], None]) -> None:
-        """The client owes something. This replaces what it owed before."""
+        """Call `on_late` after this many seconds. This replaces any earlier deadline."""
         self._due, self._on_late = self._admission.sweeps + seconds, on_late
 
     def cancel_deadline(self) -> None:
         self._on_late = None
 
     def release(self) -> None:
-        """May be called more than once."""
+        """Stop counting the connection. This may be called more than once."""
         self._admission.release(self)
-        self.transport, self.unread, self._on_late = None, int, None  # these make cycles
+        self.transport, self.unread, self._on_late = None, int, None  # These would make reference cycles.
 
     def drop(self) -> None:
         if self.transport:
@@ -101,6 +103,8 @@ class Ticket:
 
 
 class Admission:
+    """Decides which connections and requests are let in, and drops the clients that break a limit."""
+
     def __init__(
         self, loop: asyncio.AbstractEventLoop, capacity: int = limits.CONNECTIONS, by_address: bool = True
     ) -> None:
@@ -117,7 +121,7 @@ class Admission:
         self._timer = loop.call_later(1, self._sweep)
 
     def admit(self, address: str) -> Ticket:
-        """For a new connection. Raises Refused."""
+        """Give a new connection its ticket. Raises Refused."""
         if len(self.tickets) >= self._capacity:
             raise self._refusal(Code.UNAVAILABLE, "the server has too many connections")
         ticket = Ticket(self)
@@ -128,7 +132,7 @@ class Admission:
         return ticket
 
     def hand_over(self, ticket: Ticket, address: str) -> None:
-        """A proxy has said for whom it uses this connection now. Raises Refused."""
+        """Count a proxy's connection against the client that it now serves. Raises Refused."""
         self._assign(ticket, "")
         self._check_room(address)
         self._assign(ticket, address)
@@ -150,7 +154,10 @@ class Admission:
             raise self._refusal(Code.RATE_LIMITED, "too many requests from your address")
 
     def may_explain(self) -> bool:
-        """Telling a client why takes a descriptor and perhaps a handshake, so a flood is not told."""
+        """Whether a refused client may be told why.
+
+        That costs a descriptor and perhaps a TLS handshake, so a flood is not told.
+        """
         return self._explanations.spend_one(self._loop.time())
 
     def close(self) -> None:

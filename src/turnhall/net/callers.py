@@ -1,4 +1,7 @@
-"""Who a request is from and by what address it came, believing only the configured proxies."""
+"""Works out who sent a request, and which name they used for the server.
+
+Only configured proxies are believed.
+"""
 
 import logging
 import re
@@ -22,14 +25,18 @@ _PREFIX = re.compile(r"(/[\w.~%-]+)*/?", re.ASCII)
 
 
 class Caller(NamedTuple):
+    """Where a request came from, and how its sender reached the server."""
+
     address: str
-    """As the door counts it."""
+    """The client's address, in the form by which limits are counted."""
     root: str | None
-    """The server's address as this caller wrote it, unless that is of no use to anybody else."""
+    """The server's URL as this caller wrote it, or None if that would be of no use to anybody else."""
 
 
 @dataclass
 class Callers:
+    """Identifies the sender of each request, and keeps other sites' pages off a loopback server."""
+
     proxies: Sequence[IPv4Network | IPv6Network]
     on_loopback: bool
     public_url: str | None
@@ -39,7 +46,7 @@ class Callers:
         return any(address in network for network in self.proxies)
 
     def identify(self, peer: Address, scheme: str, headers: Headers) -> Caller:
-        """Raises Refused for a name that this server cannot have."""
+        """Raises Refused if the Host header is a name that this server cannot have."""
         host, prefix, client = _last(headers, b"host"), "", peer
         proxied = self.is_proxy(peer)
         if proxied:
@@ -74,11 +81,14 @@ class Callers:
         return self.on_loopback and not self.proxies and not self.public_url
 
     def _is_own(self, name: str) -> bool:
-        """No stranger can have a name without a dot."""
+        """A name without a dot counts as this machine's, since no stranger can register one."""
         return _is_loopback(name) or bool(re.fullmatch(r"[\w-]+", name))
 
     def _client(self, peer: Address, headers: Headers) -> Address:
-        """Each proxy appends whom it heard from. What stands before the first stranger is his own claim."""
+        """Each proxy appends the address that it heard from.
+
+        So the last one that is not a proxy's is the client's, and any before it may be forged.
+        """
         for hop in reversed(_values(headers, b"x-forwarded-for")):
             without_port = re.sub(r"^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$", r"\1\2", hop)
             if (address := _as_address(without_port)) is None:

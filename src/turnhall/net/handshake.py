@@ -9,7 +9,7 @@ _PASSED_ON = (b"host", b"origin", b"sec-websocket-key", b"sec-websocket-version"
 
 
 def wanted_upgrade(headers: Headers) -> bytes | None:
-    """The protocol that is asked for, which is WebSocket if that is among several."""
+    """Return the protocol that the client asks for, preferring WebSocket if it offers several."""
     offered = _tokens(headers, b"upgrade")
     if not offered or b"upgrade" not in _tokens(headers, b"connection"):
         return None
@@ -21,8 +21,11 @@ def has_our_version(headers: Headers) -> bool:
 
 
 def plain_handshake(headers: Headers) -> Headers:
-    """The same handshake in the one form that all three accept. Cookies and the like, which nothing here
-    reads, could only break their limits on size."""
+    """Rewrite the handshake in the one form that all three libraries accept.
+
+    Cookies and the like are left out, since nothing here reads them and they could break the libraries'
+    limits on size.
+    """
     kept = [
         (name, value)
         for name, value in headers
@@ -32,5 +35,5 @@ def plain_handshake(headers: Headers) -> Headers:
 
 
 def _tokens(headers: Headers, name: bytes) -> list[bytes]:
-    """A list may be in one header or spread over several."""
+    """Return the items of a list, which may be in one header or spread over several."""
     return [item.strip().lower() for key, value in headers if key == name for item in value.split(b",")]

@@ -1,8 +1,8 @@
-"""uvicorn's HTTP protocol behind the door.
+"""uvicorn's HTTP protocol, with admission and limits added.
 
-uvicorn bounds neither the size of a head, nor the time that a request takes to arrive, nor how many wait
-in a pipeline. Every request is judged here, upgrades too, and the application finds its Caller in the
-scope's state.
+uvicorn bounds neither the size of a head, nor the time that a request takes to arrive, nor how many wait in a
+pipeline. Every request is checked here, upgrades too, and the application finds its Caller in the scope's
+state. This overrides private methods of uvicorn, which is why its version is bounded.
 """
 
 import asyncio
@@ -39,7 +39,7 @@ class HttpContext:
     callers: Callers
     websockets: Mapping[str, Accept]
     is_game_traffic: Sequence[Callable[[bytes], bool]]
-    """Each says, from a request's target, whether it is part of a player's open session."""
+    """Each says from a request's target whether it is a player's move or poll, which is not rate limited."""
 
 
 def refusal_bytes(refusal: Refused, status: int | None = None) -> bytes:
@@ -59,10 +59,12 @@ def refusal_bytes(refusal: Refused, status: int | None = None) -> bytes:
 
 
 class _Stop(Exception):
-    """Ends parsing from within a callback."""
+    """Raised within a callback of the parser, to stop it parsing."""
 
 
 class HttpProtocol(HttpToolsProtocol):
+    """One connection to the web port, until it closes or becomes a WebSocket."""
+
     def __init__(self, context: HttpContext, ticket: Ticket, peer: Address, **uvicorn_state: Any) -> None:
         super().__init__(**uvicorn_state)
         self._context = context
@@ -83,7 +85,7 @@ class HttpProtocol(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._ticket.release()
-        if self._running:  # uvicorn tells only the last request of a pipeline
+        if self._running:  # uvicorn tells only the last request of a pipeline that the client has gone.
             self._running.disconnected = True
             self._running.message_event.set()
         super().connection_lost(exc)
@@ -100,7 +102,7 @@ class HttpProtocol(HttpToolsProtocol):
             data, self._body_at = head + data[self._body_at :], None
             self.parser = HttpRequestParser(self)
             super().data_received(data)
-        if self._unparsed_bytes > limits.HTTP_HEAD_BYTES:  # the parser keeps a header until it ends
+        if self._unparsed_bytes > limits.HTTP_HEAD_BYTES:  # The parser buffers a header until it ends.
             self._refuse(_HEAD_TOO_LONG, 431)
 
     # The parser's callbacks.
@@ -121,7 +123,7 @@ class HttpProtocol(HttpToolsProtocol):
         self._unparsed_bytes = 0
         if self._declines_upgrade():
             return
-        self.url = _SCHEME_AND_HOST.sub(b"/", self.url)  # a target may be a whole URL
+        self.url = _SCHEME_AND_HOST.sub(b"/", self.url)  # A request's target may be a whole URL.
         if self._answering() and (self._should_upgrade() or len(self.pipeline) >= limits.PIPELINED_REQUESTS):
             self._refuse(Refused(Code.RATE_LIMITED, "too many requests are waiting on this connection"))
             raise _Stop
@@ -147,7 +149,7 @@ class HttpProtocol(HttpToolsProtocol):
             if self._answering():
                 self._ticket.cancel_deadline()
 
-    # uvicorn's steps.
+    # Methods of uvicorn that are overridden.
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         self._running = cycle
@@ -182,18 +184,18 @@ class HttpProtocol(HttpToolsProtocol):
         self.connections.discard(self)
         self._unset_keepalive_if_required()
         ticket.cancel_deadline()
-        self._refused = True  # what TLS has already decrypted is not HTTP
-        self.parser = None  # type: ignore[assignment]  # a cycle, which would wait for the collector
+        self._refused = True  # Whatever TLS has already decrypted is not HTTP, and must be ignored.
+        self.parser = None  # type: ignore[assignment]  # This breaks a reference cycle.
         switch(self.transport, protocol, request)
 
-    # Ours.
+    # Helpers.
 
     def _admit(self) -> Caller:
         context, ticket = self._context, self._ticket
         caller = context.callers.identify(self._peer, self.scheme or "http", self.headers)
         fresh, self._fresh = self._fresh, False
         if any(check(self.url) for check in context.is_game_traffic) and not self._should_upgrade():
-            if fresh and not self._proxied:  # some clients connect anew for each poll
+            if fresh and not self._proxied:  # Some clients connect anew for each poll.
                 context.admission.refund_opening(caller.address)
         else:
             context.admission.count_request(caller.address)
@@ -201,7 +203,8 @@ class HttpProtocol(HttpToolsProtocol):
             context.admission.hand_over(ticket, caller.address)
             if self._should_upgrade():
                 context.admission.count_opening(caller.address)
-        if self.url.partition(b"?")[0] == b"/ws":  # the games' own clients are pages on other sites
+        # Other paths are not checked, since the games' own clients are pages on other sites.
+        if self.url.partition(b"?")[0] == b"/ws":
             context.callers.check_origin(self.headers)
         return caller
 
@@ -229,19 +232,23 @@ class HttpProtocol(HttpToolsProtocol):
         if self._arriving:
             problem = f"a request must arrive within {limits.OPENING_SECONDS} s"
             self._refuse(Refused(Code.BAD_MESSAGE, problem), 408)
-        elif self.transport.get_write_buffer_size():  # a slow download, which the door ends if it is stuck
+        elif self.transport.get_write_buffer_size():
+            # This is a slow download, which Admission ends if it gets stuck.
             self._await_request()
-        else:  # closing would wait for ever on what TLS has passed down and the client does not read
+        else:  # Closing would wait for ever on encrypted output that the client does not read.
             self.transport.abort()
 
     def _refuse(self, refusal: Refused, status: int | None = None) -> None:
-        """The link stays a moment, since closing it with input unread would destroy the answer."""
+        """Send a refusal.
+
+        The connection stays a moment, as closing it with input unread would lose the answer.
+        """
         if self._refused or self.transport.is_closing():
             return
         self._refused = True
         running = self._running
         if running and (running.response_started or not running.more_body):
-            self.transport.abort()  # a refusal would be taken for the answer to an earlier request
+            self.transport.abort()  # A refusal would be taken for the answer to an earlier request.
             return
         if running:
             running.disconnected = True

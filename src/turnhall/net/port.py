@@ -1,7 +1,7 @@
 """The web port, from accepting a connection to shutting down.
 
-It accepts for itself, because an event loop's server shows a connection only after its TLS handshake,
-and the door must count it before.
+It accepts connections itself, because an event loop's server shows one only after its TLS handshake, and
+Admission must count it before that.
 """
 
 import asyncio
@@ -31,11 +31,13 @@ _PEERS_FAULTS = (
     "ASGI callable returned without completing handshake.",
     "SSL connection is closed",
 )
-for _logger in ("uvicorn.error", "asyncio"):  # with these anyone could fill the log
+for _logger in ("uvicorn.error", "asyncio"):  # Without this filter, anyone could fill the log.
     logging.getLogger(_logger).addFilter(lambda record: record.msg not in _PEERS_FAULTS)
 
 
 class WebPort(uvicorn.Server):
+    """A uvicorn server that admits each connection before it spends anything on it."""
+
     def __init__(
         self,
         app: ASGIApp,
@@ -52,7 +54,7 @@ class WebPort(uvicorn.Server):
                 ws_max_size=limits.HTTP_BODY_BYTES,
                 ws_per_message_deflate=False,
                 log_config=None,
-                access_log=False,  # a path can hold a private match's id
+                access_log=False,  # A path can hold a private match's id.
                 proxy_headers=False,
                 server_header=False,
                 timeout_graceful_shutdown=_DRAIN_SECONDS + 1,
@@ -93,7 +95,7 @@ class WebPort(uvicorn.Server):
                     self._take(*self._listener.accept())
             except (BlockingIOError, ConnectionError):
                 pass
-            except OSError:  # out of descriptors or memory; the connection waits in the kernel's queue
+            except OSError:  # Descriptors or memory have run out. The connection waits in the kernel's queue.
                 await asyncio.sleep(_ACCEPT_RETRY_SECONDS)
             await asyncio.sleep(0)
 
@@ -133,7 +135,7 @@ class WebPort(uvicorn.Server):
 
 
 class _Refusal(asyncio.Protocol):
-    """Answers whatever is asked, once it is asked."""
+    """Serves a connection that was not admitted: it answers the first request with the refusal."""
 
     def __init__(self, refusal: Refused) -> None:
         self._answer = refusal_bytes(refusal)

@@ -45,7 +45,9 @@ def _dumps(data: object, **_layout: object) -> str:
 
 
 class _Packet(socketio.packet.Packet):  # type: ignore[misc]
-    uses_binary_events = False  # which saves a search through every body
+    """Socket.IO's packet with faster encoding. It refuses binary attachments, which nothing here uses."""
+
+    uses_binary_events = False  # This saves a search through every body.
     json = SimpleNamespace(loads=socketio.packet.Packet.json.loads, dumps=_dumps)
 
     def decode(self, encoded_packet: str) -> Any:
@@ -57,7 +59,10 @@ class _Packet(socketio.packet.Packet):  # type: ignore[misc]
 
 
 class _Backlog(asyncio.Queue[Any]):
-    """The packets that wait for one client. A poll takes from it until it seems empty, and None ends it."""
+    """A bounded queue of the packets that wait for one client.
+
+    Engine.IO fills a poll from it until it seems empty, and takes None for the end of the session.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -97,7 +102,7 @@ def _weight(packet: Any) -> int:
 
 
 def _session_of(query: bytes) -> str | None:
-    """Read as the library reads it."""
+    """Find the session's id in a query string, exactly as the library does."""
     try:
         return parse_qs(query.decode())["sid"][0]
     except (KeyError, UnicodeDecodeError):
@@ -109,7 +114,7 @@ def _release_poll(engine_socket: Any) -> None:
 
 
 async def _refuse_upgrade(send: Send, refusal: Refused) -> None:
-    """Litestar would answer with a bare 403."""
+    """Refuse a WebSocket with the reason, where Litestar would answer with a bare 403."""
     status = status_of(refusal)
     body = refusal_body(refusal, status)
     headers = [(b"content-type", b"application/json")]
@@ -149,7 +154,8 @@ class SocketIoConnection:
                     # `emit` would start a task for each, which costs more than all the rest.
                     await server.eio.send(session, self._rewrite(_Packet(data=[event, *arguments]).encode()))
                 if len(self._events) > _PACKETS_PER_POLL:
-                    await asyncio.sleep(0)  # or a burst would fill the backlog of a client that keeps up
+                    # Otherwise a burst would fill the backlog of a client that keeps up.
+                    await asyncio.sleep(0)
 
     async def _disconnect(self) -> None:
         async with self.turn:
@@ -162,8 +168,8 @@ class SocketIoServer(ABC):
     def __init__(self, admission: Admission) -> None:
         self.server = socketio.AsyncServer(
             async_mode="asgi",
-            async_handlers=False,  # a client's requests are taken one by one
-            cors_allowed_origins="*",  # a token is needed, and no cookie stands in for it
+            async_handlers=False,  # A client's requests are handled one by one.
+            cors_allowed_origins="*",  # A token is needed, and no cookie stands in for it.
             serializer=_Packet,
             logger=_quiet,
             engineio_logger=_quiet,
@@ -173,7 +179,7 @@ class SocketIoServer(ABC):
         self.server.eio.on("disconnect", partial(self._closed, self.server.eio.handlers["disconnect"]))
         self._admission = admission
         self._tickets: dict[str, Ticket] = {}
-        """By Engine.IO session, which can outlive every connection."""
+        """Each Engine.IO session has a ticket of its own, since it can outlive every connection."""
         self.tasks = Tasks()
         self._unanswered: Counter[str] = Counter()
         self._stopping = False
@@ -200,7 +206,8 @@ class SocketIoServer(ABC):
         try:
             await self._handle(scope, receive, send)
         finally:
-            if scope["type"] == ScopeType.WEBSOCKET:  # the library forgets it after a bad frame
+            # The library forgets to close the session after a bad frame.
+            if scope["type"] == ScopeType.WEBSOCKET:
                 ticket.drop()
             if ticket.transport is None:
                 ticket.release()
@@ -217,10 +224,11 @@ class SocketIoServer(ABC):
             if not self._unanswered[session]:
                 del self._unanswered[session]
             elif self._stopping and (socket := self.server.eio.sockets.get(session)):
-                _release_poll(socket)  # the next of them
+                _release_poll(socket)  # Another poll of this session is waiting.
 
     async def _handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with suppress(ValueError, TypeError, OSError, RecursionError):  # a frame that is no packet
+        # These come from a frame that is not a packet.
+        with suppress(ValueError, TypeError, OSError, RecursionError):
             await self.server.handle_request(scope, receive, send)
 
     def is_game_traffic(self, target: bytes) -> bool:

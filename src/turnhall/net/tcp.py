@@ -20,7 +20,10 @@ else:
 
 
 def _keep_alive(connection: socket.socket) -> None:
-    """These wires have no ping, so the kernel must find a vanished peer, which by default takes hours."""
+    """Have the kernel probe for a vanished peer, since these protocols have no ping.
+
+    By default it would take hours.
+    """
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     for option in (_IDLE_OPTION, socket.TCP_KEEPINTVL):
         connection.setsockopt(socket.IPPROTO_TCP, option, math.ceil(limits.PING_SECONDS))
@@ -100,6 +103,7 @@ class TcpConnection(asyncio.Protocol, ABC):
             self.ticket.release()
 
     def pause_writing(self) -> None:
+        """The output has passed UNSENT_WIRE_BYTES, so the client is dropped."""
         self.closed = True
         self.transport.abort()
 
@@ -111,7 +115,7 @@ class TcpConnection(asyncio.Protocol, ABC):
         """Requests that came before the end are still answered, as when they are piped in."""
         self._ended = True
         self.take_requests()
-        return self.transport.can_write_eof()  # TLS cannot stay half open
+        return self.transport.can_write_eof()  # TLS cannot stay half open.
 
     def take_requests(self) -> None:
         for _ in range(_REQUESTS_PER_TURN):
@@ -120,7 +124,7 @@ class TcpConnection(asyncio.Protocol, ABC):
                     self.close()
                 break
             self.on_request(request)
-        else:  # a flood takes its turn with everyone else
+        else:  # A client that floods must let the others have a turn.
             self._loop.call_soon(self.take_requests)
         reading = len(self._unread) <= limits.WIRE_REQUEST_BYTES
         if reading != self._reading and not (self.closed or self._ended):

@@ -43,7 +43,8 @@ class OptionalTls(TcpConnection):
 
     def close(self) -> None:
         if self._tls and not self.closed:
-            with suppress(ssl.SSLError):  # it would like to wait for the peer's goodbye
+            # unwrap() raises because it would like to wait for the peer's goodbye.
+            with suppress(ssl.SSLError):
                 self._tls.unwrap()
             self._flush()
         super().close()

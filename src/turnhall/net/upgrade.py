@@ -1,7 +1,8 @@
-"""Hands a WebSocket from uvicorn's HTTP protocol to picows, which costs a third as much for each message,
-or to uvicorn's own for the ASGI application.
+"""Turns an HTTP connection into a WebSocket.
 
-This file and http.py reach below both libraries' public interfaces, which is why their versions are bounded.
+The gateways' own paths go to picows, which costs a third as much for each message as uvicorn's WebSocket. Any
+other path goes to uvicorn's, and so to the ASGI application. This file uses private parts of both libraries,
+which is why their versions are bounded.
 """
 
 import asyncio
@@ -21,14 +22,14 @@ from turnhall import limits
 from turnhall.net.admission import Ticket
 
 Accept = Callable[[str, Ticket], WSListener]
-"""Makes the listener for a new connection, given the query string."""
+"""A function that makes the listener for a new connection, given the query string."""
 
 _READ_BUFFER_BYTES = 2048
 _NOT_UTF8 = Frame(Opcode.CLOSE, Close(CloseCode.INVALID_DATA, "").serialize()).serialize(mask=False)
 
 
 class _QuietLog(logging.LoggerAdapter[logging.Logger]):
-    """picows reports a peer's bad frames as errors, which would let anyone fill the log."""
+    """Drops picows' errors. It reports a peer's bad frames as errors, which would let anyone fill the log."""
 
     def error(self, *args: object, **kwargs: object) -> None:
         pass
@@ -38,10 +39,15 @@ _quiet = _QuietLog(logging.getLogger("picows"))
 
 
 class PicowsSocket(WSProtocol):  # type: ignore[misc]
+    """picows' protocol, taking over a connection whose handshake uvicorn has already read."""
+
     __slots__ = ("_ticket",)
 
     data_received = None
-    """Never called. Without it uvloop keeps the HTTP protocol's method, and with that 7 KiB."""
+    """This is never called.
+
+    Without it, uvloop keeps the HTTP protocol's method alive, and with that 7 KiB.
+    """
 
     def __init__(self, ticket: Ticket, listener: Callable[[], WSListener]) -> None:
         super().__init__(
@@ -51,12 +57,12 @@ class PicowsSocket(WSProtocol):  # type: ignore[misc]
             ws_listener_factory=lambda _request: listener(),
             logger=_quiet,
             disconnect_on_exception=True,
-            websocket_handshake_timeout=None,  # it is given the whole request at once
-            enable_auto_ping=False,  # it would take a task for each connection
+            websocket_handshake_timeout=None,  # The whole request is handed over at once.
+            enable_auto_ping=False,  # It would take a task for each connection.
             auto_ping_idle_timeout=0,
             auto_ping_reply_timeout=0,
             auto_ping_strategy=WSAutoPingStrategy.PING_WHEN_IDLE,
-            enable_auto_pong=False,  # a ping is a sign of life, so the listener must see it
+            enable_auto_pong=False,  # A ping is a sign of life, so the listener must see it.
             max_frame_size=limits.FRAME_BYTES,
             extra_headers=None,
             read_buffer_init_size=_READ_BUFFER_BYTES,
@@ -65,7 +71,7 @@ class PicowsSocket(WSProtocol):  # type: ignore[misc]
         ticket.unread = self._buffer_bytes
 
     def _buffer_bytes(self) -> int:
-        """Its buffer never shrinks. All that shows is the free part, which is a tenth of it or more."""
+        """Estimate the read buffer, which never shrinks. picows shows only its free part, a tenth or more."""
         return len(self.get_buffer(-1))
 
     def replay(self, request: bytes) -> None:
@@ -74,7 +80,7 @@ class PicowsSocket(WSProtocol):  # type: ignore[misc]
             size = min(len(buffer), len(request))
             buffer[:size], request = request[:size], request[size:]
             self.buffer_updated(size)
-        if self.listener:  # picows would keep the handshake for good
+        if self.listener:  # picows would keep the handshake in memory for good.
             asked, answered = self.transport.request, self.transport.response
             del asked.method, asked.path, asked.version, asked.headers, answered.headers
 
@@ -84,7 +90,10 @@ class PicowsSocket(WSProtocol):  # type: ignore[misc]
 
 
 class AsgiSocket(WebSocketsSansIOProtocol):
-    """uvicorn answers pings however much is unsent, and lets a sender wait for ever on a full buffer."""
+    """uvicorn's WebSocket protocol, with a bound on unsent output.
+
+    By itself uvicorn answers pings however much is unsent, and lets a sender wait for ever on a full buffer.
+    """
 
     def __init__(self, ticket: Ticket, config: Config, server: ServerState, state: dict[str, Any]) -> None:
         super().__init__(config, server, state)
@@ -104,7 +113,7 @@ class AsgiSocket(WebSocketsSansIOProtocol):
         self._unread = 0
         try:
             super().send_receive_event_to_app()
-        except InvalidState:  # uvicorn cannot refuse bad text when the peer's close came in the same read
+        except InvalidState:  # uvicorn cannot refuse bad text when the peer's close came in the same read.
             self.conn.data_to_send()
             self.close_sent = True
             self.transport.write(_NOT_UTF8)

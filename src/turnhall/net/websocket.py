@@ -32,7 +32,9 @@ class Sockets:
         self.loop = loop
         self.open: set[TextSocket] = set()
         self.inbox: list[Any] = []
-        """A socket, its message, the next socket and so on."""
+        """The messages of this tick, flattened to save tuples: a socket, its message, the next socket and so
+        on.
+        """
         self._timer = loop.call_later(limits.PING_SECONDS, self._check)
 
     def read_inbox(self) -> None:
@@ -41,7 +43,7 @@ class Sockets:
         for socket, text in zip(inbox, inbox, strict=True):
             try:
                 socket.on_text(text)
-            except Exception:  # the other connections' messages must still be handled
+            except Exception:  # The other connections' messages must still be handled.
                 log.exception("A message could not be handled")
 
     def _check(self) -> None:
@@ -56,6 +58,8 @@ class Sockets:
 
 
 class TextSocket(WSListener, ABC):
+    """The base of a gateway's WebSocket connection. It hands a subclass whole, valid text messages."""
+
     __slots__ = (
         "_decoder",
         "_fragments",
@@ -75,7 +79,7 @@ class TextSocket(WSListener, ABC):
 
     @abstractmethod
     def on_text(self, text: bytes) -> None:
-        """One whole message, in UTF-8 and within the size limit."""
+        """Handle one whole message, which is UTF-8 and within the size limit."""
 
     @abstractmethod
     def on_unreadable(self, problem: str) -> None:
@@ -109,7 +113,8 @@ class TextSocket(WSListener, ABC):
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._transport = transport
         transport.underlying_transport.set_write_buffer_limits(high=limits.UNSENT_BYTES)
-        self.send: Callable[[bytes], None] = MethodType(transport.send, _TEXT)  # half a partial
+        # A bound method fixes the first argument, in less memory than functools.partial.
+        self.send: Callable[[bytes], None] = MethodType(transport.send, _TEXT)
         self._sockets.open.add(self)
         self._unparsed, self._ticket.unread = self._ticket.unread, self._unread
         self.on_opened()
@@ -119,7 +124,7 @@ class TextSocket(WSListener, ABC):
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
         self._sockets.open.discard(self)
-        self._sockets.read_inbox()  # its last messages come first
+        self._sockets.read_inbox()  # Its last messages must be handled before its end.
         self.on_closed()
 
     def pause_writing(self) -> None:
@@ -131,7 +136,7 @@ class TextSocket(WSListener, ABC):
         pass
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
-        if transport.is_close_frame_sent:  # picows goes on with what it has already read
+        if transport.is_close_frame_sent:  # picows goes on delivering what it has already read.
             return
         self._quiet_checks = 0
         kind = frame.msg_type
@@ -153,7 +158,7 @@ class TextSocket(WSListener, ABC):
             self._on_fragment(frame)
 
     def _check_utf8(self, decoder: codecs.IncrementalDecoder, frame: WSFrame) -> bool:
-        """Closes the connection if it is not. A character may continue in the next fragment."""
+        """Close the connection unless the text is UTF-8. A character may continue in the next fragment."""
         try:
             decoder.decode(frame.get_payload_as_bytes(), frame.fin)
         except UnicodeDecodeError:
@@ -170,11 +175,11 @@ class TextSocket(WSListener, ABC):
             self._decoder = _Utf8Decoder() if frame.msg_type == _TEXT else None
         if self._decoder and not self._check_utf8(self._decoder, frame):
             return
-        # One byte over the limit is enough to know.
+        # One byte over the limit is enough to know that the message is too long.
         self._fragments += frame.get_payload_as_memoryview()[: _LONGEST + 1 - len(self._fragments)]
         if frame.fin:
             whole, self._fragments = self._fragments, None
-            self._sockets.read_inbox()  # keep the order
+            self._sockets.read_inbox()  # Earlier messages must be handled first.
             if not self._decoder:
                 self.on_unreadable("send JSON in a text frame, not a binary one")
             elif len(whole) > _LONGEST:

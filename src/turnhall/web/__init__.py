@@ -1,1 +1,1 @@
-"""The web port: the HTTP API, and the hand-over of WebSockets to their gateways."""
+"""The ASGI application on the web port: the HTTP API and the browser's pages."""

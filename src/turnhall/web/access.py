@@ -30,13 +30,13 @@ def caller(request: AnyRequest) -> Caller:
 
 
 def bearer_token(request: AnyRequest) -> str | None:
-    """There are no cookies, so no other site can ask in a player's name."""
+    """Read the Authorization header. No cookie is used, so no other site can ask in a player's name."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else None
 
 
 async def provide_token(request: AnyRequest) -> str:
-    """For the few handlers that act on the token itself."""
+    """Provide the token itself, for the few handlers that act on it."""
     if (token := bearer_token(request)) is None:
         raise NotAuthorizedException(_NO_TOKEN)
     return token

@@ -10,10 +10,14 @@ from turnhall.web.access import AnyRequest, caller, provide_token
 
 
 class Token(msgspec.Struct):
+    """A token to send as `Authorization: Bearer TOKEN`."""
+
     token: str
 
 
 class NewOrganiser(msgspec.Struct, forbid_unknown_fields=True):
+    """The account to make an organiser."""
+
     username: str
     password: str | None = None
     existing: bool = False
@@ -21,15 +25,21 @@ class NewOrganiser(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Roster(msgspec.Struct, forbid_unknown_fields=True):
+    """A CSV file of accounts to make."""
+
     csv: str
     pseudonyms: bool = False
 
 
 class Named(msgspec.Struct):
+    """An account, given by its username."""
+
     username: str
 
 
 class NewAccount(msgspec.Struct, forbid_unknown_fields=True):
+    """The account to register."""
+
     username: str
     password: str
     firstname: str
@@ -37,23 +47,31 @@ class NewAccount(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class NewPassword(msgspec.Struct, forbid_unknown_fields=True):
+    """A change of password."""
+
     password: str
     old_password: str = ""
-    """Not needed by an account that has none."""
+    """An account that has no password yet leaves this out."""
 
 
 class ResetLink(msgspec.Struct):
+    """A link with which an account's owner can set a new password, once."""
+
     link: str
     expires: float
-    """In Unix seconds."""
+    """This is in Unix seconds."""
 
 
 class ResetSecret(msgspec.Struct, forbid_unknown_fields=True):
+    """The secret of a reset link."""
+
     secret: str
     """What follows `#reset=` in the link."""
 
 
 class Reset(ResetSecret):
+    """The secret of a reset link, and the new password."""
+
     password: str
 
 

@@ -29,10 +29,14 @@ def create_app(
     own_url: str,
     rate_limits: bool,
 ) -> Litestar:
-    """A handler names what it needs as parameters: a part of the hall, `viewer`, `asker` or `root`."""
+    """Build the application.
+
+    A handler's parameters name what it needs: a part of the hall's API, `viewer` (an account or None),
+    `asker` (an account) or `root` (the server's URL).
+    """
 
     async def provide_root(request: AnyRequest) -> str:
-        """The start of a link for other people, to whom a loopback address is no use."""
+        """Provide the start of a link for other people, to whom a loopback address is no use."""
         return public_url or caller(request).root or own_url
 
     return Litestar(

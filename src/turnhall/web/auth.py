@@ -32,7 +32,7 @@ BODIES = {
     "/api/auth/login": ("username", "password"),
     "/api/verify-token": ("token",),
 }
-"""The fields of each, which are all text."""
+"""These are the fields of each route's body, which are all text."""
 _FIXED_REFUSALS = {
     Code.WRONG_PASSWORD: (401, "Unauthorized"),
     Code.BAD_TOKEN: (403, "Forbidden"),
@@ -41,10 +41,12 @@ _FIXED_REFUSALS = {
 
 
 class _Malformed(Exception):
-    pass
+    """The body is not JSON."""
 
 
 class _BadFields(Exception):
+    """Some fields are missing or wrong. `problems` says what is wrong with each."""
+
     def __init__(self, problems: dict[str, str]) -> None:
         self.problems = problems
 

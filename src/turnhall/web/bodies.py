@@ -22,7 +22,7 @@ def whole_bodies(app: ASGIApp) -> ASGIApp:
 
 
 async def _read(receive: Receive) -> bytes | None:
-    """None if the client has gone."""
+    """Return the whole body, or None if the client has gone."""
     body = bytearray()
     while (message := await receive())["type"] == "http.request":
         body += message["body"]

@@ -19,13 +19,13 @@ def refusal_response(request: AnyRequest, refusal: Refused) -> Response[bytes]:
 
 
 def not_found_response(request: AnyRequest, missing: NotFoundException) -> Response[dict[str, str]]:
-    """The form that Nope's clients know, with a detail if there is one."""
+    """Answer in the form that Nope's clients know, with a detail if there is one."""
     detail = {} if missing.detail == "Not Found" else {"detail": missing.detail}
     return Response({"error": "404 Not Found", **detail}, status_code=404)
 
 
 def failure_response(request: AnyRequest, error: Exception) -> Response[bytes]:
-    """Litestar would log nothing. The address is left out, as it can be the key to a private match."""
+    """Log the failure, which Litestar would not. The URL is left out, as it can open a private match."""
     if isinstance(error, StoreError):
         log.warning("The store cannot be read: %s", error)
         return refusal_response(request, store_away())

@@ -1,6 +1,6 @@
-"""Costly requests take turns, so that one address can take the server neither from play nor from the others.
+"""Costly requests take turns, so that one address can starve neither the matches nor other addresses.
 
-In each lane one runs at a time, and addresses alternate.
+There is one queue for reads and one for passwords.
 """
 
 import asyncio
@@ -17,16 +17,18 @@ from turnhall.engine.errors import Code, Refused
 _READS = "GET /api/(matches|tournaments?|ratings|player|match|game)(/.*)?|POST /api/qr"
 _PASSWORDS = "POST /api/auth/(login|register|signup|password|reset)"
 _LONGEST_TURN_SECONDS = 10
-"""One that takes longer is waiting for something, such as a failing store, and lets the next one by."""
+"""A request that takes longer is waiting for something, such as a failing store, and lets the next one by."""
 _LONGEST_REST_SECONDS = 2
 
 
 def fair_queues() -> list[Callable[[ASGIApp], ASGIApp]]:
-    """Hashing a password lets the event loop run, so it needs no rest."""
+    """Return the middleware. Hashing a password lets the event loop run, so that queue needs no rests."""
     return [_FairQueue(_READS, _LONGEST_REST_SECONDS).middleware, _FairQueue(_PASSWORDS, 0).middleware]
 
 
 class _FairQueue:
+    """Runs the requests for some routes one at a time, with addresses taking turns."""
+
     def __init__(self, routes: str, longest_rest: float) -> None:
         """After each turn it rests for as long as that took, up to `longest_rest` seconds."""
         self._routes = re.compile(routes)
@@ -45,7 +47,7 @@ class _FairQueue:
         return serve
 
     async def _serve(self, app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-        """The body is here already, and the answer goes out after the turn: a client may be slow."""
+        """A client may be slow, so its body is read before its turn, and the answer is sent after it."""
         answer: list[Message] = []
 
         async def keep(message: Message) -> None:

@@ -30,13 +30,15 @@ _HEADERS = {
         "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'self'; "
         "form-action 'self'; frame-ancestors 'none'"
     ),
-    "Referrer-Policy": "no-referrer",  # an address can be the key to a private room or replay
+    "Referrer-Policy": "no-referrer",  # A URL can be the key to a private room or replay.
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
 
 
 class QrText(msgspec.Struct):
+    """The text to put in a QR code."""
+
     text: Annotated[str, msgspec.Meta(min_length=1, max_length=limits.QR_CHARACTERS, pattern="^[ -~]*$")]
 
 

@@ -25,10 +25,12 @@ _ROWS = {"schema": {"type": "array", "items": {"type": "object"}}}
 
 
 class SchemaPlugin(JsonRenderPlugin):
+    """Serves the corrected document as JSON."""
+
     _rendered = b""
 
     def render(self, request: AnyRequest, openapi_schema: Json) -> bytes:
-        """Once, since anyone may ask and it holds the event loop for milliseconds."""
+        """Render it only once, since anyone may ask and it holds the event loop for milliseconds."""
         if not self._rendered:
             document = _valid(openapi_schema)
             for path, operations in document["paths"].items():
@@ -39,7 +41,11 @@ class SchemaPlugin(JsonRenderPlugin):
 
 
 def _valid(node: Any) -> Any:
-    """A copy. With `oneOf`, 1 would be no `int | float`, as it is both; and a pair has a length."""
+    """Copy the schema with two corrections.
+
+    `oneOf` becomes `anyOf`, since 1 is both an int and a float and so would fail it, and a tuple of like
+    items becomes an array of fixed length.
+    """
     if isinstance(node, list):
         return [_valid(item) for item in node]
     if not isinstance(node, dict):
@@ -52,7 +58,7 @@ def _valid(node: Any) -> Any:
 
 def _complete(path: str, operation: Json) -> None:
     refusals: Json = {"application/json": {"schema": _REFUSAL}}
-    if path in BODIES:  # they read their own bodies, and have Nope's errors
+    if path in BODIES:  # These routes read their own bodies, and have Nope's errors.
         refusals = {"application/json": _OBJECT, "text/plain": _TEXT, "text/html": _TEXT}
         fields = {name: {"type": "string"} for name in BODIES[path]}
         body = {"schema": {"type": "object", "properties": fields, "required": [*fields]}}
@@ -63,7 +69,7 @@ def _complete(path: str, operation: Json) -> None:
         responses["200"]["content"] = {"application/json": _ROWS, "text/csv": _TEXT}
     if path == "/metrics":
         responses["200"]["content"] = {"text/plain": _TEXT}
-    if path == "/healthz":  # Litestar labels an error with the type of the answer
+    if path == "/healthz":  # Litestar labels an error with the media type of the answer.
         refusals["text/plain"] = _TEXT
     operation["responses"] = responses | {
         "4XX": {"description": "Refused", "content": refusals},

@@ -16,7 +16,7 @@ PLAYER_PORT, SPECTATOR_PORT = 5000, 5001
 
 
 def _flag(names: str, *declarations: str, **arguments: Any) -> Callable[[CommandT], CommandT]:
-    """An option that takes one dash or two."""
+    """Declare an option that may be written with one dash or two."""
     spellings = [dashes + name for name in names.split() for dashes in ("-", "--")]
     return click.option(*spellings, *declarations, **arguments)
 
@@ -24,7 +24,7 @@ def _flag(names: str, *declarations: str, **arguments: Any) -> Callable[[Command
 def _game_option(
     names: str, option: str, default: float, description: str, convert: Callable[[Any], float] | None = None
 ) -> Callable[[CommandT], CommandT]:
-    """A flag that sets one of the game's options, which knows what is allowed."""
+    """Declare a flag that sets one of the game's options, and is checked by the game."""
 
     def check(_context: click.Context, _flag: click.Parameter, given: float) -> float:
         from turnhall.engine.errors import Refused
@@ -66,7 +66,7 @@ def _port(flag: str, setting: str, description: str, **arguments: Any) -> Callab
     "w",
     is_flag=False,
     flag_value="true",
-    type=lambda text: click.BOOL(text.removeprefix("=")),  # click leaves the = of -w=true in place
+    type=lambda text: click.BOOL(text.removeprefix("=")),  # click leaves the = of -w=true in place.
     metavar="[BOOLEAN]",
     expose_value=False,
     help="Has no effect, as the web port is always open.",

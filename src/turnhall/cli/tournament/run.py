@@ -54,7 +54,7 @@ def run(
     from turnhall.client.tournament import LocalTournament
     from turnhall.contest.reports import to_csv
 
-    seed = secrets.token_hex(16) if seed is None else seed  # too long for a bot to search
+    seed = secrets.token_hex(16) if seed is None else seed  # The default is too long for a bot to search.
     with plain_errors():
         rules = find_game(installed_games(), game)
         event = LocalTournament(
@@ -73,7 +73,7 @@ def run(
             show(*event.contest.progress())
             event.play(show)
     seconds, standings = time.perf_counter() - began, event.standings()
-    # Before anything is printed, since a closed pipe would end the command.
+    # The files are written before anything is printed, since a closed pipe would end the command.
     for path, rows in ((standings_file, event.standings), (matches_file, event.matches)):
         if path:
             _write(path, "wb", to_csv(rows()))
@@ -87,7 +87,7 @@ def run(
 
 
 def _check_outputs(paths: list[Path]) -> None:
-    """What is there stays as it is until the results are in."""
+    """Check that the files can be written, but leave them as they are until the results are in."""
     if len({path.resolve() for path in paths}) < len(paths):
         raise click.UsageError("--csv and --matches-csv name the same file")
     for path in paths:

@@ -19,6 +19,8 @@ FIRST_STOCK = 1
 
 
 class Player(Struct):
+    """One player's position, score and equipment. `stun` and `hat` are the rounds that each still lasts."""
+
     cell: int
     score: int = 0
     reach: int = FIRST_REACH
@@ -29,6 +31,8 @@ class Player(Struct):
 
 
 class Bomb(Struct):
+    """A bomb that lies on the map."""
+
     owner: int
     due: int
     """The value of `Board.now` at which it explodes, unless a blast gets to it first."""
@@ -37,6 +41,8 @@ class Bomb(Struct):
 
 
 class Board(Struct):
+    """The whole state of the map, its secrets included."""
+
     width: int
     tiles: bytearray
     buried: dict[int, int] = {}

@@ -1,7 +1,7 @@
-"""The strong house bot. It needs no memory, since the view is whole.
+"""The strong house bot. It needs no memory, since the view shows the whole board.
 
-A set of cells is an integer with one bit for each, so a search advances a whole front in a few shifts
-and stays quick on the largest map.
+A set of cells is an integer with one bit for each, so a search advances a whole front in a few shifts and
+stays quick on the largest map.
 """
 
 from collections.abc import Iterable
@@ -53,6 +53,8 @@ def _board_from(view: BombermanView) -> Board:
 
 
 class _Plan:
+    """Chooses the bot's move for one round, among those that keep it out of the coming blasts."""
+
     def __init__(self, turn: Turn) -> None:
         self.board = board = _board_from(msgspec.convert(turn.view, BombermanView))
         self.seat = turn.seat
@@ -63,7 +65,7 @@ class _Plan:
         self.walkable = self.floor & ~_bits(board.bombs)
         steps = {} if me.stun else {step: me.cell + board.offset(step) for step in DIRECTIONS}
         choices = [(step, cell) for step, cell in steps.items() if not board.blocked(cell)]
-        # Shuffled, so that equal choices fall at random and two bots do not circle for ever.
+        # The shuffle makes equal choices fall at random, so that two bots do not circle for ever.
         choices = [*turn.rng.shuffled(choices), (IDLE, me.cell)]
         havens = self.havens(board)
         self.choices = {move: cell for move, cell in choices if havens >> cell & 1} or dict(choices)
@@ -84,7 +86,7 @@ class _Plan:
         return self.nearest(rings)
 
     def covered(self, fox: int) -> int:
-        """The shortest ways to the fox of the hunters that are nearer. One that follows them adds nothing."""
+        """Return the nearer hunters' shortest ways to the fox. Following one of them would add nothing."""
         ways = 0
         for ring in reversed(self.rings(fox, self.walkable, until=1 << self.me.cell)[1:-1]):
             ways |= (self.others | self.spread(ways)) & ring

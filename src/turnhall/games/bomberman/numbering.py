@@ -11,11 +11,15 @@ _PLAYER = ("x", "y", "score", "reach", "stock", "stun", "hat", "present")
 
 
 class BombermanNumbering(Numbering):
+    """Numbers Bomberman's moves and views."""
+
     def moves(self) -> Sequence[str]:
         return MOVES
 
     def features(self, view: Any, events: Sequence[Mapping[str, Any]], seat: int) -> list[float]:
-        """Planes of ground, fuses and reaches; each player, oneself first; the game and the round."""
+        """The features are planes of ground, fuses and reaches, then each player from oneself on, and then
+        the game and the round.
+        """
         ground = [_GROUND.index(cell) for row in view["map"] for cell in row]
         fuses, reaches, width = [0] * len(ground), [0] * len(ground), len(view["map"][0])
         for bomb in view["bombs"]:

@@ -10,6 +10,8 @@ Side = Annotated[int, Meta(ge=5, le=99)]
 
 
 class BombermanOptions(Options, frozen=True):
+    """The options of a Bomberman match."""
+
     move_seconds: Annotated[Seconds, Meta(description="The longest that a round waits for moves.")] = 0.5
     min_round_seconds: Annotated[
         float, Meta(ge=0, le=60, description="The shortest that a round lasts, so that people can follow.")

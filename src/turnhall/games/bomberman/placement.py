@@ -30,7 +30,7 @@ def new_board(width: int, height: int, seats: int, rng: Rng) -> Board:
 
 
 def teleport_target(board: Board, rng: Rng) -> int:
-    """A cell for the new fox, from the safest kind that there is. Failing all, the one it is on."""
+    """Choose a cell of the safest kind that there is for the new fox. If there is none, it stays put."""
     occupied = board.occupied()
     taken = occupied | board.bombs.keys()
     doomed = taken.union(*board.forecast(2))
@@ -64,7 +64,7 @@ def _maze(width: int, height: int, wall_tries: int, rng: Rng) -> Board:
 
 
 def _starts(board: Board, seats: int, rng: Rng) -> list[int]:
-    """Up to one cell for each seat: empty, apart, joined to each other and not enclosed."""
+    """Choose up to one cell for each seat. They are empty, apart, joined to each other and not enclosed."""
     candidates = _largest_region(board)
     starts: list[int] = []
     crowded: set[int] = set()

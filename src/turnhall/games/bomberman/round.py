@@ -27,6 +27,8 @@ FOX_POINTS = 1
 
 
 class Round:
+    """Applies one round's moves to the board, and collects the events."""
+
     def __init__(self, board: Board, moves: Mapping[int, str], options: BombermanOptions, rng: Rng) -> None:
         """`moves` has one for each seat that is present, the earliest first."""
         self.board = board

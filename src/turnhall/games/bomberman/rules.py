@@ -1,4 +1,4 @@
-"""A match: rounds of sealed moves, in as many games as there are players to begin one as the fox."""
+"""A match has one game for each player, who begins it as the fox. A game is rounds of sealed moves."""
 
 from msgspec.structs import replace
 
@@ -25,6 +25,8 @@ from turnhall.games.bomberman.views import (
 
 
 class Bomberman(Game[BombermanOptions, str]):
+    """Runs the games and rounds of a match on the clock. Round has the rules of a single round."""
+
     name = "bomberman"
     title = "Bomberman"
     max_seats = 16
@@ -47,7 +49,7 @@ class Bomberman(Game[BombermanOptions, str]):
     def setup(self) -> None:
         self.board = new_board(self.options.width, self.options.height, self.seats, self.rng)
         self.yet_to_begin = list(range(self.seats))
-        self.sealed: dict[int, str] = {}  # in order of arrival
+        self.sealed: dict[int, str] = {}  # The moves are kept in order of arrival.
         self.last: LastRound | None = None
         self.game_number = 0
         self.begin_game()
@@ -162,7 +164,7 @@ class Bomberman(Game[BombermanOptions, str]):
         return self.seats * self.options.rounds * (self.seats + 1) + 1
 
     def secrets(self) -> Secrets:
-        # Not the sealed moves: the next board shows them, and each would add a frame to the replay.
+        # The sealed moves are left out, as the next board shows them and each would add a replay frame.
         buried = sorted(self.board.buried.items())
         return Secrets([BuriedSpecial(*self.board.xy(cell), chr(special)) for cell, special in buried])
 

@@ -11,6 +11,8 @@ _THROW = 3
 
 
 class BombermanText(TextBoard):
+    """Draws the map with two characters for each cell, and takes moves as single keys."""
+
     keys = {
         **{direction: direction for direction in DIRECTIONS},
         **{direction.upper(): f"b{_THROW}{direction}" for direction in DIRECTIONS},

@@ -6,6 +6,8 @@ from turnhall import Event
 
 
 class PlayerView(Struct, frozen=True, gc=False):
+    """One player, as everybody sees them."""
+
     x: int
     y: int
     score: int
@@ -20,11 +22,13 @@ class PlayerView(Struct, frozen=True, gc=False):
 
 
 class BombView(Struct, frozen=True, gc=False):
+    """One bomb, as everybody sees it."""
+
     x: int
     y: int
     owner: int
     fuse: int
-    """1 if it explodes in the round being played."""
+    """This is 1 if it explodes in the round being played."""
     reach: int
 
 
@@ -38,6 +42,8 @@ class LastRound(Struct, frozen=True, gc=False):
 
 
 class BombermanView(Struct, frozen=True, gc=False):
+    """The board as a player or a spectator sees it."""
+
     game: int
     games: int
     round: int
@@ -45,7 +51,7 @@ class BombermanView(Struct, frozen=True, gc=False):
     rounds: int
     fox: int
     map: list[str]
-    """Walls and specials only, since players, bombs and blasts can share a cell with them."""
+    """This has walls and specials only, since players, bombs and blasts can share a cell with them."""
     players: list[PlayerView]
     bombs: list[BombView]
     last: LastRound | None
@@ -54,6 +60,8 @@ class BombermanView(Struct, frozen=True, gc=False):
 
 
 class BuriedSpecial(Struct, frozen=True, gc=False):
+    """A special that is hidden under a breakable wall."""
+
     x: int
     y: int
     special: str
@@ -66,21 +74,29 @@ class Secrets(Struct, frozen=True, gc=False):
 
 
 class GameBegan(Event):
+    """A game has begun, with this seat as the fox."""
+
     game: int
     fox: int
 
 
 class RoundEnded(Event):
+    """A round has been resolved."""
+
     game: int
     round: int
 
 
 class Collected(Event):
+    """A player has taken a special."""
+
     seat: int
     special: str
 
 
 class Caught(Event):
+    """A hunter has caught the fox on this cell."""
+
     fox: int
     hunter: int
     x: int
@@ -88,19 +104,23 @@ class Caught(Event):
 
 
 class Hit(Event):
+    """A blast has hit a player who had no hat."""
+
     seat: int
 
 
 class FoxReplaced(Event):
+    """The fox has left the match, and this seat has taken over."""
+
     fox: int
 
 
 class OutOfBombs(Event):
-    pass
+    """The seat's bomb was not laid, as it had none in stock."""
 
 
 class CellHasBomb(Event):
-    pass
+    """The seat's bomb was not laid, as the cell already had one."""
 
 
 BombermanEvent = GameBegan | RoundEnded | Collected | Caught | Hit | FoxReplaced | OutOfBombs | CellHasBomb

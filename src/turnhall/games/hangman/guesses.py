@@ -10,6 +10,8 @@ Outcome = Literal["hit", "miss", "repeat"]
 
 
 class Secret:
+    """The text to be guessed, cut into characters, with the positions of each letter."""
+
     def __init__(self, text: str, letter_of: Callable[[str], str | None]) -> None:
         self.characters = characters(text)
         self.text = "".join(self.characters)
@@ -22,6 +24,8 @@ class Secret:
 
 
 class Board:
+    """One guesser's mask, lives and guesses."""
+
     def __init__(self, secret: Secret, lives: int) -> None:
         self.secret = secret
         self.mask = list(secret.blank)

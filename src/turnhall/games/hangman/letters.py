@@ -10,7 +10,7 @@ from unicodedata import normalize
 import regex
 
 MAX_SECRET = 90
-"""Code points, counted in NFC."""
+"""This is a number of code points, counted in NFC."""
 
 # Normalising a long run of accents is slow. NFC joins at most four code points, so longer text cannot fit.
 _MAX_RAW = 4 * MAX_SECRET
@@ -66,7 +66,7 @@ def refuse_secret(text: str) -> str | None:
 
 
 def clean_secret(text: str) -> str:
-    """For a setter who cannot be asked again: drop control characters, and cut after a whole character.
+    """Drop control characters and cut after a whole character, for a setter who cannot be asked again.
 
     `refuse_secret` accepts the result, unless no letter is left.
     """

@@ -16,7 +16,7 @@ _SMOOTHING = 25
 
 
 class Lexicon:
-    """A set of words is an integer with a bit for each, so matching a mask takes a few operations."""
+    """An index of one language's words. A set of them is an integer with a bit for each, for speed."""
 
     def __init__(self, words: Sequence[str], alphabet: str) -> None:
         self.of_length: defaultdict[int, int] = defaultdict(int)

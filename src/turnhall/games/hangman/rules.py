@@ -21,10 +21,12 @@ from turnhall.games.hangman.words import ALPHABETS, WORDS, Language, other_lette
 SETTER, GUESSER = 0, 1
 
 MAX_REPEATS = 30
-"""For each board. An accepted repeat starts a new clock, so later ones are refused and the clock runs on."""
+"""Each board may have this many. A repeat starts a new clock, so without a limit it could stall a match."""
 
 
 class HangmanOptions(Options, frozen=True):
+    """The options of a Hangman match."""
+
     setter: Annotated[
         Literal["player", "server"],
         Meta(description="Who sets the secret: the first of two players, or the server for 1 to 8."),
@@ -34,6 +36,8 @@ class HangmanOptions(Options, frozen=True):
 
 
 class Hangman(Game[HangmanOptions, str]):
+    """The rules of Hangman, with a player or the server as the setter."""
+
     name = "hangman"
     title = "Hangman"
     version = 2

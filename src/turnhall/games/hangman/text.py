@@ -11,6 +11,8 @@ _OUTCOMES = {"hit": "is in the word", "miss": "is not in the word", "repeat": "h
 
 
 class HangmanText(TextBoard):
+    """Draws the gallows and the mask."""
+
     def draw(self, view: Any, seat: int | None) -> str:
         if view["status"] == "setting":
             return f"{self.names[view['setter']]} is choosing a word."

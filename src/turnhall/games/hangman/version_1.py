@@ -5,5 +5,7 @@ from turnhall.games.hangman.rules import Hangman
 
 
 class HangmanVersion1(Hangman):
+    """Plays and replays the matches that began under version 1."""
+
     version = 1
     letter_of = staticmethod(case_folded)

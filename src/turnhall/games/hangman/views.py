@@ -7,6 +7,8 @@ from turnhall.games.hangman.guesses import Outcome, Status
 
 
 class BoardView(Struct, gc=False):
+    """One guesser's board, without the secret."""
+
     status: Status
     mask: list[str | None]
     """An entry for each character of the secret: None where it is hidden."""
@@ -23,32 +25,40 @@ class HangmanView(BoardView, gc=False):
     solution: list[str] | None = None
     """The secret, cut into characters as the mask is."""
     boards: list[BoardView | None] | None = None
-    """By seat, once the match is over. The setter has none."""
+    """Once the match is over, this has every seat's board. The setter has none."""
 
 
 class SecretSet(Event):
-    pass
+    """The secret has been chosen, and guessing begins."""
 
 
 class Guessed(Event):
+    """A guesser has tried a letter."""
+
     seat: int
     letter: str
     outcome: Outcome
     positions: list[int]
-    """Those that this guess uncovered."""
+    """These are the positions that this guess uncovered."""
     lives: int
 
 
 class Stalled(Event):
+    """A guesser has run out of time, and lost a life."""
+
     seat: int
     lives: int
 
 
 class Solved(Event):
+    """A guesser has uncovered the whole secret."""
+
     seat: int
 
 
 class Hanged(Event):
+    """A guesser has no life left."""
+
     seat: int
 
 

@@ -62,14 +62,14 @@ def find_entries(text: str) -> list[tuple[int, str]]:
         return []
     if column := _column_of_words(lines):
         return column
-    dictionary = _tidy(lines[0][1]).isdecimal()  # Hunspell begins with the number of words
+    dictionary = _tidy(lines[0][1]).isdecimal()  # Hunspell begins with the number of words.
     if dictionary:
         lines = [(n, _DICTIONARY_FIELDS.sub("", line).replace("\\/", "/")) for n, line in lines[1:]]
     rows = [_split(n, tidy) for n, line in lines if (tidy := _tidy(line))]
     counted = 2 * sum(row.layout is not None for row in rows) >= len(rows) > 0
     if counted and not rows[0].layout and _HEADING.search(rows[0].text):
         del rows[0]
-    if counted or dictionary:  # these list numbers and punctuation among their words
+    if counted or dictionary:  # Such files list numbers and punctuation among their words.
         rows = [row for row in rows if _has_letter(row.text)]
     _check_layout(rows)
     if not dictionary:
@@ -85,7 +85,7 @@ def _lines(text: str) -> list[tuple[int, str]]:
 
 
 def _column_of_words(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    """Of a table whose heading says which that is. It is empty for any other file."""
+    """Return the words of a table whose heading names their column, and nothing for any other file."""
     (_, heading), *body = lines
     for separator in "\t;,|":
         if separator in heading and all(separator in line for _, line in body):
@@ -114,7 +114,7 @@ def _has_letter(text: str) -> bool:
 
 
 def _tidy(line: str) -> str:
-    """A tab parts two columns, unless it is only one blank among others."""
+    """Trim empty cells and fold blanks. A tab separates two columns, unless it has spaces on both sides."""
     return _EMPTY_CELLS.sub("", re.sub(r" \s* ", " ", line))
 
 
@@ -149,7 +149,9 @@ def _check_columns(rows: list[_Row]) -> None:
 
 
 def _may_be_tagged(row: _Row) -> bool:
-    """As in "house noun 2248" and "house 2248 noun"."""
+    """Whether the line may have a word class beside its count, as in "house noun 2248" or "house 2248 noun"
+    for example.
+    """
     words = row.text.split()
     if row.layout is None:
         return any(re.fullmatch(_NUMBER, word) for word in words)

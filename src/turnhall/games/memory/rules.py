@@ -15,6 +15,8 @@ REMOVED = -1
 
 
 class MemoryOptions(Options, frozen=True):
+    """The options of a Memory match."""
+
     side: Annotated[int, Meta(ge=2, le=10, multiple_of=2, description="Tiles along each edge.")] = 4
     faces: Annotated[
         Annotated[int, Meta(ge=1, le=50)] | None,
@@ -31,27 +33,37 @@ class MemoryOptions(Options, frozen=True):
 
 
 class MemoryView(Struct, gc=False):
+    """What everybody sees. A tile of `board` is HIDDEN, REMOVED or the value that is face up."""
+
     board: list[int]
     turn: int
     scores: list[int]
 
 
 class Flipped(Event):
+    """A tile has been turned over."""
+
     tile: int
     value: int
 
 
 class Matched(Event):
+    """A player has taken a pair."""
+
     seat: int
     tiles: tuple[int, int]
 
 
 class Missed(Event):
+    """A player's two tiles differ, and are hidden again."""
+
     seat: int
     tiles: tuple[int, int]
 
 
 class Memory(Game[MemoryOptions, int]):
+    """The rules of Memory."""
+
     name = "memory"
     title = "Memory"
     min_seats = 1

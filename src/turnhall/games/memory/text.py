@@ -8,6 +8,8 @@ from turnhall import TextBoard, Turn
 
 
 class MemoryText(TextBoard):
+    """Draws the tiles as a grid, and reads a tile's name such as b2."""
+
     def draw(self, view: Any, seat: int | None) -> str:
         side = self.options["side"]
         cells = [{0: "?", -1: "."}.get(value, value) for value in view["board"]]

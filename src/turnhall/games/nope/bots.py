@@ -15,7 +15,7 @@ SHOWS_A_COLOR = 0.43
 
 
 def _worth(card: Card) -> float:
-    """The fewer sets a card completes, the longer it stays. An action card can stand in for a whole set."""
+    """A card that completes fewer sets can be kept for longer, and so is worth more."""
     if card.type == "number":
         return 1.4 if card.color in COLORS else 0.6
     return 0.3 if card.type == "joker" else 1.4

@@ -20,6 +20,8 @@ ACTIONS = frozenset({"reboot", "see-through", "selection"})
 
 
 class Card(Struct, frozen=True, gc=False):
+    """One card. Copies of the same card are equal."""
+
     type: CardType
     color: CardColor
     value: Count | None
@@ -39,6 +41,8 @@ class Choice(Struct, frozen=True, gc=False, omit_defaults=True, rename="camel"):
 
 
 class Demand(Struct, frozen=True, gc=False):
+    """How many cards of which colours the next player must serve."""
+
     colors: tuple[Color, ...]
     count: int
 

@@ -79,7 +79,7 @@ class Position(Struct, frozen=True, gc=False):
         return most >= count or (has_action and (self.rules == "boxed" or most == 0))
 
     def moves(self) -> list[Move]:
-        """Take or nope first, if allowed, then action cards alone, then sets."""
+        """List the legal moves: take or nope first, if allowed, then action cards alone, then sets."""
         count = self.demand.count
         moves: list[Move] = [] if self.must_put() else [SayNope() if self.taken else Take()]
         matching = sorted(_showing(self.demand.colors, self.hand), key=sort_key)

@@ -6,19 +6,23 @@ from turnhall.games.nope.cards import Card, Choice, Color, Count, Direction, sor
 
 
 class _Move(Struct, frozen=True, gc=False, omit_defaults=True, rename="camel", tag_field="type"):
+    """The base of the moves, which are told apart by `type`."""
+
     cards: tuple[Card, ...] = ()
-    """In the order that they land. Only a put may name any."""
+    """The cards are in the order in which they land. Only a put may name any."""
 
 
 class Take(_Move, frozen=True, tag="take"):
-    pass
+    """Draws a card, after which the same player is asked again."""
 
 
 class SayNope(_Move, frozen=True, tag="nope"):
-    pass
+    """Passes the turn after a take."""
 
 
 class Put(_Move, frozen=True, tag="put"):
+    """Lays cards on the discards. The other fields are the choices for a lone selection card."""
+
     select: Direction | None = None
     select_value: Count | None = None
     selected_color: Color | None = None
@@ -46,7 +50,7 @@ Move = Put | Take | SayNope
 
 
 def listed_form(move: Move) -> Move:
-    """Sort the cards that set no demand: all under the top, but for one that a see-through card shows."""
+    """Sort the cards under the top, whose order has no effect unless a see-through card is on top."""
     if not isinstance(move, Put):
         return move
     if len(move.cards) == 3 and move.cards[-1].type != "see-through":

@@ -19,6 +19,8 @@ from turnhall.games.nope.views import Drew, Laid, Noped, NopeView, Reshuffled, T
 
 
 class NopeOptions(Options, frozen=True):
+    """The options of a Nope! match."""
+
     rules: Annotated[
         RuleSet,
         Meta(description="Boxed has sets of one colour, a duty to serve, and selection cards."),
@@ -26,6 +28,8 @@ class NopeOptions(Options, frozen=True):
 
 
 class Nope(Game[NopeOptions, Move]):
+    """Deals, passes the turn and scores. Position decides which moves are legal."""
+
     name = "nope"
     title = "Nope!"
     max_seats = 6
@@ -173,4 +177,4 @@ class Nope(Game[NopeOptions, Move]):
         unseen = rng.shuffled(card for cards in hidden for card in cards)
         for cards in hidden:
             cards[:] = [unseen.pop() for _ in cards]
-        self.rng = rng.fork(str(rng.random()))  # the order of later shuffles is a secret too
+        self.rng = rng.fork(str(rng.random()))  # The order of later shuffles is a secret too.

@@ -16,6 +16,8 @@ def _spell(cards: Sequence[Any]) -> str:
 
 
 class NopeText(TextBoard):
+    """Shows the demand and the hand, and reads a set of cards by their letters."""
+
     def draw(self, view: Any, seat: int | None) -> str:
         demand = view["demand"]
         colors = "any colour" if len(demand["colors"]) == len(COLORS) else " or ".join(demand["colors"])
@@ -61,5 +63,5 @@ class NopeText(TextBoard):
 
 
 def _letter(index: int) -> str:
-    """a to z, then aa, bb and so on."""
+    """Name the cards of a hand a to z, then aa, bb and so on."""
     return chr(ord("a") + index % 26) * (index // 26 + 1)

@@ -8,8 +8,10 @@ from turnhall.games.nope.moves import Move
 
 
 class NopeView(Struct, gc=False, omit_defaults=True):
+    """The table as one seat or a spectator sees it."""
+
     hand: list[Card] | None
-    """In the order dealt and drawn. None for a spectator."""
+    """The cards are in the order dealt and drawn. A spectator has None."""
     hand_sizes: list[int]
     top: Card
     under: Card | None
@@ -30,32 +32,42 @@ class NopeView(Struct, gc=False, omit_defaults=True):
 
 
 class Laid(Event, omit_defaults=True):
+    """A player has put cards on the discards."""
+
     seat: int
     cards: tuple[Card, ...]
     choice: Choice | None = None
 
 
 class Took(Event):
+    """A player has used their take."""
+
     seat: int
     count: int
-    """0 if there was no card left to draw."""
+    """This is 0 if there was no card left to draw."""
 
 
 class Drew(Event):
-    """Told to the seat that took the card, and to nobody else."""
+    """The card that was taken. Only the seat that took it is told."""
 
     card: Card
 
 
 class Noped(Event):
+    """A player has said nope."""
+
     seat: int
 
 
 class Reshuffled(Event):
+    """The discards have been shuffled into a new draw pile of this size."""
+
     pile: int
 
 
 class WentOut(Event):
+    """A player has no cards left, and is out."""
+
     seat: int
 
 

@@ -8,6 +8,8 @@ from turnhall.games.werewolf.roles import ROLES
 
 
 class Ballot:
+    """The votes and the Hunters' shots of one match."""
+
     def __init__(self, seats: int) -> None:
         self.votes: list[int | None] = [None] * seats
         self.shots: dict[int, int | None] = {}

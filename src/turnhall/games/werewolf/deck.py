@@ -17,6 +17,8 @@ Notices = list[tuple[int, Woken | Acted]]
 
 
 class Step(Struct, frozen=True):
+    """One step of the night: the role that is called, and for how long."""
+
     role: RoleName
     seconds: float
     for_copy: bool = False

@@ -14,6 +14,8 @@ ActionKind = Literal["copy", "meet", "peek", "see", "rob", "inspect", "plant", "
 
 
 class Question(Struct, frozen=True):
+    """What a seat is asked, with the answers that it may give."""
+
     kind: ActionKind | Literal["confirm", "vote", "shoot"]
     choices: list[Positions]
     wanted: str
@@ -29,6 +31,8 @@ class Operation(Struct, frozen=True):
 
 
 class Sighting(Struct, frozen=True):
+    """The role that a seat has seen at one position."""
+
     position: int
     role: RoleName
 

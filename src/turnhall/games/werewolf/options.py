@@ -14,6 +14,8 @@ Deck = Annotated[
 
 
 class WerewolfOptions(Options, frozen=True):
+    """The options of a One Night Werewolf match."""
+
     move_seconds: Annotated[Seconds, Meta(description="Time for a dead Hunter to choose.")] = 60
     deck: Annotated[
         Deck | None,

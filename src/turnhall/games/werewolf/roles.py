@@ -1,4 +1,4 @@
-"""One class for each role. An instance is one seat using that role's ability in one night step."""
+"""One class for each role, in waking order. An instance is one seat using that ability in one night step."""
 
 from enum import Enum, auto
 from itertools import combinations
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Status(Enum):
+    """Whether a role has finished its part of a night step."""
+
     OPERATING = auto()
     """The seat has a choice still to make."""
     END = auto()
@@ -31,6 +33,8 @@ class Outcome(Struct, frozen=True):
 
 
 class Role:
+    """The base of the roles. One that has a choice to make defines `question` and `operate`."""
+
     name: ClassVar[RoleName]
     team: ClassVar[Team] = "village"
     seconds: ClassVar[float | None] = None
@@ -58,6 +62,8 @@ class Role:
 
 
 class Doppelganger(Role):
+    """Looks at another player's card, and becomes that role."""
+
     name = "doppelganger"
     seconds = 30
 
@@ -74,6 +80,8 @@ class Doppelganger(Role):
 
 
 class Wolf(Role):
+    """Learns the other wolves. One who is alone may look at a centre card."""
+
     name = "werewolf"
     team = "werewolf"
     seconds = 15
@@ -91,6 +99,8 @@ class Wolf(Role):
 
 
 class Minion(Role):
+    """Learns the wolves, who do not learn him."""
+
     name = "minion"
     team = "werewolf"
     seconds = 15
@@ -101,6 +111,8 @@ class Minion(Role):
 
 
 class Mason(Role):
+    """Learns the other Masons."""
+
     name = "mason"
     seconds = 15
     copy_acts = "with_group"
@@ -110,6 +122,8 @@ class Mason(Role):
 
 
 class Seer(Role):
+    """May look at another player's card, or at two centre cards."""
+
     name = "seer"
     seconds = 20
     copy_acts = "at_once"
@@ -123,6 +137,8 @@ class Seer(Role):
 
 
 class Robber(Role):
+    """May swap cards with another player, and then sees his new card."""
+
     name = "robber"
     seconds = 20
     copy_acts = "at_once"
@@ -138,6 +154,8 @@ class Robber(Role):
 
 
 class Witch(Role):
+    """May look at a centre card, and must then swap it with a player's."""
+
     name = "witch"
     seconds = 20
     copy_acts = "at_once"
@@ -160,6 +178,8 @@ class Witch(Role):
 
 
 class Troublemaker(Role):
+    """May swap two other players' cards, without seeing them."""
+
     name = "troublemaker"
     seconds = 20
     copy_acts = "at_once"
@@ -173,6 +193,8 @@ class Troublemaker(Role):
 
 
 class Drunk(Role):
+    """Must swap his card with a centre card, without seeing it."""
+
     name = "drunk"
     seconds = 15
     copy_acts = "at_once"
@@ -185,6 +207,8 @@ class Drunk(Role):
 
 
 class Insomniac(Role):
+    """Sees the card that she holds at the end of the night."""
+
     name = "insomniac"
     seconds = 15
     copy_acts = "afterwards"
@@ -194,15 +218,21 @@ class Insomniac(Role):
 
 
 class Villager(Role):
+    """Never wakes."""
+
     name = "villager"
 
 
 class Tanner(Role):
+    """Never wakes, and wins only by dying."""
+
     name = "tanner"
     team = "tanner"
 
 
 class Hunter(Role):
+    """Never wakes. If he dies, he takes another player with him."""
+
     name = "hunter"
 
 

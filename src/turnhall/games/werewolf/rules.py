@@ -32,6 +32,8 @@ DARK = (Phase.NIGHT, Phase.CONFIRM)
 
 
 class Werewolf(Game[WerewolfOptions, list[int]]):
+    """Runs the phases of a match. CardDeck has the rules of the night, and Ballot those of the day."""
+
     name = "werewolf"
     title = "One Night Werewolf"
     min_seats = MIN_SEATS
@@ -117,7 +119,10 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
             self.finish()
 
     def hunt(self, shooters: list[int]) -> None:
-        """The missing result shows that some Hunter is dead. Nothing else may, so there is no countdown."""
+        """Ask the dead Hunters to shoot.
+
+        There is no public countdown, so that the others learn only that some Hunter is dead.
+        """
         if self.phase is Phase.DAY:
             self.phase = Phase.HUNT
             self.cancel_wait()

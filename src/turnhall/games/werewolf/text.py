@@ -20,6 +20,8 @@ _DEEDS = {
 
 
 class WerewolfText(TextBoard):
+    """Tells a player their card and what they saw, and lists their choices in words."""
+
     def _places(self, positions: Sequence[int]) -> str:
         seats = len(self.names)
         return " and ".join(

@@ -10,6 +10,8 @@ from turnhall.games.werewolf.operations import Action
 
 
 class Phase(StrEnum):
+    """The part of the match that is under way."""
+
     NIGHT = "night"
     CONFIRM = "confirm"
     DAY = "day"
@@ -18,6 +20,8 @@ class Phase(StrEnum):
 
 
 class Reveal(Struct):
+    """Everything that was hidden, which all are shown at the end."""
+
     dealt: list[RoleName]
     final: list[RoleName]
     roles: list[RoleName]
@@ -34,13 +38,17 @@ class Reveal(Struct):
 
 
 class Secrets(Struct):
+    """What a replay may reveal at each moment of the match."""
+
     cards: list[RoleName]
-    """By position, as they lie now."""
+    """The cards by position, as they lie now."""
     history: list[Action]
     votes: list[int | None]
 
 
 class WerewolfView(Struct, gc=False):
+    """The match as one seat sees it. A spectator sees no cards until the end."""
+
     deck: list[int]
     roles: list[RoleName]
     warnings: list[DeckWarning]
@@ -58,6 +66,8 @@ class WerewolfView(Struct, gc=False):
 
 
 class StepBegan(Event):
+    """A role is called. Everybody is told."""
+
     step: int
     role: RoleName
     for_copy: bool
@@ -65,24 +75,32 @@ class StepBegan(Event):
 
 
 class Woken(Event):
+    """The seat wakes in this role. Only that seat is told."""
+
     step: int
     role: RoleName
 
 
 class Acted(Event):
+    """The seat has chosen or seen something. Only that seat is told."""
+
     action: Action
 
 
 class StepEnded(Event):
+    """A night step's time is up."""
+
     step: int
 
 
 class DayBegan(Event):
+    """The night is over, and voting is open."""
+
     seconds: float
 
 
 class HuntBegan(Event):
-    pass
+    """The vote has killed a Hunter, who now chooses a victim."""
 
 
 WerewolfEvent = StepBegan | Woken | Acted | StepEnded | DayBegan | HuntBegan

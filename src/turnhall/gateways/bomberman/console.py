@@ -32,8 +32,10 @@ _BLAST_COLOUR = 31
 
 
 class Console:
+    """Watches the table as the operator. With `once`, it stops the server after one match."""
+
     def __init__(self, site: Site, once: bool) -> None:
-        """With `once`, the server stops after one match."""
+        """This starts reading commands from standard input."""
         self.follower = RoomFollower(
             site, Traits(cannot_reconnect=True, operator=True), self._note_room, self._show
         )
@@ -64,7 +66,8 @@ class Console:
                     f"{old} is now {new}." if old and new else f"{old or new} {'left' if old else 'joined'}."
                 )
         if self.follower.playing and all(member.bot for member in room.members) and room.members:
-            self.follower.hall_client.tell(Abort(room.code))  # house bots would keep the only table busy
+            # House bots alone would keep the only table busy.
+            self.follower.hall_client.tell(Abort(room.code))
 
     def _show(self, update: Update) -> None:
         for round_ended in moments(event_types(update)):
@@ -128,7 +131,7 @@ class Console:
             self._print(f"Nobody at the table is called {argument!r:.40}.")
 
     def _close_table(self, room: RoomState | None) -> None:
-        """A room closes as its last person leaves."""
+        """Kick each person in turn, since a room closes when its last person leaves."""
         people = [member for member in room.members if not member.bot] if room else []
 
         def remove_next(error: Error | None = None) -> None:

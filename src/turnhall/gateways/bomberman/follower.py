@@ -18,6 +18,8 @@ _LOOK_SECONDS = 0.4
 
 @dataclass(eq=False)
 class RoomFollower:
+    """A spectator in the hall that keeps moving to the walk-in room most worth watching."""
+
     _site: Site
     _traits: Traits
     _on_room: Callable[[RoomState], None]
@@ -29,7 +31,10 @@ class RoomFollower:
         self.playing = False
         self._code: str | None = None
         self._played: set[str] = set()
-        """Rooms in which native players linger after their match, which the list does not show."""
+        """These rooms have had their match, though native players linger.
+
+        The hall's list does not show that.
+        """
         self._timer: asyncio.TimerHandle | None = None
         self.hall_client.tell(Hello("Gallery"))
 
@@ -51,7 +56,7 @@ class RoomFollower:
 
     def when_up_to_date(self, then: Callable[[], None]) -> None:
         self.look()
-        # One round trip for the list of rooms, and one for the room chosen from it.
+        # It takes one round trip for the list of rooms, and one for the room chosen from it.
         self.hall_client.ask(Ping(), lambda _: self.hall_client.ask(Ping(), lambda _: then()))
 
     def _hear(self, reply: Reply) -> None:
@@ -68,7 +73,7 @@ class RoomFollower:
                 self._watch(self._choose(reply.rooms))
 
     def _choose(self, rooms: list[RoomInfo]) -> str | None:
-        """The oldest running match, or else the oldest table that is still to play."""
+        """Choose the oldest running match, or else the oldest table that is still to play."""
         if running := [room.code for room in rooms if room.playing]:
             return self._code if self._code in running else running[0]
         if self.room and self.room.match:

@@ -16,7 +16,7 @@ from turnhall.gateways.names import IsTaken, distinct_names
 from turnhall.protocol.replies import RoomState
 
 SEPARATORS = ",;"
-"""They part the fields of a score row, so no name on this wire may hold one."""
+"""These separate the fields of a score row, so no name on this wire may hold one."""
 
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 _RULE = "*" * 59
@@ -24,6 +24,8 @@ _WITHOUT_SEPARATORS = str.maketrans(dict.fromkeys(SEPARATORS, "_"))
 
 
 class _Event(msgspec.Struct, gc=False):
+    """Reads only the type of an event."""
+
     type: str
 
 
@@ -32,12 +34,14 @@ _decode_view = msgspec.json.Decoder(BombermanView).decode
 
 
 class Picture(NamedTuple):
+    """The board at one moment, ready to be written as a frame or on the console."""
+
     heading: str
     """Which game and round it is."""
     rows: list[bytearray]
-    """One symbol for each cell."""
+    """Each row has one symbol for each cell."""
     players: dict[int, PlayerView]
-    """Those present, by seat, the fox first."""
+    """The players who are present, by seat, with the fox first."""
 
 
 class Caption(NamedTuple):
@@ -52,7 +56,7 @@ def event_types(update: Update) -> list[str]:
 
 
 def moments(events: list[str]) -> Iterator[bool]:
-    """For each frame that these events call for, whether it shows the end of a round."""
+    """Yield once for each frame that these events call for: True if it shows the end of a round."""
     return (event == "round_ended" for event in events if event in ("round_ended", "game_began"))
 
 
@@ -73,7 +77,7 @@ def caption_of(room: RoomState, is_taken: IsTaken) -> Caption:
 
 @lru_cache(maxsize=8)
 def picture(view_json: bytes, round_ended: bool) -> Picture:
-    """The board as the last round left it, or else as the round being played finds it."""
+    """Draw the board as the last round left it, or else as the round being played finds it."""
     view = _decode_view(view_json)
     last = view.last if round_ended else None
     moment = last or view
@@ -92,7 +96,7 @@ def picture(view_json: bytes, round_ended: bool) -> Picture:
 
 @lru_cache(maxsize=8)
 def frame(view_json: bytes, round_ended: bool, caption: Caption) -> bytes:
-    """As spectators get it."""
+    """Write a frame as spectators get it."""
     shown = picture(view_json, round_ended)
     size = f"x{len(shown.rows[0]):02}y{len(shown.rows):02}"
     cells = b"".join(row.replace(b"", b"|")[1:] + b"\n" for row in shown.rows).decode()
@@ -108,5 +112,5 @@ def frame(view_json: bytes, round_ended: bool, caption: Caption) -> bytes:
 
 
 def with_length(text: bytes) -> bytes:
-    """A frame as players get it."""
+    """Put the frame's length before it, as players get it."""
     return b"messageLength:%d%b" % (len(text), text)

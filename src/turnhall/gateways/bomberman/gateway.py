@@ -14,6 +14,8 @@ TABLES = WalkIn(start_seconds=1)
 
 @dataclass(frozen=True)
 class BombermanGateway(Gateway):
+    """Serves Bomberman's own protocol, at walk-in tables."""
+
     player_port: Port
     spectator_port: Port
     tables: WalkIn = TABLES

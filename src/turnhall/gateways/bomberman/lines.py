@@ -11,14 +11,16 @@ RENAME = b"name:"
 
 
 class Order(NamedTuple):
+    """The move that a line stands for, and what else the player is sent because of that line."""
+
     move: str
     complaint: bytes = b""
-    """What was wrong with the line, for after the round's frame."""
+    """This says what was wrong with the line, and is sent after the round's frame."""
     extra_frame: bool = False
 
 
 def read_order(line: bytes) -> Order:
-    """Every line is some move."""
+    """Read a line. Even a wrong one counts as some move."""
     text = line.decode(errors="replace")
     if text in DIRECTIONS or text == LAY:
         return Order(text)
@@ -36,6 +38,6 @@ def read_order(line: bytes) -> Order:
 
 
 def read_name(line: bytes) -> str | None:
-    """The name that a rename asks for, if this wire can carry it. The hall judges its length."""
+    """Return the name that a rename asks for, if this wire can carry it. The hall judges its length."""
     name = line.removeprefix(RENAME).decode(errors="surrogateescape")
     return name if name.isprintable() and set(name).isdisjoint(SEPARATORS) else None

@@ -31,6 +31,8 @@ _NAME_REFUSALS = {Code.NAME_TAKEN: b"E: name already taken\n", Code.BAD_MESSAGE:
 
 @dataclass(slots=True)
 class _Round:
+    """How far one player has got in the round being played."""
+
     match: str
     prompt: int
     in_pause: bool = True
@@ -38,6 +40,8 @@ class _Round:
 
 
 class PlayerLink(TcpLink):
+    """Seats one client at a walk-in table, and turns its lines into moves and its updates into frames."""
+
     traits = Traits(cannot_reconnect=True, paced=True)
     no_room = _GREETING + b"Sorry, the player limit is reached.\n"
 
@@ -93,7 +97,7 @@ class PlayerLink(TcpLink):
 
     def on_request(self, request: bytes) -> None:
         line = request.removesuffix(b"\r")
-        if not line:  # one known bot ends each move with a blank line
+        if not line:  # One known bot ends each move with a blank line.
             return
         self.write(line + b"\n")
         if self._on_line:
@@ -143,10 +147,10 @@ class PlayerLink(TcpLink):
                 self._caption = caption_of(reply, self.hall_client.is_name_taken)
                 self._name = next(member.name for member in reply.members if member.id == self.hall_client.id)
             case Left():
-                self._part(_GAME_OVER)  # the only line at which the known bots stop
+                self._part(_GAME_OVER)  # This is the only line at which the known bots stop.
 
     def _show(self, update: Update) -> None:
-        if events := event_types(update):  # without one, only the player's sealed move has changed
+        if events := event_types(update):  # Without an event, only the player's own sealed move has changed.
             before, self._view = self._view, bytes(update.view)
             if self._round and "round_ended" in events:
                 self._end_round(self._round, update.ack == self._round.prompt, before, events)
@@ -165,7 +169,7 @@ class PlayerLink(TcpLink):
         if update.paused:
             self._cancel_pause()
             return
-        if update.prompt and round_.order:  # it was refused while the clocks stood still
+        if update.prompt and round_.order:  # The move was refused while the clocks stood still.
             self.hall_client.tell(Move(round_.match, round_.prompt, round_.order.move))
         if update.prompt or (round_.in_pause and not self._pause):
             self._cancel_pause()
@@ -184,7 +188,7 @@ class PlayerLink(TcpLink):
             self._pause = None
 
     def _end_pause(self, round_: _Round) -> bytes:
-        """The prompt, if it is still due."""
+        """End the pause, and return the prompt if it has not been sent yet."""
         was_in_pause, round_.in_pause = round_.in_pause, False
         return _PROMPT if was_in_pause else b""
 

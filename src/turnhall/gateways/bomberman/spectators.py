@@ -1,4 +1,4 @@
-"""The spectators' port. All its connections share one place in the hall, and so see the same table."""
+"""The spectators' port. All its connections share one session in the hall, and so see the same table."""
 
 import asyncio
 
@@ -15,6 +15,8 @@ _HALF_CLOSED_SECONDS = 600
 
 
 class SpectatorFeed:
+    """Watches one table for all spectators, and sends each of them its frames."""
+
     def __init__(self, site: Site) -> None:
         self.follower = RoomFollower(site, Traits(cannot_reconnect=True), self._note_room, self._show)
         self._links: set[SpectatorLink] = set()
@@ -50,6 +52,8 @@ class SpectatorFeed:
 
 
 class SpectatorLink(TcpLink):
+    """One connection to the spectators' port."""
+
     def __init__(self, site: Site, feed: SpectatorFeed) -> None:
         super().__init__(site)
         self._feed = feed
@@ -70,7 +74,10 @@ class SpectatorLink(TcpLink):
             self._expire_later()
 
     def eof_received(self) -> bool:
-        """It may have closed only its sending half. Just a write can tell, so wait a while for one."""
+        """The client may have closed only its sending half.
+
+        Only a write can tell, so wait a while for one.
+        """
         self._expire_later()
         self._feed.note_half_closed(self)
         return True
@@ -82,7 +89,7 @@ class SpectatorLink(TcpLink):
         """Whatever a spectator sends is dropped."""
 
     def on_request(self, request: bytes) -> None:
-        """None is ever cut from the stream."""
+        """This is never called, since the input is dropped."""
 
     def on_reply(self, reply: Reply) -> None:
-        """The feed speaks to the hall for it."""
+        """This is never called, since the feed talks to the hall for all spectators."""

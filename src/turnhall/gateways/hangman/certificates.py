@@ -23,7 +23,10 @@ _CLOCK_SKEW = timedelta(days=1)
 
 
 def self_signed(path: Path, host: str) -> Path:
-    """A file with a key and its certificate. Clients hold copies, so it is replaced only if it must be."""
+    """Return a file with a key and its certificate.
+
+    Clients hold copies, so it is replaced only if need be.
+    """
     names = _names_for(host)
     if path.exists():
         with suppress(ValueError, x509.ExtensionNotFound):
@@ -31,7 +34,7 @@ def self_signed(path: Path, host: str) -> Path:
             known = set(kept.extensions.get_extension_for_class(x509.SubjectAlternativeName).value)
             if names <= known and kept.not_valid_after_utc > datetime.now(UTC):
                 return path
-            names |= known  # a laptop goes back and forth between networks
+            names |= known  # Old names are kept, as a laptop goes back and forth between networks.
         log.warning(
             "%s did not fit the address or date and is replaced; clients need the new server.crt", path
         )
@@ -42,15 +45,16 @@ def self_signed(path: Path, host: str) -> Path:
 def server_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.options |= ssl.OP_NO_RENEGOTIATION
-    context.num_tickets = 0  # a client connects once
-    context.load_cert_chain(certificate, key, password="")  # without one, OpenSSL asks at the terminal
+    context.num_tickets = 0  # A client connects once, so it has no session to resume.
+    # Without a password, OpenSSL would ask for one at the terminal.
+    context.load_cert_chain(certificate, key, password="")
     return context
 
 
 def write_client_folder(folder: Path, certificate: Path) -> None:
-    """The client's own certificate is never asked for, so it is a key to nothing."""
+    """Write the client's three files. Its own certificate is never asked for, so that key opens nothing."""
     folder.mkdir(mode=0o700, exist_ok=True)
-    # Parsed and not copied, since the file may hold the server's key too.
+    # The file is parsed and not copied, since it may hold the server's key too.
     chain = x509.load_pem_x509_certificates(certificate.read_bytes())
     _write_private(folder / "server.crt", b"".join(link.public_bytes(Encoding.PEM) for link in chain))
     paths = folder / "client.key", folder / "client.crt"
@@ -72,7 +76,10 @@ def _names_for(host: str) -> set[x509.GeneralName]:
 
 
 def _issue(title: str, names: set[x509.GeneralName], usage: x509.ObjectIdentifier) -> tuple[bytes, bytes]:
-    """A key and its certificate. It is no authority, so trusting it vouches for no other server."""
+    """Make a key and its certificate.
+
+    That is not an authority's, so trusting it vouches for no other server.
+    """
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     subject, public = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, title)]), key.public_key()
     certificate = (
@@ -95,7 +102,7 @@ def _issue(title: str, names: set[x509.GeneralName], usage: x509.ObjectIdentifie
 
 
 def _write_private(path: Path, content: bytes) -> None:
-    """A temporary file is its owner's alone from the start, and the rename leaves no half-written one."""
+    """Write through a temporary file, which is private from the start and leaves nothing half written."""
     with NamedTemporaryFile(dir=path.parent, delete=False) as draft:
         draft.write(content)
     Path(draft.name).replace(path)

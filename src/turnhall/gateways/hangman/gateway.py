@@ -13,6 +13,8 @@ DEFAULT_PORT = 1773
 
 @dataclass(frozen=True)
 class HangmanGateway(Gateway):
+    """Serves Hangman's own protocol, and writes the certificates that its client needs."""
+
     port: Port
     certificate: Path | None
     key: Path | None

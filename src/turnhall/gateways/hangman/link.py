@@ -28,28 +28,33 @@ from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Error, Left, Reply, RoomInfo, RoomList, RoomState
 
 MOVE_SECONDS = 300
-"""In rooms made here. The client shows no clock, and a timeout is leaving."""
+"""Rooms made on this wire allow this long, since the client shows no clock and a timeout counts as leaving.
+"""
 
 _JOIN_REFUSALS = {
     Code.ROOM_FULL: wire.ROOM_FULL,
     Code.WRONG_PASSWORD: wire.WRONG_PASSWORD,
-    Code.BAD_MESSAGE: wire.WRONG_PASSWORD,  # too long to be right
-    Code.NOT_ALLOWED: wire.WRONG_PASSWORD,  # kicked earlier
+    Code.BAD_MESSAGE: wire.WRONG_PASSWORD,  # The password is too long to be right.
+    Code.NOT_ALLOWED: wire.WRONG_PASSWORD,  # The player was kicked earlier.
 }
 
 
 class Phase(Enum):
+    """The step that the client has reached, which decides what it is listening for."""
+
     GREETING = auto()
     MENU = auto()
     HOSTING = auto()
-    """Listening for a guest."""
+    """The client is listening for a guest."""
     WAITING = auto()
-    """Listening for the start of a round, or for the end of the room."""
+    """The client is listening for the start of a round, or for the end of the room."""
     PLAYING = auto()
     VOTING = auto()
 
 
 class HangmanLink(OptionalTls, TcpLink):
+    """One client of the WISIELEC protocol."""
+
     traits = Traits(cannot_reconnect=True, timeout_leaves=True)
     terminator = wire.TERMINATOR
 
@@ -59,12 +64,12 @@ class HangmanLink(OptionalTls, TcpLink):
         self.tls_context = context
         self._creating = creating
         self._id = str(uuid4())
-        self._other_id = str(uuid4())  # stands in for every opponent's
+        self._other_id = str(uuid4())  # This stands in for every opponent's id.
         self._phase = Phase.GREETING
         self._on_admission = Phase.MENU
         self._listed = RoomList([])
         self._code: str | None = None
-        """The room, until this client has left it or begun to."""
+        """The code of the client's room, until it has left or begun to."""
         self._company: set[str] = set()
         self._round: Round | None = None
         self._paused = False
@@ -86,7 +91,7 @@ class HangmanLink(OptionalTls, TcpLink):
         self.write(wire.BAD_GREETING if self._phase is Phase.GREETING else wire.BAD_REQUEST)
 
     def on_stopping(self) -> None:
-        """Leave behind what the client will read next: its way out of the round, then a reason to exit."""
+        """Send what the client will read next: the end of its round, and then a reply that makes it exit."""
         self._end_round(won=True)
         if self._phase is Phase.MENU:
             self.write(RoomNames([]).listing())
@@ -108,7 +113,7 @@ class HangmanLink(OptionalTls, TcpLink):
 
     def _greet(self, request: bytes) -> None:
         def welcome(error: Error | None) -> None:
-            if error:  # the hall is full, or the address barred
+            if error:  # The hall is full, or the address is barred.
                 self.write(wire.BAD_GREETING)
                 self.close()
             else:
@@ -205,7 +210,7 @@ class HangmanLink(OptionalTls, TcpLink):
 
     def _guess(self, current: Round, prompt: int, text: str) -> None:
         def judged(error: Error | None) -> None:
-            if error and error.code is Code.ILLEGAL_MOVE:  # a repeat too many
+            if error and error.code is Code.ILLEGAL_MOVE:  # The player has used up the repeats.
                 current.prompt = prompt
                 self.write(current.ask_letter())
 
@@ -214,7 +219,7 @@ class HangmanLink(OptionalTls, TcpLink):
             self._ask(ask.Move(current.match, prompt, text), judged)
             return
         self.write(wire.BAD_REQUEST)
-        if len(text) == 1 and text.isalpha():  # the original client lets this through, and ignores errors
+        if len(text) == 1 and text.isalpha():  # The original client lets this through, and ignores errors.
             self.write(current.ask_letter())
 
     def _vote(self, vote: str) -> None:
@@ -257,7 +262,8 @@ class HangmanLink(OptionalTls, TcpLink):
 
     def _on_update(self, update: Update) -> None:
         if self._round is None or self._round.match != update.match:
-            if self._phase is Phase.VOTING:  # begun without this client, which is not listening
+            # The match has begun without this client, which is not listening.
+            if self._phase is Phase.VOTING:
                 self._part()
                 return
             self._round = Round(update, self._id, self._other_id)
@@ -283,7 +289,7 @@ class HangmanLink(OptionalTls, TcpLink):
             return
         present = {member.id for member in room.members}
         self._company |= present
-        # A host who has been away has passed on powers for which this wire has no words.
+        # A host who was away has passed the role to this client, whose wire has no commands for it.
         in_charge = self._guest and room.host == self.hall_client.id
         if self._phase is Phase.PLAYING:
             if in_charge and self._paused:
@@ -331,12 +337,12 @@ class HangmanLink(OptionalTls, TcpLink):
         self._ask(ask.FindRooms(Hangman.name, sought), listed)
 
     def _ask(self, request: ask.Request, then: Answered | None = None) -> None:
-        """The wire cannot say "try later"."""
+        """Retry whatever the hall refuses only for now, since the wire has no words for "try later" to send."""
         self.hall_client.ask_with_retries(self.site.loop, request, then)
 
 
 def _room_name(typed: str) -> str:
-    """The name as the hall would keep it, or nothing if no room made here may have it."""
+    """Return the name as the hall would keep it, or "" if no room made on this wire may have it."""
     try:
         name = clean_name(typed, "a room's name", limits.ROOM_NAME_CHARACTERS)
     except Refused:

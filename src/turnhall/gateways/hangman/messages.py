@@ -41,14 +41,16 @@ NOT_ON = message("409 NOT ON")
 
 
 class Command(NamedTuple):
+    """A parsed request from the client."""
+
     session: str
     verb: str
     values: list[str] | None
-    """None if the verb is unknown, or its fields are not all there and in order."""
+    """This is None if the verb is unknown, or if its fields are not all there and in order."""
 
 
 def parse(request: bytes) -> Command | None:
-    """Any request after the greeting. Fields are found by position, so no value can pose as another."""
+    """Parse any request after the greeting. Fields are found by position, so no value can pose as another."""
     try:
         header, session, verb, *lines = request.decode().split("\r\n")
     except ValueError:

@@ -19,11 +19,13 @@ def is_listable(name: str) -> bool:
 
 
 def keys_for(names: Iterable[str]) -> list[str]:
-    """The names and codes of all the rooms that may answer to these names."""
+    """Return the names and codes to search for, to find every room that may answer to these names."""
     return [key for name in names for key in (name, _code_in(name))]
 
 
 class RoomNames:
+    """Finds and lists the two-seat rooms by the names that this wire shows."""
+
     def __init__(self, rooms: Iterable[RoomInfo]) -> None:
         self._by_code = {room.code: room for room in rooms if room.seats == SEATS}
         self._oldest = {room.name: room for room in reversed(self._by_code.values())}
@@ -34,7 +36,7 @@ class RoomNames:
         return room if room and name == _alias(room) else self._oldest.get(name)
 
     def listing(self) -> bytes:
-        """The rooms that wait for a guest, oldest first, as far as they fit in one message."""
+        """List the rooms that wait for a guest, oldest first, as far as they fit in one message."""
         entries, space = "", MESSAGE_BYTES - len(message(_LIST))
         for room in self._by_code.values():
             if room.players < SEATS and not room.playing:

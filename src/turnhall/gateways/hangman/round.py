@@ -18,7 +18,7 @@ _NO_LETTER = "-"
 
 
 class _Event(msgspec.Struct, gc=False):
-    """As much of any event as this wire can tell."""
+    """The fields of any event that this wire can pass on."""
 
     type: str
     seat: int | None = None
@@ -31,6 +31,8 @@ _decode_events = msgspec.json.Decoder(list[_Event]).decode
 
 
 class Round:
+    """Turns one seat's updates into messages. The wire's round is the hall's match."""
+
     def __init__(self, opening: Update, own_id: str, other_id: str) -> None:
         self.match = opening.match
         self.prompt: int | None = None
@@ -46,7 +48,7 @@ class Round:
         return message("200 OK", f"SESSIONID: {self._setter_id}")
 
     def follow(self, update: Update) -> list[bytes]:
-        """What to tell the client of an update, short of how the round ends."""
+        """Return the messages for an update, apart from those that end the round."""
         self.view = _decode_view(update.view) or self.view
         news = []
         for event in _decode_events(update.events):

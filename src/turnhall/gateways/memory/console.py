@@ -15,7 +15,7 @@ from turnhall.protocol.requests import FindRooms, Hello, Watch
 
 
 class Console:
-    """A spectator in every listed Memory room that has had a deal."""
+    """Watches every listed Memory room that has had a deal, to print it and to notice its end."""
 
     def __init__(
         self, hall: AnyHall, show: Callable[[str], None] | None, on_game_over: Callable[[], None]
@@ -24,9 +24,9 @@ class Console:
         self._show = show
         self._on_game_over = on_game_over
         self._watched: dict[str, str] = {}
-        """The latest match, by room."""
+        """This holds the id of each room's latest match."""
         self._rooms: dict[str, RoomState] = {}
-        """By that match."""
+        """This holds each of those rooms, under the id of that match."""
         self._hall_client = HallClient(hall, Traits(cannot_reconnect=True, operator=True), self._on_reply)
         self._hall_client.tell(Hello("Console"))
 

@@ -26,6 +26,8 @@ _decode_view = msgspec.json.Decoder(MemoryView | None).decode
 
 
 class _Item(NamedTuple):
+    """One write that is waiting to be sent to the client."""
+
     data: bytes
     asks: bool = False
     """Having read it, the client waits for its keyboard."""
@@ -33,6 +35,8 @@ class _Item(NamedTuple):
 
 
 class Dialogue:
+    """Queues the items of one client's script, and turns its picks into moves."""
+
     def __init__(self, number: int, numbers: list[int], side: int) -> None:
         self.numbers = numbers
         """What the wire calls each seat. It may change until the first update."""
@@ -44,11 +48,11 @@ class Dialogue:
         self._side = side
         self._view: MemoryView | None = None
         self._queue = deque([_Item(items.number(number))])
-        # As of the back of the queue.
+        # These describe the match at the back of the queue, where the hall is.
         self._prompt: Delivered | None = None
         self._mover: int | None = None
         self._flips = 0
-        # As of its front, where the client is.
+        # These describe it at the front of the queue, where the client is.
         self._in_turn = False
         self._picks = Picks()
         self._ignored = 0
@@ -70,7 +74,7 @@ class Dialogue:
         """What to tell the hall, if the last item has put its prompt before the client."""
         return self._prompt if self.asking else None
 
-    # The client.
+    # To and from the client.
 
     def next_item(self) -> bytes | None:
         if self.asking or not self._queue:
@@ -86,7 +90,7 @@ class Dialogue:
     def receive(self, read: bytes) -> None:
         if self._in_turn:
             self._picks.add(read, self._side)
-        else:  # a waiting client would take the wire's only refusal for a flip
+        else:  # It is not refused, as a waiting client would take the wire's only refusal for a flip.
             self._ignored += len(read)
 
     def next_move(self) -> Move | None:
@@ -96,7 +100,7 @@ class Dialogue:
             tile = tile_of(pick, self._side)
             if tile is None:
                 self._refuse(0)
-            elif self.over:  # a made-up flip is next, and the client should see it where it pointed
+            elif self.over:  # A made-up flip is next, and the client should see it where it pointed.
                 self._queue[1] = self._queue[1]._replace(data=items.coord(tile, self._side))
             else:
                 self._picked, self._move_due = tile, True
@@ -109,7 +113,7 @@ class Dialogue:
         self._queue.appendleft(_Item(items.coord(tile, self._side), asks=True))
         self._queue.appendleft(_Item(items.number(items.REFUSED)))
 
-    # The hall.
+    # From the hall.
 
     def on_error(self, error: Error) -> None:
         if error.ref != _PICK_REF or self.over:
@@ -148,7 +152,7 @@ class Dialogue:
 
     def _announce(self, mover: int) -> None:
         if self._queue and self._queue[-1].is_turn:
-            self._queue.pop()  # nothing was flipped in that turn, and the client need never hear of it
+            self._queue.pop()  # Nothing was flipped in that turn, so the client need not hear of it.
         else:
             while self._mover is not None:
                 self._flip(0, MADE_UP_VALUES[self._flips])

@@ -14,6 +14,8 @@ from turnhall.hall.policy import Policy, WalkIn
 
 @dataclass(frozen=True)
 class TableSettings:
+    """What each of Memory's walk-in tables is like."""
+
     players: int
     side: int
     move_seconds: float
@@ -22,6 +24,8 @@ class TableSettings:
 
 @dataclass(eq=False)
 class MemoryGateway(Gateway):
+    """Serves Memory's own protocol. With `once`, it stops the server after one match."""
+
     port: Port
     pause: float
     tables: TableSettings
@@ -61,7 +65,7 @@ class MemoryGateway(Gateway):
 
     def _on_gone(self, link: MemoryLink) -> None:
         self._links.discard(link)
-        if self._closing or link.saw_result:  # a match can end before the console has arrived
+        if self._closing or link.saw_result:  # A match can end before the console has begun to watch it.
             self._on_game_over()
 
     def _on_game_over(self) -> None:
@@ -72,5 +76,7 @@ class MemoryGateway(Gateway):
 
 
 class _TurnedAway(asyncio.Protocol):
+    """Closes a connection that arrives after the only match has ended."""
+
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         transport.close()

@@ -7,15 +7,15 @@ from math import isqrt
 from turnhall.games.memory.rules import REMOVED
 
 NOBODY = -1
-"""As TURN, the end of the game. As WINNER, a tie."""
+"""Sent as TURN, this means the end of the game. Sent as WINNER, it means a tie."""
 REFUSED = 0
-"""As VALUE."""
+"""Sent as VALUE, this refuses a pick."""
 
-_PICKLE_PROTOCOL = 3  # the client may run on Python 3.7
+_PICKLE_PROTOCOL = 3  # The client may run on Python 3.7.
 
 
 def number(value: int) -> bytes:
-    """ID, SIDE, TURN, VALUE or WINNER."""
+    """Write an ID, SIDE, TURN, VALUE or WINNER."""
     return b"%d" % value
 
 
@@ -28,7 +28,7 @@ def board(tiles: Sequence[int]) -> bytes:
 
 
 def score(numbers: Sequence[int], scores: Sequence[int]) -> bytes:
-    """Both are by the hall's seat."""
+    """Write the SCORE. Both arguments are in the order of the hall's seats."""
     lines = "".join(
         f"Jogador {told + 1}: {pairs}\n" for told, pairs in sorted(zip(numbers, scores, strict=True))
     )

@@ -17,17 +17,19 @@ from turnhall.protocol.requests import Enter, Hello
 LAST_TURN_SECONDS = 300
 """How long the ending is kept for a client that is still waiting for its keyboard."""
 
-_TIMER_SLACK = 0.001  # the loop counts whole milliseconds, so a timer can be this early
+_TIMER_SLACK = 0.001  # The loop counts whole milliseconds, so a timer can be this early.
 
 
 class MemoryLink(TcpLink):
+    """One client of Memory's own protocol."""
+
     traits = Traits(cannot_reconnect=True, paced=True, timeout_leaves=True)
     terminator = None
 
     def __init__(
         self, site: Site, pause: float, told: dict[str, int], on_gone: Callable[["MemoryLink"], None]
     ) -> None:
-        """`told` is shared by all links: the ID that each connected player has been sent."""
+        """`told` is shared by all links, and holds the ID that each connected player has been sent."""
         super().__init__(site)
         self.saw_result = False
         self._pause = pause + _TIMER_SLACK
@@ -71,7 +73,7 @@ class MemoryLink(TcpLink):
                 dialogue.on_error(reply)
             case Left():
                 dialogue.end()
-        if dialogue.over:  # the others may play on or again while this client catches up
+        if dialogue.over:  # The others may play on, or play again, while this client catches up.
             self.hall_client.disconnect()
         self._advance(dialogue)
 

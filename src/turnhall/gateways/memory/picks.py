@@ -19,6 +19,8 @@ def tile_of(pick: str, side: int) -> int | None:
 
 
 class Picks:
+    """Buffers a client's input, and gives it back one pick at a time."""
+
     def __init__(self) -> None:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._text = ""

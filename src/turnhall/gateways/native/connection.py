@@ -1,4 +1,4 @@
-"""One client of the native protocol. The hall's replies are its messages already, so they pass through."""
+"""The native protocol's connection. The hall's replies are already its messages, so they pass through."""
 
 from functools import partial
 
@@ -13,6 +13,8 @@ from turnhall.protocol.requests import Hello, Move
 
 
 class NativeConnection(TextSocket):
+    """One client on /ws. It parses requests, and sends replies in batches if the client asks."""
+
     __slots__ = ("_batch", "_batched", "_hall", "_session")
 
     def __init__(self, hall: AnyHall, sockets: Sockets, ticket: Ticket) -> None:

@@ -1,4 +1,4 @@
-"""From the text of a frame to requests. Whatever is wrong with it becomes one refusal that says so."""
+"""Turns the text of a frame into requests. Whatever is wrong with one becomes a refusal that says so."""
 
 from typing import NamedTuple, final, get_args
 
@@ -12,6 +12,8 @@ from turnhall.protocol.requests import Move, NativeRequest, Ref, Request
 
 @final
 class Malformed(NamedTuple):
+    """A request that could not be parsed, with the refusal to send and the `ref` if it had one."""
+
     refusal: Refused
     ref: Ref = None
 
@@ -20,6 +22,8 @@ Parsed = Request | Malformed
 
 
 class _WithRef(msgspec.Struct):
+    """Reads only the `ref` of a request that is otherwise malformed."""
+
     ref: Ref = None
 
 
@@ -33,7 +37,7 @@ _TYPES = ", ".join(request.__struct_config__.tag for request in get_args(NativeR
 
 
 def parse(text: bytes) -> Parsed | list[Parsed]:
-    """A batch gives a list."""
+    """Parse one frame. If it holds a batch, the result is a list."""
     try:
         parsed: Request | list[Parsed] = _decode_any(text)
     except _UNREADABLE:
@@ -48,7 +52,7 @@ def parse(text: bytes) -> Parsed | list[Parsed]:
 
 
 def _parse_singly(text: bytes) -> Parsed | list[Parsed]:
-    """One bad request in a batch does not spoil the others."""
+    """Parse each request by itself, so that a bad one in a batch does not spoil the others."""
     try:
         items = _decode_items(text)
     except _UNREADABLE:

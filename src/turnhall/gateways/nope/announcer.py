@@ -26,6 +26,8 @@ _TURNS = {
 
 
 class Listener(Protocol):
+    """What the announcer needs of a connected player."""
+
     ended: FollowedTournament | None
     """A tournament that is over, and that the player has yet to leave."""
 
@@ -33,10 +35,12 @@ class Listener(Protocol):
 
 
 class Announcer:
+    """Turns the hall's news of tournaments into Nope's events, for the players whom each concerns."""
+
     def __init__(self, hall: AnyHall, dialect: Dialect) -> None:
         self.cache = TournamentCache(hall)
         self.listeners: dict[str, Listener] = {}
-        """By account."""
+        """The connected players, by account id."""
         self._dialect = dialect
         self._hall_client = HallClient(hall, Traits(operator=True), self._hear)
 

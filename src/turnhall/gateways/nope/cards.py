@@ -14,6 +14,8 @@ Json = dict[str, Any]
 
 
 class _NamedCard(msgspec.Struct, rename="camel"):
+    """A card as a client describes it, perhaps with some fields left out."""
+
     type: str
     color: str | None = None
     value: float | None = None
@@ -23,6 +25,8 @@ class _NamedCard(msgspec.Struct, rename="camel"):
 
 
 class _Answer(msgspec.Struct):
+    """A client's answer to `game:makeMove`."""
+
     type: Literal["put", "take", "nope"]
     card1: _NamedCard | None = None
     card2: _NamedCard | None = None
@@ -56,7 +60,7 @@ def write_move(move: Move, reason: str, dialect: Dialect) -> Json:
 
 
 def read_move(answer: object, hand: Sequence[Card]) -> Move | None:
-    """None if the answer is malformed, or does not say which cards of the hand it means."""
+    """Return None if the answer is malformed, or does not say which cards of the hand it means."""
     try:
         parsed = msgspec.convert(answer, _Answer)
         slots = [parsed.card1, parsed.card2, parsed.card3]

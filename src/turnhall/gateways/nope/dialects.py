@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Dialect:
+    """One of the two forms of the protocol: as it is documented, or as it was deployed."""
+
     name: str
     bare_list: bool
     second_argument: bool
@@ -12,7 +14,7 @@ class Dialect:
     """The unit of `timeout`."""
     joker_value: int | None
     wild_color: str | None
-    """A joker's or a reboot's."""
+    """The colour that is sent for a joker or a reboot card."""
 
 
 DIALECTS = {

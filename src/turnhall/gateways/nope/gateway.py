@@ -16,6 +16,8 @@ from turnhall.protocol.http import NEEDS_NO_COMMIT
 
 @dataclass(frozen=True)
 class NopeGateway(Gateway):
+    """Serves the Nope! tournament protocol."""
+
     settings: NopeSettings
 
     async def open(self, site: Site) -> None:

@@ -1,4 +1,4 @@
-"""One Socket.IO connection's dealings with the hall."""
+"""Joins one logged-in Socket.IO connection to the hall."""
 
 import asyncio
 import logging
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class SharedState:
-    """What all links share."""
+    """What all connections to the Nope gateway share."""
 
     hall: AnyHall
     settings: NopeSettings
@@ -38,6 +38,8 @@ class SharedState:
 
 
 class Link:
+    """One account's session in the hall. It shows the client one of its running games at a time."""
+
     def __init__(
         self, shared: SharedState, account: Account, socket: "SocketIoConnection", address: str
     ) -> None:
@@ -54,7 +56,7 @@ class Link:
         self._offsets = count(1)
         self._waiting: asyncio.Future[Error | None] | None = None
         self._rooms: dict[str, RoomState] = {}
-        self._games: dict[str, tuple[Seat, Update]] = {}  # those that run, each with its last update
+        self._games: dict[str, tuple[Seat, Update]] = {}  # Each running game is kept with its last update.
         self._shown: Seat | None = None
 
     async def ask(self, request: Request) -> None:
@@ -125,7 +127,7 @@ class Link:
                 self.shared.announcer.welcome(self.account.id, self)
 
     def _seat(self, match_id: str) -> Seat | None:
-        """Made at a game's first update, since the news of its pairing comes after its room's."""
+        """Find or make a game's Seat. It is made at the first update, when the pairing's news has arrived."""
         if match_id in self._games:
             return self._games[match_id][0]
         for room in self._rooms.values():
@@ -136,7 +138,10 @@ class Link:
         return None
 
     def _choose_game(self) -> None:
-        """A prompt names no game, so of seats taken over from a native connection one is played at a time."""
+        """Show one game at a time, since a prompt names no game.
+
+        There can be several if the seats were taken over from a native connection.
+        """
         running = (seat for seat, _ in self._games.values())
         first = min(running, key=lambda seat: seat.pairing is None, default=None)
         if first is self._shown:

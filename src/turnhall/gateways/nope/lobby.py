@@ -1,4 +1,7 @@
-"""The four requests. The hall judges each; the checks here only pick the wire's words, spelling and all."""
+"""The lobby's four requests.
+
+The hall judges each; the checks here only pick the original server's wording.
+"""
 
 from collections.abc import Awaitable, Callable
 

@@ -18,7 +18,7 @@ STATUS: dict[Status, str] = {
     "cancelled": "FINISHED",
 }
 MATCH_ID = re.compile("(.+)m(0|[1-9][0-9]{0,8})")
-"""What `match_id` makes."""
+"""This matches the ids that `match_id` makes."""
 
 
 def date(seconds: float | None) -> str | None:

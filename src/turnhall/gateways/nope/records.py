@@ -28,11 +28,13 @@ COUNTERS = ("matchesPlayed", "wonMatches", "lostMatches", "gamesPlayed", "wonGam
 
 
 class NotFound(Exception):
-    """Its argument is the kind of thing that was looked for."""
+    """Leads to a 404. Its argument is the kind of thing that was looked for."""
 
 
 @dataclass(eq=False)
 class Records:
+    """Builds the answers of the read-only routes, with the names that one viewer may see."""
+
     _hall: AnyHall
     _cache: TournamentCache
     _dialect: Dialect
@@ -47,14 +49,14 @@ class Records:
 
     def who(self, account_id: str | None) -> Json | None:
         account = self._hall.api.accounts.account(account_id or "")
-        if account is None:  # the operator, as a host
+        if account is None:  # The operator can be a host, and has no account.
             return {"id": account_id, "username": account_id} if account_id else None
         if may_see_names(self._viewer, account):
             return {name: getattr(account, name) for name in ("id", "username", "firstname", "lastname")}
         return {"id": account.id, "username": account.shown_name, "firstname": None, "lastname": None}
 
     async def entered_by(self, account: Account) -> list[tuple[TournamentState, Json]]:
-        """The earliest first, each with the player's statistic."""
+        """Return the player's tournaments, the earliest first, each with the player's statistic."""
 
         def own(state: TournamentState, pairings: Pairings) -> tuple[TournamentState, Json]:
             counts = _counts(state, _played_by(account.id, state, pairings))
@@ -185,7 +187,7 @@ class Records:
         }
 
     def _game(self, game_id: str | None, players: list[str], match: str | None) -> Json:
-        """All that is shown of a game while it runs."""
+        """Return the fields that are shown of a game while it runs."""
         return {
             "id": game_id,
             "gameMode": "TOURNAMENT",
@@ -209,7 +211,7 @@ class Records:
             "playerId": game.players[entry["seat"]].id,
             "move": write_move(msgspec.convert(entry["move"], Move), reason, self._dialect),
             "reason": reason,
-            "compliant": True,  # the log holds no other kind
+            "compliant": True,  # The log holds only legal moves.
         }
 
 
@@ -222,7 +224,7 @@ def _played_by(account_id: str, state: TournamentState, pairings: Pairings) -> I
 
 
 def _match_of(game: FinishedMatch, state: TournamentState, pairings: Pairings) -> str | None:
-    """None if the game does not count."""
+    """Return the wire's id of the match that holds this game, or None if the game was voided."""
     for row in _played_by(game.players[0].id, state, pairings):
         if any(leg.match == game.id for leg in row.legs):
             return match_id(state.id, row.pairing)
@@ -230,7 +232,7 @@ def _match_of(game: FinishedMatch, state: TournamentState, pairings: Pairings) -
 
 
 def _counts(state: TournamentState, rows: Iterable[PairingRow]) -> defaultdict[str, Counter[str]]:
-    """By account."""
+    """Count the matches and games played, won and lost, by account id."""
     counts = defaultdict[str, Counter[str]](Counter)
     for row in rows:
         for place, entrant in enumerate(row.entrants if len(row.entrants) > 1 else ()):

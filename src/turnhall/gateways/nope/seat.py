@@ -26,7 +26,7 @@ _decode_view: Callable[[msgspec.Raw], NopeView | None] = msgspec.json.Decoder(No
 
 @dataclass
 class GameNotes:
-    """What this gateway's players at one table know of each other, and no view holds."""
+    """What this gateway's players at one table are told of each other, and the game's views do not hold."""
 
     last: tuple[int, Move | None, str] = (-1, None, "")
     """The seat that answered last, its move and its reason."""
@@ -34,6 +34,8 @@ class GameNotes:
 
 
 class Client(Protocol):
+    """What a seat needs of its connection."""
+
     hall_client: HallClient
 
     def emit(self, event: str, body: object) -> None: ...
@@ -43,6 +45,8 @@ class Client(Protocol):
 
 @dataclass(eq=False)
 class Seat:
+    """Shows one game to one client. A game outside a tournament has no pairing, and is a match of its own."""
+
     _client: Client
     _settings: NopeSettings
     _room: RoomState
@@ -62,7 +66,8 @@ class Seat:
                 self._order.reverse()
         self._view: NopeView | None = None
         self._asked: int | None = None
-        self._held: Callable[[], None] | None = None  # an answer that the hall could not take just then
+        # This sends again an answer that the hall could not take at the time.
+        self._held: Callable[[], None] | None = None
         self._timer: asyncio.TimerHandle | None = None
 
     def show(self, update: Update) -> None:

@@ -15,9 +15,11 @@ GAME = "nope"
 
 @dataclass
 class FollowedTournament:
+    """The gateway's copy of one tournament, with the facts that only this wire keeps."""
+
     state: TournamentState
     players_by_id: dict[str, Entrant] = field(default_factory=dict)
-    """In the order of registration, which is the wire's."""
+    """The players are in the order of registration, in which the wire lists them."""
     pairings: dict[int, PairingNews] = field(default_factory=dict)
     """The last news of each pairing that is under way."""
     withdrawn: set[str] = field(default_factory=set)
@@ -38,6 +40,8 @@ class FollowedTournament:
 
 
 class TournamentCache:
+    """Holds the unfinished tournaments, so that the wire can list them without asking the hall."""
+
     def __init__(self, hall: AnyHall) -> None:
         self.tournaments: dict[str, FollowedTournament] = {}
         self._hall = hall
@@ -60,7 +64,8 @@ class TournamentCache:
         return [f for f in self.tournaments.values() if f.state.status == "waiting" and f.state.open]
 
     def tournament_of(self, account_id: str) -> FollowedTournament | None:
-        """One that an organiser has enrolled the player in does not count until it starts.
+        """Find the player's tournament. One that an organiser has enrolled them in counts only once it
+        starts.
 
         Otherwise a student could not practise before the contest, or would leave it by accident.
         """
@@ -74,7 +79,7 @@ class TournamentCache:
         return next((n for n in self.pairings() if n.match == match_id and n.stage == "playing"), None)
 
     async def catch_up(self) -> None:
-        """The matches that a restart has brought back began before there was anyone to tell."""
+        """Fetch the pairings that a restart has brought back, whose news came before this gateway opened."""
         for followed in [followed for followed in self.tournaments.values() if followed.state.started]:
             board = await self._hall.api.reports.board(followed.state.id, None)
             state, rows = await self._hall.api.reports.pairings(

@@ -41,7 +41,7 @@ class NopeServer(SocketIoServer):
             try:
                 account = accounts.account(accounts.authenticate(token).id)
             except Refused as refusal:
-                if refusal.code is Code.NOT_ALLOWED:  # a ban, which logging in again would not mend
+                if refusal.code is Code.NOT_ALLOWED:  # This is a ban, which logging in again would not mend.
                     problem = refusal.message
         if account is None:
             raise exceptions.ConnectionRefusedError(problem)

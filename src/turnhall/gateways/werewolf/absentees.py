@@ -6,6 +6,8 @@ from turnhall.protocol.replies import RoomState
 
 
 class Absentees:
+    """Keeps, for each player who has dropped out of a match, the function that makes them leave."""
+
     def __init__(self) -> None:
         self._leave: dict[str, Callable[[], None]] = {}
 
@@ -13,7 +15,7 @@ class Absentees:
         self._leave[player] = leave
 
     def discard(self, player: str, leave: Callable[[], None]) -> None:
-        """Only its own entry, since the player may have come back and dropped again."""
+        """Remove only the caller's own entry, since the player may have come back and dropped again."""
         if self._leave.get(player) == leave:
             del self._leave[player]
 

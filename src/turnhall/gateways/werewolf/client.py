@@ -1,7 +1,7 @@
-"""One client from its first message to its leaving, with no socket.
+"""One client from its first message to its leaving. It has no socket, so that it can outlive one.
 
-Its messages are taken one at a time, each after the hall has answered the last. The end of the link
-waits its turn like a message, and during a match this outlives it.
+Its messages are handled one at a time, each after the hall has answered the last. The end of the link waits
+its turn like a message. During a match the seat is kept after that, until the result.
 """
 
 import asyncio
@@ -30,6 +30,11 @@ _FLOODED = frames.error(Code.RATE_LIMITED, f"a message was dropped, as {limits.W
 
 @dataclass(eq=False)
 class Client:
+    """Queues one client's messages, and passes them first to a RoomJoiner and then to its Seat.
+
+    `_seated` is shared by all clients, and holds the room in which each token has a seat on this wire.
+    """
+
     _hall: AnyHall
     _loop: asyncio.AbstractEventLoop
     _absentees: Absentees
@@ -89,7 +94,7 @@ class Client:
         elif message.name is None and not message.token:
             raise Refused(Code.BAD_MESSAGE, "DO_ENTER needs a name or a token")
         elif self._code and (held := self._seated.get(message.token or "")) and held != as_code(self._code):
-            # Judged here, because a hello would take that seat from its link, whatever came of entering.
+            # This is checked first, as a hello would take that seat from its link even if entering failed.
             raise Refused(Code.NOT_ALLOWED, f"that token has a seat in room {held}, and cannot enter another")
         elif self._linked:
             self._hall_client = HallClient(
@@ -111,7 +116,7 @@ class Client:
         self._go_on()
 
     def _hear(self, reply: Reply) -> None:
-        """A token's holder may be in other rooms too, which are none of this wire's business."""
+        """Pass on the hall's replies about this room. A token's holder may be in other rooms too."""
         seat = self._seat
         match reply:
             case Error(code=Code.REPLACED | Code.BAD_TOKEN):

@@ -36,7 +36,7 @@ def confirm_enter(is_host: bool, token: str) -> bytes:
 
 
 def wire_names(room: RoomState, is_taken: IsTaken) -> dict[str, str]:
-    """By player id. A seat in the room's match may be that of somebody who has left."""
+    """Return distinct names by player id, also for those in the room's match who have since left."""
     names = {member.id: member.name for member in room.members}
     for player in room.match.players if room.match else ():
         names.setdefault(player.id, player.name)
@@ -73,7 +73,7 @@ def action_start(turn: int, role: RoleName, options: Sequence[Positions], ms: in
 
 
 def action_info(action: Action) -> list[bytes]:
-    """Nothing for a blind swap or a pass. Meeting nobody is news, and so is a choice made by the clock."""
+    """Return no frame for a blind swap or a pass, but one for meeting nobody or for a choice by the clock."""
     chosen = action.targets if action.timed_out else []
     if not (action.seen or chosen or action.kind == "meet"):
         return []

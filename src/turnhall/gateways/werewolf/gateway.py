@@ -21,6 +21,8 @@ PATH = "/werewolf"
 
 @dataclass(eq=False)
 class WerewolfGateway(Gateway):
+    """Serves Werewolf's own protocol. Its default room is set up even if that is off, for native players."""
+
     options: Mapping[str, float]
     listening: bool = True
 
@@ -34,6 +36,8 @@ class WerewolfGateway(Gateway):
 
 
 class _Connection(TextSocket):
+    """The WebSocket of one Client."""
+
     def __init__(
         self, site: Site, absentees: Absentees, seated: dict[str, str], query: str, ticket: Ticket
     ) -> None:

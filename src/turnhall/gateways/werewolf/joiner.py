@@ -17,6 +17,11 @@ from turnhall.protocol.requests import Enter, FindRooms, Hello, Join, Leave, Wat
 
 @dataclass(eq=False)
 class RoomJoiner:
+    """Says hello, finds the room and joins it. With no invitation or code, that is the default room.
+
+    `_on_seated` is called with the room and the player's token.
+    """
+
     _hall_client: HallClient
     _absentees: Absentees
     _invitation: str
@@ -69,7 +74,7 @@ class RoomJoiner:
             self._join(Enter(Werewolf.name))
 
     def _consider_default(self, error: Error | None) -> None:
-        """An error is no obstacle: the room may have closed, and entering has the last word."""
+        """An error is ignored: the room may just have closed, and then entering opens a new one."""
         room = None if error else self._hall_client.room
         if room and not self._absentees.reset_if_empty(room) and (refusal := self._objection(room)):
             self._on_refused(refusal)
@@ -86,12 +91,14 @@ class RoomJoiner:
 
     def _arrive(self, room: RoomState) -> None:
         if not self._returning:
-            if error := self._objection(room):  # a namesake has slipped in since the look
+            # Somebody of the same name has come in since the room was looked at.
+            if error := self._objection(room):
                 self._hall_client.tell(Leave(room.code))
                 self._on_refused(error)
                 return
             if room.match and any(player.id == self._hall_client.id for player in room.match.players):
-                self._hall_client.ask(Join(room.code))  # a member who joins is shown how its last match ended
+                # A member who joins again is shown how its last match ended.
+                self._hall_client.ask(Join(room.code))
         self._on_seated(room, self._token)
 
     def _objection(self, room: RoomState) -> Error | None:

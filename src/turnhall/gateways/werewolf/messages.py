@@ -9,19 +9,25 @@ from turnhall.engine.errors import Code, Refused
 
 
 class _Message(msgspec.Struct, tag_field="type", rename="camel"):
-    pass
+    """The base of the messages, which are told apart by `type`."""
 
 
 class DoEnter(_Message, tag="DO_ENTER"):
+    """Enters the room under a name, or takes a seat back with its token."""
+
     name: str | None = None
     token: str | None = None
 
 
 class SetReady(_Message, tag="SET_READY"):
+    """Says whether the player is ready for the next game."""
+
     ready: bool
 
 
 class FinishSelection(_Message, tag="FINISH_SELECTION"):
+    """Chooses the deck in the lobby, or chooses cards in a turn."""
+
     selected_indexes: list[int | None]
     """A page may leave a null in the place of every card that is not selected."""
     turn: int | None = None
@@ -32,19 +38,23 @@ class FinishSelection(_Message, tag="FINISH_SELECTION"):
 
 
 class RestartGame(_Message, tag="RESTART_GAME"):
-    pass
+    """Starts a game with the last deck, if the sender is the host."""
 
 
 class ConfirmActionEnd(_Message, tag="CONFIRM_ACTION_END"):
+    """Confirms the end of a night turn."""
+
     turn: int | None = None
 
 
 class Vote(_Message, tag="VOTE"):
+    """Votes for the player in this seat."""
+
     index: int
 
 
 class ReturnToLobby(_Message, tag="RETURN_TO_LOBBY"):
-    pass
+    """Asks for the lobby after the result."""
 
 
 Message = DoEnter | SetReady | FinishSelection | RestartGame | ConfirmActionEnd | Vote | ReturnToLobby

@@ -1,4 +1,4 @@
-"""From one viewer's updates to frames. It knows nothing that its seat has not been sent."""
+"""Turns one viewer's updates into frames. It knows nothing that its seat has not been sent."""
 
 from collections.abc import Iterator
 
@@ -23,27 +23,27 @@ from turnhall.protocol.replies import Seating
 
 
 class _EngineEvent(msgspec.Struct, tag_field="type", tag=snake_case):
-    """Of the events that any game can have, only the type matters here."""
+    """The base of the events that any game can have. Only their type matters here."""
 
 
 class Paused(_EngineEvent):
-    pass
+    """The host has stopped the clocks."""
 
 
 class Resumed(_EngineEvent):
-    pass
+    """The clocks run again."""
 
 
 class Extended(_EngineEvent):
-    pass
+    """The host has given more time."""
 
 
 class Left(_EngineEvent):
-    pass
+    """A player has left the match."""
 
 
 class TimedOut(_EngineEvent):
-    pass
+    """This seat's prompt has run out."""
 
 
 _Event = WerewolfEvent | Paused | Resumed | Extended | Left | TimedOut
@@ -54,31 +54,33 @@ _PAUSED = frames.error(Code.PAUSED, "the game is paused; anything that you are a
 
 
 class Narrator:
+    """Remembers what one client has been told, to work out which frames each update calls for."""
+
     def __init__(self, earlier: Seating | None) -> None:
         """`earlier` is the match that the room had when the client entered."""
         self.questions = Questions()
         self.playing = False
         """Whether the client has a seat in a running match."""
         self.deck: list[int] | None = None
-        """That of the last match, unless the host has chosen one since."""
+        """The deck of the last match, unless the host has chosen one since."""
         self._earlier = earlier and earlier.id
         self._match = ""
         self._names: list[str] = []
-        """By seat, as they were when the match was first shown."""
+        """The names by seat, as they were when the match was first shown."""
         self._ended_turns = 0
         self._open_hunt: int | None = None
         self._ended_hunt: int | None = None
         """The Hunter's turn in the last match. Nothing waits for its confirmation, so that may come late."""
 
     def has_ended(self, turn: int | None) -> bool:
-        """Whether this turn, or else any, has had its ACTION_END."""
+        """Whether this turn has had its ACTION_END. With None, whether any turn has."""
         return 1 <= (1 if turn is None else turn) <= self._ended_turns
 
     def may_be_confirmed(self, turn: int | None) -> bool:
         return self.has_ended(turn) or (self._ended_hunt is not None and turn in (None, self._ended_hunt))
 
     def tell(self, update: Update, names: list[str]) -> Iterator[bytes]:
-        """`names` are by seat."""
+        """Yield the frames for an update. `names` are in the order of the seats."""
         view: WerewolfView | None = _decode_view(update.view)
         first, self._match = update.match != self._match, update.match
         was_playing, self.playing = self.playing, update.seat is not None and update.result is None
@@ -123,7 +125,7 @@ class Narrator:
         # A confirmation or a vote is announced by its event, and a selection by the last waking, if any.
         unasked = question if question and question.kind == "select" and is_new else None
         wakings = [event for event in events if isinstance(event, Woken)]
-        repeat = not events  # how the hall gives back time that a failing disk has cost
+        repeat = not events  # An update without events gives back time that a failing disk has cost.
         for event in events:
             match event:
                 case Woken() if unasked and event is wakings[-1]:

@@ -22,6 +22,8 @@ _decode_options = msgspec.json.Decoder(list[Positions]).decode
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """An open prompt, in the terms of this wire."""
+
     match: str
     prompt: int
     kind: Literal["select", "confirm", "vote"]
@@ -44,6 +46,8 @@ def question_in(update: Update, view: WerewolfView) -> Question | None:
 
 
 class Questions:
+    """Follows one client's open prompt, and matches its messages to it."""
+
     def __init__(self) -> None:
         self.open: Question | None = None
         self._missed: list[Question] = []
@@ -61,7 +65,7 @@ class Questions:
             self._missed.append(closed)
 
     def forget_missed(self) -> None:
-        """Messages keep their order, so no answer comes after one to something later."""
+        """Stop expecting late answers. Messages keep their order, so none can follow a newer message."""
         self._missed = []
 
     def select(self, message: FinishSelection, shown: Question | None) -> Move:
@@ -81,7 +85,7 @@ class Questions:
         return question.answer(selection)
 
     def confirm(self, message: ConfirmActionEnd, shown: Question | None) -> Move | None:
-        """None if it confirms nothing that is awaited."""
+        """Return the move, or None if the message confirms nothing that is awaited."""
         question = self.open
         if question is None or question.kind != "confirm" or shown != question:
             return None

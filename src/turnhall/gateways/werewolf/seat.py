@@ -17,6 +17,8 @@ _LONGEST_SELECTION = 2
 
 
 class Seat:
+    """Translates for one client while it is in a room."""
+
     def __init__(
         self, hall_client: HallClient, room: RoomState, token: str, send: Callable[[bytes], None]
     ) -> None:
@@ -37,7 +39,7 @@ class Seat:
         was_host, self._is_host = self._is_host, room.host == self._hall_client.id
         if self._is_host and not was_host:
             self._clear_deck()
-            if room.match:  # this wire has no word for it, so a pause that it inherits would never end
+            if room.match:  # This wire cannot resume, so a pause that its host inherits would never end.
                 self._hall_client.tell(Resume(room.code))
 
     def hear_update(self, update: Update) -> None:
@@ -66,7 +68,7 @@ class Seat:
             case messages.Vote():
                 ask(narrator.questions.vote(message))
             case messages.SetReady():
-                self._lobby = b""  # so that it is answered even if nothing changes
+                self._lobby = b""  # This makes sure of an answer, even if nothing changes.
                 ask(Ready(self.room.code, message.ready))
             case _ if narrator.playing:
                 raise Refused(Code.NOT_ALLOWED, "the game is not over")
@@ -79,7 +81,7 @@ class Seat:
                 self._deal(narrator.deck if len(narrator.deck or ()) == self._cards_needed else None)
 
     def _is_deck(self, message: messages.FinishSelection, shown: Question | None) -> bool:
-        """No deck is as short as a turn's selection, which gives away one that outlives its match."""
+        """Tell a deck from a turn's selection. One that comes after its match is known by being too short."""
         late = self.narrator.has_ended(None) and len(message.selection) <= _LONGEST_SELECTION
         return not (self.narrator.playing or shown or message.turn or late)
 
@@ -96,7 +98,8 @@ class Seat:
                     f"the deck needs {self._cards_needed} cards, three more than players, not {len(deck)}"
                 )
                 started(Error(Code.BAD_OPTIONS, problem))
-            elif not self.narrator.playing:  # a room that starts when full has been filled by the deck
+            elif not self.narrator.playing:
+                # A room that starts when it is full may have been started by the deck.
                 self.narrator.deck = deck or self.narrator.deck
                 self._hall_client.ask(Start(self.room.code), started)
 
@@ -109,7 +112,9 @@ class Seat:
         self._hall_client.ask(Configure(self.room.code, {"deck": deck}), start)
 
     def _clear_deck(self) -> None:
-        """A room's deck fixes its number of seats. Here a deck is for one deal, and anyone may walk in."""
+        """Take the deck out of the room's options, where it would fix the number of seats and keep people
+        out.
+        """
         if self._is_host and (deck := self.room.options.get("deck")):
             self.narrator.deck = self.narrator.deck or sorted(deck)
             self._hall_client.tell(Configure(self.room.code, {"deck": None}))
