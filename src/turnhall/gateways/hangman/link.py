@@ -60,7 +60,7 @@ class HangmanLink(OptionalTls, TcpLink):
 
     def __init__(self, site: Site, context: ssl.SSLContext, creating: dict[str, "HangmanLink"]) -> None:
         """`creating` is shared by all links. It holds the names of the rooms that are about to exist."""
-        TcpLink.__init__(self, site)
+        super().__init__(site)
         self.tls_context = context
         self._creating = creating
         self._id = str(uuid4())
@@ -337,7 +337,7 @@ class HangmanLink(OptionalTls, TcpLink):
         self._ask(ask.FindRooms(Hangman.name, sought), listed)
 
     def _ask(self, request: ask.Request, then: Answered | None = None) -> None:
-        """Retry whatever the hall refuses only for now, since the wire has no words for "try later" to send."""
+        """Retry whatever the hall refuses only for now, since the wire cannot tell a client to try later."""
         self.hall_client.ask_with_retries(self.site.loop, request, then)
 
 
