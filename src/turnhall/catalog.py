@@ -37,7 +37,7 @@ class Catalog(NamedTuple):
         return self.older.get(versioned_name(game, version))
 
     def rules_for(self, setup: Setup) -> GameType:
-        """Return the version with which this match began. Raises RulesChanged."""
+        """The version with which this match began. Raises RulesChanged."""
         if rules := self.version_of(setup.game, setup.version):
             return rules
         if setup.game not in self.games:

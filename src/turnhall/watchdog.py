@@ -21,17 +21,17 @@ log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 0.1
 _REPEAT_SECONDS = 0.5
-"""A hook that has overrun once gets only this long, since it may be about to do so in many more matches."""
+"""The time for a hook that has overrun before, since it may be about to do so in many more matches."""
 
 
 @contextmanager
 def watchdog(seconds: float) -> Iterator[None]:
-    """Stop any call into a game that takes longer than `seconds`. Enter this on the main thread."""
+    """Enter it on the main thread."""
     if sys.platform == "win32":
         yield
         return
     earlier = signal.signal(signal.SIGALRM, _Watchdog(seconds).look)
-    signal.siginterrupt(signal.SIGALRM, False)  # No library's system call may fail because of the timer.
+    signal.siginterrupt(signal.SIGALRM, False)  # so that no library's system call fails for it
     signal.setitimer(signal.ITIMER_REAL, _LOOK_SECONDS, _LOOK_SECONDS)
     try:
         yield
@@ -41,10 +41,7 @@ def watchdog(seconds: float) -> Iterator[None]:
 
 
 class _Watchdog:
-    """Handles the timer's signal.
-
-    It counts signals and not seconds, so no game is blamed for a frozen process.
-    """
+    """Counts looks and not seconds, so that a game is not blamed for a process that was frozen."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
@@ -77,7 +74,7 @@ class _Watchdog:
 
 
 def _call_into_game(innermost: FrameType | None) -> FrameType | None:
-    """Find the outermost frame that the engine has called, and that is not part of the server."""
+    """The outermost frame that the engine has called, and that is not part of the server."""
     frames = [frame for frame, _ in traceback.walk_stack(innermost)] if innermost else []
     within_engine = False
     for frame in reversed(frames):
