@@ -1,20 +1,17 @@
 """What the server prints as it starts."""
 
-from ipaddress import ip_address
-
 import click
-import ifaddr
 import segno
 
 from turnhall.cli.output import printable
 from turnhall.cli.settings import Settings
-from turnhall.net.addresses import wildcard_version
+from turnhall.net.addresses import own_addresses, wildcard_version
 
 _BLOCKS = "▀▄█"
 
 
 def server_urls(settings: Settings, port: int) -> list[str]:
-    """The best for others first, and the best for this machine last."""
+    """List the server's URLs, with the best for others first and the best for this machine last."""
     version = wildcard_version(settings.address)
     hosts = [*_network_addresses(version), "127.0.0.1"] if version else [settings.address]
     scheme = "https" if settings.tls_certificate else "http"
@@ -38,10 +35,7 @@ def print_banner(settings: Settings, port: int, notices: list[str]) -> None:
 
 
 def _network_addresses(up_to_version: int) -> list[str]:
-    """This machine's addresses, with the range that home routers use first and IPv6 last."""
-    listed = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
-    found = [ip_address(ip if isinstance(ip, str) else ip[0]) for ip in listed]
-    usable = [
-        str(ip) for ip in found if ip.version <= up_to_version and not (ip.is_loopback or ip.is_link_local)
-    ]
+    """List this machine's addresses, with the range that home routers use first and IPv6 last."""
+    found = [ip for ip in own_addresses() if ip.version <= up_to_version]
+    usable = [str(ip) for ip in found if not (ip.is_loopback or ip.is_link_local)]
     return sorted(usable, key=lambda host: (":" in host, not host.startswith("192.168.")))

@@ -29,7 +29,7 @@ from turnhall.gateways.site import Gateway, GatewayError, Site
 from turnhall.hall.policy import Policy
 from turnhall.net.admission import Admission, plain_address
 from turnhall.net.callers import Callers
-from turnhall.net.http import Entrance
+from turnhall.net.http import HttpContext
 from turnhall.net.port import WebPort
 from turnhall.room.settings import RoomSettings
 from turnhall.store.records import StoreError
@@ -46,7 +46,7 @@ def run_server(
     announce: Announce = print_banner,
     fingerprints: bool = True,
 ) -> None:
-    gc.disable()  # while all that lasts is loaded
+    gc.disable()  # Nothing that is loaded at start is garbage, so collecting would only cost time.
     configure_logs(settings.log_level, settings.log_format)
     games, older_games = load_catalog()
     policy = Policy(
@@ -96,18 +96,15 @@ async def _serve(
         if server:
             server.should_exit = True
         elif starting:
-            starting.cancel()  # it may be waiting for a commit that will never be made
+            starting.cancel()  # It may be waiting for a commit that will never be made.
 
     loop = asyncio.get_running_loop()
     hall = await open_hall(loop, leave)
     admission = Admission(loop, connection_capacity(), by_address=settings.rate_limits)
-    hall.metrics.gauge(
-        "connections", "Open connections and Socket.IO sessions", lambda: len(admission.tickets)
-    )
-    hall.metrics.gauge("held_bytes", "Unsent output and unfinished input", lambda: admission.held_bytes)
-    hall.metrics.gauge(
-        "turned_away", "Connections and requests refused at the door", lambda: admission.refusals
-    )
+    gauge = hall.metrics.gauge
+    gauge("connections", "Open connections and Socket.IO sessions", lambda: len(admission.tickets))
+    gauge("held_bytes", "Unsent output and unfinished input", lambda: admission.held_bytes)
+    gauge("turned_away", "Connections and requests refused for a limit", lambda: admission.refusals)
     site = Site(hall, loop, settings.address, settings.data, stop, admission)
     site.websockets["/ws"] = lambda query, ticket: NativeConnection(hall, site.sockets, ticket)
     site.routes.append(metrics_route(hall.metrics, settings.metrics_token))
@@ -121,16 +118,17 @@ async def _serve(
     urls = server_urls(settings, port)
     app = create_app(hall, site.routes, settings.public_url, urls[0], settings.rate_limits)
     callers = Callers(settings.proxy, plain_address(host).is_loopback, settings.public_url)
-    entrance = Entrance(admission, callers, site.websockets, site.carries_play)
-    server = WebPort(app, entrance, listener, tls, site.before_stop)
+    context = HttpContext(admission, callers, site.websockets, site.is_game_traffic)
+    server = WebPort(app, context, listener, tls, site.before_stop)
     server.should_exit = stopping.is_set()
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
-    sys.setswitchinterval(0.001)  # what a busy thread adds to each of a move's system calls
+    sys.setswitchinterval(0.001)  # A busy thread can delay each of a move's system calls by this long.
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop())  # for before uvicorn takes over, and after it hands back
+        # This serves before uvicorn takes the signals, and after it hands them back.
+        signal.signal(number, lambda *_: stop())
     try:
         write_operator_file(settings, urls[-1], hall.api.accounts.operator_token)
     except OSError as error:
@@ -142,15 +140,15 @@ async def _serve(
     finally:
         try:
             (site.data / OPERATOR_FILE).unlink(missing_ok=True)
-        except OSError as error:  # its token ends with this process anyway
+        except OSError as error:  # The token in it ends with this process anyway.
             click.echo(f"Cannot remove {error.filename}: {error.strerror}", err=True)
         await hall.stop()
-        await asyncio.sleep(0)  # lets batched replies go out
+        await asyncio.sleep(0)  # This lets batched replies go out.
         await site.close()
 
 
 def _check_walk_ins(policy: Policy) -> None:
-    """So that a bad flag stops the server from starting, and not the first player from entering."""
+    """Check the walk-in rooms' options now, so that a bad flag stops the start and not the first player."""
     for game, plan in policy.walk_ins.items():
         try:
             rules = find_game(policy.games, game)

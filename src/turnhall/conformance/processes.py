@@ -37,7 +37,7 @@ def watchdog() -> Iterator[Callable[[], object]]:
 
 
 def check_other_processes(rules: GameType, seed: str) -> None:
-    """A restart is a new process, in which a set of strings has another order."""
+    """Play under several hash seeds, since after a restart a set of strings has another order."""
     command = [sys.executable, "-m", __name__, rules.name, seed]
     runs = [
         subprocess.run(
@@ -56,8 +56,5 @@ if __name__ == "__main__":
     game = load_game(sys.argv[1])
     for options in game.check_options:
         for number in range(_MATCHES):
-            print(
-                hashlib.sha256(
-                    transcript(game, None, options, f"{sys.argv[2]}-{number}").encode()
-                ).hexdigest()
-            )
+            played = transcript(game, None, options, f"{sys.argv[2]}-{number}")
+            print(hashlib.sha256(played.encode()).hexdigest())

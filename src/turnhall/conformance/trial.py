@@ -41,6 +41,8 @@ class ConformanceError(AssertionError):
 
 @dataclass
 class Report:
+    """What a successful check has covered."""
+
     matches: int = 0
     steps: int = 0
     refusals: int = 0
@@ -83,20 +85,25 @@ def _run_or_shorten(trial: Callable[[str, bool], "_Trial"], seed: str) -> "_Tria
         try:
             trial(f"{seed}-{attempt}", True).run(most_steps=min(shortest.steps, _LONGEST_RECIPE) - 1)
         except ConformanceError as failure:
-            if "TimeoutError" in str(failure):  # each try would take as long again
+            if "TimeoutError" in str(failure):  # Each further try would take as long again.
                 raise
             shortest = failure
     raise shortest
 
 
 class _AnyPickler(pickle.Pickler):
+    """Pickles any game's state, so that two states can be compared as bytes."""
+
     def persistent_id(self, value: object) -> int | None:
-        """Lambdas and local classes cannot be pickled, and are no state."""
+        """Write a function or class as its id.
+
+        Lambdas and local classes cannot be pickled, and hold no state.
+        """
         return id(value) if isinstance(value, FunctionType | type) else None
 
 
 def _near_misses(move: Any) -> Iterator[Any]:
-    """The move with one part changed, which is still of its type, and so reaches the game's own refusal."""
+    """Yield the move with one part changed. That keeps its type, and so reaches the game's own refusal."""
     if isinstance(move, dict):
         yield from (move | {key: other} for key, value in move.items() for other in _near_misses(value))
     elif isinstance(move, list):
@@ -129,30 +136,29 @@ def _call(command: Command) -> str:
     return f"table.leave({command.seat})" if isinstance(command, Leave) else "table.tick()"
 
 
+@dataclass(eq=False)
 class _Trial:
-    def __init__(
-        self,
-        rules: GameType,
-        seats: int,
-        options: Mapping[str, Any],
-        style: Style,
-        report: Report,
-        on_step: Callable[[], object],
-        seed: str,
-        thorough: bool,
-    ) -> None:
-        self.opening = f"table = OfflineMatch({rules.__name__}, {seats}, {dict(options)!r}, seed={seed!r})"
-        on_step()
+    """One match of random play, which is probed for breaches of the contract as it goes."""
+
+    rules: GameType
+    seats: int
+    options: Mapping[str, Any]
+    style: Style
+    report: Report
+    on_step: Callable[[], object]
+    seed: str
+    thorough: bool
+
+    def __post_init__(self) -> None:
+        arguments = f"{self.rules.__name__}, {self.seats}, {dict(self.options)!r}, seed={self.seed!r}"
+        self.opening = f"table = OfflineMatch({arguments})"
+        self.on_step()
         try:
-            self.table = OfflineMatch(rules, seats, options, seed)
+            self.table = OfflineMatch(self.rules, self.seats, self.options, self.seed)
         except GameFault as fault:
-            raise ConformanceError(f"{rules.name}: {_raised(fault)}\n\n    {self.opening}") from None
+            raise ConformanceError(f"{self.rules.name}: {_raised(fault)}\n\n    {self.opening}") from None
         self.match = self.table.match
-        self.style = style
-        self.report = report
-        self.on_step = on_step
-        self.thorough = thorough
-        self.rng = Rng(seed).fork("probe")
+        self.rng = Rng(self.seed).fork("probe")
         self.seen_moves: list[Any] = []
 
     @property
@@ -166,17 +172,14 @@ class _Trial:
                     return self
                 self.on_step()
                 self.report.steps += 1
+                running = self.table.result is None
                 # Probes copy the state, so they thin out as a match gets long.
-                if self.table.result is None and (self.thorough or self.rng.below(step + 1) < 4):
+                if running and (self.thorough or self.rng.below(step + 1) < 4):
                     self.probe_moves()
                     self.probe_leaks()
-                elif (
-                    self.table.result is None
-                    and self.style == "attentive"
-                    and self.report.eager_probes < _EAGER_PROBES
-                ):
+                elif running and self.style == "attentive" and self.report.eager_probes < _EAGER_PROBES:
                     self.report.eager_probes += 1
-                    self.probe_leaks()  # a leak may show for one step only
+                    self.probe_leaks()  # A leak may show for one step only.
             if self.capped and self.style in ("one_silent", "all_silent"):
                 self.fail("with silent seats, nothing but the move cap ends the match")
             self.check_replay()

@@ -1,11 +1,12 @@
-"""One client's dealings with the hall, for gateways that translate.
+"""How a gateway that translates talks to the hall for one client.
 
-The hall answers only after a commit. A gateway that waits for `idle` before it takes its client's
-next request therefore judges each against the outcome of the last, however they were sent.
+The hall answers only after a commit. A gateway that waits for `idle` before it takes its client's next
+request therefore judges each against the outcome of the last, even if they were sent together.
 """
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import msgspec
 
@@ -18,35 +19,37 @@ from turnhall.protocol.requests import Hello, Ping, Request
 
 Answered = Callable[[Error | None], None]
 
-_PASSING = (Code.PAUSED, Code.RATE_LIMITED, Code.UNAVAILABLE)
+_TEMPORARY = (Code.PAUSED, Code.RATE_LIMITED, Code.UNAVAILABLE)
 _RETRY_SECONDS = 0.5
 
 _split = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
+@dataclass(eq=False)
 class HallClient:
-    def __init__(
-        self,
-        hall: AnyHall,
-        traits: Traits,
-        on_reply: Callable[[Reply], None],
-        on_idle: Callable[[], None] = lambda: None,
-        on_replaced: Callable[[], None] = lambda: None,
-        address: str = "",
-    ) -> None:
-        """`on_reply` gets every reply, except the error that answers an `ask`."""
+    """A session in the hall, with decoded replies and a callback for the end of each request.
+
+    `on_reply` gets every reply, except an error that answers an `ask`. `on_idle` is called when nothing is
+    left unanswered, and `on_replaced` when the hall ends the session.
+    """
+
+    hall: AnyHall
+    traits: Traits
+    on_reply: Callable[[Reply], None]
+    on_idle: Callable[[], None] = lambda: None
+    on_replaced: Callable[[], None] = lambda: None
+    address: str = ""
+
+    def __post_init__(self) -> None:
         self.id = ""
         self.room: RoomState | None = None
-        """The room last reported. These wires know only one at a time."""
+        """The room that the hall last reported. The games' own wires know only one at a time."""
         self.retries_due = 0
         """How many requests are waiting to be repeated."""
-        self.is_name_taken = hall.api.accounts.is_name_taken
-        self._hall = hall
-        self._on_reply = on_reply
-        self._on_idle = on_idle
-        self._session = hall.connect(self._hear, on_replaced, traits, address)
+        self.is_name_taken = self.hall.api.accounts.is_name_taken
+        self._session = self.hall.connect(self._hear, self.on_replaced, self.traits, self.address)
         self._asked: dict[object, tuple[Answered | None, Error | None]] = {}
-        self._events_heard: dict[str, int] = {}  # by running match
+        self._events_heard: dict[str, int] = {}  # The key is a running match's id.
         self._next_ref = 0
         self._gone = False
 
@@ -59,7 +62,7 @@ class HallClient:
         if type(request) is Hello:
             request.history = True
         if not self._gone:
-            self._hall.handle(self._session, request)
+            self.hall.handle(self._session, request)
 
     def ask(self, request: Request, then: Answered | None = None) -> None:
         """Send a request. Once all its replies have been heard, call `then` with its error, if any."""
@@ -68,11 +71,13 @@ class HallClient:
         self.tell(request)
         self.tell(Ping(ref=-self._next_ref))
 
-    def insist(self, loop: asyncio.AbstractEventLoop, request: Request, then: Answered | None = None) -> None:
+    def ask_with_retries(
+        self, loop: asyncio.AbstractEventLoop, request: Request, then: Answered | None = None
+    ) -> None:
         """Like `ask`, but a request that is refused only for now is repeated until it is judged."""
 
         def answered(error: Error | None) -> None:
-            if error and error.code in _PASSING:
+            if error and error.code in _TEMPORARY:
                 self.retries_due += 1
                 loop.call_later(_RETRY_SECONDS, again)
             elif then:
@@ -85,10 +90,10 @@ class HallClient:
         self.ask(request, answered)
 
     def disconnect(self) -> None:
-        """Nothing is heard after this."""
+        """End the session. No reply is passed on after this."""
         if not self._gone:
             self._gone = True
-            self._hall.disconnect(self._session)
+            self.hall.disconnect(self._session)
 
     def _hear(self, text: bytes) -> None:
         if self._gone:
@@ -102,7 +107,7 @@ class HallClient:
                 if then:
                     then(error)
                 if self.idle and not self._gone:
-                    self._on_idle()
+                    self.on_idle()
                 return
             case Error() if reply.ref in self._asked:
                 self._asked[reply.ref] = self._asked[reply.ref][0], reply
@@ -113,12 +118,13 @@ class HallClient:
                 self.room = reply
             case Left() if self.room and self.room.code == reply.code:
                 self.room = None
-        self._on_reply(reply)
+        self.on_reply(reply)
 
     def _keep_new_events(self, update: Update) -> None:
-        """A wire cannot skip a seat's event, and a room's owner may die between saving one and sending it.
+        """Leave in the update only the events that this seat has not had.
 
-        So whenever the hall shows a match anew it gives the history, of which the unheard end is passed on.
+        These wires cannot skip an event, and in a cluster a room's owner may die between saving one and
+        sending it. So the hall sends the whole history whenever it shows a match anew.
         """
         if update.seat is None:
             if update.history:

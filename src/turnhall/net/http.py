@@ -1,8 +1,8 @@
-"""uvicorn's HTTP protocol behind the door.
+"""uvicorn's HTTP protocol, with admission and limits added.
 
-uvicorn bounds neither the size of a head, nor the time that a request takes to arrive, nor how many wait
-in a pipeline. Every request is judged here, upgrades too, and the application finds its Caller in the
-scope's state.
+uvicorn bounds neither the size of a head, nor the time that a request takes to arrive, nor how many wait in a
+pipeline. Every request is checked here, upgrades too, and the application finds its Caller in the scope's
+state. This overrides private methods of uvicorn, which is why its version is bounded.
 """
 
 import asyncio
@@ -32,14 +32,14 @@ _SCHEME_AND_HOST = re.compile(rb"^https?://[^/?]*/?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Entrance:
+class HttpContext:
     """What all connections to the web port share."""
 
     admission: Admission
     callers: Callers
     websockets: Mapping[str, Accept]
-    carries_play: Sequence[Callable[[bytes], bool]]
-    """Each says, from a request's target, whether it is part of a player's open session."""
+    is_game_traffic: Sequence[Callable[[bytes], bool]]
+    """Each says from a request's target whether it is a player's move or poll, which is not rate limited."""
 
 
 def refusal_bytes(refusal: Refused, status: int | None = None) -> bytes:
@@ -50,27 +50,27 @@ def refusal_bytes(refusal: Refused, status: int | None = None) -> bytes:
         "content-type: application/json",
         f"content-length: {len(body)}",
         "connection: close",
-        *(["retry-after: 5"] if status in (429, 503) else []),
-        *(
-            ["upgrade: websocket", f"sec-websocket-version: {handshake.VERSION.decode()}"]
-            if status == 426
-            else []
-        ),
     ]
+    if status in (429, 503):
+        lines.append("retry-after: 5")
+    elif status == 426:
+        lines += ["upgrade: websocket", f"sec-websocket-version: {handshake.VERSION.decode()}"]
     return "\r\n".join([*lines, "", ""]).encode() + body
 
 
 class _Stop(Exception):
-    """Ends parsing from within a callback."""
+    """Raised within a callback of the parser, to stop it parsing."""
 
 
 class HttpProtocol(HttpToolsProtocol):
-    def __init__(self, entrance: Entrance, ticket: Ticket, peer: Address, **uvicorn_state: Any) -> None:
+    """One connection to the web port, until it closes or becomes a WebSocket."""
+
+    def __init__(self, context: HttpContext, ticket: Ticket, peer: Address, **uvicorn_state: Any) -> None:
         super().__init__(**uvicorn_state)
-        self._entrance = entrance
+        self._context = context
         self._ticket = ticket
         self._peer = peer
-        self._proxied = entrance.callers.is_proxy(peer)
+        self._proxied = context.callers.is_proxy(peer)
         self._running: RequestResponseCycle | None = None
         self._fresh = True
         self._arriving = self._refused = False
@@ -79,13 +79,13 @@ class HttpProtocol(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._ticket.outlet = transport
+        self._ticket.transport = transport
         self._ticket.unread = lambda: self._body_bytes
         self._await_request()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._ticket.release()
-        if self._running:  # uvicorn tells only the last request of a pipeline
+        if self._running:  # uvicorn tells only the last request of a pipeline that the client has gone.
             self._running.disconnected = True
             self._running.message_event.set()
         super().connection_lost(exc)
@@ -102,7 +102,7 @@ class HttpProtocol(HttpToolsProtocol):
             data, self._body_at = head + data[self._body_at :], None
             self.parser = HttpRequestParser(self)
             super().data_received(data)
-        if self._unparsed_bytes > limits.HTTP_HEAD_BYTES:  # the parser keeps a header until it ends
+        if self._unparsed_bytes > limits.HTTP_HEAD_BYTES:  # The parser buffers a header until it ends.
             self._refuse(_HEAD_TOO_LONG, 431)
 
     # The parser's callbacks.
@@ -123,7 +123,7 @@ class HttpProtocol(HttpToolsProtocol):
         self._unparsed_bytes = 0
         if self._declines_upgrade():
             return
-        self.url = _SCHEME_AND_HOST.sub(b"/", self.url)  # a target may be a whole URL
+        self.url = _SCHEME_AND_HOST.sub(b"/", self.url)  # A request's target may be a whole URL.
         if self._answering() and (self._should_upgrade() or len(self.pipeline) >= limits.PIPELINED_REQUESTS):
             self._refuse(Refused(Code.RATE_LIMITED, "too many requests are waiting on this connection"))
             raise _Stop
@@ -147,9 +147,9 @@ class HttpProtocol(HttpToolsProtocol):
         if not self._declines_upgrade():
             super().on_message_complete()
             if self._answering():
-                self._ticket.settle()
+                self._ticket.cancel_deadline()
 
-    # uvicorn's steps.
+    # Methods of uvicorn that are overridden.
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         self._running = cycle
@@ -174,7 +174,7 @@ class HttpProtocol(HttpToolsProtocol):
     def handle_websocket_upgrade(self) -> None:
         path, _, query = self.url.decode("latin-1").partition("?")
         state, ticket = self.scope["state"], self._ticket
-        accept = self._entrance.websockets.get(path)
+        accept = self._context.websockets.get(path)
         protocol: Any
         if accept:
             protocol = PicowsSocket(ticket, lambda: accept(query, ticket))
@@ -183,28 +183,29 @@ class HttpProtocol(HttpToolsProtocol):
         request = self._head(handshake.plain_handshake(self.headers))
         self.connections.discard(self)
         self._unset_keepalive_if_required()
-        ticket.settle()
-        self._refused = True  # what TLS has already decrypted is not HTTP
-        self.parser = None  # type: ignore[assignment]  # a cycle, which would wait for the collector
+        ticket.cancel_deadline()
+        self._refused = True  # Whatever TLS has already decrypted is not HTTP, and must be ignored.
+        self.parser = None  # type: ignore[assignment]  # This breaks a reference cycle.
         switch(self.transport, protocol, request)
 
-    # Ours.
+    # Helpers.
 
     def _admit(self) -> Caller:
-        entrance, ticket = self._entrance, self._ticket
-        caller = entrance.callers.identify(self._peer, self.scheme or "http", self.headers)
+        context, ticket = self._context, self._ticket
+        caller = context.callers.identify(self._peer, self.scheme or "http", self.headers)
         fresh, self._fresh = self._fresh, False
-        if any(carries(self.url) for carries in entrance.carries_play) and not self._should_upgrade():
-            if fresh and not self._proxied:  # some clients connect anew for each poll
-                entrance.admission.refund_opening(caller.address)
+        if any(check(self.url) for check in context.is_game_traffic) and not self._should_upgrade():
+            if fresh and not self._proxied:  # Some clients connect anew for each poll.
+                context.admission.refund_opening(caller.address)
         else:
-            entrance.admission.count_request(caller.address)
+            context.admission.count_request(caller.address)
         if self._proxied:
-            entrance.admission.hand_over(ticket, caller.address)
+            context.admission.hand_over(ticket, caller.address)
             if self._should_upgrade():
-                entrance.admission.count_opening(caller.address)
-        if self.url.partition(b"?")[0] == b"/ws":  # the games' own clients are pages on other sites
-            entrance.callers.check_origin(self.headers)
+                context.admission.count_opening(caller.address)
+        # Other paths are not checked, since the games' own clients are pages on other sites.
+        if self.url.partition(b"?")[0] == b"/ws":
+            context.callers.check_origin(self.headers)
         return caller
 
     def _head(self, headers: Headers) -> bytes:
@@ -225,25 +226,29 @@ class HttpProtocol(HttpToolsProtocol):
 
     def _await_request(self) -> None:
         if not self._refused:
-            self._ticket.expect(limits.OPENING_SECONDS, self._late)
+            self._ticket.set_deadline(limits.OPENING_SECONDS, self._late)
 
     def _late(self) -> None:
         if self._arriving:
             problem = f"a request must arrive within {limits.OPENING_SECONDS} s"
             self._refuse(Refused(Code.BAD_MESSAGE, problem), 408)
-        elif self.transport.get_write_buffer_size():  # a slow download, which the door ends if it is stuck
+        elif self.transport.get_write_buffer_size():
+            # This is a slow download, which Admission ends if it gets stuck.
             self._await_request()
-        else:  # closing would wait for ever on what TLS has passed down and the client does not read
+        else:  # Closing would wait for ever on encrypted output that the client does not read.
             self.transport.abort()
 
     def _refuse(self, refusal: Refused, status: int | None = None) -> None:
-        """The link stays a moment, since closing it with input unread would destroy the answer."""
+        """Send a refusal.
+
+        The connection stays a moment, as closing it with input unread would lose the answer.
+        """
         if self._refused or self.transport.is_closing():
             return
         self._refused = True
         running = self._running
         if running and (running.response_started or not running.more_body):
-            self.transport.abort()  # a refusal would be taken for the answer to an earlier request
+            self.transport.abort()  # A refusal would be taken for the answer to an earlier request.
             return
         if running:
             running.disconnected = True
@@ -252,4 +257,4 @@ class HttpProtocol(HttpToolsProtocol):
         if self.transport.can_write_eof():
             self.transport.write_eof()
         self.flow.resume_reading()
-        self._ticket.expect(limits.REFUSAL_SECONDS, self.transport.abort)
+        self._ticket.set_deadline(limits.REFUSAL_SECONDS, self.transport.abort)

@@ -1,7 +1,7 @@
 """The web port, from accepting a connection to shutting down.
 
-It accepts for itself, because an event loop's server shows a connection only after its TLS handshake,
-and the door must count it before.
+It accepts connections itself, because an event loop's server shows one only after its TLS handshake, and
+Admission must count it before that.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ from turnhall import limits
 from turnhall.common.tasks import Tasks
 from turnhall.engine.errors import Refused
 from turnhall.net.admission import address_key, plain_address
-from turnhall.net.http import Entrance, HttpProtocol, refusal_bytes
+from turnhall.net.http import HttpContext, HttpProtocol, refusal_bytes
 
 _ACCEPTS_PER_TURN = 64
 _ACCEPT_RETRY_SECONDS = 0.1
@@ -31,15 +31,17 @@ _PEERS_FAULTS = (
     "ASGI callable returned without completing handshake.",
     "SSL connection is closed",
 )
-for _logger in ("uvicorn.error", "asyncio"):  # with these anyone could fill the log
+for _logger in ("uvicorn.error", "asyncio"):  # Without this filter, anyone could fill the log.
     logging.getLogger(_logger).addFilter(lambda record: record.msg not in _PEERS_FAULTS)
 
 
 class WebPort(uvicorn.Server):
+    """A uvicorn server that admits each connection before it spends anything on it."""
+
     def __init__(
         self,
         app: ASGIApp,
-        entrance: Entrance,
+        context: HttpContext,
         listener: socket.socket,
         tls: ssl.SSLContext | None,
         before_stop: Sequence[Callable[[], None]],
@@ -52,13 +54,13 @@ class WebPort(uvicorn.Server):
                 ws_max_size=limits.HTTP_BODY_BYTES,
                 ws_per_message_deflate=False,
                 log_config=None,
-                access_log=False,  # a path can hold a private match's id
+                access_log=False,  # A path can hold a private match's id.
                 proxy_headers=False,
                 server_header=False,
                 timeout_graceful_shutdown=_DRAIN_SECONDS + 1,
             )
         )
-        self._entrance = entrance
+        self._context = context
         self._listener = listener
         self._tls = tls
         self._before_stop = before_stop
@@ -93,22 +95,22 @@ class WebPort(uvicorn.Server):
                     self._take(*self._listener.accept())
             except (BlockingIOError, ConnectionError):
                 pass
-            except OSError:  # out of descriptors or memory; the connection waits in the kernel's queue
+            except OSError:  # Descriptors or memory have run out. The connection waits in the kernel's queue.
                 await asyncio.sleep(_ACCEPT_RETRY_SECONDS)
             await asyncio.sleep(0)
 
     def _take(self, link: socket.socket, source: tuple[str, int]) -> None:
-        entrance, peer = self._entrance, plain_address(source[0])
+        context, peer = self._context, plain_address(source[0])
         try:
-            ticket = entrance.admission.admit("" if entrance.callers.is_proxy(peer) else address_key(peer))
+            ticket = context.admission.admit("" if context.callers.is_proxy(peer) else address_key(peer))
         except Refused as refusal:
-            if not entrance.admission.may_explain():
+            if not context.admission.may_explain():
                 link.close()
                 return
             opening = self._open(link, partial(_Refusal, refusal), limits.REFUSAL_SECONDS, lambda: None)
         else:
             state = {"config": self.config, "server_state": self.server_state, "app_state": {}}
-            protocol = partial(HttpProtocol, entrance, ticket, peer, **state)
+            protocol = partial(HttpProtocol, context, ticket, peer, **state)
             opening = self._open(link, protocol, limits.OPENING_SECONDS, ticket.release)
         self._tasks.spawn(opening)
 
@@ -133,7 +135,7 @@ class WebPort(uvicorn.Server):
 
 
 class _Refusal(asyncio.Protocol):
-    """Answers whatever is asked, once it is asked."""
+    """Serves a connection that was not admitted: it answers the first request with the refusal."""
 
     def __init__(self, refusal: Refused) -> None:
         self._answer = refusal_bytes(refusal)

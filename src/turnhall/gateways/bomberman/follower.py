@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from turnhall.engine.updates import Update
 from turnhall.games.bomberman import Bomberman
@@ -15,28 +16,30 @@ _LOOK_SECONDS = 0.4
 """The hall does not announce new rooms. This is often enough to find one before its match begins."""
 
 
-class Follower:
-    def __init__(
-        self,
-        site: Site,
-        traits: Traits,
-        on_room: Callable[[RoomState], None],
-        on_update: Callable[[Update], None],
-    ) -> None:
-        self.hall_client = HallClient(site.hall, traits, self._hear)
+@dataclass(eq=False)
+class RoomFollower:
+    """A spectator in the hall that keeps moving to the walk-in room most worth watching."""
+
+    _site: Site
+    _traits: Traits
+    _on_room: Callable[[RoomState], None]
+    _on_update: Callable[[Update], None]
+
+    def __post_init__(self) -> None:
+        self.hall_client = HallClient(self._site.hall, self._traits, self._hear)
         self.room: RoomState | None = None
         self.playing = False
-        self._loop = site.loop
-        self._on_room = on_room
-        self._on_update = on_update
         self._code: str | None = None
         self._played: set[str] = set()
-        """Rooms in which native players linger after their match, which the list does not show."""
+        """These rooms have had their match, though native players linger.
+
+        The hall's list does not show that.
+        """
         self._timer: asyncio.TimerHandle | None = None
         self.hall_client.tell(Hello("Gallery"))
 
     def start(self) -> None:
-        self._timer = self._loop.call_later(_LOOK_SECONDS, self.start)
+        self._timer = self._site.loop.call_later(_LOOK_SECONDS, self.start)
         if self.hall_client.idle:
             self.look()
 
@@ -53,7 +56,7 @@ class Follower:
 
     def when_up_to_date(self, then: Callable[[], None]) -> None:
         self.look()
-        # One round trip for the list of rooms, and one for the room chosen from it.
+        # It takes one round trip for the list of rooms, and one for the room chosen from it.
         self.hall_client.ask(Ping(), lambda _: self.hall_client.ask(Ping(), lambda _: then()))
 
     def _hear(self, reply: Reply) -> None:
@@ -70,7 +73,7 @@ class Follower:
                 self._watch(self._choose(reply.rooms))
 
     def _choose(self, rooms: list[RoomInfo]) -> str | None:
-        """The oldest running match, or else the oldest table that is still to play."""
+        """Choose the oldest running match, or else the oldest table that is still to play."""
         if running := [room.code for room in rooms if room.playing]:
             return self._code if self._code in running else running[0]
         if self.room and self.room.match:

@@ -1,10 +1,10 @@
-"""The spectators' port. All its connections share one place in the hall, and so see the same table."""
+"""The spectators' port. All its connections share one session in the hall, and so see the same table."""
 
 import asyncio
 
 from turnhall import limits
 from turnhall.engine.updates import Update
-from turnhall.gateways.bomberman.follower import Follower
+from turnhall.gateways.bomberman.follower import RoomFollower
 from turnhall.gateways.bomberman.frames import Caption, caption_of, event_types, frame, moments
 from turnhall.gateways.site import Site
 from turnhall.gateways.tcp import TcpLink
@@ -14,9 +14,11 @@ from turnhall.protocol.replies import Reply, RoomState
 _HALF_CLOSED_SECONDS = 600
 
 
-class Gallery:
+class SpectatorFeed:
+    """Watches one table for all spectators, and sends each of them its frames."""
+
     def __init__(self, site: Site) -> None:
-        self.follower = Follower(site, Traits(cannot_reconnect=True), self._note_room, self._show)
+        self.follower = RoomFollower(site, Traits(cannot_reconnect=True), self._note_room, self._show)
         self._links: set[SpectatorLink] = set()
         self._half_closed: list[SpectatorLink] = []
         self._caption = Caption((), 0)
@@ -50,16 +52,18 @@ class Gallery:
 
 
 class SpectatorLink(TcpLink):
-    def __init__(self, site: Site, gallery: Gallery) -> None:
+    """One connection to the spectators' port."""
+
+    def __init__(self, site: Site, feed: SpectatorFeed) -> None:
         super().__init__(site)
-        self._gallery = gallery
+        self._feed = feed
         self._expiry: asyncio.TimerHandle | None = None
 
     def on_opened(self) -> None:
-        self._gallery.add(self)
+        self._feed.add(self)
 
     def on_closed(self) -> None:
-        self._gallery.remove(self)
+        self._feed.remove(self)
         if self._expiry:
             self._expiry.cancel()
 
@@ -70,9 +74,12 @@ class SpectatorLink(TcpLink):
             self._expire_later()
 
     def eof_received(self) -> bool:
-        """It may have closed only its sending half. Just a write can tell, so wait a while for one."""
+        """The client may have closed only its sending half.
+
+        Only a write can tell, so wait a while for one.
+        """
         self._expire_later()
-        self._gallery.note_half_closed(self)
+        self._feed.note_half_closed(self)
         return True
 
     def _expire_later(self) -> None:
@@ -82,7 +89,7 @@ class SpectatorLink(TcpLink):
         """Whatever a spectator sends is dropped."""
 
     def on_request(self, request: bytes) -> None:
-        """None is ever cut from the stream."""
+        """This is never called, since the input is dropped."""
 
     def on_reply(self, reply: Reply) -> None:
-        """The gallery speaks to the hall for it."""
+        """This is never called, since the feed talks to the hall for all spectators."""

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,8 +13,8 @@ from turnhall.engine.errors import Refused
 from turnhall.games.nope.moves import Move
 from turnhall.gateways.nope.cards import Json, write_move
 from turnhall.gateways.nope.dialects import Dialect
-from turnhall.gateways.nope.mirror import GAME, Mirror
 from turnhall.gateways.nope.payloads import MATCH_ID, STATUS, date, match_id
+from turnhall.gateways.nope.tournament_cache import GAME, TournamentCache
 from turnhall.hall.api.accounts import Account, may_see_names
 from turnhall.hall.api.directory import FinishedMatch
 from turnhall.hall.hall import AnyHall
@@ -27,15 +28,17 @@ COUNTERS = ("matchesPlayed", "wonMatches", "lostMatches", "gamesPlayed", "wonGam
 
 
 class NotFound(Exception):
-    """Its argument is the kind of thing that was looked for."""
+    """Leads to a 404. Its argument is the kind of thing that was looked for."""
 
 
+@dataclass(eq=False)
 class Records:
-    def __init__(self, hall: AnyHall, mirror: Mirror, dialect: Dialect, viewer: Account | None) -> None:
-        self._hall = hall
-        self._mirror = mirror
-        self._dialect = dialect
-        self._viewer = viewer
+    """Builds the answers of the read-only routes, with the names that one viewer may see."""
+
+    _hall: AnyHall
+    _cache: TournamentCache
+    _dialect: Dialect
+    _viewer: Account | None
 
     # Players.
 
@@ -46,14 +49,14 @@ class Records:
 
     def who(self, account_id: str | None) -> Json | None:
         account = self._hall.api.accounts.account(account_id or "")
-        if account is None:  # the operator, as a host
+        if account is None:  # The operator can be a host, and has no account.
             return {"id": account_id, "username": account_id} if account_id else None
         if may_see_names(self._viewer, account):
             return {name: getattr(account, name) for name in ("id", "username", "firstname", "lastname")}
         return {"id": account.id, "username": account.shown_name, "firstname": None, "lastname": None}
 
     async def entered_by(self, account: Account) -> list[tuple[TournamentState, Json]]:
-        """The earliest first, each with the player's statistic."""
+        """Return the player's tournaments, the earliest first, each with the player's statistic."""
 
         def own(state: TournamentState, pairings: Pairings) -> tuple[TournamentState, Json]:
             counts = _counts(state, _played_by(account.id, state, pairings))
@@ -65,7 +68,7 @@ class Records:
         ):
             started += page
         found = {each.id: await self._read(each.id, own) for each in reversed(started) if each.game == GAME}
-        for followed in self._mirror.tournaments.values():
+        for followed in self._cache.tournaments.values():
             state = followed.state
             if account.id in (*followed.members, state.host.id):
                 found.setdefault(state.id, (state, self._statistic(state, account.id, Counter())))
@@ -107,9 +110,7 @@ class Records:
         return await self._read(tournament_id, encoded)
 
     def tournament(self, state: TournamentState) -> Json:
-        accounts = filter(
-            None, map(self._hall.api.accounts.account, (entrant.id for entrant in state.entrants))
-        )
+        accounts = filter(None, (self._hall.api.accounts.account(entrant.id) for entrant in state.entrants))
         players = [account.id for account in sorted(accounts, key=lambda account: account.created)]
         return {
             "id": state.id,
@@ -153,13 +154,13 @@ class Records:
         return self._match(state, row) | {"games": games}
 
     def _under_way(self, state: TournamentState, row: PairingRow) -> PairingNews | None:
-        followed = self._mirror.tournaments.get(state.id)
+        followed = self._cache.tournaments.get(state.id)
         return followed.pairings.get(row.pairing) if followed else None
 
     # Games.
 
     async def game(self, game_id: str) -> Json:
-        running = self._mirror.pairing_playing(game_id)
+        running = self._cache.pairing_playing(game_id)
         game = await self._hall.api.directory.finished_match(game_id)
         if game and game.tournament:
             return self._finished_game(
@@ -186,7 +187,7 @@ class Records:
         }
 
     def _game(self, game_id: str | None, players: list[str], match: str | None) -> Json:
-        """All that is shown of a game while it runs."""
+        """Return the fields that are shown of a game while it runs."""
         return {
             "id": game_id,
             "gameMode": "TOURNAMENT",
@@ -210,7 +211,7 @@ class Records:
             "playerId": game.players[entry["seat"]].id,
             "move": write_move(msgspec.convert(entry["move"], Move), reason, self._dialect),
             "reason": reason,
-            "compliant": True,  # the log holds no other kind
+            "compliant": True,  # The log holds only legal moves.
         }
 
 
@@ -223,7 +224,7 @@ def _played_by(account_id: str, state: TournamentState, pairings: Pairings) -> I
 
 
 def _match_of(game: FinishedMatch, state: TournamentState, pairings: Pairings) -> str | None:
-    """None if the game does not count."""
+    """Return the wire's id of the match that holds this game, or None if the game was voided."""
     for row in _played_by(game.players[0].id, state, pairings):
         if any(leg.match == game.id for leg in row.legs):
             return match_id(state.id, row.pairing)
@@ -231,7 +232,7 @@ def _match_of(game: FinishedMatch, state: TournamentState, pairings: Pairings) -
 
 
 def _counts(state: TournamentState, rows: Iterable[PairingRow]) -> defaultdict[str, Counter[str]]:
-    """By account."""
+    """Count the matches and games played, won and lost, by account id."""
     counts = defaultdict[str, Counter[str]](Counter)
     for row in rows:
         for place, entrant in enumerate(row.entrants if len(row.entrants) > 1 else ()):
