@@ -69,7 +69,7 @@ class RoomInfo(msgspec.Struct):
 
 
 class _Reply(msgspec.Struct, tag_field="type", omit_defaults=True):
-    """A message to a client. docs/protocol.md describes each."""
+    """A message to a client. docs/reference/protocol.md describes each."""
 
 
 class Welcome(_Reply, tag="welcome"):

@@ -12,7 +12,7 @@ Ref = int | float | str | None
 
 
 class _Request(msgspec.Struct, tag_field="type", tag=snake_case, omit_defaults=True, kw_only=True, gc=False):
-    """A message from a client. docs/protocol.md describes each."""
+    """A message from a client. docs/reference/protocol.md describes each."""
 
     ref: Ref = None
     """Comes back in the `error` or `room` that answers this request."""

@@ -12,8 +12,8 @@ import msgspec
 
 from turnhall.engine.updates import Update
 from turnhall.games.bomberman.views import BombermanView, PlayerView
-from turnhall.gateways.names import IsTaken, distinct_names
 from turnhall.protocol.replies import RoomState
+from turnhall.room.names import IsTaken, distinct_names
 
 SEPARATORS = ",;"
 """These separate the fields of a score row, so no name on this wire may hold one."""

@@ -9,8 +9,8 @@ from turnhall.engine.result import Result
 from turnhall.games.werewolf.cards import RoleName
 from turnhall.games.werewolf.operations import Action, Positions
 from turnhall.games.werewolf.views import Reveal, WerewolfView
-from turnhall.gateways.names import IsTaken, distinct_names
 from turnhall.protocol.replies import RoomState
+from turnhall.room.names import IsTaken, distinct_names
 
 WIRE_NAMES: dict[RoleName, str] = {
     "doppelganger": "化身幽灵",
