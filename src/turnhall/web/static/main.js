@@ -1,7 +1,7 @@
 // Every address is this one page. It draws the masthead, and loads the module that the path names.
 
 import { fill, h } from "./lib/dom.js";
-import { deadEnd, explain } from "./lib/notices.js";
+import { deadEnd, explain, reloadButton } from "./lib/notices.js";
 import { remember } from "./lib/storage.js";
 import { LANGUAGES, language, t } from "./lib/words.js";
 
@@ -50,5 +50,5 @@ const [page = "", name = ""] = location.pathname.slice(new URL(document.baseURI)
 try {
   await (await PAGES[page]?.())?.show(name);
 } catch (error) {
-  deadEnd(explain(error), h("button", { type: "button", onclick: () => location.reload() }, t("retry")));
+  deadEnd(explain(error), reloadButton(t("retry")));
 }

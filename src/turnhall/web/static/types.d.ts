@@ -15,10 +15,42 @@ interface Identity {
   name: string;
   bot?: string;
 }
+/** What a `hello` says about who is connecting. */
+interface Credentials {
+  name?: string;
+  token?: string;
+  new_name?: string | null;
+}
+type Action =
+  | "ready"
+  | "rematch"
+  | "chat"
+  | "leave"
+  | "start"
+  | "add_bot"
+  | "configure"
+  | "kick"
+  | "pause"
+  | "resume"
+  | "extend"
+  | "abort";
+type RoomStatus =
+  | "playing"
+  | "paused"
+  | "held"
+  | "starting"
+  | "needs_players"
+  | "needs_options"
+  | "needs_connection"
+  | "needs_ready"
+  | "needs_rematch"
+  | "needs_start";
 interface Member extends Identity {
   ready: boolean;
   connected: boolean;
   rematch?: boolean;
+  /** The requests that the room would take from this member now. */
+  can?: Action[];
 }
 interface Room {
   code: string;
@@ -38,6 +70,10 @@ interface Room {
   match?: { id: string; players: Identity[]; version: number };
   held?: string;
   invitation?: string;
+  status: RoomStatus;
+  /** The ids of the members from whom the next match needs something. */
+  waiting_for?: string[];
+  missing?: number;
 }
 interface Prompt {
   id: number;

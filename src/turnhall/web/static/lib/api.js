@@ -1,5 +1,6 @@
 // The HTTP API.
 
+/** The server has refused a request, or cannot be reached. `code` says which. */
 export class Refused extends Error {
   /** @param {Refusal} refusal */
   constructor({ code, message }) {

@@ -69,6 +69,11 @@ export function button(label, onclick, attributes) {
   );
 }
 
+/** A link that looks like a button. @type {(label: Child, href: string, primary?: boolean) => HTMLElement} */
+export function linkButton(label, href, primary = false) {
+  return h("a", { class: primary ? "button primary" : "button", href, "data-key": href }, label);
+}
+
 /** @type {(label: Child, control: HTMLElement) => HTMLElement} */
 export function field(label, control) {
   return h("label", { class: "field" }, h("span", null, label), control);

@@ -37,8 +37,17 @@ export function gameIcon(info) {
   });
 }
 
+/**
+ * The contents of the heading over a room or a replay. A replay can outlive its game.
+ * @type {(game: LoadedGame | undefined, title: string, subtitle: string) => Child}
+ */
+export function gameHeading(game, title, subtitle) {
+  const text = [h("h1", null, title), h("p", { class: "muted small" }, subtitle)];
+  return [game && gameIcon(game.info), h("div", { class: "grow" }, text), game && rulesButton(game)];
+}
+
 /** @type {(game: LoadedGame) => HTMLElement | null} */
-export function rulesButton({ title, toolkit: { t } }) {
+function rulesButton({ title, toolkit: { t } }) {
   /** @type {HTMLElement[]} */
   const rules = [];
   while (t.has(`rules.${rules.length + 1}`)) rules.push(h("li", null, t(`rules.${rules.length + 1}`)));

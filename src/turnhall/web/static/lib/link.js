@@ -8,6 +8,7 @@ const WAKING_PONG_MS = 900;
 
 /** @typedef {"connecting" | "online" | "replaced" | "refused"} LinkState */
 
+/** One player's connection. Its owner hears each message, and each change of its state. */
 export class Link {
   /** @type {WebSocket | null} */
   #socket = null;
@@ -21,7 +22,7 @@ export class Link {
   state = "connecting";
 
   /**
-   * @param {{name?: string, token?: string}} identity
+   * @param {Credentials} identity
    * @param {(message: Json) => void} onMessage
    * @param {(state: LinkState, refusal?: Refusal) => void} onState
    */

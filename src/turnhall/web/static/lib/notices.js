@@ -1,6 +1,6 @@
 // Telling the player what has happened: passing notices, dialogs, and pages that are a dead end.
 
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, linkButton } from "./dom.js";
 import { t } from "./words.js";
 
 const NOTICE_MS = 6000;
@@ -61,9 +61,11 @@ export function confirmThen(question, answer, then) {
 /** @type {(text: string, ...ways: Child[]) => void} */
 export function deadEnd(text, ...ways) {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  const home = h("a", { class: "button", href: "./" }, t("home"));
-  fill(
-    main,
-    h("section", { class: "card narrow" }, h("h1", null, text), h("div", { class: "row" }, ways, home)),
-  );
+  const choices = h("div", { class: "row" }, ways, linkButton(t("home"), "./"));
+  fill(main, h("section", { class: "card narrow" }, h("h1", null, text), choices));
+}
+
+/** @type {(label: string) => HTMLElement} */
+export function reloadButton(label) {
+  return button(label, () => location.reload(), { class: "primary" });
 }

@@ -2,7 +2,7 @@
 
 const prefix = `turnhall:${new URL(document.baseURI).pathname}:`;
 
-/** @typedef {"name" | "token" | "login" | "language" | "room"} Key */
+/** @typedef {"name" | "new_name" | "token" | "login" | "language" | "room" | "kicked"} Key */
 
 /** @type {(key: Key) => string | null} */
 export function recall(key) {

@@ -1,12 +1,12 @@
 // The front page: a name, the games, and the rooms that are open.
 
 import { api, poll } from "../lib/api.js";
-import { button, checkbox, field, fill, form, h } from "../lib/dom.js";
+import { button, checkbox, field, fill, form, h, linkButton } from "../lib/dom.js";
 import { gameIcon, gameWords, loadGame } from "../lib/games.js";
-import { chooseName, keepWelcome, nameInput, savedIdentity } from "../lib/identity.js";
+import { chooseName, forgetPlayer, keepWelcome, nameInput, savedIdentity } from "../lib/identity.js";
 import { Link } from "../lib/link.js";
 import { complain, main, openDialog } from "../lib/notices.js";
-import { recall, remember } from "../lib/storage.js";
+import { recall } from "../lib/storage.js";
 import { dateOf, listOf, t } from "../lib/words.js";
 
 /** @typedef {{info: GameInfo, title: string, t: Translate}} Listed */
@@ -14,9 +14,13 @@ import { dateOf, listOf, t } from "../lib/words.js";
 const name = nameInput();
 let busy = false;
 
+function keepName() {
+  if (name.checkValidity()) chooseName(name.value.trim());
+}
+
 function hasName() {
-  if (name.reportValidity()) chooseName(name.value.trim());
-  return name.checkValidity();
+  keepName();
+  return name.reportValidity();
 }
 
 /** @returns {Promise<Link>} */
@@ -32,7 +36,7 @@ function connect() {
       },
       (state, refusal) => {
         if (refusal?.code === "bad_token") {
-          remember("token", null);
+          forgetPlayer();
           resolve(connect());
         } else if (state === "refused") reject(refusal);
       },
@@ -40,12 +44,12 @@ function connect() {
   });
 }
 
-/** @type {(game: string, request: (game: LoadedGame) => [string, object], hash?: string) => Promise<void>} */
-async function goToRoom(game, request, hash = "") {
+/** @type {(game: string, type: string, request: (game: LoadedGame) => object, hash?: string) => Promise<void>} */
+async function goToRoom(game, type, request, hash = "") {
   if (busy || !hasName()) return;
   busy = true;
   try {
-    const [type, fields] = request(await loadGame(game));
+    const fields = request(await loadGame(game));
     const room = await (await connect()).ask(type, { game, ...fields });
     location.assign(`r/${room.code}${hash}`);
   } catch (error) {
@@ -57,19 +61,13 @@ async function goToRoom(game, request, hash = "") {
 
 /** @param {Listed} game */
 function playBots({ info }) {
-  goToRoom(
-    info.name,
-    ({ module }) => [
-      "create",
-      {
-        private: true,
-        auto_start: true,
-        seats: module.soloBots && module.soloBots.length + 1,
-        options: { ...module.roomOptions, ...module.soloOptions },
-      },
-    ],
-    "#bots",
-  );
+  const request = (/** @type {LoadedGame} */ { module }) => ({
+    private: true,
+    auto_start: true,
+    seats: module.soloBots && module.soloBots.length + 1,
+    options: { ...module.roomOptions, ...module.soloOptions },
+  });
+  goToRoom(info.name, "create", request, "#bots");
 }
 
 /** @param {Listed} game */
@@ -80,7 +78,7 @@ function askForRoom({ info, title }) {
   const unlisted = h("input", { type: "checkbox" });
   const create = () => {
     const room = { name: label.value.trim(), password: password.value, private: unlisted.checked };
-    goToRoom(info.name, ({ module }) => ["create", { ...room, options: module.roomOptions }]);
+    goToRoom(info.name, "create", ({ module }) => ({ ...room, options: module.roomOptions }));
   };
   openDialog(
     title,
@@ -110,7 +108,7 @@ function gameCard(game) {
       "div",
       { class: "row even" },
       button(t("home.new_room"), () => askForRoom(game)),
-      button(t("home.walk_in"), () => goToRoom(info.name, () => ["enter", {}])),
+      button(t("home.walk_in"), () => goToRoom(info.name, "enter", () => ({}))),
     ),
   );
 }
@@ -137,26 +135,20 @@ function roomRow(room, game) {
     room.playing && t("home.playing"),
   ];
   const full = room.players >= room.seats;
-  const onclick = () => name.checkValidity() && chooseName(name.value.trim());
-  const link = {
-    class: "button",
-    "data-key": room.code,
-    href: `r/${room.code}${full ? "?watch" : ""}`,
-    onclick,
-  };
-  return listRow(
-    game,
-    room.name,
-    facts.filter(Boolean).join(" · "),
-    h("a", link, t(full ? "watch" : "join")),
-  );
+  const link = linkButton(t(full ? "watch" : "join"), `r/${room.code}${full ? "?watch" : ""}`);
+  link.onclick = keepName;
+  return listRow(game, room.name, facts.filter(Boolean).join(" · "), link);
 }
 
 /** @type {(match: Json, game: Listed) => HTMLElement} */
 function matchRow(match, game) {
   const players = listOf(match.players.map((/** @type {Identity} */ player) => player.name));
-  const link = h("a", { class: "button", "data-key": match.id, href: `m/${match.id}` }, t("replay"));
-  return listRow(game, players, `${game.title} · ${dateOf(match.ended)}`, link);
+  return listRow(
+    game,
+    players,
+    `${game.title} · ${dateOf(match.ended)}`,
+    linkButton(t("replay"), `m/${match.id}`),
+  );
 }
 
 /** @type {(game: Listed, title: string, facts: string, action: HTMLElement) => HTMLElement} */
@@ -184,7 +176,8 @@ export async function show() {
         { class: "card stack" },
         field(t("your_name"), name),
         joinForm(),
-        lastRoom && h("a", { href: `r/${lastRoom}` }, t("home.back_to", { code: lastRoom })),
+        lastRoom &&
+          h("a", { href: `r/${lastRoom}`, onclick: keepName }, t("home.back_to", { code: lastRoom })),
       ),
     ),
     h("h2", { class: "unseen" }, t("home.games")),

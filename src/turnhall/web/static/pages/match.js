@@ -2,13 +2,13 @@
 
 import { api, Refused } from "../lib/api.js";
 import { button, checkbox, field, fill, h } from "../lib/dom.js";
-import { gameIcon, loadGame, rulesButton } from "../lib/games.js";
+import { gameHeading, loadGame } from "../lib/games.js";
 import { complain, deadEnd, main, openDialog } from "../lib/notices.js";
 import { shareBox } from "../lib/share.js";
 import { dateOf, language, listOf, t } from "../lib/words.js";
 import { beginSteps, createReplayTable, loadSteps } from "../room/steps.js";
 import { resultSummary } from "../room/table.js";
-import { Visit } from "./room.js";
+import { RoomPage } from "./room.js";
 
 const SPEEDS = [0.5, 1, 2, 4, 8];
 
@@ -132,7 +132,7 @@ export async function show(id) {
   });
   if (!state) return;
   if (state.room) {
-    Visit.begin(state.room, true);
+    new RoomPage(state.room, { watching: true }).connect();
     return;
   }
   const [match, { steps, whole }] = await Promise.all([api(`matches/${id}`), beginSteps(id, "")]);
@@ -145,14 +145,7 @@ export async function show(id) {
     h(
       "div",
       { class: "room-heading" },
-      game && gameIcon(game.info),
-      h(
-        "div",
-        { class: "grow" },
-        h("h1", null, title),
-        h("p", { class: "muted small" }, `${names} · ${dateOf(match.ended)}`),
-      ),
-      game && rulesButton(game),
+      gameHeading(game, title, `${names} · ${dateOf(match.ended)}`),
       button(t("share"), () => openDialog(t("share"), shareBox(`m/${id}`))),
     ),
     game && createPlayer(game, match, steps, whole),

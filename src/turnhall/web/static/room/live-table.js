@@ -8,10 +8,11 @@ import { Table } from "./table.js";
 const SHARE_OF_CLOCK = 0.3;
 const LONGEST_BACKLOG_MS = 20_000;
 
+/** Feeds a running match's updates to a `Table`, and sends the player's moves. */
 export class LiveTable {
   ended = false;
-  paused = false;
   seated = false;
+  #paused = false;
   /** @type {{frame: Frame, heard: number}[]} */
   #waiting = [];
   /** @type {Frame | undefined} */
@@ -54,9 +55,9 @@ export class LiveTable {
       events: animate ? update.events : [],
       deadline: ms === undefined ? undefined : heard + ms,
     };
-    const goesOn = !animate || (this.paused && !update.paused);
+    const goesOn = !animate || (this.#paused && !update.paused);
     this.ended = Boolean(update.result);
-    this.paused = Boolean(update.paused);
+    this.#paused = Boolean(update.paused);
     this.seated = update.seat !== undefined;
     if (goesOn && this.#sent && update.prompt?.id === this.#sent.prompt) this.#send();
     if (!animate) this.#skipBacklog();

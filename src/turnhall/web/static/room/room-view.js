@@ -1,15 +1,17 @@
 // A room on the screen: its match or its lobby, and beside that the people, the chat and the host's tools.
 
-import { button, fill, h } from "../lib/dom.js";
-import { gameIcon, rulesButton } from "../lib/games.js";
+import { button, fill, h, linkButton } from "../lib/dom.js";
+import { gameHeading } from "../lib/games.js";
 import { confirmThen, notify, openDialog } from "../lib/notices.js";
 import { shareBox } from "../lib/share.js";
-import { listOf, t } from "../lib/words.js";
+import { t } from "../lib/words.js";
 import { createChat } from "./chat.js";
 import { LiveTable } from "./live-table.js";
 import { memberList } from "./members.js";
+import { nextMatchButtons, waitingNotice } from "./next-match.js";
 import { createOptionsForm } from "./options-form.js";
 
+/** Draws one room from the server's messages, and sends what its buttons ask for. */
 export class RoomView {
   /** @type {LiveTable | undefined} */
   table;
@@ -38,7 +40,7 @@ export class RoomView {
         { class: "card invite" },
         h("h2", null, t("room.invite")),
         h("p", { class: "code big" }, room.code),
-        shareBox(`r/${room.invitation ?? room.code}`),
+        this.#invitation(),
       ),
       h("section", { class: "card" }, h("h2", null, t("room.options")), this.options.element),
     );
@@ -59,15 +61,16 @@ export class RoomView {
   }
 
   get #playing() {
-    return Boolean(this.table && !this.table.ended);
+    return Boolean(this.table && !this.table.ended && this.table.match === this.room.match?.id);
   }
 
   get #member() {
     return this.closed ? undefined : this.room.members.find((member) => member.id === this.me);
   }
 
-  get #isHost() {
-    return this.room.hosted && this.room.host === this.#member?.id;
+  /** @param {Action} action */
+  #can(action) {
+    return Boolean(this.#member?.can?.includes(action));
   }
 
   /** @param {Room} room */
@@ -82,25 +85,20 @@ export class RoomView {
   onUpdate(update, heard) {
     const { match, options } = this.room;
     if (update.match !== match?.id) return;
-    if (this.table?.match !== match.id) {
+    const isNew = this.table?.match !== match.id;
+    if (!this.table || isNew) {
       this.dispose();
       this.#inLobby = false;
       const powers = {
-        isHost: () => this.#isHost,
+        isHost: () => this.#can("extend"),
         extend: (/** @type {number} */ seconds) => this.#send("extend", { seconds }),
       };
       this.table = new LiveTable(this.game, this.link, match, options, powers, this.#afterwards);
       fill(this.#stage, this.table.element);
       scrollTo(0, 0);
     }
-    const before = `${this.table.ended} ${this.table.paused} ${this.table.seated}`;
     this.table.push(update, heard);
-    if (this.#stage.hidden || before !== `${this.table.ended} ${this.table.paused} ${this.table.seated}`)
-      this.#draw();
-  }
-
-  resync() {
-    this.table?.resync();
+    if (isNew || update.result) this.#draw();
   }
 
   markClosed() {
@@ -124,29 +122,23 @@ export class RoomView {
     return sent;
   }
 
+  #invitation() {
+    return shareBox(`r/${this.room.invitation ?? this.room.code}`);
+  }
+
   #draw() {
     const { room, game } = this;
     const atTable = this.#playing || this.showsResult;
     this.#stage.hidden = !atTable;
     this.lobby.hidden = atTable;
     this.element.classList.toggle("at-table", atTable);
-    this.options.update(room, this.#isHost);
+    this.options.update(room, this.#can("configure"));
     const subtitle = [
       room.name !== room.code && room.name,
       room.code,
       !this.#member && !this.closed && t("room.watching"),
     ];
-    fill(
-      this.#heading,
-      gameIcon(game.info),
-      h(
-        "div",
-        { class: "grow" },
-        h("h1", null, game.title),
-        h("p", { class: "muted small" }, subtitle.filter(Boolean).join(" · ")),
-      ),
-      rulesButton(game),
-    );
+    fill(this.#heading, gameHeading(game, game.title, subtitle.filter(Boolean).join(" · ")));
     const kick = (/** @type {Member} */ member) => this.#kick(member);
     fill(
       this.#people,
@@ -157,57 +149,25 @@ export class RoomView {
         " ",
         h("span", { class: "muted" }, `${room.members.length}/${room.seats}`),
       ),
-      memberList(room, this.me, !atTable, this.#isHost ? kick : undefined),
-      !atTable && this.#member && this.#lobbyActions(this.#member),
+      memberList(room, this.me, !atTable, this.#can("kick") ? kick : undefined),
+      !atTable && this.#lobbyActions(),
     );
-    fill(this.#afterwards, this.#resultActions());
+    fill(this.#afterwards, this.showsResult && this.#resultActions());
     fill(this.#tools, this.#playing && this.#matchTools(), this.#member && this.#seatTools());
   }
 
-  /** @param {Member} me */
-  #lobbyActions(me) {
-    const { room, game } = this;
-    const mayAdd = (this.#isHost || !room.hosted) && room.members.length < room.seats;
-    const add = (/** @type {string} */ level) =>
-      button(t.has(`room.add.${level}`) ? t(`room.add.${level}`) : `+ ${level}`, () => this.addBot(level));
-    const unready = room.members
-      .filter((member) => !member.ready && member.id !== room.host)
-      .map(({ name }) => name);
-    const missing = room.min_seats - room.members.length;
-    let hint = t(room.hosted ? "room.host_starts" : "room.starts_when_full");
-    if (missing > 0) hint = t("room.need_more", { count: missing });
-    else if (unready.length) hint = t("room.waiting_for", { names: listOf(unready) });
-    else if (this.#isHost) hint = t("room.all_ready");
-    const action = this.#isHost
-      ? button(t("room.start"), () => this.#send("start"), {
-          class: "primary",
-          disabled: missing > 0 || unready.length > 0,
-        })
-      : room.hosted &&
-        button(t(me.ready ? "room.unready" : "room.ready"), () => this.#send("ready", { ready: !me.ready }), {
-          class: me.ready ? null : "primary",
-          "data-key": "ready",
-        });
-    return h(
-      "div",
-      { class: "stack" },
-      mayAdd && h("div", { class: "row even" }, game.info.bots.map(add)),
-      action,
-      !room.hosted && room.match && this.#rematchButton(me),
-      h("p", { class: "muted small centre", role: "status" }, hint),
-    );
+  /** @param {boolean} inLobby */
+  #nextMatch(inLobby) {
+    const [room, me] = [this.room, this.#member];
+    const buttons = me && nextMatchButtons(room, me, inLobby, (type, fields) => this.#send(type, fields));
+    return !this.closed && [waitingNotice(room, me), buttons];
   }
 
-  /** @param {Member} me */
-  #rematchButton(me) {
-    const people = this.room.members.filter((member) => !member.bot);
-    const asked = people.filter((member) => member.rematch).length;
-    const label = asked ? `${t("room.rematch")} ${asked}/${people.length}` : t("room.rematch");
-    return button(label, () => this.#send("rematch"), {
-      class: "primary",
-      "data-key": "rematch",
-      disabled: Boolean(me.rematch),
-    });
+  #lobbyActions() {
+    const add = (/** @type {string} */ level) =>
+      button(t.has(`room.add.${level}`) ? t(`room.add.${level}`) : `+ ${level}`, () => this.addBot(level));
+    const bots = this.#can("add_bot") && h("div", { class: "row even" }, this.game.info.bots.map(add));
+    return h("div", { class: "stack" }, bots, this.#nextMatch(true));
   }
 
   #resultActions() {
@@ -216,31 +176,25 @@ export class RoomView {
       this.#draw();
     };
     return [
-      this.#member && this.#rematchButton(this.#member),
-      this.closed ? h("a", { class: "button", href: "./" }, t("home")) : button(t("room.to_lobby"), toLobby),
-      h("a", { class: "button", href: `m/${this.table?.match}` }, t("replay")),
+      this.#nextMatch(false),
+      this.closed ? linkButton(t("home"), "./") : button(t("room.to_lobby"), toLobby),
+      linkButton(t("replay"), `m/${this.table?.match}`),
     ];
   }
 
   #matchTools() {
-    const paused = this.table?.paused;
     const resign = () => this.#send("resign", { match: this.table?.match });
     return [
-      paused &&
-        this.#member &&
-        this.room.hosted &&
+      this.#can("resume") &&
         button(t("room.resume"), () => this.#send("resume"), { class: "primary", "data-key": "pause" }),
-      !paused && this.#isHost && button(t("room.pause"), () => this.#send("pause"), { "data-key": "pause" }),
-      this.#isHost &&
+      this.#can("pause") && button(t("room.pause"), () => this.#send("pause"), { "data-key": "pause" }),
+      this.#can("abort") &&
         button(t("room.stop"), () =>
           confirmThen(t("room.stop_sure"), t("room.stop"), () => this.#send("abort")),
         ),
       this.table?.seated &&
         button(t("room.resign"), () => confirmThen(t("room.resign_sure"), t("room.resign"), resign)),
-      !this.room.rated &&
-        button(t("room.invite"), () =>
-          openDialog(t("room.invite"), shareBox(`r/${this.room.invitation ?? this.room.code}`)),
-        ),
+      !this.room.rated && button(t("room.invite"), () => openDialog(t("room.invite"), this.#invitation())),
     ];
   }
 

@@ -69,6 +69,7 @@ export function resultSummary(result, players, headline, seat) {
   ];
 }
 
+/** Draws one frame at a time, of a live match or of a replay. */
 export class Table {
   #result = h("div", { class: "stack" });
   #card = h("section", { class: "card result stack", hidden: true });
