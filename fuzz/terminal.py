@@ -5,22 +5,23 @@ import re
 from collections import deque
 from contextlib import redirect_stdout
 from types import SimpleNamespace
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import msgspec
 
 from fuzz.target import Target
 from fuzz.venue import GAMES, fresh_hall
 from turnhall.client.terminal import console, keyboard
-from turnhall.client.terminal.menu import Menu, Wishes
+from turnhall.client.terminal.menu import Menu, Presets
+from turnhall.engine.errors import Refused
 from turnhall.gateways.native.parsing import Malformed, parse
-from turnhall.protocol.replies import decode_reply
+from turnhall.protocol.replies import Error, decode_reply
 
 _MOST_WAITS = 60
 
 
-class _Happenings(deque):
-    """The desk's queue. Where that would block, the hall's time passes, until the person gives up."""
+class _Inbox(deque):
+    """The console's queue. Where that would block, the hall's time passes, until the person gives up."""
 
     put = deque.append
 
@@ -40,10 +41,23 @@ class _Happenings(deque):
         return self.popleft()
 
 
-class _Line:
-    def __init__(self, local, deliver):
-        self._local = local
-        self._session = local.hall.connect(lambda reply: deliver(decode_reply(reply)), lambda: None)
+class _Connection:
+    """A connection straight to the hall, whose replies go to the console's queue without a thread."""
+
+    def __init__(self, local, inbox, hello):
+        self._local, self._hello = local, hello
+        self._inbox, self._replies = inbox, []
+        self._session = local.hall.connect(
+            lambda reply: self._replies.append(decode_reply(reply)), lambda: None
+        )
+
+    def receive(self):
+        """The console calls this only to sign in."""
+        self.send(self._hello)
+        greeting, self._replies = self._replies, self._inbox
+        if isinstance(greeting[0], Error):
+            raise Refused(greeting[0].code, greeting[0].message)
+        return greeting
 
     def send(self, request):
         parsed = parse(msgspec.json.encode(request))
@@ -76,14 +90,15 @@ def _feed(data):
         fresh_hall() as local,
         patch.multiple(
             console,
-            SimpleQueue=lambda: _Happenings(local),
-            Line=lambda _url, deliver: _Line(local, deliver),
+            SimpleQueue=Mock(return_value=(inbox := _Inbox(local))),
+            threading=Mock(),
+            Connection=lambda _url, hello, *_: _Connection(local, inbox, hello),
             Keyboard=lambda deliver: _keyboard(data, deliver),
         ),
         redirect_stdout(io.StringIO()) as screen,
     ):
         offered = [{"name": name, "title": name, "bots": ["random"]} for name in sorted(GAMES)]
-        Menu("", offered, GAMES, Wishes()).run()
+        Menu("", offered, GAMES, Presets()).run()
     assert not re.search("[\x00-\x09\x0b-\x1f]", screen.getvalue()), "typed text can steer the terminal"
     return "<Zoë> hello" in screen.getvalue()
 

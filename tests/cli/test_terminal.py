@@ -143,3 +143,47 @@ def test_a_pipe_plays_to_the_end_on_a_server_of_its_own(game, options, script):
 def test_the_end_of_the_input_leaves_the_room(server):
     assert "Here (2 of 2): Ada, Strong bot 1" in piped("2\n3\nPiped\n\n\n/bot\n", server.url)
     wait_until(lambda: "Piped" not in server.get("/api/rooms").text)
+
+
+def test_a_newcomer_is_told_who_is_waited_for_and_is_asked_to_play_again(terminal, server):
+    ada, bo = server.guest("Ada"), server.guest("Bo")
+    code = ada.ask("create", "room", game="memory")["code"]
+    bo.ask("join", "room", code=code)
+    bo.ask("ready", "room", code=code)
+    ada.expect("room", lambda room: room["status"] == "needs_start" and len(room["members"]) == 2)
+    ada.ask("start", "update", code=code)
+    ada.send("abort", code=code)
+    ada.until("result")
+    cy = terminal(server.url, "--name", "Cy", "--join", code)
+    cy.expect("Waiting for Ada to start the match.*Play again")
+    cy.sendline("y")
+    cy.expect("Waiting for Ada, Bo to agree to a rematch")
+    bo.send("rematch", code=code)
+    cy.expect("Waiting for Ada to agree")
+    bo.close()
+    cy.expect("Waiting for Bo to come back online")
+    ada.send("rematch", code=code)
+    server.rejoin(bo)
+    cy.expect("Pairs: ")
+    assert "Play again" not in cy.before
+    ada.send("abort", code=code)
+    cy.expect("The match was stopped")
+    assert "Play again" not in cy.before
+    answer(cy, ("Play again", "n"))
+    assert exit_status(cy) == 0
+
+
+def test_nobody_is_asked_to_play_again_while_too_few_are_left(terminal, server):
+    ada, bo = server.guest("Ada"), server.guest("Bo")
+    code = ada.ask("create", "room", game="werewolf", seats=3, auto_start=True)["code"]
+    bo.ask("join", "room", code=code)
+    cy = terminal(server.url, "--name", "Cy", "--join", code)
+    bo.expect("update")
+    bo.ask("leave", "left", code=code)
+    ada.send("abort", code=code)
+    cy.expect("Waiting for 1 more to join")
+    assert "Play again" not in cy.before
+    ada.send("add_bot", code=code)
+    ada.send("abort", code=code)  # The room is full again, and so has started by itself.
+    answer(cy, ("The match was stopped.*Play again", "n"))
+    assert exit_status(cy) == 0

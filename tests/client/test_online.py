@@ -7,7 +7,7 @@ import pytest
 from tests.support.server import turnhall, wait_until
 from turnhall import Explained, OfflineMatch, Refused, random_bot
 from turnhall.client import BotClient
-from turnhall.client.online import socket_url
+from turnhall.client.connection import socket_url
 from turnhall.games.memory import Memory
 
 
@@ -131,3 +131,63 @@ def test_a_banned_bot_says_why_and_not_that_its_link_was_lost(server, pool, capl
     with pytest.raises(Refused, match="has banned you"):
         playing.result(30)
     assert (len(welcomes), caplog.records) == (1, [])
+
+
+def joined(pool, server, code, **wishes):
+    """A bot that is in the room by the time that this returns."""
+    rooms = []
+    client = BotClient(random_bot, server.url, on_room=rooms.append)
+    client.join(code, **wishes)
+    playing = play(pool, client)
+    wait_until(lambda: rooms)
+    return playing
+
+
+def all_ready(count):
+    return lambda room: room["status"] == "needs_start" and len(room["members"]) == count
+
+
+def test_two_companions_agree_to_a_rematch_and_leave_with_the_last_person(server, pool):
+    host = server.guest()
+    code = host.ask("create", "room", game="memory")["code"]
+    bots = [joined(pool, server, code) for _ in range(2)]
+    host.expect("room", all_ready(3))
+    for request in ("start", "rematch"):
+        host.ask(request, "update", code=code)
+        host.send("abort", code=code)
+        host.until("result")
+    host.send("leave", code=code)
+    assert [len(bot.result(30)) for bot in bots] == [2, 2]
+
+
+def test_a_bot_that_becomes_host_starts_the_match_once_the_people_are_ready(server, pool):
+    host, person = server.guest(), server.guest()
+    code = host.ask("create", "room", game="memory")["code"]
+    bot = joined(pool, server, code, matches=1)
+    person.ask("join", "room", code=code)
+    host.ask("leave", "left", code=code)
+    room = person.expect("room", lambda room: len(room["members"]) == 2)
+    assert room["host"] != person.id
+    match = person.ask("ready", "update", code=code)["match"]
+    person.send("resign", match=match)
+    assert [finished.match for finished in bot.result(30)] == [match]
+    person.expect("room", lambda room: room["host"] == person.id)
+
+
+def test_a_ladder_and_a_tournament_are_joined_at_once_during_play(server):
+    rows = server.operate("POST", "/roster", csv="username\nlate\nrival").json()
+    tournament = server.operate("POST", "/tournaments", game="memory", open=True).json()["id"]
+    rival = server.connect().hello(token=rows[1]["token"])
+    rival.ask("ladder", "pong", game="memory")
+    rival.ask("follow", "pong", tournament=tournament)
+    client = BotClient(random_bot, server.url, token=rows[0]["token"])
+    client.create("memory", seats=1, options={"side": 2})
+    matches = client.play()
+    next(matches)
+    client.join_tournament(tournament)
+    assert rival.expect("tournament", lambda news: news["entrants"])["entrants"][0]["name"] == "late"
+    client.join_ladder("memory")
+    match = rival.expect("update")["match"]
+    rival.send("resign", match=match)
+    assert next(matches).match == match
+    matches.close()

@@ -24,6 +24,8 @@ LATE_SECONDS = 5.0
 
 
 class Answer(msgspec.Struct, omit_defaults=True):
+    """The line that a child prints for each turn."""
+
     move: Any
     note: str | None = None
 
@@ -37,15 +39,17 @@ _decode_answer = msgspec.json.Decoder(Answer).decode
 
 
 class Child:
+    """Runs one bot's program, and offers it as an ordinary `Bot` for any number of matches."""
+
     def __init__(self, command: Sequence[str], late_seconds: float = 0.0) -> None:
         self.seconds_thought = 0.0
         self._command = command
         self._late_seconds = late_seconds
         self._process: Process | None = None
-        self._changing = threading.Lock()  # for `interrupt`
+        self._changing = threading.Lock()  # Another thread may call `interrupt`.
         self._closed = False
         self._numbers = itertools.count(1)
-        self._told: dict[int, int] = {}  # by match, how many events this process has had
+        self._told: dict[int, int] = {}  # How many events of each match this process has had.
         self._finished: list[int] = []
         self._last_match = 0
 
@@ -54,6 +58,8 @@ class Child:
         child = self
 
         class InOneMatch:
+            """The child as the bot of one match. It keeps the events, in case a new process needs them."""
+
             def __init__(self) -> None:
                 self._match = next(child._numbers)
                 self._events: list[Any] = []
@@ -97,7 +103,7 @@ class Child:
         if self._process and not self._process.quiet:
             if match == self._last_match:
                 raise ChildFailed("it ended, or printed more, after its last answer")
-            self.stop()  # what it did after a turn of another match does not cost it this one
+            self.stop()  # A fault after a turn of another match does not cost it this one.
         self._last_match = match
         seconds = turn.seconds + self._late_seconds
         with self._changing:
@@ -121,7 +127,7 @@ class Child:
         fields = msgspec.structs.asdict(turn) | {
             "match": match,
             "events": events[self._told.get(match, 0) :],
-            "seed": turn.rng.seed_for("child"),  # a one-way hash, so it says nothing of the deal
+            "seed": turn.rng.seed_for("child"),  # This one-way hash says nothing of the deal.
             "finished": [number for number in dropped if self._told.pop(number, None) is not None],
         }
         del fields["rng"]

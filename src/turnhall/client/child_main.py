@@ -1,4 +1,4 @@
-"""The child's end of the line, for a bot that is a Python file. The file's name is the one argument."""
+"""The program that a child process runs for a bot that is a Python file, which is its one argument."""
 
 import os
 import sys

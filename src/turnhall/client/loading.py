@@ -1,4 +1,4 @@
-"""From the name of a bot on the command line to the bot."""
+"""Loads the bot that a command line names."""
 
 import importlib.util
 import os
@@ -20,7 +20,7 @@ _installed_games = cache(installed_games)
 
 
 class BotNotLoaded(Exception):
-    """The message says why. If the bot's own code failed, that is the cause."""
+    """A bot cannot be loaded, and the message says why. If the bot's own code failed, that is the cause."""
 
 
 def load_bot(spec: str, *, online: bool = True) -> Mapping[str, Bot]:
@@ -39,12 +39,22 @@ def load_bot(spec: str, *, online: bool = True) -> Mapping[str, Bot]:
 
 
 def load_apart(spec: str, game: str) -> Bot | Child:
-    """For offline play among strangers: none of their code runs in this process."""
+    """Load a bot for offline play among strangers, so that none of its code runs in this process."""
     return load_bot(spec)[game] if spec.startswith("house:") else Child(_command(spec))
 
 
 def import_bot(spec: str) -> Bot:
-    return _bot_in(_import(_python_file(spec)), spec)
+    """The file's function `play`, or else its one class with such a method."""
+    module = _import(_python_file(spec))
+    if callable(function := getattr(module, "play", None)):
+        bot: Bot = function
+        return bot
+    own = [v for v in vars(module).values() if isinstance(v, type) and v.__module__ == module.__name__]
+    players = [kind for kind in own if callable(getattr(kind, "play", None))]
+    leaves = {kind for kind in players if not kind.__subclasses__()}
+    if len(leaves) != 1:
+        raise BotNotLoaded(f"{spec} must define a function play(turn), or one class with such a method")
+    return leaves.pop()
 
 
 def _python_file(spec: str) -> Path:
@@ -74,6 +84,8 @@ def _command(spec: str) -> list[str]:
 
 
 class _HouseBots(dict[str, Bot]):
+    """The house bots of one level, by game."""
+
     def __init__(self, level: str) -> None:
         by_game = {name: house_bots(rules) for name, rules in _installed_games().items()}
         levels = sorted({"random"}.union(*by_game.values()))
@@ -83,7 +95,7 @@ class _HouseBots(dict[str, Bot]):
         self._level = level
 
     def __missing__(self, game: str) -> Bot:
-        if self._level != "random":  # which needs no rules, and so plays any server's game
+        if self._level != "random":  # The random bot needs no rules, so it plays any server's game.
             raise BotNotLoaded(f"no house bot {self._level!r} is installed here for {game}")
         return random_bot
 
@@ -94,21 +106,9 @@ def _import(path: Path) -> ModuleType:
     assert spec is not None
     assert spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    sys.path.append(str(path.parent))  # as when run as a script, it may import its neighbours
+    sys.path.append(str(path.parent))  # Like a script, it may import the files beside it.
     try:
         spec.loader.exec_module(module)
     except Exception as error:
         raise BotNotLoaded(f"{path.name} failed as it was loaded") from error
     return module
-
-
-def _bot_in(module: ModuleType, name: str) -> Bot:
-    if callable(function := getattr(module, "play", None)):
-        bot: Bot = function
-        return bot
-    own = [v for v in vars(module).values() if isinstance(v, type) and v.__module__ == module.__name__]
-    players = [kind for kind in own if callable(getattr(kind, "play", None))]
-    leaves = {kind for kind in players if not kind.__subclasses__()}
-    if len(leaves) != 1:
-        raise BotNotLoaded(f"{name} must define a function play(turn), or one class with such a method")
-    return leaves.pop()

@@ -13,11 +13,11 @@ from turnhall import limits
 
 
 class ChildFailed(Exception):
-    """The message says what the program did, and is all that there is to know."""
+    """A bot's program has misbehaved. The message says how, so no traceback is needed."""
 
 
 class Process:
-    """The program and all that it starts share a process group, which is killed as a whole."""
+    """A running program. It shares a process group with all that it starts, which is killed as a whole."""
 
     def __init__(self, command: Sequence[str]) -> None:
         # The group's leader kills it when its input closes, which covers even `kill -9` of this process.
@@ -85,7 +85,7 @@ class Process:
         except BlockingIOError:
             return data
         except BrokenPipeError:
-            return b""  # its output will tell why
+            return b""  # Its output will tell why.
 
     def _receive(self) -> bytes:
         if data := os.read(self._output, 65_536):
@@ -101,13 +101,13 @@ def excerpt(output: bytes) -> str:
 
 
 def _kill(members: list[subprocess.Popen[bytes]]) -> None:
-    with suppress(ProcessLookupError, PermissionError):  # what macOS says of a group that has died
+    with suppress(ProcessLookupError, PermissionError):  # macOS raises the second for a dead group.
         os.killpg(members[0].pid, signal.SIGKILL)
-    members[-1].kill()  # the program may have moved to a group of its own
+    members[-1].kill()  # The program may have moved to a group of its own.
 
 
 def _end(members: list[subprocess.Popen[bytes]]) -> None:
     _kill(members)
     for member in members:
-        with member:  # closes its pipes and reaps it
+        with member:  # This closes its pipes and reaps it.
             pass

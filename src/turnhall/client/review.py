@@ -27,18 +27,15 @@ class Unfaithful(Exception):
 
 
 class Review:
+    """Plays an exported match again, step by step. Each public method yields the lines to print."""
+
     def __init__(self, rules: GameType, exported: ExportedMatch) -> None:
         setup = exported.setup
         if rules.version != setup.version:
             raise Unfaithful(
                 f"it was played by version {setup.version} of the rules, and these are {rules.version}"
             )
-        if (
-            not setup.seats
-            == len(exported.players)
-            == len(exported.result.ranks)
-            == len(exported.result.scores)
-        ):
+        if {len(exported.players), len(exported.result.ranks), len(exported.result.scores)} != {setup.seats}:
             raise Unfaithful("its players, seats and result do not agree in number")
         try:
             self._log = [from_description(entry)[1] for entry in exported.log]
@@ -83,7 +80,7 @@ class Review:
         command, setup = self._log[step - 1], self._exported.setup
         seat = getattr(command, "seat", None) if seat is None else seat
         feed = self._feed(seat)
-        # The randomness that it had in a simulation.
+        # This is the randomness that the bot had in a simulation.
         rng = Rng(setup.seed).fork("bots").fork(str(seat))
         seated = None if bot is None else BotSeat(bot, setup.game, setup.options, setup.seats, rng)
         for earlier in range(1, step):
@@ -100,7 +97,7 @@ class Review:
             seated.observe(update.plain_events())
             turn = seated.turn(update)
             if debug:
-                breakpoint()  # step into `_answer`, and then into the bot
+                breakpoint()  # Step into `_answer`, and then into the bot.
             move, note = self._answer(seated, turn, step)
             objection = self._objection(Move(seat, update.prompt.id, move))
             yield f"The bot plays {spell(move)}{f' ({note})' if note else ''}{objection}"

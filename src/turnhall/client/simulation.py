@@ -40,6 +40,8 @@ _CHUNK_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Job:
+    """What is to be simulated. It is sent to each worker process."""
+
     game: str
     specs: tuple[str, ...]
     seed: str
@@ -49,6 +51,8 @@ class Job:
 
 
 class Tally(msgspec.Struct):
+    """One bot's totals."""
+
     name: str
     wins: int = 0
     draws: int = 0
@@ -58,10 +62,12 @@ class Tally(msgspec.Struct):
     score: float = 0
     win_rate: float = 0
     interval: tuple[float, float] = (0, 1)
-    """The win rate's, at 95% confidence."""
+    """The 95% confidence interval of the win rate."""
 
 
 class Simulation(msgspec.Struct):
+    """The totals of a finished simulation, as `--json` prints them."""
+
     game: str
     seed: str
     matches: int
@@ -76,7 +82,7 @@ _Outcome = tuple[Result, int, dict[int, str]]
 
 def simulate(job: Job, matches: int, cores: int, on_match: Callable[[], None] = lambda: None) -> Simulation:
     """One seed gives the same matches on any number of cores, unless a bot remembers between matches."""
-    rules, bots = _cast(job.game, job.specs)
+    rules, bots = _load(job.game, job.specs)
     check_table(rules, contest_options(rules, job.options), len(bots))
     tallies, began, moves = [Tally(spec) for spec in job.specs], time.perf_counter(), 0
     for number, (result, made, failures) in enumerate(_outcomes(job, matches, cores)):
@@ -88,7 +94,7 @@ def simulate(job: Job, matches: int, cores: int, on_match: Callable[[], None] = 
             tally.draws += max(result.ranks) == 1
             tally.losses += result.ranks[seat] > 1
             tally.forfeits += seat in failures
-            if seat in failures and tally.forfeits == 1:  # once is enough to debug it
+            if seat in failures and tally.forfeits == 1:  # One report is enough to debug it.
                 log.error(
                     "%s forfeits match %d of seed %s: %s", tally.name, number + 1, job.seed, failures[seat]
                 )
@@ -100,7 +106,7 @@ def simulate(job: Job, matches: int, cores: int, on_match: Callable[[], None] = 
 
 
 def explain_forfeit(error: Exception) -> str:
-    """With a traceback only if it leads into the bot's own code."""
+    """Say why a bot forfeited, with a traceback only if that leads into the bot's own code."""
     if isinstance(error, ChildFailed | TooLate | Refused):
         return str(error)
     return "\n" + "".join(traceback.format_exception(error)).rstrip()
@@ -125,8 +131,8 @@ def _outcomes(job: Job, matches: int, cores: int) -> Iterator[_Outcome]:
 
 
 def _prepare_worker() -> None:
-    sys.stdout = sys.stderr  # what a bot prints must not end up among the results
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback of its own
+    sys.stdout = sys.stderr  # What a bot prints must not end up among the results.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback of its own.
     parent = multiprocessing.parent_process()
     assert parent is not None
 
@@ -138,12 +144,12 @@ def _prepare_worker() -> None:
 
 
 @cache
-def _cast(game: str, specs: tuple[str, ...]) -> tuple[GameType, list[Bot]]:
+def _load(game: str, specs: tuple[str, ...]) -> tuple[GameType, list[Bot]]:
     return load_game(game), [load_bot(spec, online=False)[game] for spec in specs]
 
 
 def _play(job: Job, number: int) -> _Outcome:
-    rules, bots = _cast(job.game, job.specs)
+    rules, bots = _load(job.game, job.specs)
     order = [(seat + number) % len(bots) for seat in range(len(bots))]
     table = OfflineMatch(
         rules, len(bots), {**rules.contest_options, **job.options}, Rng(job.seed).seed_for(str(number))

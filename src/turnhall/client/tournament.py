@@ -34,6 +34,8 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class _Entrant:
+    """One bot in the tournament, with the number of matches that it has forfeited."""
+
     name: str
     player: Bot | Child
     forfeits: int = 0
@@ -43,7 +45,7 @@ class _Entrant:
         return self.player.bot if isinstance(self.player, Child) else self.player
 
     def take_thinking_ms(self) -> int:
-        """Since this was last called. House bots are not timed."""
+        """The time that the bot has thought since this was last called. House bots are not timed."""
         if not isinstance(self.player, Child):
             return 0
         seconds, self.player.seconds_thought = self.player.seconds_thought, 0.0
@@ -61,7 +63,7 @@ def distinct_names(specs: Sequence[str]) -> list[str]:
 
 
 class LocalTournament:
-    """Making one checks every argument, and starts nothing."""
+    """A tournament among bots on this machine. Making one checks every argument, and `play` runs it."""
 
     def __init__(
         self,
@@ -143,7 +145,7 @@ class LocalTournament:
             else:
                 unanswered.add(seat)
             seated[seat].forfeits += 1
-            if seated[seat].forfeits == 1:  # once is enough to debug it
+            if seated[seat].forfeits == 1:  # One report is enough to debug it.
                 log.error("%s forfeits match %s: %s", seated[seat].name, name, explain_forfeit(error))
 
         result = table.play_out([entrant.bot for entrant in seated], on_failure)

@@ -33,6 +33,8 @@ class _Seat:
 
 
 class Autoplay:
+    """Plays one player's matches: `hear` takes each reply, and `act` returns the next move to send."""
+
     def __init__(self, bot_for: Callable[[str], Bot], rng: Rng, clock: Callable[[], float]) -> None:
         self._bot_for = bot_for
         self._rng = rng
@@ -57,7 +59,7 @@ class Autoplay:
                 seated = BotSeat(bot, reply.game, reply.options, len(seating.players), rng)
                 self._seats[seating.id] = _Seat(seating.id, seated)
             case Welcome():
-                for code in self._matches.keys() - reply.rooms:  # closed while the link was down
+                for code in self._matches.keys() - reply.rooms:  # These closed while the link was down.
                     self._forget(self._matches.pop(code))
             case Left():
                 self._forget(self._matches.pop(reply.code, None))
@@ -93,7 +95,7 @@ class Autoplay:
         events = update.plain_events()[seat.events_seen if update.history else 0 :]
         seat.events_seen += len(events)
         seat.bot.observe(events)
-        if update.history:  # a new connection, so what was sent on the old one has arrived or is lost
+        if update.history:  # The connection is new, so what was sent on the old one has arrived or is lost.
             seat.in_flight = False
         if update.prompt is None or update.paused:
             self._asked.pop(update.match, None)
@@ -102,7 +104,7 @@ class Autoplay:
 
     def _on_error(self, seat: _Seat, error: Error) -> None:
         if error.code in (Code.PAUSED, Code.UNAVAILABLE):
-            seat.in_flight = False  # an update follows when play goes on
+            seat.in_flight = False  # An update follows when play goes on.
         elif error.code == Code.STALE_PROMPT:
             log.info("A move came too late for match %s: %s", seat.match, error.message)
         else:

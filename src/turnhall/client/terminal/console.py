@@ -1,17 +1,20 @@
-"""The person and the server as one stream of things that happen."""
+"""What the person types and what the server sends, merged into one stream."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from queue import SimpleQueue
 from typing import TypeVar
 
+from turnhall.client.connection import Connection
 from turnhall.client.terminal.keyboard import Keyboard, Typed, say
-from turnhall.client.terminal.line import Line, LinkLost
 from turnhall.engine.errors import Code, Refused
 from turnhall.protocol.replies import Error, Reply, Welcome
-from turnhall.protocol.requests import Request
+from turnhall.protocol.requests import Hello, Request
 
 T = TypeVar("T")
+
+_RECONNECT_SECONDS = 15
 
 
 class Quit(Exception):
@@ -19,21 +22,47 @@ class Quit(Exception):
 
 
 class Console:
+    """Asks the person and the server, and waits for whichever speaks next. Each is read by its own thread."""
+
+    connection: Connection
+    """It exists once `sign_in` has succeeded."""
+
     def __init__(self, url: str) -> None:
-        self._happenings: SimpleQueue[Reply | Typed | ConnectionError] = SimpleQueue()
+        self._url = url
+        self._inbox: SimpleQueue[Reply | Typed | ConnectionError | str] = SimpleQueue()
+        """A string in it is a notice to be printed."""
         self._typed: deque[Typed] = deque()
-        self._unheard: deque[Reply] = deque()
-        self.line = Line(url, self._happenings.put)
-        self.keyboard = Keyboard(self._happenings.put)
+        self._replies: deque[Reply] = deque()
+        self.keyboard = Keyboard(self._inbox.put)
         self.me = ""
+
+    def sign_in(self, name: str) -> None:
+        """Connect as a new guest. Raises Refused if the name will not do."""
+        notice = "\nThe connection is lost. Reconnecting..."
+        self.connection = Connection(
+            self._url, Hello(name), lambda _: self._inbox.put(notice), _RECONNECT_SECONDS
+        )
+        welcome = self.connection.receive()[0]
+        assert isinstance(welcome, Welcome)
+        self.me = welcome.player.id
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        try:
+            while True:
+                for reply in self.connection.receive():
+                    self._inbox.put(reply)
+        except (ConnectionError, Refused) as error:
+            self._inbox.put(ConnectionError(str(error)))
 
     def next(self, takes: Callable[[str], bool] | None) -> Reply | str:
         """The next reply, or the next thing typed if `takes` wants it. With None, anything typed is wanted.
 
-        Piped input arrives long before its questions, so it waits for them. A terminal's is not kept.
+        Piped input arrives long before its questions, so it waits for them. What is typed at a terminal
+        is never kept for later.
         """
-        while not self._unheard:
-            if self._typed and self._happenings.empty():
+        while not self._replies:
+            if self._typed and self._inbox.empty():
                 text = self._typed[0].text
                 if text is None and (takes is None or self.keyboard.interactive):
                     raise Quit
@@ -41,27 +70,26 @@ class Console:
                     self._typed.popleft()
                     return text
             self._wait()
-        return self._unheard.popleft()
+        return self._replies.popleft()
 
     def _wait(self) -> None:
-        match happening := self._happenings.get():
+        match arrival := self._inbox.get():
             case Typed():
-                self._typed.append(happening)
-            case LinkLost():
-                say("\nThe connection is lost. Reconnecting...")
+                self._typed.append(arrival)
+            case str():
+                say(arrival)
             case ConnectionError():
-                raise happening
+                raise arrival
             case _:
-                self.me = happening.player.id if isinstance(happening, Welcome) else self.me
-                self._unheard.append(happening)
+                self._replies.append(arrival)
 
     def request(self, request: Request, answer: type[T]) -> T:
-        """Outside a room, where nothing else arrives. Raises Refused."""
-        self.line.send(request)
+        """Send a request and return its answer, or raise Refused. Other replies are dropped."""
+        self.connection.send(request)
         while True:
-            while not self._unheard:
+            while not self._replies:
                 self._wait()
-            reply = self._unheard.popleft()
+            reply = self._replies.popleft()
             if isinstance(reply, answer):
                 return reply
             if isinstance(reply, Error):
@@ -77,7 +105,7 @@ class Console:
         return answer
 
     def echo(self, text: str) -> None:
-        if not self.keyboard.interactive:  # so that a transcript reads as it would on a terminal
+        if not self.keyboard.interactive:  # A transcript should read as it would on a terminal.
             say(text)
 
     def choose(self, question: str, labels: Sequence[str]) -> int | None:

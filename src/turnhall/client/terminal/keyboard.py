@@ -16,16 +16,19 @@ _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 @dataclass(frozen=True)
 class Typed:
+    """A line or a key from the person. At the end of the input, `text` is None."""
+
     text: str | None
-    """A line or a key, or None at the end of the input."""
 
 
 def say(text: str, end: str = "\n") -> None:
-    """Whatever a player or a game has written cannot steer the terminal."""
+    """Print text without its control characters, so that no player or game can steer the terminal."""
     print(_CONTROLS.sub("\ufffd", text), end=end, flush=True)
 
 
 class Keyboard:
+    """Reads standard input on a thread of its own, and delivers each line or key."""
+
     def __init__(self, deliver: Callable[[Typed], None]) -> None:
         self.interactive = sys.stdin.isatty()
         self.by_key = False
@@ -67,5 +70,5 @@ class Keyboard:
     def _next_bytes(self) -> bytes:
         try:
             return os.read(sys.stdin.fileno(), 4096)
-        except OSError:  # the terminal has hung up
+        except OSError:  # The terminal has hung up.
             return b""

@@ -1,4 +1,4 @@
-"""The terminal client's front door: a name, and then one room after another."""
+"""The terminal client outside a room: it asks for a name, and then for one room after another."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,11 +12,11 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.text import TextBoard
 from turnhall.protocol import requests as ask
-from turnhall.protocol.replies import RoomList, RoomState, Welcome
+from turnhall.protocol.replies import RoomList, RoomState
 
 
 @dataclass(frozen=True)
-class Wishes:
+class Presets:
     """What the command line has settled. Given a game or a code, there is no menu."""
 
     name: str | None = None
@@ -27,74 +27,70 @@ class Wishes:
 
 
 class Menu:
+    """Lets the person create, join or watch a room, and hands each to a `RoomScreen`."""
+
     def __init__(
-        self, url: str, offered: list[Mapping[str, Any]], installed: Mapping[str, GameType], wishes: Wishes
+        self, url: str, offered: list[Mapping[str, Any]], installed: Mapping[str, GameType], presets: Presets
     ) -> None:
         """`offered` is the server's list of games. One that is not installed here gets the plain board."""
         self._console = Console(url)
         self._offered = offered
         self._installed = installed
-        self._wishes = wishes
+        self._presets = presets
 
     def run(self) -> None:
-        wishes = self._wishes
+        presets = self._presets
         with suppress(Quit):
-            self._introduce()
-            if wishes.game:
-                self._against_bots(wishes.game)
-            elif code := wishes.join or wishes.watch:
-                self._enter(ask.Join if wishes.join else ask.Watch, code)
+            self._sign_in()
+            if presets.game:
+                self._against_bots(presets.game)
+            elif code := presets.join or presets.watch:
+                self._enter(ask.Join if presets.join else ask.Watch, code)
             else:
                 self._menu()
 
-    def _introduce(self) -> None:
-        name = self._wishes.name
+    def _sign_in(self) -> None:
+        name = self._presets.name
         while True:
             try:
-                self._console.request(ask.Hello(name or self._console.ask("Your name: ")), Welcome)
+                return self._console.sign_in(name or self._console.ask("Your name: "))
             except Refused as refusal:
                 say(f"Refused: {refusal}.")
                 name = None
-            else:
-                return
 
     def _menu(self) -> None:
         labels = ("Play against house bots", "Create a room", "Join a room", "Watch a room")
+        titles = [game["title"] for game in self._offered]
         while (choice := self._console.choose("What now?", labels)) is not None:
             try:
                 if choice >= 2:
                     self._pick_room(ask.Join if choice == 2 else ask.Watch)
-                elif (
-                    index := self._console.choose("Which game?", [game["title"] for game in self._offered])
-                ) is not None:
+                elif (index := self._console.choose("Which game?", titles)) is not None:
                     (self._create if choice else self._against_bots)(self._offered[index]["name"])
             except Refused as refusal:
                 say(f"Refused: {refusal}.")
 
     def _against_bots(self, game: str) -> None:
-        room = self._console.request(
-            ask.Create(game, options=self._wishes.options, private=True, auto_start=True), RoomState
-        )
+        create = ask.Create(game, options=self._presets.options, private=True, auto_start=True)
+        room = self._console.request(create, RoomState)
         for _ in range(room.seats - 1):
-            self._console.line.send(ask.AddBot(room.code, self._best_level(game)))
-        self._sit(room)
+            self._console.connection.send(ask.AddBot(room.code, self._best_level(game)))
+        self._show_room(room)
 
     def _best_level(self, game: str) -> str:
         return str(next(offered["bots"][-1] for offered in self._offered if offered["name"] == game))
 
     def _create(self, game: str) -> None:
         console = self._console
-        name, password = (
-            console.ask("The room's name (Enter for none): "),
-            console.ask("Its password (Enter for none): "),
-        )
+        name = console.ask("The room's name (Enter for none): ")
+        password = console.ask("Its password (Enter for none): ")
         while True:
             seats = console.ask("How many players (Enter for the usual)? ")
             if seats and not (seats.isdecimal() and len(seats) < 4):
                 say("Type a number.")
                 continue
             create = ask.Create(
-                game, int(seats) if seats else None, self._wishes.options, name, password, auto_start=True
+                game, int(seats) if seats else None, self._presets.options, name, password, auto_start=True
             )
             try:
                 room = console.request(create, RoomState)
@@ -104,7 +100,7 @@ class Menu:
                 say(f"Refused: {refusal}.")
             else:
                 say("The match starts when the room is full.")
-                self._sit(room)
+                self._show_room(room)
                 return
 
     def _pick_room(self, how: type[ask.Join | ask.Watch]) -> None:
@@ -128,15 +124,14 @@ class Menu:
                     raise
                 password = self._console.ask(f"{'Wrong. ' * bool(password)}Its password (Enter to go back): ")
             else:
-                self._sit(room)
+                self._show_room(room)
                 return
 
-    def _sit(self, room: RoomState) -> None:
+    def _show_room(self, room: RoomState) -> None:
         rules = self._installed.get(room.game)
+        board = rules.text_board if rules else TextBoard
         try:
-            RoomScreen(
-                self._console, room, rules.text_board if rules else TextBoard, self._best_level(room.game)
-            ).run()
+            RoomScreen(self._console, room, board, self._best_level(room.game)).run()
         except (Quit, KeyboardInterrupt):
-            self._console.line.send(ask.Leave(room.code))  # so that nobody waits for a timeout
+            self._console.connection.send(ask.Leave(room.code))  # Nobody should wait for a timeout.
             raise

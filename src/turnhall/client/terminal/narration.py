@@ -1,12 +1,29 @@
-"""Updates as lines of text, for live play and for replays."""
+"""Events, results and the state of a room as lines of text, for live play and for replays."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from turnhall.engine.result import Result
 from turnhall.engine.text import TextBoard
+from turnhall.protocol.replies import RoomState
 
 _ENDINGS = {"abandoned": "It ended early, since players left.", "move_cap": "It reached the limit on moves."}
+_WAITS = {
+    "held": "This room is on hold until its rules are back: {room.held}.",
+    "needs_players": "Waiting for {room.missing} more to join.",
+    "needs_options": "With these options, a match of so many would be too long.",
+    "needs_connection": "Waiting for {names} to come back online.",
+    "needs_ready": "Waiting for {names} to be ready.",
+    "needs_rematch": "Waiting for {names} to agree to a rematch.",
+    "needs_start": "Everyone is ready. Waiting for {names} to start the match.",
+    "starting": "The match is about to start.",
+}
+
+
+def tell_wait(room: RoomState, me: str) -> str:
+    """Whom the room is waiting for, and why. During a match this is empty."""
+    names = ", ".join("you" if m.id == me else m.name for m in room.members if m.id in room.waiting_for)
+    return _WAITS.get(room.status or "", "").format(names=names or "the organiser", room=room)
 
 
 def tell(board: TextBoard, event: Mapping[str, Any]) -> str | None:

@@ -1,25 +1,30 @@
-"""Time in one room: waiting, playing, watching, and the question of a rematch."""
+"""The terminal client inside a room: waiting, playing, watching, and the question of a rematch."""
 
 from contextlib import ExitStack
 
 from turnhall.client.terminal.console import Console, Quit
 from turnhall.client.terminal.keyboard import say
-from turnhall.client.terminal.narration import tell, tell_result
+from turnhall.client.terminal.narration import tell, tell_result, tell_wait
 from turnhall.engine.bots import BotSeat, Turn, random_bot
 from turnhall.engine.errors import Code
 from turnhall.engine.rng import Rng
 from turnhall.engine.text import TextBoard
 from turnhall.engine.updates import Update
 from turnhall.protocol import requests as ask
-from turnhall.protocol.replies import Error, Left, Reply, RoomState, Said, Welcome
+from turnhall.protocol.replies import Error, Left, Member, Reply, RoomState, Said, Welcome
 
 COMMANDS = "/say TEXT, /bot [LEVEL], /start, /resign, /leave, /quit"
-_HOME = "\x1b[H\x1b[2J"
+_CLEAR_SCREEN = "\x1b[H\x1b[2J"
+_PARTINGS = {"kicked": "The host has removed you.", "absent": "You were away too long."}
 
 
 class RoomScreen:
+    """Prints what happens in one room, and turns what the person types into requests."""
+
     def __init__(self, console: Console, room: RoomState, board_type: type[TextBoard], level: str) -> None:
+        """`level` is that of the house bot which a plain /bot adds."""
         self._level = level
+        self._send = console.connection.send
         self._console = console
         self._room = room
         self._board_type = board_type
@@ -28,11 +33,13 @@ class RoomScreen:
         self._turn: Turn | None = None
         """What is being asked, until it is answered."""
         self._asked = 0
+        """The id of the last prompt that was put to the person."""
         self._drawn = ""
-        self._roll = ""
-        self._held: str | None = None
+        self._told = ["", ""]
+        """The last lines that were printed about who is here and whom the room is waiting for."""
         self._key = ""
-        self._voting = False
+        self._agreed = False
+        """Whether a yes to a rematch is on its way to the server."""
         self._leaving = False
         self._keys = ExitStack()
 
@@ -44,27 +51,23 @@ class RoomScreen:
         self._on_room(self._room)
         with self._keys:
             while True:
-                asked = (self._turn or self._voting) and not self._leaving
-                match happening := self._console.next(None if asked else self._takes_unasked):
+                match arrival := self._console.next(None if self._asking else self._takes_unasked):
                     case str():
-                        self._on_typed(happening)
+                        self._on_typed(arrival)
                     case Left():
-                        if happening.reason != "left":
-                            say(
-                                {"kicked": "The host has removed you."}.get(
-                                    happening.reason, "The room has closed."
-                                )
-                            )
+                        if arrival.reason != "left":
+                            say(_PARTINGS.get(arrival.reason, "The room has closed."))
                         return
-                    case Welcome() if self._room.code not in happening.rooms:
+                    case Welcome() if self._room.code not in arrival.rooms:
                         say("The connection is back, but you are not in the room any more.")
                         return
                     case _:
-                        self._on_reply(happening)
+                        self._on_reply(arrival)
 
     def _takes_unasked(self, text: str) -> bool:
-        """In a script, a command can be meant for the lobby; in a match it waits for the next question."""
-        return text.startswith("/") and self._room.match is None and not self._leaving
+        """A script's commands are obeyed in the lobby. In a match they wait for the next question."""
+        in_lobby = self._room.match is None or self._room.status == "needs_players"
+        return text.startswith("/") and in_lobby and not self._leaving
 
     def _on_reply(self, reply: Reply) -> None:
         match reply:
@@ -73,88 +76,103 @@ class RoomScreen:
             case RoomState():
                 self._on_room(reply)
             case Said():
-                self._interrupt(f"<{reply.player.name}> {reply.text}")
+                say("\n" * self._asking + f"<{reply.player.name}> {reply.text}")
+                self._ask()
             case Welcome():
                 say("The connection is back.")
-                self._asked = 0
-                self._voting = self._voting or bool(self._update and self._update.result and self._seated)
+                self._asked, self._agreed = 0, False
                 self._ask()
             case Error():
-                if reply.code == Code.ILLEGAL_MOVE and self._update:
+                if reply.code == Code.ILLEGAL_MOVE and self._update and self._update.prompt:
                     self._turn = self._new_turn(self._update)
                 elif reply.code in (Code.PAUSED, Code.UNAVAILABLE):
                     self._asked = 0
                 elif reply.ref == "leave":
                     self._leaving = False
                 elif reply.ref == "rematch":
-                    self._leave()
+                    self._agreed = False
                 say(f"Refused: {reply.message}.")
                 self._ask()
 
     @property
-    def _seated(self) -> bool:
-        return any(member.id == self._console.me for member in self._room.members)
+    def _member(self) -> Member | None:
+        return next((member for member in self._room.members if member.id == self._console.me), None)
+
+    @property
+    def _result_is_due(self) -> bool:
+        """A room reports the end of a match just before its result, which has to be printed first."""
+        return self._update is not None and self._update.result is None
+
+    @property
+    def _offered_rematch(self) -> bool:
+        me = self._member
+        return me is not None and "rematch" in me.can and not (self._agreed or self._result_is_due)
+
+    @property
+    def _asking(self) -> bool:
+        return not self._leaving and (self._turn is not None or self._offered_rematch)
 
     def _on_room(self, room: RoomState) -> None:
-        if room.held and room.held != self._held:
-            self._turn, self._voting = None, False
-            say(f"\nThis room is on hold until its rules are back: {room.held}.")
-        self._room, self._held = room, room.held
-        if any(member.id == self._console.me and not member.ready for member in room.members):
-            self._console.line.send(ask.Ready(room.code))
-        roll = (
-            f"Here ({len(room.members)} of {room.seats}): {', '.join(member.name for member in room.members)}"
-        )
-        if roll != self._roll and not self._console.keyboard.by_key:
-            self._roll = roll
-            self._interrupt(roll)
-        self._leave_if_alone()
+        was_offered, was_asking = self._offered_rematch, self._asking
+        self._room, self._turn = room, None if room.held else self._turn
+        if me := self._member:
+            self._agreed = self._agreed and "rematch" in me.can
+            if not me.ready:
+                self._send(ask.Ready(room.code))
+        if self._show_room(was_asking) or self._offered_rematch > was_offered:
+            self._ask()
 
-    def _leave_if_alone(self) -> None:
-        room, update = self._room, self._update
-        over = update and update.result and room.match and room.match.id == update.match
-        if over and room.match and self._seated and len(room.members) == 1 < len(room.match.players):
+    def _show_room(self, was_asking: bool) -> bool:
+        """Print what has changed about who is here and who is waited for. Returns whether anything has."""
+        room = self._room
+        if self._update and self._update.result and room.missing and room.members == [self._member]:
             say("\nThe others have left.")
             self._leave()
+            return False
+        names = ", ".join(member.name for member in room.members)
+        roll = "" if self._console.keyboard.by_key else f"Here ({len(room.members)} of {room.seats}): {names}"
+        wait = tell_wait(room, self._console.me) if room.held or not self._result_is_due else ""
+        told, self._told = self._told, [roll, wait]
+        if lines := [line for line in self._told if line and line not in told]:
+            say("\n" * was_asking + "\n".join(lines))
+        return bool(lines)
 
     def _on_update(self, update: Update) -> None:
         earlier, self._update, seating = self._update, update, self._room.match
         if earlier and earlier.result and earlier.match == update.match:
-            return  # the end, said again after a reconnect
+            return  # The end is repeated after a reconnection.
         if seating and (earlier is None or earlier.match != update.match):
             self._board = self._board_type([player.name for player in seating.players], self._room.options)
-            self._asked, self._drawn, self._voting = 0, "", False
-            self._keys.enter_context(
-                self._console.keyboard.single_keys(bool(self._board.keys) and update.seat is not None)
-            )
-        was_asking = self._turn is not None
+            self._asked, self._drawn = 0, ""
+            by_key = bool(self._board.keys) and update.seat is not None
+            self._keys.enter_context(self._console.keyboard.single_keys(by_key))
+        was_asking, asked = self._turn is not None, self._asked
         if update.prompt is None or update.paused:
-            self._turn, self._asked = None, 0 if update.paused else self._asked
-        fresh = update.prompt is not None and not update.paused and update.prompt.id != self._asked
-        if fresh and update.prompt:
+            self._turn, self._asked = None, 0 if update.paused else asked
+        elif update.prompt.id != asked:
             self._turn, self._asked = self._new_turn(update), update.prompt.id
-        if self._show(update, was_asking) or fresh:
-            self._ask()
+        shown = self._show_update(update, was_asking)
         if update.result:
             self._keys.close()
             say(tell_result(update.result, self._board.names, update.seat))
-            self._voting = self._seated and not self._room.rated
-            self._leave_if_alone()
+            self._show_room(was_asking=False)
+        if shown or update.result or self._asked != asked:
             self._ask()
-        elif self._turn and self._key:
+        if self._turn and self._key:
             self._on_key(self._key)
 
-    def _show(self, update: Update, was_asking: bool) -> bool:
+    def _show_update(self, update: Update, was_asking: bool) -> bool:
+        """Other players' moves get a line each, and the board is drawn only when it matters."""
         lines = [line for event in update.plain_events() if (line := tell(self._board, event))]
         view = update.plain_view()
         drawing = self._drawn if view is None else self._board.draw(view, update.seat)
         if self._console.keyboard.by_key:
-            print(_HOME, end="")
+            print(_CLEAR_SCREEN, end="")
             lines = [drawing, *lines]
         elif drawing != self._drawn and (
             update.prompt or update.result or update.seat is None or not lines or not self._drawn
         ):
-            lines.append(drawing)  # others' moves are told in a line each, and drawn when it matters
+            lines.append(drawing)
         else:
             drawing = self._drawn
         self._drawn = drawing
@@ -162,23 +180,14 @@ class RoomScreen:
             say("\n" * (was_asking and not self._console.keyboard.by_key) + "\n".join(lines))
         return bool(lines)
 
-    def _new_turn(self, update: Update) -> Turn | None:
-        if update.prompt is None:
-            return None
+    def _new_turn(self, update: Update) -> Turn:
         room = self._room
         return BotSeat(random_bot, room.game, room.options, len(self._board.names), Rng("")).turn(update)
 
     def _ask(self) -> None:
-        if self._leaving:
-            return
-        if self._turn:
-            say(self._board.ask(self._turn) + "q leaves." * self._console.keyboard.by_key, end="")
-        elif self._voting:
-            say("Play again? (y or n): ", end="")
-
-    def _interrupt(self, line: str) -> None:
-        say(f"\n{line}" if self._turn or self._voting else line)
-        self._ask()
+        if self._asking:
+            question = self._board.ask(self._turn) if self._turn else "Play again? (y or n): "
+            say(question + "q leaves." * self._console.keyboard.by_key, end="")
 
     # What the person types.
 
@@ -194,14 +203,12 @@ class RoomScreen:
                 self._move(self._board.read(text, self._turn))
             except ValueError as problem:
                 say(f"{str(problem).capitalize()}.")
-        elif self._voting and text.lower() in ("y", "yes"):
-            self._voting = False
-            self._console.line.send(ask.Rematch(self._room.code, ref="rematch"))
-            if sum(not member.bot and not member.rematch for member in self._room.members) > 1:
-                say("Waiting for the others...")
-        elif self._voting and text.lower() in ("n", "no"):
+        elif self._offered_rematch and text.lower() in ("y", "yes"):
+            self._agreed = True
+            self._send(ask.Rematch(self._room.code, ref="rematch"))
+        elif self._offered_rematch and text.lower() in ("n", "no"):
             self._leave()
-        elif text and not self._voting:
+        elif text and not self._offered_rematch:
             say("It is not your turn.")
         self._ask()
 
@@ -216,7 +223,7 @@ class RoomScreen:
             self._key = key
 
     def _on_command(self, name: str, rest: str) -> None:
-        code, send = self._room.code, self._console.line.send
+        code, send = self._room.code, self._send
         match name:
             case "say":
                 send(ask.Chat(code, rest))
@@ -237,9 +244,9 @@ class RoomScreen:
     def _move(self, move: object) -> None:
         assert self._update is not None
         self._turn = None
-        self._console.line.send(ask.Move(self._update.match, self._asked, move))
+        self._send(ask.Move(self._update.match, self._asked, move))
 
     def _leave(self) -> None:
         if not self._leaving:
             self._leaving = True
-            self._console.line.send(ask.Leave(self._room.code, ref="leave"))
+            self._send(ask.Leave(self._room.code, ref="leave"))
