@@ -1,6 +1,7 @@
 """`turnhall play`, through a real pseudo-terminal and through a pipe."""
 
 import re
+import signal
 import subprocess
 import termios
 
@@ -187,3 +188,33 @@ def test_nobody_is_asked_to_play_again_while_too_few_are_left(terminal, server):
     ada.send("abort", code=code)  # The room is full again, and so has started by itself.
     answer(cy, ("The match was stopped.*Play again", "n"))
     assert exit_status(cy) == 0
+
+
+def test_a_latecomer_who_slept_through_the_end_and_a_restart_gets_the_result(terminal, start_server):
+    server = start_server()
+    ada = server.guest("Ada")
+    code = ada.ask("create", "room", game="memory")["code"]
+    ada.ask("start", "update", code=code)
+    bo = terminal(server.url, "--name", "Bo", "--join", code)
+    bo.expect("Pairs: ")
+    bo.kill(signal.SIGSTOP)
+    server.restart()
+    ada = server.rejoin(ada)
+    ada.expect("update")
+    ada.send("abort", code=code)
+    ada.until("result")
+    server.restart()
+    bo.kill(signal.SIGCONT)
+    answer(bo, ("The match was stopped.*Play again", "n"))
+    assert exit_status(bo) == 0
+
+
+def test_a_hold_is_explained_and_play_goes_on_after_it(terminal, start_server):
+    server = start_server(plugins=True)
+    player = terminal(server.url, "--name", "Ada", "--game", "tictactoe")
+    player.expect("board")
+    server.restart(PYTHONPATH="")
+    player.expect("on hold until its rules are back: .*tictactoe is not installed")
+    server.restart()
+    answer(player, ("The connection is back", "/resign"), ("Play again", "n"))
+    assert exit_status(player) == 0

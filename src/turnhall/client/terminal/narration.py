@@ -22,7 +22,7 @@ _WAITS = {
 
 def tell_wait(room: RoomState, me: str) -> str:
     """Whom the room is waiting for, and why. During a match this is empty."""
-    names = ", ".join("you" if m.id == me else m.name for m in room.members if m.id in room.waiting_for)
+    names = ", ".join(m.name + " (you)" * (m.id == me) for m in room.members if m.id in room.waiting_for)
     return _WAITS.get(room.status or "", "").format(names=names or "the organiser", room=room)
 
 

@@ -81,6 +81,9 @@ class RoomScreen:
             case Welcome():
                 say("The connection is back.")
                 self._asked, self._agreed = 0, False
+                # A member without a seat watches the match, and a restarted server has forgotten that.
+                if self._update and self._update.seat is None and self._result_is_due:
+                    self._send(ask.Watch(self._room.code, match=self._update.match))
                 self._ask()
             case Error():
                 if reply.code == Code.ILLEGAL_MOVE and self._update and self._update.prompt:
@@ -101,7 +104,8 @@ class RoomScreen:
     @property
     def _result_is_due(self) -> bool:
         """A room reports the end of a match just before its result, which has to be printed first."""
-        return self._update is not None and self._update.result is None
+        update, match = self._update, self._room.match
+        return bool(update and match and update.match == match.id and update.result is None)
 
     @property
     def _offered_rematch(self) -> bool:
