@@ -209,6 +209,13 @@ def test_a_latecomer_who_slept_through_the_end_and_a_restart_gets_the_result(ter
     assert exit_status(bo) == 0
 
 
+def test_a_room_whose_game_is_missing_can_be_watched(terminal, start_server):
+    server = start_server(plugins=True)
+    host, _ = server.table("tictactoe")
+    server.restart(PYTHONPATH="")
+    terminal(server.url, "--name", "Ada", "--watch", host.code).expect("on hold until its rules are back")
+
+
 def test_a_hold_is_explained_and_play_goes_on_after_it(terminal, start_server):
     server = start_server(plugins=True)
     player = terminal(server.url, "--name", "Ada", "--game", "tictactoe")

@@ -138,7 +138,7 @@ class Waiting(NamedTuple):
 def waiting(room: Room) -> Waiting:
     """For a room between matches. Whoever is named, and is connected, is offered a way to end the wait."""
     facts, has_host = room.facts, room.policy.has_host
-    starts_when_full = facts.auto_start and not (has_host or facts.played)
+    starts_when_full = facts.auto_start and not facts.played
     needed = room.capacity if starts_when_full else room.seat_counts[0]
     if len(room.members) < needed:
         return Waiting("needs_players", [], needed - len(room.members))
@@ -146,7 +146,7 @@ def waiting(room: Room) -> Waiting:
         return Waiting("needs_options", [facts.host] if has_host else [])
     if room.away_since:
         return Waiting("needs_connection", list(room.away_since))
-    if room.counting_down or starts_when_full:
+    if room.counting_down or (starts_when_full and not has_host):
         return Waiting("starting", [])
     if not (has_host or facts.played):
         return Waiting("needs_start", [])  # The operator starts it.

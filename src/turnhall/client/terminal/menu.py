@@ -78,7 +78,10 @@ class Menu:
         self._show_room(room)
 
     def _best_level(self, game: str) -> str:
-        return str(next(offered["bots"][-1] for offered in self._offered if offered["name"] == game))
+        """The server does not offer the game of a room that is on hold."""
+        return str(
+            next((offered["bots"][-1] for offered in self._offered if offered["name"] == game), "random")
+        )
 
     def _create(self, game: str) -> None:
         console = self._console
