@@ -30,11 +30,22 @@ def run_sql(store, place, statement, *values):
         return db.execute(statement.replace("$", "?"), values).fetchall()
 
 
-def add_plain_row(store, place, match):
-    """As older formats have it."""
-    insert = "INSERT INTO finished_matches (id, game, listed, summary, record) VALUES ($1, $2, $3, $4, $5)"
-    texts = map(msgspec.json.encode, (match.summary, match))
-    run_sql(store, place, insert, match.summary.id, match.summary.game, match.listed, *texts)
+def add_plain_rows(store, place, *matches):
+    """Leaves matches as the migration's script leaves old ones. The next store to open packs them."""
+    blob = "blob" if isinstance(store, SqliteStore) else "bytea"
+    columns = f"number integer PRIMARY KEY, id text, game text, listed boolean, summary {blob}, record {blob}"
+    run_sql(store, place, f"CREATE TABLE plain_matches ({columns})")
+    ((last,),) = run_sql(store, place, "SELECT coalesce(max(number), 0) FROM finished_matches")
+    for number, match in enumerate(matches, last + 1):
+        row = (
+            match.summary.id,
+            match.summary.game,
+            match.listed,
+            *map(msgspec.json.encode, (match.summary, match)),
+        )
+        run_sql(store, place, "INSERT INTO plain_matches VALUES ($1, $2, $3, $4, $5, $6)", number, *row)
+    if not isinstance(store, SqliteStore):
+        run_sql(store, place, "SELECT setval('finished_matches_number_seq', max(number)) FROM plain_matches")
 
 
 def stored_bytes(store, place):

@@ -8,7 +8,7 @@ from itertools import islice
 import msgspec
 import pytest
 
-from tests.store.samples import add_plain_row, record, run_sql, stored_bytes
+from tests.store.samples import add_plain_rows, record, run_sql, stored_bytes
 from turnhall.catalog import installed_games
 from turnhall.engine import commands
 from turnhall.engine.commands import Move
@@ -36,14 +36,18 @@ def long_log(length):
 
 @pytest.fixture(params=["packed", "plain"])
 def keep(request, placed_store):
-    """Stores a match in one of the two forms, and returns the store."""
+    """Stores a match, either by a commit or as an older format did, and returns the store."""
     store, place = placed_store
 
     def keep(match):
+        nonlocal store
         if request.param == "packed":
             store.commit(Changes(matches=[match]))
         else:
-            add_plain_row(store, place, match)
+            add_plain_rows(store, place, match)
+            store.close()
+            store = type(store)(place)
+            request.addfinalizer(store.close)
         return store
 
     return keep
@@ -117,8 +121,8 @@ def test_a_long_log_is_read_from_any_position_and_no_further_than_it_is_used(kee
 
 
 def test_a_match_is_erased_in_either_form_and_a_reader_meanwhile_gets_no_mixture(keep):
-    store = keep(finished("m", [(1, Move(0, 1, 5, "by Ann")), (2, Move(1, 1, 6, "kept"))]))
-    keep(finished("other", [], players=[BOB]))
+    keep(finished("m", [(1, Move(0, 1, 5, "by Ann")), (2, Move(1, 1, 6, "kept"))]))
+    store = keep(finished("other", [], players=[BOB]))
     opened = store.open_match("m")
     ((match,),) = store.matches_of("a1")
     store.commit(Changes(matches=[erase_from_match(match, "a1")]))
@@ -141,3 +145,21 @@ def test_a_damaged_log_is_named_as_such(placed_store):
     for read in (store.finished_match, lambda key: list(store.open_match(key).entries())):
         with pytest.raises(StoreError, match="damaged"):
             read("m")
+
+
+def test_a_players_matches_are_paged_latest_first_with_the_unlisted_and_without_the_pruned(keep):
+    bot = PlayerRecord("h3", "Bot", bot="random")
+    for number in range(5):
+        match = finished(str(number), [], players=[BOB if number == 2 else ANN, bot])
+        store = keep(replace(match, listed=number != 3))
+
+    def page(*query):
+        return "".join(summary.id for summary in store.player_matches(*query))
+
+    assert (page("a1", None, 2), page("a1", "3", 9), page("b2", None, 9)) == ("43", "10", "2")
+    assert page("h3", None, 9) == ""
+    store.commit(Changes(matches=[erase_from_match(store.finished_match("0"), "a1")]))
+    store.commit(Changes(pruned=["1", "4"]))
+    store.commit(Changes(matches=[finished("5", [], players=[BOB])]))  # SQLite gives it the number of "4".
+    assert (page("a1", None, 9), page("b2", None, 9)) == ("30", "52")
+    assert store._read("SELECT count(*) FROM match_players") == [4]

@@ -19,6 +19,7 @@ from turnhall.store.folder import copy_folder
 from turnhall.store.migrate import migrations
 from turnhall.store.postgres.store import PostgresStore
 from turnhall.store.records import StoreError
+from turnhall.store.sqlite import SqliteStore
 
 
 def within(old, new):
@@ -113,7 +114,27 @@ def test_a_backup_is_restored_and_copied_to_postgres_whole_and_only_into_an_empt
         copied.stdout == "Copied: 2 accounts, 2 tournaments, 11 rooms, 6 live matches, 7 finished matches\n"
     )
     assert "has data already" in turnhall(*command).stderr
+    with closing(SqliteStore(tmp_path / "data")) as original, closing(PostgresStore(command[-1])) as copy:
+        summaries = original.finished_matches(None, None, 99)
+        for player in [player for summary in summaries for player in summary.players]:
+            assert copy.player_matches(player.id, None, 99) == [s for s in summaries if player in s.players]
     _, node = start_cluster(database=command[-1], size=2)
     check_whole(node, shown, secret)
     assert len(node.get("/api/matches").json()) == 8
     assert "pg_dump" in turnhall("admin", "backup", tmp_path / "backup", "--data", node.data).stderr
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+def test_a_player_is_erased_from_what_the_released_formats_stored(kind, tmp_path, request):
+    if kind == "sqlite":
+        shown, _ = unpack(3, tmp_path / "data")
+        request.addfinalizer((server := Server(tmp_path)).close)
+    else:
+        shown = json.loads((FORMATS / "postgres-1" / "shown.json").read_text("utf-8"))
+        url = load_dump(1, request.getfixturevalue("postgres").new_database())
+        (server,) = request.getfixturevalue("start_cluster")(database=url, size=1)
+    paths = ["/api/matches", *(path for path in shown["pages"] if path.endswith("/acts"))]
+    assert ["first" in server.get(path).text for path in paths] == [True] * 3
+    assert server.operate("POST", "/admin/erasures", player="first").json()["tournaments"] == 2
+    texts = [server.get(path).text for path in paths]
+    assert [("first" in text, "second" in text) for text in texts] == [(False, True)] * 3

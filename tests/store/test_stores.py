@@ -101,6 +101,21 @@ def test_tournaments_are_kept_with_their_logs_and_found_by_entrant_or_name(open_
     ]
 
 
+def test_a_tournament_is_found_by_whom_its_acts_concern_and_not_by_text_that_looks_alike(open_store):
+    store = open_store()
+    acts = {
+        "listed": TournamentEntry(1, by="Ann", act="enrol", detail='Dee, "Cy"'),
+        "about": TournamentEntry(1, by="a1", act="disqualify", detail="late", about=("c3",)),
+        "c3": TournamentEntry(1, by="a1", act="pause", detail='c3 "Cy"', about=()),
+    }
+    tournaments = {key: tournament(key) for key in [*acts, *map(str, range(250))]}
+    store.commit(
+        Changes(tournaments=tournaments, tournament_log=[(key, 0, act) for key, act in acts.items()])
+    )
+    assert store.tournaments_naming(PlayerRecord("c3", '"Cy"')) == ["about", "listed"]
+    assert store.tournaments_naming(ANN) == sorted(tournaments)
+
+
 def test_a_tournaments_log_is_read_from_a_position_or_for_its_acts(open_store):
     store, live = open_store(), tournament("live")
     log = [TournamentEntry(1, act="pause"), TournamentEntry(2, by='"act":'), TournamentEntry(3, act="resume")]

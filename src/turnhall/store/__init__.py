@@ -1,1 +1,5 @@
-"""What lasts. The store keeps records and knows no rule."""
+"""Keeps rooms, matches, accounts and tournaments on disk. It stores records, and knows no game's rules.
+
+`records.py` defines the records and the `Store` interface. `sqlite.py` implements it for a single server and
+`postgres/` for a cluster, and `sql.py` has what the two share.
+"""

@@ -1,16 +1,20 @@
-"""A finished log as compressed blocks, each of which can be read without the others.
+"""Packs a finished log into compressed blocks, each of which can be read without the others.
 
 Deflate alone gets the JSON of a log down to about a quarter. Most of what is left is times and prompt
-numbers, which never repeat. So a block holds each field of its moves as a column of its own, with those
-two as differences, which do repeat. Moves that are a few words over and over are numbered.
+numbers, which never repeat. So a block holds each field of its moves as a column of its own, and stores
+those two as differences, which do repeat. Where the moves are a few words over and over, as directions are,
+the words are listed once and the column holds their numbers.
+
+A block's first byte gives its form. The usual form is a MessagePack array of columns: the commands that are
+not moves, the words, the gaps between times, and then the fields of the moves. A log that does not fit this
+form is stored as compressed JSON.
 """
 
-import re
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from operator import sub
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import astuple
@@ -18,58 +22,51 @@ from msgspec.structs import astuple
 from turnhall.engine.commands import Command, Move
 from turnhall.engine.log import Entry, read_log
 
-BLOCK_BYTES = 64 * 1024
-"""Of JSON. No other thread runs while a block is decoded, which takes about a millisecond."""
+T = TypeVar("T")
 
+_BLOCK_BYTES = 64 * 1024
+"""How much JSON goes into a block. No other thread runs in the millisecond that it takes to decode one."""
 _COLUMNS, _JSON = b"c", b"j"
 _MOVE = Move.__struct_fields__.index("move")
 _HEADERLESS = -15
 _OWN_CODE_BYTES = 100
-"""A column of this size is worth a Huffman code of its own."""
-_BETWEEN_ENTRIES = re.compile(rb',(?=\[\d+,\["[a-z])')
-_SKIP_BYTES = 4096
+"""A column of this size compresses better with a Huffman code of its own."""
 
-_split = msgspec.json.Decoder(list[msgspec.Raw]).decode
-_pack = msgspec.msgpack.Encoder().encode
-_unpack = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
+raw_entries = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_unpack_columns = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
 _unpack_column = msgspec.msgpack.Decoder(list[Any]).decode
 _unpack_others = msgspec.msgpack.Decoder(list[tuple[int, Command]]).decode
 
 
-def split_log(parts: Iterable[bytes | memoryview]) -> Iterator[tuple[int, bytes]]:
-    """Takes the JSON between a log's brackets, cut anywhere. Yields short logs, each after its length."""
-    rest = b""
-    for part in parts:
-        text, start, search_from = rest + part if rest else part, 0, BLOCK_BYTES
-        while comma := _BETWEEN_ENTRIES.search(text, search_from):
-            piece = b"".join((b"[", text[start : comma.start()], b"]"))
-            try:
-                length = len(_split(piece))
-            except msgspec.DecodeError:  # the comma is within a move that looks like a log
-                search_from = comma.end() + _SKIP_BYTES
-                continue
-            yield length, piece
-            start, search_from = comma.end(), comma.end() + BLOCK_BYTES
-        rest = bytes(text[start:])
-    if rest:
-        piece = b"[%b]" % rest
-        yield len(_split(piece)), piece
+def in_batches(items: Iterable[T], size_of: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    """Groups the items in order. A batch ends with the item that brings its size to the limit."""
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        if (size := size + size_of(item)) >= limit:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
-def pieces_of(log: msgspec.Raw) -> Iterator[tuple[int, bytes]]:
-    return split_log([memoryview(log)[1:-1]])
+def split_log(log: msgspec.Raw) -> Iterator[tuple[int, bytes]]:
+    """Cuts a log into short logs, and yields the number of entries and the JSON of each."""
+    for entries in in_batches(raw_entries(log), len, _BLOCK_BYTES):
+        yield len(entries), b"[%b]" % b",".join(entries)
 
 
 def join_log(pieces: Iterable[bytes]) -> msgspec.Raw:
+    """Joins logs that are not empty into one."""
     return msgspec.Raw(b"[%b]" % b",".join([piece[1:-1] for piece in pieces]))
 
 
 def pack_block(log: bytes) -> bytes:
     try:
         columns = _columns_of(read_log(log))
-        head = bytes([0x90 + len(columns)])  # MessagePack's mark for a short array
-        return _COLUMNS + deflate([head, *map(_pack, columns)])
-    except (OverflowError, msgspec.DecodeError):  # JSON has numbers that MessagePack lacks
+        head = bytes([0x90 + len(columns)])  # This is how MessagePack begins a short array.
+        return _COLUMNS + deflate([head, *map(msgspec.msgpack.encode, columns)])
+    except (OverflowError, msgspec.DecodeError):  # MessagePack has no integers beyond 64 bits.
         return _JSON + deflate([log])
 
 
@@ -77,7 +74,7 @@ def unpack_block(block: bytes) -> list[Entry]:
     text = inflate(block[1:])
     if block.startswith(_JSON):
         return read_log(text)
-    others, *packed = _unpack(text)
+    others, *packed = _unpack_columns(text)
     words, gaps, *fields = map(_unpack_column, packed)
     if words:
         fields[_MOVE] = [words[number] for number in fields[_MOVE]]
@@ -109,12 +106,14 @@ def _columns_of(entries: list[Entry]) -> list[Sequence[Any]]:
 
 
 def _recurring_words(moves: Sequence[Any]) -> dict[str, int]:
+    """Numbers the distinct moves, if all are strings and they recur often enough to gain by it."""
     words = dict.fromkeys(moves) if set(map(type, moves)) == {str} else {}
     return {word: number for number, word in enumerate(words)} if 4 * len(words) < len(moves) else {}
 
 
 def deflate(parts: Sequence[bytes], dictionary: bytes = b"") -> bytes:
-    strategy = zlib.Z_DEFAULT_STRATEGY if dictionary else zlib.Z_FILTERED  # which suits small numbers
+    """Compresses the parts as one stream. Only text has a dictionary, and Z_FILTERED suits numbers."""
+    strategy = zlib.Z_DEFAULT_STRATEGY if dictionary else zlib.Z_FILTERED
     compressor, packed = zlib.compressobj(wbits=_HEADERLESS, strategy=strategy, zdict=dictionary), []
     for part in parts[:-1]:
         packed.append(compressor.compress(part))

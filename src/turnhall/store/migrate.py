@@ -1,8 +1,9 @@
-"""Brings a database up to this version's format. `user_version` counts the migrations applied."""
+"""Brings a database up to this version's format. SQLite's `user_version` counts the migrations applied."""
 
 import sqlite3
 from importlib.resources import files
 
+from turnhall.store.conversion import CONVERSIONS
 from turnhall.store.records import StoreError
 
 
@@ -18,9 +19,22 @@ def check_version(version: int, scripts: list[str], what: str) -> None:
 
 
 def migrate(db: sqlite3.Connection, scripts: list[str]) -> None:
-    """Each migration is one transaction, so a crash leaves a whole format, old or new."""
+    """Each script runs in one transaction, so a crash leaves a whole format, old or new."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
     check_version(version, scripts, "the database")
     for number, script in enumerate(scripts[version:], start=version + 1):
         with db:
             db.executescript(f"BEGIN;\n{script}\nPRAGMA user_version = {number};")
+
+
+def convert_old_rows(db: sqlite3.Connection) -> None:
+    """Each batch is one transaction, so the WAL stays short and a start that was cut off is resumed."""
+    if db.execute("SELECT name FROM sqlite_master WHERE name = 'plain_matches'").fetchall():
+        for query, first_key, writes in CONVERSIONS:
+            key = first_key
+            while batch := db.execute(query, key).fetchall():
+                with db:
+                    for statement, rows in writes(batch):
+                        db.executemany(statement, rows)
+                key = batch[-1][: len(key)]
+        db.execute("DROP TABLE plain_matches")

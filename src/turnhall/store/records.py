@@ -24,19 +24,23 @@ class StoreError(Exception):
 
 
 def store_away() -> Refused:
-    """What a client is told of a StoreError."""
+    """Returns the refusal that a client gets in place of a StoreError."""
     return Refused(Code.UNAVAILABLE, "the store cannot be read just now; try again shortly")
 
 
 class PlayerRecord(msgspec.Struct, omit_defaults=True, gc=False):
+    """A player as rooms, matches and tournaments name them. `bot` is the level of a house bot."""
+
     id: str
     name: str
     bot: str | None = None
     cannot_reconnect: bool = msgspec.field(default=False, name="fleeting")
-    """Whether the player came by a wire on which there is no way back."""
+    """Whether the player came by a protocol that has no way to reconnect."""
 
 
 class MemberRecord(msgspec.Struct, omit_defaults=True):
+    """A player's place in a room."""
+
     player: PlayerRecord
     ready: bool = False
     rematch: bool = False
@@ -54,11 +58,15 @@ class FixtureRecord(msgspec.Struct, omit_defaults=True):
 
 
 class Unseat(msgspec.Struct, tag="unseat", array_like=True):
+    """An order to take a player out of a match, which finds their seat when it is carried out."""
+
     player: str
     reason: Departure
 
 
 class RoomRecord(msgspec.Struct, omit_defaults=True):
+    """All that is needed to restore a room. Its match is stored separately."""
+
     code: str
     game: str
     name: str
@@ -66,7 +74,7 @@ class RoomRecord(msgspec.Struct, omit_defaults=True):
     options: dict[str, Any]
     seats: int | None = None
     password: str | None = None
-    """A salted hash."""
+    """The password is stored as a salted hash."""
     private: bool = False
     auto_start: bool = False
     host: str = ""
@@ -79,11 +87,11 @@ class RoomRecord(msgspec.Struct, omit_defaults=True):
     deferred: list[Pause | Resume | Unseat] = []
     """What was decided about its match while that was held, to be applied when it goes on."""
     secret: str = ""
-    """Of its invitation, if it is private or has a password."""
+    """The secret in the room's invitation link, if the room is private or has a password."""
 
 
 class Ruling(msgspec.Struct):
-    """The coordinator's word to the owner of a rated match."""
+    """A command from the coordinator to the node that owns a rated match."""
 
     match: str
     command: Pause | Resume | Abort | Unseat
@@ -113,6 +121,8 @@ class MatchSummary(msgspec.Struct, omit_defaults=True):
 
 
 class MatchRecord(msgspec.Struct):
+    """A live or finished match, with all that is needed to play it again from the start."""
+
     summary: MatchSummary
     room: str
     listed: bool
@@ -136,11 +146,11 @@ class StoredMatch(Protocol):
 
     @property
     def record(self) -> MatchRecord:
-        """With an empty log."""
+        """The match's record, in which the log is left empty."""
 
     @property
     def length(self) -> int:
-        """How many entries the log has. For a row of an older format, the first to ask has it skimmed."""
+        """The number of entries in the log."""
 
     def entries(self, start: int = 0) -> Iterator[Entry]: ...
 
@@ -154,13 +164,15 @@ class HistoryRow(msgspec.Struct):
 
 
 class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A registered player, with their credentials and ratings."""
+
     id: str
     username: str
     created: float
     firstname: str = ""
     lastname: str = ""
     password: str | None = None
-    """An argon2 hash."""
+    """The password is stored as an argon2 hash."""
     token: str | None = None
     """The hash of its bot token."""
     pseudonym: str = ""
@@ -168,7 +180,7 @@ class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     rostered: bool = False
     ratings: dict[str, Rating] = {}
     login_generation: int = 0
-    """Sessions of any other have ended, except `kept_session`."""
+    """Sessions from any other generation have ended, except `kept_session`."""
     kept_session: str = ""
     logged_out: dict[str, int] = {}
     """When each session that was logged out expires, by its id."""
@@ -184,16 +196,20 @@ class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class BanRecord(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The latest decision about a player's ban. An erased player stays banned for good."""
+
     player: PlayerRecord
     at: float
     reason: str = ""
     address: str = ""
-    """New guests and accounts from here are turned away."""
+    """New guests and accounts from this address are turned away."""
     erased: bool = False
     lifted: bool = False
 
 
 class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A tournament's terms, entrants and status. Its pairings and results are in its log."""
+
     id: str
     game: str
     name: str
@@ -205,7 +221,7 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     pause_seconds: float
     open: bool
     official: bool = False
-    """Made by an organiser, and so rated, and played before any other."""
+    """Whether an organiser made it. If so it is rated, and its matches are played before any others."""
     barred: list[str] = []
     status: Status = "waiting"
     entrants: list[PlayerRecord] = []
@@ -214,7 +230,7 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     ended: float | None = None
     winners: list[str] = []
     rules_version: int = 1
-    """Of the rules for byes and ranking."""
+    """The version of the rules for byes and ranking under which it is played."""
     held: str | None = None
     """Why the installed games cannot play it."""
 
@@ -224,7 +240,7 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class TournamentEntry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """A step of the contest, somebody's act, or an act that is a step."""
+    """An entry of a tournament's log: a step of the contest, an act (what somebody did), or both."""
 
     at: float
     step: Step | None = None
@@ -244,18 +260,18 @@ StoredTournament = tuple[TournamentRecord, list[TournamentEntry]]
 JournalEntry = tuple[str, int, msgspec.Raw]
 """A match's id, a position in its log, and the entry. The position makes a repeated write harmless."""
 FINGERPRINT = -1
-"""In place of a position, it marks an entry that is a fingerprint of the match."""
+"""This stands in place of a position, to mark a journal entry that is a fingerprint of the match."""
 
 
 class QueueChanges(msgspec.Struct):
     """What passes between the nodes of a cluster through its store, and so arrives exactly once."""
 
     placed: list[RoomRecord] = []
-    """Rated rooms, for any node to take."""
+    """These rated rooms are stored without an owner, for any node to take."""
     rulings: list[Ruling] = []
     outcomes: list[Outcome] = []
     obeyed: list[int] = []
-    """The numbers of rulings."""
+    """The numbers of the rulings that this commit carries out."""
     settled: list[str] = []
     """The matches whose outcomes have been counted."""
     untold: list[tuple[str, str]] = []
@@ -264,13 +280,13 @@ class QueueChanges(msgspec.Struct):
 
 
 class Changes(msgspec.Struct):
-    """One commit: all of it lasts, or none."""
+    """Everything that one commit writes. Either all of it is stored, or none of it."""
 
     journal: list[JournalEntry | msgspec.Raw] = []
     """A Raw is any number of entries, encoded already and joined by commas."""
     matches: list[MatchRecord] = []
     rooms: dict[str, RoomRecord | None] = {}
-    """None deletes."""
+    """A room whose value is None is deleted."""
     accounts: dict[str, AccountRecord] = {}
     bans: dict[str, BanRecord] = {}
     tournaments: dict[str, TournamentRecord] = {}
@@ -285,18 +301,20 @@ class Changes(msgspec.Struct):
 
 
 class RatedSnapshot(msgspec.Struct):
+    """What the coordinator, or a single server, needs to carry on the tournaments and the ladder."""
+
     tournaments: list[StoredTournament]
-    """Those that are not over."""
+    """The tournaments that are not over."""
     fixtures: list[RoomRecord]
     """The rooms of the rated matches that are yet to be counted."""
     struck: list[str] = []
-    """The ids of those that are not to count."""
+    """The ids of the rated matches that have been ordered to abort, and so must not count."""
     just_ended: list[StoredTournament] = []
-    """Those whose end the last coordinator may not have lived to tell."""
+    """The tournaments that ended so lately that the last coordinator may have died before announcing it."""
 
 
 class Snapshot(msgspec.Struct):
-    """What has become a node's own since it last asked, which for one that is alone is everything."""
+    """What `load` returns: all of a single server's state, or what a node has newly taken over."""
 
     secret: str
     accounts: list[AccountRecord]
@@ -311,54 +329,64 @@ class Snapshot(msgspec.Struct):
 
 
 class Store(Protocol):
-    """Every method blocks. One thread at a time commits, and any thread may read meanwhile."""
+    """The interface through which the hall saves and reads everything that outlasts a restart.
+
+    Every method blocks. One thread at a time commits, and any thread may read meanwhile.
+    """
 
     def load(self) -> Snapshot: ...
 
     def commit(self, changes: Changes) -> None:
-        """Return once the changes would survive a power cut. A failed commit may be tried again.
+        """Returns once the changes would survive a power cut. A failed commit may be tried again.
 
-        Even one without changes fails if the store is gone.
+        Even a commit without changes fails if the store is gone.
         """
 
     def old_copies(self) -> str | None:
-        """Where text is left that a commit with `scrub` has overwritten, in a sentence for the operator."""
+        """Says, in a sentence for the operator, where text remains that a `scrub` should have removed."""
 
     def finished_match(self, match_id: str) -> MatchRecord | None:
-        """With its whole log."""
+        """Returns a finished match with its whole log."""
 
     def has_finished_match(self, match_id: str) -> bool: ...
 
-    def open_match(self, match_id: str) -> StoredMatch | None: ...
+    def open_match(self, match_id: str) -> StoredMatch | None:
+        """Returns a finished match without reading its log yet."""
 
     def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
-        """Listed matches, the latest first, starting after the one whose id is `before`."""
+        """Returns listed matches, the latest first, starting after the one whose id is `before`."""
 
-    def tournament(self, tournament_id: str, first: int = 0) -> StoredTournament | None:
-        """With its log from this position on."""
+    def player_matches(self, player_id: str, before: str | None, limit: int) -> list[MatchSummary]:
+        """Returns one player's finished matches in the same order, with those that are unlisted.
 
-    def acts_in(self, tournament_id: str) -> list[TournamentEntry]:
-        """The entries of its log that are somebody's act."""
-
-    def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentRecord]:
-        """The latest first. With an account's id, those in which it has started."""
+        House bots are not indexed, so they have none. The page after a match that was pruned is empty.
+        """
 
     def matches_of(self, player_id: str) -> Iterator[list[MatchRecord]]:
-        """Every finished match in which the player had a seat, in pages. Long matches make short pages."""
+        """Yields all of `player_matches` with their logs, in pages. Long matches make short pages."""
+
+    def tournament(self, tournament_id: str, first: int = 0) -> StoredTournament | None:
+        """Returns a tournament with its log from position `first` on."""
+
+    def acts_in(self, tournament_id: str) -> list[TournamentEntry]:
+        """Returns the entries of a tournament's log that record what somebody did."""
+
+    def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentRecord]:
+        """Returns tournaments, the latest first. Given an account's id, only those it has started in."""
 
     def tournaments_naming(self, player: PlayerRecord) -> list[str]:
-        """The ids of all that name the player, and perhaps of a few more."""
+        """Returns the ids of the tournaments that have something to erase about the player, or may have."""
 
     def history(self, after: int, limit: int) -> list[HistoryRow]:
-        """Finished matches, unlisted ones too, from the first whose number is above `after`."""
+        """Returns finished matches, unlisted ones too, from the first whose number is above `after`."""
 
     def in_use(self) -> set[str]:
-        """The ids of the rooms' latest matches, and of the tournaments that are not over."""
+        """Returns the ids of the rooms' latest matches, and of the tournaments that are not over."""
 
     def was_pruned(self, match_id: str) -> bool: ...
 
     def shrink(self) -> int:
-        """Free the space of pruned matches, and return how many bytes of it went back to the disk.
+        """Frees the space of pruned matches, and returns how many bytes of it went back to the disk.
 
         Commits go on meanwhile, but none of them may change or delete a finished match.
         """

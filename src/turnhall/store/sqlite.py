@@ -1,4 +1,4 @@
-"""The default store: one SQLite file in a folder that one process owns."""
+"""The default store, which is one SQLite file in a folder that one process owns."""
 
 import sqlite3
 import threading
@@ -8,26 +8,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
+from turnhall.store import records
+from turnhall.store.finished import reporting_damage
 from turnhall.store.folder import DATABASE_FILE, check_database, own_folder
-from turnhall.store.records import Changes, RatedSnapshot, Snapshot, StoreError
-from turnhall.store.sql import (
-    SqlStore,
-    Write,
-    common_writes,
-    decode_account,
-    decode_ban,
-    decode_room,
-    encode,
-    fold_journal,
-    upsert,
-)
+from turnhall.store.records import Changes, Snapshot, StoreError
+from turnhall.store.sql import SqlStore, Write, common_writes, encode, fold_journal, upsert
 from turnhall.store.sqlite_connections import Connections, create_database, remove_drafts
 from turnhall.store.sqlite_files import has_been_used
 from turnhall.store.sqlite_rewrite import Rewrite
 
-_SAVE_ROOM = upsert("rooms", "code")
 _SCRUB_PAUSE_SECONDS = 0.25
 _OWN_READ_SECONDS = 0.05
 
@@ -71,8 +60,8 @@ class SqliteStore(SqlStore):
                 self._db.close()
 
     def load(self) -> Snapshot:
-        try:
-            rooms = [decode_room(record) for record in self._read("SELECT record FROM rooms")]
+        with reporting_damage(f"the data in {self._folder}"):
+            rooms = self._records(records.RoomRecord, "SELECT record FROM rooms")
             matches, journal_length = fold_journal(
                 self._read("SELECT record FROM live_matches"),
                 self._read("SELECT entries FROM journal ORDER BY number"),
@@ -81,28 +70,21 @@ class SqliteStore(SqlStore):
                 if room.match and room.match not in matches and (last := self.finished_match(room.match)):
                     matches[room.match] = last
             (secret,) = self._read("SELECT value FROM meta WHERE key = 'secret'")
-            accounts = [decode_account(record) for record in self._read("SELECT record FROM accounts")]
-            bans = [decode_ban(record) for record in self._read("SELECT record FROM bans")]
-            rated = RatedSnapshot(self._live_tournaments(), [room for room in rooms if room.fixture])
-        except (msgspec.DecodeError, StoreError) as error:
-            raise StoreError(
-                f"the data in {self._folder} is damaged, so restore a backup: {error}"
-            ) from error
+            accounts = self._records(records.AccountRecord, "SELECT record FROM accounts")
+            bans = self._records(records.BanRecord, "SELECT record FROM bans")
+            rated = records.RatedSnapshot(self._live_tournaments(), [room for room in rooms if room.fixture])
         return Snapshot(secret, accounts, bans, rooms, matches, rated, journal_length)
 
     # Writing.
 
     def commit(self, changes: Changes) -> None:
         writes = [write for write in _writes(changes) if write[1]]
-        try:
-            with self._writing:
-                self._check_files()
-                if writes:
-                    self._write(writes)
-                if changes.scrub or (self._scrub_at is not None and self._scrub_at <= time.monotonic()):
-                    self._scrub(_OWN_READ_SECONDS if changes.scrub else 0)
-        except sqlite3.Error as error:
-            raise StoreError(str(error)) from error
+        with _as_store_errors(), self._writing:
+            self._check_files()
+            if writes:
+                self._write(writes)
+            if changes.scrub or (self._scrub_at is not None and self._scrub_at <= time.monotonic()):
+                self._scrub(_OWN_READ_SECONDS if changes.scrub else 0)
 
     def _check_files(self) -> None:
         if problem := "the server is stopping" if self._closed else self._db.watch.problem():
@@ -111,7 +93,7 @@ class SqliteStore(SqlStore):
     def _write(self, writes: list[Write]) -> None:
         rewrite = self._rewrite
         with self._writer as db:
-            db.execute("BEGIN")  # spelled out, these two are compiled once and not for each commit
+            db.execute("BEGIN")  # Unlike the implicit BEGIN and COMMIT, these are compiled only once.
             for statement, rows in [*writes, rewrite.numbering()] if rewrite else writes:
                 db.executemany(statement, rows)
             db.execute("COMMIT")
@@ -119,7 +101,7 @@ class SqliteStore(SqlStore):
             rewrite.note(writes)
 
     def _scrub(self, patience: float) -> None:
-        """SQLite keeps old text while a reader may need it. Play cannot wait, so later commits retry."""
+        """Empties the WAL, which has overwritten text. If a reader needs it, a later commit tries again."""
         self._scrub_at = time.monotonic() + _SCRUB_PAUSE_SECONDS
         if self._reading.acquire(timeout=patience):
             try:
@@ -142,7 +124,7 @@ class SqliteStore(SqlStore):
         return sum([file.stat().st_size for file in self._folder.glob(f"{DATABASE_FILE}*")])
 
     def _shrink(self) -> None:
-        try:
+        with _as_store_errors():
             with self._writing:
                 self._check_files()
                 self._rewrite = rewrite = Rewrite(self._path, self._writer)
@@ -150,14 +132,12 @@ class SqliteStore(SqlStore):
                 rewrite.copy()
                 rewrite.catch_up()
                 with self._reading, self._writing:
-                    self._change_files(rewrite)
+                    self._switch_to_copy(rewrite)
             finally:
                 self._rewrite = None
-                rewrite.clean_up()
-        except (OSError, sqlite3.Error) as error:
-            raise StoreError(str(error)) from error
+                remove_drafts(self._path)
 
-    def _change_files(self, rewrite: Rewrite) -> None:
+    def _switch_to_copy(self, rewrite: Rewrite) -> None:
         self._check_files()
         self._db.reader.close()
         try:
@@ -174,24 +154,25 @@ class SqliteStore(SqlStore):
     # Reading.
 
     def _rows(self, query: str, values: Sequence[object] = ()) -> list[Any]:
-        with self._reader() as db:
-            return db.execute(query, values).fetchall()
+        with _as_store_errors(), self._reading:
+            return self._db.reader.execute(query, values).fetchall()
 
-    def _slice(self, column: str, number: int, whole: int, offset: int, size: int) -> bytes | None:
-        # `substr` would load the whole value.
-        with self._reader() as db, db.blobopen("finished_matches", column, number, readonly=True) as blob:
-            if len(blob) != whole:
-                return None
-            blob.seek(offset)
-            return blob.read(size)
+    def _log_part(self, number: int, log_bytes: int, offset: int, size: int) -> bytes | None:
+        # SQLite's `substr` would load the whole log.
+        with (
+            _as_store_errors(),
+            self._reading,
+            self._db.reader.blobopen("finished_matches", "log", number, readonly=True) as log,
+        ):
+            return log[offset : offset + size] if len(log) == log_bytes else None
 
-    @contextmanager
-    def _reader(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._reading:
-                yield self._db.reader
-        except sqlite3.Error as error:
-            raise StoreError(str(error)) from error
+
+@contextmanager
+def _as_store_errors() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        raise StoreError(str(error)) from error
 
 
 def _writes(changes: Changes) -> Iterator[Write]:
@@ -201,4 +182,4 @@ def _writes(changes: Changes) -> Iterator[Write]:
         yield "INSERT INTO journal (entries) VALUES (?)", [(encode(changes.journal),)]
     yield from common_writes(changes)
     if changes.rooms:
-        yield _SAVE_ROOM, [(room.code, encode(room)) for room in changes.rooms.values() if room]
+        yield upsert("rooms", "code"), [(room.code, encode(room)) for room in changes.rooms.values() if room]

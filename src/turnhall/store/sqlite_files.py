@@ -48,8 +48,8 @@ def wal_of(path: Path) -> Path:
     return path.with_name(f"{path.name}-wal")
 
 
-def look_at(path: Path) -> closing[sqlite3.Connection]:
-    """Changes no byte: a writer would fold in a WAL that is there, and a reader would leave a new one."""
+def open_unchanged(path: Path) -> closing[sqlite3.Connection]:
+    """Opens a database so that no file changes. A writer would fold in a WAL, and a reader leave one."""
     mode = "ro" if wal_of(path).exists() else "rw"
     return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True))
 
@@ -83,7 +83,7 @@ def _problem_of(path: Path) -> str | None:
 
 def _is_sound(path: Path) -> bool:
     """A checkpoint that was interrupted leaves a short file too, but then the WAL has all that it lacks."""
-    with look_at(path) as db:
+    with open_unchanged(path) as db:
         try:
             return bool(db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
         except sqlite3.DatabaseError:
@@ -96,7 +96,7 @@ def _noted_id(path: Path) -> str:
 
 
 def note_id(path: Path, database_id: int | None) -> None:
-    """Give None while the id is changing, so that a crash then is not taken for a replaced file."""
+    """Writes the id file. Pass None while the id changes, so that a crash is not taken for a replacement."""
     if (text := str(database_id or "")) != _noted_id(path) or not path.with_name(ID_FILE).exists():
         path.with_name(ID_FILE).touch(mode=0o600)
         path.with_name(ID_FILE).write_text(text, "ascii")
@@ -121,7 +121,7 @@ class FileWatch:
         self._opened.close()
 
     def problem(self) -> str | None:
-        """Ask before each commit, as a write can make a file that was cut as long as it was."""
+        """Says what is wrong, if anything. Ask before each commit, since a write can hide a truncation."""
         try:
             database, wal = os.stat(self._path), os.stat(self._wal_path)  # noqa: PTH116
         except OSError as error:

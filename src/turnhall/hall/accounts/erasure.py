@@ -1,4 +1,4 @@
-"""Records without one player's name and notes. Moves and results stay, since they are the opponents' too."""
+"""Removes one player's name and notes from records. Moves and results stay, for the opponents' sake."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -7,6 +7,7 @@ import msgspec
 from turnhall.engine.commands import Move
 from turnhall.engine.log import Entry, encode_entry, read_log
 from turnhall.hall.rated.tournaments.prose_acts import erase_from_prose
+from turnhall.store.log_blocks import join_log, split_log
 from turnhall.store.records import MatchRecord, PlayerRecord, TournamentEntry, TournamentRecord
 
 replace = msgspec.structs.replace
@@ -29,9 +30,11 @@ def without_notes(log: list[Entry], seat: int) -> list[Entry]:
 
 def erase_from_match(record: MatchRecord, player_id: str) -> MatchRecord:
     players = record.summary.players
-    log = without_notes(read_log(record.log), [player.id for player in players].index(player_id))
+    seat = [player.id for player in players].index(player_id)
+    # The log is rewritten a piece at a time, because it takes ten times the memory once it is decoded.
+    log = join_log(encode_entry(without_notes(read_log(piece), seat)) for _, piece in split_log(record.log))
     summary = replace(record.summary, players=[_renamed(player, player_id) for player in players])
-    return replace(record, summary=summary, log=msgspec.Raw(encode_entry(log)))
+    return replace(record, summary=summary, log=log)
 
 
 def erase_from_tournament(record: TournamentRecord, player_id: str) -> TournamentRecord:
@@ -42,7 +45,7 @@ def erase_from_tournament(record: TournamentRecord, player_id: str) -> Tournamen
 def erase_from_acts(
     record: TournamentRecord, log: Sequence[TournamentEntry], player: PlayerRecord, names: Mapping[str, str]
 ) -> Iterator[tuple[int, TournamentEntry]]:
-    """The entries that change, each with its position. A reason goes with the name that it was about."""
+    """Yields each entry that changes, with its position. A reason given about the player is erased too."""
     yield from erase_from_prose(record, log, player, erased_name(player.id), names)
     for position, entry in enumerate(log):
         if entry.about == (player.id,) and entry.detail:

@@ -27,9 +27,8 @@ from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.registry import Players
 from turnhall.protocol.replies import RoomState
 from turnhall.room.messages import room_state
-from turnhall.store.log_blocks import join_log, pieces_of
 from turnhall.store.records import BanRecord as BanRecord
-from turnhall.store.records import MatchRecord, PlayerRecord, Store
+from turnhall.store.records import PlayerRecord, Store
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +56,7 @@ class Moderation:
         store: Store,
         history_lock: asyncio.Lock,
     ) -> None:
-        """Without the lock, an erasure could store a match again that has just been pruned."""
+        """Without `history_lock`, an erasure could store a match again that has just been pruned."""
         self.remote = remote
         self._barrier = barrier
         self._players = players
@@ -68,7 +67,7 @@ class Moderation:
         self._history = history_lock
 
     async def rooms(self, asker: Account, game: str | None, offset: int, limit: int) -> list[RoomState]:
-        """Private ones too, the oldest first."""
+        """Lists the rooms of all nodes, private ones too, the oldest first."""
         check_organiser(asker)
         return await self.remote.oldest_first(partial(self._rooms, game), offset, limit)
 
@@ -104,7 +103,7 @@ class Moderation:
         player = self._find(who, asker)
         self._check_not_erased(player)
         earlier = self._accounts.bans.by_id.get(player.id)
-        address = earlier.address if earlier else ""  # only lifting the ban opens it again
+        address = earlier.address if earlier else ""  # Only lifting the ban lets that address in again.
         if with_address and not address:
             present = self._players.get(player.id)
             address = present.session.address if present and present.session else ""
@@ -136,7 +135,8 @@ class Moderation:
         nameless = PlayerRecord(player.id, erased_name(player.id))
         self._accounts.save_ban(BanRecord(nameless, time.time(), erased=True))
         await self._barrier.passed()
-        await self.remote.spread_accounts()  # so that every match that is left to rewrite has been stored
+        # Once every node knows of the erasure, every match that still has the name has been stored.
+        await self.remote.spread_accounts()
         async with self._history:
             erased = Erased(await self._erase_from_matches(player.id), 0)
         if player.id in self._accounts.by_id:
@@ -149,8 +149,9 @@ class Moderation:
         return erased
 
     async def _erase_from_matches(self, player_id: str) -> int:
-        count, matches = 0, self._store.matches_of(player_id)
-        while page := await asyncio.to_thread(lambda: [_erased(m, player_id) for m in next(matches, [])]):
+        count, stored = 0, self._store.matches_of(player_id)
+        pages = ([erase_from_match(match, player_id) for match in page] for page in stored)
+        while page := await asyncio.to_thread(next, pages, None):
             for record in page:
                 self._barrier.save_match(record)
             count += len(page)
@@ -169,7 +170,7 @@ class Moderation:
         return count
 
     def _find(self, who: str, asker: Account) -> PlayerRecord:
-        """An account by its name, a guest who is here or banned by theirs, or anyone by their id."""
+        """Finds anyone by their id. An account, or a guest who is here or banned, is also found by name."""
         account = self._accounts.by_id.get(who) or self._accounts.named(who)
         if account and account.id == asker.id:
             raise Refused(Code.NOT_ALLOWED, "that is your own account; ask another organiser")
@@ -197,13 +198,3 @@ class Moderation:
     def _log_act(self, asker: Account, act: str, player_id: str | None = None) -> None:
         facts = {"by": asker.id, "act": act, "player": player_id}
         log.info("An organiser's act: %s, by %s", f"{act} {player_id or ''}".strip(), asker.id, extra=facts)
-
-
-def _erased(match: MatchRecord, player_id: str) -> MatchRecord:
-    """It goes a piece at a time, as a log takes ten times the memory once it is decoded."""
-
-    def erased_with(log: bytes) -> MatchRecord:
-        return erase_from_match(msgspec.structs.replace(match, log=msgspec.Raw(log)), player_id)
-
-    log = join_log(bytes(erased_with(piece).log) for _, piece in pieces_of(match.log))
-    return msgspec.structs.replace(erased_with(b"[]"), log=log)

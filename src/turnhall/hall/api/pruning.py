@@ -1,4 +1,4 @@
-"""Deleting old matches at an organiser's word.
+"""Deletes old matches when an organiser asks for it.
 
 Standings, exports and ratings are kept apart from the matches, so none of them changes. The work goes in
 steps, so that no request takes long and no commit holds up play.
@@ -30,12 +30,12 @@ class Selection(msgspec.Struct, forbid_unknown_fields=True):
     """Which finished matches are meant, and what to do with them."""
 
     ended_before: float
-    """In Unix seconds."""
+    """This time is in Unix seconds."""
     games: list[str] = []
     """An empty list means every game."""
     kinds: tuple[Kind, ...] = ("ladder", "casual")
     delete: bool = False
-    """Otherwise they are only counted."""
+    """If this is false, the matches are only counted."""
     after: Annotated[int, msgspec.Meta(ge=0, lt=2**62)] = 0
     """The `next` of the step before."""
 
@@ -115,7 +115,8 @@ class Pruning:
         if row.summary.tournament:
             return "tournament"
         match = self._store.open_match(row.summary.id)
-        return "ladder" if match and match.record.illegal else "casual"  # only rated matches count those
+        # Only a rated match keeps a count of illegal moves for each seat.
+        return "ladder" if match and match.record.illegal else "casual"
 
     async def _delete(self, rows: list[HistoryRow]) -> None:
         async with self._history:
@@ -136,7 +137,8 @@ class Pruning:
         return task.result() if task.done() else Shrinking(False)
 
     async def _shrink(self) -> Shrinking:
-        thread = ThreadPoolExecutor(1, thread_name_prefix="shrink")  # a stop would wait for the loop's own
+        # It gets a thread of its own, because a server that stops waits for the loop's default executor.
+        thread = ThreadPoolExecutor(1, thread_name_prefix="shrink")
         try:
             async with self._history:
                 freed = await asyncio.get_running_loop().run_in_executor(thread, self._store.shrink)

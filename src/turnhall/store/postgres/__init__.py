@@ -1,1 +1,1 @@
-"""The store that the nodes of a cluster share."""
+"""The PostgreSQL store, which the nodes of a cluster share."""

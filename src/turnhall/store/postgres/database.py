@@ -1,10 +1,13 @@
-"""Connections to PostgreSQL, on an event loop of their own so that threads and the hall can both use them."""
+"""Connects to PostgreSQL and migrates its format.
+
+The connections run on an event loop of their own, so that both threads and the hall's loop can use them.
+"""
 
 import asyncio
 import re
 import secrets
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import Future
 from functools import lru_cache
 from itertools import count
@@ -12,8 +15,10 @@ from typing import Any, TypeAlias, TypeVar
 
 import asyncpg
 
+from turnhall.store.conversion import CONVERSIONS
 from turnhall.store.migrate import check_version, migrations
 from turnhall.store.records import StoreError
+from turnhall.store.sql import Write
 
 T = TypeVar("T")
 Connection: TypeAlias = "asyncpg.pool.PoolConnectionProxy[Any]"
@@ -22,19 +27,30 @@ Work = Callable[[Connection], Awaitable[T]]
 _CONNECT_SECONDS = 5
 _WORK_SECONDS = 30
 _WATCH_SECONDS = 1
-"""A node that runs beats several times in this."""
+"""A running node renews its lease several times in this long."""
 _BEATS = "SELECT token, beats FROM leases"
 _READERS = 4
-_WRITERS = 3  # commits, the lease and loading, so that none of them waits for a reader
-_MIGRATION_LOCK = 0x7475726E68616C6C
+_WRITERS = 3
+"""Commits, the lease and loading can each have a connection at the same time."""
+_STARTUP_LOCK = 0x7475726E68616C6C
 _FAILURES = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
 
 
 @lru_cache
 def numbered(statement: str) -> str:
-    """With PostgreSQL's placeholders."""
+    """Replaces each `?` with one of PostgreSQL's numbered placeholders."""
     numbers = count(1)
     return re.sub(r"\?", lambda _: f"${next(numbers)}", statement)
+
+
+async def run_writes(db: Connection, writes: Iterable[Write]) -> None:
+    for statement, rows in writes:
+        await db.executemany(numbered(statement), rows)
+
+
+async def take_startup_lock(db: Connection) -> None:
+    """Makes nodes that start together take turns, until the caller's transaction ends."""
+    await db.execute("SELECT pg_advisory_xact_lock($1)", _STARTUP_LOCK)
 
 
 class Database:
@@ -42,7 +58,7 @@ class Database:
 
     def __init__(self, url: str) -> None:
         self.application = f"turnhall {secrets.token_hex(8)}"
-        """The name by which another node can end these connections."""
+        """Another node finds these connections by this name, to end them along with the lease."""
         self._closed = False
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="postgres", daemon=True)
@@ -55,7 +71,7 @@ class Database:
             raise StoreError(f"cannot use the PostgreSQL database of --database: {error}") from None
 
     def _pool(self, url: str, size: int) -> "asyncpg.Pool[Any]":
-        async def nothing(_connection: object) -> None: ...
+        async def skip_reset(_connection: object) -> None: ...
 
         async def create() -> "asyncpg.Pool[Any]":
             settings = {
@@ -68,7 +84,7 @@ class Database:
                 url,
                 min_size=0,
                 max_size=size,
-                reset=nothing,
+                reset=skip_reset,
                 timeout=_CONNECT_SECONDS,
                 server_settings=settings,
             )
@@ -76,7 +92,7 @@ class Database:
         return asyncio.run_coroutine_threadsafe(create(), self._loop).result()
 
     def read(self, query: str, values: Sequence[object] = ()) -> Future[list[Any]]:
-        # Text cannot hold a NUL, so no key has one, and any stand-in finds the same nothing.
+        # PostgreSQL refuses text with a NUL. No key has one, so a replacement finds nothing either.
         storable = [value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in values]
         return self._submit(self._readers, lambda db: db.fetch(query, *storable), _WORK_SECONDS)
 
@@ -84,12 +100,13 @@ class Database:
         return self._submit(self._writers, work, seconds)
 
     def long_job(self, work: Work[T]) -> Future[T]:
-        """It has no time limit, and takes a reader's connection so that no commit waits for it."""
+        """Runs work without a time limit, on a reader's connection so that no commit waits for it."""
         return self._submit(self._readers, work, None)
 
     def _submit(self, pool: "asyncpg.Pool[Any]", work: Work[T], seconds: float | None) -> Future[T]:
         async def run() -> T:
-            if task := asyncio.current_task():  # a caller who has given up would leave its failure to the log
+            # If the caller has given up, nobody else retrieves the failure, and asyncio would log it.
+            if task := asyncio.current_task():
                 task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
             try:
                 async with pool.acquire(timeout=seconds) as db:
@@ -131,9 +148,10 @@ class Database:
 
 
 async def _migrate(db: Connection) -> None:
+    """The whole migration is one transaction, so a crash leaves the old format as it was."""
     scripts, version = migrations("turnhall.store.postgres"), 0
     async with db.transaction():
-        await db.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATION_LOCK)  # nodes may start together
+        await take_startup_lock(db)
         if await db.fetchval("SELECT to_regclass('meta')"):
             version = int(await db.fetchval("SELECT value FROM meta WHERE key = 'format'") or 0)
         check_version(version, scripts, "it")
@@ -141,24 +159,32 @@ async def _migrate(db: Connection) -> None:
             await _end_older_leases(db)
         for script in scripts[version:]:
             await db.execute(script)
+        if await db.fetchval("SELECT to_regclass('plain_matches')"):
+            await _convert_old_rows(db)
         await set_meta(db, "format", str(len(scripts)))
-        await db.execute(
-            "INSERT INTO meta VALUES ('secret', $1) ON CONFLICT DO NOTHING", secrets.token_hex(32)
-        )
+        if not version:
+            await set_meta(db, "secret", secrets.token_hex(32))
+
+
+async def _convert_old_rows(db: Connection) -> None:
+    for query, first_key, writes in CONVERSIONS:
+        key = first_key
+        while batch := await db.fetch(numbered(query), *key):
+            await run_writes(db, writes(batch))
+            key = batch[-1][: len(key)]
+    await db.execute("DROP TABLE plain_matches")
 
 
 async def _end_older_leases(db: Connection) -> None:
-    """A node checks the format only as it starts, and could not read what this one is going to write."""
+    """Refuses to migrate under running nodes, which checked the format only when they started."""
     if before := await db.fetch(_BEATS):
         await asyncio.sleep(_WATCH_SECONDS)
         if {*map(tuple, await db.fetch(_BEATS))} - {*map(tuple, before)}:
             raise StoreError(
                 "nodes of an older Turnhall are using it; stop them all, then start the new ones"
             )
-        await db.execute("DELETE FROM leases")  # a frozen node can write nothing when it thaws
+        await db.execute("DELETE FROM leases")  # A node that is only frozen can write nothing afterwards.
 
 
-async def set_meta(db: Connection, key: str, value: str) -> None:
-    await db.execute(
-        "INSERT INTO meta VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET value = $2", key, value
-    )
+async def set_meta(db: Connection, key: str, text: str) -> None:
+    await db.execute("INSERT INTO meta VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET value = $2", key, text)

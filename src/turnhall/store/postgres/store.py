@@ -1,4 +1,10 @@
-"""One node's store. It writes under its lease, and `load` takes its share of what has no owner."""
+"""The store of one node of a cluster.
+
+Every commit checks the node's lease, so a node that has lost it can write nothing. Each room has an owner,
+and the node calls `load` again and again to take its share of the rooms that have none. One node is also the
+coordinator, which owns the tournaments, the ladder and the walk-in rooms, and writes the accounts and bans.
+The column that marks its lease is called `office`.
+"""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -6,14 +12,15 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import asyncpg
-import msgspec
 
 from turnhall import limits
 from turnhall.engine.commands import Abort
-from turnhall.store.finished import unpack_match
-from turnhall.store.postgres.database import Connection, Database, numbered
+from turnhall.store.finished import reporting_damage, unpack_match
+from turnhall.store.postgres.database import Connection, Database, numbered, run_writes
 from turnhall.store.postgres.lease import Lease
 from turnhall.store.records import (
+    AccountRecord,
+    BanRecord,
     Changes,
     MatchRecord,
     Outcome,
@@ -24,23 +31,9 @@ from turnhall.store.records import (
     Snapshot,
     StoreError,
 )
-from turnhall.store.sql import (
-    MATCH_COLUMNS,
-    SqlStore,
-    Write,
-    common_writes,
-    decode_account,
-    decode_ban,
-    decode_room,
-    encode,
-    fold_journal,
-)
-
-_decode_outcome = msgspec.json.Decoder(Outcome).decode
-_decode_ruling = msgspec.json.Decoder(Ruling).decode
+from turnhall.store.sql import MATCH_COLUMNS, SqlStore, Write, common_writes, decode, encode, fold_journal
 
 _JUST_ENDED_SECONDS = 15
-_LOST = "this node has lost its lease"
 
 
 class Share(NamedTuple):
@@ -55,7 +48,7 @@ _ALL = Share()
 
 
 class PostgresStore(SqlStore):
-    """The Store of a cluster's node."""
+    """The Store of a cluster's node. Opening it takes a lease, and closing it gives the lease up."""
 
     _stored_size = "pg_column_size"
 
@@ -68,7 +61,7 @@ class PostgresStore(SqlStore):
             undo.pop_all()
         self._attempt: Changes | None = None
         self._commits = 0
-        self._version = 0
+        self._people_version = 0
         self._coordinates = False
         self._last_taken: list[str] = []
 
@@ -79,11 +72,9 @@ class PostgresStore(SqlStore):
     def _rows(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         return self._database.read(numbered(query), values).result()
 
-    def _slice(self, column: str, number: int, whole: int, offset: int, size: int) -> bytes | None:
-        query = (
-            f"SELECT substr({column}, ?, ?) FROM finished_matches WHERE number = ? AND length({column}) = ?"
-        )
-        return next(iter(self._read(query, [offset + 1, size, number, whole])), None)
+    def _log_part(self, number: int, log_bytes: int, offset: int, size: int) -> bytes | None:
+        query = "SELECT substr(log, ?, ?) FROM finished_matches WHERE number = ? AND length(log) = ?"
+        return next(iter(self._read(query, [offset + 1, size, number, log_bytes])), None)
 
     # Writing.
 
@@ -98,21 +89,21 @@ class PostgresStore(SqlStore):
         async def is_made(db: Connection) -> bool:
             made: int | None = await db.fetchval(_HOLD_LEASE, token)
             if made is None:
-                raise StoreError(_LOST)
+                raise StoreError("this node has lost its lease")
             return made >= number
 
         async def seal(db: Connection) -> None:
+            """Stores the commit's number in the lease, and appends its entries to the journal."""
             if not await db.fetchval(_SEAL, token, number, journal) and await is_made(db) and writes:
                 raise StoreError("an earlier attempt has made this commit meanwhile")
 
         async def write_all(db: Connection) -> None:
             async with db.transaction():
                 if not await is_made(db):
-                    for statement, rows in writes:
-                        await db.executemany(numbered(statement), rows)
-                    await seal(db)  # last, as it holds up the lease's beats
+                    await run_writes(db, writes)
+                    await seal(db)  # This comes last, because it holds up the lease's beats.
 
-        # Most groups are only moves, and take one round trip.
+        # Most commits hold only moves, and take one round trip.
         self._database.write(write_all if writes else seal).result()
 
     def _writes(self, changes: Changes) -> Iterator[Write]:
@@ -135,7 +126,7 @@ class PostgresStore(SqlStore):
         """This frees the space for new rows. VACUUM FULL would return it too, but stop play meanwhile."""
 
         async def vacuum(db: Connection) -> None:
-            await db.execute("VACUUM finished_matches")
+            await db.execute("VACUUM finished_matches, match_players")
             await db.execute("DELETE FROM meta WHERE key = 'pruned'")
 
         self._database.long_job(vacuum).result()
@@ -143,36 +134,30 @@ class PostgresStore(SqlStore):
     # Loading.
 
     def load(self, share: Share | None = _ALL) -> Snapshot:
-        """Call it again only once all that the last call returned has been acted on, and that committed.
+        """Takes this node's share of the rooms without an owner, and the coordinator's role if it is free.
 
-        Without a share, it takes neither rooms nor the coordinator's role.
+        Without a share it takes neither, and only reads. Call it again only once all that the last call
+        returned has been acted on, and that has been committed.
         """
-        try:
-            return self._load(share)
-        except msgspec.DecodeError as error:
-            raise StoreError(f"the data in the database is damaged, so restore a backup: {error}") from error
-
-    def _load(self, share: Share | None) -> Snapshot:
-        snapshot = Snapshot(self.secret, [], [], [], {}, None)
-        is_coordinator = self._database.write(lambda db: self._take_share(db, share, snapshot)).result()
-        version = self._version
-        if not self._coordinates:  # after that, its memory is ahead of these tables
-            for version, is_ban, record in self._database.read(_PEOPLE, [self._version]).result():  # noqa: B007
-                if is_ban:
-                    snapshot.bans.append(decode_ban(record))
-                else:
-                    snapshot.accounts.append(decode_account(record))
-            snapshot.rated = self._rated() if is_coordinator else None
-        if is_coordinator:
-            snapshot.outcomes = [
-                *map(_decode_outcome, self._read("SELECT record FROM outcomes ORDER BY number"))
-            ]
-        self._version, self._coordinates = version, is_coordinator
+        with reporting_damage("the data in the database"):
+            snapshot = Snapshot(self.secret, [], [], [], {}, None)
+            is_coordinator = self._database.write(lambda db: self._take_share(db, share, snapshot)).result()
+            version = self._people_version
+            if not self._coordinates:  # Once a node is the coordinator, its memory is ahead of these tables.
+                for version, is_ban, record in self._database.read(_PEOPLE, [self._people_version]).result():  # noqa: B007
+                    if is_ban:
+                        snapshot.bans.append(decode(record, type=BanRecord))
+                    else:
+                        snapshot.accounts.append(decode(record, type=AccountRecord))
+                snapshot.rated = self._rated() if is_coordinator else None
+            if is_coordinator:
+                snapshot.outcomes = self._records(Outcome, "SELECT record FROM outcomes ORDER BY number")
+        self._people_version, self._coordinates = version, is_coordinator
         self._last_taken = [room.code for room in snapshot.rooms]
         return snapshot
 
     async def _take_share(self, db: Connection, share: Share | None, snapshot: Snapshot) -> bool:
-        """Returns whether this node is the coordinator."""
+        """Adds rooms, matches and rulings to the snapshot. Returns whether this node is the coordinator."""
         if share is None:
             return self._coordinates
         token = self.lease.token
@@ -180,29 +165,30 @@ class PostgresStore(SqlStore):
             await db.execute(_ARRIVED, token, self._last_taken)
         is_coordinator = self._coordinates or await _become_coordinator(db, token)
         await db.execute(_TAKE_ROOMS, token, is_coordinator, share.of, share.place)
-        snapshot.rooms = [decode_room(record) for (record,) in await db.fetch(_ARRIVING, token, share.rooms)]
+        arriving = await db.fetch(_ARRIVING, token, share.rooms)
+        snapshot.rooms = [decode(record, type=RoomRecord) for (record,) in arriving]
         if match_ids := [room.match for room in snapshot.rooms if room.match and room.played]:
             snapshot.matches = await self._take_matches(db, match_ids)
-        snapshot.rulings = {number: _decode_ruling(text) for number, text in await db.fetch(_RULINGS, token)}
+        snapshot.rulings = {key: decode(text, type=Ruling) for key, text in await db.fetch(_RULINGS, token)}
         return is_coordinator
 
     async def _take_matches(self, db: Connection, match_ids: list[str]) -> dict[str, MatchRecord]:
-        """The live ones are stored whole again, so that their last owners' journals can go."""
+        """Live matches are stored whole again, so that their last owners' journals can be deleted."""
         live = await db.fetch("SELECT record FROM live_matches WHERE id = ANY($1)", match_ids)
         journal = await db.fetch(_LEFT_JOURNALS) if live else []
         matches, _ = fold_journal((row[0] for row in live), (row[0] for row in journal))
         if journal:
             await db.execute(_REWRITE, self.lease.token, list(matches), [*map(encode, matches.values())])
-        over = await db.fetch(
-            f"SELECT id, {MATCH_COLUMNS} FROM finished_matches WHERE id = ANY($1)", match_ids
-        )
+        over = await db.fetch(_FINISHED, match_ids)
         return matches | {match_id: unpack_match(*columns) for match_id, *columns in over}
 
     def _rated(self) -> RatedSnapshot:
-        # One statement, since a room and its outcome change places in one commit.
-        rated = self._database.read(_RATED).result()
-        fixtures = [_decode_outcome(record).room if over else decode_room(record) for over, record in rated]
-        rulings = map(_decode_ruling, self._read("SELECT record FROM rulings"))
+        # Rooms and outcomes are read by one statement, since one commit replaces a room with its outcome.
+        fixtures = [
+            decode(record, type=Outcome).room if is_over else decode(record, type=RoomRecord)
+            for is_over, record in self._rows(_RATED)
+        ]
+        rulings = self._records(Ruling, "SELECT record FROM rulings")
         struck = [ruling.match for ruling in rulings if isinstance(ruling.command, Abort)]
         since = time.time() - _JUST_ENDED_SECONDS
         ended = [t.id for t in self.tournaments(None, None, limits.PAGE_ITEMS) if t.ended and t.ended > since]
@@ -210,14 +196,14 @@ class PostgresStore(SqlStore):
         return RatedSnapshot(self._live_tournaments(), fixtures, struck, just_ended)
 
     def tidy(self) -> bool:
-        """Delete the journals of nodes that are gone. Returns False if a match may still need one."""
+        """Deletes the journals of nodes that are gone. Returns False if a match may still need one."""
         return bool(self._database.write(lambda db: db.fetchval(_TIDY)).result())
 
 
 async def _become_coordinator(db: Connection, token: int) -> bool:
     try:
         return bool(await db.fetchval(_BECOME_COORDINATOR, token))
-    except asyncpg.UniqueViolationError:  # another node was quicker
+    except asyncpg.UniqueViolationError:  # Another node was quicker.
         return False
 
 
@@ -229,10 +215,8 @@ def room_row(room: RoomRecord, owner: int | None) -> tuple[object, ...]:
 def _queue_writes(queue: QueueChanges, node: int) -> Iterator[Write]:
     yield SAVE_ROOM, [room_row(room, None) for room in queue.placed]
     yield "INSERT INTO rulings (match, record) VALUES (?, ?)", [(r.match, encode(r)) for r in queue.rulings]
-    yield (
-        "INSERT INTO outcomes (match, record) VALUES (?, ?)",
-        [(o.room.match, encode(o)) for o in queue.outcomes],
-    )
+    outcomes = [(outcome.room.match, encode(outcome)) for outcome in queue.outcomes]
+    yield "INSERT INTO outcomes (match, record) VALUES (?, ?)", outcomes
     yield "DELETE FROM rulings WHERE number = ?", [(number,) for number in queue.obeyed]
     yield "INSERT INTO untold_ends VALUES (?, ?, ?)", [(*end, node) for end in queue.untold]
     yield "DELETE FROM untold_ends WHERE match = ? AND player = ?", queue.told
@@ -240,7 +224,7 @@ def _queue_writes(queue: QueueChanges, node: int) -> Iterator[Write]:
         yield f"DELETE FROM {table} WHERE match = ANY(?)", [(queue.settled,)]
 
 
-# Each locks the lease's row until the commit, so a lease cannot end between the check and the write.
+# These two lock the lease's row until the commit, so a lease cannot end between the check and the write.
 _HOLD_LEASE = "SELECT commits FROM leases WHERE token = $1 FOR KEY SHARE"
 _SEAL = """
     WITH held AS (
@@ -282,6 +266,7 @@ _REWRITE = """
     UPDATE live_matches SET record = whole.record FROM unnest($2::text[], $3::bytea[]) AS whole (id, record)
     WHERE live_matches.id = whole.id AND EXISTS (SELECT FROM leases WHERE token = $1 FOR KEY SHARE)
 """
+_FINISHED = f"SELECT id, {MATCH_COLUMNS} FROM finished_matches WHERE id = ANY($1)"
 _RATED = "SELECT false, record FROM rooms WHERE rated UNION ALL SELECT true, record FROM outcomes"
 _TIDY = """
     WITH state AS (

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from turnhall.store.folder import existing_database
-from turnhall.store.postgres.database import Connection, Database, numbered, set_meta
+from turnhall.store.postgres.database import Connection, Database, run_writes, set_meta
 from turnhall.store.postgres.store import SAVE_ROOM, room_row
 from turnhall.store.records import Snapshot, StoreError
 from turnhall.store.sql import MATCH_COLUMNS, encode, upsert
@@ -17,12 +17,13 @@ _COPIED = {
     "accounts": "id, record",
     "bans": "id, record",
     "finished_matches": f"number, id, game, listed, {MATCH_COLUMNS}",
+    "match_players": "player, number",
     "pruned_matches": "id",
     "tournaments": "number, id, live, record",
-    "tournament_log": "tournament, position, entry",
+    "tournament_log": "tournament, position, entry, is_act",
     "entrants": "account, tournament",
 }
-_BOOLEANS = ("listed", "live")
+_BOOLEANS = ("listed", "live", "is_act")
 _NUMBERED = ("finished_matches", "tournaments")
 
 
@@ -44,7 +45,7 @@ async def _copy(source: sqlite3.Connection, snapshot: Snapshot, db: Connection) 
         return {table: await db.fetchval(f"SELECT count(*) FROM {table}") for table in tables}
 
     async with db.transaction():
-        await db.execute("LOCK TABLE leases")  # a node that starts meanwhile waits for the whole
+        await db.execute("LOCK TABLE leases")  # A node that starts meanwhile waits for the whole copy.
         if any((await counts()).values()):
             raise StoreError("the database of --database is in use or has data already; give a new one")
         await set_meta(db, "secret", snapshot.secret)
@@ -55,9 +56,9 @@ async def _copy(source: sqlite3.Connection, snapshot: Snapshot, db: Connection) 
             await db.execute(
                 f"SELECT setval(pg_get_serial_sequence('{table}', 'number'), max(number)) FROM {table}"
             )
-        await db.executemany(numbered(SAVE_ROOM), [room_row(room, None) for room in snapshot.rooms])
+        rooms = [room_row(room, None) for room in snapshot.rooms]
         live = [(key, encode(match)) for key, match in snapshot.matches.items() if not match.summary.result]
-        await db.executemany(numbered(upsert("live_matches")), live)
+        await run_writes(db, [(SAVE_ROOM, rooms), (upsert("live_matches"), live)])
         return await counts()
 
 

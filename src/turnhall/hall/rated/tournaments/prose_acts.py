@@ -23,10 +23,10 @@ def erase_from_prose(
     erased: str,
     names: Mapping[str, str],
 ) -> Iterator[tuple[int, TournamentEntry]]:
-    """The entries that change, each with its position. `names` has every account's, by id."""
+    """Yields each entry that changes, with its position. `names` has the name of every account, by id."""
     everybody = set(names.values())
     entered = {names.get(one, "") for one in (*record.barred, *(entrant.id for entrant in record.entrants))}
-    barred = iter(record.barred)  # one for each disqualification before the start, in order
+    barred = iter(record.barred)  # It has an id for each disqualification before the start, in order.
     for position, entry in enumerate(log):
         if entry.about is not None:
             continue
