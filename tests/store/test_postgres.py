@@ -102,7 +102,7 @@ def test_the_leases_of_a_full_cluster_that_has_died_are_ended_by_a_newcomer(node
     assert (dead.lease.slot, list(asyncio.run(newcomer.lease.beat(True)))) == (0, [newcomer.lease.token])
 
 
-def test_each_room_and_the_office_go_to_exactly_one_heir(node, url):
+def test_each_room_and_the_coordinators_role_go_to_exactly_one_heir(node, url):
     dead, *heirs = node(), node(), node()
     codes = [f"R{number}" for number in range(40)]
     assert dead.load().rated is not None

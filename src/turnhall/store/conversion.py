@@ -57,11 +57,13 @@ _NEXT_ENTRIES = """
 """
 # A batch has up to 1,000 matches, and ends with the one that takes it over 8 MB.
 _NEXT_MATCHES = """
-    SELECT number, id, game, listed, summary, record FROM plain_matches JOIN (
-        SELECT number, sum(size) OVER (ORDER BY number) - size AS bytes_before FROM (
-            SELECT number, length(record) AS size FROM plain_matches WHERE number > ?
-            ORDER BY number LIMIT 1000
-        ) AS sizes
-    ) AS batch USING (number) WHERE bytes_before < 8000000 ORDER BY number
+    SELECT number, id, game, listed, summary, record FROM plain_matches WHERE number IN (
+        SELECT number FROM (
+            SELECT number, sum(size) OVER (ORDER BY number) - size AS bytes_before FROM (
+                SELECT number, length(record) AS size FROM plain_matches WHERE number > ?
+                ORDER BY number LIMIT 1000
+            ) AS sizes
+        ) AS batch WHERE bytes_before < 8000000
+    ) ORDER BY number
 """
 CONVERSIONS = (Conversion(_NEXT_ENTRIES, ("", 0), _mark_acts), Conversion(_NEXT_MATCHES, (0,), _pack_matches))

@@ -164,7 +164,10 @@ class SqliteStore(SqlStore):
             self._reading,
             self._db.reader.blobopen("finished_matches", "log", number, readonly=True) as log,
         ):
-            return log[offset : offset + size] if len(log) == log_bytes else None
+            if len(log) != log_bytes:
+                return None
+            log.seek(offset)
+            return log.read(size)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ CREATE TABLE rooms (code TEXT PRIMARY KEY, record BLOB NOT NULL);
 -- A live match is its row here, continued by its entries in the journal.
 CREATE TABLE live_matches (id TEXT PRIMARY KEY, record BLOB NOT NULL);
 
--- One row for each commit, since a row for each move costs several times as much.
+-- The journal has one row for each commit, since a row for each move would cost several times as much.
 CREATE TABLE journal (number INTEGER PRIMARY KEY, entries BLOB NOT NULL);
 
 CREATE TABLE finished_matches (

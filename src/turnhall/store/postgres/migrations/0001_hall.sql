@@ -1,6 +1,7 @@
 CREATE TABLE meta (key text PRIMARY KEY, value text NOT NULL);
 
--- One row for each node. Every write checks that its token is still here, and no token is used twice.
+-- Each node has one row. Every write checks that its token is still here, and no token is used twice.
+-- The column `office` marks the lease of the coordinator.
 CREATE TABLE leases (
     token bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     application text NOT NULL,
@@ -12,7 +13,7 @@ CREATE TABLE leases (
 );
 CREATE UNIQUE INDEX one_office ON leases (office) WHERE office;
 
--- A room without an owner is there for the taking. It is arriving until its new owner has it in memory.
+-- Any node may take a room that has no owner. The room is `arriving` until that node has it in memory.
 CREATE TABLE rooms (
     code text PRIMARY KEY,
     record bytea NOT NULL,
@@ -29,7 +30,7 @@ CREATE INDEX unsettled_rooms ON rooms (owner) WHERE owner IS NULL OR arriving;
 
 CREATE TABLE live_matches (id text PRIMARY KEY, record bytea NOT NULL);
 
--- One row for each commit. A node's rows outlast its lease until its matches have new owners.
+-- Each commit adds one row. A node's rows outlast its lease until its matches have new owners.
 CREATE TABLE journal (
     node bigint NOT NULL,
     number bigint NOT NULL,
@@ -48,7 +49,8 @@ CREATE TABLE finished_matches (
 CREATE INDEX listed_matches ON finished_matches (number) WHERE listed;
 CREATE INDEX listed_matches_by_game ON finished_matches (game, number) WHERE listed;
 
--- Only the office writes these, one commit at a time, so the others can read on from the last version seen.
+-- Only the coordinator writes accounts and bans, one commit at a time, so their versions appear in order.
+-- Another node catches up by reading the rows above the last version that it has seen.
 CREATE SEQUENCE versions;
 CREATE TABLE accounts (id text PRIMARY KEY, record bytea NOT NULL, version bigint NOT NULL);
 CREATE TABLE bans (id text PRIMARY KEY, record bytea NOT NULL, version bigint NOT NULL);
@@ -88,5 +90,5 @@ CREATE TABLE outcomes (
     record bytea NOT NULL
 );
 
--- As in SQLite, so that the two stores share their queries.
+-- Format 1 shared queries with SQLite that used this function. Format 2 drops it.
 CREATE FUNCTION instr(bytea, bytea) RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT position($2 IN $1)';
