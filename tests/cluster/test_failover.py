@@ -14,7 +14,7 @@ from tests.support.services import PASSWORD, free_port, query
 FLAGS = ("--nope-move-pause", 0, "--memory-pause", 0.001)
 TURN = 3
 """Shorter than a lease."""
-SAVED_MOVE = "SELECT FROM journal WHERE instr(entries, $1) > 0"
+SAVED_MOVE = "SELECT FROM journal WHERE position($1 IN entries) > 0"
 
 
 @pytest.fixture

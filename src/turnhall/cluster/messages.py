@@ -1,4 +1,7 @@
-"""What one node says to another. Versions meet in an upgrade, so a new field goes last, with a default."""
+"""What one node says to another.
+
+With any change that an older node would misread, raise `MESSAGE_VERSION` in `store/postgres/lease.py`.
+"""
 
 import msgspec
 
