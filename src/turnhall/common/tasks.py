@@ -1,7 +1,7 @@
-"""Tasks that nobody awaits. The loop holds a task only weakly, so each is kept here until it ends."""
+"""Small helpers for work on the event loop."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 
@@ -12,3 +12,8 @@ class Tasks(set[asyncio.Task[None]]):
         task = asyncio.create_task(work)
         self.add(task)
         task.add_done_callback(self.discard)
+
+
+def after_pending_input(loop: asyncio.AbstractEventLoop, callback: Callable[[], None]) -> None:
+    """Call back once the loop has had one tick to read its sockets, and one to handle what it read."""
+    loop.call_soon(loop.call_soon, loop.call_soon, callback)

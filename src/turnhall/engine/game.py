@@ -168,6 +168,7 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         seat: int,
         kind: str | None = None,
         seconds: float | None = None,
+        *,
         until_wake: bool = False,
         free: bool = False,
         sealed: bool = False,
@@ -179,7 +180,6 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         `refuse_move` decides. The answer to a `sealed` prompt updates nobody but its seat, unless it
         leads to an event, a prompt, a wait or the end.
         """
-        # No argument is keyword-only, since Python 3.11 takes a slow path to fill in such defaults.
         stage = self._stage
         if not 0 <= seat < self.seats:
             raise ValueError(f"there is no seat {seat}")

@@ -6,7 +6,6 @@
 - Until it ends, a match has a prompt or a wait open, so some command always comes due.
 """
 
-import gc
 from collections.abc import Iterable, Sequence
 from math import floor, inf
 from typing import Any, NoReturn
@@ -107,7 +106,7 @@ class Match:
             rng = Rng(setup.seed)
             self.game = rules(options, setup.seats, rng, drawn, self.stage)
             self.game.setup()
-            rng.rest()  # many games draw only for the deal
+            rng.rest()  # Many games draw only for the deal.
             self._moves_allowed = min(self.game.move_cap(), setup.max_steps or inf)
             self._settle()
         except GAME_ERRORS as error:
@@ -158,15 +157,6 @@ class Match:
             self._fail(type(command).__name__.lower(), error, at)
         self.log.append(entry)
         return entry
-
-    def working_set(self) -> list[object]:
-        """The lasting objects that nearly every move touches."""
-        if self.broken:
-            return []
-        game, stage = self.game, self.stage
-        own = self.acks, self.log, self.quoted_id, self._began, self._moves_allowed
-        state = [part for part in gc.get_referents(game) if type(part) in (list, dict, set, bytearray)]
-        return [self, *own, stage, stage.asked, stage.events, stage.prompts, game, game.options, *state]
 
     # Time.
 

@@ -3,7 +3,7 @@
 A game writes here through the methods of Game, and the match reads. Neither refers to the other.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from math import inf
 
 from msgspec import Struct
@@ -94,11 +94,12 @@ class Stage:
         self.retired: tuple[int, ...] = ()
         self.finished = False
 
-    def events_for(self, seat: int | None, start: int) -> Iterator[bytes]:
+    def events_for(self, seat: int | None, start: int) -> list[bytes]:
         """The events from this position on, less those that the seat may not see."""
-        for position in range(start, len(self.events)):
-            if seat in self.audiences.get(position, (seat,)):
-                yield self.events[position]
+        if start >= self.public_from:
+            return self.events[start:]
+        numbered = enumerate(self.events[start:], start)
+        return [event for position, event in numbered if seat in self.audiences.get(position, (seat,))]
 
     def clocks(self) -> list[Clock]:
         return [*self.prompts.values(), self.wait] if self.wait else [*self.prompts.values()]

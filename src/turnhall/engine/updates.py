@@ -54,6 +54,29 @@ class Update(msgspec.Struct, tag_field="type", tag="update", omit_defaults=True,
 decode_update = msgspec.json.Decoder(Update).decode
 
 
+# An Update's JSON is joined from three parts, since most of it is JSON already and viewers share much of it.
+# To encode an Update for each viewer instead would make a move about 8% dearer.
+
+PLAIN_CLOSING = b"}"
+
+
+def encode_opening(quoted_id: bytes, view: bytes, events: list[bytes]) -> bytes:
+    return b'{"type":"update","match":%b,"view":%b,"events":[%b]' % (quoted_id, view, b",".join(events))
+
+
+def encode_for_seat(
+    opening: bytes, seat: int, ack: int | None, prompt: bytes | None, closing: bytes
+) -> bytes:
+    own = b',"seat":%d' % seat if ack is None else b',"seat":%d,"ack":%d' % (seat, ack)
+    return b"".join((opening, own, b',"prompt":', prompt, closing) if prompt else (opening, own, closing))
+
+
+def encode_closing(result: Result | None, wait_seconds: float | None, paused: bool) -> bytes:
+    wait = None if wait_seconds is None else Countdown(round(wait_seconds * 1000))
+    fields = {"result": result, "wait": wait, "paused": paused}
+    return b"," + msgspec.json.encode({name: value for name, value in fields.items() if value})[1:]
+
+
 def merge_updates(texts: list[bytes]) -> bytes:
     """The last of one viewer's updates, with the events of them all."""
     updates = [decode_update(text) for text in texts]

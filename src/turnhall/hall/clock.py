@@ -31,9 +31,7 @@ class FairClock:
         self._stops.append(condition)
 
     def now(self) -> float:
-        source, limit = self._source, self._limit
-        real = source()
-        return (real if real < limit else limit) - self.lost
+        return min(self._source(), self._limit) - self.lost
 
     def _beat(self) -> None:
         real = self._source()

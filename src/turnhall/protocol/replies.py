@@ -1,6 +1,6 @@
 """What the hall tells a client. A reply leaves the hall as JSON, made once however many receive it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -42,7 +42,7 @@ class Member(msgspec.Struct, omit_defaults=True, gc=False):
     connected: bool
     rematch: bool = False
     bot: str | None = None
-    can: list[Action] = []
+    can: Sequence[Action] = ()
     """The requests that the room would take from this member now."""
 
 

@@ -27,7 +27,7 @@ def room_state(room: Room) -> RoomState:
             connected=player_id not in room.away_since,
             rematch=member.rematch,
             bot=member.player.bot,
-            can=[] if member.player.bot else offers(room, member, phase),
+            can=() if member.player.bot else offers(room, member, phase),
         )
         for player_id, member in room.members.items()
     ]
@@ -38,7 +38,7 @@ def room_state(room: Room) -> RoomState:
         host=facts.host,
         members=members,
         seats=room.capacity,
-        min_seats=room.seat_counts[0],
+        min_seats=room.min_seats,
         options=facts.options,
         locked=facts.password is not None,
         private=facts.private,

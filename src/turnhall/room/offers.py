@@ -4,7 +4,7 @@ The machine refuses a request by `check`, and the `room` message lists `offers`.
 so whatever is offered is accepted, and a client has nothing to work out.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -38,12 +38,15 @@ def check(room: Room, player_id: str, action: Action, operator: bool) -> None:
         raise refusal
 
 
-def offers(room: Room, member: MemberRecord, phase: Phase | None) -> list[Action]:
+def offers(room: Room, member: MemberRecord, phase: Phase | None) -> Sequence[Action]:
     """All that `check` would allow, except a rematch that the member has asked for already."""
     player_id = member.player.id
+    possible = _possible(_rights(room, player_id), phase)
+    if phase in ("playing", "paused"):  # Nothing else stands in the way during a match.
+        return possible
     return [
         action
-        for action in _possible(_rights(room, player_id), phase)
+        for action in possible
         if action not in _OBSTACLES
         or not ((action == "rematch" and member.rematch) or _OBSTACLES[action](room, player_id))
     ]
@@ -139,7 +142,7 @@ def waiting(room: Room) -> Waiting:
     """For a room between matches. Whoever is named, and is connected, is offered a way to end the wait."""
     facts, has_host = room.facts, room.policy.has_host
     starts_when_full = facts.auto_start and not facts.played
-    needed = room.capacity if starts_when_full else room.seat_counts[0]
+    needed = room.capacity if starts_when_full else room.min_seats
     if len(room.members) < needed:
         return Waiting("needs_players", [], needed - len(room.members))
     if table_problem(room):

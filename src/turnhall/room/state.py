@@ -51,12 +51,14 @@ class Room:
 
     __slots__ = (
         "away_since",
+        "capacity",
         "closed",
         "counting_down",
         "facts",
         "is_account_name",
         "last",
         "members",
+        "min_seats",
         "names",
         "policy",
         "settings",
@@ -73,11 +75,9 @@ class Room:
         away_since: dict[str, float],
         is_account_name: Callable[[str], bool],
     ) -> None:
-        options = record.options if isinstance(settings, Hold) else plain_options(settings.options)
-        self.facts = msgspec.structs.replace(record, options=options, members=[])
+        self.facts = msgspec.structs.replace(record, members=[])
         """The room as it is stored, apart from its members. It has a host while any person could be one."""
         self.policy = policy
-        self.settings = settings
         self.members = {member.player.id: member for member in record.members}
         """In the order of their arrival."""
         self.watchers: dict[str, PlayerRecord] = {}
@@ -90,6 +90,7 @@ class Room:
         self.counting_down = False
         self.closed = False
         self.is_account_name = is_account_name
+        self.use(settings)
         self.names = self.distinct_names()
         """What each member is called here, by id."""
 
@@ -118,18 +119,18 @@ class Room:
     def held_match(self) -> RoomMatch | None:
         return self.last if self.last and self.last.match is None else None
 
-    @property
-    def seat_counts(self) -> range:
-        """Without its rules, a room seats those who are in it."""
-        if isinstance(self.settings, RoomSettings):
-            return self.settings.counts
-        seats = self.facts.seats or max(len(self.members), 1)
-        return range(seats, seats + 1)
-
-    @property
-    def capacity(self) -> int:
-        counts = self.seat_counts
-        return min(max(self.facts.seats or counts[-1], counts[0]), counts[-1])
+    def use(self, settings: RoomSettings | Hold) -> None:
+        """Without its rules, a room keeps its options, and seats those who are in it."""
+        self.settings, seats = settings, self.facts.seats
+        if isinstance(settings, Hold):
+            self.min_seats = self.capacity = seats or max(len(self.members), 1)
+        else:
+            self.facts.options, self.min_seats, most = (
+                plain_options(settings.options),
+                settings.counts[0],
+                settings.counts[-1],
+            )
+            self.capacity = min(max(seats or most, self.min_seats), most)
 
     @property
     def full(self) -> bool:

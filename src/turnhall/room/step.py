@@ -5,7 +5,6 @@ from typing import Any
 import msgspec
 
 from turnhall.engine.commands import Abandon, Abort, Leave, Pause, Resume
-from turnhall.engine.setup import plain_options
 from turnhall.room import events
 from turnhall.room.settings import Hold, RoomSettings
 from turnhall.room.state import Room
@@ -31,9 +30,7 @@ class Step:
         self.room.members[player_id] = msgspec.structs.replace(self.room.members[player_id], **fields)
 
     def use(self, settings: RoomSettings | Hold) -> None:
-        self.room.settings = settings
-        if isinstance(settings, RoomSettings):
-            self.room.facts.options = plain_options(settings.options)
+        self.room.use(settings)
         self.emit(events.Changed())
 
     def deal(self) -> None:

@@ -29,6 +29,7 @@ _BLOCK_BYTES = 64 * 1024
 _COLUMNS, _JSON = b"c", b"j"
 _MOVE = Move.__struct_fields__.index("move")
 _HEADERLESS = -15
+_SHORT_BYTES = 1024
 _OWN_CODE_BYTES = 100
 """A column of this size compresses better with a Huffman code of its own."""
 
@@ -114,7 +115,12 @@ def _recurring_words(moves: Sequence[Any]) -> dict[str, int]:
 def deflate(parts: Sequence[bytes], dictionary: bytes = b"") -> bytes:
     """Compresses the parts as one stream. Only text has a dictionary, and Z_FILTERED suits numbers."""
     strategy = zlib.Z_DEFAULT_STRATEGY if dictionary else zlib.Z_FILTERED
-    compressor, packed = zlib.compressobj(wbits=_HEADERLESS, strategy=strategy, zdict=dictionary), []
+    # Setting up zlib's usual tables for a short text would push the server's own data out of the cache.
+    window, memory = (_HEADERLESS, 8) if sum(map(len, parts)) > _SHORT_BYTES else (-12, 4)
+    compressor, packed = (
+        zlib.compressobj(wbits=window, memLevel=memory, strategy=strategy, zdict=dictionary),
+        [],
+    )
     for part in parts[:-1]:
         packed.append(compressor.compress(part))
         if len(part) >= _OWN_CODE_BYTES:

@@ -13,8 +13,8 @@ _SAVED_UP_SECONDS = 0.1
 class FingerprintBudget:
     """A fingerprint costs about as much as a move, so a busy server cannot take one after each.
 
-    At people's pace every move gets one. Otherwise a match catches up when there is time again, when the
-    server stops, and at its end.
+    At people's pace every move gets one. Otherwise a match catches up when there is time again, or when
+    the server stops. One that ends before that is checked by its result, as every finished match is.
     """
 
     __slots__ = ("enabled", "spent_until")
@@ -29,9 +29,6 @@ class FingerprintBudget:
             return None
         began = time.perf_counter()
         fingerprint = take_fingerprint(match)
-        if match.result is None:
-            earliest = now - _SAVED_UP_SECONDS / _SHARE_OF_TIME
-            self.spent_until = (
-                max(self.spent_until, earliest) + (time.perf_counter() - began) / _SHARE_OF_TIME
-            )
+        earliest = now - _SAVED_UP_SECONDS / _SHARE_OF_TIME
+        self.spent_until = max(self.spent_until, earliest) + (time.perf_counter() - began) / _SHARE_OF_TIME
         return fingerprint

@@ -10,6 +10,7 @@ from typing import Protocol
 import msgspec
 
 from turnhall import limits
+from turnhall.common.tasks import after_pending_input
 from turnhall.engine.commands import Abandon, Abort, Command, Leave, Timeout
 from turnhall.engine.errors import GameFault, Overrun
 from turnhall.engine.feed import Feed, news
@@ -53,7 +54,7 @@ class LiveMatch:
         "_audience", "_barrier", "_clock", "_connected", "_feeds", "_fingerprinted", "_fingerprints",
         "_listener", "_loop", "_metrics", "_outbox", "_paced", "_saved", "_seated", "_shared",
         "_shown_paused", "_spectator_feed", "_timer", "_timer_at", "_unseated",
-        "id", "illegal", "match", "room", "running", "seated", "working_set",
+        "id", "illegal", "match", "room", "running", "seated",
     )  # fmt: skip
 
     def __init__(
@@ -76,7 +77,6 @@ class LiveMatch:
         self.seated = shared.seated
         self.running = record.summary.result is None
         self.illegal = record.illegal.copy()
-        self.working_set: tuple[object, ...] = ()
         self._loop = loop
         self._clock = clock
         self._barrier = barrier
@@ -105,7 +105,7 @@ class LiveMatch:
         feeds = dict(zip(self.seated, self._feeds, strict=True))
         self._seated = {member: feeds[member.id] for member in members if member.id in feeds}
         self._unseated = tuple([member for member in members if member.id not in feeds])
-        self._audience, self._connected, self.working_set = audience, (), ()
+        self._audience, self._connected = audience, ()
 
     def _connect_feeds(self) -> tuple[Feed, ...]:
         """Work out where each feed goes. This waits until there is news, so that many arrivals share it."""
@@ -122,9 +122,6 @@ class LiveMatch:
         if spectators:
             self._spectator_feed.address = partial(_deliver_to_all, spectators)
             self._connected += (self._spectator_feed,)
-        viewers = [part for feed in self._connected for part in (feed, feed.address)]
-        players = [part for player in self._seated for part in (player, player.id, player.session)]
-        self.working_set = (self.seated, self._connected, *viewers, *players, *self.match.working_set())
         return self._connected
 
     def begin(self) -> None:
@@ -147,8 +144,7 @@ class LiveMatch:
 
     def apply(self, command: Command) -> None:
         """Run one command, or raise Refused."""
-        clock, match, barrier = self._clock, self.match, self._barrier
-        now = clock()  # Python 3.11 takes a slow path for `self._clock()`
+        now, match, barrier = self._clock(), self.match, self._barrier
         try:
             entry = match.apply(command, now, barrier.start)
         except GameFault:
@@ -285,7 +281,8 @@ class LiveMatch:
         self.running = False
         self._barrier.reasons_to_always_commit -= self.match.rules.secret_timing
         self.suspend()
-        self._add_fingerprint(self._clock())
+        if (now := self._clock()) >= self._fingerprints.spent_until:  # Otherwise its result must do.
+            self._add_fingerprint(now)
         self._barrier.save_match(self.record())
         self._listener.match_ended(self)
 
@@ -312,9 +309,8 @@ class LiveMatch:
             self.wind_timer(now)
 
     def _on_timer(self) -> None:
-        """Answers that have arrived by now go first. They take one tick to be read, and one to be handled."""
-        soon = self._loop.call_soon
-        soon(soon, soon, self._expire)
+        """An answer that has arrived by now is not late."""
+        after_pending_input(self._loop, self._expire)
 
     def _expire(self) -> None:
         if self._timer_at == -inf:

@@ -53,7 +53,6 @@ class Moves:
             if held := self._held.get(match_id):
                 raise held.hold.refusal(Code.PAUSED)
             raise Refused(Code.STALE_PROMPT, f"match {match_id!r:.40} is over, or never was")
-        list(live.working_set)
         try:
             return live, live.seated.index(player.id)
         except ValueError:
