@@ -31,7 +31,8 @@ class FairClock:
         self._stops.append(condition)
 
     def now(self) -> float:
-        return min(self._source(), self._limit) - self.lost
+        real = self._source()
+        return (real if real < self._limit else self._limit) - self.lost
 
     def _beat(self) -> None:
         real = self._source()

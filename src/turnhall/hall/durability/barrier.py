@@ -309,7 +309,7 @@ class Barrier:
                 self._metrics.commit_seconds.observe(self._written_at - self._committing_since)
             self._committing_since = inf
             _release(releases)
-            # The requests that this release prompts should join the next group. That saves 12% of a move's cost.
+            # The requests that this release prompts join the next group, which makes a move 12% cheaper.
             after_pending_input(self._loop, self._go_on)
             if self.failing or self._hang_logged:
                 log.warning("The store works again")

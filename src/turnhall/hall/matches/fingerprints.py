@@ -7,7 +7,7 @@ from turnhall.engine.fingerprint import Fingerprint, take_fingerprint
 from turnhall.engine.match import Match
 
 _SHARE_OF_TIME = 0.005
-_SAVED_UP_SECONDS = 0.1
+_SAVED_UP_SECONDS = 0.02
 
 
 class FingerprintBudget:
