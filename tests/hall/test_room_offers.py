@@ -166,3 +166,42 @@ def test_companions_finish_their_match_and_do_not_keep_the_room_open(local):
     first.send("resign", match=first.update["match"])
     assert second.expect("left")["reason"] == "closed"
     assert second.update["result"]["ranks"][2] == 1
+
+
+@pytest.mark.parametrize("leaves", [True, False])
+def test_companions_do_not_wait_for_ever_in_a_match_that_the_host_has_paused(local, leaves):
+    (host,) = open_room(local)
+    bots = local.guest("One"), local.guest("Two")
+    for bot in bots:
+        bot.send("join", code=host.code, companion=True)
+        bot.send("ready", code=host.code)
+    for kind in ("start", "pause"):
+        host.send(kind, code=host.code)
+    host.send("leave", code=host.code) if leaves else host.close()
+    local.advance(0 if leaves else 605)
+    assert [bot.expect("left")["reason"] for bot in bots] == ["closed", "closed"]
+
+
+def test_nobody_takes_the_name_of_a_seat_in_the_running_match(local):
+    host, ann, bob, _ = open_room(local, "Ann", "Bob", "Cy")
+    host.send("start", code=host.code)
+    local.rejoin(ann, new_name="Bob")
+    assert names(host) == ["Host", "Bob2", "Bob", "Cy"]
+    bob.send("leave", code=host.code)
+    local.guest("Bob").ask("join", "room", code=host.code)
+    watcher = local.guest("Cy")
+    watcher.send("watch", code=host.code)
+    watcher.send("chat", code=host.code, text="hello")
+    assert host.expect("chat")["player"]["name"] == "Cy2"
+    assert names(host) == ["Host", "Bob2", "Cy", "Bob3"]
+
+
+def test_a_latecomer_is_shown_the_result_after_a_restart_too(local):
+    (host,) = open_room(local)
+    host.send("start", code=host.code)
+    latecomer = local.guest()
+    latecomer.ask("join", "update", code=host.code)
+    latecomer.close()
+    host.send("abort", code=host.code)
+    local.restart()
+    assert local.rejoin(latecomer).expect("update")["result"]["ending"] == "aborted"

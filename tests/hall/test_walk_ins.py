@@ -2,10 +2,12 @@
 
 import pytest
 
+from tests.support.local import GAMES
 from turnhall.engine.log import describe, read_log
 from turnhall.hall.policy import WalkIn
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.requests import Delivered, FindRooms, Rename
+from turnhall.store.records import BanRecord, PlayerRecord
 
 
 def enter(local, game="tictactoe", traits=Traits(), **fields):
@@ -146,3 +148,28 @@ def test_a_search_finds_a_room_waiting_again_once_a_player_has_left_its_match(lo
     assert (found("waiting"), found("walk-in"), found([host.code])) == ([], [], [host.code])
     guest.ask("leave", "left", code=host.code)
     assert found("waiting") == [host.code]
+
+
+def test_a_newcomer_does_not_close_a_table_whose_match_is_held(local):
+    first, _ = enter(local), enter(local)
+    local.restart(games=GAMES | {"tictactoe": type("Newer", (GAMES["tictactoe"],), {"version": 2})})
+    local.advance(11)
+    assert enter(local).code != first.code
+    local.restart()
+    assert "prompt" in local.rejoin(first).expect("update")
+
+
+def test_a_running_match_waits_for_its_players_as_long_as_in_any_room(local):
+    local.restart(walk_ins={"bomberman": WalkIn(seats=2, options={"move_seconds": 60})})
+    first, _ = enter(local, "bomberman"), enter(local, "bomberman")
+    local.restart(walk_ins={"bomberman": WalkIn(seats=2)})
+    local.advance(30)
+    assert "prompt" in local.rejoin(first).expect("update")
+
+
+def test_somebody_whose_ban_is_lifted_can_enter_the_same_table_again(local):
+    local.restart(walk_ins={"memory": WalkIn(seats=3)})
+    first, second = enter(local, "memory"), enter(local, "memory")
+    for lifted in (False, True):
+        local.hall.accounts.save_ban(BanRecord(PlayerRecord(second.id, "Player"), 0, lifted=lifted))
+    assert local.rejoin(second).ask("enter", "room", game="memory")["code"] == first.code

@@ -103,10 +103,10 @@ def _settle(step: Step) -> None:
 
 
 def _is_deserted(room: Room) -> bool:
-    """House bots do not keep a room open, and companions do so only until their match ends."""
+    """House bots do not keep a room open, and companions do so only while their match goes on."""
     if room.policy.one_match or room.held_match:
         return False
-    return not (room.facts.host or (room.running and room.people))
+    return not (room.facts.host or (room.phase == "playing" and room.people))
 
 
 def _starts_by_itself(step: Step) -> bool:
@@ -131,8 +131,8 @@ def _dealt(step: Step, match: RoomMatch) -> None:
 
 def _forget_wishes(step: Step) -> None:
     for player_id, member in step.room.members.items():
-        if member.rematch:
-            step.update(player_id, rematch=False)
+        if member.rematch or member.latecomer:
+            step.update(player_id, rematch=False, latecomer=False)
     step.emit(events.Changed())
 
 
@@ -141,8 +141,7 @@ def _match_ended(step: Step, installed: RoomSettings | Hold) -> None:
     if room.hold or room.policy.one_match:
         step.close()
         return
-    assert room.last is not None
-    membership.add_witnesses(room, {*room.members, *room.watchers}.difference(room.last.seated))
+    membership.add_witnesses(room, set(room.watchers))
     if installed is not room.settings:
         step.use(installed)
 

@@ -1,5 +1,7 @@
 """The machine's handlers for people who come, go, or stay away."""
 
+import msgspec
+
 from turnhall import limits
 from turnhall.engine.commands import Abandon, Abort
 from turnhall.engine.errors import Code, Refused
@@ -23,8 +25,11 @@ def join(step: Step, player: PlayerRecord, companion: bool) -> None:
         raise problem
     was_watching = room.watchers.pop(player.id, None) is not None
     ready = player.bot is not None or not room.policy.has_host
-    room.members[player.id] = MemberRecord(player, ready, companion=companion)
-    room.names = room.distinct_names()
+    room.members[player.id] = MemberRecord(player, ready, companion=companion, latecomer=bool(room.running))
+    if room.running:  # In a match, the others keep the names with which they were dealt in.
+        room.names[player.id] = room.free_name(player)
+    else:
+        room.names = room.distinct_names()
     room.facts.host = room.facts.host or _next_host(room)
     step.may_have_filled = True
     step.emit(events.Entered(player.id), events.Changed())
@@ -55,9 +60,11 @@ def rename(step: Step, player: PlayerRecord) -> bool:
     room = step.room
     if player.id in room.watchers:
         room.watchers[player.id] = player
-    elif room.members[player.id].player.name != player.name:
-        step.update(player.id, player=player)
-        room.names = room.distinct_names()
+    elif (
+        player.name != room.members[player.id].player.name and room.free_name(player) != room.names[player.id]
+    ):
+        room.names[player.id] = room.free_name(player)
+        step.update(player.id, player=msgspec.structs.replace(player, name=room.names[player.id]))
         return True
     return False
 
@@ -84,11 +91,7 @@ def disconnected(step: Step, player_id: str) -> None:
 
 
 def _show(step: Step, player_id: str) -> None:
-    """Whoever played or watched the last match is shown its end again, since they may have missed it."""
-    room = step.room
-    played = room.last is not None and player_id in room.members and player_id in room.last.seated
-    with_match = room.running is not None or played or player_id in room.witnesses
-    step.emit(events.Show(player_id, room=True, match=with_match))
+    step.emit(events.Show(player_id, room=True, match=step.room.shows_match_to(player_id)))
 
 
 def add_witnesses(room: Room, player_ids: set[str]) -> None:
@@ -96,7 +99,9 @@ def add_witnesses(room: Room, player_ids: set[str]) -> None:
         room.witnesses |= player_ids
 
 
-def remove(step: Step, player_id: str, reason: Parting, by_host: bool = False) -> None:
+def remove(
+    step: Step, player_id: str, reason: Parting, for_good: bool = False, by_host: bool = False
+) -> None:
     """A seat in a running match is given up, and so ranks last.
 
     A host must not be able to do that to a rival, so their kick ends the match without a winner.
@@ -107,7 +112,7 @@ def remove(step: Step, player_id: str, reason: Parting, by_host: bool = False) -
     room.away_since.pop(player_id, None)
     if player_id in room.witnesses:
         room.witnesses -= {player_id}
-    if barred := reason == "kicked" and not (member and member.player.bot):
+    if barred := for_good and not (member and member.player.bot):
         facts.kicked = [*facts.kicked[1 - limits.REMEMBERED_KICKS :], player_id]
     step.emit(events.Removed(player_id, reason))
     if member or barred:
@@ -116,7 +121,7 @@ def remove(step: Step, player_id: str, reason: Parting, by_host: bool = False) -
         return
     room.counting_down = False
     del room.names[player_id]
-    if not room.running:  # In a match, the others keep the names with which they were dealt in.
+    if not room.running:
         room.names = room.distinct_names()
     if facts.host == player_id:
         facts.host = _next_host(room)
@@ -138,12 +143,12 @@ def mind_the_absent(step: Step) -> None:
         return
     match, all_away = room.running, room.all_away_for(now)
     present = [member for member in room.members if room.away_for(member, now) < policy.match_seconds]
+    if match and match.paused:  # Companions would never resume it.
+        present = [member for member in present if not room.members[member].companion]
     if match and room.last and room.last.is_deserted(present):
         step.emit(events.ToMatch(Abandon()))
         match = None
-    # A match that a few timeouts will end is left to end by its own rules.
-    ends_in_silence = match and not match.paused and match.rules.patience is not None
-    if all_away >= policy.room_seconds and not ends_in_silence:
+    if match is None and all_away >= policy.room_seconds:
         step.close()
         return
     if not room.running and all_away < policy.seat_seconds:

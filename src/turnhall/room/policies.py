@@ -39,7 +39,7 @@ class RoomPolicy:
     match_seconds: float = inf
     """How long all the people in a match may be away before it is abandoned."""
     room_seconds: float = inf
-    """How long everybody may be away before the room closes."""
+    """How long everybody may be away between matches before the room closes."""
 
 
 @cache

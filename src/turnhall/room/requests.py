@@ -33,7 +33,7 @@ def answer(step: Step, player_id: str, request: ask.InsideRequest, operator: boo
             remove(step, player_id, "left")
         case ask.Chat():
             text = clean_line(request.text, "a chat message", limits.CHAT_CHARACTERS)
-            name = room.names.get(player_id) or room.watchers[player_id].name
+            name = room.names.get(player_id) or room.free_name(room.watchers[player_id])
             step.emit(events.Said(Identity(player_id, name), text))
         case ask.AddBot():
             _add_bot(step, request.level)
@@ -66,7 +66,7 @@ def _kick(step: Step, by: str, target: str, operator: bool) -> None:
         raise Refused(Code.NOT_ALLOWED, f"nobody else in this room has the id {target!r:.40}")
     if problem := offers.leave_problem(step.room, target):
         raise problem
-    remove(step, target, "kicked", by_host=not operator)
+    remove(step, target, "kicked", for_good=True, by_host=not operator)
 
 
 def _configure(step: Step, changes: dict[str, Any]) -> None:

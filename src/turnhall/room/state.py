@@ -86,7 +86,7 @@ class Room:
         self.last = last
         """The running match, or else the last one."""
         self.witnesses: set[str] = set()
-        """Those who watched that match, and so are shown its end if they come back."""
+        """The watchers who saw that match, and so are shown its end if they come back."""
         self.counting_down = False
         self.closed = False
         self.is_account_name = is_account_name
@@ -148,6 +148,12 @@ class Room:
     def has(self, player_id: str) -> bool:
         return player_id in self.members or player_id in self.watchers
 
+    def shows_match_to(self, player_id: str) -> bool:
+        """Whoever played or watched the last match is shown its end again, since they may have missed it."""
+        member, seated = self.members.get(player_id), self.last.seated if self.last else ()
+        was_there = (member and (member.latecomer or player_id in seated)) or player_id in self.witnesses
+        return bool(self.running or was_there)
+
     def away_for(self, player_id: str, now: float) -> float:
         return now - self.away_since.get(player_id, now)
 
@@ -161,6 +167,18 @@ class Room:
     def numbered_name(self, stem: str) -> str:
         """The stem with the lowest number that makes it neither a member's name nor an account's."""
         return numbered_name(stem, lambda name: self.has_name(name) or self.is_account_name(name))
+
+    def free_name(self, player: PlayerRecord) -> str:
+        """The player's name, with a number if another member or a seat in the running match has it."""
+        seats = self.last.record.summary.players if self.running and self.last else []
+        in_match = {appearance(seat.name) for seat in seats if seat.id != player.id}
+
+        def is_taken(name: str) -> bool:
+            return self.has_name(name, but=player.id) or appearance(name) in in_match
+
+        if not is_taken(player.name):
+            return player.name
+        return numbered_name(player.name, lambda name: is_taken(name) or self.is_account_name(name), first=2)
 
     def distinct_names(self) -> dict[str, str]:
         given = {player_id: member.player.name for player_id, member in self.members.items()}

@@ -46,6 +46,8 @@ class MemberRecord(msgspec.Struct, omit_defaults=True):
     rematch: bool = False
     companion: bool = False
     """They play only for the others' sake, so they never become host and do not keep the room open."""
+    latecomer: bool = False
+    """They joined during the room's last match, so they are shown its end although they had no seat."""
 
 
 class FixtureRecord(msgspec.Struct, omit_defaults=True):

@@ -294,5 +294,4 @@ class LiveRoom:
     def _show_members(self) -> None:
         for player in self._members.values():
             if player.session:
-                with_match = self.live is not None and (self.live.running or player.id in self.live.seated)
-                self._show(player, room=True, match=with_match)
+                self._show(player, room=True, match=self.room.shows_match_to(player.id))

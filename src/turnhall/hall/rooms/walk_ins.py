@@ -49,7 +49,7 @@ class WalkIns:
         candidates, now = self._lobby.search.taking_walk_ins[game], self._clock()
         for live in list(candidates.values()):
             room = live.room
-            if not room.running and room.all_away_for(now) >= room.policy.seat_seconds:
+            if room.phase is None and room.all_away_for(now) >= room.policy.seat_seconds:
                 live.apply(commands.Close())  # It was kept only until somebody else wanted it.
             elif room.facts.played and not (plan.hosted or plan.only_one):
                 del candidates[live.code]  # It can neither seat nor bar a newcomer any more.
