@@ -263,9 +263,10 @@ def test_sigterm_on_slow_storage_saves_the_move_in_hand_on_every_wire(shared_ser
     assert [server.process.wait(PATIENCE) for server in servers] == [0, 0, 0]
     (servers.switches / "slow_storage").unlink()
     each(tables, "vanish")
+    servers.main.restart("--absence-seconds", str(LONG))  # Otherwise it may not wait for the player.
+    assert servers.main.rejoin(native.mover).expect("update")["ack"] == 1
     with ThreadPoolExecutor() as pool:
         list(pool.map(Server.restart, servers))
-    assert servers.main.rejoin(native.mover).expect("update")["ack"] == 1
     made = [
         [entry["type"] for entry in answers(match)].count("move")
         for match in clear([nope, werewolf, hangman, memory, bomberman])

@@ -67,12 +67,13 @@ class Server(ClientFactory):
         self._clients = []
         self.start()
 
-    def start(self, **variables):
+    def start(self, *flags, **variables):
         """After the first time, on the same port."""
         command = [
             self.python,
             *self._program,
             *self._arguments,
+            *flags,
             "--port",
             str(self.port),
             "--data",
@@ -102,9 +103,9 @@ class Server(ClientFactory):
         self.process.wait()
         self.process.stdin.close()
 
-    def restart(self, **variables):
+    def restart(self, *flags, **variables):
         self.kill()
-        self.start(**variables)
+        self.start(*flags, **variables)
 
     def close(self):
         self.kill()

@@ -251,6 +251,8 @@ class Contest:
         if voided := self.voided.get(pairing.id):
             # With this result, the series may not come to the extra legs that it once had.
             self.voided[pairing.id] = {n: voided[n] for n in voided if leg.leg != n < self.plan.best_of}
+            if voided == {leg.leg: leg}:  # The result has been restored, so all is as before the void.
+                del self.voided[pairing.id]
         while pairing.next_leg in pairing.legs:
             pairing.next_leg += 1
         self._judge(pairing)
