@@ -18,7 +18,7 @@ from websockets.sync.client import ClientConnection, connect
 
 from turnhall.client.proxy import bypasses_proxy
 from turnhall.engine.errors import Code, Refused
-from turnhall.protocol.replies import Error, Reply, Welcome, decode_reply
+from turnhall.protocol.replies import Error, Reply, RoomState, Welcome, decode_reply
 from turnhall.protocol.requests import Hello, Request
 
 _FIRST_CONTACT_SECONDS = 3.0
@@ -132,4 +132,7 @@ def _read(socket: ClientConnection, timeout: float | None) -> list[Reply]:
     for reply in replies:
         if isinstance(reply, Error) and reply.code == Code.REPLACED:
             raise Refused(reply.code, reply.message)  # To reconnect would only evict the other connection.
+        if isinstance(reply, RoomState) and reply.status is None:
+            # Clients do only what a room offers, so they would wait for ever in one that offers nothing.
+            raise Refused(Code.BAD_MESSAGE, "the server runs an older Turnhall than this client: upgrade it")
     return replies
