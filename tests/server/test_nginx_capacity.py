@@ -2,7 +2,6 @@
 
 import re
 import resource
-import socket
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,8 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.proxy import wait_for_nginx
 from tests.support.raw import Raw
-from tests.support.server import wait_until
 from tests.support.services import free_port, program
 from turnhall import limits
 
@@ -62,14 +61,8 @@ def one_worker(folder, text, server):
     log = folder / "nginx.log"
     command = [program("nginx"), "-e", log, "-p", folder, "-c", folder / "nginx.conf"]
     with subprocess.Popen(["sh", "-c", 'ulimit -Sn 1024 && exec "$@"', "sh", *command]) as process:
-
-        def listening():
-            assert process.poll() is None, log.read_text()
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", port)) == 0
-
         try:
-            wait_until(listening, "nginx")
+            wait_for_nginx(process, port, log)
             yield port
         finally:
             process.terminate()

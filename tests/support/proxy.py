@@ -16,6 +16,15 @@ from tests.support.server import wait_until
 EXAMPLE = Path(__file__).parents[2] / "examples" / "deploy" / "nginx.conf"
 
 
+def wait_for_nginx(process, port, log):
+    def listening():
+        assert process.poll() is None, log.read_text()
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    wait_until(listening, "nginx")
+
+
 @contextmanager
 def sub_path_proxy(port, prefix):
     request_line = re.compile(rb"^(GET|POST|DELETE) (?:%b(/\S*)|\S+) HTTP" % prefix.encode())
@@ -77,14 +86,8 @@ def nginx(folder, server, certificate, key, read_timeout="60s"):
         )
         log = folder / "nginx.log"
         with subprocess.Popen([program, "-e", log, "-p", folder, "-c", folder / "nginx.conf"]) as process:
-
-            def listening():
-                assert process.poll() is None, log.read_text()
-                with socket.socket() as probe:
-                    return probe.connect_ex(("127.0.0.1", port)) == 0
-
             try:
-                wait_until(listening, "nginx")
+                wait_for_nginx(process, port, log)
                 yield port
             finally:
                 process.kill()
