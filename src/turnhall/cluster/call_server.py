@@ -50,12 +50,12 @@ class CallServer:
                 await self._remote.perform(call.name, self._parts[call.name], arguments)
             )
         except Refused as refusal:
-            answer.refusal = refusal.code, refusal.message
+            answer.refusal = refusal.code, refusal.message, refusal.cause
         except StoreError:
-            answer.refusal = Code.UNAVAILABLE, store_away().message
+            answer.refusal = Code.UNAVAILABLE, store_away().message, None
         except Exception:
             log.exception("The remote call %s failed", call.name)
-            answer.refusal = Code.SERVER_ERROR, "the server failed; see the log"
+            answer.refusal = Code.SERVER_ERROR, "the server failed; see the log", None
         self._nodes.send(node, answer)
 
     async def finish(self) -> None:

@@ -127,7 +127,7 @@ class Answer(_Message):
 
     number: int
     result: bytes = b""
-    refusal: tuple[Code, str] | None = None
+    refusal: tuple[Code, str, str | None] | None = None
     declined: bool = False
     """The sender is stopping, and has done nothing."""
 

@@ -29,12 +29,17 @@ class Code(StrEnum):
 
 
 class Refused(Exception):
-    """A request was turned down, and nothing changed."""
+    """A request was turned down, and nothing changed.
 
-    def __init__(self, code: Code, message: str) -> None:
-        super().__init__(code, message)
+    `cause` is finer than `code`. It is given where a person may meet the refusal and the code does not tell
+    them what to do, so that a page can say it in their language.
+    """
+
+    def __init__(self, code: Code, message: str, cause: str | None = None) -> None:
+        super().__init__(code, message, cause)
         self.code = code
         self.message = message
+        self.cause = cause
 
     def __str__(self) -> str:
         return self.message

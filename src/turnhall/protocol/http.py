@@ -34,7 +34,8 @@ def status_of(refusal: Refused) -> int:
 
 
 def refusal_body(refusal: Refused, status: int) -> bytes:
-    return msgspec.json.encode({"status_code": status, "code": refusal.code, "detail": refusal.message})
+    body = {"status_code": status, "code": refusal.code, "detail": refusal.message}
+    return msgspec.json.encode(body | {"cause": refusal.cause} if refusal.cause else body)
 
 
 def json_list(items: Iterable[object]) -> bytes:

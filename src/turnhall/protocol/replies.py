@@ -113,6 +113,8 @@ class RoomState(_Reply, tag="room"):
     """The ids of the members from whom it needs that."""
     missing: int = 0
     """How many more players it needs."""
+    tournament: str | None = None
+    """The id of the tournament of which its match is a part."""
     ref: Ref = None
 
 
@@ -145,6 +147,24 @@ class Said(_Reply, tag="chat"):
     code: str
     player: Identity
     text: str
+
+
+class Watchers(_Reply, tag="watchers"):
+    """Who is watching a room."""
+
+    code: str
+    count: int
+    watchers: list[Identity]
+    """The first few of them."""
+    ref: Ref = None
+
+
+class ChatHistory(_Reply, tag="chat_history"):
+    """The latest lines of a room's chat, the oldest first."""
+
+    code: str
+    lines: list[Said]
+    ref: Ref = None
 
 
 class Entrant(msgspec.Struct, gc=False):
@@ -214,9 +234,11 @@ class Error(_Reply, tag="error"):
     code: Code
     message: str
     ref: Ref = None
+    cause: str | None = None
 
 
-Reply = Welcome | RoomState | Update | Left | Said | RoomList | TournamentState | PairingNews | Pong | Error
+RoomReply = RoomState | Left | Said | ChatHistory | Watchers
+Reply = Welcome | RoomReply | Update | RoomList | TournamentState | PairingNews | Pong | Error
 
 encode_reply: Callable[[Reply], bytes] = msgspec.json.Encoder().encode
 decode_reply: Callable[[bytes], Reply] = msgspec.json.Decoder(Reply).decode

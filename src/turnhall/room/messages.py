@@ -52,4 +52,5 @@ def room_state(room: Room) -> RoomState:
         status=wait.status,
         waiting_for=wait.players,
         missing=wait.missing,
+        tournament=facts.fixture.tournament if facts.fixture else None,
     )

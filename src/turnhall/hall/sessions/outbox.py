@@ -41,7 +41,7 @@ class Outbox:
         guessed = refusal.code in _WRONG_GUESSES
         self._throttle.spend(session, limits.WRONG_GUESS_COST if guessed else 1, owed=guessed)
         self._metrics.refusals.labels(refusal.code).inc()
-        error = Error(refusal.code, refusal.message, ref)
+        error = Error(refusal.code, refusal.message, ref, refusal.cause)
         if self._barrier.available:
             self.reply(session, error)
         else:  # This error tells of no state, and must not pile up while nothing can be saved.
@@ -59,6 +59,6 @@ class Outbox:
         """Take the player's seats from their connection, which is told why and then closed."""
         if session := player.session:
             if session.on_replaced:
-                self.reply(session, Error(why.code, why.message))
+                self.reply(session, Error(why.code, why.message, cause=why.cause))
                 self._barrier.then(operator.call, session.on_replaced)
             session.player, session.replaced = None, True

@@ -74,6 +74,7 @@ interface Room {
   /** The ids of the members from whom the next match needs something. */
   waiting_for?: string[];
   missing?: number;
+  tournament?: string;
 }
 interface Prompt {
   id: number;
@@ -102,6 +103,7 @@ interface Update<View = Json> {
 interface Refusal {
   code: string;
   message: string;
+  cause?: string;
   ref?: string | number;
 }
 interface GameInfo {

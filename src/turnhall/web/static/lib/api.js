@@ -3,9 +3,10 @@
 /** The server has refused a request, or cannot be reached. `code` says which. */
 export class Refused extends Error {
   /** @param {Refusal} refusal */
-  constructor({ code, message }) {
+  constructor({ code, message, cause }) {
     super(message);
     this.code = code;
+    this.cause = cause;
   }
 }
 
@@ -23,6 +24,7 @@ export async function send(path, { method, body, token } = {}) {
   const code = problem.code ?? (response.status >= 502 ? "offline" : `http_${response.status}`);
   throw new Refused({
     code,
+    cause: problem.cause,
     message: problem.extra?.[0]?.message ?? problem.detail ?? problem.errors?.[0]?.message ?? "",
   });
 }

@@ -23,6 +23,8 @@ export class RoomView {
   #afterwards = h("div", { class: "row centre" });
   #people = h("section", { class: "card people" });
   #tools = h("div", { class: "row" });
+  /** @type {HTMLElement | undefined} */
+  #nextStep;
 
   /** @param {LoadedGame} game @param {Link} link @param {string} me @param {Room} room */
   constructor(game, link, me, room) {
@@ -99,6 +101,14 @@ export class RoomView {
     }
     this.table.push(update, heard);
     if (isNew || update.result) this.#draw();
+    if (update.result && this.room.tournament) this.#showNextStep(this.room.tournament);
+  }
+
+  /** @param {string} tournament */
+  async #showNextStep(tournament) {
+    const { createNextStep } = await import("../contest/next-step.js");
+    this.#nextStep ??= createNextStep(tournament, this.me);
+    this.#draw();
   }
 
   markClosed() {
@@ -176,7 +186,7 @@ export class RoomView {
       this.#draw();
     };
     return [
-      this.#nextMatch(false),
+      this.#nextStep ?? this.#nextMatch(false),
       this.closed ? linkButton(t("home"), "./") : button(t("room.to_lobby"), toLobby),
       linkButton(t("replay"), `m/${this.table?.match}`),
     ];
