@@ -48,6 +48,48 @@ def test_silence_is_an_idle_move_and_never_leaving(minimum, length):
     assert (table.result.ending, table.result.scores) == ("played", [10, 10])
 
 
+def test_a_countdown_shows_the_map_and_the_fox_and_asks_nobody():
+    table = OfflineMatch(Bomberman, options={"countdown_seconds": 5})
+    shown = table.view(0)
+    assert (count(table), table.awaited, table.events(0)) == ((1, 0), [], [])
+    table.tick()
+    assert (table.now, table.awaited, table.view(0)) == (5, [0, 1], shown | {"round": 1})
+    assert table.events(0) == [{"type": "game_began", "game": 1, "fox": shown["fox"]}]
+
+
+def test_a_countdown_changes_nothing_about_the_play():
+    options = {"width": 7, "height": 7, "rounds": 20}
+    tables = [OfflineMatch(Bomberman, 3, options | {"countdown_seconds": seconds}) for seconds in (0, 5)]
+    for table in tables:
+        assert table.play_out([strong] * 3).ending == "played"
+    assert tables[0].events(0) == tables[1].events(0)
+    assert tables[0].view(0) == tables[1].view(0)
+
+
+def test_when_the_fox_leaves_in_the_countdown_the_others_still_begin_one_game_each():
+    table = OfflineMatch(Bomberman, 3, {"rounds": 2, "min_round_seconds": 0, "countdown_seconds": 5})
+    leaver = table.view(None)["fox"]
+    table.leave(leaver)
+    assert (count(table), table.awaited) == ((1, 0), [])
+    table.tick()
+    idle(table, 4)
+    assert table.result.scores == [0 if seat == leaver else 2 for seat in range(3)]
+
+
+def test_with_a_countdown_the_shortest_round_may_not_outlast_the_longest():
+    options = {"countdown_seconds": 5, "move_seconds": 1}
+    assert OfflineMatch(Bomberman, 2, options | {"min_round_seconds": 1}).result is None
+    with pytest.raises(Refused, match="^the shortest round cannot be longer than the longest$"):
+        OfflineMatch(Bomberman, 2, options | {"min_round_seconds": 1.1})
+
+
+def test_the_terminal_tells_of_the_countdown_and_the_points():
+    table = OfflineMatch(Bomberman, options={"countdown_seconds": 5})
+    board = Bomberman.text_board(["Ada", "Bo"], table.match.setup.options)
+    heading = board.draw(table.view(0), 0).splitlines()[0]
+    assert heading == "Get ready: it starts in 5 s. The fox scores 1 a round, and a catch 1 extra."
+
+
 def test_a_move_is_sealed_from_the_others_and_from_spectators():
     table = position("0_1_2")
     before = table.view(None)

@@ -46,7 +46,7 @@ def configured(monkeypatch):
 @pytest.mark.parametrize("speed", ["mintimeout", "maxSpeed"])
 def test_flags_are_spelt_in_all_the_original_ways(configured, spelling, speed):
     flags = {"players": 3, "rounds": -4, "width": 21, "height": 11, "timeout": 1.5, speed: 250, "w": "true"}
-    flags |= {"fuse": 3, "stun": 2, "hat": 7}
+    flags |= {"fuse": 3, "stun": 2, "hat": 7, "countdown": 4}
     tables = configured(" ".join(spelling.format(*flag) for flag in flags.items())).tables
     assert tables.seats == 3
     assert tables.options == {
@@ -58,6 +58,7 @@ def test_flags_are_spelt_in_all_the_original_ways(configured, spelling, speed):
         "fuse_rounds": 3,
         "stun_rounds": 2,
         "hat_rounds": 7,
+        "countdown_seconds": 4,
     }
 
 
@@ -83,6 +84,7 @@ def test_spectators_are_on_the_next_port_up(configured, flags, ports):
         ("-width 4", "from 5 up to 99"),
         ("-timeout nan", "from 0.01"),
         ("-maxSpeed -1", "from 0 up to 60"),
+        ("-countdown 3 -maxSpeed 600", "shortest round cannot be longer"),
         ("-rounds many", "not a valid integer"),
         ("-widht=9", "not a valid boolean"),
         ("--bots 2", "from 0 up to 1"),
@@ -123,6 +125,23 @@ def test_the_pause_comes_before_the_prompt_and_its_lines_count(open_arena):
     arena.type("resume", "Resumed.")
     for player in players:
         player.expect(PROMPT, (1, 3), "E: unknown command")
+
+
+def test_a_countdown_only_puts_off_the_opening_frame(open_arena):
+    arena = open_arena("--manual -countdown 0.3 -rounds 1 -mintimeout 0 -timeout 600 -width 7 -height 7")
+    players = arena.player(), arena.player()
+    arena.type("start\npause", "Paused.")  # holds the countdown for this line
+    players[0].say("w", "Game waiting for more players.")
+    arena.type("resume", "Resumed.")
+    for game in (1, 2):
+        for player in players:
+            player.expect((game, 1), PROMPT)
+        for player in players:
+            player.say("w")
+        for player in players:
+            player.expect((game, 1))
+    for player in players:
+        player.expect(GAME_OVER, None)
 
 
 def test_a_line_in_the_pause_after_a_rename_still_gets_its_prompt(open_arena):

@@ -62,6 +62,7 @@ def _port(flag: str, setting: str, description: str, **arguments: Any) -> Callab
 @_game_option("fuse", "fuse_rounds", 5, "Rounds until a bomb explodes.")
 @_game_option("stun", "stun_rounds", 5, "Rounds from being hit until the next step.")
 @_game_option("hat", "hat_rounds", 30, "Rounds for which a hat protects.")
+@_game_option("countdown", "countdown_seconds", 0.0, "Seconds for people to get ready before a match.")
 @_flag(
     "w",
     is_flag=False,

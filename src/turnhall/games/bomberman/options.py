@@ -30,3 +30,12 @@ class BombermanOptions(Options, frozen=True):
         int,
         Meta(ge=1, le=1000, description="Rounds for which a hat protects, counting the one it is taken in."),
     ] = 30
+    countdown_seconds: Annotated[
+        float, Meta(ge=0, le=60, description="Time for people to find themselves before the first round.")
+    ] = 0
+
+    def __post_init__(self) -> None:
+        # A countdown marks a table for people. At others the pair is sound, as the original wire starts
+        # a player's clock only after the shortest time, and stored matches have such pairs.
+        if self.countdown_seconds and self.min_round_seconds > self.move_seconds:
+            raise ValueError("the shortest round cannot be longer than the longest")

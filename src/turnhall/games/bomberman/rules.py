@@ -39,7 +39,7 @@ class Bomberman(Game[BombermanOptions, str]):
     check_options = (
         {"width": 5, "height": 5, "rounds": 8, "min_round_seconds": 0},
         {"width": 7, "height": 6, "rounds": 3, "min_round_seconds": 1, "fuse_rounds": 2, "hat_rounds": 2},
-        {"width": 21, "height": 11, "rounds": 1},
+        {"width": 21, "height": 11, "rounds": 1, "countdown_seconds": 3},
     )
 
     @classmethod
@@ -52,14 +52,27 @@ class Bomberman(Game[BombermanOptions, str]):
         self.sealed: dict[int, str] = {}  # The moves are kept in order of arrival.
         self.last: LastRound | None = None
         self.game_number = 0
-        self.begin_game()
+        self.prepare_game()
+        if self.options.countdown_seconds:
+            self.wait(self.options.countdown_seconds)
+        else:
+            self.begin_game()
         self.show_board()
 
-    def begin_game(self) -> None:
-        self.board.fox = self.rng.choice(self.yet_to_begin)
-        self.yet_to_begin.remove(self.board.fox)
+    @property
+    def counting_down(self) -> bool:
+        return self.round_number == 0
+
+    def prepare_game(self) -> None:
         self.game_number += 1
         self.round_number = 0
+        self.draw_opening_fox()
+
+    def draw_opening_fox(self) -> None:
+        self.board.fox = self.rng.choice(self.yet_to_begin)
+        self.yet_to_begin.remove(self.board.fox)
+
+    def begin_game(self) -> None:
         self.announce(GameBegan(self.game_number, self.board.fox))
         self.begin_round()
 
@@ -87,7 +100,11 @@ class Bomberman(Game[BombermanOptions, str]):
         self.resolve_if_ready()
 
     def wake(self) -> None:
-        self.resolve_if_ready()
+        if self.counting_down:
+            self.begin_game()
+            self.show_board()
+        else:
+            self.resolve_if_ready()
 
     def leave(self, seat: int) -> None:
         board = self.board
@@ -97,7 +114,10 @@ class Bomberman(Game[BombermanOptions, str]):
         if seat in self.yet_to_begin:
             self.yet_to_begin.remove(seat)
         if seat == board.fox:
-            board.fox = self.rng.choice(board.present())
+            if self.counting_down:  # The heir has this game whole, and so begins no other.
+                self.draw_opening_fox()
+            else:
+                board.fox = self.rng.choice(board.present())
             self.announce(FoxReplaced(board.fox))
         self.show_board()
         self.resolve_if_ready()
@@ -109,6 +129,7 @@ class Bomberman(Game[BombermanOptions, str]):
         if self.round_number < self.options.rounds:
             self.begin_round()
         elif self.yet_to_begin:
+            self.prepare_game()
             self.begin_game()
         else:
             self.finish()
@@ -160,8 +181,9 @@ class Bomberman(Game[BombermanOptions, str]):
         return [player.score for player in self.board.players]
 
     def move_cap(self) -> int:
-        # A round takes a move from each seat and one wait.
-        return self.seats * self.options.rounds * (self.seats + 1) + 1
+        # A round takes a move from each seat and one wait. The countdown is one more wait.
+        countdowns = 1 if self.options.countdown_seconds else 0
+        return self.seats * self.options.rounds * (self.seats + 1) + countdowns + 1
 
     def secrets(self) -> Secrets:
         # The sealed moves are left out, as the next board shows them and each would add a replay frame.

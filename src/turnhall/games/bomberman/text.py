@@ -5,9 +5,12 @@ from typing import Any
 
 from turnhall import TextBoard, Turn
 from turnhall.games.bomberman.moves import DIRECTIONS, IDLE, LAY
+from turnhall.games.bomberman.round import CATCH_POINTS, FOX_POINTS
 
 _GROUND = {"W": "##", "w": "::", "_": "  ", "r": "+r", "b": "+b", "h": "+h"}
 _THROW = 3
+_LEGEND = "F fox, H hunter, @ you, o bomb and fuse, + special"
+_POINTS = f"The fox scores {FOX_POINTS} a round, and a catch {CATCH_POINTS} extra."
 
 
 class BombermanText(TextBoard):
@@ -40,15 +43,15 @@ class BombermanText(TextBoard):
                 table.append(
                     f"{mark} {self.names[index]}: {player['score']} points, {player['stock']} bombs{states}"
                 )
-        heading = f"Game {view['game']} of {view['games']}, round {view['round']} of {view['rounds']}"
-        return "\n".join(
-            [heading, *map("".join, cells), *table, "F fox, H hunter, @ you, o bomb and fuse, + special"]
-        )
+        moment = f"Game {view['game']} of {view['games']}, round {view['round']} of {view['rounds']}"
+        if view["round"] == 0:
+            moment = f"Get ready: it starts in {self.options['countdown_seconds']:g} s"
+        return "\n".join([f"{moment}. {_POINTS}", *map("".join, cells), *table, _LEGEND])
 
     def tell(self, event: Mapping[str, Any]) -> str | None:
         match event:
             case {"type": "caught", "hunter": hunter}:
-                return f"{self.names[hunter]} catches the fox."
+                return f"{self.names[hunter]} catches the fox, and scores {CATCH_POINTS} extra."
             case {"type": "hit", "seat": seat}:
                 return f"{self.names[seat]} is stunned."
             case {"type": "out_of_bombs"}:

@@ -47,7 +47,7 @@ class BombermanView(Struct, frozen=True, gc=False):
     game: int
     games: int
     round: int
-    """The round being played, or the final one once the match is over."""
+    """The round being played, or the final one once the match is over. It is 0 during the countdown."""
     rounds: int
     fox: int
     map: list[str]
