@@ -1,4 +1,4 @@
-"""A replay of several pages."""
+"""The steps of a replay, which here comes one frame to a page."""
 
 import pytest
 from playwright.sync_api import expect
@@ -13,11 +13,15 @@ def server(tmp_path_factory):
     running.close()
 
 
-def test_the_board_is_shown_before_the_later_pages_have_come(visitors, server):
+def resigned_memory(server, flips):
     first, _ = server.table("memory")
-    first.move(0)
-    first.move(1)
-    match = first.ask("resign", "update", match=first.update["match"])["match"]
+    for tile in flips:
+        first.move(tile)
+    return first.ask("resign", "update", match=first.update["match"])["match"]
+
+
+def test_the_board_is_shown_before_the_later_pages_have_come(visitors, server):
+    match = resigned_memory(server, [0, 1])
     page, held = visitors.open(), []
     page.route("**/replay?start=1", lambda route: held.append(route))
     page.goto(f"{server.url}/m/{match}")
@@ -27,3 +31,46 @@ def test_the_board_is_shown_before_the_later_pages_have_come(visitors, server):
         page.wait_for_timeout(10)
     held[0].continue_()
     expect(page.locator(".counter")).to_have_text("1 / 4")
+
+
+PROBE = """
+export function createBoard({ h }) {
+  const [now, past, told] = ["now", "past", "told"].map((name) => h("p", { class: name }));
+  const flips = ({ events }) => events.flatMap((event) => event.tile ?? []).join("");
+  const render = (frame) => {
+    now.textContent = flips(frame);
+    past.textContent = frame.past().map((each) => `[${flips(each)}]`).join("");
+    told.append(flips(frame));
+  };
+  return { element: h("div", null, now, past, told), render };
+}
+"""
+
+
+def test_a_jump_brings_its_events_and_its_past_and_no_board_adds_them_twice(visitors, server):
+    match = resigned_memory(server, [5, 7])
+    page = visitors.open()
+    page.route("**/memory/board.js", lambda route: route.fulfill(body=PROBE, content_type="text/javascript"))
+    page.goto(f"{server.url}/m/{match}")
+    expect(page.locator(".counter")).to_have_text("1 / 4")
+    page.get_by_role("slider").fill("2")
+    expect(page.locator(".board p")).to_have_text(["7", "[][5]", "7"])
+    page.get_by_role("button", name="One step back").click()
+    expect(page.locator(".board p")).to_have_text(["5", "[]", "5"])
+    page.get_by_role("button", name="One step on").click()
+    expect(page.locator(".board p")).to_have_text(["7", "[][5]", "57"])
+
+
+def test_seen_by_keeps_the_step_although_a_seat_has_sealed_moves(visitors, server):
+    seats = server.table("bomberman", width=5, height=5, rounds=2, min_round_seconds=0, move_seconds=600)
+    for _ in range(4):
+        for seat in seats:
+            seat.until("prompt")
+            seat.move("n")
+    seats[0].until("result")
+    page = visitors.open(f"/m/{seats[0].update['match']}")
+    expect(page.locator(".counter")).to_have_text("1 / 5")
+    page.get_by_role("slider").fill("3")
+    page.get_by_label("Seen by").select_option(label="Seat 0")
+    expect(page.locator(".pawn.own")).to_have_count(1)
+    expect(page.locator(".counter")).to_have_text("4 / 5")

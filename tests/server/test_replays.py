@@ -33,6 +33,51 @@ def test_pages_join_up_to_all_that_a_seat_was_sent(name):
     assert paged[-1] == whole[-1]
 
 
+def played(name, options):
+    rules = GAMES[name]
+    table = OfflineMatch(rules, options=options)
+    table.play_out([rules.bots.get("random", random_bot)] * table.match.setup.seats)
+    log = table.match.log.entries()
+    return Recording(table.match.setup, table.result, [], lambda first: log[first:])
+
+
+def shared_steps(name, recording, seat):
+    """Each page has one frame, which is that of its `start`."""
+    steps, start, bookmarks = [], 0, {}
+    while start is not None:
+        page = replay_frames(GAMES[name], recording, seat, start, 0, bookmarks)
+        (frame,) = frames(page)
+        if not frame.get("aside"):
+            steps.append((start, frame["secrets"]))
+        start = page.next
+    return steps
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_every_viewer_has_the_same_steps_wherever_the_pages_end(name):
+    recording = played(name, GAMES[name].check_options[0])
+    public = shared_steps(name, recording, None)
+    for seat in (None, *range(recording.setup.seats)):
+        assert shared_steps(name, recording, seat) == public
+        whole = frames(replay_frames(GAMES[name], recording, seat, 0, 10**9, {}))
+        assert [frame["secrets"] for frame in whole if "aside" not in frame] == [each for _, each in public]
+
+
+def test_a_round_of_sealed_moves_is_one_step_and_a_seat_keeps_its_own_move_aside():
+    recording = played("bomberman", {"width": 5, "height": 5, "rounds": 3, "min_round_seconds": 1})
+    own = frames(replay_frames(GAMES["bomberman"], recording, 0, 0, 10**9, {}))
+    assert [frame["update"]["view"]["round"] for frame in own if "aside" not in frame] == [
+        1,
+        2,
+        3,
+        1,
+        2,
+        3,
+        3,
+    ]
+    assert sum("sealed" in frame["update"]["view"] for frame in own if "aside" in frame) >= 6
+
+
 def test_a_running_match_has_no_replay(server):
     first, _ = server.table("memory")
     match = first.update["match"]

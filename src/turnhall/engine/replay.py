@@ -1,11 +1,16 @@
-"""A finished match, step by step, as one viewer saw it."""
+"""A finished match, step by step, as one viewer saw it.
+
+Every viewer has a frame at the same steps, so that a replay can change its viewer and keep its moment.
+Between those, a viewer has an `aside` frame for news of its own, such as its sealed move.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
 
-from turnhall.engine.commands import Command, Move
+from turnhall.engine.commands import Command, Move, Wake
 from turnhall.engine.errors import GameFault, Refused, RulesChanged
 from turnhall.engine.feed import Feed
 from turnhall.engine.fingerprint import Fingerprint, check_fingerprint
@@ -26,7 +31,7 @@ class Remark(msgspec.Struct):
     note: str
 
 
-class Frame(msgspec.Struct):
+class Frame(msgspec.Struct, omit_defaults=True):
     """One step of a replay."""
 
     at: int
@@ -34,6 +39,8 @@ class Frame(msgspec.Struct):
     secrets: msgspec.Raw
     notes: list[Remark]
     """The reasons given with the moves since the last frame."""
+    aside: bool = False
+    """Whether other viewers may have no frame at this step."""
 
 
 class Replay(msgspec.Struct, omit_defaults=True):
@@ -63,29 +70,34 @@ _BOOKMARKS = 4
 def replay_frames(
     rules: GameType, recording: Recording, seat: int | None, start: int, page_bytes: int, bookmarks: Bookmarks
 ) -> Replay:
-    """A frame for each step that changed what the viewer saw, or the secrets. `start` counts steps.
+    """A frame for each step that all viewers share, or that was news to this one. `start` counts steps.
 
     A page on which the match does not play out as it did has no frames, since any of them may be false.
     """
     setup = recording.setup
     match = bookmarks.pop((setup.seed, start), None) or Match(rules, setup, "replay")
-    feed, replay, notes, secrets = Feed(match, seat), Replay([]), [], msgspec.Raw()
-    feed.skip_events()
+    feed, replay, notes = Feed(match, seat), Replay([]), []
+    steps = _play_on(match, recording)
     try:
-        for step, at, command in _play_on(match, recording):
-            if step < start:
-                feed.skip_events()
-                continue
+        for _ in islice(steps, 0 if match.begun else start):
+            pass
+        feed.skip_events()
+        signs = _Signs.of(match) if match.begun else None
+        for step, at, command in steps:
             if isinstance(command, Move) and command.note:
                 notes.append(Remark(command.seat, command.note))
-            earlier, secrets = secrets, match.secrets()
-            if match.only_for not in (None, seat) and secrets == earlier:
-                continue
-            if update := feed.current(0) if secrets != earlier else feed.next(0):
+            earlier, signs = signs, _Signs.of(match)
+            shared = _is_shared(match, command, earlier, signs)
+            if shared or step == start:
+                update: Update | None = feed.current(0)
+            else:
+                update = feed.next(0) if match.only_for in (None, seat) else None
+            if update:
                 if update.prompt:
                     # Nobody can answer in a replay, and the moves may be many.
                     update.prompt.moves = NO_MOVES
-                replay.frames.append(msgspec.Raw(_encode(Frame(at, update, secrets, notes))))
+                frame = Frame(at, update, signs.secrets, notes, aside=not shared)
+                replay.frames.append(msgspec.Raw(_encode(frame)))
                 page_bytes, notes = page_bytes - len(replay.frames[-1]), []
             if page_bytes < 0 and match.result is None:
                 replay.next = step + 1
@@ -98,6 +110,27 @@ def replay_frames(
     except (Refused, RulesChanged):
         return Replay([], problem=str(RulesChanged.silently(setup.game)))
     return replay
+
+
+class _Signs(NamedTuple):
+    """What shows that a match has moved on, whoever is looking."""
+
+    secrets: msgspec.Raw
+    events: int
+    prompts: int
+
+    @classmethod
+    def of(cls, match: Match) -> "_Signs":
+        return cls(match.secrets(), len(match.stage.events), sum(match.stage.asked))
+
+
+def _is_shared(match: Match, command: Command | None, earlier: _Signs | None, signs: _Signs) -> bool:
+    """Every step is, but for a sealed move and the end of a wait that leaves the match waiting for moves."""
+    if earlier is None or signs.secrets != earlier.secrets or match.result:
+        return True
+    if isinstance(command, Wake):
+        return signs != earlier or match.stage.wait is not None
+    return match.only_for is None
 
 
 def _play_on(match: Match, recording: Recording) -> Iterator[tuple[int, int, Command | None]]:

@@ -54,11 +54,10 @@ function createPlayer(game, match, first, whole) {
 
   async function changeSeat() {
     const wanted = seat.value;
-    const share = position / Math.max(steps.length - 1, 1);
     const loaded = await loadSteps(match.id, wanted);
     if (wanted !== seat.value || !loaded.steps.length) return;
     steps = loaded.steps;
-    jump(Math.round(share * (steps.length - 1)));
+    go(position);
   }
 
   const slider = h("input", {

@@ -3,22 +3,37 @@
 import { api } from "../lib/api.js";
 import { Table } from "./table.js";
 
-/** @typedef {{update: Update, secrets: Json, notes: NonNullable<Frame["notes"]>}} Step */
+/** @typedef {{update: Update, secrets: Json, notes: NonNullable<Frame["notes"]>, previous?: Step}} Step */
 
 /** @typedef {{steps: Step[], problem?: string}} Loaded */
 
 /**
- * Returns with the first page. `steps` grows until `whole` is settled.
+ * Returns with the first page. `steps` grows until `whole` is settled, and is as long for every seat.
  * @type {(match: string, seat: string) => Promise<{steps: Step[], whole: Promise<Loaded>}>}
  */
 export async function beginSteps(match, seat) {
   /** @type {Step[]} */
   const steps = [];
+  /** @type {Step[]} */
+  let gathered = [];
+
+  /** A frame that other seats lack is told with the next one. @param {Step & {aside?: boolean}} frame */
+  function addFrame(frame) {
+    gathered.push(frame);
+    if (frame.aside) return;
+    steps.push({
+      update: { ...frame.update, events: gathered.flatMap(({ update }) => update.events) },
+      secrets: frame.secrets,
+      notes: gathered.flatMap(({ notes }) => notes),
+      previous: steps.at(-1),
+    });
+    gathered = [];
+  }
 
   /** @param {number} start */
   async function addPage(start) {
     const page = await api(`matches/${match}/replay?start=${start}${seat && `&seat=${seat}`}`);
-    for (const frame of page.frames) steps.push(frame);
+    for (const frame of page.frames) addFrame(frame);
     return page;
   }
 
@@ -35,16 +50,45 @@ export async function loadSteps(match, seat) {
   return (await beginSteps(match, seat)).whole;
 }
 
+/** @type {(step: Step, animate: boolean, reveal: boolean) => Frame} */
+function frameOf({ update, secrets, notes, previous }, animate, reveal) {
+  const past = () => {
+    const frames = [];
+    for (let step = previous; step; step = step.previous) frames.push(frameOf(step, false, reveal));
+    return frames.reverse();
+  };
+  const hindsight = { notes, past, secrets: reveal ? secrets : undefined };
+  return { ...update, ...hindsight, prompt: undefined, animate };
+}
+
 /** @param {LoadedGame} game @param {Json} match */
 export function createReplayTable(game, { players, setup }) {
   const idle = { move() {}, isHost: () => false, extend() {} };
-  const table = new Table(game, { players, options: setup.options, replay: true, ...idle });
+  const newTable = () => new Table(game, { players, options: setup.options, replay: true, ...idle });
+  let current = newTable();
+  /** @type {Step | undefined} */
+  let shown;
+
   /** @type {(step: Step, animate: boolean, reveal: boolean) => number} Returns how long it should stay. */
-  const draw = ({ update, secrets, notes }, animate, reveal) => {
-    const shown = { notes, secrets: reveal ? secrets : undefined };
-    const frame = { ...update, ...shown, prompt: undefined, animate, events: animate ? update.events : [] };
-    table.render(frame);
-    return Math.max(table.linger(frame), game.module.replayPace ?? 700);
+  function draw(step, animate, reveal) {
+    const frame = frameOf(step, animate, reveal);
+    const earlier = current;
+    // A board may add up the events that it is given, so after a jump a new one takes its place.
+    if (shown && step.previous !== shown) current = newTable();
+    shown = step;
+    current.render(frame);
+    if (current !== earlier) {
+      earlier.element.replaceWith(current.element);
+      earlier.dispose();
+    }
+    return Math.max(current.linger(frame), game.module.replayPace ?? 700);
+  }
+
+  const table = {
+    get element() {
+      return current.element;
+    },
+    dispose: () => current.dispose(),
   };
   return { table, draw };
 }
