@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.games.werewolf_table import answer, kind, reveal, table_with, until_asked, vote
-from turnhall import OfflineMatch, Refused, random_bot
+from turnhall import Extend, OfflineMatch, Refused, random_bot
 from turnhall.games.werewolf import Werewolf
 from turnhall.games.werewolf.cards import CARDS
 from turnhall.games.werewolf.views import WerewolfEvent, WerewolfView
@@ -90,6 +90,43 @@ def test_a_step_ends_with_a_dialog_that_closes_when_all_have_confirmed():
     assert table.view(None)["step"] == 1
     table.move(1, [])
     assert (table.view(None)["step"], table.view(None)["called"], table.now) == (2, "seer", 15)
+
+
+def test_the_night_waits_until_all_have_read_their_cards_and_its_first_step_is_whole():
+    table = table_with("werewolf seer villager robber tanner hunter", reading_seconds=90)
+    for seat, role in enumerate(["werewolf", "seer", "villager"]):
+        view = table.view(seat)
+        assert (view["phase"], view["dealt"], view["called"], view["actions"]) == ("reading", role, None, [])
+        assert (kind(table, seat), table.events(seat)) == ("confirm", [])
+        table.move(seat, [])
+    assert (table.view(None)["called"], table.update(0).prompt.ms) == ("werewolf", 15_000)
+
+
+def test_the_time_to_read_can_be_extended_and_ends_at_its_limit():
+    table = table_with("werewolf seer villager robber tanner hunter", reading_seconds=90)
+    table.move(0, [])
+    table.apply(Extend(60))
+    assert table.update(1).prompt.ms == 150_000
+    until_asked(table, 0, "peek")
+    assert table.view(None)["step"] == 1
+
+
+def test_the_terminal_says_how_one_wins_and_whether_one_did():
+    table = table_with("doppelganger tanner werewolf villager villager villager", reading_seconds=90)
+    board = Werewolf.text_board(["Ann", "Bo", "Cy"], {})
+
+    def drawn(seat):
+        return board.draw(table.view(seat), seat)
+
+    assert "the team of the role that you copy" in drawn(0)
+    assert "you win only by dying" in drawn(1)
+    answer(table, 0, "copy", [2])
+    assert "you win if no werewolf dies" in drawn(0)
+    assert "you win" not in drawn(None)
+    vote(table, 1, 0, 1)
+    assert drawn(0).endswith("the Tanner.\nYou end as the werewolf, with the werewolf team, and lose.")
+    assert drawn(1).endswith("You end as the tanner, on no team, and win.")
+    assert drawn(None).endswith("Winners: the Tanner.")
 
 
 def test_a_dialog_closes_at_its_limit():

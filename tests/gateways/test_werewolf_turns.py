@@ -55,6 +55,36 @@ def column(result, field):
     return [player[field] for player in result["players"]]
 
 
+def test_time_to_read_the_cards_changes_no_frame_and_no_moment_on_this_wire(new_village):
+    def timelines(**options):
+        village = new_village(**options)
+        pages = village.deal("werewolf seer robber villager villager tanner")
+        village.vote(pages, 1, 0, 0)
+        assert pages[0].expect("GAME_RESULT")
+        return [[entry for entry in page.timeline if b"CONFIRM_ENTER" not in entry[1]] for page in pages]
+
+    assert timelines(reading_seconds=90) == timelines()
+
+
+def test_a_client_hears_nothing_while_others_read_their_cards_even_if_it_comes_back(village):
+    native = village.guest("Ada")
+    options = {"deck": village.stack(f"seer werewolf tanner {SLEEPERS}"), "reading_seconds": 90}
+    code = native.ask("create", "room", game="werewolf", options={**options, "step_seconds": STEP})["code"]
+    wolf, other = (village.page(code).enter(name) for name in ("Bo", "Cy"))
+    wolf.get_ready("Bo")
+    other.get_ready("Cy")
+    native.ask("start", "update", code=code)
+    wolf.expect("GAME_START")
+    village.advance(30)
+    assert wolf.news() == []
+    wolf.close()
+    wolf = village.page(code).enter(token=wolf.token)
+    assert gist(wolf) == ["GAME_START"]
+    assert wolf.refusal("CONFIRM_ACTION_END") == "stale_prompt"
+    native.move([])
+    assert wolf.news() == [start(1, "狼人", [[], [3], [4], [5]]), info()]
+
+
 def test_groups_are_woken_and_shown_each_other_with_nothing_to_select(village):
     wolf, other_wolf, minion, mason = village.deal("werewolf werewolf minion mason mason villager tanner")
     assert wolf.news() == [start(1, "狼人", []), info((1, "狼人"))]

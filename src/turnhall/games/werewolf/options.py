@@ -28,6 +28,10 @@ class WerewolfOptions(Options, frozen=True):
             "rulebook: he takes the player he voted for, and she may pick herself."
         ),
     ] = "notes"
+    reading_seconds: Annotated[
+        float,
+        Meta(ge=0, le=600, description="Time to read one's card before the night. With 0, there is none."),
+    ] = 0
     step_seconds: Annotated[
         Seconds | None, Meta(description="Length of every night step. Without it, 15 to 30 by role.")
     ] = None

@@ -47,7 +47,7 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
     contest_options = {"step_seconds": 2, "confirm_seconds": 0, "day_seconds": 5, "move_seconds": 5}
     check_options = (
         {"confirm_seconds": 0},
-        {"deck": [0, 1, 7, 10, 15, 16]},
+        {"deck": [0, 1, 7, 10, 15, 16], "reading_seconds": 30},
         {"deck": [0, 1, 3, 4, 5, 6, 8, 9, 14, 15, 16], "rules": "rulebook", "confirm_seconds": 0},
     )
 
@@ -64,7 +64,10 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
         self.ballot = Ballot(self.seats)
         self.dead: list[int] = []
         self.winners: list[int] = []
-        self.begin_step()
+        if self.options.reading_seconds:
+            self.ask_everyone(Phase.READING, self.options.reading_seconds)
+        else:
+            self.begin_step()
 
     def deal(self, registry: RoleRegistry) -> list[RoleName]:
         return self.rng.shuffled(registry.roles)
@@ -135,7 +138,7 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
         if self.phase is Phase.NIGHT:
             assert self.deck.actor is not None
             return self.deck.actor.question(self.deck)
-        if self.phase is Phase.CONFIRM:
+        if self.phase in (Phase.READING, Phase.CONFIRM):
             return CONFIRMATION
         # The dead may be shot too, or the choices would tell a Hunter how the vote went.
         others = one_of(self.deck.seats, but=seat)
@@ -171,7 +174,7 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
         match self.phase:
             case Phase.NIGHT:
                 self.brief(self.deck.operate(operation))
-            case Phase.CONFIRM:
+            case Phase.READING | Phase.CONFIRM:
                 if not self.awaited:
                     self.go_on()
             case _:
@@ -230,7 +233,8 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
 
     def move_cap(self) -> int:
         # A step takes at most three choices, its wait and a confirmation from each seat. The day takes less.
-        return (len(self.deck.registry.steps) + 1) * (self.seats + 4)
+        reading = self.seats if self.options.reading_seconds else 0
+        return reading + (len(self.deck.registry.steps) + 1) * (self.seats + 4)
 
     def redeal(self, seat: int | None, rng: Rng) -> None:
         """Who is being asked is a secret too, so the other seats' prompts are replaced with the cards."""

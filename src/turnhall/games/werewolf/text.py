@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from turnhall import TextBoard, Turn
+from turnhall.games.werewolf.roles import ROLES
 
 _DEEDS = {
     "copy": "copy {}",
@@ -17,6 +18,34 @@ _DEEDS = {
     "vote": "vote for {}",
     "shoot": "shoot {}",
 }
+_TEAMS = {"village": "the village", "werewolf": "the werewolf team", "tanner": "the Tanner"}
+_VILLAGE_GOAL = "You are with the village: you win if a werewolf dies, or, with no wolf here, if nobody does."
+_GOALS = {
+    "doppelganger": "You join the team of the role that you copy, and win as it does.",
+    "werewolf": "You are on the werewolf team: you win if no werewolf dies, and no tanner.",
+    "minion": "You are on the werewolf team: you win if no werewolf dies, and no tanner.\n"
+    "With no wolf here, somebody who is not a minion must die.",
+    "tanner": "You are on no team: you win only by dying.",
+}
+_HOW_IT_ENDS = "The card that you hold at dawn decides your team. The most votes kill, if two or more."
+
+
+def _goal(view: Mapping[str, Any]) -> str:
+    """For the card that was dealt, or for the role that it has copied."""
+    copied = [action["seen"][0]["role"] for action in view["actions"] if action["kind"] == "copy"]
+    return _GOALS.get(copied[0] if copied else view["dealt"], _VILLAGE_GOAL)
+
+
+def _verdict(reveal: Mapping[str, Any], seat: int | None) -> list[str]:
+    """Nothing for a match that was stopped before it could be judged."""
+    if not reveal["winners"] and not reveal["dead"]:
+        return []
+    lines = [f"Winners: {' and '.join(_TEAMS[team] for team in reveal['teams']) or 'nobody'}."]
+    if seat is not None:
+        role = reveal["roles"][seat]
+        side = "on no team" if role == "tanner" else f"with {_TEAMS[ROLES[role].team]}"
+        lines.append(f"You end as the {role}, {side}, and {'win' if seat in reveal['winners'] else 'lose'}.")
+    return lines
 
 
 class WerewolfText(TextBoard):
@@ -36,10 +65,10 @@ class WerewolfText(TextBoard):
 
     def draw(self, view: Any, seat: int | None) -> str:
         if reveal := view["reveal"]:
-            return self._draw_reveal(reveal)
+            return "\n".join([self._draw_reveal(reveal), *_verdict(reveal, seat)])
         lines = [f"In play: {', '.join(view['roles'])}"]
         if view["dealt"]:
-            lines.append(f"You were dealt the {view['dealt']}.")
+            lines += [f"You were dealt the {view['dealt']}.", _goal(view), _HOW_IT_ENDS]
         return "\n".join(lines + [f"In the night, {self._account(action)}" for action in view["actions"]])
 
     def _draw_reveal(self, reveal: Mapping[str, Any]) -> str:
@@ -70,6 +99,8 @@ class WerewolfText(TextBoard):
         return _DEEDS[turn.kind or ""].format(self._places(move))
 
     def ask(self, turn: Turn) -> str:
+        if turn.view["phase"] == "reading":
+            return "Type 1 once you have read your card: "
         if turn.kind == "confirm":
             return "The step is over. Type 1 to go on: "
         return super().ask(turn).replace(f"Your {turn.kind} (", "Your choice (")

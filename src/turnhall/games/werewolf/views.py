@@ -12,6 +12,7 @@ from turnhall.games.werewolf.operations import Action
 class Phase(StrEnum):
     """The part of the match that is under way."""
 
+    READING = "reading"
     NIGHT = "night"
     CONFIRM = "confirm"
     DAY = "day"

@@ -20,6 +20,7 @@ from turnhall.games.werewolf.views import (
 from turnhall.gateways.werewolf import frames
 from turnhall.gateways.werewolf.questions import Question, Questions, question_in
 from turnhall.protocol.replies import Seating
+from turnhall.protocol.requests import Move
 
 
 class _EngineEvent(msgspec.Struct, tag_field="type", tag=snake_case):
@@ -61,6 +62,8 @@ class Narrator:
         self.questions = Questions()
         self.playing = False
         """Whether the client has a seat in a running match."""
+        self.unspoken: Move | None = None
+        """The answer to an open prompt that this wire cannot put, which is to be given for the client."""
         self.deck: list[int] | None = None
         """The deck of the last match, unless the host has chosen one since."""
         self._earlier = earlier and earlier.id
@@ -86,6 +89,8 @@ class Narrator:
         was_playing, self.playing = self.playing, update.seat is not None and update.result is None
         before, question = self.questions.open, question_in(update, view) if view else None
         self.questions.follow(update, question)
+        reading = view and view.phase is Phase.READING and not update.paused
+        self.unspoken = Move(update.match, update.prompt.id, []) if reading and update.prompt else None
         if first:
             self._names = names
         if first and view:
@@ -110,10 +115,11 @@ class Narrator:
 
     def _catch_up(self, update: Update, view: WerewolfView) -> Iterator[bytes]:
         question = self.questions.open
-        self._ended_turns = view.steps if view.step is None else view.step - (view.phase is Phase.NIGHT)
+        if view.phase is not Phase.READING:
+            self._ended_turns = view.steps if view.step is None else view.step - (view.phase is Phase.NIGHT)
         for action in view.actions:
             yield from frames.action_info(action)
-        if view.step is None and not (question and question.kind == "vote"):
+        if view.phase in (Phase.DAY, Phase.HUNT) and not (question and question.kind == "vote"):
             yield frames.night_end(_ms(update) if view.phase is Phase.DAY else 0)
         if question:
             yield _put(question, _ms(update))

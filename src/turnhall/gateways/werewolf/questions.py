@@ -13,7 +13,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.engine.updates import Update
 from turnhall.games.werewolf.cards import RoleName
 from turnhall.games.werewolf.operations import Positions
-from turnhall.games.werewolf.views import WerewolfView
+from turnhall.games.werewolf.views import Phase, WerewolfView
 from turnhall.gateways.werewolf.messages import ConfirmActionEnd, FinishSelection, Vote
 from turnhall.protocol.requests import Move
 
@@ -37,7 +37,7 @@ class Question:
 
 def question_in(update: Update, view: WerewolfView) -> Question | None:
     prompt, turn = update.prompt, view.step or view.steps + 1
-    if prompt is None:
+    if prompt is None or view.phase is Phase.READING:
         return None
     if prompt.kind in ("confirm", "vote"):
         return Question(update.match, prompt.id, "vote" if prompt.kind == "vote" else "confirm", turn)

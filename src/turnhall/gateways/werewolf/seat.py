@@ -48,6 +48,9 @@ class Seat:
             return
         for frame in self.narrator.tell(update, [self._names[player.id] for player in seating.players]):
             self._send(frame)
+        if self.narrator.unspoken:
+            # The client did not send it, and so is not told if it is refused.
+            self._hall_client.ask(self.narrator.unspoken)
         if update.result:
             self._clear_deck()
 
