@@ -1,19 +1,22 @@
 """Chromium through a real nginx with TLS at a sub-path, and a page of another site."""
 
+import json
+import subprocess
+from pathlib import Path
+
 import httpx
 import pytest
-import requests
 import segno
-import socketio
 from playwright.sync_api import expect
 
 from tests.browser.visitors import Visitors, room_code
 from tests.gateways.nope_clients import sign_up
 from tests.support.proxy import nginx
-from tests.support.server import PATIENCE, Server
+from tests.support.server import PATIENCE, Server, environment
 from tests.support.tls import Certificates
 
 READ_TIMEOUT = 3
+UPGRADE = Path(__file__).parents[1] / "js" / "upgrade.mjs"
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +35,15 @@ class Trusting:
 
     def new_context(self, **settings):
         return self._browser.new_context(**settings, ignore_https_errors=True)
+
+
+def socket_io_bot(port, token, files):
+    """In Node, since Python's client uses one TLS socket from two threads, and at times reads a false end."""
+    command = ["node", UPGRADE, f"https://127.0.0.1:{port}", "/games/socket.io", token]
+    variables = environment(NODE_EXTRA_CA_CERTS=str(files.authority))
+    run = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, env=variables)
+    assert run.returncode == 0, run.stderr
+    return json.loads(run.stdout)
 
 
 def test_play_behind_nginx_keeps_the_scheme_and_prefix_and_outlasts_its_timeout(chromium, server, tmp_path):
@@ -69,14 +81,10 @@ def test_play_behind_nginx_keeps_the_scheme_and_prefix_and_outlasts_its_timeout(
             assert answer.json() == {"url": "https://example.org/games"}
             assert client.get(url).headers["location"] == f"{url}/"
 
-        session = requests.Session()
-        session.verify, session.trust_env = str(files.authority), False
-        bot = socketio.Client(http_session=session)
-        auth = {"token": sign_up(server)["accessToken"]}
-        bot.connect(url, auth=auth, socketio_path="/games/socket.io", wait_timeout=PATIENCE)
-        assert bot.transport() == "websocket"  # it began by polling
-        assert bot.call("tournament:leave", timeout=PATIENCE)["success"] is False
-        bot.disconnect()
+        assert socket_io_bot(port, sign_up(server)["accessToken"], files) == {
+            "transports": ["polling", "websocket"],
+            "success": False,
+        }
     assert server.log == server.banner
 
 
