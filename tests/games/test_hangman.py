@@ -8,6 +8,8 @@ import pytest
 from turnhall import OfflineMatch, Refused, Rng
 from turnhall.games.hangman import Hangman, HangmanEvent, HangmanView
 from turnhall.games.hangman.rules import MAX_REPEATS
+from turnhall.games.hangman.version_1 import HangmanVersion1
+from turnhall.games.hangman.version_2 import HangmanVersion2
 from turnhall.games.hangman.words import ALPHABETS, WORDS
 
 RANDOM, STRONG = Hangman.bots["random"], Hangman.bots["strong"]
@@ -138,13 +140,36 @@ def test_a_bad_secret_is_refused_and_may_be_retried(reason, secrets):
 
 
 @pytest.mark.parametrize("viewer", [1, None])
-def test_only_the_setter_can_tell_two_secrets_apart(viewer):
-    one, other = duel("cat 7"), duel("Żaß 7")
+@pytest.mark.parametrize("secrets", [("cat 7", "Paw 7"), ("caé 7", "Żaß 7")])
+def test_only_the_setter_can_tell_two_secrets_apart(viewer, secrets):
+    one, other = map(duel, secrets)
     for table in (one, other):
         guess(table, 1, "axa")
         table.tick()
     assert all_seen_by(one, viewer) == all_seen_by(other, viewer)
-    assert (one.view(0)["secret"], other.view(0)["secret"]) == ("cat 7", "Żaß 7")
+    assert (one.view(0)["secret"], other.view(0)["secret"]) == secrets
+
+
+@pytest.mark.parametrize(
+    ("secret", "language", "unlisted"), [("Café", "en", True), ("Café", "pt", False), ("İt’s 7", "en", False)]
+)
+def test_everyone_is_told_whether_some_letter_is_unlisted_but_not_whether_it_is_found(
+    secret, language, unlisted
+):
+    table = duel(secret, language=language)
+    assert [table.view(viewer)["unlisted"] for viewer in (0, 1, None)] == [unlisted] * 3
+    guess(table, 1, "é")
+    assert table.view(1)["unlisted"] == unlisted
+
+
+@pytest.mark.parametrize(("secret", "letters"), [("cafe", "c"), ("café", "c"), ("café", "éü")])
+def test_a_redeal_keeps_whether_some_letter_is_unlisted(secret, letters):
+    table = duel(secret)
+    guess(table, 1, letters)
+    for seed in range(20):
+        twin = copy.deepcopy(table)
+        twin.game.redeal(1, Rng(str(seed)))
+        assert twin.view(1) == table.view(1)
 
 
 def test_a_timeout_costs_a_life_and_uncovers_nothing():
@@ -160,6 +185,16 @@ def test_a_silent_setter_is_given_a_word_from_the_list():
     table = OfflineMatch(Hangman, lists={"en": ["spare"]})
     table.tick()
     assert (table.view(0)["secret"], table.view(1)["secret"], table.awaited) == ("spare", None, [1])
+    assert [table.view(viewer)["stand_in"] for viewer in (0, 1, None)] == [True] * 3
+    assert not duel("spare").view(0)["stand_in"]
+
+
+@pytest.mark.parametrize(("options", "seconds"), [({}, 20), ({"secret_seconds": 180}, 180)])
+def test_the_setter_may_have_a_time_of_their_own(options, seconds):
+    table = OfflineMatch(Hangman, 2, {"move_seconds": 20, **options})
+    assert table.update(0).prompt.ms == seconds * 1000
+    table.move(0, "cat")
+    assert table.update(1).prompt.ms == 20_000
 
 
 @pytest.mark.parametrize("leaver", [0, 1])
@@ -180,18 +215,30 @@ def test_leaving_before_there_is_a_secret_reveals_none():
 # The server sets the secret.
 
 
-def test_solvers_rank_by_misses_and_ahead_of_the_hanged_who_rank_by_guesses():
+def test_solvers_rank_by_misses_and_ahead_of_the_hanged_who_are_level():
     table = race("ab", 6, lives=2)
     for seat, letters in enumerate(["axy", "xy", "xab", "ab", "aab", "bxxa"]):
         guess(table, seat, letters)
-    assert (table.result.ranks, table.result.scores) == ([6, 5, 3, 1, 1, 3], [0, 0, 1, 2, 2, 1])
+    assert (table.result.ranks, table.result.scores) == ([5, 5, 3, 1, 1, 3], [0, 0, 1, 2, 2, 1])
 
 
 def test_a_timeout_never_wins_a_tie():
-    table = race("abc", 2, lives=1)
-    guess(table, 1, "abx")
+    table = race("ab", 2, lives=2)
+    guess(table, 1, "xab")
     table.tick()
-    assert table.result.ranks == [2, 1]
+    guess(table, 0, "ab")
+    assert (table.result.ranks, table.result.scores) == ([2, 1], [1, 1])
+
+
+@pytest.mark.parametrize(
+    ("rules", "ranks"), [(Hangman, [1, 1, 1]), (HangmanVersion2, [2, 1, 3]), (HangmanVersion1, [2, 1, 3])]
+)
+def test_a_race_that_nobody_solves_is_a_draw_except_under_older_rules(rules, ranks):
+    table = OfflineMatch(rules, 3, {"setter": "server", "lives": 1}, lists={"en": ["ab"]})
+    guess(table, 0, "ax")
+    guess(table, 1, "x")
+    table.tick()
+    assert table.result.ranks == ranks
 
 
 def test_nothing_of_a_board_reaches_anyone_else_before_the_end():

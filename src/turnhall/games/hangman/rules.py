@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from turnhall import Event, Game, Options, Rng
+from turnhall import Event, Game, Options, Rng, Seconds
 from turnhall.games.hangman.bots import at_random, strong
 from turnhall.games.hangman.guesses import Board, Secret
 from turnhall.games.hangman.letters import MAX_SECRET, as_letter, characters, refuse_secret
@@ -33,6 +33,9 @@ class HangmanOptions(Options, frozen=True):
     ] = "player"
     lives: Annotated[int, Meta(ge=1, le=26, description="Misses that hang a guesser.")] = 10
     language: Annotated[Language, Meta(description="The word list, and the letters on offer.")] = "en"
+    secret_seconds: Annotated[
+        Seconds | None, Meta(description="Time to set the secret. Without it, the time for a move.")
+    ] = None
 
 
 class Hangman(Game[HangmanOptions, str]):
@@ -40,7 +43,7 @@ class Hangman(Game[HangmanOptions, str]):
 
     name = "hangman"
     title = "Hangman"
-    version = 2
+    version = 3
     min_seats = 1
     max_seats = 8
     bots = {"random": at_random, "strong": strong}
@@ -70,16 +73,18 @@ class Hangman(Game[HangmanOptions, str]):
     def setup(self) -> None:
         self.private = self.options.setter == "server"
         self.guessers = range(self.seats) if self.private else range(GUESSER, self.seats)
+        self.stand_in = False
         if self.private:
             self.start_guessing(self.drawn)
         else:
             self.lay_boards("")
-            self.ask(SETTER, "secret", free=True)
+            self.ask(SETTER, "secret", self.options.secret_seconds, free=True)
 
     def lay_boards(self, text: str) -> None:
         self.secret = Secret(text, self.letter_of)
         self.boards = {seat: Board(self.secret, self.options.lives) for seat in self.guessers}
         self.untouched = Board(self.secret, self.options.lives)
+        self.unlisted = not self.secret.positions.keys() <= set(ALPHABETS[self.options.language])
 
     def start_guessing(self, text: str) -> None:
         self.lay_boards(text)
@@ -121,6 +126,7 @@ class Hangman(Game[HangmanOptions, str]):
 
     def timeout(self, seat: int) -> None:
         if seat not in self.boards:
+            self.stand_in = True
             self.start_guessing(self.drawn)
             return
         board = self.boards[seat]
@@ -163,6 +169,7 @@ class Hangman(Game[HangmanOptions, str]):
         board = self.board_seen_by(seat)
         setter = None if self.private else SETTER
         view = HangmanView(board.status, board.mask, board.lives, board.guessed, board.wrong, setter)
+        view.unlisted, view.stand_in = self.unlisted, self.stand_in
         if self.secret.text and self.knows_secret(seat):
             view.secret, view.solution = self.secret.text, self.secret.characters
         if self.over:
@@ -187,8 +194,15 @@ class Hangman(Game[HangmanOptions, str]):
     def tiebreaks(self) -> Sequence[float]:
         if not self.private:
             return super().tiebreaks()
+        return [self.tiebreak_of(board) for board in self.boards.values()]
+
+    def tiebreak_of(self, board: Board) -> int:
+        """Those who did not find the word are level."""
+        return -self.effort_of(board) if board.status == "solved" else 0
+
+    def effort_of(self, board: Board) -> int:
         # Silence makes no guess, so a timeout must outweigh any number of them, or it would win ties.
-        return [-board.timeouts * self.most_steps() - len(board.guessed) for board in self.boards.values()]
+        return board.timeouts * self.most_steps() + len(board.guessed)
 
     def most_steps(self) -> int:
         """No board can take more moves and timeouts than this."""
@@ -202,9 +216,7 @@ class Hangman(Game[HangmanOptions, str]):
         if self.knows_secret(seat):
             return
         seen = self.board_seen_by(seat)
-        untried = [letter for letter in ALPHABETS[self.options.language] if letter not in seen.guessed]
-        untried += islice(other_letters(seen.guessed + untried), 2)
-        self.lay_boards("".join(shown or rng.choice(untried) for shown in seen.mask))
+        self.lay_boards(self.invent_secret(seen, rng))
         if self.private:
             self.drawn = self.secret.text
         for guesser, board in self.boards.items():
@@ -213,6 +225,17 @@ class Hangman(Game[HangmanOptions, str]):
                 self.boards[guesser] = seen
             else:
                 self.invent_guesses(guesser, board, rng)
+
+    def invent_secret(self, seen: Board, rng: Rng) -> str:
+        """It fits the board, and has a letter outside the alphabet only if the real one has."""
+        alphabet = list(ALPHABETS[self.options.language])
+        untried = [letter for letter in alphabet if letter not in seen.guessed]
+        others = list(islice(other_letters(seen.guessed + alphabet), 2)) if self.unlisted else []
+        invented = [shown or rng.choice(untried + others) for shown in seen.mask]
+        if others and set(seen.guessed) - set(seen.wrong) <= set(alphabet):
+            hidden = [position for position, shown in enumerate(seen.mask) if shown is None]
+            invented[rng.choice(hidden)] = rng.choice(others)
+        return "".join(invented)
 
     def invent_guesses(self, seat: int, board: Board, rng: Rng) -> None:
         """Fill a fresh board at random, to its end only if the seat is done."""

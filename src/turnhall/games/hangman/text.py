@@ -23,6 +23,10 @@ class HangmanText(TextBoard):
         )
         lines = [*filter(None, rows), " ".join(letter or "_" for letter in view["mask"])]
         lines.append(f"Lives: {view['lives']}. Missed: {' '.join(view['wrong']) or 'none'}.")
+        if view.get("stand_in"):
+            lines.append(f"{self.names[view['setter']]} ran out of time, so the house chose the word.")
+        if view.get("unlisted"):
+            lines.append("Some of its letters are not in the language's alphabet.")
         if view["secret"]:
             lines.append(f"The word: {view['secret']}")
         return "\n".join(lines)

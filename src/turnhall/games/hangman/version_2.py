@@ -1,5 +1,6 @@
 """The rules of the matches that were stored as version 2, in which a race also ranks those who failed."""
 
+from turnhall.games.hangman.guesses import Board
 from turnhall.games.hangman.rules import Hangman
 
 
@@ -7,3 +8,6 @@ class HangmanVersion2(Hangman):
     """Plays and replays the matches that began under version 2."""
 
     version = 2
+
+    def tiebreak_of(self, board: Board) -> int:
+        return -self.effort_of(board)

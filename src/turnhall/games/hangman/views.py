@@ -26,6 +26,10 @@ class HangmanView(BoardView, gc=False):
     """The secret, cut into characters as the mask is."""
     boards: list[BoardView | None] | None = None
     """Once the match is over, this has every seat's board. The setter has none."""
+    unlisted: bool = False
+    """Whether the secret has a letter that is not in the language's alphabet, found or not."""
+    stand_in: bool = False
+    """Whether the setter ran out of time, so that the secret is a word from the list."""
 
 
 class SecretSet(Event):
