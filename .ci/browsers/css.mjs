@@ -5,7 +5,7 @@ import { data, lacking } from "./support.mjs";
 
 const { properties, selectors, types, "at-rules": atRules } = data.css;
 /** A browser that ignores one of these still shows a usable page. */
-const HARMLESS = /^(-|cursor$|font-family$|text-wrap$|overscroll-behavior|scrollbar-)/;
+const HARMLESS = /^(-\w|cursor$|font-family$|text-wrap$|overscroll-behavior|scrollbar-)/;
 const UNITS = [
   [/^cq/, "container_query_length_units"],
   [/^sv/, "viewport_percentage_units_small"],
