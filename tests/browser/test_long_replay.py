@@ -74,3 +74,13 @@ def test_seen_by_keeps_the_step_although_a_seat_has_sealed_moves(visitors, serve
     page.get_by_label("Seen by").select_option(label="Seat 0")
     expect(page.locator(".pawn.own")).to_have_count(1)
     expect(page.locator(".counter")).to_have_text("4 / 5")
+
+
+def test_the_buttons_and_the_board_share_a_small_screen_under_a_whole_title(visitors, server):
+    page = visitors.open(f"/m/{resigned_memory(server, [0])}", locale="de-DE")
+    expect(page.locator(".memory .tile")).to_have_count(16)
+    for width, height in [(320, 568), (390, 720), (568, 320)]:
+        page.set_viewport_size({"width": width, "height": height})
+        for part in (".replay-buttons", ".replay-position", ".board"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=1)
+        assert page.locator("h1").evaluate("(h1) => h1.scrollWidth <= h1.clientWidth && h1.offsetHeight < 30")

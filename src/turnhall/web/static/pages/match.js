@@ -1,18 +1,42 @@
 // /m/MATCH: a running match is watched, and a finished one replayed.
 
 import { api, Refused } from "../lib/api.js";
-import { button, checkbox, field, fill, h } from "../lib/dom.js";
+import { button, checkbox, field, fill, h, linkButton, loadStyle, svg } from "../lib/dom.js";
 import { gameHeading, loadGame } from "../lib/games.js";
 import { complain, deadEnd, main, openDialog } from "../lib/notices.js";
 import { shareBox } from "../lib/share.js";
-import { dateOf, language, listOf, t } from "../lib/words.js";
+import { dateOf, language, listOf, loadWords, pageWords, translator } from "../lib/words.js";
 import { beginSteps, createReplayTable, loadSteps } from "../room/steps.js";
 import { resultSummary } from "../room/table.js";
 import { RoomPage } from "./room.js";
 
 const SPEEDS = [0.5, 1, 2, 4, 8];
+const ICONS = {
+  back: "M14 4l2 2-6 6 6 6-2 2-8-8z",
+  forward: "M10 4L8 6l6 6-6 6 2 2 8-8z",
+  play: "M7 4l13 8-13 8z",
+  pause: "M6 5h4v14H6zM14 5h4v14h-4z",
+};
+
+const t = translator({ ...pageWords, ...(await loadWords("static/words/replay")) });
 
 /** @typedef {import("../room/steps.js").Step} Step */
+
+/** @type {(name: keyof typeof ICONS) => Child} */
+function labelledIcon(name) {
+  const icon = svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
+  return [icon, h("span", { class: "unseen" }, t(`replay.${name}`))];
+}
+
+/** @type {(match: Json) => HTMLElement} */
+function waysOn({ id, tournament }) {
+  return h(
+    "div",
+    { class: "row replay-links" },
+    tournament && linkButton(t("replay.to_tournament"), `t/${tournament}`),
+    button(t("share"), () => openDialog(t("share"), shareBox(`m/${id}`))),
+  );
+}
 
 /** @type {(game: LoadedGame, match: Json, first: Step[], whole: Promise<unknown>) => HTMLElement} */
 function createPlayer(game, match, first, whole) {
@@ -39,7 +63,7 @@ function createPlayer(game, match, first, whole) {
   function setPlaying(playing) {
     clearTimeout(timer);
     timer = 0;
-    toggle.textContent = t(playing ? "replay.pause" : "replay.play");
+    fill(toggle, labelledIcon(playing ? "pause" : "play"));
     if (!playing) return;
     const stay = position === steps.length - 1 ? go(0) : go(position + 1, true);
     if (position < steps.length - 1) timer = setTimeout(() => setPlaying(true), stay);
@@ -67,7 +91,7 @@ function createPlayer(game, match, first, whole) {
     oninput: () => jump(slider.valueAsNumber),
   });
   const counter = h("span", { class: "muted small counter" });
-  const toggle = button(t("replay.play"), () => setPlaying(!timer), { class: "primary grow" });
+  const toggle = button(labelledIcon("play"), () => setPlaying(!timer), { class: "primary" });
   const speed = h(
     "select",
     null,
@@ -85,19 +109,24 @@ function createPlayer(game, match, first, whole) {
     seats,
   );
   const reveal = h("input", { type: "checkbox", checked: true, onchange: () => go(position) });
+  const buttons = h(
+    "div",
+    { class: "replay-buttons" },
+    button(labelledIcon("back"), () => jump(position - 1)),
+    toggle,
+    button(labelledIcon("forward"), () => jump(position + 1, true)),
+  );
   const controls = h(
     "section",
     { class: "card stack replay-controls", "aria-label": t("replay") },
-    h("div", { class: "row tight" }, slider, counter),
+    h("div", { class: "replay-steps" }, buttons, h("div", { class: "replay-position" }, counter, slider)),
     h(
       "div",
-      { class: "row tight" },
-      button("‹", () => jump(position - 1), { class: "icon", "aria-label": t("replay.back") }),
-      toggle,
-      button("›", () => jump(position + 1, true), { class: "icon", "aria-label": t("replay.forward") }),
+      { class: "stack replay-settings" },
+      h("div", { class: "row even" }, field(t("replay.seat"), seat), field(t("replay.speed"), speed)),
+      steps.some((step) => step.secrets !== null) && checkbox(t("replay.reveal"), reveal),
+      waysOn(match),
     ),
-    h("div", { class: "row even" }, field(t("replay.seat"), seat), field(t("replay.speed"), speed)),
-    steps.some((step) => step.secrets !== null) && checkbox(t("replay.reveal"), reveal),
   );
   go(0);
   return h("div", { class: "replay" }, controls, table.element);
@@ -134,20 +163,19 @@ export async function show(id) {
     new RoomPage(state.room, { watching: true }).connect();
     return;
   }
-  const [match, { steps, whole }] = await Promise.all([api(`matches/${id}`), beginSteps(id, "")]);
+  const [match, { steps, whole }] = await Promise.all([
+    api(`matches/${id}`),
+    beginSteps(id, ""),
+    loadStyle("static/styles/replay.css"),
+  ]);
   const game = steps.length ? await loadGame(match.game, match.setup.version) : undefined;
   const title = game?.title ?? match.game;
   const names = listOf(match.players.map((/** @type {Identity} */ player) => player.name));
   document.title = `${title} · ${t("replay")}`;
   fill(
     main,
-    h(
-      "div",
-      { class: "room-heading" },
-      gameHeading(game, title, `${names} · ${dateOf(match.ended)}`),
-      button(t("share"), () => openDialog(t("share"), shareBox(`m/${id}`))),
-    ),
-    game && createPlayer(game, match, steps, whole),
+    h("div", { class: "room-heading" }, gameHeading(game, title, `${names} · ${dateOf(match.ended)}`)),
+    game ? createPlayer(game, match, steps, whole) : waysOn(match),
   );
   const { problem } = await whole;
   if (problem) main.append(withoutBoard(match, problem));
