@@ -32,7 +32,7 @@ def create_app(
     """Build the application.
 
     A handler's parameters name what it needs: a part of the hall's API, `viewer` (an account or None),
-    `asker` (an account) or `root` (the server's URL).
+    `asker` (an account), `root` (the server's URL) or `root_is_public` (the operator has named it).
     """
 
     async def provide_root(request: AnyRequest) -> str:
@@ -50,7 +50,8 @@ def create_app(
             *gateway_routes,
         ],
         dependencies={name: _constant(part) for name, part in hall.api._asdict().items()}
-        | {"viewer": Provide(provide_viewer), "asker": Provide(provide_asker), "root": Provide(provide_root)},
+        | {"viewer": Provide(provide_viewer), "asker": Provide(provide_asker), "root": Provide(provide_root)}
+        | {"root_is_public": _constant(bool(public_url))},
         middleware=[whole_bodies, after_commit(hall.api.remote), *(fair_queues() if rate_limits else ())],
         exception_handlers={
             Refused: refusal_response,

@@ -10,8 +10,9 @@ const isPlain = (value) => value === null || typeof value !== "object";
 /** @type {BoardModule["createBoard"]} */
 export function createBoard({ h, t, fill, move, players, replay }) {
   const status = h("p", { class: "status", role: "status" });
-  const view = h("div");
-  const moves = h("div", { class: "row centre" });
+  // On a small screen it may scroll, which takes the focus on a keyboard.
+  const view = h("div", { class: "plain-state", tabindex: 0 });
+  const moves = h("div", { class: "plain-moves row centre" });
   const events = h("ul", { class: "plain-events muted small" });
   const text = h("input", { required: true, autocomplete: "off", "aria-label": t("plain.your_move") });
   const onsubmit = (/** @type {Event} */ event) => {
@@ -33,6 +34,11 @@ export function createBoard({ h, t, fill, move, players, replay }) {
       .filter(Boolean)
       .join(": ");
   }
+
+  /** @type {(frame: Frame) => string[]} */
+  const newsOf = ({ events, notes = [] }) => [...events.map(recount), ...notes.map(({ note }) => note)];
+  /** @type {string[]} */
+  let lines = [];
 
   /** @type {(value: Json) => Child} */
   function draw(value) {
@@ -62,7 +68,12 @@ export function createBoard({ h, t, fill, move, players, replay }) {
   }
 
   return {
-    element: h("div", { class: "card stack" }, status, view, moves, free, events),
+    element: h(
+      "div",
+      { class: "card stack" },
+      h("div", { class: "plain-turn" }, status, view, moves, free),
+      events,
+    ),
     render(frame) {
       const prompt = replay ? undefined : frame.prompt;
       const seat =
@@ -79,9 +90,8 @@ export function createBoard({ h, t, fill, move, players, replay }) {
         );
       fill(moves, prompt?.moves?.map(choice));
       free.hidden = !prompt?.free;
-      const news = [...frame.events.map(recount), ...(frame.notes ?? []).map(({ note }) => note)];
-      events.prepend(...news.reverse().map((line) => h("li", null, line)));
-      while (events.childElementCount > KEPT_EVENTS) events.lastElementChild?.remove();
+      lines = [...(frame.past?.().flatMap(newsOf) ?? lines), ...newsOf(frame)].slice(-KEPT_EVENTS);
+      fill(events, lines.map((line) => h("li", null, line)).reverse());
     },
     linger: (frame) => (frame.prompt ? 0 : 500),
   };
