@@ -130,11 +130,12 @@ def test_start_and_a_rematch_wait_for_somebody_who_is_offline(visitors, server):
 
 
 @pytest.mark.parametrize("running", [False, True], ids=["after a match", "during a match"])
-def test_a_host_who_opens_another_room_leaves_once_no_match_is_running(visitors, server, running):
+def test_a_host_who_opens_another_room_leaves_unless_a_match_is_running(visitors, server, running):
     ada = visitors.host("tictactoe")
     bo = seated_guest(server, room_code(ada), "Bo")
     button(ada, "Start").click()
     match = bo.expect("update")["match"]
+    expect(ada.locator(".board")).to_be_visible()
     if not running:
         stop_match(ada)
     ada.goto(visitors.url)
@@ -143,6 +144,8 @@ def test_a_host_who_opens_another_room_leaves_once_no_match_is_running(visitors,
     if running:
         bo.send("resign", match=match)
         assert bo.until("result")["result"]["ranks"] == [1, 2]
+        ada.get_by_role("link", name="The room is waiting for you").click()
+        button(ada, "Leave the room").click()
     room = bo.expect("room", lambda room: room["host"] == bo.id)
     assert [member["name"] for member in room["members"]] == ["Bo"]
 
@@ -178,11 +181,14 @@ def test_a_kicked_player_cannot_watch_in_any_tab(visitors, server, offline):
     tab.goto(f"{visitors.url}/r/{ada.code}?watch")
     expect(tab.locator(".lobby")).to_be_visible()
     if offline:
-        bo.goto(visitors.url)
+        for page in (bo, tab):
+            page.goto("about:blank")
         ada.expect("room", has_member("Bo", connected=False))
     ada.ask("kick", "room", code=ada.code, player=member["id"])
     if offline:
-        bo.get_by_role("link", name="Back to room").click()
+        bo.goto(f"{visitors.url}/r/{ada.code}")
+        expect(bo.locator("h1")).to_contain_text("removed you")
+        tab.goto(f"{visitors.url}/r/{ada.code}?watch")
     for page in (bo, tab):
         expect(page.locator("h1")).to_contain_text("removed you")
         expect(page.get_by_role("link", name="Watch")).to_have_count(0)
@@ -212,7 +218,7 @@ def test_a_new_name_keeps_the_player_and_two_of_one_name_are_told_apart(visitors
     expect(page.locator(".lobby")).to_be_visible()
     page.goto(visitors.url)
     page.locator("input[name=name]").fill("Ada")
-    page.get_by_role("link", name="Back to room").click()
+    page.locator(".your-games").get_by_role("link", name="Open").click()
     expect(page.locator(".members bdi")).to_have_text(["Ada", "Ada2"])
     after = ada.expect("room", has_member("Ada2", connected=True))["members"]
     assert [member["id"] for member in after] == [member["id"] for member in before]
@@ -223,7 +229,7 @@ def test_a_new_name_that_is_refused_costs_no_seat(visitors, server):
     page = visitors.host("memory")
     page.goto(visitors.url)
     page.locator("input[name=name]").fill("Taken")
-    page.get_by_role("link", name="Back to room").click()
+    page.locator(".your-games").get_by_role("link", name="Open").click()
     expect(page.get_by_role("alert")).to_contain_text("That name is taken")
     page.locator("input[name=name]").fill("Eve")
     page.keyboard.press("Enter")

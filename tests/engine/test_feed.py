@@ -7,7 +7,7 @@ import pytest
 
 from turnhall import OfflineMatch, Pause, Resume, Rng
 from turnhall.catalog import installed_games
-from turnhall.engine.commands import Abandon
+from turnhall.engine.commands import Abandon, Leave
 from turnhall.engine.feed import Feed, news
 from turnhall.engine.updates import Update
 
@@ -28,8 +28,9 @@ def test_an_update_has_the_fields_of_its_struct_and_no_defaults(rules):
         else:
             table.tick()
         publish()
-    for command in (Pause(), Resume(), Abandon()):
-        table.apply(command)
+    for command in (Pause(), Resume(), Leave(0), Abandon()):
+        if not table.match.result:
+            table.apply(command)
         publish()
 
     updates = [json.loads(text) for text in texts]

@@ -66,6 +66,7 @@ class Present(_Message):
     history: bool
     concurrency: int
     turns_only: bool = False
+    device: str = ""
 
 
 class Wishes(_Message):

@@ -81,7 +81,7 @@ class Presence:
             partial(self._nodes.tell, node, news.stamp), None, news.traits, news.address
         )
         session.history, session.concurrency = news.history, news.concurrency
-        session.turns_only = news.turns_only
+        session.turns_only, session.device = news.turns_only, news.device
         self._stand_ins[node][news.stamp] = session
         self._stamps[session] = news.stamp, node
         self._latest = max(self._latest, news.stamp)
@@ -108,5 +108,5 @@ class Presence:
 
 
 def _present(stamp: int, session: Session, player: Player) -> Present:
-    chosen = session.history, session.concurrency, session.turns_only
+    chosen = session.history, session.concurrency, session.turns_only, session.device
     return Present(stamp, player.record(), session.traits, session.address, *chosen)

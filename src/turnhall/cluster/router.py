@@ -24,9 +24,11 @@ from turnhall.hall.sessions.players import Session
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Left, RoomState, decode_reply
 
-_PLAY = (ask.Move, ask.Resign, ask.Delivered, Repeat, Rejoin)
+_PLAY = ask.PlayRequest | Repeat | Rejoin
 _FOR_THE_COORDINATOR = (ask.Enter, ask.CreateTournament, ask.Tournament, ask.Follow)
-_HARMLESS_TWICE = (ask.Delivered, ask.Follow, ask.Join, ask.Ready, ask.Watch, Repeat, Rejoin)
+_HARMLESS_TWICE = (
+    ask.CatchingUp | ask.Delivered | ask.Follow | ask.Join | ask.Ready | ask.Watch | ask.RoomQuestion
+) | (Repeat | Rejoin)
 _POSSIBLE_KEY = re.compile("[0-9A-Za-z]{1,32}")
 _OVERHEAD_BYTES = 200
 
@@ -245,7 +247,7 @@ def _key(relay: Relay, request: Relayed) -> str | None:
     """Returns the match or room whose owner must handle the request."""
     if isinstance(request, Repeat):
         return request.request.match
-    if isinstance(request, ask.Move | ask.Resign | ask.Delivered):
+    if isinstance(request, ask.PlayRequest):
         return request.match
     if isinstance(request, ask.RoomRequest | Rejoin):
         return as_code(request.code)

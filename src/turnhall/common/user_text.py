@@ -43,7 +43,7 @@ def clean_line(text: str, what: str, limit: int) -> str:
     if len(line) <= 4 * limit:  # Decomposed text shrinks, but by a factor of four at most.
         line = unicodedata.normalize("NFC", line)
     if not 1 <= len(line) <= limit:
-        raise Refused(Code.BAD_MESSAGE, f"{what} must have from 1 up to {limit} characters")
+        raise Refused(Code.BAD_MESSAGE, f"{what} must have from 1 up to {limit} characters", "text_length")
     _refuse(_UNPRINTABLE.search(line), f"{what} must not contain the control character")
     return line
 
@@ -55,13 +55,15 @@ def clean_name(text: str, what: str, limit: int = limits.NAME_CHARACTERS) -> str
     _refuse(_INVISIBLE_CHARACTER.search(rest), f"{what} must not contain the invisible character")
     _refuse(_LONE_MARK.match(name), f"{what} needs a letter before the combining mark")
     if not appearance(name):
-        raise Refused(Code.BAD_MESSAGE, f"{what} must have a character that everyone can see")
+        raise Refused(
+            Code.BAD_MESSAGE, f"{what} must have a character that everyone can see", "hidden_character"
+        )
     return name
 
 
 def _refuse(found: regex.Match[str] | None, problem: str) -> None:
     if found:
-        raise Refused(Code.BAD_MESSAGE, f"{problem} U+{ord(found[0]):04X}")
+        raise Refused(Code.BAD_MESSAGE, f"{problem} U+{ord(found[0]):04X}", "hidden_character")
 
 
 def name_key(name: str) -> str:

@@ -14,6 +14,7 @@ from turnhall.engine.stage import Prompt
 from turnhall.engine.updates import (
     PLAIN_CLOSING,
     Update,
+    closing_for_seat,
     decode_events,
     decode_update,
     encode_closing,
@@ -96,7 +97,10 @@ def news(match: Match, feeds: Collection[Feed], now: float, outbox: list[Any], a
                 outbox += feed.address, opening + closing
             else:
                 shown = match.shown_prompt(seat, prompt, now) if prompt else None
-                outbox += feed.address, encode_for_seat(opening, seat, match.acks[seat], shown, closing)
+                end = (
+                    closing_for_seat(stage.out(seat), closing) if stage.departed or stage.retired else closing
+                )
+                outbox += feed.address, encode_for_seat(opening, seat, match.acks[seat], shown, end)
 
 
 def _can_wait(match: Match, feed: Feed) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from turnhall.engine.commands import Command
+from turnhall.engine.commands import Command, Move, Timeout
 
 Entry = tuple[int, Command]
 
@@ -30,6 +30,14 @@ class Log(list[bytes]):
 
     def entries(self) -> list[Entry]:
         return read_log(self.stored())
+
+    def steps_since_move(self, seat: int, at_most: int) -> int:
+        """How many entries follow the seat's last answer or timeout."""
+        latest = read_log(b"[%b]" % b",".join(self[-at_most:]))
+        for steps, (_, command) in enumerate(reversed(latest)):
+            if isinstance(command, Move | Timeout) and command.seat == seat:
+                return steps
+        return len(latest)
 
     def latest(self) -> int:
         return max([at for at, _ in self.entries()], default=0)

@@ -60,6 +60,7 @@ def check_length(rules: GameType, options: Options, seats: int, max_steps: int) 
         raise Refused(
             Code.BAD_OPTIONS,
             f"with these options a match of {seats} could take {cap:,} steps, and the limit is {max_steps:,}",
+            "too_long",
         )
 
 

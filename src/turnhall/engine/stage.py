@@ -9,6 +9,7 @@ from math import inf
 from msgspec import Struct
 
 from turnhall.engine.commands import Timeout, Wake
+from turnhall.engine.updates import Out
 
 _POLL_SECONDS = 0.001
 
@@ -57,6 +58,8 @@ class Prompt(Clock, eq=False):
     sealed: bool
     until_wake: bool = False
     """Its time is a copy of the wait's, and so runs out with it."""
+    held: bool = False
+    """Its clock has been put off once, while its player was shown the moves before it."""
 
 
 class Stage:
@@ -100,6 +103,9 @@ class Stage:
             return self.events[start:]
         numbered = enumerate(self.events[start:], start)
         return [event for position, event in numbered if seat in self.audiences.get(position, (seat,))]
+
+    def out(self, seat: int) -> Out | None:
+        return "left" if seat in self.departed else "retired" if seat in self.retired else None
 
     def clocks(self) -> list[Clock]:
         return [*self.prompts.values(), self.wait] if self.wait else [*self.prompts.values()]

@@ -1,6 +1,6 @@
 """What a viewer is sent. Views, events and moves are JSON already, so an update is a snapshot."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Raw
@@ -9,6 +9,8 @@ from turnhall.engine.result import Result
 
 NO_MOVES = Raw()
 NO_EVENTS = Raw(b"[]")
+
+Out = Literal["left", "retired"]
 
 decode_events = msgspec.json.Decoder(list[Any]).decode
 
@@ -43,6 +45,8 @@ class Update(msgspec.Struct, tag_field="type", tag="update", omit_defaults=True,
     paused: bool = False
     history: bool = False
     """Whether `events` goes back to the start of the match."""
+    out: Out | None = None
+    """Set once the seat has left the match, or has played its whole part."""
 
     def plain_view(self) -> Any:
         return msgspec.json.decode(self.view)
@@ -75,6 +79,10 @@ def encode_closing(result: Result | None, wait_seconds: float | None, paused: bo
     wait = None if wait_seconds is None else Countdown(round(wait_seconds * 1000))
     fields = {"result": result, "wait": wait, "paused": paused}
     return b"," + msgspec.json.encode({name: value for name, value in fields.items() if value})[1:]
+
+
+def closing_for_seat(out: Out | None, closing: bytes) -> bytes:
+    return b',"out":"%b"%b' % (out.encode(), closing) if out else closing
 
 
 def merge_updates(texts: list[bytes]) -> bytes:

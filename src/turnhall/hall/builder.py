@@ -112,7 +112,7 @@ def build_hall(
     tournaments_api, history_lock = TournamentsApi(remote, tournaments, store), asyncio.Lock()
     api = Api(
         remote=remote,
-        directory=Directory(remote, policy, barrier, matches, lobby, store),
+        directory=Directory(remote, policy, barrier, matches, lobby, store, identities),
         logins=logins,
         accounts=AccountsApi(remote, players, accounts, identities, logins),
         tournaments=tournaments_api,

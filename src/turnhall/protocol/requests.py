@@ -29,6 +29,10 @@ class Hello(_Request):
     turns_only: bool = False
     new_name: str | None = None
     """With a guest's token: stay the same player, under this name."""
+    device: Annotated[str, msgspec.Meta(max_length=64)] = ""
+    """Any text that is the same for all connections from one browser or program."""
+    yields: bool = False
+    """Be refused, rather than take the seats from another device's connection."""
 
 
 class Create(_Request):
@@ -133,6 +137,18 @@ class Chat(_Request):
     text: str
 
 
+class ReadChat(_Request):
+    """Ask again for the latest lines that were said in your presence."""
+
+    code: str
+
+
+class ListWatchers(_Request):
+    """Ask who is watching a room that you are in."""
+
+    code: str
+
+
 class Move(_Request):
     """Answer a prompt."""
 
@@ -140,6 +156,20 @@ class Move(_Request):
     prompt: int
     move: Any
     note: Annotated[str, msgspec.Meta(max_length=limits.NOTE_CHARACTERS)] | None = None
+
+
+class CatchingUp(_Request):
+    """Hold this prompt's clock, since its player is still being shown the moves before it."""
+
+    match: str
+    prompt: int
+
+
+class Delivered(_Request):
+    """The player has now been shown this prompt, so its clock may start."""
+
+    match: str
+    prompt: int
 
 
 class Resign(_Request):
@@ -218,17 +248,11 @@ class Rename(_Request):
     name: str
 
 
-class Delivered(_Request):
-    """For paced gateways: the client has now been shown this prompt, so its clock may start."""
-
-    match: str
-    prompt: int
-
-
 HostRequest = AddBot | Kick | Configure | Start | Pause | Resume | Extend | Abort
 InsideRequest = Leave | Chat | Ready | Rematch | HostRequest
-RoomRequest = Join | Watch | InsideRequest
-PlayRequest = Move | Resign | Delivered
+RoomQuestion = ReadChat | ListWatchers
+RoomRequest = Join | Watch | InsideRequest | RoomQuestion
+PlayRequest = Move | Resign | CatchingUp | Delivered
 ContestRequest = CreateTournament | Tournament | Follow | Ladder
-NativeRequest = Hello | Ping | ListRooms | Create | Enter | Move | Resign | RoomRequest | ContestRequest
-Request = NativeRequest | FindRooms | Rename | Delivered
+NativeRequest = Hello | Ping | ListRooms | Create | Enter | PlayRequest | RoomRequest | ContestRequest
+Request = NativeRequest | FindRooms | Rename

@@ -98,6 +98,12 @@ class Expel(Struct):
     player: str
 
 
+class Erased(Struct):
+    """Nothing that this player has said may be shown again."""
+
+    player: str
+
+
 class Stranded(Struct):
     """These players' server has gone, and their wire has no way back. It is no fault of theirs."""
 
@@ -111,5 +117,5 @@ class Close(Struct):
 Command = (
     Join | Watch | Asked | Connected | Disconnected | Renamed
     | Dealt | NotDealt | MatchEnded
-    | Tick | CountdownOver | Restored | Ruled | Expel | Stranded | Close
+    | Tick | CountdownOver | Restored | Ruled | Expel | Erased | Stranded | Close
 )  # fmt: skip

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from turnhall.engine.commands import Command
-from turnhall.protocol.replies import Identity, Parting
+from turnhall.protocol import replies
 
 
 class Entered(Struct):
@@ -16,7 +16,7 @@ class Removed(Struct):
     """A member or a watcher is out of the room, and must be told why."""
 
     player: str
-    reason: Parting
+    reason: replies.Parting
 
 
 class Changed(Struct):
@@ -38,8 +38,7 @@ class Show(Struct):
 class Said(Struct):
     """Send everyone a line of chat."""
 
-    player: Identity
-    text: str
+    line: replies.Said
 
 
 class SeatBot(Struct):

@@ -71,6 +71,9 @@ def _handle(step: Step, command: commands.Command) -> None:
             membership.mind_the_absent(step)
         case commands.Expel():
             membership.remove(step, command.player, "kicked")
+        case commands.Erased():
+            if step.room.chat:
+                step.room.chat.erase(command.player)
         case commands.Stranded():
             membership.strand(step, command.players)
         case commands.CountdownOver():

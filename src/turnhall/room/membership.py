@@ -20,7 +20,7 @@ def join(step: Step, player: PlayerRecord, companion: bool) -> None:
         return
     _check_not_kicked(room, player.id)
     if room.policy.one_match:
-        raise Refused(Code.NOT_ALLOWED, "a rated match can be watched, but not joined")
+        raise Refused(Code.NOT_ALLOWED, "a rated match can be watched, but not joined", "only_watching")
     if problem := (room.hold.refusal() if room.hold else seat_problem(room)):
         raise problem
     was_watching = room.watchers.pop(player.id, None) is not None
@@ -52,7 +52,7 @@ def watch(step: Step, player: PlayerRecord, last_seen: str | None) -> None:
 
 def _check_not_kicked(room: Room, player_id: str) -> None:
     if player_id in room.facts.kicked:
-        raise Refused(Code.NOT_ALLOWED, "the host has removed you from this room")
+        raise Refused(Code.NOT_ALLOWED, "the host has removed you from this room", "kicked")
 
 
 def rename(step: Step, player: PlayerRecord) -> bool:

@@ -1,8 +1,14 @@
 """A room as its viewers and the list of rooms see it."""
 
-from turnhall.protocol.replies import Member, RoomInfo, RoomState
+from itertools import islice
+
+from turnhall.engine.errors import Code, Refused
+from turnhall.protocol.replies import ChatHistory, Identity, Member, RoomInfo, RoomState, Watchers
+from turnhall.protocol.requests import ReadChat, RoomQuestion
 from turnhall.room.offers import Waiting, offers, waiting
 from turnhall.room.state import Room
+
+LISTED_WATCHERS = 20
 
 
 def invitation(room: Room) -> str | None:
@@ -13,6 +19,17 @@ def room_info(room: Room) -> RoomInfo:
     facts, playing = room.facts, bool(room.running or room.held_match)
     seats, locked = (len(room.members), room.capacity), facts.password is not None
     return RoomInfo(facts.code, facts.game, facts.name, *seats, locked, playing, facts.walk_in)
+
+
+def answer(room: Room, player_id: str, question: RoomQuestion) -> ChatHistory | Watchers:
+    """Watchers are told on request, since to announce each of a crowd to all would cost its square."""
+    code = room.facts.code
+    if not room.has(player_id):
+        raise Refused(Code.NOT_ALLOWED, f"you are not in room {code}")
+    if isinstance(question, ReadChat):
+        return ChatHistory(code, room.chat.lines_for(player_id) if room.chat else [], question.ref)
+    first = [Identity(one.id, room.free_name(one)) for one in islice(room.watchers.values(), LISTED_WATCHERS)]
+    return Watchers(code, len(room.watchers), first, question.ref)
 
 
 def room_state(room: Room) -> RoomState:

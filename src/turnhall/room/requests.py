@@ -8,8 +8,9 @@ from turnhall.engine.commands import Abort, Extend, Pause, Resume
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.offline import house_bots
 from turnhall.protocol import requests as ask
-from turnhall.protocol.replies import Identity
+from turnhall.protocol.replies import Identity, Said
 from turnhall.room import events, offers
+from turnhall.room.chat import Chat
 from turnhall.room.membership import remove
 from turnhall.room.settings import RoomSettings
 from turnhall.room.step import Step
@@ -32,9 +33,7 @@ def answer(step: Step, player_id: str, request: ask.InsideRequest, operator: boo
         case ask.Leave():
             remove(step, player_id, "left")
         case ask.Chat():
-            text = clean_line(request.text, "a chat message", limits.CHAT_CHARACTERS)
-            name = room.names.get(player_id) or room.free_name(room.watchers[player_id])
-            step.emit(events.Said(Identity(player_id, name), text))
+            _say(step, player_id, clean_line(request.text, "a chat message", limits.CHAT_CHARACTERS))
         case ask.AddBot():
             _add_bot(step, request.level)
         case ask.Kick():
@@ -53,6 +52,15 @@ def answer(step: Step, player_id: str, request: ask.InsideRequest, operator: boo
             if not 0 < request.seconds <= limits.EXTEND_SECONDS:
                 raise Refused(Code.BAD_MESSAGE, f"seconds must be above 0 and up to {limits.EXTEND_SECONDS}")
             step.emit(events.ToMatch(Extend(request.seconds), asked=True))
+
+
+def _say(step: Step, player_id: str, text: str) -> None:
+    room = step.room
+    name = room.names.get(player_id) or room.free_name(room.watchers[player_id])
+    line = Said(room.facts.code, Identity(player_id, name), text)
+    room.chat = room.chat or Chat()
+    room.chat.add(line, [*room.members, *room.watchers])
+    step.emit(events.Said(line))
 
 
 def _add_bot(step: Step, level: str) -> None:

@@ -55,7 +55,9 @@ class RoomSettings:
         """Refuse unless they suit a room that has these members, and is to have these seats."""
         most = self.counts[-1]
         if members > most:
-            raise Refused(Code.BAD_OPTIONS, f"these options seat {most}, and {members} are here")
+            raise Refused(
+                Code.BAD_OPTIONS, f"these options seat {most}, and {members} are here", "too_few_seats"
+            )
         table = min(max(members, seats or 0, self.counts[0]), most)
         check_length(self.rules, self.options, table, limits.MATCH_STEPS)
 

@@ -9,6 +9,7 @@ from turnhall.engine.game import NO_RULES, GameType
 from turnhall.engine.match import Match
 from turnhall.engine.setup import plain_options
 from turnhall.protocol.replies import Identity, Phase, Seating
+from turnhall.room.chat import Chat
 from turnhall.room.names import distinct_names, numbered_name
 from turnhall.room.policies import RoomPolicy
 from turnhall.room.settings import Hold, RoomSettings
@@ -52,6 +53,7 @@ class Room:
     __slots__ = (
         "away_since",
         "capacity",
+        "chat",
         "closed",
         "counting_down",
         "facts",
@@ -87,6 +89,7 @@ class Room:
         """The running match, or else the last one."""
         self.witnesses: set[str] = set()
         """The watchers who saw that match, and so are shown its end if they come back."""
+        self.chat: Chat | None = None
         self.counting_down = False
         self.closed = False
         self.is_account_name = is_account_name

@@ -3,6 +3,7 @@
 from typing import Annotated, cast
 
 from litestar import MediaType, Response, Router, get
+from litestar.di import Provide
 from litestar.exceptions import HTTPException, NotFoundException, ServiceUnavailableException
 from litestar.params import Parameter
 
@@ -11,6 +12,7 @@ from turnhall.engine.replay import Replay
 from turnhall.hall.api.directory import Directory, FinishedMatch, GameInfo, MatchSummary
 from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.protocol.replies import RoomInfo
+from turnhall.web.access import provide_token
 
 Limit = Annotated[int, Parameter(ge=1, le=limits.PAGE_ITEMS)]
 Offset = Annotated[int, Parameter(ge=0, le=10**9)]
@@ -55,6 +57,18 @@ async def list_matches(
     directory: Directory, game: str | None = None, before: str | None = None, limit: Limit = 50
 ) -> list[MatchSummary]:
     return await directory.finished_matches(game, before, limit)
+
+
+@get(
+    "/api/me/matches",
+    summary="The finished matches of a guest or an account, private ones too, the latest first",
+    dependencies={"token": Provide(provide_token)},
+    security=[{"bearer": []}],
+)
+async def list_own_matches(
+    directory: Directory, token: str, before: str | None = None, limit: Limit = 50
+) -> list[MatchSummary]:
+    return await directory.matches_of(token, before, limit)
 
 
 @get(
@@ -103,7 +117,7 @@ async def _missing(directory: Directory, match: str, otherwise: str) -> HTTPExce
 
 _stored = Router(
     "/",
-    route_handlers=[health, list_games, get_game, list_matches, get_match, get_replay],
+    route_handlers=[health, list_games, get_game, list_matches, list_own_matches, get_match, get_replay],
     opt=NEEDS_NO_COMMIT,
 )
 router = Router("/", route_handlers=[_stored, list_rooms, get_match_state])

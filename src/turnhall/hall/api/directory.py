@@ -17,6 +17,7 @@ from turnhall.engine.offline import house_bots
 from turnhall.engine.options import options_schema
 from turnhall.engine.replay import Bookmarks, Recording, Replay, replay_frames
 from turnhall.engine.setup import Setup
+from turnhall.hall.accounts.identity import Identities
 from turnhall.hall.api.remote import Remote, on_every_node
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.matches.registry import Matches
@@ -50,6 +51,7 @@ class GameInfo(msgspec.Struct):
     """Whether it has a board of its own for the browser."""
     folder: str
     """Where under /boards that is."""
+    secret_timing: bool
 
 
 class FinishedMatch(MatchSummary, kw_only=True):
@@ -65,7 +67,14 @@ class Directory:
     """Looks things up for anyone who asks."""
 
     def __init__(
-        self, remote: Remote, policy: Policy, barrier: Barrier, matches: Matches, lobby: Lobby, store: Store
+        self,
+        remote: Remote,
+        policy: Policy,
+        barrier: Barrier,
+        matches: Matches,
+        lobby: Lobby,
+        store: Store,
+        identities: Identities,
     ) -> None:
         self.remote = remote
         self._policy = policy
@@ -73,6 +82,7 @@ class Directory:
         self._matches = matches
         self._lobby = lobby
         self._store = store
+        self._identities = identities
         self._bookmarks: Bookmarks = {}
 
     async def check_health(self) -> bool:
@@ -137,6 +147,11 @@ class Directory:
     async def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
         return await asyncio.to_thread(self._store.finished_matches, game, before, limit)
 
+    async def matches_of(self, token: str, before: str | None, limit: int) -> list[MatchSummary]:
+        """All that the token's holder has finished, private matches too."""
+        player, _ = self._identities.redeem(token)
+        return await asyncio.to_thread(self._store.player_matches, player.id, before, limit)
+
     async def is_finished(self, match_id: str) -> bool:
         return await asyncio.to_thread(self._store.has_finished_match, match_id)
 
@@ -183,4 +198,5 @@ def _game_info(rules: GameType, key: str) -> GameInfo:
         contest_options=dict(rules.contest_options),
         board=board_folder(rules) is not None,
         folder=key,
+        secret_timing=rules.secret_timing,
     )

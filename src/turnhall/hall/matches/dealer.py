@@ -58,8 +58,8 @@ class Dealer:
             self._barrier.then(partial(on_deal, facts.code), setup)
         return RoomMatch(record, Match(settings.rules, setup, summary.id))
 
-    def make_live(self, match: RoomMatch, listener: MatchListener) -> LiveMatch:
-        live = self._new_live(match, listener)
+    def make_live(self, match: RoomMatch, listener: MatchListener, rated: bool) -> LiveMatch:
+        live = self._new_live(match, listener, rated)
         if live.running:
             self._matches.running[live.id] = live
         return live

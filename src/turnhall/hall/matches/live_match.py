@@ -33,6 +33,9 @@ log = logging.getLogger(__name__)
 
 DELIVERY_SECONDS = 60
 """How long a paced gateway may take to deliver a prompt before its clock starts anyway."""
+PLAYBACK_SECONDS = 2.5
+"""For each step since a seat's last move, its clock may be held this long, while that step is shown."""
+_PLAYBACK_STEPS = 120
 _NEAR_SECONDS = 3
 """A deadline further off gets no timer yet, as most are met and a timer costs as much as a move."""
 
@@ -52,7 +55,7 @@ class LiveMatch:
 
     __slots__ = (
         "_audience", "_barrier", "_clock", "_connected", "_feeds", "_fingerprinted", "_fingerprints",
-        "_listener", "_loop", "_metrics", "_outbox", "_paced", "_saved", "_seated", "_shared",
+        "_listener", "_loop", "_metrics", "_outbox", "_paced", "_rated", "_saved", "_seated", "_shared",
         "_shown_paused", "_spectator_feed", "_timer", "_timer_at", "_unseated",
         "id", "illegal", "match", "room", "running", "seated",
     )  # fmt: skip
@@ -67,6 +70,7 @@ class LiveMatch:
         fingerprints: FingerprintBudget,
         shared: RoomMatch,
         listener: MatchListener,
+        rated: bool,
     ) -> None:
         """The room reads `shared`, and only this class changes it."""
         record, match = shared.record, shared.match
@@ -85,6 +89,7 @@ class LiveMatch:
         self._fingerprints = fingerprints
         self._shared = shared
         self._listener = listener
+        self._rated = rated
         self._saved = 0
         """How many entries of the log the stored record has. The rest are only in the journal."""
         self._fingerprinted = record.fingerprints[-1].step if record.fingerprints else -1
@@ -209,6 +214,15 @@ class LiveMatch:
         except GameFault:
             self._report_fault()
             self._publish(now)
+
+    def hold_clock(self, seat: int, prompt_id: int) -> None:
+        """Once for each prompt, and never in a rated match, in which a bot would use the time to think."""
+        prompt = self.match.stage.prompts.get(seat)
+        if not prompt or prompt.id != prompt_id or prompt.until_wake or prompt.held or self._rated:
+            return
+        if prompt.start.at <= self._clock():
+            steps = self.match.log.steps_since_move(seat, _PLAYBACK_STEPS)
+            prompt.held, prompt.start = True, Start(prompt.start.at + steps * PLAYBACK_SECONDS)
 
     def delivered(self, seat: int, prompt_id: int) -> None:
         prompt = self.match.stage.prompts.get(seat)

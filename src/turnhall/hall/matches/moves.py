@@ -7,7 +7,7 @@ from turnhall.hall.matches.live_match import LiveMatch
 from turnhall.hall.matches.registry import Matches
 from turnhall.hall.sessions.outbox import Outbox
 from turnhall.hall.sessions.players import Session
-from turnhall.protocol.requests import Move, PlayRequest, Resign
+from turnhall.protocol.requests import CatchingUp, Move, PlayRequest, Resign
 
 
 class Moves:
@@ -31,7 +31,7 @@ class Moves:
                 live.apply(commands.Leave(seat, "forfeit"))
             elif request.match in self._running:
                 live, seat = self._seat(session, request.match)
-                live.delivered(seat, request.prompt)
+                (live.hold_clock if type(request) is CatchingUp else live.delivered)(seat, request.prompt)
         except Exception as error:
             if isinstance(error, Refused) and error.code is Code.ILLEGAL_MOVE:
                 live.count_illegal(seat)

@@ -29,7 +29,7 @@ from turnhall.hall.sessions.audience import Audience
 from turnhall.hall.sessions.outbox import Outbox
 from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.registry import Players
-from turnhall.protocol.replies import Left, Reply, RoomState, Said, encode_reply
+from turnhall.protocol.replies import Left, Reply, RoomState, encode_reply
 from turnhall.protocol.requests import Ref
 from turnhall.room import commands, events, machine
 from turnhall.room.messages import room_state
@@ -123,7 +123,8 @@ class LiveRoom:
         )
 
     def erase(self, player_id: str) -> None:
-        """Take the player's name and notes out of the room's match."""
+        """Take the player's name and notes out of the room's match, and their lines out of its chat."""
+        self.apply(commands.Erased(player_id))
         last = self.room.last
         if last is None or player_id not in last.seated:
             return
@@ -175,8 +176,8 @@ class LiveRoom:
             case events.Show():
                 self._show(self._player(event.player), event.room, event.match)
             case events.Said():
-                self._tell_all(Said(self.code, event.player, event.text))
-                self._use.outbox.audiences.catch_up(self._player(event.player.id).session)
+                self._tell_all(event.line)
+                self._use.outbox.audiences.catch_up(self._player(event.line.player.id).session)
             case events.SeatBot():
                 self.apply(commands.Join(PlayerRecord(new_player_id(), event.name, event.level)))
             case events.Countdown():
@@ -250,7 +251,7 @@ class LiveRoom:
         self._make_live(held).resume(lambda: None)
 
     def _make_live(self, match: RoomMatch) -> LiveMatch:
-        self.live = self._use.dealer.make_live(match, self)
+        self.live = self._use.dealer.make_live(match, self, self.room.policy.one_match)
         self._update_viewers()
         return self.live
 

@@ -24,7 +24,7 @@ from turnhall.hall.rooms.search import RoomSearch
 from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.quotas import Quotas
 from turnhall.protocol import requests as ask
-from turnhall.room import commands, policies
+from turnhall.room import commands, messages, policies
 from turnhall.room.settings import Hold, RoomSettings
 from turnhall.room.state import Room, RoomMatch
 from turnhall.store.records import Outcome, RoomRecord, Ruling
@@ -73,12 +73,15 @@ class Lobby:
         return live
 
     def handle(self, player: Player, request: ask.RoomRequest) -> None:
-        live, command = self._access.find(self.rooms, player, request), self._command(player, request)
+        live = self._access.find(self.rooms, player, request)
+        if isinstance(request, ask.RoomQuestion):
+            self._services.outbox.reply(player.session, messages.answer(live.room, player.id, request))
+            return
         if isinstance(request, ask.Join | ask.Watch):
             self._access.check_entry(live.room, player, request)
-        live.apply(command, Asker(player, request.ref))
+        live.apply(self._command(player, request), Asker(player, request.ref))
 
-    def _command(self, player: Player, request: ask.RoomRequest) -> commands.Command:
+    def _command(self, player: Player, request: ask.Join | ask.Watch | ask.InsideRequest) -> commands.Command:
         if isinstance(request, ask.Join):
             return commands.Join(player.record(), request.companion)
         if isinstance(request, ask.Watch):

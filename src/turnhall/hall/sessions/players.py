@@ -35,6 +35,7 @@ class Session:
         "allowance",
         "concurrency",
         "deliver",
+        "device",
         "has_watched",
         "history",
         "ladders",
@@ -70,6 +71,7 @@ class Session:
         self.concurrency = 1
         self.ladders: frozenset[str] = _NO_LADDERS
         self.token = ""
+        self.device = ""
 
     def require_player(self) -> "Player":
         if self.player is None:

@@ -2,6 +2,8 @@
 
 import { fill, h } from "./lib/dom.js";
 import { deadEnd, explain, reloadButton } from "./lib/notices.js";
+import { player } from "./lib/player.js";
+import { startRoomCalls } from "./lib/room-calls.js";
 import { remember } from "./lib/storage.js";
 import { LANGUAGES, language, t } from "./lib/words.js";
 
@@ -47,6 +49,13 @@ function drawMasthead() {
 document.documentElement.lang = language;
 drawMasthead();
 const [page = "", name = ""] = location.pathname.slice(new URL(document.baseURI).pathname.length).split("/");
+// The browser would bring back a page as it was, without its connection.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+// A projector and an author's bench are nobody's screen, and a room's page connects in its own way.
+if (page !== "dev" && !new URLSearchParams(location.search).has("projector")) {
+  startRoomCalls();
+  if (page !== "r") player.start();
+}
 try {
   await (await PAGES[page]?.())?.show(name);
 } catch (error) {

@@ -6,6 +6,8 @@ type Attributes = Record<string, unknown> | null;
 /** Looks a key up in the page's language. `{name}` takes a value; with `count`, plural forms apply. */
 type Translate = ((key: string, values?: Record<string, string | number>) => string) & {
   has(key: string): boolean;
+  /** The words of the key `refusal.…` that matches this cause, or this English sentence. */
+  sentence(english: string): string | undefined;
 };
 // biome-ignore lint/suspicious/noExplicitAny: JSON whose shape only a game knows
 type Json = any;
@@ -20,7 +22,11 @@ interface Credentials {
   name?: string;
   token?: string;
   new_name?: string | null;
+  device?: string;
+  yields?: boolean;
 }
+/** What a room needs of a connection. */
+type Channel = Pick<import("./lib/link.js").Link, "send" | "ask">;
 type Action =
   | "ready"
   | "rematch"
@@ -99,6 +105,7 @@ interface Update<View = Json> {
   result?: Result;
   wait?: { ms: number };
   paused?: boolean;
+  out?: "left" | "retired";
 }
 interface Refusal {
   code: string;
@@ -117,12 +124,17 @@ interface GameInfo {
   options: { properties: Record<string, Json> };
   board: boolean;
   folder: string;
+  secret_timing: boolean;
 }
 
 /** What a board draws. `view` is whole; `prompt` is present only while it can be answered. */
 interface Frame<View = Json> extends Update<View> {
-  /** False after a reload, a jump in a replay, or a repeat of the last frame; `events` is then empty. */
+  /** False after a reload, a jump in a replay, or a repeat of the last frame. In live play `events` is then empty. */
   animate: boolean;
+  /** The viewer's seat has resigned or been removed. The page says so. */
+  left?: boolean;
+  /** In a replay: the frames of all earlier steps, the oldest first. */
+  past?(): Frame<View>[];
   /** When the wait, or else the prompt, runs out, on the clock of `performance.now()`. */
   deadline?: number;
   /** In a replay, when "reveal everything" is on: the game's `secrets()`. */
@@ -148,6 +160,8 @@ interface Toolkit {
 
 interface BoardContext extends Toolkit {
   players: Identity[];
+  /** By seat, names of at most 8 characters that differ from each other. */
+  shortNames: string[];
   options: Record<string, Json>;
   replay: boolean;
   /** Answers the open prompt. The board is at once given the same frame without it. */
@@ -170,6 +184,10 @@ interface Board<View = Json> {
 interface OptionEditor {
   element: HTMLElement;
   update(value: Json, room: Room, editable: boolean): void;
+  /** Why what it shows is not saved. No match starts meanwhile. It is read after each `update` and `input` event. */
+  problem?(): string | undefined;
+  /** Saves what has been typed, since a match is about to start. */
+  handOn?(): void;
 }
 
 /** The exports of a game's `board/board.js`. */
@@ -187,7 +205,20 @@ interface BoardModule {
   ownCountdown?: boolean;
   /** Milliseconds for each frame of a replay at normal speed, unless `linger` asks for more. */
   replayPace?: number;
-  optionEditors?: Record<string, (toolkit: Toolkit, change: (value: Json) => void) => OptionEditor>;
+  /** Options that whoever opens a hosted walk-in room from the browser gives it. */
+  walkInOptions?: Record<string, Json>;
+  /** Narrows the ranges of options to what suits people. */
+  optionBounds?: Record<string, { minimum?: number; maximum?: number }>;
+  /** `change` settles once the server has saved the value, or refused it. */
+  optionEditors?: Record<string, (toolkit: Toolkit, change: (value: Json) => Promise<void>) => OptionEditor>;
+  /** The match runs on by itself and is played by keys, so a prompt does not close the rules. */
+  realTime?: boolean;
+  /** What a player is told when their time has run out, or null where silence is a move. */
+  timeoutNotice?(frame: Frame, t: Translate): string | null;
+  /** The one seat whose turn it is for all to see. */
+  turnOf?(view: Json): number | null;
+  /** Whether the tab's title must not show if the player is asked. By default, the game's `secret_timing`. */
+  askedInSecret?(update: Update): boolean;
 }
 
 interface LoadedGame {

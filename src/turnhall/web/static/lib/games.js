@@ -12,28 +12,55 @@ export async function gameWords(info) {
   return { title: t.has("title") ? t("title") : info.title, t };
 }
 
-/**
- * A match that began with an older version of the rules is shown on that version's board.
- * @type {(name: string, version?: number) => Promise<LoadedGame>}
- */
-export async function loadGame(name, version) {
+/** @type {Map<string, Promise<LoadedGame>>} */
+const described = new Map();
+
+/** @type {(path: string) => Promise<LoadedGame>} */
+async function fetchGame(path) {
   /** @type {GameInfo} */
-  const info = await api(`games/${name}${version ? `?version=${version}` : ""}`);
+  const info = await api(path);
   const source = info.board ? `boards/${info.folder}/board.js` : "static/room/plain-board.js";
   const [{ title, t }, module] = await Promise.all([
     gameWords(info),
     import(new URL(source, document.baseURI).href),
-    info.board && loadStyle(`boards/${info.folder}/board.css`),
   ]);
   return { info, module, title, toolkit: { t, h, svg, fill, avatar } };
 }
 
-/** @type {(info: GameInfo) => HTMLElement} */
+/**
+ * All of a game but its styles. A match that began with an older version of the rules has that version's.
+ * @type {(name: string, version?: number) => Promise<LoadedGame>}
+ */
+export function describeGame(name, version) {
+  const path = `games/${name}${version ? `?version=${version}` : ""}`;
+  const game = described.get(path) ?? fetchGame(path);
+  described.set(path, game);
+  game.catch(() => described.delete(path));
+  return game;
+}
+
+/** @type {typeof describeGame} */
+export async function loadGame(name, version) {
+  const game = await describeGame(name, version);
+  if (game.info.board) await loadStyle(`boards/${game.info.folder}/board.css`);
+  return game;
+}
+
+/**
+ * A room or a match in a list.
+ * @type {(info: GameInfo | undefined, title: string, facts: unknown[], ...actions: Child[]) => HTMLElement}
+ */
+export function gameRow(info, title, facts, ...actions) {
+  const small = h("p", { class: "muted small" }, facts.filter(Boolean).join(" · "));
+  return h("li", null, gameIcon(info), h("div", { class: "grow" }, h("strong", null, title), small), actions);
+}
+
+/** A match can outlive its game. @type {(info: GameInfo | undefined) => HTMLElement} */
 export function gameIcon(info) {
   return h("img", {
     class: "game-icon",
     alt: "",
-    src: info.board ? `boards/${info.folder}/icon.svg` : "static/logo.svg",
+    src: info?.board ? `boards/${info.folder}/icon.svg` : "static/logo.svg",
   });
 }
 
@@ -51,6 +78,6 @@ function rulesButton({ title, toolkit: { t } }) {
   /** @type {HTMLElement[]} */
   const rules = [];
   while (t.has(`rules.${rules.length + 1}`)) rules.push(h("li", null, t(`rules.${rules.length + 1}`)));
-  const onclick = () => openDialog(title, h("ul", { class: "rules" }, rules));
+  const onclick = () => openDialog(title, h("ul", { class: "rules" }, rules)).classList.add("reading");
   return rules.length ? h("button", { type: "button", "data-key": "rules", onclick }, t("rules")) : null;
 }

@@ -2,14 +2,29 @@
 
 import { h } from "./dom.js";
 import { recall, remember } from "./storage.js";
+import { t } from "./words.js";
 
-const REMEMBERED_KICKS = 20;
+export const NAME_CHARACTERS = 32;
 
-/** @returns {Credentials | null} */
+export function randomId() {
+  return crypto.getRandomValues(new Uint32Array(2)).join("-");
+}
+
+/** All tabs of one browser have the same one. */
+export function deviceId() {
+  const id = recall("device") ?? randomId();
+  remember("device", id);
+  return id;
+}
+
+/** Somebody who has only watched has given no name, and is lent one. @returns {Credentials} */
 export function savedIdentity() {
-  const [token, name] = [recall("token"), recall("name")];
-  if (token) return { token, new_name: recall("new_name") };
-  return name ? { name } : null;
+  const token = recall("token");
+  return token ? { token, new_name: recall("new_name") } : { name: recall("name") ?? spectatorName() };
+}
+
+export function spectatorName() {
+  return `${t("spectator")} ${Date.now() % 1000}`;
 }
 
 /** An account cannot be renamed, so its player becomes a guest. @type {(name: string) => void} */
@@ -22,30 +37,16 @@ export function chooseName(name) {
 
 export function forgetPlayer() {
   remember("token", null);
-  remember("room", null);
 }
 
-/** @type {(welcome: {token: string, player: Identity}) => void} */
-export function keepWelcome({ token, player }) {
+/** @type {(welcome: {token: string, player: Identity}, isNamed: boolean) => void} */
+export function keepWelcome({ token, player }, isNamed) {
   remember("token", token);
-  remember("name", player.name);
+  if (isNamed) remember("name", player.name);
   remember("new_name", null);
 }
 
-/**
- * The codes of the rooms from which anybody in this browser was kicked. The server bars only that one
- * player, and a spectator is a new guest each time, so the browser has to keep the others out.
- */
-export function kickedFrom() {
-  return recall("kicked")?.split(" ") ?? [];
-}
-
-/** @param {string} code */
-export function rememberKick(code) {
-  remember("kicked", [...new Set([code, ...kickedFrom()])].slice(0, REMEMBERED_KICKS).join(" "));
-}
-
 export function nameInput() {
-  const limits = { required: true, maxlength: 32, pattern: ".*\\S.*" };
+  const limits = { required: true, maxlength: NAME_CHARACTERS, pattern: ".*\\S.*" };
   return h("input", { name: "name", autocomplete: "nickname", value: recall("name") ?? "", ...limits });
 }

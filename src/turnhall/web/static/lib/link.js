@@ -1,6 +1,11 @@
 // The WebSocket: it says hello, notices when a link has died in silence, and comes back by itself.
+//
+// The server gives a player one connection, so the tabs of one browser share it over a channel. The tab that
+// connected last holds the socket. It passes on all that it hears, and sends the other tabs' requests.
+// If it closes or falls asleep, their pings go unanswered, and one of them connects in its place.
 
 import { Refused } from "./api.js";
+import { randomId } from "./identity.js";
 
 const PING_MS = 5000;
 const PONG_MS = 5000;
@@ -12,7 +17,13 @@ const WAKING_PONG_MS = 900;
 export class Link {
   /** @type {WebSocket | null} */
   #socket = null;
-  /** @type {Map<number, {resolve: (reply: Json) => void, reject: (error: Error) => void}>} */
+  /** @type {BroadcastChannel | undefined} */
+  #tabs;
+  /** It begins each `ref`, so that every tab knows its own answers. */
+  #tab = `${randomId()}:`;
+  /** When the socket whose messages count was welcomed. */
+  #since = 0;
+  /** @type {Map<string, {resolve: (reply: Json) => void, reject: (error: Error) => void}>} */
   #asked = new Map();
   #nextRef = 1;
   #failures = 0;
@@ -22,6 +33,7 @@ export class Link {
   state = "connecting";
 
   /**
+   * With a `device` in `identity`, the link is shared with that device's other tabs.
    * @param {Credentials} identity
    * @param {(message: Json) => void} onMessage
    * @param {(state: LinkState, refusal?: Refusal) => void} onState
@@ -30,36 +42,36 @@ export class Link {
     this.identity = identity;
     this.onMessage = onMessage;
     this.onState = onState;
+    if (identity.device) {
+      this.#tabs = new BroadcastChannel(`turnhall:${identity.device}`);
+      this.#tabs.onmessage = ({ data }) => this.#hearTab(data);
+    }
     setInterval(() => this.#probe(PONG_MS), PING_MS);
-    // A phone that wakes still believes in its old socket.
-    const wake = () => {
-      if (document.hidden) return;
-      if (this.state === "connecting") this.connect();
-      clearTimeout(this.#silence);
-      this.#silence = 0;
-      this.#probe(WAKING_PONG_MS);
-    };
-    for (const event of ["visibilitychange", "resume"]) document.addEventListener(event, wake);
-    addEventListener("online", wake);
-    addEventListener("pageshow", (event) => event.persisted && wake());
+    for (const event of ["visibilitychange", "resume"]) document.addEventListener(event, () => this.#wake());
+    addEventListener("online", () => this.#wake());
+    addEventListener("pagehide", () => this.#drop());
     this.connect();
   }
 
-  connect() {
-    this.#drop();
+  connect(identity = this.identity) {
+    this.identity = identity;
+    this.#drop(true);
     this.#setState("connecting");
     const socket = new WebSocket(new URL("ws", document.baseURI).href.replace(/^http/, "ws"));
     this.#socket = socket;
-    socket.onopen = () => socket.send(JSON.stringify({ type: "hello", ref: "hello", ...this.identity }));
-    socket.onmessage = (event) => this.#hear(JSON.parse(event.data));
+    socket.onopen = () => socket.send(JSON.stringify({ type: "hello", ref: "hello", ...identity }));
+    socket.onmessage = (event) => this.#hearSocket(JSON.parse(event.data));
     socket.onclose = () => this.#retryLater();
     this.#silence = setTimeout(() => this.connect(), 2 * PONG_MS);
   }
 
-  /** @type {(type: string, fields?: object) => boolean} */
+  /** @type {(type: string, fields?: {ref?: string, [field: string]: unknown}) => boolean} */
   send(type, fields) {
-    if (this.state === "online") this.#socket?.send(JSON.stringify({ type, ...fields }));
-    return this.state === "online";
+    if (this.state !== "online") return false;
+    const request = JSON.stringify({ type, ...fields, ref: this.#tab + (fields?.ref ?? "") });
+    if (this.#socket) this.#socket.send(request);
+    else this.#tabs?.postMessage({ since: this.#since, request });
+    return true;
   }
 
   /**
@@ -68,31 +80,70 @@ export class Link {
    */
   ask(type, fields) {
     return new Promise((resolve, reject) => {
-      const ref = this.#nextRef++;
+      const ref = String(this.#nextRef++);
       if (this.send(type, { ...fields, ref })) this.#asked.set(ref, { resolve, reject });
       else reject(new Refused({ code: "offline", message: "" }));
     });
   }
 
+  /** A phone that wakes still believes in its old socket. */
+  #wake() {
+    if (document.hidden) return;
+    if (this.state === "online") {
+      clearTimeout(this.#silence);
+      this.#silence = 0;
+      this.#probe(WAKING_PONG_MS);
+    } else if (this.state === "connecting") this.connect();
+  }
+
   /** @param {Json} message */
-  #hear(message) {
+  #hearSocket(message) {
+    if (message.type === "welcome") this.#since = Math.max(Date.now(), this.#since + 1);
+    if (this.state === "online" || message.type === "welcome") {
+      this.#tabs?.postMessage({ since: this.#since, message });
+    }
+    this.#hear(message);
+  }
+
+  /** @param {{since: number, message?: Json, request?: string}} news With neither, the socket has gone. */
+  #hearTab({ since, message, request }) {
+    if (since < this.#since || (this.#socket && this.state !== "online")) return;
+    if (request) {
+      this.#socket?.send(request);
+    } else if (message?.type === "welcome") {
+      this.#drop(true);
+      this.#since = since;
+      this.#hear(message);
+    } else if (message && since === this.#since) {
+      if (!this.#socket) this.#hear(message);
+    } else if (since > this.#since || (!this.#socket && this.state === "online")) {
+      this.#retryLater(); // The holder has gone, or this tab has missed its welcome.
+    }
+  }
+
+  /** @param {Json} heard */
+  #hear(heard) {
     clearTimeout(this.#silence);
     this.#silence = 0;
-    if (message.type === "welcome") {
-      this.identity = { token: message.token };
+    const { type, code } = heard;
+    if (type === "welcome") {
+      const { device } = this.identity;
+      // Only a person's own act takes the seats from another phone, and a reconnect is none.
+      this.identity = { token: heard.token, device, yields: Boolean(device) };
       this.#failures = 0;
       this.#setState("online");
-    } else if (message.type === "error" && (message.code === "replaced" || message.ref === "hello")) {
-      this.#drop();
-      if (message.code === "unavailable") this.#retryLater();
-      else this.#setState(message.code === "replaced" ? "replaced" : "refused", message);
+    } else if (type === "error" && (heard.ref ?? "hello") === "hello") {
+      this.#drop(true);
+      if (code === "unavailable") this.#retryLater();
+      else this.#setState(code === "replaced" ? "replaced" : "refused", heard);
       return;
     }
-    const asker = this.#asked.get(message.ref);
-    this.#asked.delete(message.ref);
-    if (asker && message.type === "error") {
+    const ref = heard.ref?.startsWith(this.#tab) ? heard.ref.slice(this.#tab.length) : undefined;
+    const [message, asker] = [{ ...heard, ref }, this.#asked.get(ref)];
+    this.#asked.delete(ref);
+    if (asker && type === "error") {
       asker.reject(new Refused(message));
-    } else if (message.ref !== "ping") {
+    } else if (type !== "error" || (ref !== undefined && ref !== "ping")) {
       this.onMessage(message);
       asker?.resolve(message);
     }
@@ -105,17 +156,21 @@ export class Link {
     }
   }
 
+  /** The tabs wait for different times, so that the first one's welcome stops the others. */
   #retryLater() {
     this.#drop();
     this.#setState("connecting");
-    this.#retry = setTimeout(() => this.connect(), Math.min(200 * 2 ** this.#failures++, 1500));
+    const pause = Math.min(200 * 2 ** this.#failures++, 1500) * (1 + Math.random() / 2);
+    this.#retry = setTimeout(() => this.connect(), pause);
   }
 
-  #drop() {
+  /** @param {boolean} quietly Whether the other tabs are about to hear what follows this socket. */
+  #drop(quietly = false) {
     clearTimeout(this.#silence);
     clearTimeout(this.#retry);
     this.#silence = 0;
     if (this.#socket) {
+      if (!quietly && this.state === "online") this.#tabs?.postMessage({ since: this.#since });
       this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
       this.#socket.close();
       this.#socket = null;

@@ -1,22 +1,41 @@
 // Telling the player what has happened: passing notices, dialogs, and pages that are a dead end.
 
 import { button, fill, h, linkButton } from "./dom.js";
-import { t } from "./words.js";
+import { language, t } from "./words.js";
 
 const NOTICE_MS = 6000;
-// For these the server's own sentence, in English, says what exactly was wrong.
-const DETAILED = ["bad_message", "bad_options", "illegal_move", "not_allowed"];
+/** A game words these refusals itself, and its sentence is better than none, even untranslated. */
+const OF_GAMES = ["bad_options", "illegal_move"];
+/** For these the server's own sentence adds something, to those who read English. */
+const DETAILED = ["bad_message", "not_allowed", "over_limit"];
 
 export const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const notices = /** @type {HTMLElement} */ (document.querySelector(".notices"));
 
-/** @type {(error: unknown) => string} */
-export function explain(error) {
-  const { code, message } = /** @type {Partial<Refusal>} */ (error);
-  if (typeof code !== "string") throw error; // a bug, not a refusal
+/**
+ * A refusal in the reader's language. A game's translator knows that game's sentences too.
+ * @type {(error: unknown, words?: Translate) => string}
+ */
+export function explain(error, words = t) {
+  const { code, message = "", cause } = /** @type {Partial<Refusal>} */ (error);
+  if (typeof code !== "string") throw error; // This is a bug, and not a refusal.
+  const exact = words.sentence(cause ?? message) ?? t.sentence(cause ?? message);
   const known = t.has(`error.${code}`);
   const text = t(known ? `error.${code}` : "error.other");
-  return message && (!known || DETAILED.includes(code)) ? `${text} (${message})` : text;
+  const detailed = OF_GAMES.includes(code) || (language === "en" && (!known || DETAILED.includes(code)));
+  return exact ?? (message && detailed ? `${text} (${message})` : text);
+}
+
+/** It takes no room while it is empty. @param {string} text */
+export function problemLine(text) {
+  return h("p", { class: "problem", role: "alert" }, text);
+}
+
+/** Boards may have dialogs of their own, which stay. @param {string} kind */
+export function closeDialogs(kind = "") {
+  for (const dialog of document.querySelectorAll(`body > dialog${kind}`)) {
+    if (dialog instanceof HTMLDialogElement) dialog.close();
+  }
 }
 
 /** @type {(text: string, lasting?: boolean) => HTMLElement} */
@@ -60,7 +79,7 @@ export function confirmThen(question, answer, then) {
 
 /** @type {(text: string, ...ways: Child[]) => void} */
 export function deadEnd(text, ...ways) {
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  closeDialogs();
   const choices = h("div", { class: "row" }, ways, linkButton(t("home"), "./"));
   fill(main, h("section", { class: "card narrow" }, h("h1", null, text), choices));
 }

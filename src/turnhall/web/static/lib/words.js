@@ -34,11 +34,29 @@ export function translator(words) {
       typeof entry === "object" ? (entry[plurals.select(Number(values.count))] ?? entry.other) : entry;
     return (text ?? key).replace(/\{(\w+)\}/g, (whole, name) => String(values[name] ?? whole));
   };
-  return Object.assign(translate, { has: (/** @type {string} */ key) => key in words });
+  const sentence = (/** @type {string} */ english) => {
+    for (const key in words) {
+      const found = key.startsWith("refusal.") && patternOf(key).exec(`refusal.${english}`);
+      if (found) return translate(key, found.groups);
+    }
+  };
+  return Object.assign(translate, { has: (/** @type {string} */ key) => key in words, sentence });
+}
+
+/** Each `{name}` in the key matches any text. @param {string} key */
+function patternOf(key) {
+  const literal = key.replace(/[.*+?^$()|[\]\\]/g, "\\$&");
+  return new RegExp(`^${literal.replace(/\{([a-z_]\w*)\}/gi, "(?<$1>.+)")}$`);
 }
 
 export const pageWords = await loadWords("static/words");
 export const t = translator(pageWords);
+
+/** The server names its house bots in English. @param {Identity} player */
+export function playerName({ name, bot }) {
+  const number = /\d+$/.exec(name)?.[0];
+  return bot && number && t.has(`bot.${bot}`) ? t(`bot.${bot}`, { number }) : name;
+}
 
 /** @type {(names: string[]) => string} */
 export function listOf(names) {

@@ -39,7 +39,7 @@ function openSeat(game, name, token, onRoom) {
         room = message;
         onRoom(message);
         if (message.held) fill(stage, h("p", { class: "problem" }, t("dev.held"), " ", message.held));
-      } else if (message.type === "error") {
+      } else if (message.type === "error" && message.ref !== "quiet") {
         table?.refused(message);
         complain(message);
       } else if (message.type === "update" && room?.match) {
@@ -48,7 +48,7 @@ function openSeat(game, name, token, onRoom) {
           isHost: () => false,
           extend: (/** @type {number} */ seconds) => link.send("extend", { code, seconds }),
         };
-        table ??= new LiveTable(game, link, room.match, room.options, powers, h("div"));
+        table ??= new LiveTable(game, link, { ...room, match: room.match }, powers, h("div"));
         if (!table.element.isConnected) fill(stage, table.element);
         table.push(message, performance.now());
       }

@@ -2,12 +2,14 @@
 
 import { api, poll } from "../lib/api.js";
 import { button, checkbox, field, fill, form, h, linkButton } from "../lib/dom.js";
-import { gameIcon, gameWords, loadGame } from "../lib/games.js";
-import { chooseName, forgetPlayer, keepWelcome, nameInput, savedIdentity } from "../lib/identity.js";
-import { Link } from "../lib/link.js";
-import { complain, main, openDialog } from "../lib/notices.js";
-import { recall } from "../lib/storage.js";
-import { dateOf, listOf, t } from "../lib/words.js";
+import { describeGame, gameIcon, gameRow, gameWords } from "../lib/games.js";
+import { chooseName, nameInput } from "../lib/identity.js";
+import { closeDialogs, complain, main, openDialog } from "../lib/notices.js";
+import { player } from "../lib/player.js";
+import { goTo } from "../lib/storage.js";
+import { dateOf, listOf, playerName, t } from "../lib/words.js";
+import { codeForm } from "../room/code-form.js";
+import { createYourGames } from "../room/your-games.js";
 
 /** @typedef {{info: GameInfo, title: string, t: Translate}} Listed */
 
@@ -23,38 +25,24 @@ function hasName() {
   return name.reportValidity();
 }
 
-/** @returns {Promise<Link>} */
-function connect() {
-  return new Promise((resolve, reject) => {
-    const link = new Link(
-      savedIdentity() ?? {},
-      (message) => {
-        if (message.type === "welcome") {
-          keepWelcome(message);
-          resolve(link);
-        }
-      },
-      (state, refusal) => {
-        if (refusal?.code === "bad_token") {
-          forgetPlayer();
-          resolve(connect());
-        } else if (state === "refused") reject(refusal);
-      },
-    );
-  });
-}
-
 /** @type {(game: string, type: string, request: (game: LoadedGame) => object, hash?: string) => Promise<void>} */
 async function goToRoom(game, type, request, hash = "") {
   if (busy || !hasName()) return;
   busy = true;
   try {
-    const fields = request(await loadGame(game));
-    const room = await (await connect()).ask(type, { game, ...fields });
-    location.assign(`r/${room.code}${hash}`);
+    const loaded = await describeGame(game);
+    await player.online();
+    /** @type {Room} */
+    const { code, members } = await player.ask(type, { game, ...request(loaded) });
+    const options = type === "enter" && loaded.module.walkInOptions;
+    if (options && members.length === 1 && members[0]?.can?.includes("configure")) {
+      await player.ask("configure", { code, options });
+    }
+    player.leaveIdleRooms(code);
+    goTo(`r/${code}${hash}`);
   } catch (error) {
     busy = false;
-    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    closeDialogs();
     complain(error);
   }
 }
@@ -113,19 +101,6 @@ function gameCard(game) {
   );
 }
 
-function joinForm() {
-  const code = h("input", {
-    class: "code",
-    required: true,
-    maxlength: 32,
-    pattern: "\\s*\\w+(-\\w+)?\\s*",
-    autocomplete: "off",
-    autocapitalize: "characters",
-  });
-  const join = () => hasName() && location.assign(`r/${code.value.trim().toUpperCase()}`);
-  return form(join, { class: "row tight bottom" }, field(t("home.code"), code), h("button", null, t("join")));
-}
-
 /** @type {(room: Json, game: Listed) => HTMLElement} */
 function roomRow(room, game) {
   const facts = [
@@ -134,27 +109,17 @@ function roomRow(room, game) {
     room.locked && t("home.locked"),
     room.playing && t("home.playing"),
   ];
-  const full = room.players >= room.seats;
-  const link = linkButton(t(full ? "watch" : "join"), `r/${room.code}${full ? "?watch" : ""}`);
-  link.onclick = keepName;
-  return listRow(game, room.name, facts.filter(Boolean).join(" · "), link);
+  const ways = [
+    linkButton(t("watch"), `r/${room.code}?watch`),
+    room.players < room.seats && linkButton(t("join"), `r/${room.code}`),
+  ];
+  return gameRow(game.info, room.name, facts, h("div", { class: "ways", onclick: keepName }, ways));
 }
 
 /** @type {(match: Json, game: Listed) => HTMLElement} */
-function matchRow(match, game) {
-  const players = listOf(match.players.map((/** @type {Identity} */ player) => player.name));
-  return listRow(
-    game,
-    players,
-    `${game.title} · ${dateOf(match.ended)}`,
-    linkButton(t("replay"), `m/${match.id}`),
-  );
-}
-
-/** @type {(game: Listed, title: string, facts: string, action: HTMLElement) => HTMLElement} */
-function listRow(game, title, facts, action) {
-  const text = h("div", { class: "grow" }, h("strong", null, title), h("p", { class: "muted small" }, facts));
-  return h("li", null, gameIcon(game.info), text, action);
+function matchRow(match, { info, title }) {
+  const names = listOf(match.players.map(playerName));
+  return gameRow(info, names, [title, dateOf(match.ended)], linkButton(t("replay"), `m/${match.id}`));
 }
 
 export async function show() {
@@ -163,23 +128,18 @@ export async function show() {
   const games = await Promise.all(infos.map(async (info) => ({ info, ...(await gameWords(info)) })));
   const rooms = h("ul", { class: "list" });
   const matches = h("ul", { class: "list" });
-  const lastRoom = recall("room");
-  addEventListener("pageshow", (event) => event.persisted && location.reload());
+  const yourGames = createYourGames(games);
+  yourGames.addEventListener("click", keepName);
+  const cup = h("a", { class: "button", href: "tournaments?new=cup", onclick: keepName }, t("home.cup"));
   fill(
     main,
     h(
       "section",
       { class: "hero" },
       h("div", null, h("h1", null, t("home.headline")), h("p", { class: "muted" }, t("home.subline"))),
-      h(
-        "div",
-        { class: "card stack" },
-        field(t("your_name"), name),
-        joinForm(),
-        lastRoom &&
-          h("a", { href: `r/${lastRoom}`, onclick: keepName }, t("home.back_to", { code: lastRoom })),
-      ),
+      h("div", { class: "card stack" }, field(t("your_name"), name), codeForm(hasName), cup),
     ),
+    yourGames,
     h("h2", { class: "unseen" }, t("home.games")),
     h("ul", { class: "games" }, games.map(gameCard)),
     h(
@@ -199,7 +159,8 @@ export async function show() {
   };
   await poll(async () => {
     const [open, finished] = await Promise.all([api("rooms?limit=50"), api("matches?limit=6")]);
-    draw(rooms, open, roomRow, t("home.no_rooms"));
+    const others = open.filter((/** @type {Room} */ { code }) => !player.rooms.has(code));
+    draw(rooms, others, roomRow, t("home.no_rooms"));
     draw(matches, finished, matchRow, t("home.no_matches"));
   }, 4);
 }

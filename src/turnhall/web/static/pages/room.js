@@ -1,196 +1,227 @@
 // /r/CODE or /r/INVITATION: getting into a room, and back into it.
 // `?watch` only watches; `#seat=TOKEN` brings a seat along.
 
-import { field, fill, form, h, linkButton } from "../lib/dom.js";
+import { button, field, fill, form, h, linkButton } from "../lib/dom.js";
 import { loadGame } from "../lib/games.js";
-import * as identity from "../lib/identity.js";
+import { chooseName, nameInput, spectatorName } from "../lib/identity.js";
 import { Link } from "../lib/link.js";
-import { complain, deadEnd, explain, main, notify, reloadButton } from "../lib/notices.js";
-import { recall, remember } from "../lib/storage.js";
+import { complain, deadEnd, explain, main, notify, problemLine, reloadButton } from "../lib/notices.js";
+import { NAME_PROBLEMS, player } from "../lib/player.js";
+import { showsMatch, showsRoom } from "../lib/room-calls.js";
+import { goTo, recall } from "../lib/storage.js";
 import { t } from "../lib/words.js";
+import { codeForm } from "../room/code-form.js";
 import { holdNotice } from "../room/hold.js";
 import { RoomView } from "../room/room-view.js";
 
-/** After these refusals of a hello, the browser's token is still good. */
-const TOKEN_SURVIVES = ["over_limit", "name_taken", "bad_message"];
+/** A link passes between two tabs of one browser in less time than this, which is no news. */
+const QUIET_MS = 700;
 
 /** Gets a player or a spectator into one room, keeps them there, and passes its messages to a `RoomView`. */
 export class RoomPage {
-  /** @type {Link | undefined} */
-  #link;
+  /** @type {Channel} */
+  #link = player;
   /** @type {RoomView | undefined} */
   #view;
   /** @type {HTMLElement | undefined} */
   #offline;
+  #warning = 0;
   #me = "";
   #password = "";
   #gone = false;
   #held = false;
-  /** @type {Map<string, Room>} */
-  #otherRooms = new Map();
   /** Messages wait their turn here while the game's board loads. */
   #queue = Promise.resolve();
 
-  /**
-   * `seat` is a token from a link. It replaces the browser's own only once the server has accepted it.
-   * @param {string} invitation @param {{watching: boolean, wantsBots?: boolean, seat?: string | null}} how
-   */
+  /** @param {string} invitation @param {{watching: boolean, wantsBots?: boolean, seat?: string | null}} how */
   constructor(invitation, { watching, wantsBots, seat }) {
     this.invitation = invitation;
     this.code = invitation.replace(/-.*/, "");
     this.watching = watching;
     this.wantsBots = wantsBots;
     this.seat = seat;
-    // The player in another tab may be kicked while this one watches.
-    if (watching) addEventListener("storage", () => this.#wasKicked && this.#onLeft("kicked"));
+    if (!watching) showsRoom(this.code);
   }
 
-  get #wasKicked() {
-    return identity.kickedFrom().includes(this.code);
-  }
-
-  connect(problem = "") {
-    // A spectator is a new guest, so that watching in one tab never takes the seat in another.
-    const credentials = this.watching
-      ? { name: `${t("spectator")} ${Date.now() % 1000}` }
-      : (this.seat && { token: this.seat }) || identity.savedIdentity();
-    if (!credentials || problem) {
-      this.#askFor(t("your_name"), identity.nameInput(), problem, (name) => {
-        identity.chooseName(name.trim());
+  async connect(problem = "") {
+    if (!this.watching && !this.seat && (problem || !recall("name"))) {
+      this.#askFor(t("your_name"), nameInput(), problem, (name) => {
+        chooseName(name.trim());
         this.connect();
       });
       return;
     }
     fill(main, h("p", { class: "muted centre" }, t("connecting")));
-    const hear = (/** @type {Json} */ message) => {
-      const heard = performance.now();
-      this.#queue = this.#queue.then(() => this.#hear(message, heard)).catch(complain);
-    };
-    this.#link = new Link(credentials, hear, (state, refusal) => this.#onState(state, refusal));
+    try {
+      await (this.watching ? this.#connectToWatch() : this.#connectAsPlayer());
+    } catch (error) {
+      const { code } = /** @type {Refusal} */ (error);
+      if (this.seat) this.#end(t("link.bad_seat"), linkButton(t("join"), `r/${this.code}`, true));
+      else if (NAME_PROBLEMS.includes(code) && !this.watching) this.connect(explain(error));
+      else if (code === "offline") this.connect();
+      else this.#end(explain(error), reloadButton(t("retry")));
+    }
   }
+
+  async #connectAsPlayer() {
+    this.#me = (await player.online({ seat: this.seat })).id;
+    player.listen(this.#listener);
+    this.#enter(false);
+  }
+
+  /**
+   * People watch as themselves. A second guest does it for them if they have a seat in this room, since the
+   * screen may be for all to see, or if a bot or another phone has their connection.
+   */
+  async #connectToWatch() {
+    const me = await player.online({ yields: true }).catch((error) => {
+      if (error.code !== "replaced") throw error;
+    });
+    if (me) await player.ask("ping", {}); // By its answer, all the player's rooms have arrived.
+    if (me && !player.rooms.get(this.code)?.members.some(({ id }) => id === me.id)) {
+      this.#me = me.id;
+      player.listen(this.#listener);
+      // Another tab may keep the link open.
+      addEventListener(
+        "pagehide",
+        () => this.#view?.isWatcher && player.send("leave", { code: this.code }),
+        true,
+      );
+      this.#enter(true);
+      return;
+    }
+    player.listen((message) => message.reason === "kicked" && this.#listener(message));
+    const onState = (/** @type {string} */ state, /** @type {Refusal | undefined} */ refusal) =>
+      this.#listener({ type: "link", state, refusal });
+    this.#link = new Link({ name: spectatorName() }, this.#listener, onState);
+  }
+
+  #listener = (/** @type {Json} */ message) => {
+    const heard = performance.now();
+    this.#queue = this.#queue.then(() => this.#hear(message, heard)).catch(complain);
+  };
 
   /** @type {(state: import("../lib/link.js").LinkState, refusal?: Refusal) => void} */
   #onState(state, refusal) {
     this.#offline?.remove();
-    if (this.#gone) return;
-    if (state === "connecting") {
-      this.#offline = notify(t("link.lost"), true);
-    } else if (state === "replaced") {
-      this.#end(t("link.replaced"), reloadButton(t("link.play_here")));
-    } else if (state === "refused" && this.seat) {
-      this.#end(t("link.bad_seat"), linkButton(t("join"), `r/${this.code}`, true));
-    } else if (state === "refused") {
-      if (!TOKEN_SURVIVES.includes(refusal?.code ?? "")) identity.forgetPlayer();
-      this.connect(refusal?.code === "bad_token" ? "" : explain(refusal));
-    }
+    clearTimeout(this.#warning);
+    const warn = () => {
+      if (state === "connecting") this.#offline = notify(t("link.lost"), true);
+      else if (state === "replaced") this.#end(t("link.replaced"), reloadButton(t("link.play_here")));
+      else if (state === "refused") this.#end(explain(refusal), reloadButton(t("retry")));
+    };
+    this.#warning = setTimeout(warn, QUIET_MS);
   }
 
   /** @type {(text: string, ...ways: Child[]) => void} */
   #end(text, ...ways) {
     this.#gone = true;
     this.#view?.dispose();
+    showsRoom("");
     deadEnd(text, ways);
   }
 
   /** Naming the match on the screen brings its result, if that was missed. @param {boolean} watching */
   async #enter(watching) {
     const request = { code: this.invitation, password: this.#password, match: this.#view?.table?.match };
+    const isNew = !player.rooms.has(this.code);
     try {
-      await this.#link?.ask(watching ? "watch" : "join", request);
+      await this.#link.ask(watching ? "watch" : "join", request);
+      // Other rooms are left only once this one is entered, or a mistyped code would cost a seat.
+      if (isNew && !watching) player.leaveIdleRooms(this.code);
     } catch (error) {
-      const { code } = /** @type {Refusal} */ (error);
-      if (code === "wrong_password") {
-        const input = h("input", { type: "password", required: true, maxlength: 128, autocomplete: "off" });
-        this.#askFor(t("password"), input, this.#password && explain(error), (password) => {
-          this.#password = password;
-          this.#enter(watching);
-        });
-      } else if (code === "no_such_room") {
-        this.#onClosed(this.#view || this.#held ? t("left.closed") : explain(error));
-      } else if (code === "not_allowed" && (this.#view || recall("room") === this.code)) {
-        this.#onLeft("kicked"); // The room had let this player in, so they were kicked while offline.
-      } else if (code === "rate_limited") {
-        this.#end(t("room.too_many_guesses"), reloadButton(t("retry")));
-      } else if (code !== "offline") {
-        this.#end(explain(error), !watching && linkButton(t("watch"), `r/${this.invitation}?watch`, true));
-      }
+      this.#onRefused(/** @type {Refusal} */ (error), watching);
     }
+  }
+
+  /** @type {(refusal: Refusal, watching: boolean) => void} */
+  #onRefused(refusal, watching) {
+    const { code, cause } = refusal;
+    if (code === "wrong_password") {
+      const input = h("input", { type: "password", required: true, maxlength: 128, autocomplete: "off" });
+      this.#askFor(t("password"), input, this.#password && explain(refusal), (password) => {
+        this.#password = password;
+        this.#enter(watching);
+      });
+    } else if (code === "no_such_room") {
+      if (this.#view || this.#held) this.#onClosed();
+      else this.#end(explain(refusal), codeForm());
+    } else if (cause === "kicked") {
+      this.#onLeft("kicked");
+    } else if (code === "rate_limited") {
+      this.#end(t("room.too_many_guesses"), reloadButton(t("retry")));
+    } else if (code !== "offline") {
+      this.#end(explain(refusal), !watching && this.#watchButton(true));
+    }
+  }
+
+  #watchButton(primary = false) {
+    return linkButton(t("watch"), `r/${this.invitation}?watch`, primary);
   }
 
   /** @type {(label: string, input: HTMLInputElement, problem: string, then: (text: string) => void) => void} */
   #askFor(label, input, problem, then) {
+    const watch = () => {
+      if (input.name === "name" && input.value.trim()) chooseName(input.value.trim());
+      goTo(`r/${this.invitation}?watch`);
+    };
     const parts = [
       h("h1", null, t("room.called", { code: this.code })),
       field(label, input),
-      problem && h("p", { class: "problem", role: "alert" }, problem),
+      problem && problemLine(problem),
       h("button", { class: "primary" }, t("join")),
+      input.name === "name" && button(t("room.only_watch"), watch),
     ];
     const submit = () => then(input.value);
     fill(main, form(submit, { class: "card narrow stack" }, parts));
     input.focus();
   }
 
-  /** @param {string[]} rooms The codes of the rooms that the player is in already. */
-  #onWelcome(rooms) {
+  /** @param {{player: Identity, rooms: string[]}} welcome */
+  #onWelcome({ player: { id }, rooms }) {
+    // Another tab has logged in or out.
+    if (this.#me && this.#me !== id) return location.reload();
+    this.#me = id;
     const table = this.#view?.table;
-    table?.resync();
-    if (rooms.includes(this.code)) {
+    this.#view?.resync();
+    if (!rooms.includes(this.code)) {
+      if (!this.#view?.closed) this.#enter(this.watching);
+    } else if (!this.#view || (table && !table.seated && !table.ended)) {
       // A member without a seat watches the match, and a restarted server has forgotten that.
-      if (table && !table.seated && !table.ended) this.#enter(true);
-    } else if (this.#wasKicked) this.#onLeft("kicked");
-    else if (!this.#view?.closed) this.#enter(this.watching);
+      this.#enter(true);
+    }
   }
 
   /** @param {string} reason */
   #onLeft(reason) {
-    if (!this.watching) remember("room", null);
-    if (reason === "kicked") identity.rememberKick(this.code);
-    if (reason === "closed") this.#onClosed(t("left.closed"));
-    else if (reason === "left") location.replace("./");
-    else this.#end(t(`left.${reason}`));
+    if (reason === "closed") this.#onClosed();
+    else if (reason !== "left") this.#end(t(`left.${reason}`));
+    else if (this.watching)
+      this.#enter(true); // Another tab that watched has closed.
+    else goTo("./", true);
   }
 
-  /** @param {string} why */
-  #onClosed(why) {
-    if (!this.watching) remember("room", null);
+  #onClosed() {
     const match = this.#view?.room.match;
     if (this.#view?.showsResult) this.#view.markClosed();
-    else this.#end(why, match && linkButton(t("replay"), `m/${match.id}`, true));
+    else this.#end(t("left.closed"), match && linkButton(t("replay"), `m/${match.id}`, true));
   }
 
   /** @type {(message: Json, heard: number) => Promise<void>} */
   async #hear(message, heard) {
     if (this.#gone) return;
-    switch (message.type) {
-      case "welcome":
-        this.#me = message.player.id;
-        if (!this.watching) identity.keepWelcome(message);
-        this.#onWelcome(message.rooms);
-        break;
-      case "room":
-        if (message.code === this.code) await this.#onRoom(message);
-        else this.#otherRooms.set(message.code, message);
-        // Other rooms are left only once this one is entered, or a mistyped code would cost a seat.
-        if (this.#view) for (const other of this.#otherRooms.values()) this.#onOtherRoom(other);
-        break;
-      case "update":
-        this.#view?.onUpdate(message, heard);
-        break;
-      case "chat":
-        if (message.code === this.code) this.#view?.chat.add(message.player.name, message.text);
-        break;
-      case "left":
-        if (message.code === this.code) this.#onLeft(message.reason);
-        break;
-      case "error":
-        if (message.ref === "move" ? this.#view?.table?.refused(message) : message.ref !== "tidy")
-          complain(message);
-    }
+    const isHere = message.code === this.code;
+    if (message.type === "link") this.#onState(message.state, message.refusal);
+    else if (message.type === "welcome") this.#onWelcome(message);
+    else if (message.type === "update") this.#view?.onUpdate(message, heard);
+    else if (message.type === "error") this.#view?.onError(message);
+    else if (message.type === "room" && isHere) await this.#onRoom(message);
+    else if (message.type === "left" && isHere) this.#onLeft(message.reason);
+    else if (message.type === "chat" && isHere) this.#view?.chat.add(message);
   }
 
   /** @param {Room} room */
   async #onRoom(room) {
-    if (!this.watching) remember("room", room.code);
     if (room.held) {
       this.#view?.dispose();
       this.#view = undefined;
@@ -198,36 +229,24 @@ export class RoomPage {
       fill(main, holdNotice(room.held, room.code));
       return;
     }
+    if (room.match && !this.watching) showsMatch(room.match.id);
     // The page has the board and the words of one version, and the server may now have another.
     const version = room.match?.version;
     const otherRules = this.#view && version && version !== this.#view.game.info.version;
-    if (this.#held || (otherRules && room.match?.id !== this.#view?.room.match?.id)) {
+    const tookSeat = this.watching && room.members.some(({ id }) => id === this.#me);
+    if (this.#held || tookSeat || (otherRules && room.match?.id !== this.#view?.room.match?.id)) {
+      this.#gone = true;
       location.reload();
       return;
     }
     if (!this.#view) {
       const game = await loadGame(room.game, version);
-      this.#view = new RoomView(game, /** @type {Link} */ (this.#link), this.#me, room);
+      this.#view = new RoomView(game, this.#link, this.#me, room);
       fill(main, this.#view.element);
       const empty = this.wantsBots ? room.seats - room.members.length : 0;
       for (let seat = 0; seat < empty; seat++) this.#view.addBot(this.#view.game.module.soloBots?.[seat]);
     }
     this.#view.onRoom(room);
-  }
-
-  /**
-   * A page shows one room, so the player leaves any other. If that would forfeit a match against a person,
-   * they leave when its room reports that the match is over.
-   * @param {Room} room
-   */
-  #onOtherRoom({ code, status, rated, match }) {
-    this.#otherRooms.delete(code);
-    const people =
-      status === "playing" || status === "paused" ? match?.players.filter(({ bot }) => !bot) : [];
-    const forfeits = people && people.length > 1 && people.some(({ id }) => id === this.#me);
-    if (status === "held") return;
-    if (rated) location.assign(`r/${code}`);
-    else if (!forfeits) this.#link?.send("leave", { code, ref: "tidy" });
   }
 }
 
@@ -235,8 +254,8 @@ export class RoomPage {
 export async function show(code) {
   const fragment = new URLSearchParams(location.hash.slice(1));
   addEventListener("hashchange", () => location.reload());
-  history.replaceState(null, "", location.pathname + location.search);
+  history.replaceState(history.state, "", location.pathname + location.search);
   const watching = new URLSearchParams(location.search).has("watch");
   const how = { watching, wantsBots: fragment.has("bots"), seat: fragment.get("seat") };
-  new RoomPage(code.toUpperCase(), how).connect();
+  await new RoomPage(code.toUpperCase(), how).connect();
 }

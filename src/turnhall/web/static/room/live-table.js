@@ -1,40 +1,49 @@
 // A match as it is played: updates are shown at a pace that a person can follow, and a move is sent once.
 
+import { button } from "../lib/dom.js";
 import { notify } from "../lib/notices.js";
 import { t } from "../lib/words.js";
+import { Playback } from "./playback.js";
 import { Table } from "./table.js";
 
-/** Showing what has happened may use up no more than this share of the player's own time. */
-const SHARE_OF_CLOCK = 0.3;
-const LONGEST_BACKLOG_MS = 20_000;
+/** With more than this still to be shown, the viewer may skip ahead. */
+const LONG_BACKLOG_MS = 6000;
 
 /** Feeds a running match's updates to a `Table`, and sends the player's moves. */
 export class LiveTable {
   ended = false;
   seated = false;
+  /** Whether the viewer has a part in the match, and so something to give up. */
+  plays = false;
   #paused = false;
-  /** @type {{frame: Frame, heard: number}[]} */
-  #waiting = [];
+  #playback = new Playback((frame) => this.#show(frame));
+  #skip = button(t("skip_ahead"), () => this.#playback.hurry(), { class: "skip-ahead", hidden: true });
   /** @type {Frame | undefined} */
   #shown;
   /** @type {{prompt: number, move: Json, at: number, duringWait: boolean} | undefined} */
   #sent;
-  #lingering = 0;
+  /** The id of the latest prompt. @type {number | undefined} */
+  #prompt;
+  /** Whether the server is holding that prompt's clock, until it is on the screen. */
+  #clockIsHeld = false;
   #inSync = false;
 
   /**
-   * @param {LoadedGame} game @param {import("../lib/link.js").Link} link @param {NonNullable<Room["match"]>} match
-   * @param {Room["options"]} options @param {Pick<BoardContext, "isHost" | "extend">} powers @param {HTMLElement} afterwards
+   * @param {LoadedGame} game @param {Channel} link @param {Room & {match: object}} room
+   * @param {Pick<BoardContext, "isHost" | "extend">} powers @param {HTMLElement} afterwards
    */
-  constructor(game, link, { id, players }, options, powers, afterwards) {
-    this.match = id;
+  constructor(game, link, { match, options, rated }, powers, afterwards) {
+    this.match = match.id;
+    this.game = game;
     this.link = link;
+    this.rated = rated;
     this.table = new Table(
       game,
-      { players, options, replay: false, move: (move) => this.#move(move), ...powers },
+      { players: match.players, options, replay: false, move: (move) => this.#move(move), ...powers },
       afterwards,
     );
     this.element = this.table.element;
+    this.element.append(this.#skip);
     // The second half of a double tap would land on whatever the first has put under the finger.
     const dropSecondTap = (/** @type {MouseEvent} */ event) => {
       if (event.detail > 1 && this.#sent && performance.now() - this.#sent.at < 500) {
@@ -45,13 +54,15 @@ export class LiveTable {
     this.element.addEventListener("click", dropSecondTap, { capture: true });
   }
 
-  /** @type {(update: Update, heard: number) => void} */
+  /** Returns whether the update has a new prompt. @type {(update: Update, heard: number) => boolean} */
   push(update, heard) {
-    const ms = update.wait?.ms ?? update.prompt?.ms;
+    const { prompt, wait } = update;
+    const ms = wait?.ms ?? prompt?.ms;
     const animate = this.#inSync;
     const frame = {
       ...update,
       animate,
+      left: update.out === "left",
       events: animate ? update.events : [],
       deadline: ms === undefined ? undefined : heard + ms,
     };
@@ -59,11 +70,24 @@ export class LiveTable {
     this.ended = Boolean(update.result);
     this.#paused = Boolean(update.paused);
     this.seated = update.seat !== undefined;
-    if (goesOn && this.#sent && update.prompt?.id === this.#sent.prompt) this.#send();
-    if (!animate) this.#skipBacklog();
+    this.plays = this.seated && !update.out && !this.ended;
+    if (goesOn && this.#sent && prompt?.id === this.#sent.prompt) this.#send();
+    if (!animate) this.#playback.clear();
     this.#inSync = true;
-    this.#waiting.push({ frame, heard });
-    if (!this.#lingering) this.#showNext();
+
+    const isNew = Boolean(prompt) && prompt?.id !== this.#prompt;
+    if (prompt?.id !== this.#prompt) this.#clockIsHeld = false;
+    this.#prompt = prompt?.id;
+    if (isNew && this.#playback.busy && !wait && !this.rated) {
+      this.#clockIsHeld = this.link.send("catching_up", {
+        match: this.match,
+        prompt: prompt?.id,
+        ref: "quiet",
+      });
+    }
+    this.#playback.push(frame, this.table.linger(frame), this.#clockIsHeld);
+    this.#offerToSkip();
+    return isNew;
   }
 
   /** The link was lost, so the next update is a fresh start. */
@@ -84,46 +108,50 @@ export class LiveTable {
   }
 
   dispose() {
-    this.#skipBacklog();
+    this.#playback.clear();
     this.table.dispose();
   }
 
-  #skipBacklog() {
-    clearTimeout(this.#lingering);
-    this.#lingering = 0;
-    this.#waiting = [];
+  #offerToSkip() {
+    if (!this.#playback.newest) this.#skip.hidden = true;
+    else if (this.#playback.backlogMs > LONG_BACKLOG_MS) this.#skip.hidden = false;
   }
 
-  #showNext() {
-    this.#lingering = 0;
-    const next = this.#waiting.shift();
-    if (!next) return;
-    const { frame, heard } = next;
+  /** @param {Frame} frame */
+  #show(frame) {
+    if (this.#clockIsHeld && frame.prompt && frame.prompt.id === this.#prompt) {
+      this.#clockIsHeld = false;
+      this.link.send("delivered", { match: this.match, prompt: this.#prompt, ref: "quiet" });
+      frame.deadline = performance.now() + frame.prompt.ms;
+    }
     this.#shown = frame;
     this.#render(frame);
+    this.#offerToSkip();
     for (const event of frame.events) {
-      if (event.type === "left") notify(t("seat_left", { name: this.table.players[event.seat]?.name ?? "" }));
+      const notice = this.#noticeOf(event, frame);
+      if (notice) notify(notice);
     }
-    const latest = this.#waiting.at(-1);
-    const budget = Math.min(
-      (latest?.frame.prompt?.ms ?? Number.POSITIVE_INFINITY) * SHARE_OF_CLOCK,
-      LONGEST_BACKLOG_MS,
-    );
-    const hurried = document.hidden || performance.now() - (latest?.heard ?? heard) > budget;
-    const linger = hurried ? 0 : Math.min(this.table.linger(frame), budget);
-    if (linger > 0) this.#lingering = setTimeout(() => this.#showNext(), linger);
-    else this.#showNext();
+  }
+
+  /** @type {(event: Json, frame: Frame) => string | null | undefined} */
+  #noticeOf({ type, seat }, frame) {
+    const { module, toolkit } = this.game;
+    if (type === "timed_out")
+      return module.timeoutNotice ? module.timeoutNotice(frame, toolkit.t) : t("timed_out");
+    if (type === "left" && seat !== frame.seat)
+      return t("seat_left", { name: this.table.players[seat]?.name ?? "" });
   }
 
   /** @param {Frame} frame */
   #render(frame) {
-    const newest = this.#waiting.at(-1)?.frame ?? frame;
+    const newest = this.#playback.newest ?? frame;
     const open =
       frame.prompt &&
       frame.prompt.id === newest.prompt?.id &&
       frame.prompt.id !== this.#sent?.prompt &&
       !frame.paused;
-    this.table.render({ ...frame, prompt: open ? frame.prompt : undefined, deadline: newest.deadline });
+    const deadline = this.#clockIsHeld ? undefined : newest.deadline;
+    this.table.render({ ...frame, prompt: open ? frame.prompt : undefined, deadline });
   }
 
   repeat() {

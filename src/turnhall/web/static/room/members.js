@@ -1,5 +1,5 @@
 import { avatar, button, h } from "../lib/dom.js";
-import { t } from "../lib/words.js";
+import { playerName, t } from "../lib/words.js";
 
 /** @type {(room: Room, me: string, showReady: boolean, kick?: (member: Member) => void) => HTMLElement} */
 export function memberList(room, me, showReady, kick) {
@@ -18,17 +18,17 @@ export function memberList(room, me, showReady, kick) {
     );
     const removal = {
       class: "quiet icon",
-      "aria-label": `${t("room.kick")}: ${member.name}`,
+      "aria-label": `${t("room.kick")}: ${playerName(member)}`,
       "data-key": member.id,
     };
     return h(
       "li",
       null,
-      avatar(member.name, seat < 0 ? index : seat),
+      avatar(playerName(member), seat < 0 ? index : seat),
       h(
         "div",
         { class: "grow" },
-        h("bdi", null, member.name),
+        h("bdi", null, playerName(member)),
         " ",
         h("span", { class: "muted small" }, tags.filter(Boolean).join(" · ")),
       ),

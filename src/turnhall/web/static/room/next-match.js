@@ -4,20 +4,22 @@
 import { button, h } from "../lib/dom.js";
 import { listOf, t } from "../lib/words.js";
 
-/** @type {(room: Room, me: Member | undefined) => Child} */
-export function waitingNotice({ status, members, waiting_for = [], missing = 0 }, me) {
+/** @type {(room: Room, me: Member | undefined, game: GameInfo) => Child} */
+export function waitingNotice({ status, members, min_seats, waiting_for = [], missing = 0 }, me, game) {
   const awaited = members.filter(({ id }) => waiting_for.includes(id));
   const names = listOf(awaited.map(({ id, name }) => (id === me?.id ? `${name} (${t("you")})` : name)));
   const key = `room.status.${status === "needs_start" && !names ? "needs_organiser" : status}`;
   const text = t.has(key) && t(key, { names, count: missing });
-  return text && h("p", { class: "muted small centre awaited", role: "status" }, text);
+  const forOptions = members.length < min_seats && members.length >= game.min_seats;
+  const remedy = forOptions && ` ${t("room.options_need_more", { count: min_seats })}`;
+  return text && h("p", { class: "muted small centre awaited", role: "status" }, text, remedy);
 }
 
 /**
  * Under a result, Start and Ready appear only for somebody from whom the room needs them.
- * @type {(room: Room, me: Member, inLobby: boolean, send: (type: Action, fields?: object) => void) => Child}
+ * @type {(room: Room, me: Member, inLobby: boolean, hasDraft: boolean, send: (type: Action, fields?: object) => void) => Child}
  */
-export function nextMatchButtons(room, { id, can = [], ready, rematch }, inLobby, send) {
+export function nextMatchButtons(room, { id, can = [], ready, rematch }, inLobby, hasDraft, send) {
   const needed = room.waiting_for?.includes(id) && room.status;
   const lead = inLobby && room.status !== "needs_rematch";
   /** @type {(type: Action, label: string, primary: boolean, fields?: object) => HTMLElement} */
@@ -25,7 +27,7 @@ export function nextMatchButtons(room, { id, can = [], ready, rematch }, inLobby
     button(t(label), () => send(type, fields), {
       class: primary ? "primary" : null,
       "data-key": type,
-      disabled: !can.includes(type),
+      disabled: !can.includes(type) || (hasDraft && type !== "ready"),
     });
   // Whoever sets the options has a Start button, even while it is disabled, in place of Ready.
   const starts = can.includes("configure");
@@ -33,7 +35,7 @@ export function nextMatchButtons(room, { id, can = [], ready, rematch }, inLobby
     (can.includes("rematch") || rematch) &&
       offer("rematch", "room.rematch", !lead && needed !== "needs_ready"),
     (inLobby ? starts : needed === "needs_start") && offer("start", "room.start", lead),
-    (inLobby ? room.hosted && !starts : needed === "needs_ready") &&
+    (inLobby ? can.includes("ready") && !starts : needed === "needs_ready") &&
       offer("ready", ready ? "room.unready" : "room.ready", !ready && needed !== "needs_rematch", {
         ready: !ready,
       }),

@@ -1,93 +1,98 @@
-// A form made from a game's JSON Schema. A board may bring its own editor for an option.
+// A game's options as a form, in which each value is either saved or visibly refused.
+// A board may bring its own editor for an option.
 
-import { checkbox, field, h } from "../lib/dom.js";
-import { complain } from "../lib/notices.js";
+import { fill, h } from "../lib/dom.js";
+import { explain, notify, problemLine } from "../lib/notices.js";
+import { schemaEditor } from "./option-editors.js";
 
-/** @type {(game: LoadedGame, name: string, schema: Json, change: (value: Json) => void) => OptionEditor} */
-function schemaEditor({ toolkit: { t } }, name, schema, change) {
-  const nullable = schema.anyOf?.some((/** @type {Json} */ choice) => choice.type === "null");
-  const kind = schema.anyOf?.find((/** @type {Json} */ choice) => choice.type !== "null") ?? schema;
-  const label = t.has(`option.${name}`) ? t(`option.${name}`) : (schema.description ?? name);
+/**
+ * `configure` saves some options, or fails with the refusal. `changed` is called when `problem()` may differ.
+ * @param {LoadedGame} game @param {(options: object) => Promise<unknown>} configure @param {() => void} [changed]
+ */
+export function createOptionsForm(game, configure, changed) {
+  /** The values that have been sent and not saved. @type {Map<string, {value: Json, refusal?: string}>} */
+  const unsaved = new Map();
+  /** @type {Room | undefined} */
+  let room;
+  let editable = false;
+  let saving = Promise.resolve();
 
-  if (kind.type === "boolean") {
-    const box = h("input", { type: "checkbox", name, onchange: () => change(box.checked) });
-    return {
-      element: checkbox(label, box),
-      update: (value, _room, editable) => Object.assign(box, { checked: value, disabled: !editable }),
-    };
-  }
-  if (kind.enum) {
-    const values = nullable ? [null, ...kind.enum] : kind.enum;
-    const wording = (/** @type {Json} */ value) =>
-      t.has(`option.${name}.${value}`) ? t(`option.${name}.${value}`) : (value ?? t("automatic"));
-    const choices = values.map((/** @type {Json} */ value) => h("option", null, wording(value)));
-    const select = h("select", { name, onchange: () => change(values[select.selectedIndex]) }, choices);
-    return {
-      element: field(label, select),
-      update: (value, _room, editable) =>
-        Object.assign(select, { selectedIndex: values.indexOf(value), disabled: !editable }),
-    };
-  }
-  const numeric = kind.type === "integer" || kind.type === "number";
-  const bounds = {
-    type: "number",
-    min: kind.minimum,
-    max: kind.maximum,
-    step: kind.multipleOf ?? (kind.type === "integer" ? 1 : "any"),
-  };
-  const read = () => {
-    if (input.value === "" && nullable) return null;
-    if (kind.type === "string") return input.value;
+  /**
+   * Refused values go along, since this one may be what they were lacking.
+   * @type {(name: string, value: Json, keep: boolean) => Promise<void>}
+   */
+  async function save(name, value, keep) {
+    if (keep) unsaved.set(name, { value });
+    const sent = new Map(unsaved);
     try {
-      return numeric ? input.valueAsNumber : JSON.parse(input.value);
-    } catch {
-      return input.value; // the server says what it should have been
-    }
-  };
-  const onchange = () => input.reportValidity() && change(read());
-  const input = h("input", {
-    name,
-    onchange,
-    required: !nullable && numeric,
-    placeholder: nullable ? t("automatic") : null,
-    ...(numeric && bounds),
-  });
-  return {
-    element: field(label, input),
-    update(value, _room, editable) {
-      input.disabled = !editable;
-      const text = typeof value === "string" ? value : JSON.stringify(value);
-      if (document.activeElement !== input) input.value = value === null ? "" : text;
-    },
-  };
-}
-
-/** @type {(game: LoadedGame, configure: (options: object) => Promise<unknown>) => {element: HTMLElement, update: (room: Room, editable: boolean) => void}} */
-export function createOptionsForm(game, configure) {
-  let redraw = () => {};
-  // Every game's own options first; the time for a move, which all share, last.
-  const { move_seconds, ...own } = game.info.options.properties;
-  const editors = Object.entries({ ...own, move_seconds }).map(([name, schema]) => {
-    const change = (/** @type {Json} */ value) =>
-      configure({ [name]: value }).catch((error) => {
-        complain(error);
-        redraw();
+      await configure({
+        ...Object.fromEntries([...sent].map(([key, one]) => [key, one.value])),
+        [name]: value,
       });
-    const custom = game.module.optionEditors?.[name]?.(game.toolkit, change);
-    custom?.element.classList.add("wide");
-    return { name, editor: custom ?? schemaEditor(game, name, schema, change) };
+      for (const [key, one] of sent) if (unsaved.get(key) === one) unsaved.delete(key);
+    } catch (error) {
+      const [refusal, entry] = [explain(error, game.toolkit.t), sent.get(name)];
+      if (entry) entry.refusal = refusal;
+      else notify(refusal);
+    }
+    draw();
+  }
+
+  // Every game's own options come first, and the time for a move, which all share, comes last.
+  const { move_seconds, ...own } = game.info.options.properties;
+  const fields = Object.entries({ ...own, move_seconds }).map(([name, schema]) => {
+    const makeOwn = game.module.optionEditors?.[name];
+    // A board's own editor keeps its own draft.
+    const change = (/** @type {Json} */ value) => {
+      saving = save(name, value, !makeOwn);
+      return saving;
+    };
+    const editor = makeOwn?.(game.toolkit, change) ?? schemaEditor(game, name, schema, change);
+    if (makeOwn) editor.element.classList.add("wide");
+    return { name, editor, line: h("div", { class: "wide small", hidden: true }) };
   });
+
+  function showProblems() {
+    for (const { name, editor, line } of fields) {
+      const problem = (editable && (editor.problem?.() ?? unsaved.get(name)?.refusal)) || "";
+      if (line.textContent !== problem) fill(line, problem && problemLine(problem));
+      line.hidden = !problem;
+      editor.element
+        .querySelector(`[name="${name}"]`)
+        ?.setAttribute("aria-invalid", String(Boolean(problem)));
+    }
+    changed?.();
+  }
+
+  function draw() {
+    if (!room) return;
+    for (const { name, editor } of fields) {
+      editor.update(unsaved.has(name) ? unsaved.get(name)?.value : room.options[name], room, editable);
+    }
+    showProblems();
+  }
+
+  /** Why the form shows something that is not saved. */
+  const problem = () => fields.map(({ line }) => line.textContent).find(Boolean) ?? undefined;
+
   return {
     element: h(
       "div",
-      { class: "options" },
-      editors.map(({ editor }) => editor.element),
+      { class: "options", oninput: showProblems },
+      fields.map(({ editor, line }) => [editor.element, line]),
     ),
-    update(room, editable) {
-      redraw = () => {
-        for (const { name, editor } of editors) editor.update(room.options[name], room, editable);
-      };
-      redraw();
+    problem,
+    /** Hands on what is still being typed, and says whether all that is shown is saved. */
+    async settle() {
+      for (const { editor } of fields) editor.handOn?.();
+      await saving;
+      return !problem();
+    },
+    /** @type {(room: Room, editable: boolean) => void} */
+    update(newRoom, mayEdit) {
+      [room, editable] = [newRoom, mayEdit];
+      if (!editable) unsaved.clear();
+      draw();
     },
   };
 }

@@ -1,7 +1,8 @@
 // A board with what every game has around it: the countdown, and the result.
 
 import { avatar, fill, h } from "../lib/dom.js";
-import { listOf, t } from "../lib/words.js";
+import { language, listOf, playerName, t } from "../lib/words.js";
+import { shortNames } from "./short-names.js";
 
 const URGENT_SECONDS = 10;
 
@@ -36,9 +37,15 @@ function createCountdown() {
   };
 }
 
+/** Why a match was not played out. @type {(result: Result, departure?: string) => string | undefined} */
+function endingOf({ ending, reason }, departure) {
+  if (reason) return t.sentence(reason) ?? (language === "en" ? reason : undefined);
+  return departure ?? (ending && t(`result.${ending}`));
+}
+
 /** @type {(result: Result, players: Identity[], seat?: number) => string} */
 function plainHeadline({ ranks, ending }, players, seat) {
-  const winners = players.filter((_, index) => ranks[index] === 1).map(({ name }) => name);
+  const winners = players.filter((_, index) => ranks[index] === 1).map(playerName);
   if (ending === "aborted") return t("result.aborted");
   if (players.length === 1) return t("result.over");
   if (winners.length === players.length) return t("result.draw");
@@ -46,11 +53,12 @@ function plainHeadline({ ranks, ending }, players, seat) {
   return t("result.wins", { names: listOf(winners), count: winners.length });
 }
 
-/** @type {(result: Result, players: Identity[], headline?: string, seat?: number) => Child[]} */
-export function resultSummary(result, players, headline, seat) {
-  const { ranks, scores, ending = "", reason } = result;
+/** @type {(result: Result, players: Identity[], headline?: string, seat?: number, departure?: string) => Child[]} */
+export function resultSummary(result, players, headline, seat, departure) {
+  const { ranks, scores, ending } = result;
+  const why = endingOf(result, departure);
   const order = players
-    .map((player, index) => ({ ...player, index, rank: ranks[index] ?? 0 }))
+    .map((player, index) => ({ name: playerName(player), index, rank: ranks[index] ?? 0 }))
     .sort((a, b) => a.rank - b.rank);
   const rows = order.map(({ name, index, rank }) =>
     h(
@@ -64,7 +72,7 @@ export function resultSummary(result, players, headline, seat) {
   );
   return [
     h("h2", { tabindex: -1 }, headline ?? plainHeadline(result, players, seat)),
-    ending && h("p", { class: "muted" }, reason ?? t(`result.${ending}`)),
+    why && h("p", { class: "muted" }, why),
     ending !== "aborted" && h("ol", { class: "list ranking" }, rows),
   ];
 }
@@ -73,16 +81,26 @@ export function resultSummary(result, players, headline, seat) {
 export class Table {
   #result = h("div", { class: "stack" });
   #card = h("section", { class: "card result stack", hidden: true });
+  #status = h("p", { class: "seat-status", role: "status", hidden: true });
+  /** Why the viewer's seat has left, if this page saw it happen. */
+  #departure = "left";
 
-  /** @param {LoadedGame} game @param {Omit<BoardContext, keyof Toolkit>} context @param {HTMLElement} [afterwards] */
+  /** @param {LoadedGame} game @param {Omit<BoardContext, keyof Toolkit | "shortNames">} context @param {HTMLElement} [afterwards] */
   constructor(game, context, afterwards) {
-    this.players = context.players;
+    this.players = context.players.map((player) => ({ ...player, name: playerName(player) }));
+    const names = { players: this.players, shortNames: shortNames(this.players.map(({ name }) => name)) };
     this.replay = context.replay;
     this.ownRanking = game.module.ownRanking;
-    this.board = game.module.createBoard({ ...game.toolkit, ...context });
+    this.board = game.module.createBoard({ ...game.toolkit, ...context, ...names });
     this.countdown = context.replay || game.module.ownCountdown ? undefined : createCountdown();
     fill(this.#card, this.#result, afterwards);
-    const parts = [this.countdown?.element, h("div", { class: "board" }, this.board.element)];
+    const box = h("div", { class: "board" }, this.board.element);
+    // Older phones have no container units. A change inside the observer's own call would count as a loop.
+    const measure = () => box.style.setProperty("--board-width", `${box.clientWidth}px`);
+    this.sizes = new ResizeObserver(() => requestAnimationFrame(measure));
+    this.sizes.observe(box);
+    queueMicrotask(measure);
+    const parts = [this.#status, this.countdown?.element, box];
     // In a replay the result goes below, so that the board stays put while scrubbing.
     this.element = h(
       "div",
@@ -95,11 +113,18 @@ export class Table {
   render(frame) {
     const { result, view } = frame;
     if (view !== null) this.board.render(frame);
+    const leaving = frame.events.find(({ type, seat }) => type === "left" && seat === frame.seat);
+    this.#departure = leaving?.reason ?? this.#departure;
+    const departure = frame.left ? t(`out.${this.#departure}`) : undefined;
+    Object.assign(this.#status, { textContent: departure, hidden: !departure || Boolean(result) });
     this.countdown?.set(frame);
     if (this.countdown) this.countdown.element.hidden = Boolean(result);
     if (result && this.#card.hidden) {
       const headline = result.ending || view === null ? undefined : this.board.headline?.(frame);
-      fill(this.#result, resultSummary(result, this.players, headline, this.replay ? undefined : frame.seat));
+      fill(
+        this.#result,
+        resultSummary(result, this.players, headline, this.replay ? undefined : frame.seat, departure),
+      );
       if (headline && this.ownRanking) this.#result.querySelector(".ranking")?.remove();
       this.#card.hidden = false;
       if (!this.replay) this.#result.querySelector("h2")?.focus();
@@ -113,6 +138,7 @@ export class Table {
   }
 
   dispose() {
+    this.sizes.disconnect();
     this.countdown?.dispose();
     this.board.dispose?.();
   }
