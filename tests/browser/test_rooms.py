@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitors import room_code
+from tests.browser.visitors import Outage, button, room_code
 from tests.support.server import Server
 
 
@@ -12,10 +12,6 @@ def server(tmp_path_factory):
     running = Server(tmp_path_factory.mktemp("server"), plugins=True)
     yield running
     running.close()
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def expect_wait(page, text):
@@ -46,24 +42,6 @@ def has_member(name, **fields):
     return lambda room: any(
         member["name"] == name and fields.items() <= member.items() for member in room["members"]
     )
-
-
-class Outage:
-    """Cuts a page off from the server, until `end`."""
-
-    def __init__(self, page):
-        self._page = page
-        page.evaluate("""() => new Promise((cut) => {
-          const [send, Real] = [WebSocket.prototype.send, WebSocket];
-          window.WebSocket = class { close() {} };
-          window.endOutage = () => { window.WebSocket = Real; dispatchEvent(new Event("online")); };
-          Real.prototype.send = function () { Real.prototype.send = send; this.close(); cut(); };
-          dispatchEvent(new Event("online"));
-        })""")
-        expect(page.locator(".notice")).to_contain_text("Reconnecting")
-
-    def end(self):
-        self._page.evaluate("endOutage()")
 
 
 def test_a_newcomer_and_a_player_back_in_the_lobby_are_asked_for_the_rematch(visitors):

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 
 
@@ -100,3 +101,25 @@ def set_option(page, name, value):
     control = page.locator(f".options [name={name}]")
     control.fill(str(value))
     control.press("Tab")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+class Outage:
+    """Cuts a page off from the server, until `end`."""
+
+    def __init__(self, page):
+        self._page = page
+        page.evaluate("""() => new Promise((cut) => {
+          const [send, Real] = [WebSocket.prototype.send, WebSocket];
+          window.WebSocket = class { close() {} };
+          window.endOutage = () => { window.WebSocket = Real; };
+          Real.prototype.send = function () { Real.prototype.send = send; this.close(); cut(); };
+          dispatchEvent(new Event("online"));
+        })""")
+        expect(page.locator(".notice")).to_contain_text("Reconnecting")
+
+    def end(self, wake=True):
+        self._page.evaluate("wake => { endOutage(); if (wake) dispatchEvent(new Event('online')); }", wake)

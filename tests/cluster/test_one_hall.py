@@ -46,6 +46,19 @@ def test_a_match_is_played_watched_and_listed_from_three_nodes(cluster):
     assert cluster[2].get(f"/api/matches/{first.update['match']}").json()["result"]["ranks"] == [1, 2]
 
 
+def test_chat_watchers_and_devices_are_known_on_another_node(cluster):
+    host, watcher = cluster[0].guest(device="phone"), cluster[1].guest("Bo")
+    watcher.ask("watch", "room", code=host.ask("create", "room", game="memory")["code"])
+    host.ask("chat", "chat", code=host.code, text="hello")
+    assert [line["text"] for line in watcher.ask("read_chat", "chat_history", code=host.code)["lines"]] == [
+        "hello"
+    ]
+    assert watcher.ask("list_watchers", "watchers", code=host.code)["count"] == 1
+    laptop = cluster[1].connect()
+    assert laptop.refused("hello", token=host.token, device="laptop", yields=True)["code"] == "replaced"
+    assert cluster[1].rejoin(host, device="phone", yields=True).expect("room")["code"] == host.code
+
+
 def test_turns_only_holds_for_a_room_on_another_node(cluster):
     host, bot = cluster[0].guest(), cluster[1].guest(turns_only=True)
     code = host.ask("create", "room", game="memory", auto_start=True)["code"]

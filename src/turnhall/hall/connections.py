@@ -53,7 +53,8 @@ class Connections:
             record, token = self._identities.new_guest(hello.name, chosen=not made_up)
         else:
             raise Refused(Code.BAD_MESSAGE, "hello needs a name or a token")
-        if hello.yields and (other := self._players.session_of(record.id)) and other.device != hello.device:
+        other = self._players.session_of(record.id) if hello.yields else None
+        if other and not (hello.device and hello.device == other.device):
             raise Refused(Code.REPLACED, "another device's connection has your seats")
         session.device = hello.device
         record.cannot_reconnect = session.traits.cannot_reconnect

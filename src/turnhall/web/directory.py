@@ -9,7 +9,7 @@ from litestar.params import Parameter
 
 from turnhall import limits
 from turnhall.engine.replay import Replay
-from turnhall.hall.api.directory import Directory, FinishedMatch, GameInfo, MatchSummary
+from turnhall.hall.api.directory import Directory, FinishedMatch, GameInfo, MatchSummary, OwnMatch
 from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.protocol.replies import RoomInfo
 from turnhall.web.access import provide_token
@@ -67,7 +67,7 @@ async def list_matches(
 )
 async def list_own_matches(
     directory: Directory, token: str, before: str | None = None, limit: Limit = 50
-) -> list[MatchSummary]:
+) -> list[OwnMatch]:
     return await directory.matches_of(token, before, limit)
 
 

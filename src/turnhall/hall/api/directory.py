@@ -63,6 +63,12 @@ class FinishedMatch(MatchSummary, kw_only=True):
     """Checksums of some positions, by which a replay notices that the rules have changed."""
 
 
+class OwnMatch(MatchSummary, kw_only=True):
+    """A finished match, with the seat of the player who asks."""
+
+    seat: int
+
+
 class Directory:
     """Looks things up for anyone who asks."""
 
@@ -147,10 +153,14 @@ class Directory:
     async def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
         return await asyncio.to_thread(self._store.finished_matches, game, before, limit)
 
-    async def matches_of(self, token: str, before: str | None, limit: int) -> list[MatchSummary]:
+    async def matches_of(self, token: str, before: str | None, limit: int) -> list[OwnMatch]:
         """All that the token's holder has finished, private matches too."""
         player, _ = self._identities.redeem(token)
-        return await asyncio.to_thread(self._store.player_matches, player.id, before, limit)
+        matches = await asyncio.to_thread(self._store.player_matches, player.id, before, limit)
+        return [
+            OwnMatch(**msgspec.structs.asdict(match), seat=[one.id for one in match.players].index(player.id))
+            for match in matches
+        ]
 
     async def is_finished(self, match_id: str) -> bool:
         return await asyncio.to_thread(self._store.has_finished_match, match_id)

@@ -12,7 +12,7 @@ import { dateOf, listOf, playerName, t } from "../lib/words.js";
 const FIRST_MATCHES = 5;
 const MORE_MATCHES = 20;
 
-/** @typedef {{id: string, game: string, players: Identity[], ended: number, result: Result, tournament?: string}} Summary */
+/** @typedef {{id: string, game: string, players: Identity[], ended: number, result: Result, seat: number, tournament?: string}} Summary */
 
 /** @type {(situation: import("../lib/turns.js").Situation) => HTMLElement} */
 function roomRow({ room, info, title, text, plays, awaited }) {
@@ -33,9 +33,8 @@ function roomRow({ room, info, title, text, plays, awaited }) {
   );
 }
 
-/** @type {(match: Summary, ownIds: string[], game?: {info: GameInfo, title: string}) => HTMLElement} */
-function matchRow({ id, game: name, players, ended, result, tournament }, ownIds, game) {
-  const seat = players.findIndex((one) => ownIds.includes(one.id));
+/** @type {(match: Summary, game?: {info: GameInfo, title: string}) => HTMLElement} */
+function matchRow({ id, game: name, players, ended, result, seat, tournament }, game) {
   const [rank, allEqual] = [result.ranks[seat] ?? 0, new Set(result.ranks).size === 1];
   const played = rank === 1 ? "yours.won" : players.length > 2 ? "yours.rank" : "yours.lost";
   const even = players.length === 1 ? "result.over" : "result.draw";
@@ -58,7 +57,6 @@ class OwnMatches {
 
   constructor() {
     for (const token of [recall("token"), recall("login")]) if (token) this.#oldest.set(token, undefined);
-    this.ownIds = [...this.#oldest.keys()].map(playerIdIn);
   }
 
   /** After this, the latest `count` matches are known, and one more if there is one. @param {number} count */
@@ -76,12 +74,6 @@ class OwnMatches {
     }
     this.found.sort((a, b) => b.ended - a.ended);
   }
-}
-
-/** A guest's token and a session's both name their holder, in base64url. @param {string} token */
-function playerIdIn(token) {
-  const claims = JSON.parse(atob(token.split(".")[1]?.replaceAll("-", "+").replaceAll("_", "/") ?? "e30"));
-  return claims.guest ?? claims.userId;
 }
 
 /** It is hidden while there is nothing to list. @param {{info: GameInfo, title: string}[]} games */
@@ -108,7 +100,6 @@ export function createYourGames(games) {
     const row = (/** @type {Summary} */ match) =>
       matchRow(
         match,
-        matches.ownIds,
         games.find(({ info }) => info.name === match.game),
       );
     fill(finished, matches.found.slice(0, count).map(row));
