@@ -64,6 +64,36 @@ def test_a_list_gives_its_words_alone(text, words):
     assert Hangman.read_list("en", text) == words
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "house 9\nmp3 8\nTotal 17",
+        "Total: 17\nhouse: 9\nmp3: 8",
+        "word,count\nhouse,9\nmp3,8\nGrand Total,17",
+        'word,count\nhouse,"2,248"\nmp3,752\nTOTAL,"3,000"',
+        "1,house,9,0.52\n2,mp3,8,0.47\n,Total,17,1",
+        "Rang;Wort;Anzahl\n1;house;1.200\n2;mp3;8\n;Summe;1.208",
+    ],
+)
+def test_a_spreadsheets_total_is_no_word(text):
+    assert Hangman.read_list("en", text) == ["house", "mp3"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("house\ntree\ntotal", ["house", "tree", "total"]),
+        ("house 9\ntree 8\ntotal 7", ["house", "tree", "total"]),
+        ("house 9\ntotal 9", ["house", "total"]),
+        ("total 0\nhouse 0\ntree 0", ["total", "house", "tree"]),
+        ("total 1\nhouse 2\ntree 3", ["total", "house", "tree"]),
+        ("house 9\ntotal 8\nTotal 17", ["house", "total"]),
+    ],
+)
+def test_total_is_a_word_unless_it_has_the_sum_of_the_others(text, words):
+    assert Hangman.read_list("en", text) == words
+
+
 def test_phrases_stay_whole():
     phrases = ["the 39 steps", "veni, vidi, vici", "R2-D2", "C# minor", "a 1,000 years", '"No," she said']
     assert Hangman.read_list("en", "\n".join(phrases)) == phrases

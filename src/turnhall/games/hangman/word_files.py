@@ -31,6 +31,10 @@ _SECOND_COLUMN = re.compile(r'\t|[,;|]"?[^\W\d]|[^\W\d][,;|]\d')
 _FLAGS = re.compile(r"\S/\S+$")
 _DICTIONARY_FIELDS = re.compile(r"((?<!\\)/|\t| [a-z]{2}:).*")
 _HEADING = re.compile(r"\b(words?|lemma|token|term|wort|słowo|wyraz|palavra)\b", re.IGNORECASE)
+_TOTAL_LABELS = "(grand )?total( geral)?|sum|summe|gesamt(ergebnis)?|razem|suma( końcowa)?|soma|总计|合计"
+_TOTAL = re.compile(rf"[\W\d]*({_TOTAL_LABELS})[\W\d]*", re.IGNORECASE)
+# A comma between digits stands either inside one number or between two columns.
+_COUNTS = (re.compile(rf"(?<!\w){_FIGURES}"), re.compile(r"(?<!\w)\d+(?:\.\d+)?"))
 
 _OR_QUOTE = "or put the whole phrase in double quotes"
 
@@ -57,7 +61,7 @@ class _Row(NamedTuple):
 
 def find_entries(text: str) -> list[tuple[int, str]]:
     """Each word or phrase, after the number of its line. Raises ValueError for a line that is in doubt."""
-    lines = _lines(text)
+    lines = _without_total(_lines(text))
     if not lines:
         return []
     if column := _column_of_words(lines):
@@ -82,6 +86,20 @@ def _lines(text: str) -> list[tuple[int, str]]:
     lines = StringIO(text.removeprefix("\N{BYTE ORDER MARK}"), newline=None)
     bare = (_COMMENT.sub("", line.rstrip()) for line in lines)
     return [(number, line) for number, line in enumerate(bare, start=1) if line]
+
+
+def _without_total(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Drop a spreadsheet's row of totals. As "total" is a word too, it must have the sum of a column."""
+    labelled = {number for number, line in lines if _TOTAL.fullmatch(line)}
+    for pattern in _COUNTS if labelled else ():
+        counts = {number: found for number, line in lines if (found := pattern.findall(line))}
+        # Columns are taken from the right, since the total has no rank.
+        for column in zip(*map(reversed, counts.values()), strict=False):
+            values = {n: float(re.sub(r"\D", "", count)) for n, count in zip(counts, column, strict=True)}
+            largest = max(values, key=values.__getitem__)
+            if largest in labelled and len(values) > 2 and 2 * values[largest] == sum(values.values()) > 0:
+                return [(number, line) for number, line in lines if number != largest]
+    return lines
 
 
 def _column_of_words(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
