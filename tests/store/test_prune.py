@@ -12,7 +12,7 @@ import httpx
 import msgspec
 import pytest
 
-from tests.store.samples import entries, record, stored_bytes
+from tests.store.samples import entries, record, run_sql, stored_bytes
 from tests.support import tables
 from tests.support.server import PATIENCE, TURNHALL, Server, environment
 from turnhall.engine.commands import Move
@@ -72,6 +72,23 @@ def test_only_the_chosen_matches_go_and_only_after_a_yes(tmp_path):
         server.restart()
         assert statuses(server, "old0", "old249", "young", "other", "never") == [410, 410, 200, 200, 404]
         assert server.rejoin(player).expect("update")["ack"] == 1
+
+
+def test_a_damaged_match_is_named_and_kept_and_the_others_go(tmp_path):
+    names = ["first", "summary", "record", "log", "last"]
+    with closing(SqliteStore(tmp_path / "data")) as store:
+        store.commit(Changes(matches=[*map(old_match, names)]))
+        for column in names[1:-1]:
+            damage = f"UPDATE finished_matches SET {column} = substr({column}, 1, 9) WHERE id = $1"
+            run_sql(store, tmp_path / "data", damage, column)
+    with closing(Server(tmp_path)) as server:
+        ran = prune(server, "--older-than", "30d", "--yes")
+        assert ran.returncode == 0, ran.stderr
+        assert "their age or kind: summary record\nMatches deleted: 3\n" in ran.stdout
+    assert run_sql(store, tmp_path / "data", "SELECT id FROM finished_matches ORDER BY number") == [
+        ("summary",),
+        ("record",),
+    ]
 
 
 @pytest.mark.parametrize("in_cluster", [False, True], ids=["alone", "cluster"])

@@ -45,7 +45,7 @@ def prune(
 ) -> None:
     """Delete old finished matches, and free their space. Standings and ratings stay."""
     selection = {"ended_before": time.time() - seconds, "games": games, "kinds": kinds}
-    matches, sizes, in_use = _go_through(remote, selection)
+    matches, sizes, in_use, damaged = _go_through(remote, selection)
     if unknown := set(games) - {game for game, _ in matches}:
         unknown -= {game["name"] for game in remote.call("GET", "/games")}
     if unknown:
@@ -57,6 +57,8 @@ def prune(
         click.echo("There is nothing to delete")
     if in_use:
         click.echo(f"Kept, as a room's last match or part of an unfinished tournament: {in_use}")
+    if damaged:
+        click.echo(f"Kept, as too damaged to tell their age or kind: {' '.join(damaged)}")
     if dry_run:
         return
     if matches:
@@ -70,17 +72,18 @@ def prune(
 
 def _go_through(
     remote: Remote, selection: dict[str, Any]
-) -> tuple[Counter[tuple[str, str]], Counter[tuple[str, str]], int]:
-    """Return the number of matches and their bytes, by game and kind, and how many are in use."""
+) -> tuple[Counter[tuple[str, str]], Counter[tuple[str, str]], int, list[str]]:
+    """Return the matches and their bytes by game and kind, how many are in use, and which are damaged."""
     matches, sizes = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-    in_use, after = 0, 0
+    in_use, after, damaged = 0, 0, []
     while after is not None:
         step = remote.call("POST", "/admin/prune", selection | {"after": after})
         for tally in step["tallies"]:
             matches[tally["game"], tally["kind"]] += tally["matches"]
             sizes[tally["game"], tally["kind"]] += tally["bytes"]
         in_use, after = in_use + step["in_use"], step["next"]
-    return matches, sizes, in_use
+        damaged += step["damaged"]
+    return matches, sizes, in_use, damaged
 
 
 def _give_space_back(remote: Remote) -> None:

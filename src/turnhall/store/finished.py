@@ -13,7 +13,7 @@ import msgspec
 
 from turnhall.engine.log import Entry, encode_entry
 from turnhall.store.log_blocks import deflate, inflate, join_log, pack_block, split_log, unpack_block
-from turnhall.store.records import MatchRecord, MatchSummary, StoreError
+from turnhall.store.records import DamagedData, MatchRecord, MatchSummary
 
 DECODING_ERRORS = (zlib.error, ValueError, TypeError, msgspec.DecodeError)
 
@@ -93,8 +93,8 @@ class PackedMatch:
 
 @contextmanager
 def reporting_damage(what: str = "a stored match") -> Iterator[None]:
-    """Turns a failure to decode stored bytes into a StoreError that tells the operator what to do."""
+    """Turns a failure to decode stored bytes into an error that tells the operator what to do."""
     try:
         yield
     except DECODING_ERRORS as error:
-        raise StoreError(f"{what} is damaged, so restore a backup: {error}") from error
+        raise DamagedData(f"{what} is damaged, so restore a backup: {error}") from error

@@ -23,6 +23,10 @@ class StoreError(Exception):
     """The store cannot be opened, read or written. The message says why."""
 
 
+class DamagedData(StoreError):
+    """The store works, but the bytes that it returned cannot be decoded."""
+
+
 def store_away() -> Refused:
     """Returns the refusal that a client gets in place of a StoreError."""
     return Refused(Code.UNAVAILABLE, "the store cannot be read just now; try again shortly")
@@ -163,7 +167,9 @@ class HistoryRow(msgspec.Struct):
     """A finished match, with its place in the order of storing and the bytes that it takes."""
 
     number: int
-    summary: MatchSummary
+    id: str
+    summary: MatchSummary | None
+    """It is None if it is damaged."""
     size: int
 
 

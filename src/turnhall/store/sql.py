@@ -16,6 +16,7 @@ from turnhall.store.log_blocks import in_batches, raw_entries
 from turnhall.store.records import (
     FINGERPRINT,
     Changes,
+    DamagedData,
     HistoryRow,
     JournalEntry,
     MatchRecord,
@@ -133,9 +134,9 @@ class SqlStore(ABC):
 
     def history(self, after: int, limit: int) -> list[HistoryRow]:
         size = " + ".join(f"{self._stored_size}({name})" for name in MATCH_COLUMNS.split(", "))
-        query = f"SELECT number, summary, {size} FROM finished_matches WHERE number > ? ORDER BY 1 LIMIT ?"
-        rows = self._rows(query, [after, limit])
-        return [HistoryRow(number, unpack_summary(summary), stored) for number, summary, stored in rows]
+        query = f"SELECT number, id, summary, {size} FROM finished_matches WHERE number > ?"
+        rows = self._rows(f"{query} ORDER BY number LIMIT ?", [after, limit])
+        return [HistoryRow(number, key, _unless_damaged(text), stored) for number, key, text, stored in rows]
 
     def in_use(self) -> set[str]:
         matches = [room.match for room in self._records(RoomRecord, "SELECT record FROM rooms") if room.match]
@@ -160,6 +161,13 @@ class SqlStore(ABC):
         used = {clause: value for clause, value in filters.items() if value is not None}
         filtered = " AND ".join([query, *used])
         return self._read(f"{filtered} ORDER BY number DESC LIMIT ?", [*used.values(), limit])
+
+
+def _unless_damaged(summary: bytes) -> MatchSummary | None:
+    try:
+        return unpack_summary(summary)
+    except DamagedData:
+        return None
 
 
 def _concerns(act: TournamentEntry, player: PlayerRecord) -> bool:

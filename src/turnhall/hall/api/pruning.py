@@ -8,14 +8,14 @@ import asyncio
 import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
 from turnhall.hall.api.accounts import Account, check_organiser
 from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.durability.barrier import Barrier
-from turnhall.store.records import HistoryRow, MatchSummary, Store, StoreError
+from turnhall.store.records import DamagedData, HistoryRow, MatchSummary, Store, StoreError
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +56,16 @@ class PruneStep(msgspec.Struct):
     in_use: int
     """How many more were selected, and stay: a room's last match, or one of an unfinished tournament."""
     next: int | None
+    damaged: list[str]
+    """The ids of the matches that stay because their age or kind cannot be read."""
+
+
+class _Selected(NamedTuple):
+    """A match that the selection means."""
+
+    summary: MatchSummary
+    kind: Kind
+    size: int
 
 
 class Shrinking(msgspec.Struct):
@@ -81,17 +91,20 @@ class Pruning:
     async def prune(self, asker: Account, selection: Selection) -> PruneStep:
         check_organiser(asker)
         tallies: dict[tuple[str, Kind], Tally] = {}
-        step, end = PruneStep([], 0, selection.after), time.monotonic() + _STEP_SECONDS
+        step, end = PruneStep([], 0, selection.after, []), time.monotonic() + _STEP_SECONDS
         in_use = await asyncio.to_thread(self._store.in_use)
         while step.next is not None:
-            found, step.next = await asyncio.to_thread(self._select, selection, step.next)
-            free = [(row, kind) for row, kind in found if in_use.isdisjoint(_keys(row.summary))]
+            page = await asyncio.to_thread(self._store.history, step.next, _PAGE_MATCHES)
+            step.next = page[-1].number if len(page) == _PAGE_MATCHES else None
+            found, damaged = await asyncio.to_thread(self._select, selection, page)
+            free = [match for match in found if in_use.isdisjoint(_keys(match.summary))]
             step.in_use += len(found) - len(free)
-            for row, kind in free:
-                tally = tallies.setdefault((row.summary.game, kind), Tally(row.summary.game, kind))
-                tally.matches, tally.bytes = tally.matches + 1, tally.bytes + row.size
+            step.damaged += damaged
+            for summary, kind, size in free:
+                tally = tallies.setdefault((summary.game, kind), Tally(summary.game, kind))
+                tally.matches, tally.bytes = tally.matches + 1, tally.bytes + size
             if selection.delete and free:
-                await self._delete([row for row, _ in free])
+                await self._delete(free)
             if time.monotonic() >= end:
                 break
         step.tallies = list(tallies.values())
@@ -100,30 +113,35 @@ class Pruning:
             log.info("An organiser's act: prune %d matches, by %s", count, asker.id, extra=facts)
         return step
 
-    def _select(self, selection: Selection, after: int) -> tuple[list[tuple[HistoryRow, Kind]], int | None]:
-        """Returns the selected matches of one page, and where the next page begins."""
-        page, found = self._store.history(after, _PAGE_MATCHES), []
+    def _select(self, selection: Selection, page: list[HistoryRow]) -> tuple[list[_Selected], list[str]]:
+        """Returns the selected matches of one page, and the ids of those that are too damaged to tell."""
+        found, damaged = [], []
         for row in page:
-            summary = row.summary
+            if (summary := row.summary) is None:
+                damaged.append(row.id)
+                continue
             is_old = (summary.ended or summary.started) < selection.ended_before
             is_wanted = is_old and (not selection.games or summary.game in selection.games)
-            if is_wanted and (kind := self._kind(row)) in selection.kinds:
-                found.append((row, kind))
-        return found, page[-1].number if len(page) == _PAGE_MATCHES else None
+            try:
+                if is_wanted and (kind := self._kind(summary)) in selection.kinds:
+                    found.append(_Selected(summary, kind, row.size))
+            except DamagedData:
+                damaged.append(row.id)
+        return found, damaged
 
-    def _kind(self, row: HistoryRow) -> Kind:
-        if row.summary.tournament:
+    def _kind(self, summary: MatchSummary) -> Kind:
+        if summary.tournament:
             return "tournament"
-        match = self._store.open_match(row.summary.id)
+        match = self._store.open_match(summary.id)
         # Only a rated match keeps a count of illegal moves for each seat.
         return "ladder" if match and match.record.illegal else "casual"
 
-    async def _delete(self, rows: list[HistoryRow]) -> None:
+    async def _delete(self, matches: list[_Selected]) -> None:
         async with self._history:
             size = 0
-            for row in rows:
-                self._barrier.changes().pruned.append(row.summary.id)
-                if (size := size + row.size) >= _COMMIT_BYTES:
+            for match in matches:
+                self._barrier.changes().pruned.append(match.summary.id)
+                if (size := size + match.size) >= _COMMIT_BYTES:
                     size = 0
                     await self._barrier.passed()
             await self._barrier.passed()
