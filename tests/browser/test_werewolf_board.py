@@ -5,13 +5,34 @@ from itertools import combinations
 
 from playwright.sync_api import expect
 
-from tests.browser.visitors import DESKTOP, room_code, set_option
+from tests.browser.visitors import DESKTOP
+from tests.browser.werewolf_pages import (
+    DOPPELGANGER,
+    DRUNK,
+    HUNTER,
+    LONG,
+    MINION,
+    ROBBER,
+    SEER,
+    SLEEPERS,
+    TANNER,
+    TROUBLEMAKER,
+    WITCH,
+    WOLF,
+    choose,
+    closing_dialog,
+    deal,
+    hold,
+    own_role,
+    place,
+    seat_of,
+    take_seat,
+)
 from turnhall.games.werewolf.cards import CARDS, RECOMMENDED_DECKS, deck_warnings
 from turnhall.games.werewolf.deck import RoleRegistry
+from turnhall.games.werewolf.roles import ROLES
 
-DOPPELGANGER, WOLF, SEER, TROUBLEMAKER, DRUNK, TANNER, HUNTER, WITCH = 0, 1, 6, 8, 9, 14, 15, 16
-SLEEPERS = [11, 12, 13, TANNER, HUNTER]
-LONG = 600
+SCREENS = [(320, 568), (568, 320), (360, 640), (375, 553), (844, 390), (1280, 800)]
 
 # After its next move, the page is as on a locked phone:
 # nothing arrives, nothing is closed, and no new connection gets through.
@@ -41,73 +62,45 @@ LOOKS = """() => [...document.querySelectorAll(".ww-scene *:not(.ww-name, .ww-na
 })"""
 
 
-def deal(server, deck, dealt=(), **options):
-    """Clients by seat, at a table that is dealt again until players hold these roles."""
-    while True:
-        clients = server.table("werewolf", len(deck) - 3, deck=deck, **options)
-        holders = {client.update["view"]["dealt"]: client for client in clients}
-        if holders.keys() >= set(dealt):
-            return clients, *(holders[role] for role in dealt)
-        for client in clients:
-            client.close()
+def fits_every_screen(page):
+    for width, height in SCREENS:
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("scrollTo(0, 0)")
+        expect(page.locator(".ww-scene")).to_be_in_viewport(ratio=0.999)
+        assert page.locator(".ww-hint").evaluate("(hint) => hint.scrollHeight <= hint.clientHeight")
+    page.set_viewport_size({"width": 320, "height": 568})
 
 
-def take_seat(visitors, client, **settings):
-    page = visitors.open(f"/r/{client.code}#seat={client.token}", **settings)
-    expect(page.locator(".ww-hold")).to_be_visible()
-    return page
-
-
-def seat_of(client):
-    return client.update["seat"]
-
-
-def place(page, position):
-    return page.locator(f"[data-key=place-{position}]")
-
-
-def choose(page, *positions):
-    for position in positions:
-        place(page, position).click()
-    page.locator(".ww-confirm").click()
-
-
-def hold(page):
-    page.locator(".ww-hold").hover()
-    page.mouse.down()
-    return page.locator(".ww-secret")
-
-
-def own_role(page):
-    role = hold(page).locator(".ww-dealt strong").inner_text()
-    page.mouse.up()
-    expect(page.locator(".ww-secret")).to_be_empty()
-    return role
-
-
-def closing_dialog(page, role):
-    dialog = page.get_by_role("dialog")
-    expect(dialog).to_contain_text(f"{role}: the action is over")
-    return dialog.get_by_role("button", name="Continue")
-
-
-def test_five_phones_play_at_the_open_table_and_one_sleeps_through_a_step(visitors):
-    names = ["Ada", "Bo", "Chen", "Dara", "Emil"]
+def test_five_phones_read_their_cards_play_and_are_told_who_won_and_one_sleeps_through_a_step(
+    visitors, server
+):
+    opener = server.guest("Opener")
+    code = opener.ask("enter", "room", game="werewolf")["code"]
+    times = {"reading_seconds": LONG, "step_seconds": 0.5, "confirm_seconds": LONG, "day_seconds": LONG}
+    opener.ask("configure", "room", code=code, options=times)
     pages = []
-    for name in names:
+    for name in ["Ada", "Bo", "Chen", "Dara", "Emil"]:
         page = visitors.named(name)
         page.locator("[data-game=werewolf]").get_by_role("button", name="Open table").click()
         expect(page.locator(".lobby")).to_be_visible()
         pages.append(page)
+    opener.ask("leave", "left", code=code)
     host, *guests = pages
-    for option, seconds in {"step_seconds": 0.5, "confirm_seconds": LONG, "day_seconds": LONG}.items():
-        set_option(host, option, seconds)
-        expect(guests[0].locator(f"[name={option}]")).to_have_value(str(seconds))
     for page in guests:
         page.get_by_role("button", name="I’m ready").click()
     host.get_by_role("button", name="Start").click()
-    go_on = closing_dialog(host, "Werewolf")
+
     dealt = [own_role(page) for page in pages]
+    for page, role in zip(pages, dealt, strict=True):
+        team = "the werewolves.*no Werewolf dies" if role == "Werewolf" else "the village.*a Werewolf dies"
+        expect(hold(page)).to_contain_text(re.compile(f"Your team: {team}"))
+        page.mouse.up()
+    for page in guests:
+        page.get_by_role("button", name="I have read it").tap()
+        expect(page.locator(".ww-hint")).to_have_text("Waiting for the others.")
+    expect(host.locator(".status")).to_have_text("Read your card")
+    host.get_by_role("button", name="I have read it").tap()
+    go_on = closing_dialog(host, "Werewolf")
     visitors.inspect(host, "werewolf-dialog")
 
     host.evaluate(FALL_ASLEEP)
@@ -135,11 +128,13 @@ def test_five_phones_play_at_the_open_table_and_one_sleeps_through_a_step(visito
         choose(page, 0)
 
     # Nobody swapped, so the deal says who has won now that Ada is dead.
-    headline = "The werewolf team wins" if "Werewolf" in dealt else "Nobody wins"
-    for page in pages:
-        expect(page.locator(".result h2")).to_have_text(
-            "The village wins" if dealt[0] == "Werewolf" else headline
-        )
+    village_won = dealt[0] == "Werewolf"
+    otherwise = "The werewolf team wins" if "Werewolf" in dealt else "Nobody wins"
+    for page, role in zip(pages, dealt, strict=True):
+        own = "You won!" if village_won != (role == "Werewolf") else "You lost."
+        headline = "The village wins" if village_won else otherwise
+        expect(page.locator(".result h2")).to_have_text(f"{own} {headline}")
+        expect(page.locator(".ww-about")).to_contain_text(f"Your role at dawn: {role}.")
     expect(host.locator(".ww-seats .ww-label")).to_have_text(dealt)
     expect(place(host, 0).get_by_role("img", name="4 votes")).to_be_visible()
     expect(place(host, 0).get_by_role("img", name="died")).to_be_visible()
@@ -166,8 +161,8 @@ def test_the_actors_screen_looks_like_a_sleepers_but_for_the_small_print(visitor
 
     pages[0].reload()
     notes = hold(pages[0])
-    expect(notes).to_contain_text(re.compile("Witch.*What you saw then.*Saw the card of Centre 2"))
-    expect(notes).to_contain_text(f"Swapped the cards of Centre 2 and Seat {seat_of(third)}")
+    expect(notes).to_contain_text(re.compile("Witch.*What you saw then.*You saw the card of Centre 2"))
+    expect(notes).to_contain_text(f"You swapped the cards of Centre 2 and Seat {seat_of(third)}")
     visitors.inspect(pages[0], "werewolf-card")
     expect(hold(pages[1])).to_contain_text("You have seen nothing")
 
@@ -193,19 +188,63 @@ def test_the_seer_looks_at_two_centre_cards_by_keyboard_and_a_spectator_sees_non
     visitors.inspect(watcher, "werewolf-spectator")
 
 
-def test_ten_players_fit_a_phone_and_a_compulsory_choice_is_not_skipped(visitors, server):
-    deck = [DOPPELGANGER, WOLF, 3, 4, 5, SEER, 7, TROUBLEMAKER, DRUNK, 10, TANNER, HUNTER, WITCH]
-    _, copier = deal(server, deck, ["doppelganger"], step_seconds=LONG)
+def test_ten_players_fit_every_screen_and_a_compulsory_choice_is_not_skipped(visitors, server):
+    deck = [DOPPELGANGER, WOLF, MINION, 4, 5, SEER, ROBBER, TROUBLEMAKER, DRUNK, 10, TANNER, HUNTER, WITCH]
+    _, copier, seer = deal(server, deck, ["doppelganger", "seer"], step_seconds=LONG)
     page = take_seat(visitors, copier, locale="de-DE")
     page.locator(".ww-skip").tap()
     hint = page.locator(".ww-hint")
     expect(hint).to_contain_text("Diese Wahl ist Pflicht")
-    place(page, (seat_of(copier) + 1) % 10).tap()
-    assert hint.evaluate("(hint) => hint.scrollHeight <= hint.clientHeight")
-    assert page.locator(".ww-scene").bounding_box()["height"] < 590
+    choose(page, seat_of(seer))
+    expect(hint).to_contain_text("Du bist dran. Halte deine Karte: Was bist du geworden?")
+    fits_every_screen(page)
     visitors.inspect(page, "werewolf-ten")
-    page.locator(".ww-confirm").tap()
-    expect(hold(page).locator(".ww-notes .ww-chip")).not_to_have_count(0)
+    expect(hold(page)).to_contain_text(re.compile("Du wurdest zu: Seherin.*Dein Team: das Dorf"))
+
+
+def test_a_doppelganger_is_told_to_look_and_a_robber_reads_of_his_new_team(visitors, server):
+    deck = [DOPPELGANGER, WOLF, ROBBER, *SLEEPERS, 2]
+    _, copier, wolf = deal(server, deck, ["doppelganger", "werewolf"], step_seconds=LONG)
+    page, pretender = take_seat(visitors, copier), take_seat(visitors, wolf)
+    choose(page, seat_of(wolf))
+    choose(pretender, seat_of(copier))
+    expect(page.locator(".ww-hint")).to_contain_text("Hold your card to see what you became. Then pretend")
+    expect(pretender.locator(".ww-hint")).to_contain_text(
+        "Only pretend. Hold your card to see what you became"
+    )
+    expect(hold(page)).to_contain_text(re.compile("You became: Werewolf.*Your team: the werewolves"))
+
+    _, robber, tanner = deal(server, [ROBBER, *SLEEPERS], ["robber", "tanner"], step_seconds=LONG)
+    page = take_seat(visitors, robber)
+    choose(page, seat_of(tanner))
+    card = hold(page)
+    expect(card).to_contain_text(re.compile("You became: Tanner.*You win only by dying"))
+    expect(card).to_contain_text(f"You swapped your card with Seat {seat_of(tanner)}. You saw your own card")
+
+
+def test_the_night_is_kept_out_of_the_title_and_the_notices_and_a_leaver_only_watches(visitors, server):
+    times = {"step_seconds": 0.5, "confirm_seconds": LONG, "day_seconds": LONG, "reading_seconds": LONG}
+    clients, drunk = deal(server, [DRUNK, 11, 12, 13, TANNER, MINION], ["drunk"], **times)
+    leaver, other = (client for client in clients if client is not drunk)
+    page, leavers_page = take_seat(visitors, drunk), take_seat(visitors, leaver)
+    expect(page).to_have_title(re.compile("Your turn"))
+    leavers_page.get_by_role("button", name="Resign").click()
+    leavers_page.locator("dialog .danger").click()
+    expect(leavers_page.locator(".ww-hint")).to_contain_text("You are watching")
+    expect(leavers_page.locator(".ww-confirm")).to_be_hidden()
+    other.ask("leave", "left", code=other.code)
+    page.get_by_role("button", name="I have read it").tap()
+    closing_dialog(page, "Minion").tap()
+
+    go_on = closing_dialog(page, "Drunk")
+    expect(page.locator(".ww-hint")).to_contain_text("Your time ran out")
+    expect(page).not_to_have_title(re.compile("Your turn"))
+    assert page.locator(".notice", has_text="ran out").count() == 0
+    expect(hold(page)).to_contain_text(re.compile("Your team: not known.*chance chose"))
+    page.mouse.up()
+    go_on.tap()
+    expect(page.locator(".status")).to_contain_text("Day breaks")
+    expect(page).to_have_title(re.compile("Your turn"))
 
 
 def test_the_hunter_shoots_and_the_reveal_and_the_replay_retell_a_swap(visitors, server):
@@ -232,7 +271,7 @@ def test_the_hunter_shoots_and_the_reveal_and_the_replay_retell_a_swap(visitors,
     for _ in reveal["history"]:
         expect(place(page, victim)).to_contain_text("Drunk")
         page.get_by_role("button", name="Next step").press("Enter")
-    expect(page.locator(".ww-told")).to_contain_text(f"Swapped the cards of Seat {victim} and Centre")
+    expect(page.locator(".ww-told")).to_contain_text(f"Seat {victim} · Drunk Swapped cards with Centre")
     expect(place(page, victim)).to_contain_text(drawn)
     visitors.inspect(page, "werewolf-retelling")
 
@@ -241,72 +280,59 @@ def test_the_hunter_shoots_and_the_reveal_and_the_replay_retell_a_swap(visitors,
     replay.get_by_role("slider").fill(str(int(replay.get_by_role("slider").get_attribute("max")) - 1))
     expect(place(replay, victim)).to_contain_text(drawn)
     visitors.inspect(replay, "werewolf-replay")
+    fits_every_screen(replay)
+    replay.set_viewport_size(DESKTOP["viewport"])
     replay.get_by_label("Reveal everything").uncheck()
     expect(replay.locator(".ww-up, .ww-story, .ww-badge")).to_have_count(0)
     replay.get_by_label("Seen by").select_option(label=f"Seat {victim}")
     assert own_role(replay) == "Drunk"
 
+    slider, board = replay.get_by_role("slider"), replay.locator(".board")
+    slider.fill("0")
+    forwards = [board.inner_html()]
+    for _ in range(int(slider.get_attribute("max"))):
+        replay.get_by_role("button", name="One step on").press("Enter")
+        forwards.append(board.inner_html())
+    for looks in forwards[-2::-1]:
+        replay.get_by_role("button", name="One step back").press("Enter")
+        assert board.inner_html() == looks
+    for step in range(1, len(forwards), 3):
+        slider.fill(str(step))
+        assert board.inner_html() == forwards[step]
 
-def test_one_tap_starts_a_night_against_bots(visitors):
+
+def test_one_tap_deals_against_bots_who_wait_while_one_reads(visitors):
     page = visitors.against_bots("werewolf")
     expect(page.locator(".ww-seats .ww-place")).to_have_count(5)
     expect(page.locator(".ww-order .ww-label")).to_have_text(
         ["Werewolf", "Seer", "Robber", "Troublemaker", "Villager"]
     )
     assert own_role(page).lower() in CARDS
+    expect(page.locator(".ww-about")).to_contain_text("Bots vote, but do not talk.")
+    visitors.inspect(page, "werewolf-reading")
+    page.get_by_role("button", name="+1 minute").click()
+    expect(page.get_by_role("timer")).to_have_text(re.compile(r"2:\d\d"))
+    page.get_by_role("button", name="I have read it").click()
+    expect(page.locator(".status")).to_contain_text("wake up")
     page.get_by_role("button", name="Stop the match").click()
     page.locator("dialog .danger").click()
     expect(page.locator(".status")).to_have_text("The match ended early")
     expect(page.locator(".ww-confirm")).to_be_hidden()
 
 
-def test_the_host_picks_a_deck_which_is_sent_once_complete_and_extends_the_day(visitors):
-    host = visitors.host("werewolf")
-    guest = visitors.join(room_code(host), "Bo", device=DESKTOP)
-    picker, seen = host.locator(".ww-deck"), guest.locator(".ww-deck")
-
-    def toggle(role):
-        picker.get_by_role("button", name=role).first.click()
-
-    picker.get_by_role("button", name="7 players").click()
-    for deck in (picker, seen):
-        expect(deck).to_contain_text("10 of 10 cards · 7 players")
-    toggle("Robber")
-    toggle("Troublemaker")
-    expect(picker).to_contain_text("Add 2 more cards")
-    expect(picker).to_contain_text("The Insomniac has nothing to learn")
-    guest.get_by_role("button", name="I’m ready").click()
-    expect(host.locator(".members .tag.good")).to_be_visible()
-    expect(picker).to_contain_text("8 of 10 cards")
-    expect(seen.locator(".ww-glossary:visible")).to_contain_text("Robber")
-    visitors.inspect(host, "werewolf-deck")
-    toggle("Mason")
-    expect(seen.locator(".ww-glossary:visible")).to_contain_text("Mason ×2")
-    visitors.inspect(guest, "werewolf-deck")
-
-    picker.get_by_role("button", name="Automatic").click()
-    expect(seen).to_contain_text("6 of 6 cards · 3 players")
-    for option, seconds in {"step_seconds": 0.1, "confirm_seconds": 0, "day_seconds": LONG}.items():
-        set_option(host, option, seconds)
-    host.get_by_role("button", name="Strong bot").click()
-    host.get_by_role("button", name="Start").click()
-    for _ in range(5):
-        host.get_by_role("button", name="+1 minute").click()
-    expect(guest.get_by_role("timer")).to_have_text(re.compile(r"1[1-5]:\d\d"))
-    expect(guest.get_by_role("button", name="+1 minute")).to_have_count(0)
-
-
 def test_the_boards_box_agrees_with_the_rules(visitors):
     decks = [*map(list, combinations(range(len(CARDS)), 3)), list(range(len(CARDS)))]
-    cards, recommended, nights, warnings = visitors.open().evaluate(
+    cards, teams, recommended, nights, warnings = visitors.open().evaluate(
         """async (decks) => {
           const box = await import(new URL("boards/werewolf/box.js", document.baseURI));
           const roles = decks.map(box.rolesIn);
-          return [box.CARDS, box.RECOMMENDED, roles.map(box.nightOrder), roles.map(box.warningsFor)];
+          const teams = box.CARDS.map(box.teamOf);
+          return [box.CARDS, teams, box.RECOMMENDED, roles.map(box.nightOrder), roles.map(box.warningsFor)];
         }""",
         decks,
     )
     assert tuple(cards) == CARDS
+    assert teams == [ROLES[card].team for card in CARDS]
     assert {int(seats): tuple(deck) for seats, deck in recommended.items()} == RECOMMENDED_DECKS
     assert nights == [
         ["doppelganger" if step.for_copy else step.role for step in RoleRegistry(deck).steps]

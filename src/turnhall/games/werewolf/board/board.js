@@ -5,20 +5,35 @@
 
 import { Choice } from "./choice.js";
 import { createDeckPicker } from "./deck-picker.js";
-import { emblem } from "./emblems.js";
 import { createOwnCard } from "./own-card.js";
 import { createRetelling, fates, outcome } from "./reveal.js";
 import { glossary, orderStrip } from "./roles.js";
+import { createStepDialog } from "./step-dialog.js";
 import { aboutPlaces, retell } from "./story.js";
 import { createTable } from "./table.js";
-import { announcement, calledName, hintFor } from "./wording.js";
+import { announcement, hintFor } from "./wording.js";
+
+export { timeoutNotice } from "./wording.js";
 
 const EXTRA_SECONDS = 60;
 
+export const roomOptions = { reading_seconds: 90 };
+export const walkInOptions = roomOptions;
 export const soloOptions = { step_seconds: 10, day_seconds: 120 };
+export const optionBounds = {
+  step_seconds: { minimum: 5, maximum: 600 },
+  day_seconds: { minimum: 30, maximum: 3600 },
+  move_seconds: { minimum: 10, maximum: 600 },
+};
 export const ownRanking = true;
 export const replayPace = 1500;
 export const optionEditors = { deck: createDeckPicker };
+
+/** In these phases everyone is asked alike, and the host may give more time. @param {View | null} view */
+const isPublic = (view) => view?.phase === "reading" || view?.phase === "day";
+
+/** Who is awake is a secret, and so is which player holds the Hunter. @param {Update<View>} update */
+export const askedInSecret = ({ view }) => !isPublic(view);
 
 /** A live region is read out whenever it is written to. @type {(element: HTMLElement, text: string) => void} */
 function say(element, text) {
@@ -32,6 +47,7 @@ export function createBoard(context) {
   let frame;
   const choice = new Choice();
   const ownCard = createOwnCard(context);
+  const dialog = createStepDialog(context);
   const table = createTable(context, (position) => {
     choice.tap(position);
     drawChoice();
@@ -39,33 +55,32 @@ export function createBoard(context) {
 
   /** @type {(name: string, label: string, onclick: () => void) => HTMLElement} */
   const button = (name, label, onclick) => h("button", { type: "button", class: name, onclick }, label);
-  const order = h("div");
+  const order = h("div", { class: "ww-strip" });
   const status = h("p", { class: "status", role: "status" });
   const about = h("p", { class: "ww-about" });
   const hint = h("p", { class: "ww-hint", "aria-live": "polite" });
   const skip = button("ww-skip", t("werewolf.skip"), () =>
-    choice.declining ? answer(choice.declining) : say(hint, t("werewolf.hint.must")),
+    choice.declining ? answer(choice.declining) : choice.question && say(hint, t("werewolf.hint.must")),
   );
   const confirm = button("ww-confirm primary grow", "", () => choice.move && answer(choice.move));
   const extend = button("ww-extend", t("werewolf.extend"), () => context.extend(EXTRA_SECONDS));
   const actions = h("div", { class: "row tight ww-actions" }, skip, extend, confirm);
-  const closing = h("div", { class: "ww-closing" });
-  const goOn = button("primary", t("werewolf.go_on"), () => context.move([]));
-  const dialog = h("dialog", { "aria-label": t("werewolf.action_over") }, closing, goOn);
   const retelling = h("div");
-  const play = h("div", { class: "ww-play" }, table.element, hint, actions);
   const scene = h(
     "div",
     { class: "ww-scene" },
     order,
-    h("div", null, status, about),
-    h("div", { class: "ww-stage" }, play, dialog, ownCard.sheet),
-    ownCard.button,
-    retelling,
+    h("div", { class: "ww-news" }, status, about),
+    h("div", { class: "ww-stage" }, table.element, dialog.element),
+    h("div", { class: "ww-controls" }, hint, actions, ownCard.button, retelling),
+    ownCard.sheet,
   );
   const record = h("section", { class: "card" });
   const roles = h("section", { class: "card" });
   const element = h("div", { class: "werewolf stack" }, scene, record, roles);
+
+  /** The seat that is spoken to as "you" about the result. A replay may be anybody's to watch. */
+  const me = () => (replay ? undefined : frame.seat);
 
   /** @param {number[]} move */
   function answer(move) {
@@ -75,17 +90,21 @@ export function createBoard(context) {
     else drawChoice();
   }
 
-  function offerTime() {
-    extend.hidden = scene.dataset.phase !== "day" || !context.isHost();
+  /** @returns {Child} */
+  function confirmLabel() {
+    const { phase } = frame.view;
+    const [place] = choice.picked;
+    if (phase === "reading") return t("werewolf.confirm.reading");
+    if (phase === "night" || place === undefined) return t("werewolf.confirm");
+    return aboutPlaces(context, `werewolf.confirm.${phase}`, { place });
   }
 
   function drawChoice() {
-    const { view, seat, result } = frame;
+    const { view, seat, result, left } = frame;
     /** @type {Secrets | undefined} */
     const secrets = frame.secrets;
-    const playing = seat !== undefined && !replay && !result;
-    const dark = view.phase === "night" || view.phase === "confirm";
-    if (playing) choice.follow(frame, players.length);
+    const playing = seat !== undefined && !replay && !result && !left;
+    choice.follow(frame, players.length, playing);
     const swap = frame.animate ? secrets?.history.at(-1) : undefined;
     table.draw(
       {
@@ -97,41 +116,23 @@ export function createBoard(context) {
       },
       seat,
     );
-    say(hint, hintFor(t, frame, choice));
-    const [place] = choice.picked;
-    fill(
-      confirm,
-      h(
-        "span",
-        null,
-        dark || place === undefined
-          ? t("werewolf.confirm")
-          : aboutPlaces(context, `werewolf.confirm.${view.phase}`, { place }),
-      ),
-    );
-    confirm.setAttribute("aria-disabled", String(!choice.move));
-    skip.hidden = !dark;
-    offerTime();
-    actions.hidden = !playing;
     hint.hidden = replay || Boolean(result);
+    say(hint, hint.hidden ? "" : hintFor(t, frame, choice));
+    fill(confirm, h("span", null, confirmLabel()));
+    confirm.setAttribute("aria-disabled", String(!choice.move));
+    skip.setAttribute("aria-disabled", String(!choice.question));
+    skip.hidden = view.phase !== "night" && view.phase !== "confirm";
+    extend.hidden = !isPublic(view) || !context.isHost();
+    actions.hidden = !playing;
   }
 
-  /** It covers only the table, so that the night order, one's card and the host's tools stay in reach. */
   function drawDialog() {
-    const { view, prompt } = frame;
-    const wanted = prompt?.kind === "confirm";
-    if (wanted === dialog.open) return;
     const focused = document.activeElement;
     const mayTakeFocus = focused === document.body || (element.contains(focused) && !ownCard.isHeld());
-    fill(
-      closing,
-      wanted && [
-        emblem(context, "moon"),
-        h("strong", null, t("werewolf.closed", { role: calledName(t, view) })),
-      ],
-    );
-    dialog.open = play.inert = wanted;
-    if (mayTakeFocus) (wanted ? goOn : ownCard.button).focus({ preventScroll: true });
+    if (!dialog.draw(frame)) return;
+    const { open } = dialog.element;
+    table.element.toggleAttribute("inert", open);
+    if (mayTakeFocus) (open ? dialog.goOn : ownCard.button).focus({ preventScroll: true });
   }
 
   function drawRecord() {
@@ -146,15 +147,12 @@ export function createBoard(context) {
         h(
           "ol",
           { class: "list ww-story" },
-          history.map((action) => h("li", null, retell(context, action))),
+          history.map((action) => h("li", null, retell(context, action, me()))),
         ),
       ],
     );
     record.hidden = !record.hasChildNodes();
   }
-
-  // The host can change in a long day, and that brings no frame.
-  const hostWatch = setInterval(offerTime, 1000);
 
   return {
     element,
@@ -164,22 +162,21 @@ export function createBoard(context) {
       scene.dataset.phase = view.phase;
       fill(order, orderStrip(context, view.roles, view.step));
       fill(roles, h("h2", null, t("werewolf.order")), glossary(context, view.roles));
-      const [headline, detail] = announcement(t, frame);
+      const [headline, detail] = announcement(context, { ...frame, seat: me() });
       say(status, headline);
       say(about, detail);
-      ownCard.draw(view);
+      ownCard.draw(frame);
       drawChoice();
       drawDialog();
       drawRecord();
       fill(
         retelling,
-        view.reveal && createRetelling(context, view.reveal, (spread) => table.draw(spread, seat)),
+        view.reveal && createRetelling(context, view.reveal, (spread) => table.draw(spread, seat), me()),
       );
     },
-    headline: ({ view }) => (view.reveal ? outcome(t, view.reveal) : undefined),
-    dispose() {
-      clearInterval(hostWatch);
-      ownCard.dispose();
-    },
+    // Whoever has left is ranked last, even if their team wins.
+    headline: ({ view, left }) =>
+      view.reveal ? outcome(t, view.reveal, left ? undefined : me()) : undefined,
+    dispose: ownCard.dispose,
   };
 }

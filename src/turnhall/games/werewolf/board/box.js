@@ -1,5 +1,5 @@
-// What is printed on the box: the cards, the waking order and the recommended decks. The lobby needs them
-// before there is a view. A test holds them equal to the rules' own.
+// What is printed on the box: the cards, their teams, the waking order and the recommended decks. The lobby
+// needs them before there is a view. A test holds them equal to the rules' own.
 
 export const CARDS = [
   ...["doppelganger", "werewolf", "werewolf", "minion", "mason", "mason", "seer", "robber", "troublemaker"],
@@ -12,6 +12,11 @@ const WAKERS = [
 export const SLEEPERS = ["villager", "tanner", "hunter"];
 export const ROLES = [...WAKERS, ...SLEEPERS];
 export const CENTRE_CARDS = 3;
+
+/** @type {Record<string, string>} */
+const OUTSIDERS = { werewolf: "werewolf", minion: "werewolf", tanner: "tanner" };
+/** @type {(role: string) => string} */
+export const teamOf = (role) => OUTSIDERS[role] ?? "village";
 
 /** @type {Record<number, number[]>} */
 export const RECOMMENDED = {

@@ -48,11 +48,11 @@ export class Choice {
   answered = 0;
   #moment = "";
 
-  /** @type {(frame: Frame<View>, seats: number) => void} */
-  follow({ view, prompt, seat, paused, result }, seats) {
+  /** @type {(frame: Frame<View>, seats: number, playing: boolean) => void} */
+  follow({ view, prompt, seat, paused }, seats, playing) {
     const moment = `${view.phase} ${view.step}`;
     if (moment !== this.#moment) [this.#moment, this.picked, this.answered] = [moment, [], 0];
-    if (seat === undefined || paused || result || view.phase === "confirm") {
+    if (seat === undefined || !playing || paused || view.phase === "confirm") {
       this.question = undefined;
     } else if (prompt) {
       this.question = { kind: prompt.kind ?? "", moves: prompt.moves ?? [], real: true };
@@ -66,9 +66,9 @@ export class Choice {
     if (!this.#leadsToMove(this.picked)) this.picked = [];
   }
 
-  /** The move that the picked cards make, if they make one. */
+  /** The move that the picked cards make, if they make one. A confirmation needs none. */
   get move() {
-    return this.picked.length ? this.#exactly(this.picked) : undefined;
+    return this.picked.length || this.question?.kind === "confirm" ? this.#exactly(this.picked) : undefined;
   }
 
   get declining() {

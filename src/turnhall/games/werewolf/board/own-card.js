@@ -2,48 +2,23 @@
 
 /** @import { View } from "./types" */
 
+import { cardFace } from "./card-face.js";
 import { emblem } from "./emblems.js";
-import { aboutPlaces, describe } from "./story.js";
 
 /** @param {BoardContext} context */
 export function createOwnCard(context) {
   const { h, t, fill } = context;
   const sheet = h("div", { class: "ww-secret", "aria-live": "polite" });
-  /** @type {View | undefined} */
-  let view;
+  /** @type {Frame<View> | undefined} */
+  let frame;
   let held = false;
-
-  /** @type {(view: View) => Child[]} */
-  function contents({ dealt, actions, vote, shot }) {
-    const notes = actions.map((action) =>
-      h("li", null, h("b", null, action.step), describe(context, action)),
-    );
-    return [
-      h(
-        "div",
-        { class: "ww-dealt" },
-        emblem(context, dealt ?? ""),
-        h(
-          "div",
-          null,
-          h("p", { class: "muted small" }, t("werewolf.dealt")),
-          h("strong", null, t(`werewolf.role.${dealt}`)),
-        ),
-      ),
-      h("p", null, t(`werewolf.does.${dealt}`)),
-      h("p", { class: "ww-caption" }, t("werewolf.notes")),
-      notes.length ? h("ol", { class: "ww-notes" }, notes) : h("p", null, t("werewolf.no_notes")),
-      vote !== null && h("p", null, aboutPlaces(context, "werewolf.voted", { place: vote })),
-      shot !== null && h("p", null, aboutPlaces(context, "werewolf.shot", { place: shot })),
-      h("p", { class: "muted small" }, t("werewolf.may_have_moved")),
-    ];
-  }
 
   /** @param {boolean} down */
   function hold(down) {
     held = down;
+    if (held) button.classList.add("ww-tried");
     button.setAttribute("aria-pressed", String(held));
-    fill(sheet, held && view?.dealt && contents(view));
+    fill(sheet, held && frame?.seat !== undefined && cardFace(context, frame.view, frame.seat));
   }
   const release = () => hold(false);
 
@@ -59,6 +34,7 @@ export function createOwnCard(context) {
     {
       type: "button",
       class: "ww-hold",
+      "aria-pressed": false,
       onpointerdown: (/** @type {PointerEvent} */ event) => {
         button.setPointerCapture(event.pointerId);
         hold(true);
@@ -81,10 +57,10 @@ export function createOwnCard(context) {
     button,
     sheet,
     isHeld: () => held,
-    /** @param {View} next */
+    /** @param {Frame<View>} next */
     draw(next) {
-      view = next;
-      button.hidden = !view.dealt || Boolean(view.reveal);
+      frame = next;
+      button.hidden = !frame.view.dealt || Boolean(frame.view.reveal);
       hold(held && !button.hidden);
     },
     dispose: () => document.removeEventListener("visibilitychange", release),

@@ -4,9 +4,10 @@
 
 import { aboutPlaces, retell, roleChip } from "./story.js";
 
-/** @type {(t: Translate, reveal: Reveal) => string} */
-export function outcome(t, { teams }) {
-  return t(`werewolf.wins.${teams.join("_") || "nobody"}`);
+/** @type {(t: Translate, reveal: Reveal, me?: number) => string} */
+export function outcome(t, { teams, winners }, me) {
+  const winner = t(`werewolf.wins.${teams.join("_") || "nobody"}`);
+  return me === undefined ? winner : t(`werewolf.you.${winners.includes(me) ? "won" : "lost"}`, { winner });
 }
 
 /** @type {(reveal: Reveal, actions: Action[]) => string[]} */
@@ -55,8 +56,8 @@ function fate(context, { dealt, final, roles, votes, shots, dead, winners }, sea
       h(
         "p",
         { class: "muted small" },
-        vote === null ? t("werewolf.no_vote") : aboutPlaces(context, "werewolf.voted", { place: vote }),
-        shot !== null && [" ", aboutPlaces(context, "werewolf.shot", { place: shot })],
+        vote === null ? t("werewolf.no_vote") : aboutPlaces(context, "werewolf.did.voted", { place: vote }),
+        shot !== null && [" ", aboutPlaces(context, "werewolf.did.shot", { place: shot })],
       ),
     ),
   );
@@ -73,9 +74,9 @@ export function fates(context, reveal) {
 
 /**
  * Its pages are the deal, each action, and the verdict, at which it opens.
- * @type {(context: BoardContext, reveal: Reveal, show: (spread: Spread) => void) => HTMLElement}
+ * @type {(context: BoardContext, reveal: Reveal, show: (spread: Spread) => void, me?: number) => HTMLElement}
  */
-export function createRetelling(context, reveal, show) {
+export function createRetelling(context, reveal, show, me) {
   const { h, t, fill } = context;
   const { history, votes, dead, winners } = reveal;
   const verdict = history.length + 1;
@@ -95,7 +96,7 @@ export function createRetelling(context, reveal, show) {
     fill(
       caption,
       action
-        ? retell(context, action)
+        ? retell(context, action, me)
         : h("p", { class: "grow centre" }, t(page ? "werewolf.story.dawn" : "werewolf.story.deal")),
     );
     const back = {

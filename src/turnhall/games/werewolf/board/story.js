@@ -3,7 +3,7 @@
 /** @import { Action } from "./types" */
 
 import { emblem } from "./emblems.js";
-import { placeName } from "./table.js";
+import { nameTag } from "./table.js";
 
 /**
  * A sentence whose placeholders are places, each kept apart from the direction of the text around it.
@@ -11,9 +11,7 @@ import { placeName } from "./table.js";
  */
 export function aboutPlaces(context, key, places) {
   const pieces = context.t(key).split(/\{(\w+)\}/);
-  return pieces.map((piece, index) =>
-    index % 2 ? context.h("bdi", null, placeName(context, places[piece] ?? 0)) : piece,
-  );
+  return pieces.map((piece, index) => (index % 2 ? nameTag(context, places[piece] ?? 0) : piece));
 }
 
 /** @type {(toolkit: Toolkit, role: string) => HTMLElement} */
@@ -21,20 +19,25 @@ export function roleChip(toolkit, role) {
   return toolkit.h("span", { class: "ww-chip" }, emblem(toolkit, role), toolkit.t(`werewolf.role.${role}`));
 }
 
-/** @type {(context: BoardContext, action: Action) => HTMLElement} */
-export function describe(context, { kind, role, seen, swapped, timed_out }) {
+/**
+ * The seat `me` reads of its own actions in the second person.
+ * @type {(context: BoardContext, action: Action, me?: number) => HTMLElement}
+ */
+export function describe(context, { seat, kind, role, seen, swapped, timed_out }, me) {
   const { h, t } = context;
-  const [first, second] = swapped;
+  const voice = seat === me ? "werewolf.you" : "werewolf.did";
+  const [first, second] = swapped.filter((position) => position !== seat);
+  const swap = second === undefined ? "swap_own" : "swap";
   const verb = kind === "copy" || kind === "meet" ? kind : "saw";
   const lines = [
-    ...(swapped.length ? [aboutPlaces(context, "werewolf.did.swap", { first, second })] : []),
+    ...(swapped.length ? [aboutPlaces(context, `${voice}.${swap}`, { first, second })] : []),
     ...seen.map((card) => [
-      aboutPlaces(context, `werewolf.did.${verb}`, { place: card.position }),
+      aboutPlaces(context, `${voice}.${card.position === seat ? "saw_own" : verb}`, { place: card.position }),
       " ",
       roleChip(context, card.role),
     ]),
   ];
-  if (!lines.length) lines.push([t(kind === "meet" ? `werewolf.alone.${role}` : "werewolf.did.nothing")]);
+  if (!lines.length) lines.push([t(kind === "meet" ? `${voice}.alone.${role}` : `${voice}.nothing`)]);
   if (timed_out) lines.push([t(seen.length || swapped.length ? "werewolf.did.random" : "werewolf.did.late")]);
   return h(
     "span",
@@ -43,15 +46,10 @@ export function describe(context, { kind, role, seen, swapped, timed_out }) {
   );
 }
 
-/** @type {(context: BoardContext, action: Action) => Child[]} */
-export function retell(context, action) {
+/** @type {(context: BoardContext, action: Action, me?: number) => Child[]} */
+export function retell(context, action, me) {
   const { h, t } = context;
-  const who = h(
-    "strong",
-    null,
-    h("bdi", null, placeName(context, action.seat)),
-    " · ",
-    t(`werewolf.role.${action.role}`),
-  );
-  return [emblem(context, action.role), h("span", { class: "grow" }, who, " ", describe(context, action))];
+  const who = h("strong", null, nameTag(context, action.seat), " · ", t(`werewolf.role.${action.role}`));
+  const deed = describe(context, action, me);
+  return [emblem(context, action.role), h("span", { class: "grow" }, who, " ", deed)];
 }

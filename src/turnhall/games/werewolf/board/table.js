@@ -6,16 +6,39 @@ import { CENTRE_CARDS } from "./box.js";
 import { emblem } from "./emblems.js";
 
 const SWAP_MS = 700;
+/** With up to so many players, a phone has room for names of this length. */
+const [MOST_WITH_ROOM, LONGEST_WITH_ROOM] = [6, 12];
 
 /** @type {(context: BoardContext, position: number) => string} */
-export function placeName({ players, t }, position) {
+function placeName({ players, t }, position) {
   return players[position]?.name ?? t("werewolf.centre", { number: position - players.length + 1 });
+}
+
+/**
+ * A name for a tight place. On a phone, the styles show its short form if it needs one.
+ * @type {(context: BoardContext, position: number) => HTMLElement}
+ */
+export function nameTag(context, position) {
+  const { h, players, shortNames } = context;
+  const [name, short] = [placeName(context, position), shortNames[position]];
+  const fits = players.length <= MOST_WITH_ROOM && name.length <= LONGEST_WITH_ROOM;
+  if (!short || short === name || fits) return h("bdi", null, name);
+  return h(
+    "bdi",
+    null,
+    h("span", { class: "ww-long" }, name),
+    h("span", { class: "ww-short", "aria-hidden": true }, short),
+  );
 }
 
 /** @type {(context: BoardContext, tap: (position: number) => void) => {element: HTMLElement, draw(spread: Spread, me?: number): void}} */
 export function createTable(context, tap) {
   const { h, t, fill, avatar, players } = context;
-  const element = h("div", { class: "ww-table", role: "group", "aria-label": t("werewolf.table") });
+  const element = h("div", {
+    class: players.length > MOST_WITH_ROOM ? "ww-table ww-full" : "ww-table",
+    role: "group",
+    "aria-label": t("werewolf.table"),
+  });
   const seats = [...players.keys()];
   const centre = Array.from({ length: CENTRE_CARDS }, (_, index) => seats.length + index);
   const half = Math.ceil(seats.length / 2);
@@ -44,7 +67,7 @@ export function createTable(context, tap) {
       h(
         "span",
         { class: "ww-name" },
-        h("bdi", null, placeName(context, position)),
+        nameTag(context, position),
         position === me && h("small", null, t("you")),
       ),
     ];

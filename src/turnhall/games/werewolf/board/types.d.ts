@@ -26,7 +26,7 @@ export interface Reveal {
 export interface View {
   roles: string[];
   steps: number;
-  phase: "night" | "confirm" | "day" | "hunt" | "over";
+  phase: "reading" | "night" | "confirm" | "day" | "hunt" | "over";
   step: number | null;
   called: string | null;
   for_copy: boolean;
