@@ -1,14 +1,16 @@
-// The lobby's editor for the deck. The host's changes stay a draft here until the number of cards is right.
+// The lobby's editor for the deck. Every deck that seats those who are here is saved at once, so the cards
+// that are shown are those that will be dealt. Any other is a draft, on which no match starts.
 
 import { CARDS, CENTRE_CARDS, RECOMMENDED, ROLES, rolesIn, warningsFor } from "./box.js";
 import { emblem } from "./emblems.js";
 import { glossary } from "./roles.js";
 
 const TABLE_SIZES = Object.keys(RECOMMENDED).map(Number);
+const [FEWEST, MOST] = [Math.min(...TABLE_SIZES), Math.max(...TABLE_SIZES)];
 /** @type {(role: string) => number[]} */
 const cardsOf = (role) => [...CARDS.keys()].filter((index) => CARDS[index] === role);
 
-/** @type {(toolkit: Toolkit, change: (deck: number[] | null) => void) => OptionEditor} */
+/** @type {(toolkit: Toolkit, change: (deck: number[] | null) => Promise<void>) => OptionEditor} */
 export function createDeckPicker(toolkit, change) {
   const { h, t, fill } = toolkit;
   const presets = h("div", { class: "ww-presets", role: "group", "aria-label": t("werewolf.deck.presets") });
@@ -17,39 +19,72 @@ export function createDeckPicker(toolkit, change) {
   const summary = h("div", { class: "stack tight", role: "status" });
   const inPlay = h("div");
   const allRoles = h("details", null, h("summary", null, t("werewolf.deck.all")), glossary(toolkit, ROLES));
+  const element = h(
+    "div",
+    { class: "werewolf ww-deck stack" },
+    h("h3", null, t("option.deck")),
+    presets,
+    count,
+    box,
+    summary,
+    inPlay,
+    allRoles,
+  );
   /** @type {number[] | null} */
-  let agreed = null;
-  /** @type {number[] | undefined} */
+  let saved = null;
+  /** @type {number[] | undefined} The cards as the host has picked them, until the server has answered. */
   let draft;
+  /** @type {number[] | undefined} */
+  let sent;
   let present = 0;
+  /** The number of players for which the automatic deck would be dealt. */
+  let expected = FEWEST;
+  let most = MOST;
+  let withBots = false;
   let editable = false;
 
-  const seats = () => Math.max(agreed ? agreed.length - CENTRE_CARDS : Math.min(...TABLE_SIZES), present);
-  const shown = () => draft ?? agreed ?? RECOMMENDED[seats()] ?? [];
+  const shown = () => draft ?? saved ?? RECOMMENDED[expected] ?? [];
+  /** The table that is nearest to suiting the shown cards. */
+  const seats = () => Math.max(Math.min(shown().length - CENTRE_CARDS, most), present, FEWEST);
+  const missingCards = () => seats() + CENTRE_CARDS - shown().length;
+
+  async function saveDraft() {
+    const deck = draft;
+    if (!deck || deck === sent || missingCards()) return;
+    sent = deck;
+    await change(deck);
+    // If it was refused, the saved deck is shown again.
+    if (draft === deck) pick(undefined);
+  }
+
+  /** @param {number[] | undefined} deck */
+  function pick(deck) {
+    draft = deck;
+    draw();
+    element.dispatchEvent(new Event("input", { bubbles: true }));
+    saveDraft();
+  }
 
   /** @param {number} card */
   function toggle(card) {
     const cards = CARDS[card] === "mason" ? cardsOf("mason") : [card];
     const others = shown().filter((index) => !cards.includes(index));
-    draft = shown().includes(card) ? others : [...others, ...cards].sort((a, b) => a - b);
-    if (draft.length === seats() + CENTRE_CARDS) change(draft);
-    draw();
+    pick(shown().includes(card) ? others : [...others, ...cards].sort((a, b) => a - b));
   }
 
   /** @param {number | null} size */
   function presetButton(size) {
-    const tooSmall = size !== null && size < present;
+    const unfit = size !== null && (size < present || size > most);
     const onclick = () => {
-      if (tooSmall) return;
-      draft = undefined;
-      change(size === null ? null : (RECOMMENDED[size] ?? null));
-      draw();
+      if (unfit) return;
+      pick(size === null ? undefined : RECOMMENDED[size]?.slice());
+      if (size === null) change(null);
     };
     const attributes = {
       type: "button",
       "data-key": `preset-${size}`,
-      "aria-pressed": size === (agreed && seats()),
-      "aria-disabled": tooSmall,
+      "aria-pressed": size === null ? !saved && !draft : String(draft ?? saved) === String(RECOMMENDED[size]),
+      "aria-disabled": unfit,
       "aria-label": size && t("werewolf.deck.players", { count: size }),
       onclick,
     };
@@ -67,11 +102,22 @@ export function createDeckPicker(toolkit, change) {
     );
   }
 
+  function problem() {
+    const missing = missingCards();
+    return missing
+      ? t(`werewolf.deck.${missing > 0 ? "add" : "remove"}`, { count: Math.abs(missing) })
+      : undefined;
+  }
+
+  /** What the deck means for who can play. */
   function standing() {
-    const missing = seats() + CENTRE_CARDS - shown().length;
-    if (missing) return t(`werewolf.deck.${missing > 0 ? "add" : "remove"}`, { count: Math.abs(missing) });
-    if (!agreed && !draft) return t("werewolf.deck.follows");
-    return t(seats() > present ? "werewolf.deck.waits" : "werewolf.deck.fixed", { seats: seats(), present });
+    if (!saved && !draft) return h("p", { class: "muted small" }, t("werewolf.deck.follows"));
+    const spare = seats() - present;
+    const advice = spare
+      ? present >= FEWEST && t("werewolf.deck.shrink", { count: spare })
+      : seats() < most && t("werewolf.deck.grow");
+    const fact = t(spare ? "werewolf.deck.waits" : "werewolf.deck.fixed", { seats: seats(), present });
+    return h("p", { class: "ww-warning" }, fact, editable && advice && [" ", advice]);
   }
 
   function draw() {
@@ -89,8 +135,9 @@ export function createDeckPicker(toolkit, change) {
     fill(count, t("werewolf.deck.count", counts), " · ", t("werewolf.deck.players", { count: seats() }));
     fill(
       summary,
-      h("p", { class: counts.have === counts.need ? "muted small" : "ww-warning" }, standing()),
+      missingCards() ? h("p", { class: "ww-warning" }, problem()) : standing(),
       warningsFor(roles).map((warning) => h("p", { class: "ww-warning" }, t(`werewolf.warning.${warning}`))),
+      withBots && h("p", { class: "muted small" }, t("werewolf.about.bots")),
     );
     fill(inPlay, glossary(toolkit, roles));
     for (const part of [presets, box, allRoles]) part.hidden = !editable;
@@ -98,21 +145,17 @@ export function createDeckPicker(toolkit, change) {
   }
 
   return {
-    element: h(
-      "div",
-      { class: "werewolf ww-deck stack" },
-      h("h3", null, t("option.deck")),
-      presets,
-      count,
-      box,
-      summary,
-      inPlay,
-      allRoles,
-    ),
+    element,
+    problem,
     update(value, room, mayEdit) {
-      [agreed, present, editable] = [value, room.members.length, mayEdit];
-      if (!editable || String(draft) === String(agreed)) draft = undefined;
+      [saved, present, editable] = [value, room.members.length, mayEdit];
+      expected = Math.max(present + (room.missing ?? 0), FEWEST);
+      // A tournament's form has no room that more players could join.
+      most = room.code ? MOST : present;
+      withBots = room.members.some(({ bot }) => bot);
+      if (!editable) draft = undefined;
       draw();
+      saveDraft();
     },
   };
 }
