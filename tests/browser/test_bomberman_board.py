@@ -5,13 +5,20 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitors import DESKTOP, PHONE
+from tests.browser.board_checks import assert_on_one_screen, looks_of_step
+from tests.browser.visitors import DESKTOP, PHONE, room_code, set_option
 from tests.support.server import Server
 from turnhall.games.bomberman.moves import DIRECTIONS
 
 UNHURRIED = {"move_seconds": 600, "min_round_seconds": 0, "width": 13, "height": 11}
 ARROWS = {"w": "ArrowUp", "a": "ArrowLeft", "s": "ArrowDown", "d": "ArrowRight"}
 BUTTONS = {"w": "Up", "a": "Left", "s": "Down", "d": "Right"}
+
+PRESS_WHEN_RESUMED = """() => {
+  const board = document.querySelector(".bomberman");
+  const press = () => board.matches(".starting:not(.paused)") && board.querySelector(".lay").click();
+  new MutationObserver(press).observe(board, { attributeFilter: ["class"] });
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -81,12 +88,56 @@ def expect_pawn_at(page, seat, x, y):
 def test_one_tap_plays_the_house_on_one_phone_screen_and_goes_on_without_a_press(visitors):
     page = visitors.against_bots("bomberman")
     expect(page.locator(".pawn.own .figure")).to_be_visible()
+    assert_on_one_screen(page, ".status", ".arena", ".scores", ".pad", ".arms")
     expect(page.get_by_role("timer")).not_to_have_text(re.compile("^(120|119) "))
-    for part in (".arena", ".scores", ".pad", ".arms"):
-        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+    page.get_by_role("button", name="Rules").click()
+    expect(page.locator(".status")).to_have_text("Paused")
+    expect(page.get_by_role("dialog")).to_contain_text("You score an extra point")
+    page.keyboard.press("Escape")
+    expect(page.locator(".status")).not_to_have_text("Paused")
+    page.keyboard.press("Space")
+    expect(page.locator(".lay .stock")).to_have_text("0")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
     page.get_by_role("button", name="Pause").click()
     expect(page.locator(".status")).to_have_text("Paused")
     visitors.inspect(page, "bomberman-paused")
+
+
+def test_friends_get_a_countdown_that_explains_the_points(visitors):
+    ada = visitors.host("bomberman")
+    bo = visitors.join(room_code(ada), "Bo", locale="de")
+    set_option(ada, "countdown_seconds", 60)
+    set_option(ada, "min_round_seconds", 1)
+    expect(ada.locator(".options")).to_contain_text("The shortest round cannot be longer than the longest.")
+    set_option(ada, "move_seconds", 2)
+    expect(bo.locator("[name=min_round_seconds]")).to_have_value("1")
+    bo.get_by_role("button", name="Ich bin bereit").click()
+    ada.get_by_role("button", name="Start").click()
+    expect(ada.locator(".briefing")).to_contain_text("Catch it for 1 extra")
+    expect(bo.locator(".seconds")).to_have_text(re.compile(r"^[1-5]\d$"))
+    expect_rounds_left(ada, 120)
+    assert_on_one_screen(bo, ".briefing", ".pawn.own", ".pad", ".arms")
+    visitors.inspect(bo, "bomberman-countdown")
+
+
+def test_a_press_in_the_countdown_lays_no_bomb(visitors, server):
+    rival = server.guest("Bo")
+    rival.ask("create", "room", game="bomberman", seats=2, options=UNHURRIED | {"countdown_seconds": 1})
+    page = visitors.join(rival.code, "Ada")
+    page.get_by_role("button", name="ready").click()
+    rival.expect("room", lambda room: room["status"] == "needs_start")
+    rival.send("start", code=rival.code)
+    rival.send("pause", code=rival.code)
+    expect(page.locator(".status")).to_have_text("Paused")
+    page.evaluate(PRESS_WHEN_RESUMED)
+    rival.send("resume", code=rival.code)
+    rival.expect("update", lambda update: "prompt" in update)
+    expect(page.locator(".briefing")).to_be_hidden()
+    control(page, "Stand still").tap()
+    end_round(rival)
+    assert moves_of_page(server, rival) == ["n"]
 
 
 def test_a_whole_match_by_touch_with_a_blast_a_stun_and_a_reload(visitors):
@@ -169,9 +220,8 @@ def test_a_catch_is_announced_and_the_fox_changes(visitors):
         expect_rounds_left(page, 200 - played)
         page.keyboard.press(ARROWS[step])
         end_round(rival)
-    expect(page.locator(".banner")).to_have_text(
-        f"Caught! {'The fox is Bo' if was_fox else 'You are the fox!'}"
-    )
+    news = "Bo catches the fox: +1" if was_fox else "+1 for the catch. Now run!"
+    expect(page.locator(".banner")).to_have_text(news)
     expect(page.locator(".status")).to_have_text(hunt if was_fox else run)
     expect(page.locator(".own .fox")).to_have_count(0 if was_fox else 1)
     expect_pawn_at(page, 1, *place(rival.update["view"], 1))
@@ -216,6 +266,32 @@ def test_a_spectator_sees_no_secret_and_a_replay_reveals_the_buried_specials(vis
     page.get_by_role("slider").fill("0")
     expect(page.locator(".bomb")).to_have_count(0)
     expect_pawn_at(page, 0, *place(opening, 0))
+
+
+def test_a_replay_step_looks_the_same_however_it_is_reached_and_from_either_seat(visitors, server):
+    seats = server.table("bomberman", **UNHURRIED | {"rounds": 3, "fuse_rounds": 3})
+    match = seats[0].update["match"]
+    for _ in range(6):
+        seats[0].answer("b")
+        end_round(seats[1])
+        seats[0].expect("update", lambda update: any(e["type"] == "round_ended" for e in update["events"]))
+    page = visitors.open(f"/m/{match}")
+
+    def look():
+        marks = page.locator(".cell, .pawn").evaluate_all(
+            "marks => marks.map((mark) => JSON.stringify([mark.dataset, mark.getBoundingClientRect()]))"
+        )
+        return page.locator(".banner").inner_text(), page.locator(".score").all_inner_texts(), sorted(marks)
+
+    page.emulate_media(reduced_motion="reduce")
+    forwards, backwards, by_slider = looks_of_step(page, 4, look)
+    assert forwards == backwards == by_slider
+    assert forwards[0].startswith("Game 2.")
+    page.get_by_label("Seen by").select_option(label="Seat 1")
+    expect(page.locator(".pawn.own")).to_have_count(1)
+    expect(page.locator(".counter")).to_have_text("5 / 7")
+    assert look()[1] == forwards[1]
+    assert_on_one_screen(page, "input[type=range]", ".arena", ".scores")
 
 
 def test_a_full_table_of_bots_is_watched_to_its_last_round(visitors, server):

@@ -79,7 +79,7 @@ def test_when_the_fox_leaves_in_the_countdown_the_others_still_begin_one_game_ea
 def test_with_a_countdown_the_shortest_round_may_not_outlast_the_longest():
     options = {"countdown_seconds": 5, "move_seconds": 1}
     assert OfflineMatch(Bomberman, 2, options | {"min_round_seconds": 1}).result is None
-    with pytest.raises(Refused, match="^the shortest round cannot be longer than the longest$"):
+    with pytest.raises(Refused, match=r"^the shortest round cannot be longer than the longest$"):
         OfflineMatch(Bomberman, 2, options | {"min_round_seconds": 1.1})
 
 

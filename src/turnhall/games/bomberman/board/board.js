@@ -1,14 +1,18 @@
 // Bomberman's board. Frames may come far faster than a screen shows them, so only the newest is drawn.
 
 import { createArena } from "./arena.js";
+import { createBriefing } from "./briefing.js";
 import { createControls } from "./controls.js";
+import { createNews } from "./news.js";
 import { picture, write } from "./pieces.js";
 import { createClock, createScores } from "./standing.js";
 import { Steering } from "./steering.js";
+import { isCountingDown, ownPlayer } from "./view.js";
 
 /** @import { View } from "./view.js" */
 
 export const ownCountdown = true;
+export const realTime = true;
 export const roomOptions = {
   width: 13,
   height: 11,
@@ -17,18 +21,23 @@ export const roomOptions = {
   move_seconds: 0.5,
   fuse_rounds: 7,
   stun_rounds: 8,
+  countdown_seconds: 6,
 };
+export const optionBounds = {
+  move_seconds: { minimum: 0.2, maximum: 60 },
+  countdown_seconds: { minimum: 1 },
+};
+/** Silence is a move here, and not worth a word. */
+export const timeoutNotice = () => null;
 /** One hunter alone cannot corner a good fox. */
 export const soloBots = ["random", "strong"];
-/** For the frames within a round, such as a seat's sealed move. A whole round lingers. */
-export const replayPace = 20;
+export const replayPace = 240;
 
-const REPLAY_ROUND_MS = 240;
 const LONGEST_GLIDE_MS = 240;
 /** Rounds quicker than this are drawn only now and then, which leaves the page time to read them all. */
 const RUSH_ROUND_MS = 20;
 const RUSH_DRAWING_MS = 100;
-const BANNER_MS = 2200;
+const WIDE_PX = 608;
 const LARGEST_SMALL_TABLE = 4;
 const LEGEND = { fox: "fox", reach: "more_reach", extra: "more_bombs", "spare-hat": "hat", star: "stun" };
 
@@ -43,7 +52,7 @@ export function createBoard(context) {
   const steering = replay ? undefined : new Steering(context);
   const controls = steering && createControls(context, steering, arena.element);
   const status = h("p", { class: "status", role: replay ? null : "status" });
-  const banner = h("p", { class: "banner", hidden: true });
+  const [news, briefing] = [createNews(context), createBriefing(context)];
   const legend = Object.entries(LEGEND).map(([art, key]) =>
     h("li", null, picture(context, art), t(`bomberman.${key}`)),
   );
@@ -56,9 +65,9 @@ export function createBoard(context) {
     clock.element,
     status,
     scores.element,
-    h("div", { class: "field-of-play" }, arena.element, banner),
+    h("div", { class: "field-of-play" }, arena.element, news.element, briefing.element),
     controls?.element,
-    h("ul", { class: "legend" }, legend),
+    h("ul", { class: "legend" }, h("li", { class: "points" }, t("bomberman.points")), legend),
   );
 
   /** @type {Frame<View>} */
@@ -67,51 +76,24 @@ export function createBoard(context) {
   let drawnAt = 0;
   let roundMs = Number.POSITIVE_INFINITY;
   let roundEndedAt = 0;
-  let bannerTimer = 0;
-
-  /** @type {(seat: number) => string} */
-  const nameOf = (seat) => players[seat]?.name ?? "";
 
   /** @type {(frame: Frame<View>) => string} */
-  function statusOf({ view, seat, result, paused }) {
-    const me = seat === undefined || replay ? undefined : view.players[seat];
-    const name = nameOf(view.fox);
+  function statusOf(frame) {
+    const { view, seat, result, paused } = frame;
+    const me = replay ? undefined : ownPlayer(frame);
+    const name = players[view.fox]?.name ?? "";
     if (result) return t("result.over");
     if (paused) return t("paused");
     if (!me) return t("bomberman.is_fox", { name });
-    if (!me.present) return t("bomberman.you_left");
     if (me.stun) return t("bomberman.you_are_stunned");
     return seat === view.fox ? t("bomberman.run") : t("bomberman.hunt", { name });
   }
 
-  /** @type {(event: Json, seat?: number) => string | undefined} */
-  function newsOf({ type, fox, hunter, game }, seat) {
-    /** @type {(who: number) => string} */
-    const newFox = (who) =>
-      who === seat ? t("bomberman.you_are_fox") : t("bomberman.is_fox", { name: nameOf(who) });
-    switch (type) {
-      case "caught":
-        return `${t("bomberman.caught")} ${newFox(hunter)}`;
-      case "game_began":
-        return `${t("bomberman.new_game", { game })} ${newFox(fox)}`;
-      case "fox_replaced":
-        return newFox(fox);
-      case "out_of_bombs":
-      case "cell_has_bomb":
-        return t(`bomberman.${type}`);
-      default:
-        return undefined;
-    }
-  }
-
-  /** @param {string} [news] */
-  function announce(news) {
-    clearTimeout(bannerTimer);
-    banner.hidden = !news;
-    if (!news) return;
-    write(banner, news);
-    bannerTimer = setTimeout(() => announce(), BANNER_MS);
-  }
+  /** The window's width does not tell, as a board may share it with others. */
+  const fit = () => element.classList.toggle("wide", element.clientWidth >= WIDE_PX);
+  // Another layout changes the height, which must not happen while sizes are being reported.
+  const resizing = new ResizeObserver(() => requestAnimationFrame(fit));
+  resizing.observe(element);
 
   function draw() {
     const rushing = roundMs < RUSH_ROUND_MS;
@@ -120,12 +102,14 @@ export function createBoard(context) {
       return;
     }
     drawing = 0;
+    if (!drawnAt) fit();
     // A step takes no longer than the last round did, so that no figure is drawn behind its time.
-    arena.draw(newest, rushing ? 0 : Math.min(roundMs, LONGEST_GLIDE_MS));
-    for (const part of [clock, scores, controls]) part?.draw(newest);
+    arena.draw(newest, rushing || (replay && !newest.animate) ? 0 : Math.min(roundMs, LONGEST_GLIDE_MS));
+    for (const part of [clock, scores, briefing, controls]) part?.draw(newest);
     write(status, statusOf(newest));
     element.classList.toggle("hunted", newest.seat === newest.view.fox && !newest.result);
     element.classList.toggle("paused", Boolean(newest.paused));
+    element.classList.toggle("starting", isCountingDown(newest));
     drawnAt = performance.now();
   }
 
@@ -137,19 +121,14 @@ export function createBoard(context) {
         roundMs = performance.now() - roundEndedAt;
         roundEndedAt = performance.now();
       }
-      const news = frame.events
-        .map((event) => newsOf(event, replay ? undefined : frame.seat))
-        .findLast(Boolean);
-      if (news || (replay && !frame.animate)) announce(news);
+      news.see(frame);
       drawing ||= requestAnimationFrame(draw);
       steering?.see(frame); // last, since a move renders again
     },
-    linger: (frame) => (replay && endsRound(frame) ? REPLAY_ROUND_MS : 0),
     dispose() {
       cancelAnimationFrame(drawing);
-      clearTimeout(bannerTimer);
-      steering?.dispose();
-      controls?.dispose();
+      resizing.disconnect();
+      for (const part of [news, briefing, steering, controls]) part?.dispose();
     },
   };
 }

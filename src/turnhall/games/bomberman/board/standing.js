@@ -20,7 +20,7 @@ export function createClock({ h, t }) {
     element,
     /** @param {Frame<View>} frame */
     draw({ view, result }) {
-      const count = result ? 0 : view.rounds - view.round + 1;
+      const count = result ? 0 : view.rounds - Math.max(view.round, 1) + 1;
       write(game, t("bomberman.game", { game: view.game, games: view.games }));
       write(left, t("bomberman.rounds_left", { count }));
       bar.style.scale = `${count / view.rounds} 1`;
@@ -29,9 +29,9 @@ export function createClock({ h, t }) {
   };
 }
 
-/** @param {Toolkit} toolkit @param {string} name @param {number} seat */
+/** @param {BoardContext} toolkit @param {string} name @param {number} seat */
 function createRow(toolkit, name, seat) {
-  const { h, t } = toolkit;
+  const { h, t, shortNames, replay } = toolkit;
   const figure = createFigure(toolkit, seat);
   const [score, role] = [h("strong", { class: "score" }), h("span", { class: "unseen" })];
   const note = h("span", { class: "note" });
@@ -44,7 +44,13 @@ function createRow(toolkit, name, seat) {
     "li",
     null,
     figure.element,
-    h("span", { class: "who" }, h("bdi", { title: name }, name), note, role),
+    h(
+      "span",
+      { class: "who" },
+      h("bdi", { title: name, "data-short": shortNames[seat] }, h("span", null, name)),
+      note,
+      role,
+    ),
     score,
     h(
       "span",
@@ -59,10 +65,11 @@ function createRow(toolkit, name, seat) {
       const player = /** @type {Player} */ (view.players[seat]);
       figure.update(player, seat === view.fox);
       element.classList.toggle("scoring", seat === view.fox);
+      element.classList.toggle("mine", seat === viewer);
       element.classList.toggle("gone", !player.present);
       write(score, player.score);
       write(role, seat === view.fox ? t("bomberman.fox") : "");
-      write(note, player.present ? (seat === viewer ? t("you") : "") : t("bomberman.gone"));
+      write(note, player.present ? (seat === viewer && !replay ? t("you") : "") : t("bomberman.gone"));
       for (const { field, count, element: item } of items) {
         write(count, player[field]);
         item.hidden = !player.present || (field !== "stock" && !player[field]);

@@ -3,7 +3,7 @@
 // A press goes out at once, or with the next prompt if this one is answered or about to close. A held
 // direction goes out as late in the round as it can, so that letting go stops the walk where one is seen.
 
-import { beside, DIRECTIONS, IDLE, isWall, ownPlayer } from "./view.js";
+import { beside, DIRECTIONS, IDLE, isCountingDown, isWall, ownPlayer } from "./view.js";
 
 /** @import { Direction, View } from "./view.js" */
 
@@ -70,7 +70,8 @@ export class Steering {
 
   /** @param {string} move */
   press(move) {
-    if (!this.active) return;
+    // Trying the buttons in the countdown must not lay a bomb at its end. A held direction still counts.
+    if (!this.active || (this.#frame && isCountingDown(this.#frame))) return;
     this.#repeatsAt = performance.now() + TAP_MS;
     this.#presses.splice(KEPT_PRESSES - 1, 1, move);
     this.#sendPress();

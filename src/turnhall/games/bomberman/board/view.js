@@ -33,6 +33,11 @@ export function isWall({ map }, { x, y }) {
   return map[y]?.[x]?.toLowerCase() === "w";
 }
 
+/** @type {(frame: Frame<View>) => boolean} */
+export function isCountingDown({ view, result }) {
+  return view.round === 0 && !result;
+}
+
 /**
  * The viewer's own player, while it is on the board.
  * @type {(frame: Frame<View>) => Player | undefined}
