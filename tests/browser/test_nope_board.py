@@ -1,13 +1,21 @@
 """Nope in the browser. Tests that need certain cards play a subclass whose deal is an option."""
 
+import random
+import re
+
+import msgspec
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.board_checks import assert_on_one_screen, looks_of_step
 from tests.browser.visitors import DESKTOP, PHONE
 from tests.games.test_nope import NOPE, TAKE, card, cards, put
 from tests.support.server import Server
 from turnhall.catalog import board_folder
 from turnhall.games.nope import Nope
+from turnhall.games.nope.cards import DECKS, Demand, demand_of
+from turnhall.games.nope.legality import Position
+from turnhall.games.nope.moves import Put
 
 STACKED = """
 from turnhall.games.nope.cards import Card
@@ -54,17 +62,31 @@ def server(tmp_path_factory):
     running.close()
 
 
-def deal(visitors, top, hand, others=(SEVEN,), draws="", rules="contest", names=RIVALS, **settings):
+def sit_down(
+    visitors, top, hand, others=(SEVEN,), draws="", rules="contest", names=RIVALS, seconds=600, **settings
+):
     """Ada's page, in the last seat and first to move, and a client for each seat before hers."""
     rivals = [visitors.server.guest(name) for name in names[: len(others)]]
     hands = [cards(each) for each in (*others, hand)]
-    options = {"rules": rules, "move_seconds": 600, "top": cards(top), "hands": hands, "draws": cards(draws)}
+    options = {
+        "rules": rules,
+        "move_seconds": seconds,
+        "top": cards(top),
+        "hands": hands,
+        "draws": cards(draws),
+    }
     room = rivals[0].ask("create", "room", game="stacked", seats=len(hands), options=options, auto_start=True)
     for rival in rivals[1:]:
         rival.ask("join", "room", code=room["code"])
     page = visitors.join(room["code"], "Ada", **settings)
     for rival in rivals:
         rival.expect("update")
+    return page, rivals
+
+
+def deal(visitors, *table, **settings):
+    """The same, once her page asks her to move."""
+    page, rivals = sit_down(visitors, *table, **settings)
     expect(page.locator(".nope .status.mine")).to_be_visible()
     return page, rivals
 
@@ -174,6 +196,76 @@ def test_take_nope_and_put_by_keyboard_with_a_reload_between(visitors):
     assert bo.until("prompt")["view"]["top"] == card("green 3")
 
 
+def test_the_next_card_is_one_key_away(visitors):
+    hand = "red 1, red 2, yellow 1, green 1, green 3, red-blue 1, blue 1"
+    page, (bo,) = deal(visitors, "red 2", hand, device=DESKTOP)
+    for key, name in (("ArrowRight", "red 1"), ("Enter", "red 1"), ("ArrowLeft", "red-blue 1")):
+        page.keyboard.press(key)
+        expect(held(page, name)).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(action(page, "Put")).to_be_focused()
+    page.keyboard.press("Enter")
+    play(bo, put("red-green 1"))
+    expect(held(page, "red 2")).to_be_focused()
+    page.keyboard.press("Shift+ArrowRight")
+    page.keyboard.press("Enter")
+    expect(page.locator(".status")).to_contain_text("That card has no colour that is demanded.")
+
+
+def test_a_press_that_does_nothing_says_why_in_the_readers_language(visitors):
+    hand = "red 1, red 2, blue 1, blue 2, green 1"
+    page, (bo,) = deal(visitors, "red-blue 2", hand, ["blue 3, yellow 1"], rules="boxed", locale="de")
+
+    def refused(button):
+        button.click(force=True)  # It is marked as disabled.
+        return expect(page.locator(".status .refused"))
+
+    refused(held(page, "Grün 1")).to_have_text("Diese Karte hat keine geforderte Farbe.")
+    refused(action(page, "Ziehen")).to_contain_text("also musst du legen")
+    held(page, "Rot 1").click()
+    expect(page.locator(".refused")).to_have_count(0)
+    refused(action(page, "Legen")).to_contain_text("Wähle erst so viele Karten")
+    refused(held(page, "Blau 1")).to_contain_text("dieselbe geforderte Farbe")
+    held(page, "Rot 2").click()
+    action(page, "Legen").click()
+    refused(held(page, "Blau 1")).to_have_text("Du kannst gerade nicht spielen.")
+    assert bo.until("prompt")["view"]["last_move"] == put("red 1, red 2")
+
+
+def test_the_board_gives_the_reason_that_the_rules_would(visitors):
+    chance, cases, sentences = random.Random(1), [], []
+    while len(cases) < 300:
+        rules = chance.choice(list(DECKS))
+        top, *hand = chance.sample(DECKS[rules], 9)
+        demand = demand_of(top)
+        sets = [move.cards for move in Position(rules, hand, demand, taken=False).moves()]
+        picked = chance.choice(sets)[:-1][: chance.randrange(3)]
+        added = chance.choice(hand)
+        wanted = (*picked, added)
+        if added not in picked and not any(set(wanted) <= set(each) for each in sets):
+            # With the count set aside, the rules can object only to the colours.
+            so_far = Position(rules, hand, Demand(demand.colors, len(wanted)), taken=False)
+            cases.append((added, picked, demand, rules))
+            sentences.append(so_far.refusal(Put(wanted)))
+    folder = visitors.server.get("/api/games/nope").json()["folder"]
+    keys = visitors.open().evaluate(
+        f"""async (cases) => {{
+          const {{ obstacleTo }} = await import("/boards/{folder}/obstacles.js");
+          return cases.map((each) => obstacleTo(...each));
+        }}""",
+        msgspec.json.decode(msgspec.json.encode(cases)),
+    )
+    assert len(set(keys)) == 3
+    for key, sentence in zip(keys, sentences, strict=True):
+        pattern = re.sub(r"\{\w+\}", ".+", key)
+        assert re.fullmatch(pattern, f"refusal.{sentence}" if sentence else "nope.too_few")
+
+
+def test_a_timeout_says_what_was_done(visitors):
+    page, _ = sit_down(visitors, "red 1", "red 2, blue 1", seconds=2)
+    expect(page.locator(".notice")).to_contain_text("so the demand was served from your hand")
+
+
 def test_twenty_five_cards_and_six_players_fit_a_phone(visitors):
     names = ["龍" * 32, *RIVALS[1:]]
     page, _ = deal(
@@ -186,6 +278,7 @@ def test_twenty_five_cards_and_six_players_fit_a_phone(visitors):
     visitors.inspect(page, "nope-crowded")
     hand, dock = (page.locator(part).bounding_box() for part in (".hand", ".dock"))
     assert hand["y"] + hand["height"] <= dock["y"] <= 740 - dock["height"]
+    assert_on_one_screen(page, ".seats", ".felt", ".status", ".hand", ".dock")
 
 
 def test_a_selection_card_names_a_neighbour_a_count_and_a_colour(visitors):
@@ -193,7 +286,8 @@ def test_a_selection_card_names_a_neighbour_a_count_and_a_colour(visitors):
     expect(page.locator(".demand p")).to_have_text("2 cards all red or all blue")
     held(page, "selection, all colours").click()
     for choice in ("Cy", "3", "green"):
-        action(page, choice).click()
+        page.locator(".choices").get_by_role("button", name=choice).click()
+    assert_on_one_screen(page, ".selectedColor", ".select", ".status", ".hand", ".dock")
     visitors.inspect(page, "nope-selection")
     action(page, "Put").click()
     chosen = put("multi selection", select=-1, selectValue=3, selectedColor="green")
@@ -203,6 +297,17 @@ def test_a_selection_card_names_a_neighbour_a_count_and_a_colour(visitors):
 
 def test_a_room_for_people_has_a_long_clock(visitors):
     expect(visitors.host("nope").locator("[name=move_seconds]")).to_have_value("120")
+
+
+def test_the_front_page_says_whose_turn_it_is(visitors):
+    page, (bo,) = deal(visitors, "red 1", "red 2, blue 1", ["red 1, red 3, green 1"])
+    held(page, "red 2").click()
+    action(page, "Put").click()
+    bo.until("prompt")
+    page.goto(visitors.url)
+    expect(page.locator("main")).to_contain_text("Bo\N{RIGHT SINGLE QUOTATION MARK}s turn")
+    bo.move(put("red 1, red 3"))
+    expect(page.locator("main")).to_contain_text("Your turn")
 
 
 def test_a_pause_keeps_a_half_built_set(visitors):
@@ -246,6 +351,10 @@ def test_hands_and_reasons_are_hidden_from_a_spectator_and_shown_in_the_replay(v
     hands = replay.locator(".open-hands li")
     assert [len(names_in(hand)) for hand in hands.all()] == [8, 2, 1]
     visitors.inspect(replay, "nope-replay")
+    story = looks_of_step(replay, 3, lambda: replay.locator(".deed").all_text_contents())
+    assert story[0] == story[1] == story[2]
+    expect(replay.locator(".earlier li")).to_contain_text(["Bo takes a card", "Ada has no cards", "Ada puts"])
+    assert_on_one_screen(replay, "input[type=range]", ".felt", ".reasons", ".open-hands")
     replay.get_by_label("Reveal everything").uncheck()
     expect(hands).to_have_count(0)
     replay.get_by_label("Seen by").select_option(label="Cy")

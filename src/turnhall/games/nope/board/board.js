@@ -9,6 +9,7 @@ import { demand, openHands, piles, seats } from "./table.js";
 
 export const roomOptions = { move_seconds: 120 };
 export const soloOptions = { move_seconds: 600 };
+export const optionBounds = { move_seconds: { minimum: 5, maximum: 86_400 } };
 export const replayPace = 1200;
 
 /** @type {Record<string, number>} */
@@ -16,38 +17,48 @@ const LINGER_MS = { laid: 1400, took: 800, noped: 1100, went_out: 1800 };
 const OWN_MOVE_MS = 700;
 const REASON_MS = 2200;
 
+/** @type {(view: View) => number} */
+export const turnOf = (view) => view.turn;
+
+/** @type {(frame: Frame<View>, t: Translate) => string} */
+export const timeoutNotice = ({ view }, t) =>
+  `${t(`nope.timed_out.${view.last_move?.type ?? "take"}`)} ${t("nope.timed_out.warning")}`;
+
 /** @type {BoardModule["createBoard"]} */
 export function createBoard(context) {
   const kit = { ...context, art: createArt(context) };
   const { h, t, fill, avatar, players, replay } = kit;
   const nameOf = (/** @type {number} */ seat) => players[seat]?.name ?? "";
   const story = new Story(kit);
-  const hand = new Hand(kit, () => announce(hand.advice()));
+  const hand = replay ? undefined : new Hand(kit, announce);
   const seatList = h("ol", { class: "seats", "data-seats": players.length, "aria-label": t("room.players") });
   const pileBox = h("div", { class: "piles" });
   const demandBox = h("div", { class: "demand", "aria-live": "polite", "aria-atomic": true });
   const status = h("p", { class: "status", role: "status" });
   const goal = h("p", { class: "goal" }, t("nope.goal"));
+  const keyHelp = h("p", { class: "key-help" }, t("nope.keys"));
   const reasons = h("div", { class: "reasons" });
   const revealed = h("ul", { class: "open-hands" });
   const element = h(
     "div",
-    { class: "nope" },
+    { class: replay ? "nope replayed" : "nope", style: { "--seats": players.length } },
     seatList,
     h("div", { class: "felt" }, pileBox, demandBox, story.latest),
     status,
-    replay ? [reasons, revealed] : [hand.cards, hand.dock, goal],
+    hand ? [hand.cards, hand.choices, hand.dock, goal, keyHelp] : [reasons, revealed],
     story.earlier,
   );
   let drawnView = "";
   let announced = "";
+  /** @type {Frame<View>} */
+  let shown;
 
-  /** @param {import("./hand.js").Advice} advice */
-  function announce({ main, hint }) {
+  function announce() {
+    const { main, hint, refused } = hand?.advice(standing(shown)) ?? standing(shown);
     // A screen reader would say it again.
     if (announced === main + hint) return;
     announced = main + hint;
-    fill(status, h("span", null, main), " ", hint && h("small", null, hint));
+    fill(status, h("span", null, main), " ", hint && h("small", { class: refused ? "refused" : null }, hint));
   }
 
   /** @type {(frame: Frame<View>) => import("./hand.js").Advice} */
@@ -71,8 +82,9 @@ export function createBoard(context) {
 
     /** @param {Frame<View>} frame */
     render(frame) {
+      shown = frame;
       const view = JSON.stringify({ ...frame.view, hand: null });
-      if (view !== drawnView) {
+      if (replay || view !== drawnView) {
         drawnView = view;
         story.follow(frame);
         fill(pileBox, piles(kit, frame));
@@ -80,14 +92,15 @@ export function createBoard(context) {
         if (!demandBox.firstChild?.isEqualNode(wanted)) fill(demandBox, wanted);
       }
       fill(seatList, seats(kit, frame));
-      if (replay) {
+      if (hand) {
+        hand.show(frame, story.justDrew(frame.seat));
+        keyHelp.hidden = hand.dock.hidden;
+      } else {
         fill(reasons, frame.notes?.length ? frame.notes.map(reason) : goal);
         fill(revealed, openHands(kit, frame));
-      } else {
-        hand.show(frame, story.justDrew(frame.seat));
       }
       status.classList.toggle("mine", Boolean(frame.prompt));
-      announce(frame.prompt ? hand.advice() : standing(frame));
+      announce();
     },
 
     /** @param {Frame<View>} frame */
@@ -105,5 +118,7 @@ export function createBoard(context) {
       const winner = result?.ranks.indexOf(1) ?? 0;
       return winner === seat && !replay ? t("nope.you_win") : t("nope.wins", { name: nameOf(winner) });
     },
+
+    dispose: () => hand?.keys.dispose(),
   };
 }

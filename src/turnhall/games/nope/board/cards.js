@@ -33,7 +33,8 @@ const QUARTERS = [
 const CORNERS = ["14 14.5", "46 14.5", "14 69.5", "46 69.5"];
 
 /** @type {(card: Card) => Color[]} */
-const colorsOf = ({ color }) => (color === "multi" ? COLORS : /** @type {Color[]} */ (color.split("-")));
+export const colorsOf = ({ color }) =>
+  color === "multi" ? COLORS : /** @type {Color[]} */ (color.split("-"));
 
 /** Equal for copies of one card. @type {(card: Card) => string} */
 export const identity = ({ type, color, value }) => `${type} ${color} ${value}`;

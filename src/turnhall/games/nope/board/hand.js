@@ -1,24 +1,26 @@
 // One's own cards, and under them all that a move needs: the set being built, its choices and the buttons.
 
 import { byColor } from "./cards.js";
+import { createKeys } from "./keys.js";
+import { nameTag } from "./names.js";
+import { obstacleTo } from "./obstacles.js";
 import { putsOf, putsWith } from "./picks.js";
 
 /** @import { Kit } from "./cards.js" */
 /** @import { Card, Choice, Color, Move, View } from "./types.js" */
 /** @typedef {{card: Card, place: number}} Held A card and its place in the view's hand, which tells copies apart. */
-/** @typedef {{main: string, hint?: string}} Advice */
+/** @typedef {{main: string, hint?: string, refused?: boolean}} Advice */
 
 /** @type {(keyof Choice)[]} */
 const CHOICES = ["select", "selectValue", "selectedColor"];
+const MUST_PUT = "refusal.you can serve the demand, so you must put";
+const WRONG_COUNT = "refusal.put exactly {count} {cards}, or one action card";
 
 /** @type {(held: Held[]) => Card[]} */
 const cardsOf = (held) => held.map(({ card }) => card);
 
-/** @type {(size: number) => string} */
-function density(size) {
-  if (size <= 10) return "few";
-  return size <= 18 ? "some" : "many";
-}
+/** The styles take whichever of these numbers of rows gives the largest cards. */
+const ROWS = [1, 2, 3, 4, 5];
 
 export class Hand {
   /** In the order that they will land. @type {Held[]} */
@@ -33,13 +35,17 @@ export class Hand {
   #view;
   #drawn = false;
   #situation = "";
+  /** Why the last press did nothing. */
+  #obstacle = "";
 
   /** @param {Kit} kit @param {() => void} onChange */
   constructor(kit, onChange) {
     this.kit = kit;
     this.onChange = onChange;
     this.cards = kit.h("div", { class: "hand", role: "group", "aria-label": kit.t("nope.hand") });
+    this.choices = kit.h("div", { class: "choices" });
     this.dock = kit.h("div", { class: "dock" });
+    this.keys = createKeys(this.cards, this.choices, this.dock);
   }
 
   /** @type {(frame: Frame<View>, drawn: boolean) => void} `drawn`: the hand's last card is new. */
@@ -52,17 +58,29 @@ export class Hand {
       this.#held = (view.hand ?? []).map((card, place) => ({ card, place }));
       this.#held.sort((a, b) => byColor(a.card, b.card));
     }
+    const isNew = situation !== this.#situation || Boolean(prompt) !== this.#moves.length > 0;
+    if (isNew) this.#obstacle = "";
     this.#situation = situation;
     this.#view = view;
     this.#drawn = drawn;
     this.#moves = prompt?.moves ?? [];
     this.cards.hidden = !this.#held.length;
     this.dock.hidden = !this.#held.length || Boolean(result);
+    for (const rows of ROWS) {
+      this.cards.style.setProperty(`--across-${rows}`, String(Math.ceil(this.#held.length / rows)));
+    }
     this.#draw();
+    if (isNew && prompt) this.keys.toFirstStep();
   }
 
-  /** What to do next, while there is a prompt. @returns {Advice} */
-  advice() {
+  /** What to do next, or `standing` without a prompt. @type {(standing: Advice) => Advice} */
+  advice(standing) {
+    const advice = this.#moves.length ? this.#nextStep() : standing;
+    return this.#obstacle ? { main: advice.main, hint: this.#obstacle, refused: true } : advice;
+  }
+
+  /** @returns {Advice} */
+  #nextStep() {
     const { t, art } = this.kit;
     const top = this.#picked.at(-1)?.card;
     const count = this.#view?.demand.count ?? 1;
@@ -108,12 +126,20 @@ export class Hand {
   /** @param {Held[]} picked */
   #pick(picked) {
     this.#picked = picked;
+    this.#obstacle = "";
     this.#draw();
     this.onChange();
   }
 
-  /** @param {Held} held */
-  #toggle(held) {
+  /** @param {string} key */
+  #refuse(key) {
+    const count = this.#view?.demand.count ?? 1;
+    this.#obstacle = this.kit.t(this.#moves.length ? key : "nope.not_now", { count });
+    this.onChange();
+  }
+
+  /** @param {Held} held @param {MouseEvent} event */
+  #toggle(held, event) {
     const others = this.#picked.filter((each) => each !== held);
     if (others.length === this.#picked.length) {
       // One card too many pushes out the earliest.
@@ -121,48 +147,54 @@ export class Hand {
       others.push(held);
     }
     this.#pick(others);
+    const byKeyboard = event.detail === 0;
+    if (byKeyboard && this.#put) this.keys.toLastStep();
   }
 
   /**
-   * A button that keeps its place and the focus when it has nothing to do.
-   * @type {(key: string, action: (() => void) | false | undefined, attributes: Attributes, ...label: Child[]) => HTMLElement}
+   * In place of an action it takes the key of the words that say why it has none. It then keeps its
+   * place and the focus.
+   * @type {(key: string, action: ((event: MouseEvent) => void) | string, attributes: Attributes, ...label: Child[]) => HTMLElement}
    */
   #button(key, action, attributes, ...label) {
-    const own = { type: "button", "data-key": key, "aria-disabled": !action, onclick: action || null };
+    const onclick = typeof action === "string" ? () => this.#refuse(action) : action;
+    const own = { type: "button", "data-key": key, "aria-disabled": onclick !== action, onclick };
     return this.kit.h("button", { ...own, ...attributes }, label);
   }
 
   #draw() {
-    const { h, t, fill, move } = this.kit;
+    const { t, fill, move } = this.kit;
     const [put, pass] = [this.#put, this.#pass];
     const picked = this.#moves.length ? this.#picked : [];
-    // The hand makes room for a selection card's choices.
-    const size = put?.select ? "many" : density(this.#held.length);
-    this.cards.className = `hand ${size}${this.#moves.length ? " asked" : ""}`;
+    this.cards.classList.toggle("asked", this.#moves.length > 0);
     fill(
       this.cards,
       this.#held.map((held) => this.#handCard(held, picked, put ? [] : picked)),
     );
     const passing = { class: pass && !picked.length ? "primary" : null };
     const passWord = t(this.#view?.taken && this.#moves.length ? "nope.nope" : "nope.take");
+    const putAction = put ? () => move(put) : WRONG_COUNT;
+    fill(this.choices, put?.select && this.#choices(put));
     fill(
       this.dock,
-      put?.select && h("div", { class: "choices" }, this.#choices(put)),
       this.#tray(picked, Boolean(put)),
-      this.#button("put", put && (() => move(put)), { class: put ? "primary" : null }, t("nope.put")),
-      this.#button("pass", pass && (() => move(pass)), passing, passWord),
+      this.#button("put", putAction, { class: put ? "primary" : null }, t("nope.put")),
+      this.#button("pass", pass ? () => move(pass) : MUST_PUT, passing, passWord),
     );
   }
 
   /** @type {(held: Held, picked: Held[], unfinished: Held[]) => HTMLElement} */
   #handCard(held, picked, unfinished) {
-    const { h, t, art } = this.kit;
+    const { h, t, art, options } = this.kit;
+    const { demand } = /** @type {View} */ (this.#view);
     const chosen = picked.includes(held);
     const playable = chosen || this.#fits([...unfinished, held]);
     const isNew = this.#drawn && held.place === this.#held.length - 1;
     return this.#button(
       `card-${held.place}`,
-      playable && (() => this.#toggle(held)),
+      playable
+        ? (event) => this.#toggle(held, event)
+        : obstacleTo(held.card, cardsOf(unfinished), demand, options.rules),
       { "aria-pressed": chosen, tabindex: playable ? null : -1 },
       art.face(held.card),
       chosen && h("span", { class: "tick", "aria-hidden": true }, "✓"),
@@ -225,8 +257,7 @@ export class Hand {
       return [art.wanted([/** @type {Color} */ (value)]), h("span", { class: "unseen" }, t(`nope.${value}`))];
     }
     const seat = this.#neighbour(Number(value));
-    const name = players[seat]?.name ?? "";
-    return [avatar(name, seat), h("bdi", null, name)];
+    return [avatar(players[seat]?.name ?? "", seat), nameTag(this.kit, seat)];
   }
 
   /** Whom a direction means: the nearest seat that way with cards. @param {number} step */

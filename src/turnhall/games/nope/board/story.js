@@ -1,4 +1,7 @@
-// The last moves. The view knows only the very last, so earlier ones are kept while frames follow in order.
+// The last moves. The view knows only the very last, so earlier ones come from a replay's past steps, or
+// are kept while live frames follow in order.
+
+import { nameTag } from "./names.js";
 
 /** @import { Kit } from "./cards.js" */
 /** @import { Deed, View } from "./types.js" */
@@ -12,6 +15,11 @@ function lastDeed({ previous, last_move, top_choice }) {
   if (previous === null || !last_move) return [];
   const choice = last_move.select ? top_choice : undefined;
   return [{ type: DEED_OF_MOVE[last_move.type], seat: previous, cards: last_move.cards, choice }];
+}
+
+/** Newest first. @type {(frames: Frame<View>[]) => Deed[]} */
+function deedsIn(frames) {
+  return frames.flatMap(({ events }) => events.filter(({ type }) => DEEDS.includes(type))).reverse();
 }
 
 export class Story {
@@ -28,10 +36,9 @@ export class Story {
   }
 
   /** @param {Frame<View>} frame */
-  follow({ view, events, animate }) {
+  follow(frame) {
     const { h, t, fill } = this.kit;
-    const news = events.filter(({ type }) => DEEDS.includes(type));
-    this.#deeds = animate ? [...news.reverse(), ...this.#deeds].slice(0, KEPT) : lastDeed(view);
+    this.#deeds = this.#deedsUpTo(frame).slice(0, KEPT);
     const [latest, ...earlier] = this.#deeds;
     fill(this.latest, latest ? this.#tell(latest) : t("nope.dealt"));
     fill(
@@ -39,6 +46,12 @@ export class Story {
       earlier.map((deed) => h("li", { class: "deed" }, this.#tell(deed))),
     );
     this.earlier.hidden = !earlier.length;
+  }
+
+  /** @param {Frame<View>} frame */
+  #deedsUpTo(frame) {
+    if (frame.past) return deedsIn([...frame.past(), frame]);
+    return frame.animate ? [...deedsIn([frame]), ...this.#deeds] : lastDeed(frame.view);
   }
 
   /** Whether the last thing that happened put a card into this seat's hand. @param {number | undefined} seat */
@@ -55,7 +68,7 @@ export class Story {
     const verb = t(count === 0 ? "nope.did.took_none" : `nope.did.${type}`);
     return [
       avatar(name, seat),
-      h("bdi", null, name),
+      nameTag(this.kit, seat),
       " ",
       h("span", { class: type }, verb),
       cards?.map(art.face),

@@ -1,12 +1,14 @@
 // What lies open: the players, the two piles and the demand.
 
 import { byColor } from "./cards.js";
+import { nameTag } from "./names.js";
 
 /** @import { Kit } from "./cards.js" */
 /** @import { Card, View } from "./types.js" */
 
 /** @type {(kit: Kit, frame: Frame<View>) => HTMLElement[]} */
-export function seats({ h, t, art, avatar, players, replay }, { view, seat: mine, result }) {
+export function seats(kit, { view, seat: mine, result }) {
+  const { h, t, art, avatar, players, replay } = kit;
   return players.map(({ name }, seat) => {
     const count = view.hand_sizes[seat] ?? 0;
     const gone = (view.left.includes(seat) && "nope.left") || (view.out.includes(seat) && "nope.out");
@@ -20,17 +22,18 @@ export function seats({ h, t, art, avatar, players, replay }, { view, seat: mine
       "li",
       { class: gone ? "gone" : null, "aria-current": seat === view.turn && !result },
       avatar(name, seat),
-      h("span", { class: "name" }, isMe ? t("nope.you") : h("bdi", { title: name }, name)),
+      h("span", { class: "name" }, isMe ? t("nope.you") : nameTag(kit, seat)),
       h("span", { class: "holding" }, gone ? t(gone) : holding),
     );
   });
 }
 
 /** @type {(kit: Kit, frame: Frame<View>) => HTMLElement[]} */
-export function piles({ h, t, art }, { view, events }) {
+export function piles({ h, t, art }, { view, events, animate }) {
+  const happening = animate ? events : [];
   const laid = view.last_move?.cards ?? [];
   const shown = laid.length > 2 ? laid : [view.under, view.top].filter((card) => card !== null);
-  const landing = events.some(({ type }) => type === "laid") ? laid.length : 0;
+  const landing = happening.some(({ type }) => type === "laid") ? laid.length : 0;
   const fan = shown.map((card, index) => {
     const depth = shown.length - 1 - index;
     const style = { "--depth": depth, "--wait": Math.max(landing - 1 - depth, 0) };
@@ -38,7 +41,7 @@ export function piles({ h, t, art }, { view, events }) {
     const classes = [depth < landing && "landing", !inView && "covered"].filter(Boolean).join(" ");
     return h("span", { class: classes, style }, art.face(card));
   });
-  const drawing = events.some(({ type, count }) => type === "took" && count);
+  const drawing = happening.some(({ type, count }) => type === "took" && count);
   return [
     h(
       "div",
@@ -82,7 +85,8 @@ export function demand({ h, t, art, options }, { demand: { colors, count }, top,
 }
 
 /** The hands that a replay shows: the chosen seat's, or all of them. @type {(kit: Kit, frame: Frame<View>) => Child[]} */
-export function openHands({ h, art, avatar, players }, { view, seat: chosen, secrets }) {
+export function openHands(kit, { view, seat: chosen, secrets }) {
+  const { h, art, avatar, players } = kit;
   return players.map(({ name }, seat) => {
     /** @type {Card[] | null} */
     const hand = secrets?.hands[seat] ?? (seat === chosen ? view.hand : null);
@@ -90,8 +94,8 @@ export function openHands({ h, art, avatar, players }, { view, seat: chosen, sec
     return h(
       "li",
       null,
-      h("p", null, avatar(name, seat), h("bdi", null, name)),
-      h("div", null, hand.toSorted(byColor).map(art.face)),
+      h("p", null, avatar(name, seat), nameTag(kit, seat)),
+      h("div", null, [...hand].sort(byColor).map(art.face)),
     );
   });
 }
