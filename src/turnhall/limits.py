@@ -83,7 +83,9 @@ SWISS_ROUNDS = 100
 CONCURRENCY = 256
 """A higher `concurrency` counts as this."""
 HOSTED_TOURNAMENTS = 10
-"""An account that is not an organiser's may have this many unfinished tournaments."""
+"""A player who is not an organiser may have this many unfinished tournaments."""
+ENTRANTS_WITH_GUESTS = 64
+"""A tournament that guests may join has at most this many entrants, since a guest costs nothing to make."""
 SAVED_ILLEGAL_MOVES = 100
 """So many of a match's illegal moves are saved as they happen, and any more only with its end."""
 
@@ -116,7 +118,10 @@ GUESTS_FROM_ONE_ADDRESS = 20_000
 ACCOUNTS = 100_000
 """Past it nobody can register."""
 TOURNAMENTS = 2_000
-"""This counts unfinished tournaments. Past it only organisers can make another."""
+"""This counts the unfinished tournaments for accounts. Past it only organisers can make another."""
+TOURNAMENTS_WITH_GUESTS = 2_000
+"""Those that guests may join are counted apart, so that they cannot use up the accounts' share."""
+GUESTS_TOURNAMENTS_FROM_ONE_ADDRESS = 100
 
 # Reconnecting must not renew a connection's allowance for ever, so an address has one too. Using that up
 # refuses nothing, but new connections then start with SHORT_ALLOWANCE.

@@ -525,7 +525,7 @@ def test_the_end_of_a_match_does_not_try_every_pairing_that_waits(local, monkeyp
 
 @pytest.mark.parametrize("format", ["round-robin", "swiss", "knockout"])
 def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local, monkeypatch, format):
-    monkeypatch.setattr("turnhall.hall.rated.tournaments.schedule.DRAWN_AT_ONCE", 0)
+    monkeypatch.setattr("turnhall.hall.rated.tournaments.rounds.DRAWN_AT_ONCE", 0)
     field, draws = Field(local, 8), hold_draws(local, monkeypatch)
     field.begin(format=format)
     local.advance(5)
@@ -542,7 +542,7 @@ def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local,
 
 
 def test_a_draw_that_a_crash_cut_short_is_made_after_the_restart(local, monkeypatch):
-    monkeypatch.setattr("turnhall.hall.rated.tournaments.schedule.DRAWN_AT_ONCE", 0)
+    monkeypatch.setattr("turnhall.hall.rated.tournaments.rounds.DRAWN_AT_ONCE", 0)
     hold_draws(local, monkeypatch)
     field = Field(local, 4).begin()
     assert (field.record.status, field.running) == ("running", 0)
@@ -552,7 +552,7 @@ def test_a_draw_that_a_crash_cut_short_is_made_after_the_restart(local, monkeypa
 
 
 def test_a_large_field_is_ranked_off_the_loop_and_again_after_a_disqualification(local, monkeypatch):
-    monkeypatch.setattr("turnhall.hall.rated.tournaments.schedule.RANKED_AT_ONCE", 0)
+    monkeypatch.setattr("turnhall.hall.rated.tournaments.rounds.RANKED_AT_ONCE", 0)
     field, rankings, run = Field(local, 2).begin(), [], local.loop.run_in_executor
 
     def hold_rankings(executor, function, *arguments):

@@ -130,9 +130,11 @@ def test_restoring_puts_back_the_table_the_winner_and_the_ratings(local, format,
         for name, old in zip(field.names, ratings, strict=True):
             assert (field.rating(name).mu, field.rating(name).matches) == (pytest.approx(old.mu), old.matches)
     acts = asyncio.run(local.hall.api.reports.acts(field.id))
+    assert set(acts[-1].about) == {field.names[entrant] for entrant in field.legs[-1].seating}
+    players = ", ".join(acts[-1].about)
     assert (acts[-1].act, acts[-1].detail) == (
         "restore",
-        f"match {field.legs[-1].match}: they have gone home",
+        f"{players}: match {field.legs[-1].match}: they have gone home",
     )
 
 

@@ -64,6 +64,7 @@ def check_plan(plan: Plan, entrants: int) -> None:
         fault = f"a swiss has 1 to {limits.SWISS_ROUNDS} rounds, not {plan.rounds}"
     elif entrants < smallest:
         fault = f"this tournament needs at least {smallest} entrants, not {entrants}"
+        raise Refused(Code.BAD_OPTIONS, fault, "too_few_entrants")
     else:
         return
     raise Refused(Code.BAD_OPTIONS, fault)
@@ -77,8 +78,8 @@ def walkover(fixture: Fixture, absent: Collection[int]) -> Played:
     return Played(fixture.pairing, fixture.leg, fixture.seating, ranks, ending="walkover", absent=missing)
 
 
-def _refuse(reason: str) -> NoReturn:
-    raise Refused(Code.NOT_ALLOWED, reason)
+def _refuse(reason: str, cause: str | None = None) -> NoReturn:
+    raise Refused(Code.NOT_ALLOWED, reason, cause)
 
 
 class Contest:
@@ -120,13 +121,13 @@ class Contest:
 
     @property
     def needs_draw(self) -> bool:
-        return not self._open and self._has_more_rounds()
+        return not self._open and self.has_more_rounds()
 
     @property
     def finished(self) -> bool:
-        return not self._open and not self._has_more_rounds()
+        return not self._open and not self.has_more_rounds()
 
-    def _has_more_rounds(self) -> bool:
+    def has_more_rounds(self) -> bool:
         match self.plan.format:
             case "round-robin":
                 return not self.rounds_drawn
@@ -190,6 +191,14 @@ class Contest:
             or (entrant in self._offline_at_bye and self.finished)
         )
 
+    def is_knocked_out(self, entrant: int) -> bool:
+        """Whether a knockout has no further pairing for the entrant."""
+        if self.plan.format != "knockout" or not self.pairings:
+            return False
+        latest = (self.pairings[number] for number in self._last_draw)
+        own = next((pairing for pairing in latest if entrant in pairing.entrants), None)
+        return own is None or (own.decided and entrant not in own.going_on(self.disqualified))
+
     def leg_wins(self, pairing: int) -> list[int]:
         return list(self._pairing(pairing).leg_wins)
 
@@ -202,7 +211,7 @@ class Contest:
     def progress(self) -> tuple[int, int]:
         """Return how many pairings are decided, and an estimate of the total. Neither counts byes."""
         plan, drawn = self.plan, len(self.pairings) - self._byes
-        if not self._has_more_rounds():
+        if not self.has_more_rounds():
             total = drawn
         elif plan.format == "round-robin":
             total = -(-comb(self.entrants, 2) // comb(plan.seats, 2))
@@ -262,7 +271,8 @@ class Contest:
         if step.leg not in pairing.legs:
             _refuse(f"leg {step.leg} of pairing {pairing.id} has no result to void")
         if self.plan.format == "knockout" and pairing.round < self.rounds_drawn:
-            _refuse(f"round {pairing.round + 1} has been drawn from this result, so it cannot be voided")
+            why = f"round {pairing.round + 1} has been drawn from this result, so it cannot be voided"
+            _refuse(why, "next_round_drawn")
         self._count_outcome(pairing, -1)
         voided = self.voided.setdefault(pairing.id, {})
         # Later extra legs go too: they were played only because of how the series stood.
@@ -298,9 +308,9 @@ class Contest:
         if not 0 <= entrant < self.entrants:
             _refuse(f"there is no entrant {entrant}")
         if entrant in self.disqualified:
-            _refuse("this entrant has been disqualified already")
+            _refuse("this entrant has been disqualified already", "withdrawn_already")
         if entrant in self.withdrawn and not step.disqualified:
-            _refuse("this entrant has withdrawn already")
+            _refuse("this entrant has withdrawn already", "withdrawn_already")
         self.withdrawn[entrant] = step.disqualified
         if step.disqualified:
             theirs = [pairing for pairing in self.pairings if entrant in pairing.entrants]

@@ -200,6 +200,11 @@ class TournamentState(_Reply, tag="tournament"):
     """The ids of those who rank first."""
     held: str | None = None
     """Why nothing is played until the server has other rules installed."""
+    official: bool = False
+    """Whether it is an organiser's, and so rated."""
+    for_people: bool = False
+    guests: bool = False
+    private: bool = False
     news: str | None = None
     """To a follower: the action that has changed it, or `create`, `schedule`, `hold` or `finish`."""
     about: Identity | None = None
@@ -228,6 +233,35 @@ class PairingNews(_Reply, tag="pairing"):
     absent: list[str] = []
 
 
+Stage = Literal[
+    "not_started", "needs_ready", "needs_opponents", "starting", "playing", "paused", "needs_round",
+    "done", "knocked_out", "withdrawn", "disqualified", "over", "cancelled", "not_entered",
+]  # fmt: skip
+
+
+class NextStep(_Reply, tag="next_step"):
+    """Where the receiver stands in a tournament that they are in or host."""
+
+    tournament: str
+    game: str
+    name: str
+    status: Status
+    stage: Stage
+    for_people: bool = False
+    hosting: bool = False
+    """Whether they have the host's powers now."""
+    won: bool = False
+    opponents: list[list[str]] = []
+    """The names of the others in each pairing that may come next, or in the first few of many."""
+    opponents_ready: bool = False
+    """Whether one of those pairings needs only them."""
+    leg: int = 0
+    seconds: float = 0
+    """How long it is until a match that is `starting` begins."""
+    room: str | None = None
+    always_ready: bool = False
+
+
 class Error(_Reply, tag="error"):
     """A request has been refused, and has changed nothing."""
 
@@ -238,7 +272,7 @@ class Error(_Reply, tag="error"):
 
 
 RoomReply = RoomState | Left | Said | ChatHistory | Watchers
-Reply = Welcome | RoomReply | Update | RoomList | TournamentState | PairingNews | Pong | Error
+Reply = Welcome | RoomReply | Update | RoomList | TournamentState | PairingNews | NextStep | Pong | Error
 
 encode_reply: Callable[[Reply], bytes] = msgspec.json.Encoder().encode
 decode_reply: Callable[[bytes], Reply] = msgspec.json.Decoder(Reply).decode

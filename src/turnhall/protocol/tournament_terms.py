@@ -19,7 +19,12 @@ Action = Literal[
     "restore",
     "walkover",
     "disqualify",
+    "remove",
+    "ready",
+    "unready",
 ]
+OWN_TOURNAMENTS = "mine"
+"""In place of a tournament's id, this follows the player's next step in each of their own."""
 UnixTime = Annotated[float, msgspec.Meta(ge=0, le=10**10, description="Unix seconds.")]
 
 
@@ -33,7 +38,7 @@ class Terms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     rounds: int | None = None
     seats: int | None = None
     options: dict[str, Any] = {}
-    """These replace the game's contest options of the same names."""
+    """These replace the game's contest options of the same names, or with `for_people` its defaults."""
     open: bool = True
     """Whether any account may join. Otherwise an organiser enrols the entrants."""
     join: bool = False
@@ -42,6 +47,14 @@ class Terms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     no_show_seconds: Annotated[float, msgspec.Meta(ge=0.1, le=604_800)] = 60
     pause_seconds: Annotated[float, msgspec.Meta(ge=0, le=600)] = 0
     """The pause before each match."""
+    for_people: bool = False
+    """Each match waits, however long it takes, until its players say that they are ready."""
+    guests: bool = False
+    """Whether guests may join. Then it is unrated, and a guest may create it."""
+    private: bool = False
+    """Whether it and its matches are left out of all lists."""
+    sequel_to: Annotated[str, msgspec.Meta(max_length=32)] | None = None
+    """An earlier tournament that the creator hosted or was in, whose page then leads to this one."""
 
 
 class Particulars(msgspec.Struct, omit_defaults=True):
@@ -50,10 +63,12 @@ class Particulars(msgspec.Struct, omit_defaults=True):
     at: UnixTime | None = None
     """For `start`: when to start, if not now."""
     names: list[str] = []
-    """For `enrol` and `disqualify`: usernames or pseudonyms."""
+    """For `enrol`, `disqualify` and `remove`: usernames, pseudonyms or entrants' names."""
     match: str | None = None
     """For `void`: the match's id. Otherwise give its `pairing` and `leg`."""
     pairing: int | None = None
     """For `restore` and `walkover`: one voided pairing, if not all are meant."""
     leg: int = 0
     reason: Annotated[str, msgspec.Meta(max_length=limits.NOTE_CHARACTERS)] = ""
+    always: bool = False
+    """For `ready`: for every match from now on, as a bot is."""

@@ -63,6 +63,8 @@ class FixtureRecord(msgspec.Struct, omit_defaults=True):
     absent: list[int] = []
     game_version: int | None = None
     """A tournament's matches are all played by one version of the rules."""
+    private: bool = False
+    for_people: bool = False
 
 
 class Unseat(msgspec.Struct, tag="unseat", array_like=True):
@@ -245,6 +247,19 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """The version of the game at its start. Without one, its matches are played by the newest."""
     held: str | None = None
     """Why the installed games cannot play it."""
+    for_people: bool = False
+    guests: bool = False
+    private: bool = False
+    sequel_to: str | None = None
+    always_ready: list[str] = []
+    """The ids of the entrants whose bots play for them, in a tournament for people."""
+    former_guests: list[PlayerRecord] = []
+    """The guests who left before the start. The log names them, and they have no account to look up."""
+
+    @property
+    def people(self) -> list[PlayerRecord]:
+        """Everybody whose name is stored here."""
+        return [*self.former_guests, self.host, *self.entrants]
 
     @property
     def live(self) -> bool:
@@ -365,7 +380,9 @@ class Store(Protocol):
     def open_match(self, match_id: str) -> StoredMatch | None:
         """Returns a finished match without reading its log yet."""
 
-    def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
+    def finished_matches(
+        self, game: str | None, before: str | None, limit: int, player_id: str | None = None
+    ) -> list[MatchSummary]:
         """Returns listed matches, the latest first, starting after the one whose id is `before`."""
 
     def player_matches(self, player_id: str, before: str | None, limit: int) -> list[MatchSummary]:
@@ -384,7 +401,7 @@ class Store(Protocol):
         """Returns the entries of a tournament's log that record what somebody did."""
 
     def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentRecord]:
-        """Returns tournaments, the latest first. Given an account's id, only those it has started in."""
+        """Returns listed tournaments, the latest first. Given an id, only those which that player started."""
 
     def tournaments_naming(self, player: PlayerRecord) -> list[str]:
         """Returns the ids of the tournaments that have something to erase about the player, or may have."""

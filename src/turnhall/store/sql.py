@@ -83,13 +83,18 @@ class SqlStore(ABC):
 
     def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentRecord]:
         filters = {_ENTERED_BY: entrant, _BEFORE_TOURNAMENT: before}
-        found = self._page("SELECT record FROM tournaments WHERE TRUE", filters, limit)
+        return self._tournament_page("listed", filters, limit)
+
+    def _tournament_page(
+        self, where: str, filters: dict[str, str | None], limit: int
+    ) -> list[TournamentRecord]:
+        found = self._page(f"SELECT record FROM tournaments WHERE {where}", filters, limit)
         return [decode(record, type=TournamentRecord) for record in found]
 
     def tournaments_naming(self, player: PlayerRecord) -> list[str]:
         found, before = set(), None
-        while page := self.tournaments(None, before, _PAGE_ROWS):
-            found |= {t.id for t in page if player.id in (t.host.id, *t.barred, *(e.id for e in t.entrants))}
+        while page := self._tournament_page("TRUE", {_BEFORE_TOURNAMENT: before}, _PAGE_ROWS):
+            found |= {t.id for t in page if player.id in (*t.barred, *(one.id for one in t.people))}
             before = page[-1].id
         acts = self._rows("SELECT tournament, entry FROM tournament_log WHERE is_act")
         found |= {key for key, act in acts if _concerns(decode(act, type=TournamentEntry), player)}
@@ -115,9 +120,12 @@ class SqlStore(ABC):
 
         return PackedMatch(summary, record, blocks, read)
 
-    def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
-        query = "SELECT summary FROM finished_matches WHERE listed"
-        found = self._page(query, {"game = ?": game, _BEFORE_MATCH: before}, limit)
+    def finished_matches(
+        self, game: str | None, before: str | None, limit: int, player_id: str | None = None
+    ) -> list[MatchSummary]:
+        table = "match_players JOIN finished_matches USING (number)" if player_id else "finished_matches"
+        filters = {"player = ?": player_id, "game = ?": game, _BEFORE_MATCH: before}
+        found = self._page(f"SELECT summary FROM {table} WHERE listed", filters, limit)
         return [unpack_summary(summary) for summary in found]
 
     def player_matches(self, player_id: str, before: str | None, limit: int) -> list[MatchSummary]:
@@ -201,7 +209,7 @@ def common_writes(changes: Changes) -> Iterator[Write]:
         if records:
             yield upsert(table), [(key, encode(record)) for key, record in records.items()]
     for tournament in changes.tournaments.values():
-        yield _SAVE_TOURNAMENT, [(tournament.id, tournament.live, encode(tournament))]
+        yield _SAVE_TOURNAMENT, [(tournament.id, tournament.live, not tournament.private, encode(tournament))]
         if tournament.started:
             yield _SAVE_ENTRANT, [(entrant.id, tournament.id) for entrant in tournament.entrants]
     yield _SAVE_ENTRY, [(*key, encode(entry), bool(entry.act)) for *key, entry in changes.tournament_log]
@@ -241,7 +249,7 @@ _SAVE_ENTRY = """
     ON CONFLICT (tournament, position) DO UPDATE SET entry = excluded.entry
 """
 _SAVE_TOURNAMENT = """
-    INSERT INTO tournaments (id, live, record) VALUES (?, ?, ?)
+    INSERT INTO tournaments (id, live, listed, record) VALUES (?, ?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET live = excluded.live, record = excluded.record
 """
 _SAVE_FINISHED = f"""

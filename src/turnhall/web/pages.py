@@ -21,6 +21,7 @@ _PAGES = [
     "/m/{name:str}",
     "/t/{name:str}",
     "/tournaments",
+    "/ladder",
     "/ladder/{name:str}",
     "/dev/{name:str}",
     "/account",

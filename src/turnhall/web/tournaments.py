@@ -8,7 +8,7 @@ from litestar import Response, Router, get, post
 from turnhall import limits
 from turnhall.contest.reports import match_columns, standing_columns, to_csv
 from turnhall.hall.api.accounts import Account
-from turnhall.hall.api.directory import Directory
+from turnhall.hall.api.directory import Directory, MatchSummary
 from turnhall.hall.api.reports import Act, Board, RatingRow, Row, TournamentReports, name_columns
 from turnhall.hall.api.tournaments import TournamentsApi
 from turnhall.hall.rated.tournaments.pairings import PairingRow
@@ -99,6 +99,13 @@ async def list_ratings(
     return await reports.ratings(directory.game(game).name, limit)
 
 
+@get("/ratings/{game:str}/{account:str}/matches", summary="An account's listed matches, the latest first")
+async def list_matches_of(
+    reports: TournamentReports, game: str, account: str, limit: Limit = 50
+) -> list[MatchSummary]:
+    return await reports.listed_matches(game, account, limit)
+
+
 def _export(name: str, kind: str, columns: list[str]) -> Callable[[Iterable[Row]], Response[bytes]]:
     def respond(rows: Iterable[Row]) -> Response[bytes]:
         if kind == "json":
@@ -123,6 +130,7 @@ _reports = Router(
         list_pairings,
         list_acts,
         rating_chart,
+        list_matches_of,
     ],
     opt=NEEDS_NO_COMMIT,
 )

@@ -132,7 +132,7 @@ class AccountsApi:
 
 def check_organiser(asker: Account) -> None:
     if not asker.organiser:
-        raise Refused(Code.NOT_ALLOWED, "only an organiser may do that")
+        raise Refused(Code.NOT_ALLOWED, "only an organiser may do that", "needs_organiser")
 
 
 def may_see_names(asker: Account | None, account: Account) -> bool:

@@ -15,17 +15,19 @@ import msgspec
 from turnhall.contest.model import Played
 from turnhall.contest.reports import match_rows, standing_rows
 from turnhall.contest.standings import ranked
-from turnhall.engine.errors import Refused
+from turnhall.contest.tables import smallest_table
+from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.erasure import erased_name
 from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, OPERATOR_ID, OPERATOR_NAME, Accounts
 from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.rated.tournaments.pairings import Pairings
 from turnhall.hall.rated.tournaments.reading import Reading, Readings
 from turnhall.hall.rated.tournaments.registry import Tournaments
+from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.hall.rated.tournaments.tournament import tournament_state
 from turnhall.hall.sessions.registry import Players
-from turnhall.protocol.replies import TournamentState
-from turnhall.store.records import AccountRecord, Store, TournamentEntry, TournamentRecord
+from turnhall.protocol.replies import Identity, TournamentState
+from turnhall.store.records import AccountRecord, MatchSummary, Store, TournamentEntry, TournamentRecord
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -52,6 +54,24 @@ class VoidedPairing(msgspec.Struct):
     waiting_for: list[str]
 
 
+class Sequel(msgspec.Struct):
+    """A tournament that one of this one's people has opened for the others to join."""
+
+    id: str
+    name: str
+    host: Identity
+
+
+class _Happening(msgspec.Struct):
+    """The part of a board that only the coordinator knows."""
+
+    live: list[RunningLeg] = []
+    voided: list[VoidedPairing] = []
+    ready: list[str] = []
+    awaited: list[str] = []
+    sequels: list[Sequel] = []
+
+
 class Board(msgspec.Struct):
     """All that a tournament's page shows at first."""
 
@@ -66,6 +86,12 @@ class Board(msgspec.Struct):
     """The ids of the entrants who are online."""
     live: list[RunningLeg] = []
     voided: list[VoidedPairing] = []
+    min_entrants: int = 2
+    ready: list[str] = []
+    """In a tournament for people, the ids of those who are ready for their next match."""
+    awaited: list[str] = []
+    """And of those who have a match to play, and are not ready."""
+    sequel: Sequel | None = None
 
 
 class Act(msgspec.Struct):
@@ -75,6 +101,8 @@ class Act(msgspec.Struct):
     by: str
     act: str
     detail: str
+    """It begins with the names in `about`."""
+    about: list[str] = []
 
 
 class RatingRow(msgspec.Struct):
@@ -87,6 +115,7 @@ class RatingRow(msgspec.Struct):
     deviation: float
     matches: int
     queued: bool
+    id: str
 
 
 @dataclass(eq=False)
@@ -110,24 +139,37 @@ class TournamentReports:
         players = (self._players.get(entrant.id) for entrant in board.tournament.entrants)
         board.connected = [player.id for player in players if player and player.session]
         with suppress(Refused):  # If the coordinator is away, the rest is still worth showing.
-            board.live, board.voided = await self._live(tournament_id)
+            now = await self._happening(tournament_id, asker.id if asker else None)
+            board.live, board.voided, board.ready, board.awaited = (
+                now.live,
+                now.voided,
+                now.ready,
+                now.awaited,
+            )
+            people = {board.tournament.host.id, *(entrant.id for entrant in board.tournament.entrants)}
+            board.sequel = next((sequel for sequel in now.sequels if sequel.host.id in people), None)
         if board.voided:
             board.seconds_left = None
         return board
 
     @on_coordinator("tournaments.running_legs")
-    async def _live(self, tournament_id: str) -> tuple[list[RunningLeg], list[VoidedPairing]]:
-        live, voided, players = [], [], self._players
+    async def _happening(self, tournament_id: str, visitor: str | None) -> _Happening:
+        if visitor:
+            self._tournaments.note_visit(tournament_id, visitor)
+        sequels = self._tournaments.sequels_to(tournament_id)
+        now = _Happening(sequels=[Sequel(r.id, r.name, Identity(r.host.id, r.host.name)) for r in sequels])
         if schedule := self._tournaments.schedules.get(tournament_id):
-            for leg in schedule.running_legs():
-                names = [players[player_id].name for player_id in leg.player_ids]
-                live.append(RunningLeg(leg.match, leg.room.code, leg.fixture.pairing, names))
             people = schedule.tournament.record.entrants
+            for leg in schedule.running_legs():
+                names = [people[schedule.numbers[player_id]].name for player_id in leg.player_ids]
+                now.live.append(RunningLeg(leg.match, leg.room.code, leg.fixture.pairing, names))
+            if schedule.tournament.record.for_people and schedule.tournament.in_play:
+                now.ready, now.awaited = _readiness(schedule)
             for pairing in schedule.contest.voided if schedule.tournament.record.live else ():
                 if awaited := [people[entrant].name for entrant in schedule.attendance.awaited(pairing)]:
                     names = [people[entrant].name for entrant in schedule.contest.pairings[pairing].entrants]
-                    voided.append(VoidedPairing(pairing, names, awaited))
-        return live, voided
+                    now.voided.append(VoidedPairing(pairing, names, awaited))
+        return now
 
     async def standings(
         self, tournament_id: str, asker: AccountRecord | None, form: Callable[[list[Row]], T]
@@ -161,14 +203,17 @@ class TournamentReports:
 
     async def acts(self, tournament_id: str) -> list[Act]:
         """An erasure can rewrite these, so they are read anew each time."""
-        entries = await self._readings.report(tournament_id, lambda _: self._store.acts_in(tournament_id))
-        return [*map(self._act, entries)]
+        record, entries = await self._readings.report(
+            tournament_id, lambda reading: (reading.record, self._store.acts_in(tournament_id))
+        )
+        stored_names = {player.id: player.name for player in record.people} if record.guests else {}
+        return [self._act(entry, stored_names) for entry in entries]
 
-    def _act(self, entry: TournamentEntry) -> Act:
+    def _act(self, entry: TournamentEntry, stored_names: Mapping[str, str]) -> Act:
         if entry.about is None:
             return Act(entry.at, entry.by, entry.act, entry.detail)
-        parts = ", ".join(map(self._name, entry.about)), entry.detail
-        return Act(entry.at, self._name(entry.by), entry.act, ": ".join(filter(None, parts)))
+        by, *about = (stored_names.get(one) or self._name(one) for one in (entry.by, *entry.about))
+        return Act(entry.at, by, entry.act, ": ".join(filter(None, (", ".join(about), entry.detail))), about)
 
     def _name(self, actor_id: str) -> str:
         """An account that this node has yet to hear of goes by its id."""
@@ -190,19 +235,30 @@ class TournamentReports:
             queued = bool(player and player.session and game in player.session.ladders)
             if rating.matches or queued:
                 metrics = rating.ordinal, rating.mu, rating.sigma, rating.matches
-                rows.append(RatingRow(account.shown_name, *metrics, queued))
+                rows.append(RatingRow(account.shown_name, *metrics, queued, account.id))
         return sorted(rows, key=lambda row: -row.rating)[:limit]
+
+    async def listed_matches(self, game: str, account_id: str, limit: int) -> list[MatchSummary]:
+        """Lists an account's latest matches of the game that anybody may see."""
+        if account_id not in self._accounts.by_id:
+            raise Refused(Code.NO_SUCH_ACCOUNT, f"there is no account {account_id!r:.40}")
+        return await asyncio.to_thread(self._store.finished_matches, game, None, limit, account_id)
 
     def _board(self, reading: Reading, asker: AccountRecord | None) -> Board:
         record, book, results = reading.record, reading.book, reading.results
         state = tournament_state(record, reading.contest)
         if book is None:
-            return Board(state)
+            return Board(state, min_entrants=smallest_table(record.plan))
         decided, total = book.contest.progress()
         board = Board(state, standing_rows(ranked(book), self._people(record, asker)), decided, total)
         board.rounds_drawn = book.contest.rounds_drawn
         recent = results[-_RECENT_RESULTS:]
-        if record.status == "running" and not record.held and decided and len(recent) > 1:
+        if (
+            record.status == "running"
+            and not (record.held or record.for_people)
+            and decided
+            and len(recent) > 1
+        ):
             seconds_each = (recent[-1].at - recent[0].at) / (len(recent) - 1)
             board.seconds_left = round(seconds_each * len(results) / decided * (total - decided), 1)
         return board
@@ -210,9 +266,23 @@ class TournamentReports:
     def _people(self, record: TournamentRecord, asker: AccountRecord | None) -> list[Mapping[str, str]]:
         if not (asker and asker.organiser):
             return [{"name": entrant.name} for entrant in record.entrants]
-        accounts = [self._accounts.by_id[entrant.id] for entrant in record.entrants]
-        own = [(a.shown_name, a.username, a.firstname, a.lastname) for a in accounts]
+        accounts = ((entrant, self._accounts.by_id.get(entrant.id)) for entrant in record.entrants)
+        own = [(e.name, *((a.username, a.firstname, a.lastname) if a else ("", "", ""))) for e, a in accounts]
         return [dict(zip(name_columns(asker), names, strict=True)) for names in own]
+
+
+def _readiness(schedule: Schedule) -> tuple[list[str], list[str]]:
+    """The ids of the entrants who are ready, and of those who could play and are not."""
+    ready, awaited = [], []
+    playing = {player_id for leg in schedule.running_legs() for player_id in leg.player_ids}
+    for entrant, player in enumerate(schedule.players):
+        if entrant in schedule.contest.withdrawn or player.id in playing:
+            continue
+        if schedule.attendance.can_begin(entrant):
+            ready.append(player.id)
+        elif schedule.next_pairings(entrant):
+            awaited.append(player.id)
+    return ready, awaited
 
 
 def name_columns(asker: AccountRecord | None) -> tuple[str, ...]:

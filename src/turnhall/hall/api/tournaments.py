@@ -6,6 +6,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.registry import OPERATOR_ID
 from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.rated.tournaments.actions import perform
+from turnhall.hall.rated.tournaments.actor import Actor
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.protocol.replies import TournamentState
@@ -26,7 +27,7 @@ class TournamentsApi:
     async def create(self, asker: AccountRecord, terms: Terms) -> TournamentState:
         if terms.join and asker.id == OPERATOR_ID:
             raise Refused(Code.NOT_ALLOWED, "the operator has no account to join with")
-        return self._tournaments.create(asker, terms).state()
+        return self._tournaments.create(Actor.of(asker), terms).state()
 
     @on_coordinator("tournaments.act")
     async def act(
@@ -35,7 +36,7 @@ class TournamentsApi:
         """An organiser can still void a match or disqualify an entrant of one that is over."""
         tournaments = self._tournaments
         tournament = await self.recall(tournament_id) if asker.organiser else tournaments.find(tournament_id)
-        perform(tournaments, tournament, asker, action, given)
+        perform(tournaments, tournament, Actor.of(asker), action, given)
         return tournament.state()
 
     async def recall(self, tournament_id: str) -> Tournament:

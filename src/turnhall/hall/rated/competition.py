@@ -4,17 +4,18 @@ from collections.abc import Sequence
 
 import msgspec
 
-from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.rated.ladder import Ladder
 from turnhall.hall.rated.legs import Legs
 from turnhall.hall.rated.tournaments.actions import perform
+from turnhall.hall.rated.tournaments.actor import Actor
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.sessions.players import Player, Session
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Pong, Reply
-from turnhall.store.records import Outcome, RatedSnapshot
+from turnhall.protocol.tournament_terms import OWN_TOURNAMENTS
+from turnhall.store.records import Outcome, PlayerRecord, RatedSnapshot
 
 
 class Competition:
@@ -45,19 +46,21 @@ class Competition:
     def handle(self, session: Session, player: Player, request: ask.ContestRequest) -> list[Reply]:
         if isinstance(request, ask.Follow):
             self.tournaments.followers[session] = request
+            if request.tournament == OWN_TOURNAMENTS:
+                return [*self.tournaments.next_steps.of(player.id), Pong(request.ref)]
             followed = (t for t in self.tournaments.by_id.values() if t.is_followed_by(request))
             return [*(tournament.state() for tournament in followed), Pong(request.ref)]
         account = self._accounts.by_id.get(player.id)
-        if account is None:
-            raise Refused(Code.NOT_ALLOWED, "rated play needs an account; say hello with an account's token")
+        actor = Actor.of(account) if account else Actor(PlayerRecord(player.id, player.name), is_guest=True)
         if isinstance(request, ask.Ladder):
+            actor.check_has_account()
             self._ladder.queue(player, request.game, request.queued)
             return [Pong(request.ref)]
         if isinstance(request, ask.CreateTournament):
-            tournament = self.tournaments.create(account, request.terms)
+            tournament = self.tournaments.create(actor, request.terms, session.address)
         else:
             tournament = self.tournaments.find(request.tournament)
-            perform(self.tournaments, tournament, account, request.action, request.particulars)
+            perform(self.tournaments, tournament, actor, request.action, request.particulars)
         return [msgspec.structs.replace(tournament.state(), ref=request.ref)]
 
     def sweep(self) -> None:

@@ -111,8 +111,8 @@ class Ladder:
         return self._stints.get((player.session, game)) or _Stint()
 
     def _begin(self, game: str, seated: list[Player]) -> None:
-        policy = self._policy
-        leg = self._legs.plan(game, "Ladder", policy.games[game].contest_options, seated, FixtureRecord())
+        policy, players = self._policy, [player.record() for player in seated]
+        leg = self._legs.plan(game, "Ladder", policy.games[game].contest_options, players, FixtureRecord())
         self.adopt(leg)
         self._legs.begin(leg)
         self._next_round = self._clock() + policy.ladder_seconds

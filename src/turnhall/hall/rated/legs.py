@@ -8,9 +8,8 @@ from typing import Any
 from turnhall.common.signals import Signal
 from turnhall.engine.commands import Abort, Departure, Pause, Resume
 from turnhall.hall.ids import new_match_id
-from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.registry import Players
-from turnhall.store.records import FixtureRecord, MemberRecord, RoomRecord, Ruling, Unseat
+from turnhall.store.records import FixtureRecord, MemberRecord, PlayerRecord, RoomRecord, Ruling, Unseat
 
 
 @dataclass
@@ -47,10 +46,10 @@ class Legs:
         game: str,
         name: str,
         options: Mapping[str, Any],
-        seated: Sequence[Player],
+        seated: Sequence[PlayerRecord],
         fixture: FixtureRecord,
     ) -> Leg:
-        code, members = self._free_code(), [MemberRecord(player.record(), ready=True) for player in seated]
+        code, members = self._free_code(), [MemberRecord(player, ready=True) for player in seated]
         room = RoomRecord(code, game, name, time.time(), dict(options), len(seated), private=True)
         room.members, room.fixture, room.match = members, fixture, new_match_id()
         return self.add(room)

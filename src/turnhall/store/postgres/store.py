@@ -191,7 +191,8 @@ class PostgresStore(SqlStore):
         rulings = self._records(Ruling, "SELECT record FROM rulings")
         struck = [ruling.match for ruling in rulings if isinstance(ruling.command, Abort)]
         since = time.time() - _JUST_ENDED_SECONDS
-        ended = [t.id for t in self.tournaments(None, None, limits.PAGE_ITEMS) if t.ended and t.ended > since]
+        latest = self._tournament_page("TRUE", {}, limits.PAGE_ITEMS)
+        ended = [t.id for t in latest if t.ended and t.ended > since]
         just_ended = [stored for stored in map(self.tournament, ended) if stored]
         return RatedSnapshot(self._live_tournaments(), fixtures, struck, just_ended)
 

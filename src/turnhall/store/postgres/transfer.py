@@ -19,7 +19,7 @@ _COPIED = {
     "finished_matches": f"number, id, game, listed, {MATCH_COLUMNS}",
     "match_players": "player, number",
     "pruned_matches": "id",
-    "tournaments": "number, id, live, record",
+    "tournaments": "number, id, live, listed, record",
     "tournament_log": "tournament, position, entry, is_act",
     "entrants": "account, tournament",
 }

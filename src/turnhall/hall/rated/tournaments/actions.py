@@ -1,19 +1,22 @@
 """What an entrant, a tournament's host and an organiser may each do to it. Every act is recorded."""
 
 import time
-from typing import Any
+from math import inf
 
 from turnhall import limits
 from turnhall.common.user_text import clean_line
 from turnhall.contest.model import Status, Withdrawn
 from turnhall.engine.commands import Pause, Resume
 from turnhall.engine.errors import Code, Refused
+from turnhall.hall.accounts.registry import OPERATOR_ID
+from turnhall.hall.rated.tournaments.actor import Actor
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rated.tournaments.voiding import Voiding
 from turnhall.protocol.tournament_terms import Action, Particulars
-from turnhall.store.records import AccountRecord, PlayerRecord
+from turnhall.room.names import distinct_names
+from turnhall.store.records import PlayerRecord
 
 _UNDER_WAY: tuple[Status, ...] = ("running", "paused")
 _WHEN: dict[Action, tuple[Status, ...]] = {
@@ -28,26 +31,42 @@ _WHEN: dict[Action, tuple[Status, ...]] = {
     "restore": _UNDER_WAY,
     "walkover": ("running",),
     "disqualify": ("waiting", *_UNDER_WAY, "finished"),
+    "remove": ("waiting", *_UNDER_WAY),
+    "ready": ("waiting", *_UNDER_WAY),
+    "unready": ("waiting", *_UNDER_WAY),
 }
+_OWN_ACTS: tuple[Action, ...] = ("join", "leave", "ready", "unready")
+_HOSTING_PEOPLE: tuple[Action, ...] = ("start", "cancel", "pause", "resume", "remove")
 
 
 def perform(
-    registry: Tournaments, tournament: Tournament, actor: AccountRecord, action: Action, given: Particulars
+    registry: Tournaments, tournament: Tournament, actor: Actor, action: Action, given: Particulars
 ) -> None:
     record = tournament.record
-    is_host = actor.id == record.host.id and record.status == "waiting"
-    if not (actor.organiser or action in ("join", "leave") or (is_host and action in ("start", "cancel"))):
-        who = (
-            "its host or an organiser"
-            if action in ("start", "cancel") and not record.started
-            else "an organiser"
-        )
-        raise Refused(Code.NOT_ALLOWED, f"only {who} may do that")
+    if not record.guests:
+        actor.check_has_account()
+    if not (actor.organiser or action in _OWN_ACTS):
+        _check_may_host(tournament, actor.player, action)
     if record.status not in _WHEN[action]:
-        raise Refused(Code.NOT_ALLOWED, f"cannot {action}: the tournament is {record.status}")
+        why = f"cannot {action}: the tournament is {record.status}"
+        raise Refused(Code.NOT_ALLOWED, why, f"tournament_{record.status}")
     if given.reason:
         clean_line(given.reason, "a reason", limits.NOTE_CHARACTERS)
     getattr(_Act(registry, tournament, actor.player, given), action)()
+
+
+def _check_may_host(tournament: Tournament, player: PlayerRecord, action: Action) -> None:
+    """People wait for each other without end, so their host has the means to end a wait."""
+    record = tournament.record
+    if record.for_people and not record.official:
+        is_for_host = action in _HOSTING_PEOPLE
+    else:
+        is_for_host = action in ("start", "cancel") and not record.started
+    may = player.id == record.host.id if action == "cancel" else tournament.is_hosted_by(player.id)
+    if not is_for_host:
+        raise Refused(Code.NOT_ALLOWED, "only an organiser may do that", "needs_organiser")
+    if not may:
+        raise Refused(Code.NOT_ALLOWED, "only its host or an organiser may do that", "needs_tournament_host")
 
 
 class _Act:
@@ -70,9 +89,9 @@ class _Act:
         if self.tournament.number_of(self.by.id) is not None:
             return
         if self.by.id in self.record.barred:
-            raise Refused(Code.NOT_ALLOWED, "you have been disqualified")
-        if not self.record.open or self.by.id not in self.registry.accounts.by_id:
-            raise Refused(Code.NOT_ALLOWED, "entrants are enrolled by an organiser")
+            raise Refused(Code.NOT_ALLOWED, "you have been disqualified", "disqualified")
+        if not self.record.open or self.by.id == OPERATOR_ID:
+            raise Refused(Code.NOT_ALLOWED, "entrants are enrolled by an organiser", "by_enrolment")
         self._add([self.by], "join", self.by)
 
     def enrol(self) -> None:
@@ -87,9 +106,26 @@ class _Act:
         self._withdraw(self._number(self.by), "leave")
 
     def disqualify(self) -> None:
-        if len(self.given.names) != 1:
-            raise Refused(Code.BAD_MESSAGE, "name one entrant")
-        self._withdraw(self._number(self._named()[0]), "disqualify")
+        self._withdraw(self._named_entrant(), "disqualify")
+
+    def remove(self) -> None:
+        self._withdraw(self._named_entrant(), "remove")
+
+    def ready(self) -> None:
+        self._set_ready(True)
+
+    def unready(self) -> None:
+        self._set_ready(False)
+
+    def _set_ready(self, ready: bool) -> None:
+        number, standing = self._number(self.by), self.record.always_ready
+        if not self.record.for_people:
+            raise Refused(Code.NOT_ALLOWED, "this tournament's matches begin without being asked for")
+        if (always := ready and self.given.always) != (self.by.id in standing):
+            others = [other for other in standing if other != self.by.id]
+            self.tournament.change("ready", self.by, always_ready=[*others, self.by.id] if always else others)
+        if self.record.started:
+            self.schedule.set_ready(number, ready)
 
     def start(self) -> None:
         if self.given.at is None:
@@ -102,8 +138,8 @@ class _Act:
 
     def cancel(self) -> None:
         self._set_status("cancel", "cancelled", ended=time.time())
-        for pairing in list(self.schedule.active) if self.record.started else ():
-            self.schedule.strike(pairing, "the tournament was cancelled")
+        if self.record.started:
+            self.schedule.strike_all("the tournament was cancelled")
 
     def pause(self) -> None:
         self._set_status("pause", "paused")
@@ -137,24 +173,26 @@ class _Act:
 
     def _withdraw(self, number: int, act: str) -> None:
         player, tournament = self.record.entrants[number], self.tournament
+        news = "leave" if act == "remove" else act
         if not self.record.started:
-            accounts, staying = (
-                self.registry.accounts.by_id,
-                [e for e in self.record.entrants if e is not player],
-            )
-            changes: dict[str, Any] = {"entrants": staying}
-            if act == "disqualify":
+            changes = tournament.without(player)
+            if act != "leave" or not tournament.has_noted(act, player):  # Or the log could be made endless.
                 tournament.note(self.by, act, self.given.reason, about=[player])
+            if act == "disqualify":
                 changes["barred"] = [*self.record.barred, player.id]
-            if player.id == self.record.host.id and not self.record.official:
+            if player.id == self.record.host.id and not (self.record.official or self.record.for_people):
                 # A player's own tournament passes to the oldest account, or ends with its last entrant.
-                heir = min(staying, key=lambda entrant: accounts[entrant.id].created, default=None)
+                heir = min(changes["entrants"], key=self._registered, default=None)
                 changes |= {"host": heir} if heir else {"status": "cancelled", "ended": time.time()}
-            tournament.change(act, player, **changes)
+            tournament.change(news, player, **changes)
             return
         tournament.note(self.by, act, self.given.reason, Withdrawn(number, act == "disqualify"), [player])
         self.schedule.unseat([number], "kicked" if act == "disqualify" else "left")
-        self._carry_on(act, player)
+        self._carry_on(news, player)
+
+    def _registered(self, player: PlayerRecord) -> float:
+        account = self.registry.accounts.by_id.get(player.id)
+        return account.created if account else inf
 
     def _carry_on(self, news: str, about: PlayerRecord | None = None) -> None:
         """A finished tournament reopens, if only to be ranked again."""
@@ -164,9 +202,15 @@ class _Act:
         self.schedule.advance()
 
     def _add(self, players: list[PlayerRecord], news: str, about: PlayerRecord | None = None) -> None:
-        if len(self.record.entrants) + len(players) > limits.ENTRANTS:
-            raise Refused(Code.ROOM_FULL, f"a tournament has at most {limits.ENTRANTS} entrants")
-        self.tournament.change(news, about, entrants=[*self.record.entrants, *players])
+        record, entrants = self.record, [*self.record.entrants, *players]
+        most = limits.ENTRANTS_WITH_GUESTS if record.guests else limits.ENTRANTS
+        if len(entrants) > most or len(record.former_guests) >= limits.ENTRANTS:
+            raise Refused(Code.ROOM_FULL, f"a tournament has at most {most} entrants", "tournament_full")
+        if record.guests:  # The host comes first, and so keeps their name even without taking part.
+            given = {player.id: player.name for player in (record.host, *entrants)}
+            names = distinct_names(given, self.registry.accounts.is_taken)
+            entrants = [PlayerRecord(player.id, names[player.id]) for player in entrants]
+        self.tournament.change(news, about, entrants=entrants)
 
     def _set_status(self, act: str, status: Status, **fields: float) -> None:
         self.tournament.note(self.by, act, self.given.reason)
@@ -175,8 +219,17 @@ class _Act:
     def _named(self) -> list[PlayerRecord]:
         return [self.registry.accounts.find(name).player for name in self.given.names]
 
+    def _named_entrant(self) -> int:
+        if len(self.given.names) != 1:
+            raise Refused(Code.BAD_MESSAGE, "name one entrant")
+        (name,) = self.given.names
+        bearer = next((entrant for entrant in self.record.entrants if entrant.name == name), None)
+        if bearer is None and self.record.guests and not self.registry.accounts.named(name):
+            raise Refused(Code.NOT_ALLOWED, f"{name!r:.40} is not an entrant", "not_an_entrant")
+        return self._number(bearer or self._named()[0])
+
     def _number(self, player: PlayerRecord) -> int:
         number = self.tournament.number_of(player.id)
         if number is None:
-            raise Refused(Code.NOT_ALLOWED, f"{player.name} is not an entrant")
+            raise Refused(Code.NOT_ALLOWED, f"{player.name} is not an entrant", "not_an_entrant")
         return number

@@ -2,12 +2,16 @@
 
 Absence never decides a voided match against somebody who played it: they did their part, and may have
 gone home since. Such a pairing waits for them until an organiser says otherwise.
+
+People are never given up between matches. A connection says nothing of whether somebody is looking at their
+phone, so each match waits until its players say that they are ready.
 """
 
 from collections.abc import Sequence
 
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Conduct
+from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.sessions.players import Player
 
 SILENT_MATCHES = 5
@@ -17,9 +21,12 @@ SILENT_MATCHES = 5
 class Attendance:
     """By entrant's number. None of it is stored, so after a restart everybody is waited for afresh."""
 
-    def __init__(self, contest: Contest, players: Sequence[Player]) -> None:
+    def __init__(self, tournament: Tournament, contest: Contest, players: Sequence[Player]) -> None:
+        self.said_ready: set[int] = set()
+        """That lasts until the entrant's next match begins, or their connection is replaced."""
         self.absent: set[int] = set()
         """The entrants who have been given up. Their pairings are awarded without waiting."""
+        self._tournament = tournament
         self._contest = contest
         self._players = players
         self._silences = [0] * len(players)
@@ -39,6 +46,20 @@ class Attendance:
 
     def is_here(self, entrant: int) -> bool:
         return self._players[entrant].session is not None and not self.is_silent(entrant)
+
+    def is_ready(self, entrant: int) -> bool:
+        record = self._tournament.record
+        return (
+            not record.for_people
+            or entrant in self.said_ready
+            or self._players[entrant].id in record.always_ready
+        )
+
+    def can_begin(self, entrant: int) -> bool:
+        return self.is_here(entrant) and self.is_ready(entrant)
+
+    def needs_only(self, pairing: int, entrant: int) -> bool:
+        return all(self.can_begin(other) for other in self.expected(pairing) if other != entrant)
 
     def expected(self, pairing: int) -> list[int]:
         """The pairing's entrants who have not been given up."""

@@ -12,29 +12,30 @@ from turnhall.common.user_text import clean_name
 from turnhall.contest.contest import check_plan, contest_options, table_seats
 from turnhall.contest.model import RULES_VERSION, Plan
 from turnhall.engine.errors import Code, Refused
+from turnhall.engine.options import parse_options
 from turnhall.engine.setup import plain_options
-from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, Accounts
+from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.durability.sliced_work import SlicedWork
 from turnhall.hall.policy import Policy
 from turnhall.hall.rated.legs import Legs
+from turnhall.hall.rated.tournaments.actor import Actor
+from turnhall.hall.rated.tournaments.followers import Followers
 from turnhall.hall.rated.tournaments.freeing import free_slowly
+from turnhall.hall.rated.tournaments.hosting import mind_the_host
+from turnhall.hall.rated.tournaments.next_steps import NextSteps
 from turnhall.hall.rated.tournaments.schedule import Schedule
-from turnhall.hall.rated.tournaments.tournament import Followers, Tournament, rebuild_contest
+from turnhall.hall.rated.tournaments.tournament import CLOCK, Tournament, rebuild_contest
 from turnhall.hall.sessions.players import Player
+from turnhall.hall.sessions.quotas import Tally
 from turnhall.hall.sessions.registry import Players
 from turnhall.protocol.tournament_terms import Terms
-from turnhall.room.policies import HOST_GRACE_SECONDS
 from turnhall.store.records import (
-    AccountRecord,
     PlayerRecord,
     StoredTournament,
     TournamentEntry,
     TournamentRecord,
 )
-
-_UNSTARTED_SECONDS = 86_400
-_CLOCK = PlayerRecord(CLOCK_ID, CLOCK_NAME)
 
 
 class Tournaments:
@@ -54,24 +55,32 @@ class Tournaments:
         self.by_id: dict[str, Tournament] = {}
         """Those that are not over, and for a moment those that have just ended or been recalled."""
         self.schedules: dict[str, Schedule] = {}
-        self.followers: Followers = {}
+        self.followers = Followers()
+        self.next_steps = NextSteps(loop, barrier, players, self.followers, self.by_id, self.schedules)
         self.accounts = accounts
         self._policy = policy
         self._loop = loop
         self._clock = clock
         self._barrier = barrier
         self._players = players
+        for_one_address = limits.GUESTS_TOURNAMENTS_FROM_ONE_ADDRESS if policy.rate_limits else None
+        self._with_guests = Tally("tournaments with guests", limits.TOURNAMENTS_WITH_GUESTS, for_one_address)
         self._new_schedule = partial(Schedule, loop, clock, sliced_work, players, accounts, legs)
         barrier.recovered.subscribe(self._restart_absence_clocks)
 
     def find(self, tournament_id: str) -> Tournament:
         if tournament_id not in self.by_id:
-            raise Refused(Code.NO_SUCH_TOURNAMENT, f"tournament {tournament_id!r:.40} is over, or never was")
+            raise Refused(
+                Code.NO_SUCH_TOURNAMENT,
+                f"tournament {tournament_id!r:.40} is over, or never was",
+                "tournament_over",
+            )
         return self.by_id[tournament_id]
 
     def rebuild(self, record: TournamentRecord, entries: Sequence[TournamentEntry]) -> Tournament:
         """It changes nothing, and so may run on a thread."""
-        return Tournament(self._policy.catalog, self._barrier, self._clock(), self.followers, record, entries)
+        audience = self.followers, self.next_steps.note_change
+        return Tournament(self._policy.catalog, self._barrier, self._clock(), *audience, record, entries)
 
     def rebuild_all(self, stored: Sequence[StoredTournament]) -> list[Tournament]:
         return [self.rebuild(*one) for one in stored]
@@ -82,14 +91,16 @@ class Tournaments:
             self._schedule(tournament)
         return tournament
 
-    def create(self, creator: AccountRecord, terms: Terms) -> Tournament:
-        hosted = sum(t.record.host.id == creator.id and t.record.live for t in self.by_id.values())
-        if hosted >= limits.HOSTED_TOURNAMENTS and not creator.organiser:
-            raise Refused(Code.NOT_ALLOWED, f"you host {hosted} tournaments already")
-        if len(self.by_id) >= limits.TOURNAMENTS and not creator.organiser:
-            raise Refused(Code.OVER_LIMIT, "the server has no room for more tournaments; try again later")
+    def create(self, creator: Actor, terms: Terms, address: str = "") -> Tournament:
+        if not terms.guests:
+            creator.check_has_account()
+        if not creator.organiser:
+            self._check_quotas(creator.player, terms, address)
         rules = find_game(self._policy.games, terms.game)
-        options = contest_options(rules, terms.options)
+        if terms.for_people:
+            options = parse_options(rules.options_type, terms.options)
+        else:
+            options = contest_options(rules, terms.options)
         seats, smallest = table_seats(rules, options, terms.seats)
         plan = Plan(terms.format, seats, smallest, terms.best_of, terms.rounds, secrets.token_hex(16))
         check_plan(plan, limits.ENTRANTS)  # The true number of entrants is checked at the start.
@@ -104,15 +115,41 @@ class Tournaments:
             no_show_seconds=terms.no_show_seconds,
             pause_seconds=terms.pause_seconds,
             open=terms.open,
-            official=creator.organiser,
+            official=creator.organiser and not terms.guests,
             start_at=terms.start_at,
             entrants=[creator.player] if terms.join else [],
             rules_version=RULES_VERSION,
+            for_people=terms.for_people,
+            guests=terms.guests,
+            private=terms.private,
+            sequel_to=terms.sequel_to,
         )
+        if creator.is_guest:
+            self._with_guests.add(record.id, address)
         tournament = self.add(self.rebuild(record, []))
         tournament.note(creator.player, "create")
         tournament.change("create", creator.player)
         return tournament
+
+    def _check_quotas(self, creator: PlayerRecord, terms: Terms, address: str) -> None:
+        live = [tournament.record for tournament in self.by_id.values() if tournament.record.live]
+        if (hosted := sum(record.host.id == creator.id for record in live)) >= limits.HOSTED_TOURNAMENTS:
+            raise Refused(Code.NOT_ALLOWED, f"you host {hosted} tournaments already", "hosts_too_many")
+        alike = sum(record.guests == terms.guests for record in live)
+        if terms.guests:
+            self._with_guests.check(address, alike)
+        elif alike >= limits.TOURNAMENTS:
+            raise Refused(Code.OVER_LIMIT, "the server has no room for more tournaments; try again later")
+
+    def sequels_to(self, tournament_id: str) -> list[TournamentRecord]:
+        """Those that can still be joined. Anybody can name any tournament, so check who hosts them."""
+        records = (tournament.record for tournament in self.by_id.values())
+        return [r for r in records if r.sequel_to == tournament_id and r.status == "waiting"]
+
+    def note_visit(self, tournament_id: str, player_id: str) -> None:
+        """A host who is looking at the tournament's page is present, even without a connection."""
+        if (tournament := self.by_id.get(tournament_id)) and tournament.record.host.id == player_id:
+            tournament.host_seen = self._clock()
 
     def start(self, tournament: Tournament, by: PlayerRecord) -> None:
         record = tournament.record
@@ -176,29 +213,14 @@ class Tournaments:
                 schedule.sweep()
             elif record.start_at is not None and record.start_at <= time.time():
                 self._start_on_time(tournament)
-            elif record.start_at is None and not record.official:
-                self._mind_the_host(tournament)
-
-    def _mind_the_host(self, tournament: Tournament) -> None:
-        """A player's tournament that waits on an absent host passes to an entrant who is here, or expires."""
-        record, now = tournament.record, self._clock()
-        online = [
-            p for p in (record.host, *record.entrants) if (known := self._players.get(p.id)) and known.session
-        ]
-        if record.host in online:
-            tournament.host_seen = now
-        elif online and record.host in record.entrants and now - tournament.host_seen >= HOST_GRACE_SECONDS:
-            staying = [entrant for entrant in record.entrants if entrant != record.host]
-            tournament.change("leave", record.host, entrants=staying, host=online[0])
-            tournament.host_seen = now
-        elif now - tournament.host_seen >= _UNSTARTED_SECONDS:
-            tournament.change("cancel", status="cancelled", ended=time.time())
+            if tournament.record.live:
+                mind_the_host(tournament, self.schedules.get(tournament.id), self._players, self._clock())
 
     def _start_on_time(self, tournament: Tournament) -> None:
         try:
-            self.start(tournament, _CLOCK)
+            self.start(tournament, CLOCK)
         except Refused as refusal:
-            tournament.note(_CLOCK, "not started", refusal.message)
+            tournament.note(CLOCK, "not started", refusal.message)
             tournament.change("start", start_at=None)
 
     def _forget(self, tournament: Tournament, saved: TournamentRecord, saved_entries: int) -> None:
@@ -207,6 +229,7 @@ class Tournaments:
         if unchanged and self.by_id.get(tournament.id) is tournament:
             free_slowly(self._loop, tournament.contest, tournament.log)
             del self.by_id[tournament.id]
+            self._with_guests.discard(tournament.id)
             schedule = self.schedules.pop(tournament.id, None)
             for player in schedule.players if schedule else ():
                 player.tournaments = tuple([other for other in player.tournaments if other != tournament.id])

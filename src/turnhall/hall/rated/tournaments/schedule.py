@@ -1,42 +1,36 @@
 """Turns a started tournament's open pairings into matches, and their ends into results.
 
 - A pairing holds one of each entrant's places from its first leg to its last, so a series is not interleaved.
+  Among people it lets go between legs, until all are ready again, and `next_pairings` keeps it together.
 - A result is logged within the call that brings its outcome, so both are in one commit.
 - While the tournament is on hold for its rules, nothing begins, nothing is awarded and nobody is absent.
 - Everything else here can be worked out again after a restart, and is not stored.
 """
 
 import asyncio
-import time
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import msgspec
 
-from turnhall.contest.contest import Contest, walkover
-from turnhall.contest.model import Drawn, Fixture, Played
-from turnhall.contest.standings import Standing, champions, standings
+from turnhall.contest.contest import walkover
+from turnhall.contest.model import Fixture, Played
 from turnhall.engine.commands import Departure, Pause, Resume
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.sliced_work import SlicedWork, one_step
 from turnhall.hall.rated.legs import Leg, Legs
 from turnhall.hall.rated.tournaments.attendance import Attendance
+from turnhall.hall.rated.tournaments.rounds import Rounds
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rated.tournaments.waiting import Waiting
 from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.registry import Players
 from turnhall.store.records import FixtureRecord, Outcome
 
-T = TypeVar("T")
-
 REPLAYS_AFTER_ABORT = 2
-DRAWN_AT_ONCE = 64
-"""A first round of up to so many entrants is drawn at once. Any other draw is made on a thread."""
-RANKED_AT_ONCE = 2_000
-"""A log of up to so many steps is ranked at once, and a longer one on a thread."""
 
 
 class Others(Protocol):
@@ -64,18 +58,21 @@ class Schedule:
         assert self.tournament.contest is not None
         self.contest = self.tournament.contest
         self.players = [self._players.find_or_add(entrant) for entrant in self.tournament.record.entrants]
-        self.numbers = {player.id: number for number, player in enumerate(self.players)}
+        self.numbers = self.tournament.numbers
         self.active: dict[int, Leg | None] = {}
         """The pairings that hold places, each with its running leg."""
-        self.attendance = Attendance(self.contest, self.players)
+        self.attendance = Attendance(self.tournament, self.contest, self.players)
         self._waiting = Waiting(len(self.players))
         self._untried = deque[int]()
         self._aborts: Counter[int] = Counter()
         # These are the seconds for which nothing could be played without each entrant.
         self._awaited = [0.0] * len(self.players)
-        self._pauses: dict[int, asyncio.TimerHandle] = {}
+        self._pauses: dict[int, tuple[asyncio.TimerHandle, float]] = {}
+        """Each pause before a leg has the time at which it ends."""
         self._gave_way = False
-        self._working = False
+        self._rounds = Rounds(
+            self._loop, self.tournament, self.contest, self.players, self.active, self.advance
+        )
         self._since = self._swept = self._clock()
 
     # What the hall reports.
@@ -87,7 +84,7 @@ class Schedule:
             self._waiting = Waiting(len(self.players))
             self._untried = deque(self.contest.open_pairings())
             self._sliced_work.add(self._try_the_untried())
-            self._move_on()
+            self._rounds.move_on()
 
     def check_rules(self) -> None:
         """While one of its matches is held, any new one would be played by other rules."""
@@ -98,28 +95,41 @@ class Schedule:
         while self._untried and self.tournament.running:
             self._try(self._untried.popleft())
             yield
-        self._move_on()
-
-    def _move_on(self) -> None:
-        """Go on to the next round or to the end, if it is time."""
-        contest = self.contest
-        if not self.tournament.running:
-            return
-        if contest.needs_draw:
-            at_once = not contest.pairings and contest.entrants <= DRAWN_AT_ONCE
-            self._work_out(Contest.draw, self._begin_round, at_once)
-        elif contest.finished and not self.active:
-            self._work_out(standings, self._crown, len(self.tournament.log) <= RANKED_AT_ONCE)
-
-    def _begin_round(self, drawn: Drawn) -> None:
-        byes = [table[0] for table in drawn.rounds[0] if len(table) == 1]
-        offline = tuple(entrant for entrant in byes if self.players[entrant].session is None)
-        self.tournament.apply(msgspec.structs.replace(drawn, offline=offline))
-        self.advance()
+        self._rounds.move_on()
 
     def arrived(self, player: Player) -> None:
-        self.attendance.arrived(self.numbers[player.id])
-        self.offer(player)
+        self.set_ready(self.numbers[player.id], False)
+
+    def set_ready(self, entrant: int, ready: bool) -> None:
+        """It is too late to say either once the entrant's match has begun."""
+        attendance = self.attendance
+        own = (
+            [p for p in self.active if entrant in self._entrants(p)]
+            if self.tournament.record.for_people
+            else []
+        )
+        attendance.arrived(entrant)
+        if ready and not any(self.active[pairing] for pairing in own):
+            attendance.said_ready.add(entrant)
+        else:
+            attendance.said_ready.discard(entrant)
+        for pairing in own:
+            if pairing in self._pauses and not attendance.is_ready(entrant):
+                self.strike(pairing, "a player is not ready")
+        self.offer(self.players[entrant])
+
+    def next_pairings(self, entrant: int) -> Iterable[int]:
+        """Those of the entrant's waiting pairings of which any may be played next."""
+        waiting = self._waiting.of(entrant)
+        return self._begun_series(entrant) or waiting
+
+    def _begun_series(self, entrant: int) -> list[int]:
+        waiting = self._waiting.of(entrant) if self.tournament.record.for_people else ()
+        return [pairing for pairing in waiting if self.contest.pairings[pairing].legs]
+
+    def seconds_until(self, pairing: int) -> float:
+        """What is left of the pause before the pairing's next leg."""
+        return round(max(self._pauses[pairing][1] - self._clock(), 0), 1) if pairing in self._pauses else 0
 
     @property
     def _is_idle(self) -> bool:
@@ -127,7 +137,10 @@ class Schedule:
         return not self.tournament.in_play or (not self.active and self.attendance.only_awaits)
 
     def claims(self, player: Player) -> bool:
-        return self.numbers[player.id] not in self.contest.withdrawn and not self._is_idle
+        entrant = self.numbers[player.id]
+        return (
+            entrant not in self.contest.withdrawn and self.attendance.is_ready(entrant) and not self._is_idle
+        )
 
     def offer(self, player: Player) -> None:
         """Fill the player's free places."""
@@ -140,7 +153,7 @@ class Schedule:
                 self._untried.extend(pairings)
                 self._sliced_work.add(self._try_the_untried())
                 break
-        self._move_on()
+        self._rounds.move_on()
 
     def restart_absence_clock(self) -> None:
         self._since = self._swept = self._clock()
@@ -161,7 +174,13 @@ class Schedule:
         }
         self.unseat(away, "timeout")
         away.update(n for n in range(len(self.players)) if self.attendance.is_silent(n))
-        if self.active or self._untried or self._working or self._gave_way:
+        if (
+            self.active
+            or self._untried
+            or self._rounds.working
+            or self._gave_way
+            or self.tournament.record.for_people
+        ):
             return
         # Added up, so that a bot that keeps crashing and coming back cannot hold a pairing for ever.
         for entrant, player in enumerate(self.players):
@@ -209,6 +228,8 @@ class Schedule:
             self.attendance.played(entrant, seat)
         vanished = outcome.deserted and not any(entrant in self.contest.withdrawn for entrant in seating)
         unattended = any(s.timeouts for s in outcome.conduct) and not any(s.moves for s in outcome.conduct)
+        if vanished and self.tournament.record.for_people:
+            return  # Their network has failed, so they play it again.
         if pairing in self.contest.voided and (vanished or unattended):
             return  # A match that nobody played must not replace one that they did.
         absent = seating if vanished and result.ending != "aborted" else tuple(fixture.absent)
@@ -231,11 +252,15 @@ class Schedule:
     def strike(self, pairing: int, reason: str) -> None:
         """Stop the pairing's running leg without a result."""
         if pause := self._pauses.pop(pairing, None):
-            pause.cancel()
+            pause[0].cancel()
             self._loop.call_soon(self._go_on, pairing)
         elif leg := self.active.get(pairing):
             self._aborts.pop(pairing, None)
             self._legs.strike(leg, reason)
+
+    def strike_all(self, reason: str) -> None:
+        for pairing in list(self.active):
+            self.strike(pairing, reason)
 
     def wait_again(self, pairing: int) -> None:
         """After a void, those who missed the match get as long to come as they had at first."""
@@ -265,7 +290,7 @@ class Schedule:
         if not self.players[entrant].free:
             self._waiting.note_busy(entrant)
             return False
-        return self.attendance.is_here(entrant) and not self._summoned(entrant)
+        return self.attendance.can_begin(entrant) and not self._summoned(entrant)
 
     def _try(self, pairing: int) -> None:
         """Begin the pairing, award it, or have it wait."""
@@ -274,9 +299,10 @@ class Schedule:
         attendance = self.attendance
         entrants, expected = self._entrants(pairing), attendance.expected(pairing)
         if len(expected) > 1:
-            is_ready = all(map(self._available, expected))
+            is_due = self.contest.pairings[pairing].legs or not any(map(self._begun_series, expected))
+            is_ready = all(map(self._available, expected)) and is_due
         else:  # A walkover needs no free place, but it must be certain that not both are absent.
-            is_ready = all(
+            is_ready = self.tournament.record.for_people or all(
                 attendance.is_here(e) or attendance.played_before_void(pairing, e) for e in expected
             )
         if not is_ready:
@@ -305,6 +331,8 @@ class Schedule:
             self.attendance.is_silent(e) or self._summoned(e) or self.players[e].away_for(now) >= patience
             for e in expected
         )
+        if self.tournament.record.for_people and not all(map(self.attendance.can_begin, expected)):
+            return None
         return (
             self.contest.fixture(pairing)
             if self.tournament.in_play and len(expected) > 1 and not lost
@@ -315,7 +343,10 @@ class Schedule:
         if fixture := self._playable(pairing):
             self.tournament.tell_of_pairing(pairing, fixture.leg, "due")
             pause = self.tournament.record.pause_seconds
-            self._pauses[pairing] = self._loop.call_later(pause, self._end_pause, pairing)
+            self._pauses[pairing] = (
+                self._loop.call_later(pause, self._end_pause, pairing),
+                self._clock() + pause,
+            )
         else:
             self._release(pairing)
 
@@ -330,8 +361,14 @@ class Schedule:
             return
         expected = self.attendance.expected(pairing)
         absent = [entrant for entrant in fixture.seating if entrant not in expected]
-        seated = [self.players[entrant] for entrant in fixture.seating]
-        stored = FixtureRecord(record.id, pairing, fixture.leg, absent, record.game_version)
+        # Under the names that they have here, which tell guests of the same name apart.
+        seated = [
+            msgspec.structs.replace(self.players[e].record(), name=record.entrants[e].name)
+            for e in fixture.seating
+        ]
+        terms = record.game_version, record.private, record.for_people
+        stored = FixtureRecord(record.id, pairing, fixture.leg, absent, *terms)
+        self.attendance.said_ready.difference_update(fixture.seating)
         leg = self._legs.plan(record.game, record.name, record.options, seated, stored)
         self.adopt(leg)
         self._legs.begin(leg)
@@ -357,25 +394,3 @@ class Schedule:
     def record(self, played: Played, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
         self.tournament.apply(played, ratings)
         self.tournament.tell_of_pairing(played.pairing, played.leg, "played", played.match, played=played)
-
-    def _work_out(self, work: Callable[[Contest], T], then: Callable[[T], None], at_once: bool) -> None:
-        """What a thread makes of the contest is dropped if somebody has acted meanwhile."""
-        log_length = len(self.tournament.log)
-
-        def done(job: asyncio.Future[T]) -> None:
-            self._working = False
-            if log_length == len(self.tournament.log):
-                then(job.result())
-            else:
-                job.exception()  # The act may have made the work fail, which is no fault to report.
-                self._move_on()
-
-        if at_once:
-            then(work(self.contest))
-        elif not self._working:
-            self._working = True
-            self._loop.run_in_executor(None, work, self.contest).add_done_callback(done)
-
-    def _crown(self, rows: list[Standing]) -> None:
-        winners = [self.players[entrant].id for entrant in champions(self.contest, rows)]
-        self.tournament.change("finish", status="finished", ended=time.time(), winners=winners)

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,9 @@ from turnhall.contest.contest import Contest, check_table
 from turnhall.contest.model import Played, Step
 from turnhall.engine.errors import GameFault, Refused, RulesChanged
 from turnhall.engine.options import parse_options
+from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME
 from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.rated.tournaments.followers import Followers
 from turnhall.hall.sessions.players import Session
 from turnhall.protocol.replies import (
     Entrant,
@@ -29,7 +31,8 @@ from turnhall.store.records import PlayerRecord, TournamentEntry, TournamentReco
 
 log = logging.getLogger(__name__)
 
-Followers = dict[Session, Follow]
+CLOCK = PlayerRecord(CLOCK_ID, CLOCK_NAME)
+"""The log has this for what happened by itself."""
 
 
 def rebuild_contest(record: TournamentRecord, log: Sequence[TournamentEntry]) -> Contest:
@@ -62,7 +65,15 @@ def tournament_state(record: TournamentRecord, contest: Contest | None) -> Tourn
         ended=record.ended,
         winners=record.winners,
         held=record.held if record.live else None,
+        official=record.official,
+        for_people=record.for_people,
+        guests=record.guests,
+        private=record.private,
     )
+
+
+def _numbers(record: TournamentRecord) -> dict[str, int]:
+    return {player.id: number for number, player in enumerate(record.entrants)}
 
 
 @dataclass(eq=False)
@@ -73,6 +84,7 @@ class Tournament:
     _barrier: Barrier
     host_seen: float
     _followers: Followers
+    _note_change: Callable[["Tournament"], None]
     record: TournamentRecord
     _log: Sequence[TournamentEntry]
 
@@ -80,6 +92,10 @@ class Tournament:
         self.id = self.record.id
         self.log = list(self._log)
         self.contest = rebuild_contest(self.record, self._log) if self.record.started else None
+        self.numbers = _numbers(self.record)
+        """Each entrant's number, by id."""
+        self.last_play = self.host_seen
+        self._entrants_host = False
         self._reported_hold: str | None = None
 
     @property
@@ -122,8 +138,32 @@ class Tournament:
         if reason != self.record.held:
             self.change("hold", held=reason)
 
-    def number_of(self, account_id: str) -> int | None:
-        return next((n for n, player in enumerate(self.record.entrants) if player.id == account_id), None)
+    def number_of(self, player_id: str) -> int | None:
+        return self.numbers.get(player_id)
+
+    def concerns(self, player_id: str) -> bool:
+        return player_id in self.numbers or player_id == self.record.host.id
+
+    def is_hosted_by(self, player_id: str) -> bool:
+        """Whether the player is its host, or may stand in for one who is away."""
+        number, withdrawn = self.number_of(player_id), self.contest.withdrawn if self.contest else ()
+        stands_in = self._entrants_host and number is not None and number not in withdrawn
+        return stands_in or player_id == self.record.host.id
+
+    def let_entrants_host(self, allowed: bool) -> None:
+        if allowed != self._entrants_host:
+            self._entrants_host = allowed
+            self.tell_next_steps()
+
+    def without(self, entrant: PlayerRecord) -> dict[str, Any]:
+        """The changes to its record that take an entrant out before the start."""
+        record = self.record
+        former = [other for other in record.former_guests if other.id != entrant.id]
+        return {
+            "entrants": [other for other in record.entrants if other.id != entrant.id],
+            "always_ready": [other for other in record.always_ready if other != entrant.id],
+            "former_guests": [*former, entrant] if record.guests else [],
+        }
 
     def state(self) -> TournamentState:
         return tournament_state(self.record, self.contest)
@@ -131,10 +171,17 @@ class Tournament:
     def change(self, news: str, about: PlayerRecord | None = None, **fields: Any) -> None:
         """Store the record with these fields changed, and tell those who follow."""
         self.record = msgspec.structs.replace(self.record, **fields)
+        if "entrants" in fields:
+            self.numbers = _numbers(self.record)
         self._barrier.changes().tournaments[self.id] = self.record
         self.tell_state(news, about)
 
+    def tell_next_steps(self) -> None:
+        """Call after whatever may have changed where an entrant stands."""
+        self._note_change(self)
+
     def tell_state(self, news: str | None = None, about: PlayerRecord | None = None) -> None:
+        self.tell_next_steps()
         if sessions := self._audience():
             subject = Identity(about.id, about.name) if about else None
             self._tell(sessions, msgspec.structs.replace(self.state(), news=news, about=subject))
@@ -159,6 +206,9 @@ class Tournament:
         ids = tuple(player.id for player in about)
         self._append(TournamentEntry(time.time(), step, by.id, act, detail, about=ids))
 
+    def has_noted(self, act: str, about: PlayerRecord) -> bool:
+        return any(entry.act == act and entry.about == (about.id,) for entry in self.log)
+
     def apply(self, step: Step, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
         self._append(TournamentEntry(time.time(), step, ratings=tuple(ratings)))
 
@@ -178,6 +228,7 @@ class Tournament:
         room: str | None = None,
         played: Played | None = None,
     ) -> None:
+        self.tell_next_steps()
         sessions, contest = self._audience(), self.contest
         if not sessions or contest is None:
             return
@@ -203,10 +254,14 @@ class Tournament:
         self._tell(sessions, news)
 
     def is_followed_by(self, follow: Follow) -> bool:
-        return follow.tournament in (None, self.id) and follow.game in (None, self.record.game)
+        """Those who follow all tournaments are bots and gateways, which are not told of people's."""
+        record = self.record
+        is_for_all = not (record.private or record.guests or record.for_people)
+        is_meant = is_for_all if follow.tournament is None else follow.tournament == self.id
+        return is_meant and follow.game in (None, record.game)
 
     def _audience(self) -> list[Session]:
-        return [session for session, follow in self._followers.items() if self.is_followed_by(follow)]
+        return [session for session, follow in self._followers.of_news.items() if self.is_followed_by(follow)]
 
     def _tell(self, sessions: list[Session], reply: Reply) -> None:
         text = encode_reply(reply)

@@ -26,7 +26,7 @@ class Voiding:
         """Returns whether the match is one that is running."""
         for leg in self._schedule.running_legs():
             if leg.match == self._given.match:
-                self._note("void", f"match {leg.match}, as it ran")
+                self._note("void", leg.fixture.pairing, f"match {leg.match}, as it ran")
                 self._schedule.strike(leg.fixture.pairing, "an organiser voided the match")
                 return True
         return False
@@ -36,7 +36,7 @@ class Voiding:
         self._check_can_be_played_again(played)
         legs = contest.pairings[played.pairing].legs
         counted = self._entries_of(legs.values())
-        self._note("void", _name(played), Voided(played.pairing, played.leg))
+        self._note("void", played.pairing, _name(played), Voided(played.pairing, played.leg))
         # Extra legs that settled a tie go with it, the running one too.
         for number in counted.keys() - legs.keys():
             self._move_ratings(counted[number], -1)
@@ -54,7 +54,7 @@ class Voiding:
             entries = self._entries_of(legs)
             for leg in legs:
                 if self._contest.fixture(pairing):
-                    self._note("restore", _name(leg))
+                    self._note("restore", pairing, _name(leg))
                     self._move_ratings(entries[leg.leg], 1)
                     # A copy, as an entry of the log is known by the identity of its step.
                     self._schedule.record(copy(leg), entries[leg.leg].ratings)
@@ -63,7 +63,7 @@ class Voiding:
         attendance = self._schedule.attendance
         waiting = [pairing for pairing in self._contest.voided if attendance.awaited(pairing)]
         for pairing in self._chosen(waiting, "waits for somebody to come back after a void"):
-            self._note("walkover", f"pairing {pairing}")
+            self._note("walkover", pairing, f"pairing {pairing}")
             attendance.give_up(pairing)
 
     def _chosen(self, pairings: Collection[int], that: str) -> list[int]:
@@ -73,7 +73,7 @@ class Voiding:
         if chosen := [pairing for pairing in pairings if wanted in (None, pairing)]:
             return chosen
         which = "no pairing" if wanted is None else f"pairing {wanted} is not one that"
-        raise Refused(Code.NOT_ALLOWED, f"{which} {that}")
+        raise Refused(Code.NOT_ALLOWED, f"{which} {that}", "settled_already")
 
     def _named_leg(self) -> Played:
         match, place = self._given.match, (self._given.pairing, self._given.leg)
@@ -82,7 +82,9 @@ class Voiding:
                 if leg.match == match if match else (leg.pairing, leg.leg) == place:
                     return leg
         raise Refused(
-            Code.BAD_MESSAGE, "that is not a match, or a pairing and leg, that counts in this tournament"
+            Code.BAD_MESSAGE,
+            "that is not a match, or a pairing and leg, that counts in this tournament",
+            "settled_already",
         )
 
     def _check_can_be_played_again(self, leg: Played) -> None:
@@ -95,6 +97,7 @@ class Voiding:
                     Code.NOT_ALLOWED,
                     f"{name} has withdrawn, so the match cannot be played again; "
                     "to take their results away, disqualify them",
+                    "player_has_withdrawn",
                 )
 
     def _entries_of(self, legs: Iterable[Played]) -> dict[int, TournamentEntry]:
@@ -108,9 +111,10 @@ class Voiding:
         for entrant, (_, _, gain) in zip(entry.step.seating, entry.ratings, strict=False):
             self._accounts.recount(record.game, record.entrants[entrant].id, gain, sign)
 
-    def _note(self, act: str, what: str, step: Voided | None = None) -> None:
-        reason = self._given.reason
-        self._tournament.note(self._by, act, f"{what}: {reason}" if reason else what, step)
+    def _note(self, act: str, pairing: int, what: str, step: Voided | None = None) -> None:
+        reason, entrants = self._given.reason, self._tournament.record.entrants
+        players = [entrants[entrant] for entrant in self._contest.pairings[pairing].entrants]
+        self._tournament.note(self._by, act, f"{what}: {reason}" if reason else what, step, players)
 
 
 def _name(leg: Played) -> str:

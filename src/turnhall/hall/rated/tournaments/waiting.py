@@ -1,6 +1,6 @@
 """The pairings that could not begin when they were tried."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 
 
@@ -22,6 +22,9 @@ class Waiting:
 
     def has_any(self, entrant: int) -> bool:
         return bool(self._pairings[entrant])
+
+    def of(self, entrant: int) -> Iterable[int]:
+        return self._pairings[entrant].keys()
 
     def note_busy(self, entrant: int) -> None:
         """A busy entrant's opponents pass over them until they are `freed`."""
