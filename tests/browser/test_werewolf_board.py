@@ -308,6 +308,7 @@ def test_one_tap_deals_against_bots_who_wait_while_one_reads(visitors):
         ["Werewolf", "Seer", "Robber", "Troublemaker", "Villager"]
     )
     assert own_role(page).lower() in CARDS
+    fits_every_screen(page)
     expect(page.locator(".ww-about")).to_contain_text("Bots vote, but do not talk.")
     visitors.inspect(page, "werewolf-reading")
     page.get_by_role("button", name="+1 minute").click()

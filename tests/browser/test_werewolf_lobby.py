@@ -45,7 +45,7 @@ def test_the_shown_deck_is_dealt_whenever_people_come_and_go(visitors, server):
     visitors.inspect(guest, "werewolf-deck")
     toggle(host, "Mason", "Seer")
     expect(picker).to_contain_text("7 of 8 cards")
-    expect(host.get_by_text("Add one more card").first).to_be_visible()
+    expect(host.get_by_text("Add one more card")).to_be_visible()
     expect(start).to_be_disabled()
     visitors.inspect(host, "werewolf-deck")
     toggle(host, "Seer")

@@ -135,7 +135,7 @@ export function createDeckPicker(toolkit, change) {
     fill(count, t("werewolf.deck.count", counts), " · ", t("werewolf.deck.players", { count: seats() }));
     fill(
       summary,
-      missingCards() ? h("p", { class: "ww-warning" }, problem()) : standing(),
+      !missingCards() && standing(),
       warningsFor(roles).map((warning) => h("p", { class: "ww-warning" }, t(`werewolf.warning.${warning}`))),
       withBots && h("p", { class: "muted small" }, t("werewolf.about.bots")),
     );
