@@ -119,6 +119,10 @@ def test_friends_get_a_countdown_that_explains_the_points(visitors):
     expect(bo.locator(".seconds")).to_have_text(re.compile(r"^[1-5]\d$"))
     expect_rounds_left(ada, 120)
     assert_on_one_screen(bo, ".briefing", ".pawn.own", ".pad", ".arms")
+    briefing = bo.locator(".briefing").bounding_box()
+    assert briefing["y"] + briefing["height"] < 1 + min(
+        pawn.bounding_box()["y"] for pawn in bo.locator(".pawn").all()
+    )
     visitors.inspect(bo, "bomberman-countdown")
 
 
