@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.stepping import steps_by_every_way
 from tests.browser.visitors import DESKTOP, room_code, set_option
 from tests.support.server import Server
 from turnhall.games.hangman.words import ALPHABETS
@@ -33,7 +34,7 @@ def tap(page, letters):
 
 
 def slots(page):
-    return page.locator(".hangman > div > .phrase .slot")
+    return page.locator(".puzzle .slot")
 
 
 def growth(page):
@@ -74,10 +75,15 @@ def test_one_tap_races_the_house_in_the_pages_language_and_the_replay_reveals_it
     expect(slots(replay)).to_have_text(list("żółw"))
     replay.get_by_role("slider").fill("4")
     expect(replay.locator(".boards li")).to_have_count(2)
+    expect(replay.locator(".boards [aria-current=true]")).to_have_count(1)
     visitors.inspect(replay, "hangman-replay")
     replay.get_by_label("Reveal everything").uncheck()
     expect(slots(replay)).to_have_text([""] * 4)
     expect(replay.locator(".boards li")).to_have_count(0)
+    replay.get_by_label("Seen by").select_option(label="Ada")
+    expect(replay.locator(".keys")).to_be_visible()
+    steps = steps_by_every_way(replay, "(board) => board.firstChild.innerHTML")
+    assert sum("fresh" in step for step in steps) >= 3
 
 
 def test_a_duel_from_a_refused_secret_to_the_last_life(visitors):
@@ -92,13 +98,14 @@ def test_a_duel_from_a_refused_secret_to_the_last_life(visitors):
     expect(secret).to_be_focused()
     secret.fill("42")
     secret.press("Enter")
-    expect(setter.locator(".notice")).to_contain_text("at least one letter")
+    expect(setter.locator(".notice")).to_have_text("Your word needs at least one letter.")
     expect(secret).to_have_value("42")
     visitors.inspect(setter, "hangman-secret")
     secret.fill("42 Owls")
     setter.get_by_role("button", name="Hide it").click()
 
     tap(guesser, "oe")
+    expect(guesser.locator(".other")).to_be_hidden()
     expect(setter.locator(".news")).to_contain_text("E is not in it")
     expect(setter.locator(".slot.gap")).to_have_text(list("wls"))
     expect(setter.locator(".key[aria-disabled=false]")).to_have_count(0)
@@ -118,10 +125,42 @@ def test_a_duel_from_a_refused_secret_to_the_last_life(visitors):
     visitors.inspect(guesser, "hangman-hanged")
 
 
+def test_a_setter_who_runs_out_of_time_is_told_whose_word_it_is(visitors, server):
+    founder = server.guest("Founder")
+    founder.ask("create", "room", game="hangman", options={"secret_seconds": 0.5, "lives": 1})
+    setter = visitors.join(founder.code, "Ada")
+    expect(setter.locator(".members li")).to_have_count(2)
+    founder.ask("leave", "left", code=founder.code)
+    guesser = visitors.join(founder.code, "Bo")
+    guesser.get_by_role("button", name="I’m ready").click()
+    setter.get_by_role("button", name="Start").click()
+    expect(setter.locator(".notice")).to_have_text("Your time ran out, so the house chose the word.")
+    expect(guesser.locator(".news")).to_contain_text("Time ran out, so the house chose the word.")
+    tap(guesser, "x")
+    expect(setter.locator(".result h2")).to_have_text("You win: the house’s word held out")
+    expect(guesser.locator(".result h2")).to_have_text("Ada wins: the house’s word held out")
+    expect(setter.locator(".news")).to_contain_text("Your time ran out")
+
+
+def test_a_racer_who_resigns_is_not_asked_for_letters(visitors, server):
+    first, second = server.guest("Bo"), server.guest("Cy")
+    first.ask("create", "room", game="hangman", seats=3, options={"setter": "server"}, auto_start=True)
+    second.ask("join", "room", code=first.code)
+    page = visitors.join(first.code, "Ada")
+    expect(page.locator(".status")).to_have_text("Pick a letter")
+    page.get_by_role("button", name="Resign").click()
+    page.locator("dialog .danger").click()
+    expect(page.locator(".hangman .status")).to_have_text("The race is on")
+    expect(page.locator(".keys.watched")).to_be_visible()
+
+
 def test_a_real_keyboard_guesses_except_in_the_chat_or_with_a_shortcut(visitors):
     page = guessing(visitors, "Süß é", {"language": "de"}, device=DESKTOP)
     assert page.locator(".key").evaluate_all("(keys) => keys.map((key) => key.dataset.key)") == list(
         ALPHABETS["de"]
+    )
+    expect(page.get_by_label("Any other letter")).to_have_accessible_description(
+        "It has letters that are not on these keys:"
     )
     page.get_by_role("textbox", name="Message").press_sequentially("xyz")
     page.get_by_role("button", name="Rules").click()
@@ -158,9 +197,12 @@ def test_the_longest_secret_and_alphabet_fit_a_phone(visitors):
     heights = page.locator(".word").evaluate_all("(words) => words.map((word) => word.offsetHeight)")
     assert heights[0] > heights[1]
     assert len(set(heights[1:])) == 1
-    bottom = page.locator(".key").last.evaluate("(key) => key.getBoundingClientRect().bottom + scrollY")
     visitors.inspect(page, "hangman-longest")
-    assert bottom <= 740
+    for width, height in [(320, 568), (568, 320)]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("scrollTo(0, 0)")
+        for part in (".scene", ".puzzle", ".keyboard"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
 
 def test_a_right_to_left_phrase_runs_from_the_right(visitors):
@@ -187,5 +229,6 @@ def test_a_race_shows_a_spectator_nothing_until_its_end(visitors, server):
     visitors.inspect(watcher, "hangman-spectator")
     second.move("x")
     expect(watcher.locator(".result h2")).to_have_text("Nobody found the word")
+    assert first.until("result")["result"]["ranks"] == [1, 1]
     expect(slots(watcher)).to_have_text(list("icecream"))
     expect(watcher.locator(".boards .slot.found")).to_have_text(["c", "c"])

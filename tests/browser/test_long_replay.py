@@ -84,3 +84,18 @@ def test_the_buttons_and_the_board_share_a_small_screen_under_a_whole_title(visi
         for part in (".replay-buttons", ".replay-position", ".board"):
             expect(page.locator(part)).to_be_in_viewport(ratio=1)
         assert page.locator("h1").evaluate("(h1) => h1.scrollWidth <= h1.clientWidth && h1.offsetHeight < 30")
+
+
+def test_a_replay_from_a_tournament_links_back_to_it(visitors, server):
+    roster = server.operate("POST", "/roster", csv="username\nHeron\nLynx").json()
+    first, _ = [server.connect().hello(token=row["token"]) for row in roster]
+    terms = {"game": "memory", "name": "Spring final", "options": {"move_seconds": 600}}
+    tournament = server.operate("POST", "/tournaments", **terms).json()["id"]
+    for action, given in [("enrol", {"names": ["Heron", "Lynx"]}), ("start", {})]:
+        server.operate("POST", f"/tournaments/{tournament}/actions/{action}", **given).raise_for_status()
+    match = first.expect("update")["match"]
+    first.send("resign", match=match)
+    first.until("result")
+    page = visitors.open(f"/m/{match}")
+    page.get_by_role("link", name="To the tournament").click()
+    expect(page.get_by_role("heading", name="Spring final")).to_be_visible()

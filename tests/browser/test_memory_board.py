@@ -5,10 +5,16 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.stepping import steps_by_every_way
 from tests.browser.visitors import DESKTOP, room_code, set_option
 from tests.support.server import Server
 
 FACE_UP = re.compile(r": (?!face down|taken)")
+LOOK = """(board) => [
+  board.querySelector(".announced").textContent,
+  [...board.querySelectorAll(".tile")].map((tile) => [tile.className, tile.ariaLabel]),
+  board.querySelectorAll(".tile.up").length,
+]"""
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +98,8 @@ def test_a_whole_match_is_played_by_clicking_and_replayed(visitors):
     expect(tile(replay, 0)).to_have_attribute("aria-label", f"Row 1, column 1: {faces[0]}")
     expect(replay.get_by_role("button", name=re.compile("face down$"))).to_have_count(15)
     expect(replay.locator(".back .picture")).to_have_count(0)
+    face_up = [count for *_, count in steps_by_every_way(replay, LOOK)]
+    assert face_up == [0] + [1, 2] * (len(face_up) // 2)
 
 
 def test_a_miss_stays_up_before_the_next_players_flip_is_shown(visitors, server):
@@ -118,15 +126,30 @@ def test_a_miss_stays_up_before_the_next_players_flip_is_shown(visitors, server)
     expect(watcher.locator(".tile.up")).to_have_count(1)
 
 
+def test_a_player_is_told_of_the_tile_that_a_timeout_flipped(visitors, server):
+    founder = server.guest("Founder")
+    founder.ask("create", "room", game="memory", options={"move_seconds": 0.5})
+    page = visitors.join(founder.code, "Ada")
+    expect(page.locator(".members li")).to_have_count(2)
+    founder.ask("leave", "left", code=founder.code)
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator(".notice", has_text="so a tile was flipped for you").first).to_be_visible()
+
+
 def test_eight_players_and_fifty_pictures_fit_a_phone(visitors):
-    rivals = ["名" * 32, "W" * 32, "<b>Cy</b>", "Di", "Ed", "Flo", "Gus"]
+    rivals = ["名" * 32, "W" * 32, "<b>Cy</b>", "Di", "Ed", "Alexandra B", "Alexandra C"]
     page = start(visitors, 10, rivals, locale="pl-PL")
     tile(page, 44).click()
     expect(tile(page, 44)).to_have_class(re.compile("up"))
-    expect(page.locator(".standing bdi")).to_have_text(["Ada", *rivals])
-    last = tile(page, 99).bounding_box()
-    assert last["y"] + last["height"] + page.evaluate("scrollY") <= 740
+    names = page.locator(".standing bdi")
+    assert names.evaluate_all("(all) => all.map((name) => name.title)") == ["Ada", *rivals]
+    assert len(set(names.all_inner_texts())) == 8
     visitors.inspect(page, "memory-crowd")
+    for width, height in [(320, 568), (568, 320)]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("scrollTo(0, 0)")
+        expect(page.locator(".memory")).to_be_in_viewport(ratio=1)
+        assert names.last.evaluate("(name) => name.scrollWidth <= name.clientWidth")
 
     page.get_by_role("button", name="Przerwij partię").click()
     page.locator("dialog .danger").click()

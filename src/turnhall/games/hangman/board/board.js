@@ -7,19 +7,59 @@ import { drawWord } from "./word.js";
 import { createWording, GUESSER, SETTER } from "./wording.js";
 
 /** @typedef {{status: string, mask: (string | null)[], lives: number, guessed: string[], wrong: string[]}} Progress */
-/** @typedef {Progress & {setter: number | null, solution: string[] | null, boards: (Progress | null)[] | null}} View */
+/** @typedef {{setter: number | null, solution: string[] | null, boards: (Progress | null)[] | null}} Common */
+/** @typedef {Progress & Common & {unlisted: boolean, stand_in: boolean}} View */
 
 const GUESS_MS = 1000;
+const HEARTS_IN_A_ROW = 13;
 const HEART = "M12 21C5 16 2 12.5 2 8.5A5.3 5.3 0 0 1 12 6a5.3 5.3 0 0 1 10 2.5c0 4-3 7.5-10 12.5z";
 
 const pageLanguage = document.documentElement.lang;
-export const roomOptions = pageLanguage in ALPHABETS ? { language: pageLanguage } : {};
+export const roomOptions = {
+  secret_seconds: 180,
+  ...(pageLanguage in ALPHABETS && { language: pageLanguage }),
+};
+export const optionBounds = {
+  move_seconds: { minimum: 5, maximum: 86_400 },
+  secret_seconds: { minimum: 10, maximum: 86_400 },
+};
 export const soloOptions = { setter: "server" };
 export const replayPace = GUESS_MS;
 
+/** In a race everybody moves at once. @param {View} view */
+export function turnOf({ setter, status }) {
+  if (setter === null) return null;
+  return status === "setting" ? SETTER : GUESSER;
+}
+
+/** @type {(frame: Frame<View>, t: Translate) => string} */
+export function timeoutNotice({ view, seat }, t) {
+  return t(seat === view.setter ? "hangman.your_stand_in" : "hangman.you_stalled");
+}
+
+/** The seat whose board this step of a race's replay has changed. @param {Frame<View>} frame */
+function moverOf({ secrets, past }) {
+  /** @type {Progress[] | undefined} */
+  const before = past?.().at(-1)?.secrets?.boards;
+  return before?.findIndex(({ lives, guessed }, seat) => {
+    const now = secrets.boards[seat];
+    return lives !== now.lives || guessed.length !== now.guessed.length;
+  });
+}
+
 /** @type {BoardModule["createBoard"]} */
 export function createBoard(context) {
-  const { h, svg, t, fill, avatar, players, options, replay } = context;
+  const {
+    h,
+    svg,
+    t,
+    fill,
+    avatar,
+    players,
+    shortNames = players.map((p) => p.name.slice(0, 8)),
+    options,
+    replay,
+  } = context;
   const wording = createWording(context);
   const gallows = createGallows(context);
   const keyboard = createKeyboard(context);
@@ -28,24 +68,17 @@ export function createBoard(context) {
   const news = h("p", { class: "news muted small" });
   const standing = h("div", { class: "standing" });
   const scene = h("div", { class: "scene" }, gallows.element, standing);
-  const word = h("div");
+  const word = h("div", { class: "puzzle" });
   const everyone = h("ul", { class: "boards", "aria-label": t("hangman.boards") });
-  const announced = h("div", { role: "status" }, status, news);
-  const element = h(
-    "div",
-    { class: "hangman" },
-    scene,
-    announced,
-    word,
-    secretForm.element,
-    keyboard.element,
-    everyone,
-  );
+  const announced = h("div", { class: "announced", role: "status" }, status, news);
+  const play = h("div", { class: "play" }, scene, announced, word, secretForm.element, keyboard.element);
+  const element = h("div", { class: "hangman" }, play, everyone);
 
-  /** @type {(seat: number, detail: string) => HTMLElement} */
-  function person(seat, detail) {
+  /** @type {(seat: number, detail: string, tight?: boolean) => HTMLElement} */
+  function person(seat, detail, tight = false) {
     const name = players[seat]?.name ?? "";
-    const lines = h("span", null, h("bdi", null, name), h("small", null, detail));
+    const shown = h("bdi", { title: name }, tight ? shortNames[seat] : name);
+    const lines = h("span", null, shown, h("small", null, detail));
     return h("div", { class: "person" }, avatar(name, seat), lines);
   }
 
@@ -62,12 +95,16 @@ export function createBoard(context) {
         svg("path", { d: HEART }),
       ),
     );
+    const columns = Math.min(options.lives, HEARTS_IN_A_ROW);
     const rivals = players.length - 1;
     const people =
       view.setter === null
         ? seat !== undefined &&
           person(seat, rivals ? t("hangman.rivals", { count: rivals }) : t("hangman.guesser"))
-        : [person(SETTER, t("hangman.setter")), person(GUESSER, t("hangman.guesser"))];
+        : [
+            person(SETTER, t(view.stand_in ? "hangman.too_late" : "hangman.setter")),
+            person(GUESSER, t("hangman.guesser")),
+          ];
     fill(
       standing,
       people,
@@ -75,28 +112,25 @@ export function createBoard(context) {
         "div",
         null,
         h("strong", { class: "lives" }, livesLeft(view)),
-        h("div", { class: "hearts", "aria-hidden": true }, hearts),
+        h("div", { class: "hearts", "aria-hidden": true, style: { "--columns": columns } }, hearts),
       ),
     );
   }
 
-  /** @type {(board: Progress | null, seat: number) => Child} */
-  function smallBoard(board, seat) {
+  /** @type {(board: Progress | null, seat: number, moved: boolean) => Child} */
+  function smallBoard(board, seat, moved) {
     if (!board) return null;
     const picture = createGallows(context);
     picture.draw(1 - board.lives / options.lives, board.status);
     const verdict = board.status === "solved" && t("hangman.solved");
-    const misses = board.wrong.map(capital).join(" ");
+    const letters = board.wrong.map(capital).join(" ");
+    const misses = letters ? t("hangman.misses", { letters }) : t("hangman.no_misses");
     return h(
       "li",
-      { class: "card" },
+      { class: "card", "aria-current": moved },
       picture.element,
-      person(seat, [verdict, livesLeft(board)].filter(Boolean).join(" · ")),
-      h(
-        "p",
-        { class: "muted small" },
-        misses ? t("hangman.misses", { letters: misses }) : t("hangman.no_misses"),
-      ),
+      person(seat, livesLeft(board), players.length > 2),
+      h("p", { class: "muted small" }, [verdict, misses].filter(Boolean).join(" · ")),
       drawWord(context, board.mask),
     );
   }
@@ -108,7 +142,8 @@ export function createBoard(context) {
       const { view, seat, prompt, events, result, secrets } = frame;
       const race = view.setter === null;
       const setting = view.status === "setting";
-      const playing = !replay && !result;
+      const playing = !replay && !result && !frame.left;
+      /** @type {View["boards"] | undefined} */
       const boards = race ? (view.boards ?? secrets?.boards) : undefined;
       // A spectator of a race follows no one board, and at its end each has a card of its own.
       const followed = !race || (seat !== undefined && !result);
@@ -116,6 +151,7 @@ export function createBoard(context) {
 
       element.classList.toggle("still", !frame.animate);
       element.classList.toggle("lengthy", view.mask.length > 30);
+      element.classList.toggle("followed", followed);
       scene.hidden = !followed && Boolean(boards);
       standing.hidden = !followed;
       drawScene(frame);
@@ -138,7 +174,11 @@ export function createBoard(context) {
       keyboard.draw(view, guessing, prompt);
       keyboard.element.hidden = setting || !followed;
       everyone.hidden = !boards;
-      fill(everyone, boards?.map(smallBoard));
+      const mover = race ? moverOf(frame) : undefined;
+      fill(
+        everyone,
+        boards?.map((board, index) => smallBoard(board, index, index === mover)),
+      );
     },
     /** One's own guesses need no time to be followed. @param {Frame<View>} frame */
     linger: ({ events, seat, prompt }) =>

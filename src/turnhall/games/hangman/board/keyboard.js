@@ -77,7 +77,7 @@ export function createKeyboard({ h, svg, t, fill, move, options }) {
     autocomplete: "off",
     autocapitalize: "none",
     spellcheck: "false",
-    placeholder: t("hangman.other"),
+    "aria-describedby": "hangman-unlisted",
     "aria-label": t("hangman.other"),
   });
   const submit = h("button", null, t("hangman.guess"));
@@ -87,12 +87,13 @@ export function createKeyboard({ h, svg, t, fill, move, options }) {
     move(other.value.trim());
     other.value = "";
   };
-  const form = h("form", { class: "row tight other", onsubmit }, other, submit);
+  const sign = h("p", { id: "hangman-unlisted", class: "grow" }, t("hangman.unlisted"));
+  const form = h("form", { class: "row tight other", onsubmit }, sign, other, submit);
 
   return {
     element: h("div", { class: "keyboard" }, keys, form),
-    /** @type {(board: {guessed: string[], wrong: string[]}, guessing: boolean, prompt?: Prompt) => void} */
-    draw({ guessed, wrong }, guessing, prompt) {
+    /** @type {(board: {guessed: string[], wrong: string[], unlisted: boolean}, guessing: boolean, prompt?: Prompt) => void} */
+    draw({ guessed, wrong, unlisted }, guessing, prompt) {
       open = prompt?.kind === "letter" ? prompt : undefined;
       const buttons = [...new Set([...alphabet, ...guessed])].map((letter) => {
         const outcome = guessed.includes(letter) && (wrong.includes(letter) ? "miss" : "hit");
@@ -113,9 +114,10 @@ export function createKeyboard({ h, svg, t, fill, move, options }) {
         );
       });
       fill(keys, buttons);
+      keys.style.setProperty("--rows", String(Math.ceil(buttons.length / columns["--narrow"])));
       keys.classList.toggle("watched", !guessing);
-      form.hidden = !guessing;
-      submit.ariaDisabled = String(!open);
+      form.hidden = !guessing || !unlisted;
+      submit.setAttribute("aria-disabled", String(!open));
     },
     dispose: () => document.removeEventListener("keydown", onRealKey),
   };

@@ -31,7 +31,7 @@ export function createSecretForm({ h, t, move, options }) {
     draw(shown, prompt) {
       const appears = shown && element.hidden;
       element.hidden = !shown;
-      submit.ariaDisabled = String(!prompt);
+      submit.setAttribute("aria-disabled", String(!prompt));
       // The board may not be on the page until this frame has been drawn.
       if (appears) requestAnimationFrame(() => isTyping() || input.focus());
     },

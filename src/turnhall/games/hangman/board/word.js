@@ -3,10 +3,25 @@
 /** @typedef {{shown: string | null, hint?: string, fresh: boolean}} Slot */
 
 const SPACE = /^\s+$/u;
+const SPACE_SLOTS = 0.7;
 const SHORTEST_LINE = 8;
 const ONE_LINE_UP_TO = 11;
 const LONGEST_LINE = 18;
 const USUAL_LINES = 3;
+
+/** How many lines of so many slots these words take. @type {(words: Slot[][], line: number) => number} */
+function countLines(words, line) {
+  let [lines, used] = [0, line];
+  for (const { length } of words) {
+    if (used + SPACE_SLOTS + length <= line) {
+      used += SPACE_SLOTS + length;
+    } else {
+      lines += Math.ceil(length / line);
+      used = length;
+    }
+  }
+  return Math.max(lines, 1);
+}
 
 /**
  * `solution` fills the gaps faintly, and the positions in `fresh` pop in.
@@ -34,6 +49,7 @@ export function drawWord({ h, t }, mask, solution, fresh = []) {
   const share =
     mask.length > ONE_LINE_UP_TO ? Math.max(mask.length / USUAL_LINES, ONE_LINE_UP_TO) : mask.length;
   const wanted = Math.max(...filled.map((word) => word.length), share, SHORTEST_LINE);
+  const line = Math.min(wanted, LONGEST_LINE);
   const label = filled.map((word) => word.map(spoken).join(", ")).join(`; ${t("hangman.space")}; `);
   return h(
     "div",
@@ -42,7 +58,7 @@ export function drawWord({ h, t }, mask, solution, fresh = []) {
       dir: "auto",
       role: "img",
       "aria-label": label,
-      style: { "--line": Math.min(wanted, LONGEST_LINE) },
+      style: { "--line": line, "--lines": countLines(filled, line) },
     },
     // `dir="auto"` skips children that have their own, so the line takes its direction from this.
     h("span", { hidden: true }, (solution ?? mask).join("")),

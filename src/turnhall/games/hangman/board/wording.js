@@ -16,27 +16,27 @@ export function createWording({ h, t, players, replay }) {
   }
 
   /** @type {(frame: Frame<View>) => Child} */
-  function status({ view, seat, result, paused, deadline }) {
-    const me = replay ? undefined : seat;
+  function status({ view, seat, result, paused, left }) {
+    const me = replay || left ? undefined : seat;
     if (result) return t(view.solution ? "hangman.answer" : "result.over");
     if (paused) return t("paused");
     if (view.status === "setting")
       return me === SETTER ? t("hangman.think") : about("hangman.thinking", SETTER);
     const guesser = view.setter === null ? seat : GUESSER;
-    if (guesser === undefined) return t("hangman.racing");
+    if (guesser === undefined || (left && view.setter === null)) return t("hangman.racing");
     if (view.status !== "guessing")
       return me === undefined
         ? about(`hangman.${view.status}_by`, guesser)
         : t(`hangman.wait_${view.status}`);
-    if (guesser !== me) return about("hangman.guessing", guesser);
-    // The prompt is withheld while a guess is on its way, but the deadline only once the seat has left.
-    return t(deadline === undefined ? "hangman.racing" : "hangman.pick");
+    return guesser === me ? t("hangman.pick") : about("hangman.guessing", guesser);
   }
 
   /** @type {(frame: Frame<View>) => string} */
   function news({ view, events, seat, result, secrets }) {
+    const standIn = seat === SETTER && !replay ? "hangman.your_stand_in" : "hangman.stand_in";
+    if (!result && events.some(({ type }) => type === "stalled")) return t("hangman.stalled");
+    if (view.stand_in && (result || !view.guessed.length)) return t(standIn);
     if (result || view.status === "setting") return "";
-    if (events.some(({ type }) => type === "stalled")) return t("hangman.stalled");
     const repeat = events.find(({ outcome }) => outcome === "repeat");
     if (repeat) return t("hangman.repeat", { letter: capital(repeat.letter) });
     const last = view.guessed.at(-1);
@@ -54,7 +54,8 @@ export function createWording({ h, t, players, replay }) {
       return t(players.length === 1 ? "hangman.got_away" : "hangman.nobody");
     }
     if (winner === undefined || tied.length) return undefined;
-    const how = winner === view.setter ? "held" : "found";
+    const held = view.stand_in ? "house_held" : "held";
+    const how = winner === view.setter ? held : "found";
     const values = { name: players[winner]?.name ?? "", count: boards[winner]?.lives ?? 0 };
     return t(winner === me ? `hangman.you_${how}` : `hangman.they_${how}`, values);
   }

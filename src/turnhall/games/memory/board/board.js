@@ -4,6 +4,7 @@ import { createTiles } from "./tiles.js";
 
 const HIDDEN = 0;
 const REMOVED = -1;
+const PLAYERS_IN_A_ROW = 4;
 const FLIP_MS = 700;
 const HOLD_MS = { matched: 1100, missed: 1600 };
 
@@ -24,9 +25,26 @@ function heldBy(frame, before) {
   return [...faces.values()].every((face) => face > 0) ? { type: outcome.type, faces } : undefined;
 }
 
+export const optionBounds = { move_seconds: { minimum: 5, maximum: 86_400 } };
+
+/** @param {View} view */
+export const turnOf = ({ turn }) => turn;
+
+/** @type {(frame: Frame<View>, t: Translate) => string} */
+export const timeoutNotice = (_, t) => t("memory.timed_out");
+
 /** @type {BoardModule["createBoard"]} */
 export function createBoard(context) {
-  const { h, t, fill, avatar, players, replay } = context;
+  const {
+    h,
+    t,
+    fill,
+    avatar,
+    players,
+    shortNames = players.map((p) => p.name.slice(0, 8)),
+    replay,
+  } = context;
+  const crowded = players.length > 2;
   const tiles = createTiles(context);
   const standing = h("ul", { class: "standing", "aria-label": t("room.players") });
   const status = h("p", { class: "status" });
@@ -72,12 +90,8 @@ export function createBoard(context) {
         "li",
         { "aria-current": !result && index === view.turn },
         avatar(name, index),
-        h(
-          "span",
-          { class: "who" },
-          h("bdi", null, name),
-          index === seat && !replay && players.length > 1 && h("small", null, t("you")),
-        ),
+        h("bdi", { title: name }, crowded ? shortNames[index] : name),
+        index === seat && !replay && players.length > 1 && h("small", null, t("you")),
         h("strong", { "aria-hidden": true }, count),
         h("span", { class: "unseen" }, t("memory.pairs", { count })),
       );
@@ -99,19 +113,19 @@ export function createBoard(context) {
     tiles.element.hidden = Boolean(result) && !replay && cells.every(({ state }) => state === "gone");
   }
 
-  standing.classList.toggle("crowded", players.length > 2);
+  standing.classList.toggle("crowded", crowded);
   return {
     element: h(
       "div",
-      { class: "memory" },
+      { class: "memory", style: { "--rows": Math.ceil(players.length / PLAYERS_IN_A_ROW) } },
       standing,
-      h("div", { role: "status" }, status, news),
+      h("div", { class: "announced", role: "status" }, status, news),
       tiles.element,
     ),
     /** @param {Frame<View>} frame */
     render(frame) {
       clearTimeout(holding);
-      const held = heldBy(frame, lastView);
+      const held = heldBy(frame, replay ? frame.past?.().at(-1)?.view : lastView);
       lastView = frame.view;
       drawStanding(frame);
       drawTiles(frame, held);

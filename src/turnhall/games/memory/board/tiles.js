@@ -86,10 +86,10 @@ export function createTiles({ h, svg, t, fill, move, options }) {
         const tile = /** @type {Tile} */ (tiles[index]);
         const { state, face, mark } = tile;
         const before = shown[index];
-        button.ariaDisabled = String(!tile.playable);
+        button.setAttribute("aria-disabled", String(!tile.playable));
         if (state === before?.state && face === before.face && mark === before.mark) continue;
         button.className = `tile ${state} ${mark ?? ""}`;
-        button.ariaLabel = describe(index, tile);
+        button.setAttribute("aria-label", describe(index, tile));
         // Each side keeps its picture while it turns away.
         if (state === "up" && face) {
           const badge =
