@@ -15,6 +15,24 @@ LOOK = """(board) => [
   [...board.querySelectorAll(".tile")].map((tile) => [tile.className, tile.ariaLabel]),
   board.querySelectorAll(".tile.up").length,
 ]"""
+# Flips a tile whenever it may, and notes each flip that is drawn. Only the pauses of playback are shortened.
+PLAY_AND_RECORD = r"""(speed) => {
+  const wait = setTimeout;
+  window.setTimeout = (then, ms) => wait(then, ms <= 1600 ? ms / speed : ms);
+  Object.assign(window, { flips: [], clocks: [] });
+  let last;
+  new MutationObserver(() => {
+    const flip = document.querySelector(".memory .news .unseen");
+    if (flip && flip !== last) {
+      const [row, column] = flip.textContent.match(/\d+/g);
+      flips.push((row - 1) * 10 + (column - 1));
+    }
+    last = flip;
+    const playable = document.querySelector(".tile[aria-disabled=false]");
+    if (playable) clocks.push(document.querySelector("[role=timer]").textContent);
+    playable?.click();
+  }).observe(document.body, { childList: true, subtree: true });
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -124,6 +142,21 @@ def test_a_miss_stays_up_before_the_next_players_flip_is_shown(visitors, server)
     watcher.clock.run_for(500)
     expect(tile(watcher, 99)).to_have_attribute("aria-label", FACE_UP)
     expect(watcher.locator(".tile.up")).to_have_count(1)
+
+
+def test_no_flip_of_a_strong_bot_is_skipped_and_each_turn_has_its_whole_clock(visitors, server):
+    page = visitors.host("memory")
+    set_option(page, "side", 10)
+    page.get_by_role("button", name="Strong bot").click()
+    expect(page.locator(".members li")).to_have_count(2)
+    page.evaluate(PLAY_AND_RECORD, 20)
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator(".result h2")).to_be_visible(timeout=300_000)
+    flips, clocks = page.evaluate("[flips, clocks]")
+    match = page.get_by_role("link", name="Replay").get_attribute("href").rpartition("/")[2]
+    log = server.get(f"/api/matches/{match}").json()["log"]
+    assert flips == [entry["move"] for entry in log]
+    assert set(clocks) == {"1:00"}
 
 
 def test_a_player_is_told_of_the_tile_that_a_timeout_flipped(visitors, server):

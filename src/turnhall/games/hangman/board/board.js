@@ -49,17 +49,7 @@ function moverOf({ secrets, past }) {
 
 /** @type {BoardModule["createBoard"]} */
 export function createBoard(context) {
-  const {
-    h,
-    svg,
-    t,
-    fill,
-    avatar,
-    players,
-    shortNames = players.map((p) => p.name.slice(0, 8)),
-    options,
-    replay,
-  } = context;
+  const { h, svg, t, fill, avatar, players, shortNames, options, replay } = context;
   const wording = createWording(context);
   const gallows = createGallows(context);
   const keyboard = createKeyboard(context);

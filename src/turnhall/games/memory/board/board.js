@@ -35,15 +35,7 @@ export const timeoutNotice = (_, t) => t("memory.timed_out");
 
 /** @type {BoardModule["createBoard"]} */
 export function createBoard(context) {
-  const {
-    h,
-    t,
-    fill,
-    avatar,
-    players,
-    shortNames = players.map((p) => p.name.slice(0, 8)),
-    replay,
-  } = context;
+  const { h, t, fill, avatar, players, shortNames, replay } = context;
   const crowded = players.length > 2;
   const tiles = createTiles(context);
   const standing = h("ul", { class: "standing", "aria-label": t("room.players") });

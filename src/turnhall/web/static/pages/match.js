@@ -5,7 +5,7 @@ import { button, checkbox, field, fill, h, linkButton, loadStyle, svg } from "..
 import { gameHeading, loadGame } from "../lib/games.js";
 import { complain, deadEnd, main, openDialog } from "../lib/notices.js";
 import { shareBox } from "../lib/share.js";
-import { dateOf, language, listOf, loadWords, pageWords, translator } from "../lib/words.js";
+import { dateOf, language, listOf, loadWords, pageWords, playerName, translator } from "../lib/words.js";
 import { beginSteps, createReplayTable, loadSteps } from "../room/steps.js";
 import { resultSummary } from "../room/table.js";
 import { RoomPage } from "./room.js";
@@ -21,6 +21,9 @@ const ICONS = {
 const t = translator({ ...pageWords, ...(await loadWords("static/words/replay")) });
 
 /** @typedef {import("../room/steps.js").Step} Step */
+
+/** @type {(match: Json) => string[]} */
+const namesIn = ({ players }) => players.map(playerName);
 
 /** @type {(name: keyof typeof ICONS) => Child} */
 function labelledIcon(name) {
@@ -42,6 +45,7 @@ function waysOn({ id, tournament }) {
 function createPlayer(game, match, first, whole) {
   const { table, draw } = createReplayTable(game, match);
   let steps = first;
+  let shownSeat = "";
   let position = 0;
   let timer = 0;
 
@@ -78,9 +82,13 @@ function createPlayer(game, match, first, whole) {
 
   async function changeSeat() {
     const wanted = seat.value;
-    const loaded = await loadSteps(match.id, wanted);
-    if (wanted !== seat.value || !loaded.steps.length) return;
-    steps = loaded.steps;
+    seat.setAttribute("aria-busy", "true");
+    const loaded = await loadSteps(match.id, wanted).catch(complain);
+    if (wanted !== seat.value) return;
+    if (loaded?.steps.length) [steps, shownSeat] = [loaded.steps, wanted];
+    // If the steps did not come, the list must go on naming the seat that is shown.
+    seat.value = shownSeat;
+    seat.removeAttribute("aria-busy");
     go(position);
   }
 
@@ -99,12 +107,10 @@ function createPlayer(game, match, first, whole) {
       h("option", { value, selected: value === 1 }, `${value.toLocaleString(language)}×`),
     ),
   );
-  const seats = match.players.map((/** @type {Identity} */ { name }, /** @type {number} */ value) =>
-    h("option", { value }, name),
-  );
+  const seats = namesIn(match).map((name, value) => h("option", { value }, name));
   const seat = h(
     "select",
-    { onchange: () => changeSeat().catch(complain) },
+    { onchange: changeSeat },
     h("option", { value: "" }, t("spectator")),
     seats,
   );
@@ -134,11 +140,12 @@ function createPlayer(game, match, first, whole) {
 
 /** @type {(match: Json, problem: string) => HTMLElement} */
 function withoutBoard(match, problem) {
+  const names = namesIn(match);
   const lines = match.log.map((/** @type {Json} */ entry) =>
     h(
       "li",
       null,
-      [match.players[entry.seat]?.name, entry.type, JSON.stringify(entry.move)].filter(Boolean).join(" "),
+      [names[entry.seat], entry.type, JSON.stringify(entry.move)].filter(Boolean).join(" "),
     ),
   );
   const why = h("p", { class: "problem" }, `${t("replay.no_board")} (${problem})`);
@@ -170,7 +177,7 @@ export async function show(id) {
   ]);
   const game = steps.length ? await loadGame(match.game, match.setup.version) : undefined;
   const title = game?.title ?? match.game;
-  const names = listOf(match.players.map((/** @type {Identity} */ player) => player.name));
+  const names = listOf(namesIn(match));
   document.title = `${title} · ${t("replay")}`;
   fill(
     main,
