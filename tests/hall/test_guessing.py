@@ -28,8 +28,8 @@ def test_one_address_needs_over_a_day_to_find_one_of_twenty_private_rooms(local,
     burst = answered_guesses(local, 1000)
     local.advance(60)
     in_a_day = burst + answered_guesses(local, 1000) * 24 * 60
-    assert burst == limits.WRONG_GUESSES
     assert in_a_day < CODES / 20 / 10
+    assert burst == limits.WRONG_GUESSES
     assert caplog.text.count(SCHOOL) == 1
 
 

@@ -29,6 +29,12 @@ def finish(first, second):
     return first.update["match"]
 
 
+def is_open(server, player):
+    """Whether the player's match is still in its room, and has no result."""
+    match = player.update["match"]
+    return server.get(f"/api/matches/{match}/state").json() == {"room": player.code}
+
+
 def newer(rules):
     return rules.replace('name = "stones"', 'name = "stones"\n    version = 2')
 
@@ -39,11 +45,11 @@ def test_a_start_with_a_failing_import_costs_no_match(stones, breakage):
     rules = file.read_text()
     file.write_text(f"{breakage}\n{rules}")
     server.restart()
+    assert is_open(server, first)
     assert "cannot be loaded" in server.rejoin(first).expect("room")["held"]
     assert "Matches are on hold: stones" in server.log
     assert "cannot be loaded" in turnhall("admin", "rooms", "--data", server.data).stdout
     assert server.figures()["turnhall_held_matches"] == 1
-    assert server.get(f"/api/matches/{first.update['match']}/state").json() == {"room": first.code}
     file.write_text(rules)
     server.restart()
     assert server.rejoin(second).expect("update")["view"] == first.update["view"]
@@ -54,6 +60,7 @@ def test_an_older_version_beside_the_new_one_finishes_and_replays_its_matches(st
     file.with_name("old.py").write_text(file.read_text())
     file.write_text(newer(file.read_text()))
     server.restart()
+    assert is_open(server, players[0])
     assert "version 1 of the rules, which are now 2" in server.rejoin(players[0]).expect("room")["held"]
 
     (listing,) = file.parents[1].glob("*.dist-info/entry_points.txt")
@@ -80,6 +87,26 @@ def test_the_newer_of_two_packages_with_one_game_deals_and_the_older_finishes(st
     server.restart()
     assert server.rejoin(first).expect("update")["ack"] == 1
     assert server.table("stones")[0].room["match"]["version"] == 2
+
+
+def test_scoring_that_changes_without_a_new_version_gives_no_replay_another_winner(stones):
+    server, file, players = stones
+    path = f"/api/matches/{finish(*players)}/replay"
+    assert not server.get(path).json().get("problem")
+    file.write_text(file.read_text().replace("seat == self.winner", "seat != self.winner"))
+    server.restart()
+    assert "has changed" in (server.get(path).json().get("problem") or "no problem")
+
+
+def test_a_live_position_does_not_change_silently_with_the_code(stones):
+    server, file, (first, _) = stones
+    server.process.terminate()  # A stop takes the last fingerprint even on a busy machine.
+    server.process.wait()
+    file.write_text(file.read_text().replace("self.taken += move", "self.taken += move + 1"))
+    server.restart()
+    back = server.rejoin(first)
+    assert [message["view"] for message in back.drain() if message["type"] == "update"] == []
+    assert "stones" in back.room["held"]
 
 
 def test_an_exported_match_is_not_shown_by_code_that_gives_other_positions(stones, tmp_path):
