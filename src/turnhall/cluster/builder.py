@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 
 from turnhall.cluster.call_server import CallServer
-from turnhall.cluster.last_updates import LastUpdates
 from turnhall.cluster.listener import Listener
 from turnhall.cluster.messages import Held, WrongCode
 from turnhall.cluster.node import ClusterNode
@@ -18,6 +17,7 @@ from turnhall.cluster.store_queue import StoreQueue
 from turnhall.hall.builder import build_hall, start_hall
 from turnhall.hall.clock import FairClock
 from turnhall.hall.policy import Policy
+from turnhall.hall.rated.last_updates import LastUpdates
 from turnhall.store.postgres.store import PostgresStore
 
 _POLL_SECONDS = 0.5
@@ -31,18 +31,22 @@ async def open_node(
     calls = RemoteCalls(nodes)
     peers = ClusterPeers(store, nodes, calls, polling)
     snapshot = store.load(None)  # It takes no rooms until it has heard from the others.
-    hall = build_hall(policy, store, snapshot, asyncio.get_running_loop(), clock, peers)
+    loop = asyncio.get_running_loop()
+    hall = build_hall(policy, store, snapshot, loop, clock, peers)
 
     presence, call_server = Presence(nodes, hall), CallServer(nodes, hall.api)
-    queue = StoreQueue(hall.barrier, nodes, presence, polling)
+    queue = StoreQueue(hall.barrier, nodes, polling)
     poller = StorePoller(hall, store, nodes, peers, queue, polling)
-    last_updates = LastUpdates(hall, policy.catalog, clock.now, store, queue, presence)
+    last_updates = LastUpdates(
+        policy.catalog, loop, clock.now, hall.barrier, hall.outbox, store, presence.own_session
+    )
     node = ClusterNode(hall, store, nodes, presence, last_updates, call_server, poller)
 
     hall.competition.legs.placed.subscribe(peers.reserve_code)
     hall.competition.legs.placed.subscribe(queue.place)
     hall.competition.legs.ruled.subscribe(queue.rule)
     hall.lobby.outcomes.subscribe(queue.report)
+    hall.lobby.outcomes.subscribe(last_updates.note_end)
     hall.lobby.hold_changed.subscribe(hall.competition.note_hold)
     hall.lobby.hold_changed.subscribe(lambda match, reason: nodes.broadcast(Held(match, reason)))
     hall.access.wrong_code.subscribe(lambda address: nodes.broadcast(WrongCode(address)))

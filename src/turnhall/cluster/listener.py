@@ -7,13 +7,13 @@ import msgspec
 
 from turnhall.cluster import messages as say
 from turnhall.cluster.call_server import CallServer
-from turnhall.cluster.last_updates import LastUpdates
 from turnhall.cluster.messages import Message, Relayed
 from turnhall.cluster.node import ClusterNode
 from turnhall.cluster.presence import Presence
 from turnhall.cluster.remote_calls import RemoteCalls
 from turnhall.cluster.store_poller import StorePoller
 from turnhall.hall.hall import Hall
+from turnhall.hall.rated.last_updates import LastUpdates
 from turnhall.room.commands import Stranded
 
 log = logging.getLogger(__name__)

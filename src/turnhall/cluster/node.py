@@ -30,7 +30,6 @@ from typing import Any
 
 from turnhall.cluster import messages as say
 from turnhall.cluster.call_server import CallServer
-from turnhall.cluster.last_updates import LastUpdates
 from turnhall.cluster.locator import Locator
 from turnhall.cluster.messages import Rejoin, Relayed, Repeat
 from turnhall.cluster.nodes import Nodes
@@ -40,6 +39,7 @@ from turnhall.cluster.store_poller import StorePoller
 from turnhall.common.tasks import Tasks
 from turnhall.engine.errors import Refused
 from turnhall.hall.hall import Hall
+from turnhall.hall.rated.last_updates import LastUpdates
 from turnhall.hall.sessions.players import Deliver, Session, Traits
 from turnhall.hall.upkeep import STOP_SECONDS
 from turnhall.protocol import requests as ask

@@ -3,7 +3,6 @@
 from turnhall.cluster.messages import StoreChanged
 from turnhall.cluster.nodes import Nodes
 from turnhall.cluster.polling import Polling
-from turnhall.cluster.presence import Presence
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.store.records import Outcome, QueueChanges, RoomRecord, Ruling
 
@@ -11,10 +10,9 @@ from turnhall.store.records import Outcome, QueueChanges, RoomRecord, Ruling
 class StoreQueue:
     """Each message is a row, written in the commit that causes it and deleted in the one that acts on it."""
 
-    def __init__(self, barrier: Barrier, nodes: Nodes, presence: Presence, polling: Polling) -> None:
+    def __init__(self, barrier: Barrier, nodes: Nodes, polling: Polling) -> None:
         self._barrier = barrier
         self._nodes = nodes
-        self._presence = presence
         self._polling = polling
 
     def place(self, record: RoomRecord) -> None:
@@ -24,11 +22,7 @@ class StoreQueue:
         self.changes().rulings.append(ruling)
 
     def report(self, outcome: Outcome) -> None:
-        changes, match_id = self.changes(), outcome.room.match or ""
-        changes.outcomes.append(outcome)
-        changes.untold += [
-            (match_id, player) for player in outcome.players if self._presence.own_session(player)
-        ]
+        self.changes().outcomes.append(outcome)
 
     def changes(self) -> QueueChanges:
         """Returns the changes to the queue in the barrier's present group."""
@@ -39,8 +33,6 @@ class StoreQueue:
         return changes.queue
 
     def _committed(self, changes: QueueChanges) -> None:
-        if changes.untold:  # Their last updates go out with this group, long before the next is committed.
-            self.changes().told += changes.untold
         if changes.placed or changes.rulings or changes.outcomes:
             self._nodes.broadcast(StoreChanged())
             self._polling.hasten()

@@ -34,6 +34,7 @@ from turnhall.hall.peers import Peers
 from turnhall.hall.policy import Policy
 from turnhall.hall.rated.competition import Competition
 from turnhall.hall.rated.ladder import Ladder
+from turnhall.hall.rated.last_updates import LastUpdates
 from turnhall.hall.rated.legs import Legs
 from turnhall.hall.rated.tournaments.reading import Readings
 from turnhall.hall.rated.tournaments.registry import Tournaments
@@ -61,7 +62,13 @@ def open_single_hall(policy: Policy, store: Store, loop: asyncio.AbstractEventLo
     hall.competition.legs.ruled.subscribe(hall.lobby.obey)
     hall.lobby.outcomes.subscribe(hall.competition.settle)
     hall.lobby.hold_changed.subscribe(hall.competition.note_hold)
+    last_updates = LastUpdates(
+        policy.catalog, loop, clock.now, hall.barrier, hall.outbox, store, hall.players.session_of
+    )
+    hall.lobby.outcomes.subscribe(last_updates.note_end)
+    hall.connections.welcomed.subscribe(last_updates.greet)
     start_hall(hall, snapshot)
+    last_updates.look_again()
     return hall
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from turnhall import limits
+from turnhall.common.signals import Signal
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.bans import refusal_for
 from turnhall.hall.accounts.identity import Identities
@@ -38,6 +39,8 @@ class Connections:
     _tournaments: Tournaments
 
     def __post_init__(self) -> None:
+        self.welcomed = Signal[[str]]()
+        """Tells the id of a player who has said hello, and has been shown their rooms."""
         self._accounts.banned.subscribe(self.enforce)
         self._accounts.changed.subscribe(self._check_token)
 
@@ -71,6 +74,7 @@ class Connections:
         rooms = list(player.rooms | dict.fromkeys(elsewhere))
         self._outbox.reply(session, Welcome(PROTOCOL, Identity(record.id, record.name), session.token, rooms))
         self.take_seats(session, player, record.name)
+        self.welcomed(record.id)
 
     def take_seats(self, session: Session, player: Player, name: str) -> None:
         """Make this the player's connection, in place of any other."""

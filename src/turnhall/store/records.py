@@ -301,9 +301,6 @@ class QueueChanges(msgspec.Struct):
     """The numbers of the rulings that this commit carries out."""
     settled: list[str] = []
     """The matches whose outcomes have been counted."""
-    untold: list[tuple[str, str]] = []
-    """Rated matches that end in this commit, each with a player whom only this node can tell."""
-    told: list[tuple[str, str]] = []
 
 
 class Changes(msgspec.Struct):
@@ -325,6 +322,9 @@ class Changes(msgspec.Struct):
     queue: QueueChanges | None = None
     pruned: list[str] = []
     """The finished matches to delete."""
+    untold: list[tuple[str, str]] = []
+    """Rated matches that end in this commit, each with a player whom only this server can tell."""
+    told: list[tuple[str, str]] = []
 
 
 class RatedSnapshot(msgspec.Struct):
@@ -393,6 +393,9 @@ class Store(Protocol):
 
     def matches_of(self, player_id: str) -> Iterator[list[MatchRecord]]:
         """Yields all of `player_matches` with their logs, in pages. Long matches make short pages."""
+
+    def untold_ends(self) -> list[tuple[str, str]]:
+        """Returns each rated match and player of which a server died between saving and telling the end."""
 
     def tournament(self, tournament_id: str, first: int = 0) -> StoredTournament | None:
         """Returns a tournament with its log from position `first` on."""

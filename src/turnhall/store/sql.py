@@ -205,6 +205,7 @@ def common_writes(changes: Changes) -> Iterator[Write]:
         yield "INSERT INTO pruned_matches VALUES (?) ON CONFLICT DO NOTHING", pruned
         yield "INSERT INTO meta VALUES (?, ?) ON CONFLICT DO NOTHING", [("pruned", "since it was shrunk")]
     yield "DELETE FROM rooms WHERE code = ?", [(code,) for code, room in changes.rooms.items() if not room]
+    yield "DELETE FROM untold_ends WHERE match = ? AND player = ?", changes.told
     for table, records in (("accounts", changes.accounts), ("bans", changes.bans)):
         if records:
             yield upsert(table), [(key, encode(record)) for key, record in records.items()]

@@ -153,6 +153,9 @@ class SqliteStore(SqlStore):
 
     # Reading.
 
+    def untold_ends(self) -> list[tuple[str, str]]:
+        return self._rows("SELECT match, player FROM untold_ends")
+
     def _rows(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         with _as_store_errors(), self._reading:
             return self._db.reader.execute(query, values).fetchall()
@@ -184,5 +187,6 @@ def _writes(changes: Changes) -> Iterator[Write]:
     elif changes.journal:
         yield "INSERT INTO journal (entries) VALUES (?)", [(encode(changes.journal),)]
     yield from common_writes(changes)
+    yield "INSERT INTO untold_ends VALUES (?, ?) ON CONFLICT DO NOTHING", changes.untold
     if changes.rooms:
         yield upsert("rooms", "code"), [(room.code, encode(room)) for room in changes.rooms.values() if room]

@@ -43,14 +43,13 @@ def forgotten_moves():
 def death_after_a_rated_end():
     from turnhall.store.postgres.store import PostgresStore
 
-    commit = PostgresStore.commit
-
     def commit_and_die(store, changes):
-        commit(store, changes)
-        if changes.queue and changes.queue.outcomes:
+        commits[type(store)](store, changes)
+        if any(match.summary.result and match.summary.tournament for match in changes.matches):
             os._exit(9)
 
-    PostgresStore.commit = commit_and_die
+    commits = {kind: kind.commit for kind in (SqliteStore, PostgresStore)}
+    SqliteStore.commit = PostgresStore.commit = commit_and_die
 
 
 def rated_twice():

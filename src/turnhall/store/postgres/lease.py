@@ -84,10 +84,6 @@ class Lease:
         found = await self._rows(_ROOM_OF, match_id)
         return found[0]["code"] if found else None
 
-    async def untold_ends(self) -> dict[str, list[str]]:
-        """Returns, by player, the matches whose node saved their end and died before it told that player."""
-        return dict(await self._rows(_UNTOLD_ENDS))
-
     async def codes(self) -> list[str]:
         return [code for (code,) in await self._rows("SELECT code FROM rooms")]
 
@@ -126,10 +122,6 @@ _DISCONNECT = """
 _OWNERS = """
     SELECT code, CASE WHEN NOT arriving THEN owner END FROM rooms WHERE code = ANY($1)
     UNION ALL SELECT match, CASE WHEN NOT arriving THEN owner END FROM rooms WHERE match = ANY($1)
-"""
-_UNTOLD_ENDS = """
-    SELECT player, array_agg(match) FROM untold_ends
-    WHERE node NOT IN (SELECT token FROM leases) GROUP BY player
 """
 _ROOM_OF = """
     SELECT code FROM rooms WHERE match = $1 AND NOT EXISTS (SELECT FROM finished_matches WHERE id = $1)

@@ -76,6 +76,10 @@ class PostgresStore(SqlStore):
         query = "SELECT substr(log, ?, ?) FROM finished_matches WHERE number = ? AND length(log) = ?"
         return next(iter(self._read(query, [offset + 1, size, number, log_bytes])), None)
 
+    def untold_ends(self) -> list[tuple[str, str]]:
+        query = "SELECT match, player FROM untold_ends WHERE node NOT IN (SELECT token FROM leases)"
+        return [tuple(end) for end in self._rows(query)]
+
     # Writing.
 
     def commit(self, changes: Changes) -> None:
@@ -112,8 +116,9 @@ class PostgresStore(SqlStore):
             yield "DELETE FROM journal WHERE node = ?", [(token,)]
         yield from common_writes(changes)
         yield SAVE_ROOM, [room_row(room, token) for room in changes.rooms.values() if room]
+        yield SAVE_UNTOLD, [(*end, token) for end in changes.untold]
         if changes.queue:
-            yield from _queue_writes(changes.queue, token)
+            yield from _queue_writes(changes.queue)
 
     def old_copies(self) -> str:
         return "PostgreSQL keeps the old text in its files and its WAL until it reuses that space."
@@ -213,14 +218,12 @@ def room_row(room: RoomRecord, owner: int | None) -> tuple[object, ...]:
     return room.code, encode(room), room.match, members, room.walk_in, room.fixture is not None, owner
 
 
-def _queue_writes(queue: QueueChanges, node: int) -> Iterator[Write]:
+def _queue_writes(queue: QueueChanges) -> Iterator[Write]:
     yield SAVE_ROOM, [room_row(room, None) for room in queue.placed]
     yield "INSERT INTO rulings (match, record) VALUES (?, ?)", [(r.match, encode(r)) for r in queue.rulings]
     outcomes = [(outcome.room.match, encode(outcome)) for outcome in queue.outcomes]
     yield "INSERT INTO outcomes (match, record) VALUES (?, ?)", outcomes
     yield "DELETE FROM rulings WHERE number = ?", [(number,) for number in queue.obeyed]
-    yield "INSERT INTO untold_ends VALUES (?, ?, ?)", [(*end, node) for end in queue.untold]
-    yield "DELETE FROM untold_ends WHERE match = ? AND player = ?", queue.told
     for table in ("rulings", "outcomes") if queue.settled else ():
         yield f"DELETE FROM {table} WHERE match = ANY(?)", [(queue.settled,)]
 
@@ -238,6 +241,7 @@ SAVE_ROOM = """
     ON CONFLICT (code) DO UPDATE
     SET record = excluded.record, match = excluded.match, members = excluded.members, arriving = false
 """
+SAVE_UNTOLD = "INSERT INTO untold_ends VALUES (?, ?, ?)"
 _PEOPLE = """
     SELECT version, false, record FROM accounts WHERE version > $1
     UNION ALL SELECT version, true, record FROM bans WHERE version > $1 ORDER BY 1

@@ -8,7 +8,7 @@ from typing import Any
 
 from turnhall.store.folder import existing_database
 from turnhall.store.postgres.database import Connection, Database, run_writes, set_meta
-from turnhall.store.postgres.store import SAVE_ROOM, room_row
+from turnhall.store.postgres.store import SAVE_ROOM, SAVE_UNTOLD, room_row
 from turnhall.store.records import Snapshot, StoreError
 from turnhall.store.sql import MATCH_COLUMNS, encode, upsert
 from turnhall.store.sqlite import SqliteStore
@@ -58,7 +58,8 @@ async def _copy(source: sqlite3.Connection, snapshot: Snapshot, db: Connection) 
             )
         rooms = [room_row(room, None) for room in snapshot.rooms]
         live = [(key, encode(match)) for key, match in snapshot.matches.items() if not match.summary.result]
-        await run_writes(db, [(SAVE_ROOM, rooms), (upsert("live_matches"), live)])
+        untold = source.execute("SELECT match, player, 0 FROM untold_ends").fetchall()  # No node has token 0.
+        await run_writes(db, [(SAVE_ROOM, rooms), (upsert("live_matches"), live), (SAVE_UNTOLD, untold)])
         return await counts()
 
 
