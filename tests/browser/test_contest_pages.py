@@ -10,6 +10,8 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser import cup_pages as cup
+from tests.browser.cup_pages import press
 from tests.browser.visitors import DESKTOP, PHONE
 from tests.support.proxy import sub_path_proxy
 from tests.support.server import Server, wait_until
@@ -100,10 +102,6 @@ def pairings(server, tournament):
     return server.get(f"/api/tournaments/{tournament}/pairings").json()
 
 
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
 def answer(page, name, reason=None):
     dialog = page.get_by_role("dialog")
     if reason:
@@ -145,7 +143,7 @@ def test_an_organiser_runs_a_tournament_from_its_form_to_its_exports(visitors, s
     visitors.tolerated = "status of 400"
     press(page, "Start")
     press(page.get_by_role("dialog"), "Start")
-    expect(page.get_by_role("alert")).to_contain_text("needs at least 2 entrants")
+    expect(page.get_by_role("alert")).to_have_text("There are too few entrants to start.")
     answer(page, "Back")
     press(page, "Enrol")
     for name in tokens:
@@ -200,9 +198,17 @@ def test_an_organiser_runs_a_tournament_from_its_form_to_its_exports(visitors, s
     press(page, "Cancel tournament")
     answer(page, "Cancel tournament", HOSTILE)
     open_tab(page, "Log")
-    for text in (HOSTILE, "Cy: copied", "a power cut", "a fire drill"):
+    for text in (HOSTILE, "Cy: copied", "Ada – Bo: a power cut", "a fire drill"):
         expect(page.locator(".acts")).to_contain_text(text)
+    expect(page.locator(".acts a").last).to_have_attribute("href", f"m/{first}")
     visitors.inspect(page, "contest-log")
+
+    other_tab = page.context.new_page()
+    other_tab.goto(f"{server.url}/account")
+    press(other_tab, "Log out")
+    expect(other_tab.get_by_role("tab", name="Register")).to_be_visible()
+    press(page, "Standings as CSV")
+    expect(page.locator(".notice")).to_have_text("Your session has ended. Log in again.")
 
 
 @pytest.mark.parametrize("device", [PHONE, DESKTOP], ids=["phone", "desktop"])
@@ -378,17 +384,18 @@ def test_a_join_link_leaves_the_bot_alone_until_its_owner_plays(visitors, server
     page = logged_in(visitors, tokens["Eve"])
     assert (page.url, stored(page, "token")) == (f"{server.url}/account", None)
     page.goto(f"{server.url}/t/{tournament}")
-    for label, entrants in [("Join", 2), ("Withdraw", 1), ("Join", 2)]:
-        press(page, label)
-        expect(page.locator(".check-in li")).to_have_count(entrants)
-    page.get_by_role("link", name="Connect a bot, or play").click()
-    press(page, "Play as this account")
-    expect(page.locator(".page-heading .presence")).to_have_text("online")
-    visitors.inspect(page, "account-playing")
+    press(page, "Join")
+    press(page, "Withdraw")
+    answer(page, "Withdraw")
+    expect(page.locator(".check-in li")).to_have_count(1)
+    press(page, "Join")
+    press(page, "Play in this browser")
+    expect(page.get_by_role("dialog")).to_contain_text("takes over from a connected bot")
     assert bot.drain() == []
 
-    press(page, "Wait for a match")
+    answer(page, "Play in this browser")
     assert bot.expect("error")["code"] == "replaced"
+    expect(page.locator(".step-card")).to_contain_text("You are in.")
     server.operate("POST", f"/tournaments/{tournament}/actions/start")
     match = rival.expect("update")["match"]
     expect(page).to_have_url(f"{server.url}/r/{rival.code}")
@@ -398,6 +405,7 @@ def test_a_join_link_leaves_the_bot_alone_until_its_owner_plays(visitors, server
 
     page.goto(f"{server.url}/account")
     expect(page.locator(".links li")).to_contain_text("1 match")
+    visitors.inspect(page, "account-playing")
     session = stored(page, "login")
     visitors.tolerated = "status of 401"  # a poll may fall between the old session and the new
     press(page, "Replace")
@@ -409,12 +417,32 @@ def test_a_join_link_leaves_the_bot_alone_until_its_owner_plays(visitors, server
     page.goto(f"{server.url}/ladder/memory")
     expect(page.get_by_role("row").filter(has_text="queued")).to_contain_text(re.compile(r"Fox.*\d ± \d"))
     visitors.inspect(page, "ladder")
+    page.get_by_role("row").filter(has_text="Eveyou").get_by_role("button").click()
+    expect(page.get_by_role("dialog").get_by_role("link")).to_have_attribute("href", f"m/{match}")
+    visitors.inspect(page, "ladder-matches")
     page.goto(f"{server.url}/account")
-    page.get_by_role("combobox", name="Wait for").select_option("memory")
-    press(page, "Wait for a match")
+    page.get_by_role("combobox", name="Queue for").select_option("memory")
     rival.expect("update", lambda update: update["match"] != match)
     expect(page).to_have_url(f"{server.url}/r/{rival.code}")
     rival.ask("ladder", "pong", game="memory", queued=False)
+
+
+def test_joining_a_tournament_of_people_is_enough_to_be_asked_to_play(visitors, server):
+    tokens = accounts(server, "Gus", "Hal")
+    host = logged_in(visitors, tokens["Gus"], "/tournaments")
+    press(host, "New tournament")
+    host.get_by_role("combobox", name="Game").select_option("memory")
+    host.get_by_label("I take part too").check()
+    press(host, "Create")
+    cup.expect_stage(host, "not_started")
+    tournament = host.url.rpartition("/")[2]
+    assert board(server, tournament)["tournament"]["options"]["move_seconds"] == 60
+    other = logged_in(visitors, tokens["Hal"], f"/t/{tournament}")
+    press(other, "Join")
+    cup.expect_stage(other, "not_started")
+    cup.start_cup(host)
+    cup.play_match(other, host)
+    expect(other.locator(".step-card")).to_have_text("You are the champion!")
 
 
 def test_an_organiser_imports_a_roster_and_reissues_a_token(visitors, server):
@@ -457,6 +485,8 @@ def test_a_wrong_address_says_what_is_missing(visitors):
     visitors.tolerated = "status of (401|404)"
     page = visitors.open("/t/nonsense")
     expect(page.get_by_role("heading")).to_have_text("There is no tournament at this address.")
+    page.goto(f"{visitors.url}/ladder")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("ladder")
     page.goto(f"{visitors.url}/ladder/nonsense")
     expect(page.get_by_role("heading")).to_have_text("This server has no such game.")
     page.goto(f"{visitors.url}/account#token=turnhall_0")

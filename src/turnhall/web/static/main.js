@@ -1,6 +1,7 @@
 // Every address is this one page. It draws the masthead, and loads the module that the path names.
 
 import { fill, h } from "./lib/dom.js";
+import { startNextSteps } from "./lib/next-steps.js";
 import { deadEnd, explain, reloadButton } from "./lib/notices.js";
 import { player } from "./lib/player.js";
 import { startRoomCalls } from "./lib/room-calls.js";
@@ -54,6 +55,7 @@ addEventListener("pageshow", (event) => event.persisted && location.reload());
 // A projector and an author's bench are nobody's screen, and a room's page connects in its own way.
 if (page !== "dev" && !new URLSearchParams(location.search).has("projector")) {
   startRoomCalls();
+  startNextSteps();
   if (page !== "r") player.start();
 }
 try {

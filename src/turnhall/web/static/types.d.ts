@@ -113,6 +113,22 @@ interface Refusal {
   cause?: string;
   ref?: string | number;
 }
+/** Where the player stands in a tournament that they are in or host. */
+interface NextStep {
+  tournament: string;
+  game: string;
+  name: string;
+  status: Tournament["status"];
+  stage: string;
+  for_people?: boolean;
+  hosting?: boolean;
+  won?: boolean;
+  opponents?: string[][];
+  opponents_ready?: boolean;
+  leg?: number;
+  room?: string;
+}
+
 interface GameInfo {
   name: string;
   version: number;

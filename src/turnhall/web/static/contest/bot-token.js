@@ -1,9 +1,9 @@
 // An account's one bot token. The server keeps only its hash, so it is shown once.
 
 import { button, h } from "../lib/dom.js";
-import { notify, openDialog } from "../lib/notices.js";
-import { askThen, reasonFor } from "./forms.js";
-import { asAccount, continueWith, forgetLogin, isByBotToken } from "./login.js";
+import { openDialog } from "../lib/notices.js";
+import { askThen, report } from "./forms.js";
+import { asAccount, continueWith, forgetLogin, isByBotToken, isPlaying } from "./login.js";
 import { card, copyBox, drawer, hint, serverAddress } from "./parts.js";
 import { t } from "./words.js";
 
@@ -19,9 +19,10 @@ export function joinLink(address, token) {
 export function issueToken({ username, has_token }, own, refresh) {
   const issue = async () => {
     const address = await serverAddress();
+    const wasPlaying = isPlaying(); // The old token's end may take the connection with it.
     const { token } = await asAccount("tokens", { body: { username } });
     // The token must be shown even if this fails, as it can be had only now.
-    if (own && isByBotToken()) await continueWith(token).catch(() => {});
+    if (own && isByBotToken()) await continueWith(token, wasPlaying).catch(() => {});
     openDialog(
       t("token.of", { name: username }),
       h("p", { class: "caution" }, t("token.once")),
@@ -42,7 +43,7 @@ export function issueToken({ username, has_token }, own, refresh) {
   } else if (!issuing) {
     issuing = true;
     issue()
-      .catch((error) => notify(reasonFor(error)))
+      .catch(report)
       .finally(() => {
         issuing = false;
       });

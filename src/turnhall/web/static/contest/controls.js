@@ -2,27 +2,26 @@
 
 import { send } from "../lib/api.js";
 import { button, checkbox, field, h } from "../lib/dom.js";
-import { notify } from "../lib/notices.js";
+import { nextSteps } from "../lib/next-steps.js";
+import { player } from "../lib/player.js";
 import { recall } from "../lib/storage.js";
-import { askThen, Problem, reasonFor } from "./forms.js";
-import { asAccount, canPlay, shownName } from "./login.js";
-import { download, drawer, hint } from "./parts.js";
+import { listOf } from "../lib/words.js";
+import { actOn, isEntered, isOver } from "./acting.js";
+import { askForCup } from "./create.js";
+import { askThen, Problem, report } from "./forms.js";
+import { asAccount, canPlay, currentAccount, shownName, startPlaying } from "./login.js";
+import { download, drawer, hint, listGames } from "./parts.js";
 import { alphabetical, t } from "./words.js";
 
-/** @param {unknown} error */
-function report(error) {
-  notify(reasonFor(error));
-}
-
+/** The buttons that the reader is offered, and the questions that they ask. */
 export class Controls {
   element = h("div", { class: "row contest-controls" });
-  #draw = drawer(
-    this.element,
-    /** @type {(status: Tournament["status"], open: boolean, hosting: boolean, entered: boolean) => Child} */
-    (status, open, hosting, entered) => [
-      this.#forEntrant(status, open, entered),
-      this.#forHost(status, hosting),
-    ],
+  #draw = drawer(this.element, (/** @type {unknown[]} */ _facts) => [this.#forHost(), this.#forEntrant()]);
+  /** In a cup, the button that everybody waits for is at the top of the page. */
+  lead = h("div", { class: "row contest-controls" });
+  #drawLead = drawer(
+    this.lead,
+    (/** @type {unknown[]} */ _facts) => this.board.tournament.guests && this.#cupLead(),
   );
 
   /** @param {Scoreboard} board @param {Account | null} account @param {() => Promise<void>} refresh */
@@ -35,10 +34,26 @@ export class Controls {
   /** @param {Scoreboard} board */
   update(board) {
     this.board = board;
-    const { status, open, host, entrants } = board.tournament;
-    const number = entrants.findIndex(({ id }) => id === this.account?.id);
-    const gone = board.standings.some((row) => row.entrant === number && row.status);
-    this.#draw(status, open, host.id === this.account?.id, number >= 0 && !gone);
+    const { status, open } = board.tournament;
+    const own = [board.you, isEntered(board), this.#hosts, this.#playsHere];
+    this.#draw([status, open, own]);
+    this.#drawLead([status, own, this.#missing, Boolean(board.sequel)]);
+  }
+
+  /** Entrants stand in for the host of a cup who is away. */
+  get #hosts() {
+    const { tournament, you } = this.board;
+    return tournament.host.id === you || Boolean(nextSteps.get(tournament.id)?.hosting);
+  }
+
+  get #playsHere() {
+    return player.me?.id === this.board.you && player.state !== "replaced";
+  }
+
+  /** How many more people are needed for a start. */
+  get #missing() {
+    const { tournament, min_entrants } = this.board;
+    return Math.max(min_entrants - tournament.size, 0);
   }
 
   /** @type {VoidMatch} */
@@ -58,70 +73,114 @@ export class Controls {
 
   /** @type {(action: string, body?: object) => Promise<void>} */
   async #act(action, body = {}) {
-    await asAccount(`tournaments/${this.board.tournament.id}/actions/${action}`, { body });
+    await actOn(this.board.tournament, this.account, action, body);
     await this.refresh().catch(() => {}); // the act stands, and the next poll will show it
   }
 
   /** @type {(action: string, destroys: boolean, fields?: Child, particulars?: () => object) => void} */
   #askWhy(action, destroys, fields, particulars) {
     const reason = h("input", { maxlength: 500 });
+    const { started, guests } = this.board.tournament;
+    const means = t(started || !t.has(`${action}.early`) ? `${action}.means` : `${action}.early`);
     askThen(
       { title: t(`${action}.title`), answer: t(action === "cancel" ? "call_off" : action), destroys },
-      [h("p", { class: "muted" }, t(`${action}.means`)), fields, field(t("reason"), reason)],
+      [h("p", { class: "muted" }, means), fields, !guests && field(t("reason"), reason)],
       () => this.#act(action, { ...particulars?.(), reason: reason.value.trim() }),
     );
   }
 
-  /** @type {(status: Tournament["status"], open: boolean, entered: boolean) => Child} */
-  #forEntrant(status, open, entered) {
+  #forEntrant() {
+    const { account } = this;
+    const { status, open, guests, for_people } = this.board.tournament;
     const key = { "data-key": "entry" };
-    if (entered && ["waiting", "running", "paused"].includes(status)) {
-      const leave = () =>
-        status === "waiting" ? this.#act("leave").catch(report) : this.#askWhy("leave", true);
+    if (isOver(this.board.tournament)) return null;
+    if (isEntered(this.board)) {
+      const lead = { class: for_people ? "primary" : null };
       return [
-        h("a", { class: "button", href: "account", "data-key": "play" }, t("how_to_play")),
-        button(t("leave"), leave, key),
+        !this.#playsHere && button(t("play_here"), () => this.#playHere(), lead),
+        !for_people && h("a", { class: "button", href: "account", "data-key": "play" }, t("connect_bot")),
+        button(t("leave"), () => this.#askWhy("leave", true), key),
       ];
     }
-    if (status !== "waiting" || !open) return null;
-    if (!this.account) return h("a", { class: "button primary", href: "account" }, t("log_in_to_join"));
-    return (
-      canPlay(this.account) &&
-      button(t("join"), () => this.#act("join").catch(report), {
-        class: this.account.organiser ? null : "primary",
-        ...key,
-      })
-    );
+    if (status !== "waiting" || !open || guests) return null;
+    if (!account) return h("a", { class: "button primary", href: "account" }, t("log_in_to_join"));
+    const join = async () => {
+      await this.#act("join");
+      if (for_people && !this.#playsHere) this.#playHere();
+    };
+    const look = { class: account.organiser ? null : "primary", ...key };
+    return canPlay(account) && button(t("join"), () => join().catch(report), look);
   }
 
-  /** @type {(status: Tournament["status"], hosting: boolean) => Child} */
-  #forHost(status, hosting) {
+  /** It asks first if that takes the account from a bot or another phone. */
+  #playHere() {
+    const { account } = this;
+    const { tournament, connected, you = "" } = this.board;
+    const start = async () => (account && !tournament.guests ? startPlaying(account) : player.restart());
+    if (tournament.guests || !connected.includes(you)) start();
+    else
+      askThen({ title: t("play.title"), answer: t("play_here") }, h("p", null, t("play.takes_over")), start);
+  }
+
+  #forHost() {
+    const { status, for_people, official, guests, host } = this.board.tournament;
     const organiser = Boolean(this.account?.organiser);
     const waiting = status === "waiting";
     const underWay = status === "running" || status === "paused";
     const toggle = status === "paused" ? "resume" : "pause";
-    const mayStart = waiting && (organiser || hosting);
+    const hostsPeople = this.#hosts && for_people && !official;
+    const mayStart = waiting && (organiser || this.#hosts);
+    const mayPause = underWay && (organiser || hostsPeople);
     return [
       // One key, so that the focus passes from one to the next.
-      mayStart && button(t("start"), () => this.#askWhen(), { class: "primary", "data-key": "run" }),
-      organiser &&
-        underWay &&
+      mayStart &&
+        !guests &&
+        button(t("start"), () => this.#askWhen(), { class: "primary", "data-key": "run" }),
+      mayPause &&
+        !(guests && status === "paused") &&
         button(t(toggle), () => this.#askWhy(toggle, false), {
           class: status === "paused" ? "primary" : null,
           "data-key": "run",
         }),
       organiser && waiting && button(t("enrol"), () => this.#askWhom().catch(report)),
-      organiser && status !== "cancelled" && button(t("disqualify"), () => this.#askWhomToDisqualify()),
-      (mayStart || (organiser && underWay)) &&
+      for_people &&
+        (mayPause || (waiting && (organiser || hostsPeople))) &&
+        button(t("remove.title"), () => this.#askWhomTo("remove")),
+      organiser && status !== "cancelled" && button(t("disqualify"), () => this.#askWhomTo("disqualify")),
+      (mayStart || mayPause) &&
+        (organiser || host.id === this.board.you) &&
         button(t("call_off"), () => this.#askWhy("cancel", true), { class: "grave" }),
     ];
+  }
+
+  #cupLead() {
+    const { tournament, sequel, you } = this.board;
+    const [leads, count] = [this.#hosts || this.account?.organiser, this.#missing];
+    const look = { class: "primary", "data-key": "run" };
+    if (tournament.status === "paused")
+      return leads && button(t("resume"), () => this.#act("resume").catch(report), look);
+    if (tournament.status === "waiting") {
+      const start = button(t("start"), () => this.#askToStart(), { ...look, disabled: count > 0 });
+      return leads && [start, count > 0 && hint(t("room.status.needs_players", { count }))];
+    }
+    const wasThere = [tournament.host, ...tournament.entrants].some(({ id }) => id === you);
+    const again = async () => askForCup(await listGames(), tournament);
+    const isOffered = isOver(tournament) && wasThere && !sequel;
+    return isOffered && button(t("cup.again"), () => again().catch(report), { class: "primary" });
+  }
+
+  #askToStart() {
+    const names = listOf(this.board.tournament.entrants.map(({ name }) => name));
+    const text = [h("p", null, h("strong", null, names)), h("p", null, t("start.closes"))];
+    askThen({ title: t("start.title"), answer: t("start") }, text, () => this.#act("start"));
   }
 
   #askWhen() {
     const time = h("input", { type: "datetime-local" });
     const { tournament, connected } = this.board;
     const count = tournament.size - connected.length;
-    const warning = count > 0 && h("p", { class: "caution" }, t("start.offline", { count }));
+    const warning =
+      count > 0 && !tournament.for_people && h("p", { class: "caution" }, t("start.offline", { count }));
     askThen(
       { title: t("start.title"), answer: t("start") },
       [warning, field(t("start.at"), time)],
@@ -168,22 +227,25 @@ export class Controls {
     );
   }
 
-  #askWhomToDisqualify() {
-    const { tournament, standings } = this.board;
+  /** @param {"remove" | "disqualify"} action */
+  #askWhomTo(action) {
+    const { tournament, standings, you } = this.board;
+    const done = action === "remove" ? ["withdrawn", "disqualified"] : ["disqualified"];
     const names = tournament.entrants
-      .filter(
-        (_, number) => !standings.some((row) => row.entrant === number && row.status === "disqualified"),
-      )
+      .filter((_, number) => !standings.some((row) => row.entrant === number && done.includes(row.status)))
+      .filter(({ id }) => action === "disqualify" || id !== you)
       .map(({ name }) => name);
     const choices = names.sort(alphabetical).map((name) => h("option", { value: name }, name));
     const who = h("select", { required: true }, h("option", { value: "" }, "…"), choices);
-    this.#askWhy("disqualify", true, field(t("column.name"), who), () => ({ names: [who.value] }));
+    this.#askWhy(action, true, field(t("column.name"), who), () => ({ names: [who.value] }));
   }
 }
 
 /** With the token, so that an organiser's copies have real names. @type {(id: string, account: Account | null) => HTMLElement} */
 export function exportButtons(id, account) {
   const save = async (/** @type {string} */ table) => {
+    // The session may have ended in another tab, and the server would then leave the real names out.
+    if (account?.organiser && !(await currentAccount())?.organiser) throw new Problem(t("login.ended"));
     const response = await send(`tournaments/${id}/${table}?format=csv`, { token: recall("login") });
     download(`${table}.csv`, await response.blob());
   };

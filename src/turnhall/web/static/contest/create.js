@@ -1,133 +1,134 @@
-// The form for a new tournament.
+// The forms for a new cup, which needs no account, and for a new tournament, which does.
 
-import { checkbox, field, fill, h } from "../lib/dom.js";
-import { loadGame } from "../lib/games.js";
-import { createOptionsForm } from "../room/options-form.js";
-import { askThen, reasonFor } from "./forms.js";
-import { asAccount, canPlay } from "./login.js";
+import { checkbox, field, h } from "../lib/dom.js";
+import { chooseName, nameInput } from "../lib/identity.js";
+import { player } from "../lib/player.js";
+import { goTo } from "../lib/storage.js";
+import { askThen } from "./forms.js";
+import { GameChoice, moreOptions, numberInput } from "./game-options.js";
+import { asAccount, canPlay, startPlaying } from "./login.js";
 import { hint } from "./parts.js";
 import { t } from "./words.js";
 
-const FORMATS = ["round-robin", "swiss", "knockout"];
+/** A locked phone takes minutes to come back, and a pause lets somebody take back their "ready". */
+const FOR_PEOPLE = { no_show_seconds: 300, pause_seconds: 3 };
+const FOR_BOTS = { no_show_seconds: 60, pause_seconds: 0 };
 
-/** Without a value it may be left empty, for the server to choose. @type {(min: number, max: number, value?: number) => HTMLInputElement} */
-function numberInput(min, max, value) {
-  const optional = value === undefined;
-  return h("input", {
-    type: "number",
-    min,
-    max,
-    value,
-    required: !optional,
-    placeholder: optional ? t("automatic") : null,
-  });
+/** @type {(formats: string[], first?: string, changed?: () => void) => {select: HTMLSelectElement, element: HTMLElement}} */
+function formatChoice(formats, first, changed) {
+  const choices = formats.map((value) =>
+    h("option", { value, selected: value === first }, t(`format.${value}`)),
+  );
+  const select = h("select", { name: "format", onchange: changed }, choices);
+  const means = hint("");
+  const explain = () => means.replaceChildren(t(`format.${select.value}.means`));
+  select.addEventListener("change", explain);
+  explain();
+  return { select, element: h("div", { class: "stack tight" }, field(t("new.format"), select), means) };
 }
 
-/** The options form speaks of a room, so it is shown a full table. @type {(game: LoadedGame, seats: HTMLInputElement) => {element: HTMLElement, changes: object}} */
-function gameOptions(game, seats) {
-  const { options, usual_seats, max_seats, contest_options } =
-    /** @type {GameInfo & {contest_options: object}} */ (game.info);
-  const defaults = Object.fromEntries(
-    Object.entries(options.properties).map(([name, schema]) => [name, schema.default ?? null]),
-  );
-  const changes = {};
-  const redraw = () => {
-    const size = Math.min(Math.max(seats.valueAsNumber || usual_seats, 2), max_seats);
-    const room = {
-      members: Array.from({ length: size }, (_, seat) => ({ id: String(seat), name: "" })),
-      seats: size,
-      options: { ...defaults, ...contest_options, ...changes },
-    };
-    editors.update(/** @type {Json} */ (room), true);
+/** The page of the `earlier` cup then leads to this one. @type {(games: import("./parts.js").TitledGame[], earlier?: Tournament) => void} */
+export function askForCup(games, earlier) {
+  const host = nameInput();
+  const name = h("input", { maxlength: 64, placeholder: t("automatic") });
+  const game = new GameChoice(games, () => true, earlier?.game);
+  const format = formatChoice(["knockout", "round-robin"], earlier?.format);
+  const bestOf = numberInput(1, 9, earlier?.best_of ?? 1);
+  bestOf.name = "best_of";
+  const join = h("input", { type: "checkbox", checked: true });
+  const create = async () => {
+    const { id } = await game.submit(async (chosen) => {
+      chooseName(host.value.trim());
+      const me = await player.online();
+      const terms = {
+        ...chosen,
+        ...FOR_PEOPLE,
+        name: name.value.trim() || t("cup.of", { name: me.name }),
+        format: format.select.value,
+        best_of: bestOf.valueAsNumber,
+        join: join.checked,
+        for_people: true,
+        guests: true,
+        private: true,
+        sequel_to: earlier?.id,
+      };
+      return player.ask("create_tournament", { terms });
+    });
+    goTo(`t/${id}`);
   };
-  const editors = createOptionsForm(game, async (change) => {
-    Object.assign(changes, change);
-    redraw();
-  });
-  seats.onchange = redraw;
-  redraw();
-  return { element: editors.element, changes };
+  askThen(
+    { title: t("home.cup"), answer: t("new.create") },
+    [
+      field(t("your_name"), host),
+      game.field,
+      format.element,
+      moreOptions(
+        field(t("cup.name"), name),
+        h("div", { class: "row bottom" }, field(t("new.best_of"), bestOf), field(t("new.seats"), game.seats)),
+        game.options,
+        checkbox(t("new.join"), join),
+      ),
+    ],
+    create,
+  );
 }
 
 /** @type {(games: import("./parts.js").TitledGame[], account: Account) => void} */
 export function askForTournament(games, account) {
-  const name = h("input", { maxlength: 64 });
-  const choices = games
-    .filter(({ info }) => info.max_seats > 1)
-    .map(({ info, title }) => h("option", { value: info.name }, title));
-  const game = h("select", { onchange: chooseGame }, choices);
-  const format = h(
-    "select",
-    { onchange: chooseFormat },
-    FORMATS.map((value) => h("option", { value }, t(`format.${value}`))),
+  const name = h("input", { maxlength: 64, placeholder: t("automatic") });
+  // An organiser mostly runs a class's bots.
+  const kinds = ["people", "bots"].map((value) =>
+    h("option", { value, selected: account.organiser && value === "bots" }, t(`new.by.${value}`)),
   );
-  const [bestOf, seats, rounds] = [numberInput(1, 1000, 1), numberInput(2, 2), numberInput(1, 100)];
-  const [noShow, pause] = [numberInput(1, 604800, 60), numberInput(0, 600, 0)];
+  const playedBy = h("select", { onchange: () => choosePlayers().load() }, kinds);
+  const forPeople = () => playedBy.value === "people";
+  const game = new GameChoice(games, forPeople);
+  const format = formatChoice(["round-robin", "swiss", "knockout"], undefined, chooseFormat);
+  const [bestOf, rounds] = [numberInput(1, 1000, 1), numberInput(1, 100)];
+  const [noShow, pause] = [numberInput(1, 604800, 0), numberInput(0, 600, 0)];
   const [open, join] = [h("input", { type: "checkbox", checked: true }), h("input", { type: "checkbox" })];
-  const [roundsField, formatHint, optionsArea] = [field(t("new.rounds"), rounds), hint(""), h("div")];
-  let options = {};
+  const [roundsField, playersHint] = [field(t("new.rounds"), rounds), hint("")];
 
   function chooseFormat() {
-    rounds.disabled = roundsField.hidden = format.value !== "swiss";
-    formatHint.textContent = t(`format.${format.value}.means`);
+    rounds.disabled = roundsField.hidden = format.select.value !== "swiss";
   }
 
-  async function chooseGame() {
-    const wanted = game.value;
-    options = {};
-    fill(optionsArea);
-    try {
-      const loaded = await loadGame(wanted);
-      if (wanted !== game.value) return;
-      name.placeholder = loaded.title;
-      Object.assign(seats, { min: Math.max(loaded.info.min_seats, 2), max: loaded.info.max_seats });
-      const { element, changes } = gameOptions(loaded, seats);
-      options = changes;
-      fill(optionsArea, element);
-    } catch (error) {
-      fill(optionsArea, h("p", { class: "problem" }, reasonFor(error)));
-    }
+  function choosePlayers() {
+    const waits = forPeople() ? FOR_PEOPLE : FOR_BOTS;
+    [noShow.valueAsNumber, pause.valueAsNumber] = [waits.no_show_seconds, waits.pause_seconds];
+    playersHint.textContent = t(`new.by.${playedBy.value}.means`);
+    return game;
   }
 
   const create = async () => {
-    const body = {
-      game: game.value,
-      name: name.value.trim() || name.placeholder,
-      format: format.value,
-      best_of: bestOf.valueAsNumber,
-      seats: seats.valueAsNumber || null,
-      rounds: (!rounds.disabled && rounds.valueAsNumber) || null,
-      no_show_seconds: noShow.valueAsNumber,
-      pause_seconds: pause.valueAsNumber,
-      open: open.checked,
-      join: join.checked,
-      options,
-    };
-    location.assign(`t/${(await asAccount("tournaments", { body })).id}`);
+    const { id } = await game.submit((chosen, title) => {
+      const body = {
+        ...chosen,
+        name: name.value.trim() || title,
+        format: format.select.value,
+        best_of: bestOf.valueAsNumber,
+        rounds: (!rounds.disabled && rounds.valueAsNumber) || null,
+        no_show_seconds: noShow.valueAsNumber,
+        pause_seconds: pause.valueAsNumber,
+        open: open.checked,
+        join: join.checked,
+        for_people: forPeople(),
+      };
+      return asAccount("tournaments", { body });
+    });
+    if (forPeople() && join.checked) startPlaying(account);
+    goTo(`t/${id}`);
   };
-  const more = h(
-    "details",
-    null,
-    h("summary", null, t("new.more")),
-    h(
-      "div",
-      { class: "stack" },
-      hint(t("new.clocks")),
-      optionsArea,
-      h("div", { class: "row bottom" }, field(t("new.no_show"), noShow), field(t("new.pause"), pause)),
-    ),
-  );
-  // The browser cannot point at a wrong value that is folded away.
-  more.addEventListener("invalid", () => more.toggleAttribute("open", true), true);
   chooseFormat();
-  chooseGame();
+  choosePlayers();
   askThen(
     { title: t("new"), answer: t("new.create") },
     [
-      field(t("game"), game),
+      game.field,
       field(t("new.name"), name),
-      h("div", { class: "stack tight" }, field(t("new.format"), format), formatHint),
-      h("div", { class: "row bottom" }, field(t("new.best_of"), bestOf), field(t("new.seats"), seats)),
+      h("div", { class: "stack tight" }, field(t("new.by"), playedBy), playersHint),
+      format.element,
+      h("div", { class: "row bottom" }, field(t("new.best_of"), bestOf), field(t("new.seats"), game.seats)),
       roundsField,
       h(
         "div",
@@ -135,7 +136,10 @@ export function askForTournament(games, account) {
         account.organiser && checkbox(t("new.open"), open),
         canPlay(account) && checkbox(t("new.join"), join),
       ),
-      more,
+      moreOptions(
+        game.options,
+        h("div", { class: "row bottom" }, field(t("new.no_show"), noShow), field(t("new.pause"), pause)),
+      ),
     ],
     create,
   );

@@ -1,20 +1,9 @@
 // Forms that ask the server for something, and show its refusal in place: a dialog would hide a notice.
 
 import { button, form, h } from "../lib/dom.js";
-import { explain } from "../lib/notices.js";
+import { explain, notify } from "../lib/notices.js";
 import { openOverLivePage } from "./parts.js";
 import { t } from "./words.js";
-
-// The page's own words for these speak of rooms and moves; here the server's sentence names the cause.
-const SPELLED_OUT = [
-  "bad_message",
-  "bad_options",
-  "name_taken",
-  "no_such_account",
-  "not_allowed",
-  "room_full",
-  "http_400",
-];
 
 /** A refusal that is already in the reader's language. */
 export class Problem extends Error {}
@@ -22,8 +11,12 @@ export class Problem extends Error {}
 /** @type {(error: unknown) => string} */
 export function reasonFor(error) {
   if (error instanceof Problem) return error.message;
-  const { code, message } = /** @type {Refusal} */ (error);
-  return message && SPELLED_OUT.includes(code) ? t("refused", { message }) : explain(error);
+  return /** @type {Refusal} */ (error).code === "http_401" ? t("login.ended") : explain(error, t);
+}
+
+/** @param {unknown} error */
+export function report(error) {
+  notify(reasonFor(error));
 }
 
 /** @type {(submit: () => Promise<unknown>, fields: Child, buttons: Child) => HTMLFormElement} */

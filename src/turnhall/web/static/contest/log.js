@@ -4,14 +4,27 @@ import { h } from "../lib/dom.js";
 import { dateOf } from "../lib/words.js";
 import { drawer } from "./parts.js";
 import { reportOf } from "./reports.js";
-import { t } from "./words.js";
+import { nameOf, t } from "./words.js";
 
-/** @typedef {{at: number, by: string, act: string, detail: string}} Act */
+/** @typedef {{at: number, by: string, act: string, detail: string, about: string[]}} Act */
+
+/** The server names what was voided or settled by its id, before the reason. */
+const SETTLED = /^(?:match ([\w-]+)(?:, as it ran)?|pairing \d+(?:, leg \d+)?)(?:: |$)/;
+
+/** @type {(act: Act) => {text: string, match?: string}} */
+function detailOf({ act, detail, about }) {
+  if (act === "schedule") return { text: dateOf(Date.parse(detail) / 1000) };
+  if (act === "not started") return { text: t("refusal.too_few_entrants") };
+  const rest = about.length ? detail.slice(`${about.join(", ")}: `.length) : detail;
+  const settled = ["void", "restore", "walkover"].includes(act) && SETTLED.exec(rest);
+  if (!settled) return { text: detail };
+  const parts = about.length ? [about.join(" – "), rest.slice(settled[0].length)] : [detail];
+  return { text: parts.filter(Boolean).join(": "), match: settled[1] };
+}
 
 /** @type {(act: Act, index: number) => HTMLElement} */
-function actRow({ at, by, act, detail }, index) {
-  const match = ["void", "restore"].includes(act) && /^match ([\w-]+)/.exec(detail)?.[1];
-  const who = t.has(`by.${by}`) ? t(`by.${by}`) : by;
+function actRow(entry, index) {
+  const [{ at, by, act }, { text, match }] = [entry, detailOf(entry)];
   return h(
     "li",
     null,
@@ -19,8 +32,8 @@ function actRow({ at, by, act, detail }, index) {
       "div",
       { class: "grow" },
       h("strong", null, t(`act.${act}`)),
-      detail && h("p", null, act === "schedule" ? dateOf(Date.parse(detail) / 1000) : detail),
-      h("p", { class: "muted small" }, h("bdi", null, who), ` · ${dateOf(at)}`),
+      text && h("p", null, text),
+      h("p", { class: "muted small" }, h("bdi", null, nameOf(by)), ` · ${dateOf(at)}`),
     ),
     match && h("a", { class: "button", href: `m/${match}`, "data-key": index }, t("replay")),
   );

@@ -3,6 +3,7 @@
 // It keeps a session and never a bot token, so logging out ends the one and leaves the other.
 
 import { api } from "../lib/api.js";
+import { player } from "../lib/player.js";
 import { recall, remember } from "../lib/storage.js";
 
 /** @type {(path: string, request?: {method?: string, body?: unknown}) => Promise<Json>} */
@@ -61,11 +62,14 @@ export function isPlaying() {
 export function startPlaying(account) {
   remember("token", recall("login"));
   remember("name", shownName(account));
-  remember("room", null);
+  remember("new_name", null);
+  player.restart();
 }
 
+/** A session's end reaches its connection too, which may have dropped the token already. */
 export function stopPlaying() {
-  if (isPlaying()) for (const key of /** @type {const} */ (["token", "name", "room"])) remember(key, null);
+  if (isPlaying() || !recall("token"))
+    for (const key of /** @type {const} */ (["token", "name"])) remember(key, null);
 }
 
 /** The data folder's token looks like one too. @param {string} token */
@@ -86,10 +90,12 @@ export function isByBotToken() {
 }
 
 /** Stay logged in, and playing, with a session that this token opens. @param {string} botToken */
-export async function continueWith(botToken) {
+export async function continueWith(botToken, playing = isPlaying()) {
   const session = await openSession(botToken);
-  if (isPlaying()) remember("token", session);
   remember("login", session);
+  if (!playing) return;
+  remember("token", session);
+  player.online({ yields: true }).catch(() => {}); // A bot may have the seats, and keeps them.
 }
 
 /** @param {Account} account */

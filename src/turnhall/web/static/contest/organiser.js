@@ -23,6 +23,12 @@ async function readUtf8(file) {
   }
 }
 
+/** Only the server's own sentence says which lines of the file are wrong. @type {(error: Refusal) => never} */
+function withLines(error) {
+  const aboutFile = ["bad_message", "name_taken"].includes(error.code);
+  throw aboutFile ? new Problem(t("refused", { message: error.message })) : error;
+}
+
 /** @type {(refresh: () => Promise<void>) => HTMLElement} */
 export function rosterCard(refresh) {
   const file = h("input", { type: "file", required: true, accept: ".csv,.tsv,.txt,text/csv" });
@@ -34,7 +40,9 @@ export function rosterCard(refresh) {
       serverAddress(),
     ]);
     /** @type {{token: string}[]} */
-    const rows = await asAccount("roster", { body: { csv, pseudonyms: pseudonyms.checked } });
+    const rows = await asAccount("roster", { body: { csv, pseudonyms: pseudonyms.checked } }).catch(
+      withLines,
+    );
     const made = rows.filter(({ token }) => token).length;
     const tokens = toCsv(
       COLUMNS,

@@ -105,6 +105,10 @@ export function statusTag(status) {
   return h("span", { class: `tag is-${status}` }, t(`status.${status}`));
 }
 
+export function youTag() {
+  return h("span", { class: "tag good" }, t("you"));
+}
+
 /** A filled dot or a ring, and the word for it. @type {(connected: boolean, wordless?: boolean) => HTMLElement} */
 export function presence(connected, wordless = false) {
   const word = t(connected ? "online" : "offline");

@@ -116,6 +116,11 @@ export async function showProjector(first, game) {
   const screen = h("section", { class: "screen card", hidden: true });
   const progress = createProgress();
   const drawWall = drawer(list, wall);
+  // Older browsers have no container units.
+  new ResizeObserver(() => {
+    list.style.setProperty("--wall-width", `${list.clientWidth}px`);
+    list.style.setProperty("--wall-height", `${list.clientHeight}px`);
+  }).observe(list);
   main.classList.add("projector");
   fill(
     main,

@@ -35,14 +35,14 @@ function seriesDrawer(element, draw) {
   const redraw = drawer(element, (/** @type {unknown} */ _facts) => draw(latest));
   return (all) => {
     latest = all;
-    redraw(all.map(({ pairing, running, board }) => [pairing, running, board.tournament.status]));
+    redraw(all.map(({ pairing, running, board }) => [pairing, running, board.tournament.status, board.you]));
   };
 }
 
 /** @returns {Layout} */
-function createBracket() {
+export function createBracket() {
   const element = scroller(t("bracket"), "bracket");
-  const update = seriesDrawer(element, (all) => {
+  const draw = seriesDrawer(element, (all) => {
     const rounds = byRound(all).map((round) => round.map((series) => series.card()));
     const inPairs = all[0]?.board.tournament.seats === 2;
     // Between two, the shape of the rounds to come is known.
@@ -62,7 +62,19 @@ function createBracket() {
       ),
     );
   });
-  return { element, update };
+  let roundShown = 1;
+  return {
+    element,
+    update(all) {
+      draw(all);
+      // A phone has room for one round, which should be the one that is being played.
+      const round = all.at(-1)?.pairing.round ?? 1;
+      const column = /** @type {HTMLElement | undefined} */ (element.children[round - 1]);
+      if (round === roundShown || !column?.offsetWidth) return;
+      element.scrollLeft = column.offsetLeft + column.offsetWidth - element.clientWidth;
+      roundShown = round;
+    },
+  };
 }
 
 /** @type {(redraw: () => void) => Layout} */

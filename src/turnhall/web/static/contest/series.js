@@ -2,7 +2,7 @@
 
 import { button, h } from "../lib/dom.js";
 import { listOf } from "../lib/words.js";
-import { openOverLivePage } from "./parts.js";
+import { openOverLivePage, youTag } from "./parts.js";
 import { t } from "./words.js";
 
 export class Series {
@@ -88,6 +88,7 @@ export class Series {
         "li",
         { class: this.verdict(entrant) },
         h("bdi", { class: "grow" }, this.names[index]),
+        this.board.tournament.entrants[entrant]?.id === this.board.you && youTag(),
         winners.includes(entrant) &&
           h("span", { class: "tick", role: "img", "aria-label": t("verdict.win") }),
         legs.length > 0 && h("span", null, placings ? `#${placings[index]}` : leg_wins[index]),

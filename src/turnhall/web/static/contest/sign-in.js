@@ -36,9 +36,7 @@ async function logInByPassword({ username, password }) {
 
 /** @param {Record<string, string>} body */
 async function signUp(body) {
-  const { token } = await api("auth/signup", { body }).catch((error) => {
-    throw error.message.startsWith("registration is closed") ? new Problem(t("login.closed")) : error;
-  });
+  const { token } = await api("auth/signup", { body });
   await logIn(token);
 }
 

@@ -12,15 +12,19 @@ import {
   presence,
   scroller,
   statusTag,
+  youTag,
 } from "./parts.js";
-import { alphabetical, duration, figure, percent, t } from "./words.js";
+import { alphabetical, duration, figure, nameOf, percent, t } from "./words.js";
 
 const MATCHES_LISTED = 12;
 const TIE_BREAKS = { "round-robin": ["average", "head_to_head"], swiss: ["buchholz"], knockout: [] };
 
 /** @type {(board: Scoreboard) => string} */
-function outlook({ tournament: { status, start_at, entrants, winners = [] }, seconds_left }) {
-  if (status === "waiting") return start_at ? t("starts_at", { time: dateOf(start_at) }) : t("starts_later");
+export function outlook({ tournament: { status, host, start_at, entrants, winners = [] }, seconds_left }) {
+  if (status === "waiting")
+    return start_at
+      ? t("starts_at", { time: dateOf(start_at) })
+      : t("starts_later", { name: nameOf(host.name) });
   if (status === "running")
     return seconds_left === null ? "" : t("time_to_go", { time: duration(seconds_left) });
   const names = entrants.filter(({ id }) => winners.includes(id)).map(({ name }) => name);
@@ -78,26 +82,25 @@ export function checkIn({ tournament, connected }) {
     .sort((a, b) => Number(a.connected) - Number(b.connected) || alphabetical(a.name, b.name));
 }
 
-/** @type {(me?: string) => TournamentPanel} */
-export function createCheckIn(me) {
+/** @returns {TournamentPanel} */
+export function createCheckIn() {
   const element = h("div", { class: "card" });
-  const draw = drawer(element, (/** @type {ReturnType<typeof checkIn>} */ entrants) => {
-    const items = entrants.map(({ id, name, connected }) =>
-      h(
-        "li",
-        { class: connected ? null : "missing" },
-        h("bdi", { class: "grow" }, name),
-        id === me && youTag(),
-        presence(connected),
-      ),
-    );
-    return items.length ? h("ul", { class: "check-in" }, items) : nothingYet(t("no_entrants"));
-  });
-  return { element, update: (board) => draw(checkIn(board)) };
-}
-
-function youTag() {
-  return h("span", { class: "tag good" }, t("you"));
+  const draw = drawer(
+    element,
+    (/** @type {ReturnType<typeof checkIn>} */ entrants, /** @type {string | undefined} */ me) => {
+      const items = entrants.map(({ id, name, connected }) =>
+        h(
+          "li",
+          { class: connected ? null : "missing" },
+          h("bdi", { class: "grow" }, name),
+          id === me && youTag(),
+          presence(connected),
+        ),
+      );
+      return items.length ? h("ul", { class: "check-in" }, items) : nothingYet(t("no_entrants"));
+    },
+  );
+  return { element, update: (board) => draw(checkIn(board), board.you) };
 }
 
 /** @type {(format: Tournament["format"], byes: boolean, who: (row: Standing) => Child) => import("./parts.js").Column<Standing>[]} */
@@ -122,6 +125,29 @@ function columns(format, byes, who) {
     { title: t("column.share"), kind: "extra", cell: share },
     ...["timeouts", "illegal"].map(extra),
   ];
+}
+
+/** The places, points and results alone. @returns {TournamentPanel} */
+export function createShortStandings() {
+  const element = scroller(t("tab.standings"));
+  const draw = drawer(element, (/** @type {Standing[]} */ rows, /** @type {number} */ own) => {
+    const who = (/** @type {Standing} */ { name, entrant }) => [
+      h("bdi", null, name),
+      entrant === own && youTag(),
+    ];
+    return figuresTable(
+      columns("knockout", false, who).filter(({ kind }) => kind !== "extra"),
+      rows,
+    );
+  });
+  return {
+    element,
+    update: ({ standings, tournament, you }) =>
+      draw(
+        standings,
+        tournament.entrants.findIndex(({ id }) => id === you),
+      ),
+  };
 }
 
 /** @type {(live: RunningMatch[], voidMatch?: VoidMatch) => Child} */
@@ -150,15 +176,15 @@ function runningList(live, voidMatch) {
   ];
 }
 
-/** @type {(me: string | undefined, showResults: (entrant: number) => void, voidMatch?: VoidMatch) => TournamentPanel} */
-export function createStandings(me, showResults, voidMatch) {
+/** @type {(showResults: (entrant: number) => void, voidMatch?: VoidMatch) => TournamentPanel} */
+export function createStandings(showResults, voidMatch) {
   const [table, matches] = [scroller(t("tab.standings")), h("div")];
   const aside = card(t("running"), matches);
   const drawMatches = drawer(matches, (/** @type {RunningMatch[]} */ live) => runningList(live, voidMatch));
   const drawTable = drawer(
     table,
-    /** @type {(tournament: Tournament, rows: Standing[], connected: string[] | null) => Child} */
-    ({ format, entrants }, rows, connected) => {
+    /** @type {(tournament: Tournament, rows: Standing[], connected: string[] | null, me?: string) => Child} */
+    ({ format, entrants }, rows, connected, me) => {
       const who = (/** @type {Standing} */ { entrant, name, status }) => {
         const id = entrants[entrant]?.id ?? "";
         return [
@@ -179,9 +205,9 @@ export function createStandings(me, showResults, voidMatch) {
       h("div", { class: "card stack" }, table, hint(t("standings.how"))),
       aside,
     ),
-    update({ tournament, standings, connected, live }) {
+    update({ tournament, standings, connected, live, you }) {
       const underWay = ["running", "paused"].includes(tournament.status);
-      drawTable(tournament, standings, underWay ? connected : null);
+      drawTable(tournament, standings, underWay ? connected : null, you);
       drawMatches(live);
       aside.hidden = !underWay;
     },

@@ -17,6 +17,9 @@ interface Tournament {
   started?: number;
   winners?: string[];
   held?: string;
+  official?: boolean;
+  for_people?: boolean;
+  guests?: boolean;
 }
 interface Standing extends Record<string, Json> {
   entrant: number;
@@ -45,6 +48,11 @@ interface Scoreboard {
   connected: string[];
   live: RunningMatch[];
   voided: VoidedPairing[];
+  min_entrants: number;
+  awaited: string[];
+  sequel: { id: string; host: Identity } | null;
+  /** The reader's id, which the page adds. */
+  you?: string;
 }
 interface Leg {
   leg: number;

@@ -16,6 +16,11 @@ export function strength(mean, deviation) {
   return `${tenths(mean)} ± ${tenths(deviation)}`;
 }
 
+/** The operator and the clock have English names on the server. @param {string} name */
+export function nameOf(name) {
+  return t.has(`by.${name}`) ? t(`by.${name}`) : name;
+}
+
 /** @type {(seconds: number) => string} */
 export function duration(seconds) {
   const [unit, size] = seconds < 90 ? ["second", 1] : seconds < 5400 ? ["minute", 60] : ["hour", 3600];
@@ -24,12 +29,13 @@ export function duration(seconds) {
 }
 
 /** @type {(tournament: Tournament) => string} */
-export function termsOf({ format, best_of, seats, size }) {
+export function termsOf({ format, best_of, seats, size, official }) {
   return [
     t(`format.${format}`),
     best_of > 1 && t("terms.best_of", { count: best_of }),
     seats > 2 && t("terms.seats", { count: seats }),
     t("terms.entrants", { count: size }),
+    !official && t("terms.unrated"),
   ]
     .filter(Boolean)
     .map((term) => String(term).replaceAll(" ", "\u00a0"))

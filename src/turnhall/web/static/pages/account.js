@@ -23,6 +23,7 @@ import { strength, t, tenths } from "../contest/words.js";
 import { avatar, button, fill, h } from "../lib/dom.js";
 import { gameIcon } from "../lib/games.js";
 import { deadEnd, main } from "../lib/notices.js";
+import { player } from "../lib/player.js";
 import { recall } from "../lib/storage.js";
 
 /** @type {(ratings: Account["ratings"], games: import("../contest/parts.js").TitledGame[]) => HTMLElement} */
@@ -51,6 +52,7 @@ async function leave() {
     const question = { title: t("log_out.failed"), answer: t("log_out.forget"), destroys: true };
     askThen(question, h("p", null, t("log_out.failed.means")), async () => {
       forgetLogin();
+      player.restart();
       deadEnd(t("log_out.forgotten"));
     });
   }
@@ -111,7 +113,7 @@ async function showAccount(account, problem) {
 export async function show() {
   const given = new URLSearchParams(location.hash.slice(1));
   const [token, reset] = [given.get("token"), given.get("reset")];
-  const dropSecret = () => history.replaceState(null, "", location.pathname);
+  const dropSecret = () => history.replaceState(history.state, "", location.pathname);
   addEventListener("hashchange", () => location.reload());
   document.title = `${t("nav.account")} · Turnhall`;
   if (reset) {

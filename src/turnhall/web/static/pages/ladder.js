@@ -1,5 +1,7 @@
-// /ladder/GAME: the ratings, each with its uncertainty, and who is queued.
+// /ladder/GAME: the ratings, each with its uncertainty, and who is queued. /ladder is the first game's.
 
+import { report } from "../contest/forms.js";
+import { currentAccount } from "../contest/login.js";
 import {
   card,
   copyBox,
@@ -10,20 +12,39 @@ import {
   keepFresh,
   listGames,
   nothingYet,
+  openOverLivePage,
   pageHeading,
   scroller,
   serverAddress,
+  youTag,
 } from "../contest/parts.js";
 import { figure, strength, t, tenths } from "../contest/words.js";
 import { api } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
-import { gameIcon } from "../lib/games.js";
+import { button, fill, h, linkButton } from "../lib/dom.js";
+import { gameIcon, gameRow } from "../lib/games.js";
 import { deadEnd, main } from "../lib/notices.js";
+import { dateOf, listOf } from "../lib/words.js";
 
-/** @typedef {{name: string, rating: number, mean: number, deviation: number, matches: number, queued: boolean}} Rated */
+/** @typedef {{id: string, name: string, rating: number, mean: number, deviation: number, matches: number, queued: boolean}} Rated */
 
-/** @param {Rated[]} rows */
-function ladderTable(rows) {
+const MATCHES_LISTED = 20;
+
+/** @type {(game: GameInfo, player: Rated) => Promise<void>} */
+async function showMatches(game, { id, name }) {
+  /** @type {{id: string, players: Identity[], ended: number, result: Result}[]} */
+  const matches = await api(`ratings/${game.name}/${encodeURIComponent(id)}/matches?limit=${MATCHES_LISTED}`);
+  const rows = matches.map(({ id: match, players, ended, result: { ranks, ending } }) => {
+    const others = players.filter((one) => one.id !== id).map((one) => one.name);
+    const rank = ranks[players.findIndex((one) => one.id === id)] ?? 0;
+    const outcome =
+      ending === "aborted" ? t("result.aborted") : t("yours.rank", { rank, seats: players.length });
+    return gameRow(game, outcome, [listOf(others), dateOf(ended)], linkButton(t("replay"), `m/${match}`));
+  });
+  openOverLivePage(name, rows.length ? h("ul", { class: "list" }, rows) : nothingYet(t("ladder.no_matches")));
+}
+
+/** @type {(rows: Rated[], game: GameInfo, me?: string) => HTMLElement} */
+function ladderTable(rows, game, me) {
   if (!rows.length) return nothingYet(t("no_ratings"));
   const top = (/** @type {Rated} */ { mean, rating }) => 2 * mean - rating;
   const [low, high] = [Math.min(...rows.map(({ rating }) => rating)), Math.max(...rows.map(top))];
@@ -35,7 +56,11 @@ function ladderTable(rows) {
         title: t("column.name"),
         kind: "name",
         cell: (row) => [
-          h("bdi", null, row.name),
+          button(h("bdi", null, row.name), () => showMatches(game, row).catch(report), {
+            class: "as-link",
+            "data-key": row.id,
+          }),
+          row.id === me && youTag(),
           row.queued && h("span", { class: "tag good" }, t("ladder.queued")),
         ],
       },
@@ -52,13 +77,14 @@ function ladderTable(rows) {
   );
 }
 
-/** @param {string} name */
-export async function show(name) {
-  const [games, address] = await Promise.all([listGames(), serverAddress()]);
-  const game = games.find(({ info }) => info.name === name);
+/** @param {string} wanted */
+export async function show(wanted) {
+  const [games, address, account] = await Promise.all([listGames(), serverAddress(), currentAccount()]);
+  const game = wanted ? games.find(({ info }) => info.name === wanted) : games[0];
   if (!game) return deadEnd(t("error.no_such_game"));
+  const { name } = game.info;
   const table = scroller(t("tab.ratings"), "ladder");
-  const draw = drawer(table, ladderTable);
+  const draw = drawer(table, (/** @type {Rated[]} */ rows) => ladderTable(rows, game.info, account?.id));
   const links = games.map(({ info, title }) =>
     h("a", { href: `ladder/${info.name}`, "aria-current": info.name === name ? "page" : null }, title),
   );
@@ -69,7 +95,7 @@ export async function show(name) {
     h(
       "div",
       { class: "with-aside" },
-      h("div", { class: "card stack" }, table, hint(t("ladder.how"))),
+      h("div", { class: "card stack" }, table, hint(t("standings.how")), hint(t("ladder.how"))),
       card(
         t("ladder.take_part"),
         h("p", null, t("ladder.take_part.how")),

@@ -1,30 +1,41 @@
 // /t/ID: one tournament, from its check-in to its exports. `?projector` is the same for a wall.
 
+import { isOver, readerId } from "../contest/acting.js";
 import { Controls, exportButtons } from "../contest/controls.js";
-import { reasonFor } from "../contest/forms.js";
+import { report } from "../contest/forms.js";
+import { createJoinCard } from "../contest/join.js";
 import { createLog } from "../contest/log.js";
-import { currentAccount } from "../contest/login.js";
-import { createTabs, findGame, keepFresh, listGames, pageHeading } from "../contest/parts.js";
+import { currentAccount, forgetLogin } from "../contest/login.js";
+import { card, createTabs, findGame, keepFresh, listGames, pageHeading } from "../contest/parts.js";
 import { createRatingChart } from "../contest/rating-chart.js";
 import { createResults } from "../contest/results.js";
 import { createCheckIn, createProgress, createStandings } from "../contest/standings.js";
-import { t, termsOf } from "../contest/words.js";
+import { createStepCard } from "../contest/step-card.js";
+import { nameOf, t, termsOf } from "../contest/words.js";
 import { api } from "../lib/api.js";
 import { button, fill, h, loadStyle } from "../lib/dom.js";
 import { gameIcon } from "../lib/games.js";
-import { deadEnd, explain, main, notify, openDialog } from "../lib/notices.js";
+import { onNextSteps } from "../lib/next-steps.js";
+import { deadEnd, explain, main, openDialog } from "../lib/notices.js";
+import { player } from "../lib/player.js";
 import { shareBox } from "../lib/share.js";
+import { recall } from "../lib/storage.js";
 
 const POLL_SECONDS = 2;
 /** One that is over can still be reopened by an organiser, so it is asked for now and then. */
 const POLLS_SKIPPED_WHEN_OVER = 4;
 
+/** Keeps the scoreboard, and hands it to each part of the page. */
 class TournamentPage {
   #terms = h("span");
   #body = h("div", { class: "stack" });
   #progress;
+  /** The cards that speak to the reader. @type {TournamentPanel[]} */
+  #cards;
   /** @type {Record<string, TournamentPanel>} */
   #panels = {};
+  /** @type {HTMLElement | undefined} */
+  #invitation;
   #open = "";
   #asked = 0;
 
@@ -35,23 +46,38 @@ class TournamentPage {
     this.account = account;
     this.controls = new Controls(board, account, () => this.refresh());
     this.#progress = createProgress(account?.organiser ? this.controls.remedies : undefined);
-    const { id, name } = board.tournament;
+    const { tournament } = board;
+    const { id, name, guests } = tournament;
+    const refresh = () => this.refresh();
+    this.#cards = [...(guests ? [createJoinCard(tournament, refresh)] : []), createStepCard(id, refresh)];
     const tools = [
       h("a", { class: "button", href: `t/${id}?projector` }, t("projector")),
       button(t("share"), () => openDialog(t("share"), shareBox(`t/${id}`))),
     ];
+    // On a phone, a cup's first screen belongs to the player's next step.
     fill(
       main,
-      pageHeading(gameIcon(game.info), name, this.#terms, tools),
-      this.#progress.element,
-      this.controls.element,
+      pageHeading(gameIcon(game.info), name, this.#terms, !guests && tools),
+      this.#cards.map(({ element }) => element),
+      this.controls.lead,
       this.#body,
+      guests && h("div", { class: "row" }, tools),
     );
+    onNextSteps(this.#redraw);
+    player.listen(({ type }) => type === "link" && this.#redraw());
   }
+
+  #redraw = () => this.draw().catch(report);
 
   async refresh() {
     const turn = ++this.#asked;
-    const board = await api(`tournaments/${this.board.tournament.id}`);
+    const { id, host, started } = this.board.tournament;
+    // By the token, the server knows that the host has not gone away.
+    const token = !started && host.id === this.account?.id ? recall("login") : null;
+    const board = await api(`tournaments/${id}`, { token }).catch((error) => {
+      if (error.code === "bad_token" && token === recall("login")) forgetLogin();
+      throw error;
+    });
     if (turn !== this.#asked) return; // an act has asked since, and its answer is the newer
     this.board = board;
     await this.draw();
@@ -59,17 +85,19 @@ class TournamentPage {
 
   async draw() {
     const { tournament } = this.board;
+    this.board.you = readerId(tournament, this.account);
     if (!this.#panels[tournament.started ? "standings" : "check_in"]) this.#layOut();
-    this.#terms.textContent = `${this.game.title} · ${termsOf(tournament)}`;
-    this.#progress.update(this.board);
-    this.controls.update(this.board);
+    const host = t("hosted_by", { name: nameOf(tournament.host.name) });
+    this.#terms.textContent = `${this.game.title} · ${termsOf(tournament)} · ${host.replace(" ", "\u00a0")}`;
+    for (const part of [...this.#cards, this.#progress, this.controls]) part.update(this.board);
+    if (this.#invitation) this.#invitation.hidden = isOver(tournament);
     await this.#panels[this.#open]?.update(this.board);
   }
 
   #layOut() {
     const { account } = this;
     const { tournament } = this.board;
-    const redraw = () => this.draw().catch((error) => notify(reasonFor(error)));
+    const redraw = this.#redraw;
     const voidMatch = account?.organiser ? this.controls.voidMatch : undefined;
     if (tournament.started) {
       const results = createResults(tournament, redraw, voidMatch);
@@ -77,10 +105,13 @@ class TournamentPage {
         results.choose(entrant);
         tabs.open("results");
       };
-      const standings = createStandings(account?.id, showResults, voidMatch);
-      this.#panels = { standings, results, ratings: createRatingChart(tournament, redraw), log: createLog() };
+      const standings = createStandings(showResults, voidMatch);
+      const ratings = tournament.official && { ratings: createRatingChart(tournament, redraw) };
+      const bracketFirst = tournament.for_people && tournament.format === "knockout";
+      const tables = bracketFirst ? { results, standings } : { standings, results };
+      this.#panels = { ...tables, ...ratings, log: createLog() };
     } else {
-      this.#panels = { check_in: createCheckIn(account?.id), log: createLog() };
+      this.#panels = { check_in: createCheckIn(), log: createLog() };
     }
     // The tab is kept in the address, so that the way back from a replay leads to it.
     const names = Object.keys(this.#panels);
@@ -88,10 +119,20 @@ class TournamentPage {
     const elements = Object.entries(this.#panels).map(([name, { element }]) => [name, element]);
     const tabs = createTabs(Object.fromEntries(elements), this.#open, (name) => {
       this.#open = name;
-      history.replaceState(null, "", `${location.pathname}#${name}`);
+      history.replaceState(history.state, "", `${location.pathname}#${name}`);
       redraw();
     });
-    fill(this.#body, tabs.element, Boolean(tournament.started) && exportButtons(tournament.id, account));
+    const [progress, controls] = [this.#progress.element, this.controls.element];
+    if (!tournament.guests) {
+      const exports = Boolean(tournament.started) && exportButtons(tournament.id, account);
+      fill(this.#body, progress, controls, tabs.element, exports);
+    } else if (tournament.started) {
+      fill(this.#body, progress, tabs.element, controls);
+    } else {
+      this.#invitation = card(t("room.invite"), shareBox(`t/${tournament.id}`));
+      const people = h("div", { class: "stack" }, progress, tabs.element, controls);
+      fill(this.#body, h("div", { class: "columns" }, this.#invitation, people));
+    }
   }
 }
 
@@ -114,7 +155,8 @@ export async function show(id) {
   const page = new TournamentPage(board, game, account);
   let polls = 0;
   await keepFresh(async () => {
-    const over = ["finished", "cancelled"].includes(page.board.tournament.status);
+    // Friends wait on a finished cup's page for the next one.
+    const over = isOver(page.board.tournament) && !page.board.tournament.guests;
     if (polls++ === 0) await page.draw();
     else if (!over || polls % (POLLS_SKIPPED_WHEN_OVER + 1) === 0) await page.refresh();
   }, POLL_SECONDS);

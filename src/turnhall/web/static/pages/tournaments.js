@@ -1,6 +1,6 @@
 // /tournaments: the list, the way to each game's ladder, and a new tournament. `?before=ID` goes further back.
 
-import { askForTournament } from "../contest/create.js";
+import { askForCup, askForTournament } from "../contest/create.js";
 import { currentAccount } from "../contest/login.js";
 import {
   card,
@@ -19,6 +19,7 @@ import { button, fill, h } from "../lib/dom.js";
 import { gameIcon } from "../lib/games.js";
 import { main } from "../lib/notices.js";
 import { dateOf } from "../lib/words.js";
+import { createYourTournaments } from "../room/your-tournaments.js";
 
 const PAGE = 30;
 
@@ -57,12 +58,19 @@ export async function show() {
   const ladders = games.map(({ info, title }) =>
     h("li", null, gameIcon(info), h("a", { class: "grow", href: `ladder/${info.name}` }, title)),
   );
+  const cup = button(t("home.cup"), () => askForCup(games), { class: "primary" });
   const create = account
-    ? button(t("new"), () => askForTournament(games, account), { class: "primary" })
+    ? button(t("new"), () => askForTournament(games, account))
     : h("a", { class: "button", href: "account" }, t("log_in_to_host"));
   fill(
     main,
-    pageHeading(null, t("nav.tournaments"), t("tournaments.subline"), create),
+    pageHeading(null, t("nav.tournaments"), t("tournaments.subline"), cup, create),
+    h(
+      "section",
+      { class: "card your-games" },
+      h("h2", null, t("yours.tournaments")),
+      createYourTournaments(games),
+    ),
     h(
       "div",
       { class: "with-aside" },
@@ -70,7 +78,12 @@ export async function show() {
       card(t("ladders"), hint(t("ladders.subline")), h("ul", { class: "list links" }, ladders)),
     ),
   );
-  const before = new URLSearchParams(location.search).get("before");
+  const given = new URLSearchParams(location.search);
+  if (given.get("new") === "cup") {
+    history.replaceState(history.state, "", location.pathname); // Or the way back would open the form again.
+    askForCup(games);
+  }
+  const before = given.get("before");
   const query = new URLSearchParams({ limit: String(PAGE + 1), ...(before && { before }) });
   await keepFresh(async () => draw(await api(`tournaments?${query}`)), 5);
 }

@@ -8,6 +8,7 @@ import { player } from "../lib/player.js";
 import { recall } from "../lib/storage.js";
 import { followSituations } from "../lib/turns.js";
 import { dateOf, listOf, playerName, t } from "../lib/words.js";
+import { createYourTournaments } from "./your-tournaments.js";
 
 const FIRST_MATCHES = 5;
 const MORE_MATCHES = 20;
@@ -85,6 +86,7 @@ export function createYourGames(games) {
     { class: "card stack your-games" },
     h("h2", null, t("yours")),
     rooms,
+    createYourTournaments(games),
     finished,
     more,
   );
