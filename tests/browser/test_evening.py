@@ -1,4 +1,4 @@
-"""Several people, tabs and pages at once: everybody stays present, and a screen shows what the server holds."""
+"""Several people, tabs and pages at once: all stay present, and a screen shows what the server holds."""
 
 import re
 

@@ -65,5 +65,6 @@ export function listOf(names) {
 
 /** @type {(unixSeconds: number) => string} */
 export function dateOf(unixSeconds) {
-  return new Date(unixSeconds * 1000).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+  const region = navigator.languages.find((tag) => tag.startsWith(language)) ?? language;
+  return new Date(unixSeconds * 1000).toLocaleString(region, { dateStyle: "medium", timeStyle: "short" });
 }
