@@ -108,12 +108,7 @@ function createPlayer(game, match, first, whole) {
     ),
   );
   const seats = namesIn(match).map((name, value) => h("option", { value }, name));
-  const seat = h(
-    "select",
-    { onchange: changeSeat },
-    h("option", { value: "" }, t("spectator")),
-    seats,
-  );
+  const seat = h("select", { onchange: changeSeat }, h("option", { value: "" }, t("spectator")), seats);
   const reveal = h("input", { type: "checkbox", checked: true, onchange: () => go(position) });
   const buttons = h(
     "div",
@@ -142,11 +137,7 @@ function createPlayer(game, match, first, whole) {
 function withoutBoard(match, problem) {
   const names = namesIn(match);
   const lines = match.log.map((/** @type {Json} */ entry) =>
-    h(
-      "li",
-      null,
-      [names[entry.seat], entry.type, JSON.stringify(entry.move)].filter(Boolean).join(" "),
-    ),
+    h("li", null, [names[entry.seat], entry.type, JSON.stringify(entry.move)].filter(Boolean).join(" ")),
   );
   const why = h("p", { class: "problem" }, `${t("replay.no_board")} (${problem})`);
   return h(
