@@ -23,7 +23,8 @@ def chromium():
     if not AXE.exists():
         pytest.skip("the browser tests need `npm install`")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        flags = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP *.test 127.0.0.1"]
+        browser = playwright.chromium.launch(executable_path=path, args=[*flags, "--no-proxy-server"])
         yield browser
         browser.close()
 

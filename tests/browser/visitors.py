@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+OWN_HOSTS = re.compile(r"127\.0\.0\.1|\w+\.test")
+"""The browser takes any name under .test to loopback, but does not count it as a secure context."""
 
 
 class Visitors:
@@ -15,6 +17,8 @@ class Visitors:
         self.server = server
         self.url = server.url
         self.errors = []
+        self.first_script = None
+        """JavaScript that runs before each page's own."""
         self.tolerated = None
         """A pattern for console errors that the test provokes, such as a 404 or a lost link."""
         self._browser = browser
@@ -25,6 +29,8 @@ class Visitors:
         context = self._browser.new_context(**device, locale=locale, color_scheme="dark" if dark else "light")
         context.set_default_timeout(30_000)
         self._contexts.append(context)
+        if self.first_script:
+            context.add_init_script(self.first_script)
         page = context.new_page()
         page.on("console", lambda message: message.type == "error" and self._error(message.text))
         page.on("pageerror", lambda error: self._error(error.stack))
@@ -88,7 +94,7 @@ class Visitors:
             self.errors.append(text)
 
     def _check_host(self, request):
-        if not request.url.startswith("data:") and urlsplit(request.url).hostname != "127.0.0.1":
+        if not request.url.startswith("data:") and not OWN_HOSTS.fullmatch(urlsplit(request.url).hostname):
             self.errors.append(f"asked for {request.url}")
 
 

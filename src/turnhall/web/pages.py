@@ -64,8 +64,8 @@ def routes(directory: Directory) -> list[Router]:
         )
 
     @get("/api/site", summary="The address by which others reach this server")
-    async def site(root: str) -> dict[str, str]:
-        return {"url": root}
+    async def site(root: str, root_is_public: bool) -> dict[str, str | bool]:
+        return {"url": root, "public": True} if root_is_public else {"url": root}
 
     folders = {"/static": STATIC} | {
         f"/boards/{name}": path for name, path in directory.board_folders().items()

@@ -5,9 +5,12 @@ import { button, h } from "./dom.js";
 import { complain, notify } from "./notices.js";
 import { t } from "./words.js";
 
-/** The page's own address is the surest, unless it is a loopback one, which is no use to anyone else. */
+/** Unless the operator has named an address, the page's own is the surest. But a loopback one is no use to others. */
 export const base = api("site").then(
-  ({ url }) => (isLoopback(document.baseURI) && !isLoopback(url) ? `${url}/` : document.baseURI),
+  (site) =>
+    site.public || (isLoopback(document.baseURI) && !isLoopback(site.url))
+      ? `${site.url}/`
+      : document.baseURI,
   () => document.baseURI,
 );
 
