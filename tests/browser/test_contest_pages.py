@@ -158,7 +158,7 @@ def test_an_organiser_runs_a_tournament_from_its_form_to_its_exports(visitors, s
     expect(page.get_by_role("alert")).to_have_text("That time has passed.")
     page.get_by_label("At this time").fill("2099-01-01T10:00")
     answer(page, "Start")
-    expect(page.locator(".outlook")).to_contain_text("Jan 1, 2099, 10:00")
+    expect(page.locator(".outlook")).to_contain_text("1 Jan 2099, 10:00")
     press(page, "Start")
     answer(page, "Start")
     expect(page.get_by_role("button", name="Pause")).to_be_focused()

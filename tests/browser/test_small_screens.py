@@ -90,6 +90,7 @@ def test_a_crowded_turn_its_result_and_its_replay_each_fit_one_screen(visitors, 
     visitors.inspect(page, "crowded-result")
 
     page.get_by_role("link", name="Replay").tap()
+    expect(page.locator(".counter")).to_be_visible()
     for _ in at_each_size(page):
         expect(page.get_by_role("slider")).to_be_in_viewport(ratio=1)
         expect(page.locator(".plain-turn")).to_be_in_viewport(ratio=1)

@@ -2,10 +2,10 @@
 
 import time
 
-import jwt
 import pytest
 
 from tests.support.local import LocalHall
+from tests.support.tokens import signed
 from turnhall.hall.policy import WalkIn
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.requests import Rename
@@ -131,5 +131,5 @@ def test_stored_accounts_whose_names_are_now_one_are_each_found_by_their_own(loc
 )
 def test_a_guests_token_outlasts_the_rules_for_names(local, name, shown):
     with_accounts(local, "Ada")
-    token = jwt.encode({"guest": "f" * 16, "name": name, "exp": time.time() + 600}, local.store.load().secret)
+    token = signed({"guest": "f" * 16, "name": name, "exp": time.time() + 600}, local.store.load().secret)
     assert local.connect().ask("hello", "welcome", token=token)["player"] == {"id": "f" * 16, "name": shown}

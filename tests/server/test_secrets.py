@@ -52,7 +52,9 @@ def test_a_guesser_and_spectators_get_the_same_whatever_the_word(server):
     first, first_listings = hangman_traffic(server, "quizzacious")
     second, second_listings = hangman_traffic(server, "żółтоaвγκης")
     assert '"guessed"' in first
-    assert first == second
+    # A guesser is meant to learn that the keys of the alphabet will not be enough, and no more.
+    assert first != second
+    assert first == second.replace('"unlisted": true', '"unlisted": false')
     assert "quizzacious" not in first + first_listings + second_listings + server.log
 
 

@@ -14,6 +14,7 @@ from websockets.exceptions import ConnectionClosed
 
 from tests.gateways.nope_clients import http, sign_up
 from tests.support.server import turnhall, wait_until
+from tests.support.tokens import signed
 
 OLD, NEW = "secret-word", "another word"
 SERIAL = itertools.count()
@@ -66,7 +67,7 @@ def plain_token(server, like, seconds):
     with closing(sqlite3.connect(server.data / "turnhall.sqlite")) as db:
         (secret,) = db.execute("SELECT value FROM meta WHERE key = 'secret'").fetchone()
     claims = jwt.decode(like, options={"verify_signature": False})
-    return jwt.encode(claims | {"exp": int(time.time()) + seconds}, secret)
+    return signed(claims | {"exp": int(time.time()) + seconds}, secret)
 
 
 def assert_ended(client):

@@ -29,15 +29,19 @@ def acts(server, tournament):
 
 
 def rewrite_log_with_names(server, tournament):
-    """As format 3 had it: each act holds the text that is shown."""
+    """As format 3 had it: each act holds the text that is shown, and leaving before the start is no act."""
     shown = iter(acts(server, tournament))
     with closing(sqlite3.connect(server.data / "turnhall.sqlite")) as db, db:
-        for position, text in db.execute("SELECT position, entry FROM tournament_log ORDER BY 1").fetchall():
-            if "act" in (entry := json.loads(text)):
+        rows = db.execute("SELECT position, entry FROM tournament_log ORDER BY 1").fetchall()
+        positions = (position for position, _ in rows)
+        for entry in (json.loads(text) for _, text in rows):
+            if "act" in entry:
                 entry.pop("about", None)
                 entry["by"], _, entry["detail"] = next(shown)
-                row = json.dumps(entry, separators=(",", ":")).encode(), position
+            if (entry.get("act"), entry.get("detail")) != ("leave", "Bo, Ann"):
+                row = json.dumps(entry, separators=(",", ":")).encode(), next(positions)
                 db.execute("UPDATE tournament_log SET entry = ? WHERE position = ?", row)
+        db.execute("DELETE FROM tournament_log WHERE position = ?", [next(positions)])
     server.restart()
 
 
@@ -68,6 +72,7 @@ def test_erasing_changes_the_erased_players_entries_and_nobody_elses(start_serve
         return [
             ("the operator", "create", ""),
             ("the operator", "enrol", ", ".join(map(name, NAMES))),
+            *([(name("Bo, Ann"), "leave", name("Bo, Ann"))] if stored_as == "ids" else []),
             ("the operator", "disqualify", about("Ann: B", "late")),
             ("the operator", "start", ""),
             ("the operator", "disqualify", about("Ann, Lee", "copied")),

@@ -9,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import asyncpg
-import jwt
 import pytest
 
 from tests.store.record_format import FORMATS
 from tests.support.server import Server, turnhall
 from tests.support.services import query
+from tests.support.tokens import signed
 from turnhall.store.folder import copy_folder
 from turnhall.store.migrate import migrations
 from turnhall.store.postgres.store import PostgresStore
@@ -50,7 +50,7 @@ def load_dump(version, url):
 
 def check_whole(server, shown, secret):
     def guest_token(player_id):  # one that was kept would have expired
-        return jwt.encode({"guest": player_id, "name": "Back", "exp": time.time() + 600}, secret)
+        return signed({"guest": player_id, "name": "Back", "exp": time.time() + 600}, secret)
 
     for path, answer in shown["pages"].items():
         assert within(answer, server.get(path).json()), path

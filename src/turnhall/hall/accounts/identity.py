@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from base64 import urlsafe_b64encode
 from math import ceil
 from typing import Any
 
@@ -24,7 +25,7 @@ class Identities:
 
     def __init__(self, secret: str, accounts: Accounts, guest_seconds: float) -> None:
         self.guest_seconds = guest_seconds
-        self._secret = secret
+        self._key = jwt.PyJWK({"kty": "oct", "k": urlsafe_b64encode(secret.encode()).decode()}, "HS256")
         self._accounts = accounts
 
     def new_guest(self, name: str, chosen: bool) -> tuple[PlayerRecord, str]:
@@ -101,14 +102,14 @@ class Identities:
 
     def _sign(self, claims: dict[str, Any], seconds: float, header: dict[str, Any] | None = None) -> str:
         now = int(time.time())
-        return jwt.encode(claims | {"iat": now, "exp": now + ceil(seconds)}, self._secret, "HS256", header)
+        return jwt.encode(claims | {"iat": now, "exp": now + ceil(seconds)}, self._key, "HS256", header)
 
     def _verify(self, token: str, even_expired: bool = False) -> dict[str, Any]:
         """Returns the token's `header` and `payload`."""
         try:
             # A clock that has been set back must not turn every new token away.
             return jwt.decode_complete(
-                token, self._secret, ["HS256"], options={"verify_iat": False, "verify_exp": not even_expired}
+                token, self._key, ["HS256"], options={"verify_iat": False, "verify_exp": not even_expired}
             )
         except jwt.ExpiredSignatureError:
             raise Refused(Code.BAD_TOKEN, "this token has expired") from None

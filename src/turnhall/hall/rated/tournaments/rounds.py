@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import msgspec
@@ -31,28 +32,36 @@ class Rounds:
     _contest: Contest
     _players: Sequence[Player]
     _active_pairings: Collection[int]
-    _on_drawn: Callable[[], None]
     working: bool = False
 
-    def move_on(self) -> None:
-        """Go on to the next round or to the end, if it is time."""
-        contest = self._contest
+    def move_on(self, on_drawn: Callable[[], None]) -> None:
+        """Go on to the next round or to the end, if it is time.
+
+        The callback is not kept, since a cycle would stop a finished tournament from being freed slowly.
+        """
+        contest, again = self._contest, partial(self.move_on, on_drawn)
         if not self._tournament.running:
             return
         self._tournament.tell_next_steps()
         if contest.needs_draw:
             at_once = not contest.pairings and contest.entrants <= DRAWN_AT_ONCE
-            self._work_out(Contest.draw, self._begin_round, at_once)
+            self._work_out(Contest.draw, partial(self._begin_round, on_drawn), again, at_once)
         elif contest.finished and not self._active_pairings:
-            self._work_out(standings, self._crown, len(self._tournament.log) <= RANKED_AT_ONCE)
+            self._work_out(standings, self._crown, again, len(self._tournament.log) <= RANKED_AT_ONCE)
 
-    def _begin_round(self, drawn: Drawn) -> None:
+    def _begin_round(self, on_drawn: Callable[[], None], drawn: Drawn) -> None:
         byes = [table[0] for table in drawn.rounds[0] if len(table) == 1]
         offline = tuple(entrant for entrant in byes if self._players[entrant].session is None)
         self._tournament.apply(msgspec.structs.replace(drawn, offline=offline))
-        self._on_drawn()
+        on_drawn()
 
-    def _work_out(self, work: Callable[[Contest], T], then: Callable[[T], None], at_once: bool) -> None:
+    def _work_out(
+        self,
+        work: Callable[[Contest], T],
+        then: Callable[[T], None],
+        again: Callable[[], None],
+        at_once: bool,
+    ) -> None:
         """What a thread makes of the contest is dropped if somebody has acted meanwhile."""
         log_length = len(self._tournament.log)
 
@@ -62,7 +71,7 @@ class Rounds:
                 then(job.result())
             else:
                 job.exception()  # The act may have made the work fail, which is no fault to report.
-                self.move_on()
+                again()
 
         if at_once:
             then(work(self._contest))

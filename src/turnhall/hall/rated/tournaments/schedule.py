@@ -70,9 +70,7 @@ class Schedule:
         self._pauses: dict[int, tuple[asyncio.TimerHandle, float]] = {}
         """Each pause before a leg has the time at which it ends."""
         self._gave_way = False
-        self._rounds = Rounds(
-            self._loop, self.tournament, self.contest, self.players, self.active, self.advance
-        )
+        self._rounds = Rounds(self._loop, self.tournament, self.contest, self.players, self.active)
         self._since = self._swept = self._clock()
 
     # What the hall reports.
@@ -84,7 +82,7 @@ class Schedule:
             self._waiting = Waiting(len(self.players))
             self._untried = deque(self.contest.open_pairings())
             self._sliced_work.add(self._try_the_untried())
-            self._rounds.move_on()
+            self._rounds.move_on(self.advance)
 
     def check_rules(self) -> None:
         """While one of its matches is held, any new one would be played by other rules."""
@@ -95,7 +93,7 @@ class Schedule:
         while self._untried and self.tournament.running:
             self._try(self._untried.popleft())
             yield
-        self._rounds.move_on()
+        self._rounds.move_on(self.advance)
 
     def arrived(self, player: Player) -> None:
         self.set_ready(self.numbers[player.id], False)
@@ -153,7 +151,7 @@ class Schedule:
                 self._untried.extend(pairings)
                 self._sliced_work.add(self._try_the_untried())
                 break
-        self._rounds.move_on()
+        self._rounds.move_on(self.advance)
 
     def restart_absence_clock(self) -> None:
         self._since = self._swept = self._clock()

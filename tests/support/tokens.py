@@ -1,0 +1,13 @@
+"""Signs tokens as a server does, without its library."""
+
+import hmac
+import json
+from base64 import urlsafe_b64encode
+
+
+def signed(claims, secret):
+    def encoded(data):
+        return urlsafe_b64encode(data).rstrip(b"=")
+
+    text = b".".join(encoded(json.dumps(part).encode()) for part in ({"alg": "HS256", "typ": "JWT"}, claims))
+    return (text + b"." + encoded(hmac.digest(secret.encode(), text, "sha256"))).decode()
