@@ -171,6 +171,7 @@ def test_a_real_keyboard_guesses_except_in_the_chat_or_with_a_shortcut(visitors)
     for press in ["q", "Escape", "Control+b", "Shift+S"]:
         page.keyboard.press(press)
     expect(page.locator(".key.hit, .key.miss")).to_have_text(["S"])
+    page.get_by_role("button", name="Chat").focus()
     for press in ["Tab", "ArrowRight", "Enter"]:
         page.keyboard.press(press)
     expect(key(page, "b")).to_have_accessible_name("B is not in it")

@@ -75,7 +75,7 @@ def start(visitors, side, rivals=(), **settings):
 def test_one_tap_plays_the_house_by_keyboard_and_a_reload_keeps_the_flipped_tile(visitors):
     page = visitors.against_bots("memory", device=DESKTOP)
     expect(page.locator(".status")).to_have_text("Your turn: flip a tile")
-    page.get_by_role("button", name="Rules").focus()
+    page.get_by_role("button", name="Chat").focus()
     for key in ["Tab", "ArrowLeft", "ArrowUp", "ArrowDown", "End", "ArrowRight", "ArrowLeft", "Enter"]:
         page.keyboard.press(key)
     expect(tile(page, 6)).to_have_attribute("aria-label", FACE_UP)

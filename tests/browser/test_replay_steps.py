@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.stepping import steps_by_every_way
+from tests.browser.board_checks import assert_on_one_screen
+from tests.browser.stepping import look_at_board, steps_by_every_way
 from tests.support.server import Server, wait_until
 
 MOVES = 8
@@ -13,6 +14,14 @@ TABLES = {
     "nope": (2, {"move_seconds": 600}),
     "bomberman": (2, {"move_seconds": 600, "width": 7, "height": 7, "min_round_seconds": 0}),
     "werewolf": (3, {"step_seconds": 0.05, "confirm_seconds": 0}),
+}
+# These show the step itself. The story so far may follow below the fold.
+STEP_PARTS = {
+    "memory": [".board"],
+    "hangman": [".status", ".scene", ".puzzle", ".keyboard"],
+    "nope": [".seats", ".felt", ".status", ".open-hands"],
+    "bomberman": [".status", ".arena", ".scores"],
+    "werewolf": [".ww-scene"],
 }
 LOOK = """(board) => [
   board.textContent,
@@ -59,16 +68,12 @@ def test_a_step_depends_neither_on_the_way_there_nor_on_the_seat_before(visitors
         page.get_by_role("slider").fill(str(count - 2))
         see_by(page, label)
         expect(page.locator(".counter")).to_have_text(f"{count - 1} / {count}")
-        on_arrival = page.locator(".board").evaluate(LOOK)
+        on_arrival = look_at_board(page, LOOK)
         steps = steps_by_every_way(page, LOOK)
         assert (len(steps), steps[-2]) == (count, on_arrival)
         assert len(set(steps)) > 2
-    for width, height in [(320, 568), (568, 320)]:
-        page.set_viewport_size({"width": width, "height": height})
-        page.get_by_role("slider").fill(str(count - 2))
-        page.evaluate("scrollTo(0, 0)")
-        for part in (".replay-steps", ".board"):
-            expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    page.get_by_role("slider").fill(str(count - 2))
+    assert_on_one_screen(page, ".replay-steps", *STEP_PARTS[game])
 
 
 def test_a_seat_whose_steps_do_not_come_is_not_named_as_shown(visitors, server):

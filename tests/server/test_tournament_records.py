@@ -32,16 +32,16 @@ def rewrite_log_with_names(server, tournament):
     """As format 3 had it: each act holds the text that is shown, and leaving before the start is no act."""
     shown = iter(acts(server, tournament))
     with closing(sqlite3.connect(server.data / "turnhall.sqlite")) as db, db:
-        rows = db.execute("SELECT position, entry FROM tournament_log ORDER BY 1").fetchall()
-        positions = (position for position, _ in rows)
-        for entry in (json.loads(text) for _, text in rows):
-            if "act" in entry:
+        for position, text in db.execute("SELECT position, entry FROM tournament_log ORDER BY 1").fetchall():
+            if "act" in (entry := json.loads(text)):
                 entry.pop("about", None)
                 entry["by"], _, entry["detail"] = next(shown)
-            if (entry.get("act"), entry.get("detail")) != ("leave", "Bo, Ann"):
-                row = json.dumps(entry, separators=(",", ":")).encode(), next(positions)
+                row = json.dumps(entry, separators=(",", ":")).encode(), position
                 db.execute("UPDATE tournament_log SET entry = ? WHERE position = ?", row)
-        db.execute("DELETE FROM tournament_log WHERE position = ?", [next(positions)])
+                if (entry["act"], entry["detail"]) == ("leave", "Bo, Ann"):
+                    left_at = position
+        db.execute("DELETE FROM tournament_log WHERE position = ?", [left_at])
+        db.execute("UPDATE tournament_log SET position = position - 1 WHERE position > ?", [left_at])
     server.restart()
 
 

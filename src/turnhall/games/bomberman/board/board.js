@@ -96,7 +96,7 @@ export function createBoard(context) {
   resizing.observe(element);
 
   function draw() {
-    const rushing = roundMs < RUSH_ROUND_MS;
+    const rushing = !replay && roundMs < RUSH_ROUND_MS;
     if (rushing && performance.now() - drawnAt < RUSH_DRAWING_MS) {
       drawing = requestAnimationFrame(draw);
       return;
