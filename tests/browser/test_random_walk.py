@@ -26,6 +26,9 @@ NAMES = ["Ada", "Bo", "Cy"]
 
 def take_step(walker, friend, rng):
     page, dice = walker.page, rng.random()
+    if page.url.endswith("?projector"):  # That view is only for looking at.
+        page.go_back()
+        return "goes back"
     if dice < 0.8:
         return walker.act(rng)
     if dice < 0.85:
@@ -37,7 +40,7 @@ def take_step(walker, friend, rng):
     return f"follows {friend.name} to {page.url}" if invited else "reloads"
 
 
-def check_waits(walkers, story):
+def check_waits(walkers):
     """Returns the waits, once each has had its button. Pages need a moment to show what they have heard."""
     deadline = time.monotonic() + PATIENCE
     while True:
@@ -50,7 +53,7 @@ def check_waits(walkers, story):
         ]
         if not stuck:
             return waits
-        assert time.monotonic() < deadline, "\n".join(map(str, [*story[-25:], *stuck]))
+        assert time.monotonic() < deadline, stuck
         walkers[0].page.wait_for_timeout(50)
 
 
@@ -67,15 +70,16 @@ def meet_in_a_cup(visitors, game):
     return pages
 
 
+@pytest.mark.timeout(3 * STEPS)
 @pytest.mark.parametrize("meet", [meet_in_a_room, meet_in_a_cup])
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_whoever_is_waited_for_has_something_to_press(visitors, meet, seed):
     visitors.tolerated = "status of 4|WebSocket is closed before"
-    rng, story, checked = Random(seed), [], Counter()
+    rng, checked = Random(seed), Counter()
     walkers = [*map(Walker, meet(visitors, GAMES[seed % len(GAMES)]), NAMES)]
     for _ in range(STEPS):
         walker, friend = rng.sample(walkers, 2)
-        story.append(f"{walker.name} {take_step(walker, friend, rng)}")
-        checked.update(here for _, _, here in check_waits(walkers, story))
-    print(*story, checked, sep="\n")
+        print(walker.name, take_step(walker, friend, rng))  # A failure shows the whole walk.
+        checked.update(here for _, _, here in check_waits(walkers))
+    print(checked)
     assert checked

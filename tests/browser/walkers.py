@@ -119,7 +119,9 @@ class Walker:
 
     def act(self, rng):
         choices = [rng.random(), rng.choice(TEXTS), rng.choice(NUMBERS)]
-        return wait_until(lambda: self._run(_ACT, choices), f"{self.name} to have anything to press")
+        return wait_until(
+            lambda: self._run(_ACT, choices), f"{self.name} to have a button at {self.page.url}"
+        )
 
     def lose_link(self):
         self._run("() => window.lastSocket?.close()")

@@ -5,6 +5,7 @@ import json
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
@@ -236,9 +237,15 @@ def test_garbage_costs_only_its_sender(server):
         "4",
     ]
     frames += ['451-["x",{"_placeholder":true,"num":0}]', "42" + "[" * 50_000, b"\x00", "40/other,", "44"]
-    for frame in [*frames, "", "x", "4" * 1_100_000]:
+    for frame in [*frames, "", "x"]:
         Wire(server, login).socket.send(frame)
         http.post(open_poll(server, login), content=frame)
+    too_big, socket = "4" * 1_100_000, Wire(server, login).socket
+    with suppress(ConnectionClosed):  # The refusal may come before all of it is sent.
+        socket.send(too_big)
+    with pytest.raises(ConnectionClosed, match="1009"):
+        list(socket)
+    assert http.post(open_poll(server, login), content=too_big).status_code == 413
     assert Wire(server, login).call("tournament:create", 3)["success"]
 
 
