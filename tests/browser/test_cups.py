@@ -118,3 +118,26 @@ def test_a_round_robin_goes_on_without_those_who_leave_or_are_disqualified(visit
     expect(host.locator(".step-card")).to_have_text("You are the champion!")
     host.get_by_role("tab", name="Log").click()
     expect(host.locator(".acts li")).to_contain_text(["RemovedCy", "DisqualifiedBo", "WithdrewBo"])
+
+
+def test_a_pause_is_shown_at_the_table_and_leads_the_host_back_to_resume(visitors):
+    host = cup.open_cup_form(visitors, "Ann", "memory", **SMALL)
+    path = cup.create_cup(host)
+    players = [cup.join_cup(visitors, path, name, **SMALL) for name in ("Bo", "Cy")]
+    press(host, "Withdraw")
+    cup.confirm(host, "Withdraw")
+    cup.start_cup(host)
+    for page in players:
+        cup.say_ready(page)
+    cup.expect_match(*players)
+
+    press(host, "Pause")
+    cup.confirm(host, "Pause")
+    host.get_by_role("link", name="Turnhall").click()
+    for page in (host, *players):
+        expect(cup.call_to(page, path)).to_contain_text("The tournament is paused.")
+    visitors.inspect(players[0], "cup-paused")
+    cup.call_to(host, path).click()
+    press(host, "Resume")
+    for page in players:
+        expect(cup.call_to(page, path)).to_have_count(0)

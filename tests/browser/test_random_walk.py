@@ -16,7 +16,7 @@ from playwright.sync_api import Error
 from tests.browser import cup_pages as cup
 from tests.browser.visitors import SMALL_PHONE, room_code
 from tests.browser.walkers import Walker
-from tests.support.server import PATIENCE
+from tests.support.server import PATIENCE, wait_until
 
 WALKS = int(os.environ.get("TURNHALL_WALKS", "1"))
 STEPS = int(os.environ.get("TURNHALL_WALK_STEPS", "60"))
@@ -26,9 +26,10 @@ NAMES = ["Ada", "Bo", "Cy"]
 
 def take_step(walker, friend, rng):
     page, dice = walker.page, rng.random()
-    if page.url.endswith("?projector"):  # That view is only for looking at.
-        page.go_back()
-        return "goes back"
+    if rng.random() < 0.7 and walker.sees_countdown():
+        # A walk is so fast that somebody would break off every countdown, and no match would begin.
+        wait_until(lambda: not walker.sees_countdown(), "the countdown to end")
+        return "waits for the countdown"
     if dice < 0.8:
         return walker.act(rng)
     if dice < 0.85:

@@ -22,8 +22,9 @@ _ACT = (
     + """
   const all = reachable("button, summary, select, input:not([type=file]), a[href]:not([download], [target])");
   if (!all.some((one) => !one.closest(".masthead, .calls"))) return null;  // It is still loading.
+  // What ends a cup or a match is pressed seldom, so that a walk gets far.
   const weight = (one) =>
-    one.closest(".masthead") ? 0.05 : one.closest(".games, .board, .options") ? 0.3
+    one.closest(".masthead, .danger") ? 0.05 : one.closest(".games, .board, .options") ? 0.3
     : one.matches(".primary, .calls a") ? 8 : 1;
   let left = dice * all.reduce((sum, one) => sum + weight(one), 0);
   const one = all.find((candidate) => (left -= weight(candidate)) <= 0);
@@ -46,7 +47,7 @@ _CAN_PRESS = (
     const { x, y, width, height } = one.getBoundingClientRect();
     return one.contains(document.elementFromPoint(x + width / 2, y + height / 2));
   };
-  const closable = reachable("body > dialog[open] > .icon", document).length > 0;
+  const closable = reachable("body > dialog[open] > .icon, .chat.open .icon", document).length > 0;
   const ways = reachable(`.calls a[href^="${path}"], ${here}`, document);
   return ways.some((one) => closable || uncovered(one));
 }"""
@@ -91,11 +92,14 @@ class Socket:
             update = self.updates.get(room.get("match", {}).get("id"), {})
             if room["status"] == "playing" and "prompt" in update:
                 yield self.me, f"r/{code}", _MOVE
-            if room["status"] == "paused" and "seat" in update and "out" not in update:
+            plays = "seat" in update and "out" not in update
+            if room["status"] == "paused" and plays and "tournament" not in room:
                 yield self.me, f"r/{code}", ".seat-status .primary"
         for cup, step in self.steps.items():
             if step["stage"] == "needs_ready":
                 yield self.me, f"t/{cup}", _READY_IN_CUP
+            if step["status"] == "paused" and step.get("hosting"):
+                yield self.me, f"t/{cup}", ".contest-controls .primary[data-key=run]"
 
 
 class Walker:
@@ -117,11 +121,14 @@ class Walker:
     def waits(self):
         return [wait for socket in self.sockets if not socket.is_closed() for wait in socket.waits()]
 
+    def sees_countdown(self):
+        self.page.wait_for_timeout(10)  # Frames are heard only while the browser is being asked something.
+        steps = [step for socket in self.sockets if not socket.is_closed() for step in socket.steps.values()]
+        return any(step["stage"] == "starting" for step in steps)
+
     def act(self, rng):
         choices = [rng.random(), rng.choice(TEXTS), rng.choice(NUMBERS)]
-        return wait_until(
-            lambda: self._run(_ACT, choices), f"{self.name} to have a button at {self.page.url}"
-        )
+        return wait_until(lambda: self._run(_ACT, choices), f"{self.name} to have anything to press")
 
     def lose_link(self):
         self._run("() => window.lastSocket?.close()")

@@ -67,7 +67,7 @@ export class Link {
 
   /** @type {(type: string, fields?: {ref?: string, [field: string]: unknown}) => boolean} */
   send(type, fields) {
-    if (this.state !== "online") return false;
+    if (this.state !== "online" || this.#isClosing) return false;
     const request = JSON.stringify({ type, ...fields, ref: this.#tab + (fields?.ref ?? "") });
     if (this.#socket) this.#socket.send(request);
     else this.#tabs?.postMessage({ since: this.#since, request });
@@ -84,6 +84,11 @@ export class Link {
       if (this.send(type, { ...fields, ref })) this.#asked.set(ref, { resolve, reject });
       else reject(new Refused({ code: "offline", message: "" }));
     });
+  }
+
+  /** A socket stops sending some time before it says that it has closed. */
+  get #isClosing() {
+    return this.#socket !== null && this.#socket.readyState > WebSocket.OPEN;
   }
 
   /** A phone that wakes still believes in its old socket. */
@@ -109,7 +114,7 @@ export class Link {
   #hearTab({ since, message, request }) {
     if (since < this.#since || (this.#socket && this.state !== "online")) return;
     if (request) {
-      this.#socket?.send(request);
+      if (!this.#isClosing) this.#socket?.send(request);
     } else if (message?.type === "welcome") {
       this.#drop(true);
       this.#since = since;

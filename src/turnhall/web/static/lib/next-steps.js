@@ -32,9 +32,11 @@ export function stepText({ stage, won, hosting, for_people, opponents = [] }) {
 
 /** @param {NextStep} step */
 function callTo(step) {
-  const { tournament, name, stage, won, for_people, opponents_ready } = step;
-  const isNews = stage === "needs_ready" || (for_people && (stage === "starting" || stage === "over"));
-  const text = stage === "needs_ready" && opponents_ready ? t("step.awaited") : stepText(step);
+  const { tournament, name, status, won, for_people, hosting, opponents_ready } = step;
+  // A host must find the way back to Resume, even one who does not play.
+  const stage = hosting && status === "paused" ? status : step.stage;
+  const isNews = stage === "needs_ready" || (for_people && ["starting", "paused", "over"].includes(stage));
+  const text = stage === "needs_ready" && opponents_ready ? t("step.awaited") : stepText({ ...step, stage });
   const href = `t/${tournament}`;
   call(tournament, tournament !== shown && (isNews || won) ? { text: `${text} (${name})`, href } : null);
 }

@@ -51,7 +51,8 @@ class TournamentPage {
     const refresh = () => this.refresh();
     this.#cards = [...(guests ? [createJoinCard(tournament, refresh)] : []), createStepCard(id, refresh)];
     const tools = [
-      h("a", { class: "button", href: `t/${id}?projector` }, t("projector")),
+      // The projector's view calls nobody to a match, so this page stays open beside it.
+      h("a", { class: "button", href: `t/${id}?projector`, target: "_blank" }, t("projector")),
       button(t("share"), () => openDialog(t("share"), shareBox(`t/${id}`))),
     ];
     // On a phone, a cup's first screen belongs to the player's next step.
