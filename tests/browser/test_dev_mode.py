@@ -3,7 +3,7 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from tests.browser.visitors import DESKTOP
+from tests.browser.visitors import DESKTOP, SMALL_PHONE
 from tests.support.server import TURNHALL, environment
 
 
@@ -24,6 +24,8 @@ def test_all_seats_are_shown_and_a_saved_change_reloads_the_same_match(visitors,
             page.get_by_label("Seat 0").get_by_role("button", name="2").click()
             expect(page.get_by_label("Seat 1").get_by_role("button", name="2")).to_be_visible()
             visitors.inspect(page, "dev")
+            page.set_viewport_size(SMALL_PHONE["viewport"])
+            assert page.locator("h1").bounding_box()["height"] < 30  # The title is on one line.
 
             rules.write_text(original.replace('{"taken": self.taken', '{"gone": self.taken'))
             expect(page.get_by_label("Spectator").locator(".plain-view")).to_contain_text("gone2")
