@@ -17,6 +17,14 @@ from turnhall.games.nope.cards import DECKS, Demand, demand_of
 from turnhall.games.nope.legality import Position
 from turnhall.games.nope.moves import Put
 
+REASONS_OF_EVERY_STEP = """() => {
+  const slider = document.querySelector(".replay-position input");
+  return Array.from({length: Number(slider.max) + 1}, (_, step) => {
+    slider.value = step;
+    slider.dispatchEvent(new Event("input"));
+    return [...document.querySelectorAll(".reasons q")].map((reason) => reason.textContent);
+  }).flat();
+}"""
 STACKED = """
 from turnhall.games.nope.cards import Card
 from turnhall.games.nope.rules import Nope, NopeOptions
@@ -145,6 +153,11 @@ def test_one_tap_plays_the_house_to_a_result(visitors):
     expect(result).to_contain_text("cards")
     expect(page.locator(".seats .gone")).to_have_count(1)
     visitors.inspect(page, "nope-result")
+
+    replay = visitors.open("/" + page.locator(".result a[href^='m/']").get_attribute("href"), locale="de")
+    expect(replay.locator(".counter")).to_be_visible()
+    reasons = replay.evaluate(REASONS_OF_EVERY_STEP)
+    assert {reason.split()[0] for reason in reasons} == {"Ich"}
 
 
 @pytest.mark.parametrize("device", [PHONE, DESKTOP], ids=["phone", "desktop"])

@@ -2,6 +2,7 @@
 
 import { createArt } from "./cards.js";
 import { Hand } from "./hand.js";
+import { translateNote } from "./notes.js";
 import { Story } from "./story.js";
 import { demand, openHands, piles, seats } from "./table.js";
 
@@ -73,7 +74,8 @@ export function createBoard(context) {
   /** @type {(remark: {seat: number, note: string}) => HTMLElement} */
   function reason({ seat, note }) {
     const name = nameOf(seat);
-    const words = [h("small", null, t("nope.reason", { name })), " ", h("q", { dir: "auto" }, note)];
+    const quote = h("q", { dir: "auto" }, translateNote(t, note));
+    const words = [h("small", null, t("nope.reason", { name })), " ", quote];
     return h("div", null, avatar(name, seat), h("p", null, words));
   }
 
