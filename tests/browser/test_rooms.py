@@ -1,9 +1,11 @@
 """Between matches, the page shows what the room offers and whom it waits for."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitors import Outage, button, room_code
+from tests.browser.visitors import Outage, button, room_code, set_option
 from tests.support.server import Server
 
 
@@ -65,6 +67,22 @@ def test_a_newcomer_and_a_player_back_in_the_lobby_are_asked_for_the_rematch(vis
     button(bo, "Rematch").click()
     for page in (ada, bo, cy):
         expect(button(page, "Resign")).to_be_visible()
+
+
+def test_the_bank_is_set_in_the_lobby_and_runs_once_the_move_s_own_time_is_gone(visitors, server):
+    ada = visitors.host("memory")
+    ada.clock.install()
+    seated_guest(server, room_code(ada), "Bo")
+    expect(ada.get_by_label("Added to the bank per move (s)")).to_have_value("0")
+    set_option(ada, "move_seconds", 600)
+    set_option(ada, "bank_seconds", 300)
+    button(ada, "Start").click()
+    expect(ada.locator(".countdown .bank")).to_have_text("Bank 5:00")
+    expect(ada.get_by_role("timer")).to_have_text(re.compile(r"^(10:00|9:\d\d)$"))
+    visitors.inspect(ada, "time-bank")
+    ada.clock.fast_forward(661_000)
+    expect(ada.get_by_role("timer")).to_have_text("0:00")
+    expect(ada.locator(".countdown .bank")).to_have_text(re.compile(r"Bank [23]:\d\d"))
 
 
 def test_the_result_has_the_button_that_the_room_waits_for(visitors, server):

@@ -141,6 +141,11 @@ def test_a_pipe_plays_to_the_end_on_a_server_of_its_own(game, options, script):
     assert "Play again?" in transcript
 
 
+def test_a_question_says_how_long_the_bank_lasts(server):
+    flags = ("--option", "move_seconds=30", "--option", "bank_seconds=90")
+    assert "You have 30 s, and then 90 s in your bank." in piped("", server.url, "--game", "memory", *flags)
+
+
 def test_the_end_of_the_input_leaves_the_room(server):
     assert "Here (2 of 2): Ada, Strong bot 1" in piped("2\n3\nPiped\n\n\n/bot\n", server.url)
     wait_until(lambda: "Piped" not in server.get("/api/rooms").text)

@@ -59,6 +59,7 @@ def test_a_child_is_shown_what_a_python_bot_is_and_nothing_of_the_seed(program, 
 
     def lowest(turn):
         names = ("game", "options", "seats", "seat", "view", "events", "moves", "kind", "seconds")
+        names += ("bank_seconds",)
         shown.append({name: getattr(turn, name) for name in names})
         return turn.moves[0]
 

@@ -29,8 +29,11 @@ class Turn(msgspec.Struct, frozen=True):
     """The legal moves. Empty when free text is asked for."""
     kind: str | None
     seconds: float
+    """All the time that is left for this move, the bank included."""
     rng: Rng
     """The bot's own randomness, which repeats with the seed of a simulation."""
+    bank_seconds: float = 0.0
+    """How much of `seconds` is the seat's time bank, which later moves can use if this one does not."""
 
 
 class Explained(msgspec.Struct, frozen=True):
@@ -80,9 +83,12 @@ class BotSeat:
         assert prompt is not None
         assert update.seat is not None
         seconds = max(prompt.ms / 1000 - waited, 0.0)
-        return self.question(update.seat, update.view, prompt.moves, prompt.kind, seconds)
+        bank_seconds = min(prompt.bank_ms / 1000, seconds)
+        return self.question(update.seat, update.view, prompt.moves, prompt.kind, seconds, bank_seconds)
 
-    def question(self, seat: int, view: bytes | Raw, moves: Raw, kind: str | None, seconds: float) -> Turn:
+    def question(
+        self, seat: int, view: bytes | Raw, moves: Raw, kind: str | None, seconds: float, bank_seconds: float
+    ) -> Turn:
         events, self._unread = self._unread, []
         legal = _decode(moves) if moves else []
         return Turn(
@@ -96,6 +102,7 @@ class BotSeat:
             kind,
             seconds,
             self._rng,
+            bank_seconds,
         )
 
     def answer(self, turn: Turn) -> tuple[Any, str | None]:

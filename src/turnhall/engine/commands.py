@@ -17,7 +17,10 @@ class Move(_Command):
     move: Any
     note: str | None = None
     took: int = 0
-    """Milliseconds for which the prompt's clock had run. The match fills it in, and no rule reads it."""
+    """Milliseconds for which the prompt's clock had run, which only the time bank reads.
+
+    The match fills it in, unless a driver on a virtual clock has timed the answer itself.
+    """
 
 
 class Timeout(_Command):

@@ -176,9 +176,9 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         """Open a prompt, in place of any that the seat has.
 
         `kind` tells clients what is asked. The time is `seconds`, or what is left of the wait with
-        `until_wake`, or else the option `move_seconds`. At a `free` prompt, `moves` only suggests and
-        `refuse_move` decides. The answer to a `sealed` prompt updates nobody but its seat, unless it
-        leads to an event, a prompt, a wait or the end.
+        `until_wake`, or else the option `move_seconds`. The seat's time bank is added, but not to a wait.
+        At a `free` prompt, `moves` only suggests and `refuse_move` decides. The answer to a `sealed` prompt
+        updates nobody but its seat, unless it leads to an event, a prompt, a wait or the end.
         """
         stage = self._stage
         if not 0 <= seat < self.seats:

@@ -35,6 +35,7 @@ from turnhall.engine.result import Ending, Result, aborted, checked_scores, rank
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
 from turnhall.engine.stage import STOPPED, Prompt, Stage, Start
+from turnhall.engine.time_bank import TimeBanks
 from turnhall.engine.updates import NO_MOVES, OpenPrompt
 
 _encode = msgspec.json.Encoder().encode
@@ -52,6 +53,7 @@ class Match:
         "_moves_allowed",
         "_silences",
         "acks",
+        "banks",
         "broken",
         "failed_command",
         "game",
@@ -79,6 +81,8 @@ class Match:
         self.stage = Stage(setup.seats)
         self.log = Log()
         self.acks: list[int | None] = [None] * setup.seats
+        bank, increment = setup.options.get("bank_seconds", 0), setup.options.get("increment_seconds", 0)
+        self.banks = TimeBanks(setup.seats, bank, increment) if bank or increment else None
         self.result: Result | None = None
         self.paused = False
         self.broken = False
@@ -195,7 +199,8 @@ class Match:
             # No Raw is needed, since they are encoded at once.
             moves: Any = self._moves(seat, prompt) or NO_MOVES
             ms = round(prompt.left(now) * 1000.0)
-            return _encode(OpenPrompt(prompt.id, ms, moves, prompt.kind, prompt.free))
+            bank_ms = round(prompt.bank_left(now) * 1000.0) if self.banks else 0
+            return _encode(OpenPrompt(prompt.id, ms, moves, prompt.kind, prompt.free, bank_ms))
         except GAME_ERRORS as error:
             self._fail("moves", error)
 
@@ -249,8 +254,10 @@ class Match:
             if reason or not prompt.free:
                 raise _Refusal(Code.ILLEGAL_MOVE, reason or "that is not one of the legal moves")
 
-        if (elapsed := now - prompt.start.at) >= 0.0:
+        if not command.took and (elapsed := now - prompt.start.at) >= 0.0:
             command.took = floor((prompt.allowed - prompt.seconds + elapsed) * 1000.0)
+        if self.banks:
+            self.banks.charge_answer(seat, prompt, command.took)
         entry = encode_entry((at, command))  # It is encoded before the game can change the move.
         del stage.prompts[seat]
         self.moves_made += 1
@@ -277,6 +284,8 @@ class Match:
         prompt = self.stage.prompts.get(seat)
         if prompt is None:
             raise _Refusal(Code.NOT_ALLOWED, f"seat {seat} has no prompt to time out")
+        if self.banks:
+            self.banks.charge_timeout(seat, prompt)
         since = seat, self.acks[seat]
         self._silences[since] = self._silences.get(since, 0) + 1
         if self._has_no_default(seat) or self._silences[since] == self.rules.patience:
@@ -359,6 +368,8 @@ class Match:
                     self._play_default(min(absent))
             elif stage.prompts or stage.wait:
                 self.listed_for = None
+                if self.banks:
+                    self.banks.lend(stage)
                 return
             else:
                 raise ValueError("the game left no prompt or wait open, and did not finish")

@@ -127,8 +127,8 @@ class OfflineMatch(Generic[GameT]):
             bot, prompt = seated[seat], prompts[seat]
             if events := feeds[seat].take_events():
                 bot.observe(events)
-            seconds = prompt.left(self.now)
-            turn = bot.question(seat, match.view(seat), match.listed_moves(seat), prompt.kind, seconds)
+            seconds, bank = prompt.left(self.now), prompt.bank_left(self.now)
+            turn = bot.question(seat, match.view(seat), match.listed_moves(seat), prompt.kind, seconds, bank)
             try:
                 move, note = bot.answer(turn)
                 self.apply(Move(seat, prompt.id, move, note))

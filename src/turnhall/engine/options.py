@@ -11,9 +11,21 @@ from turnhall.engine.errors import GAME_ERRORS, Code, GameFault, Refused
 
 LONGEST_SECONDS = 86_400
 Seconds = Annotated[float, msgspec.Meta(ge=0.01, le=LONGEST_SECONDS)]
+_SpareSeconds = Annotated[float, msgspec.Meta(ge=0, le=LONGEST_SECONDS)]
 
 
-class Options(msgspec.Struct, frozen=True):
+class _BankOptions(msgspec.Struct, frozen=True, kw_only=True):
+    """The options of the time bank. Being keyword-only, they come after a game's own."""
+
+    bank_seconds: Annotated[
+        _SpareSeconds, msgspec.Meta(description="Each seat's spare time, which a slow move draws on.")
+    ] = 0
+    increment_seconds: Annotated[
+        _SpareSeconds, msgspec.Meta(description="Time that each answer adds to its seat's bank.")
+    ] = 0
+
+
+class Options(_BankOptions, frozen=True):
     """Subclass to add options. Each needs a default; `__post_init__` may raise ValueError."""
 
     move_seconds: Annotated[Seconds, msgspec.Meta(description="Time to answer a prompt.")] = 60

@@ -60,6 +60,11 @@ class Prompt(Clock, eq=False):
     """Its time is a copy of the wait's, and so runs out with it."""
     held: bool = False
     """Its clock has been put off once, while its player was shown the moves before it."""
+    lent: float = 0.0
+    """How much of its time, at the end, comes from its seat's bank."""
+
+    def bank_left(self, now: float) -> float:
+        return self.lent and min(self.lent, self.left(now))
 
 
 class Stage:

@@ -23,6 +23,8 @@ class OpenPrompt(msgspec.Struct, omit_defaults=True, gc=False):
     moves: Raw = NO_MOVES
     kind: str | None = None
     free: bool = False
+    bank_ms: int = 0
+    """How much of `ms`, at the end, is the seat's time bank."""
 
 
 class Countdown(msgspec.Struct, gc=False):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from turnhall.engine.bots import Turn
 from turnhall.engine.result import Result
 from turnhall.engine.text import TextBoard
 from turnhall.protocol.replies import RoomState
@@ -37,6 +38,11 @@ def tell(board: TextBoard, event: Mapping[str, Any]) -> str | None:
         case {"type": "extended", "seconds": seconds}:
             return f"The host adds {seconds:g} s."
     return board.tell(event)
+
+
+def tell_time(turn: Turn) -> str:
+    own = turn.seconds - turn.bank_seconds
+    return f"You have {round(own, 1):g} s, and then {round(turn.bank_seconds, 1):g} s in your bank."
 
 
 def tell_result(result: Result, names: Sequence[str], seat: int | None) -> str:

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 from turnhall.client.terminal.console import Console, Quit
 from turnhall.client.terminal.keyboard import say
-from turnhall.client.terminal.narration import tell, tell_result, tell_wait
+from turnhall.client.terminal.narration import tell, tell_result, tell_time, tell_wait
 from turnhall.engine.bots import BotSeat, Turn, random_bot
 from turnhall.engine.errors import Code
 from turnhall.engine.rng import Rng
@@ -191,6 +191,8 @@ class RoomScreen:
     def _ask(self) -> None:
         if self._asking:
             question = self._board.ask(self._turn) if self._turn else "Play again? (y or n): "
+            if self._turn and self._turn.bank_seconds:
+                say(tell_time(self._turn))
             say(question + "q leaves." * self._console.keyboard.by_key, end="")
 
     # What the person types.

@@ -100,7 +100,7 @@ class Seat:
         held, self._held = self._held, None
         if prompt.id != self._asked:
             self._asked = prompt.id
-            allowed = self._room.options["move_seconds"]
+            allowed = self._room.options["move_seconds"] + prompt.bank_ms / 1000
             running = prompt.ms < round(allowed * 1000)
             deadline = time.time() + (prompt.ms / 1000 - self._settings.move_pause if running else allowed)
             body = {

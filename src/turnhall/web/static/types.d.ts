@@ -88,6 +88,8 @@ interface Prompt {
   moves?: Json[];
   kind?: string;
   free?: boolean;
+  /** How much of `ms`, at the end, is the seat's time bank. */
+  bank_ms?: number;
 }
 interface Result {
   ranks: number[];
@@ -153,6 +155,8 @@ interface Frame<View = Json> extends Update<View> {
   past?(): Frame<View>[];
   /** When the wait, or else the prompt, runs out, on the clock of `performance.now()`. */
   deadline?: number;
+  /** How much of the time before `deadline` is the seat's bank. */
+  bankMs?: number;
   /** In a replay, when "reveal everything" is on: the game's `secrets()`. */
   secrets?: Json;
   /** In a replay: the reasons given with the moves that led here. */

@@ -65,6 +65,7 @@ export class LiveTable {
       left: update.out === "left",
       events: animate ? update.events : [],
       deadline: ms === undefined ? undefined : heard + ms,
+      bankMs: wait ? undefined : prompt?.bank_ms,
     };
     const goesOn = !animate || (this.#paused && !update.paused);
     this.ended = Boolean(update.result);
@@ -151,7 +152,7 @@ export class LiveTable {
       frame.prompt.id !== this.#sent?.prompt &&
       !frame.paused;
     const deadline = this.#clockIsHeld ? undefined : newest.deadline;
-    this.table.render({ ...frame, prompt: open ? frame.prompt : undefined, deadline });
+    this.table.render({ ...frame, prompt: open ? frame.prompt : undefined, deadline, bankMs: newest.bankMs });
   }
 
   repeat() {

@@ -38,9 +38,10 @@ export function createOptionsForm(game, configure, changed) {
     draw();
   }
 
-  // Every game's own options come first, and the time for a move, which all share, comes last.
-  const { move_seconds, ...own } = game.info.options.properties;
-  const fields = Object.entries({ ...own, move_seconds }).map(([name, schema]) => {
+  // Every game's own options come first, and those of the clock, which all share, come last.
+  const { move_seconds, bank_seconds, increment_seconds, ...own } = game.info.options.properties;
+  const schemas = { ...own, move_seconds, bank_seconds, increment_seconds };
+  const fields = Object.entries(schemas).map(([name, schema]) => {
     const makeOwn = game.module.optionEditors?.[name];
     // A board's own editor keeps its own draft.
     const change = (/** @type {Json} */ value) => {
