@@ -9,7 +9,9 @@ from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.options import Options, Seconds
 from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
+from turnhall.engine.seen import Seen
 from turnhall.engine.text import TextBoard
+from turnhall.engine.world import World
 
 __all__ = [
     "Bot",
@@ -28,7 +30,9 @@ __all__ = [
     "Resume",
     "Rng",
     "Seconds",
+    "Seen",
     "TextBoard",
     "Turn",
+    "World",
     "random_bot",
 ]

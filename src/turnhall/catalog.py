@@ -6,7 +6,8 @@ installed beside it, for the matches that began with that version.
 
 import inspect
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from pathlib import Path
@@ -87,6 +88,21 @@ def load_game(name: str, version: int | None = None) -> GameType:
         except GAME_ERRORS as error:
             raise GameFault(f"the game {entry.name} ({entry.value}) could not be loaded") from error
     return max(found, key=lambda rules: (rules.version == version, rules.version))
+
+
+def rules_loader(name: str, version: int | None = None) -> Callable[[], GameType]:
+    """For `turn.imagine()`. A bot that never calls that needs no rules installed, and loads none."""
+    return partial(_load_for_bot, name, version)
+
+
+@cache
+def _load_for_bot(name: str, version: int | None) -> GameType:
+    if entry_for(name) is None:
+        raise LookupError(f"a bot can imagine {name} only where that game is installed, and here it is not")
+    rules = load_game(name, version)
+    if version not in (None, rules.version):
+        raise LookupError(f"the match is played by version {version} of {name}, which is not installed here")
+    return rules
 
 
 def source_of(name: str) -> Path:

@@ -130,6 +130,6 @@ class Child:
             "seed": turn.rng.seed_for("child"),  # This one-way hash says nothing of the deal.
             "finished": [number for number in dropped if self._told.pop(number, None) is not None],
         }
-        del fields["rng"]
+        del fields["rng"], fields["moment"]
         self._told[match] = len(events)
         return _encode(fields) + b"\n"

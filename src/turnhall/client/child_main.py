@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import msgspec
 
+from turnhall.catalog import rules_loader
 from turnhall.client.child import Answer
 from turnhall.client.loading import BotNotLoaded, import_bot
 from turnhall.engine.bots import Bot, BotSeat, Turn
@@ -30,7 +31,12 @@ def _serve(bot: Bot, questions: BinaryIO, answers: BinaryIO) -> None:
             del seats[finished]
         match, rng = fields.pop("match"), Rng(fields.pop("seed"))
         if match not in seats:
-            seats[match] = BotSeat(bot, fields["game"], fields["options"], fields["seats"], rng), rng
+            seats[match] = (
+                BotSeat(
+                    bot, fields["game"], fields["options"], fields["seats"], rng, rules_loader(fields["game"])
+                ),
+                rng,
+            )
         seat, rng = seats[match]
         answers.write(msgspec.json.encode(Answer(*seat.answer(Turn(**fields, rng=rng)))) + b"\n")
         answers.flush()

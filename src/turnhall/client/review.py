@@ -82,7 +82,11 @@ class Review:
         feed = self._feed(seat)
         # This is the randomness that the bot had in a simulation.
         rng = Rng(setup.seed).fork("bots").fork(str(seat))
-        seated = None if bot is None else BotSeat(bot, setup.game, setup.options, setup.seats, rng)
+        seated = (
+            None
+            if bot is None
+            else BotSeat(bot, setup.game, setup.options, setup.seats, rng, self._match.rules)
+        )
         for earlier in range(1, step):
             asked = self._log[earlier - 1]
             if seated and isinstance(asked, Move | Timeout) and asked.seat == seat:

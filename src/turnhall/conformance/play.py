@@ -37,7 +37,10 @@ def random_play(table: OfflineMatch[Any], style: Style) -> Iterator[None]:
     setup = table.match.setup
     rng = Rng(setup.seed).fork("play")
     bot = house_bots(table.match.rules)["random"]
-    seated = [BotSeat(bot, setup.game, setup.options, setup.seats, rng) for _ in range(setup.seats)]
+    seated = [
+        BotSeat(bot, setup.game, setup.options, setup.seats, rng, table.match.rules)
+        for _ in range(setup.seats)
+    ]
     feeds = [copy.copy(table.feeds[seat]) for seat in range(setup.seats)]
     silent = {"one_silent": [rng.below(setup.seats)], "all_silent": list(range(setup.seats))}.get(style, [])
     yield

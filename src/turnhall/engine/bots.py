@@ -8,11 +8,13 @@ import msgspec
 from msgspec import Raw
 
 from turnhall.engine.errors import Overrun
+from turnhall.engine.legality import plain_move
 from turnhall.engine.rng import Rng
+from turnhall.engine.seen import Moment, Rules, SeatHistory
 from turnhall.engine.updates import Update
+from turnhall.engine.world import World
 
 _decode = msgspec.json.Decoder().decode
-_encode = msgspec.json.Encoder().encode
 
 
 class Turn(msgspec.Struct, frozen=True):
@@ -34,6 +36,16 @@ class Turn(msgspec.Struct, frozen=True):
     """The bot's own randomness, which repeats with the seed of a simulation."""
     bank_seconds: float = 0.0
     """How much of `seconds` is the seat's time bank, which later moves can use if this one does not."""
+    moment: Moment | None = None
+    """Where the turn stands in its seat's history, from which `imagine` works."""
+
+    def imagine(self) -> World:
+        """A world to play on in. It agrees with all that the seat has seen, and the rest is dealt afresh."""
+        if self.moment is None:
+            raise ValueError(
+                "only a turn that comes from a match can be imagined, and this one was made by hand"
+            )
+        return self.moment.history.imagine(self.moment, self.rng)
 
 
 class Explained(msgspec.Struct, frozen=True):
@@ -65,7 +77,9 @@ def random_bot(turn: Turn) -> Any:
 class BotSeat:
     """One bot in one seat of one match. It saves up events until the bot is asked."""
 
-    def __init__(self, bot: Bot, game: str, options: Mapping[str, Any], seats: int, rng: Rng) -> None:
+    def __init__(
+        self, bot: Bot, game: str, options: Mapping[str, Any], seats: int, rng: Rng, rules: Rules
+    ) -> None:
         self._bot = bot
         self._play: Callable[[Turn], Any] | None = None
         self._game = game
@@ -73,6 +87,7 @@ class BotSeat:
         self._seats = seats
         self._rng = rng
         self._unread: list[Any] = []
+        self._history = SeatHistory(rules, options, seats)
 
     def observe(self, events: list[Any]) -> None:
         self._unread += events
@@ -103,6 +118,7 @@ class BotSeat:
             seconds,
             self._rng,
             bank_seconds,
+            self._history.add(seat, kind, bytes(view), events),
         )
 
     def answer(self, turn: Turn) -> tuple[Any, str | None]:
@@ -118,4 +134,4 @@ class BotSeat:
         if type(reply) is int:
             return reply, None
         move, note = (reply.move, str(reply.note)) if isinstance(reply, Explained) else (reply, None)
-        return _decode(_encode(move)), note
+        return plain_move(move), note

@@ -7,17 +7,20 @@ clock, no randomness but `self.rng`, and no result that depends on the order of 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Generic, TypeVar, cast, get_args, get_origin
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast, get_args, get_origin
 
 import msgspec
 
-from turnhall.engine.bots import Bot
 from turnhall.engine.commands import Control
 from turnhall.engine.numbering import Numbering
 from turnhall.engine.options import Options, OptionsT
 from turnhall.engine.rng import Rng
 from turnhall.engine.stage import Clock, Prompt, Stage
 from turnhall.engine.text import TextBoard
+
+if TYPE_CHECKING:  # A bot plays on in games of its own, so these import this module.
+    from turnhall.engine.bots import Bot
+    from turnhall.engine.seen import Seen
 
 MoveT = TypeVar("MoveT")
 
@@ -52,7 +55,7 @@ class Game(ABC, Generic[OptionsT, MoveT]):
     """Whether every seat sees what a spectator does. The view is then made once for all."""
     secret_timing: ClassVar[bool] = False
     """Whether it is a secret that somebody has moved at all. The server then disguises its disk writes."""
-    bots: ClassVar[Mapping[str, Bot]] = {}
+    bots: ClassVar[Mapping[str, "Bot"]] = {}
     """House bots by level. `random` is supplied, unless free text needs one of the game's own."""
     text_board: ClassVar[type[TextBoard]] = TextBoard
     numbering: ClassVar[type[Numbering] | None] = None
@@ -142,6 +145,13 @@ class Game(ABC, Generic[OptionsT, MoveT]):
     def redeal(self, seat: int | None, rng: Rng) -> None:
         """Replace, in place, all that this viewer cannot know with something else that could be true."""
         raise NotImplementedError
+
+    def imagine(self, seen: "Seen") -> None:
+        """In place of `setup`: make a state that agrees with all that a seat has seen, and open its prompts.
+
+        Deal the rest with `self.rng`. This runs on the bot's side, for `turn.imagine()`.
+        """
+        raise NotImplementedError(f"a bot cannot imagine {self.name}, whose rules define no imagine(seen)")
 
     @classmethod
     def seat_counts(cls, options: OptionsT) -> range:
@@ -253,6 +263,11 @@ class Game(ABC, Generic[OptionsT, MoveT]):
 
 AnyGame = Game[Any, Any]
 GameType = type[AnyGame]
+
+
+def can_imagine(rules: GameType) -> bool:
+    return rules.imagine is not Game.imagine
+
 
 NO_RULES = cast(GameType, Game)
 """Stands in for rules that are not installed. It has the default attributes, and is never run."""

@@ -29,6 +29,7 @@ from turnhall.engine.commands import (
 )
 from turnhall.engine.errors import GAME_ERRORS, Code, GameFault, Refused
 from turnhall.engine.game import AnyGame, GameType
+from turnhall.engine.legality import has_no_default, refuse_unlisted
 from turnhall.engine.log import Entry, Log, encode_entry
 from turnhall.engine.options import LONGEST_SECONDS
 from turnhall.engine.result import Ending, Result, aborted, checked_scores, rank
@@ -249,10 +250,8 @@ class Match:
             except msgspec.ValidationError as error:
                 raise _Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error!s:.200}") from None
         moves = self._listed if prompt is self.listed_for else self._moves(seat, prompt)
-        if move not in moves and self.game.listed_form(move) not in moves:
-            reason = self.game.refuse_move(seat, move)
-            if reason or not prompt.free:
-                raise _Refusal(Code.ILLEGAL_MOVE, reason or "that is not one of the legal moves")
+        if move not in moves and (reason := refuse_unlisted(self.game, seat, move, moves)):
+            raise _Refusal(Code.ILLEGAL_MOVE, reason)
 
         if not command.took and (elapsed := now - prompt.start.at) >= 0.0:
             command.took = floor((prompt.allowed - prompt.seconds + elapsed) * 1000.0)
@@ -288,17 +287,12 @@ class Match:
             self.banks.charge_timeout(seat, prompt)
         since = seat, self.acks[seat]
         self._silences[since] = self._silences.get(since, 0) + 1
-        if self._has_no_default(seat) or self._silences[since] == self.rules.patience:
+        if has_no_default(self.game, seat) or self._silences[since] == self.rules.patience:
             self._leave(seat, "timeout")
         else:
             if self._play_default(seat):
                 self.only_for = seat
             self.game.tell(seat, {"type": "timed_out", "prompt": prompt.id})
-
-    def _has_no_default(self, seat: int) -> bool:
-        """Free text has none, unless the game supplies one."""
-        prompt = self.stage.prompts[seat]
-        return prompt.free and self.rules.timeout is _DEFAULT_TIMEOUT and not self._moves(seat, prompt)
 
     def _play_default(self, seat: int) -> bool:
         """Returns whether the default stayed sealed."""
@@ -362,7 +356,7 @@ class Match:
             elif self.moves_made >= self._moves_allowed:
                 self._end("move_cap")
             elif stage.departed and (absent := stage.prompts.keys() & stage.departed):
-                if self._has_no_default(min(absent)):
+                if has_no_default(self.game, min(absent)):
                     self._end("abandoned")
                 else:
                     self._play_default(min(absent))
@@ -400,6 +394,3 @@ class Match:
 
 class _Refusal(Exception):
     """The match's own refusal. A Refused raised by a game, perhaps halfway through a move, is a fault."""
-
-
-_DEFAULT_TIMEOUT = AnyGame.timeout

@@ -111,7 +111,7 @@ class OfflineMatch(Generic[GameT]):
         match, setup = self.match, self.match.setup
         rng = Rng(setup.seed).fork("bots")
         seated = [
-            BotSeat(bot, setup.game, setup.options, setup.seats, rng.fork(str(seat)))
+            BotSeat(bot, setup.game, setup.options, setup.seats, rng.fork(str(seat)), match.rules)
             for seat, bot in enumerate(bots)
         ]
         prompts, feeds = match.stage.prompts, self.feeds

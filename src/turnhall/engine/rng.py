@@ -24,6 +24,12 @@ class Rng:
         self._wanted = _BLOCK_WORDS
         self._words: list[int] = []
 
+    def copy(self) -> "Rng":
+        """A stream that goes on just as this one will."""
+        twin = Rng(self._seed)
+        twin._blocks, twin._wanted, twin._words = self._blocks, self._wanted, self._words.copy()
+        return twin
+
     def fork(self, label: str) -> "Rng":
         """An independent stream, from which this one cannot be worked out."""
         return Rng(self.seed_for(label))

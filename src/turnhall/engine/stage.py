@@ -102,6 +102,16 @@ class Stage:
         self.retired: tuple[int, ...] = ()
         self.finished = False
 
+    def copy(self) -> "Stage":
+        """A copy without the events. It shares the clocks, and so is for play in which none runs."""
+        twin = Stage(0)
+        twin.prompts, twin.asked, twin.wait = self.prompts.copy(), self.asked.copy(), self.wait
+        twin.departed, twin.retired, twin.finished = self.departed, self.retired, self.finished
+        return twin
+
+    def forget_events(self) -> None:
+        self.events, self.audiences, self.public_from = [], {}, 0
+
     def events_for(self, seat: int | None, start: int) -> list[bytes]:
         """The events from this position on, less those that the seat may not see."""
         if start >= self.public_from:

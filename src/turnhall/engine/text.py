@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import msgspec
 
-from turnhall.engine.bots import Turn
+if TYPE_CHECKING:
+    from turnhall.engine.bots import Turn
 
 
 class TextBoard:
@@ -32,10 +33,10 @@ class TextBoard:
         deed = " ".join(filter(None, [actor, str(event.get("type", "event"))]))
         return f"{deed}: {details}" if details else deed
 
-    def label(self, move: Any, turn: Turn) -> str:
+    def label(self, move: Any, turn: "Turn") -> str:
         return spell(move)
 
-    def ask(self, turn: Turn) -> str:
+    def ask(self, turn: "Turn") -> str:
         """The question, which ends where the player starts to type."""
         question = f"Your {turn.kind or 'move'}"
         if not turn.moves:
@@ -45,7 +46,7 @@ class TextBoard:
         choices = [f"{number:>3}  {self.label(move, turn)}\n" for number, move in enumerate(turn.moves, 1)]
         return f"{''.join(choices)}{question} (1 to {len(turn.moves)}): "
 
-    def read(self, text: str, turn: Turn) -> Any:
+    def read(self, text: str, turn: "Turn") -> Any:
         """The move that was typed. A ValueError asks again; whether it is legal is for the server to say."""
         if _typed_as_they_are(turn.moves):
             listed = {spell(move): move for move in turn.moves}
@@ -63,7 +64,7 @@ def _typed_as_they_are(moves: Sequence[Any]) -> bool:
     return all(isinstance(move, int | str) for move in moves)
 
 
-def _guess(text: str, turn: Turn) -> Any:
+def _guess(text: str, turn: "Turn") -> Any:
     if not turn.moves or isinstance(turn.moves[0], str):
         return text
     try:

@@ -10,9 +10,11 @@ from collections.abc import Callable
 from msgspec import Raw
 
 from turnhall import limits
+from turnhall.catalog import rules_loader
 from turnhall.engine.bots import Bot, BotSeat
 from turnhall.engine.errors import Code
 from turnhall.engine.rng import Rng
+from turnhall.engine.seen import Rules
 from turnhall.engine.updates import Update
 from turnhall.protocol.replies import Error, Left, Reply, RoomState, Welcome
 from turnhall.protocol.requests import Move, Resign
@@ -35,7 +37,14 @@ class _Seat:
 class Autoplay:
     """Plays one player's matches: `hear` takes each reply, and `act` returns the next move to send."""
 
-    def __init__(self, bot_for: Callable[[str], Bot], rng: Rng, clock: Callable[[], float]) -> None:
+    def __init__(
+        self,
+        bot_for: Callable[[str], Bot],
+        rng: Rng,
+        clock: Callable[[], float],
+        rules_for: Callable[[str, int], Rules] = rules_loader,
+    ) -> None:
+        self._rules_for = rules_for
         self._bot_for = bot_for
         self._rng = rng
         self._clock = clock
@@ -56,7 +65,8 @@ class Autoplay:
                 self._forget(self._matches.get(reply.code))
                 self._matches[reply.code] = seating.id
                 bot, rng = self._bot_for(reply.game), self._rng.fork(seating.id)
-                seated = BotSeat(bot, reply.game, reply.options, len(seating.players), rng)
+                rules = self._rules_for(reply.game, seating.version)
+                seated = BotSeat(bot, reply.game, reply.options, len(seating.players), rng, rules)
                 self._seats[seating.id] = _Seat(seating.id, seated)
             case Welcome():
                 for code in self._matches.keys() - reply.rooms:  # These closed while the link was down.

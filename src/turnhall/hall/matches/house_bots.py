@@ -55,7 +55,7 @@ class HouseBots:
                 )
 
         origin, clock = self._quotas.rooms.origin(room.facts.code), self._clock
-        autoplay = Autoplay(choose_bot, Rng(secrets.token_hex(16)), clock)
+        autoplay = Autoplay(choose_bot, Rng(secrets.token_hex(16)), clock, lambda *_: room.rules)
         player = Player(record, clock())
         session = player.session = Session(hear, lambda: None, Traits())
         session.player, session.history, session.turns_only = player, True, True
