@@ -67,7 +67,7 @@ def count_pairing(rows, format, figures, everything):
             figures[name]["legs_won"] += 1
     for row in rows:
         figures[row["name"]]["legs"] += 1
-        for column in ("moves", "timeouts", "illegal", "thinking_ms"):
+        for column in ("moves", "timeouts", "illegal", "thinking_ms", "forfeits"):
             figures[row["name"]][column] += int(row[column])
     for name, own in tally.items():
         figures[name]["leg_points"] += own
@@ -136,5 +136,5 @@ RANKED_ON = {
 }
 COUNTED = (
     *("rank", "points", "wins", "draws", "losses", "byes", "legs", "legs_won"),
-    *("moves", "timeouts", "illegal", "thinking_ms"),
+    *("moves", "timeouts", "illegal", "thinking_ms", "forfeits"),
 )

@@ -83,4 +83,8 @@ def test_conduct_is_counted_by_seat():
         *(Move(0, 1, "a", took=30), Timeout(1), Wake(), Move(0, 2, "b", took=12)),
         *(Leave(1, "timeout"), Leave(0, "forfeit")),
     ]
-    assert conduct_of(enumerate(commands), 2, [3, 0]) == [Conduct(2, 0, 3, 42), Conduct(0, 2, 0, 0)]
+    assert conduct_of(enumerate(commands), 3, [3, 0, 0], departed=(1, 0)) == [
+        Conduct(2, 0, 3, 42, 1),
+        Conduct(0, 2, 0, 0, 1),
+        Conduct(),
+    ]

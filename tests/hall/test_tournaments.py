@@ -11,6 +11,7 @@ from tests.support.local import GAMES
 from tests.support.plugins.trial_games import Faulty
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Drawn, Played
+from turnhall.contest.reports import match_rows
 from turnhall.contest.standings import standings
 from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.hall.rated.tournaments.tournament import rebuild_contest
@@ -276,6 +277,30 @@ def test_illegal_moves_and_thinking_time_are_counted_across_a_restart(local):
     field.finish()
     conduct = field.legs[0].conduct
     assert [(seat.illegal, seat.thinking_ms) for seat in conduct] == [(1, 2000), (0, 0)]
+
+
+def test_resigning_falling_silent_and_staying_away_are_forfeits_in_both_exports(local):
+    field = Field(local, 2).begin(game="memory", best_of=5, no_show_seconds=100)
+    bot = field.bots["e0"]
+    bot.send("resign", match=bot.expect("update")["match"])
+    while len(field.legs) < 2:
+        field.play(silent=["e0"])
+        local.advance(1)
+    field.drop("e0")
+    field.restart()
+    table = field.finish()
+    assert (table["e0"].forfeits, table["e1"].forfeits) == (3, 0)
+    rows = match_rows(rebuild_contest(field.record, field.log), [{"name": name} for name in field.names], str)
+    assert [row["name"] for row in rows if row["forfeits"]] == ["e0"] * 3
+
+
+@pytest.mark.parametrize(
+    ("terms", "seats"),
+    [({}, 4), ({"seats": 2}, 2), ({"for_people": True}, 2), ({"game": "memory"}, 2)],
+)
+def test_bots_play_at_the_game_s_contest_table_unless_another_is_named(local, terms, seats):
+    boss = Field(local, 0).boss
+    assert boss.ask("create_tournament", "tournament", terms={"game": "bomberman", **terms})["seats"] == seats
 
 
 def test_a_pause_stops_clocks_and_new_matches_even_across_a_restart(local):

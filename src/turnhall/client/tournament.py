@@ -152,7 +152,9 @@ class LocalTournament:
         conduct = [
             msgspec.structs.replace(logged, thinking_ms=entrant.take_thinking_ms())
             for logged, entrant in zip(
-                conduct_of(table.match.log.entries(), len(seated), illegal), seated, strict=True
+                conduct_of(table.match.log.entries(), len(seated), illegal, table.match.stage.departed),
+                seated,
+                strict=True,
             )
         ]
         # A bot that fails before its first move, as one that cannot start does, has not turned up.

@@ -43,9 +43,12 @@ def check_table(rules: GameType, options: Options, seats: int) -> None:
     check_length(rules, options, seats, limits.MATCH_STEPS)
 
 
-def table_seats(rules: GameType, options: Options, wanted: int | None) -> tuple[int, int]:
+def table_seats(
+    rules: GameType, options: Options, wanted: int | None, for_people: bool = False
+) -> tuple[int, int]:
     """Return a plan's `seats` and `min_seats`. A contest needs two at a table, even in a game for one."""
-    seats = max(usual_seats(rules, options), 2) if wanted is None else wanted
+    preferred = None if for_people else rules.contest_seats
+    seats = max(usual_seats(rules, options, preferred), 2) if wanted is None else wanted
     check_table(rules, options, seats)
     return seats, max(seat_counts(rules, options)[0], 2)
 

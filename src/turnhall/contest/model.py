@@ -38,6 +38,8 @@ class Conduct(msgspec.Struct, frozen=True, array_like=True, gc=False):
     timeouts: int = 0
     illegal: int = 0
     thinking_ms: int = 0
+    forfeits: int = 0
+    """1 if the seat was out before the end: its bot crashed, resigned or fell silent, or it was taken out."""
 
 
 class _Step(msgspec.Struct, frozen=True, tag_field="type", tag=str.lower, omit_defaults=True, gc=False):
@@ -72,6 +74,11 @@ class Played(_Step, frozen=True):
     """The match's ending, or "walkover"."""
     absent: tuple[int, ...] = ()
     """The entrants who did not turn up. They get nothing, whatever `ranks` says."""
+
+    def conduct_at(self, seat: int) -> Conduct:
+        """Not turning up is a forfeit too, so a bot that stays down after a crash has one for each leg."""
+        conduct = self.conduct[seat] if self.conduct else Conduct()
+        return msgspec.structs.replace(conduct, forfeits=1) if self.seating[seat] in self.absent else conduct
 
 
 class Voided(_Step, frozen=True):

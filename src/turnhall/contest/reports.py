@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 
 from turnhall.contest.contest import Contest
-from turnhall.contest.model import Conduct
 from turnhall.contest.series import Pairing
 from turnhall.contest.standings import Standing, shown, status_of
 
@@ -20,11 +19,20 @@ People = Sequence[Mapping[str, str]]
 _WHERE = ("round", "pairing", "leg", "seat")
 _FIGURES = (
     *("entrant", "status", "draw_order", "places", "ending", "absent", "rank", "score", "leg_points"),
-    *("result", "pairing_points", *Conduct.__struct_fields__, "match", "replay"),
+    *(
+        "result",
+        "pairing_points",
+        "moves",
+        "timeouts",
+        "illegal",
+        "thinking_ms",
+        "match",
+        "replay",
+        "forfeits",
+    ),
 )
 # A spreadsheet that splits on a semicolon or a tab ignores our quotes, and so also breaks at a line's end.
 _FORMULA_START = re.compile(r'^(?=[\t\r])|(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
-_NO_CONDUCT = Conduct()
 
 
 def standing_columns(own: Sequence[str]) -> list[str]:
@@ -86,7 +94,7 @@ def _pairing_rows(
                 "rank": leg.ranks[seat],
                 "score": leg.scores[seat] if leg.scores else None,
                 "leg_points": shown(points[seat] / contest.unit),
-                **msgspec.structs.asdict(leg.conduct[seat] if leg.conduct else _NO_CONDUCT),
+                **msgspec.structs.asdict(leg.conduct_at(seat)),
                 "match": leg.match,
                 "replay": replay,
             }

@@ -25,6 +25,7 @@ class Sums:
     timeouts: int = 0
     illegal: int = 0
     thinking_ms: int = 0
+    forfeits: int = 0
 
 
 class Scorebook:
@@ -62,12 +63,13 @@ class Scorebook:
                 self._count_outcome(pairing, sign)
 
     def _count_conduct(self, leg: Played, sign: int) -> None:
-        for entrant, conduct in zip(leg.seating, leg.conduct, strict=False):  # a walkover has none
-            own = self.sums[entrant]
+        for seat, entrant in enumerate(leg.seating):
+            own, conduct = self.sums[entrant], leg.conduct_at(seat)
             own.moves += sign * conduct.moves
             own.timeouts += sign * conduct.timeouts
             own.illegal += sign * conduct.illegal
             own.thinking_ms += sign * conduct.thinking_ms
+            own.forfeits += sign * conduct.forfeits
 
     def _count_outcome(self, pairing: Pairing, sign: int) -> None:
         outcome = pairing.outcome(self.contest.disqualified, self.contest.unit)

@@ -46,6 +46,7 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
     illegal: int
     thinking_ms: int
     status: EntrantStatus
+    forfeits: int
 
 
 _Criteria = dict[str, Fraction | int]
@@ -88,6 +89,7 @@ def ranked(book: Scorebook) -> list[Standing]:
             illegal=own.illegal,
             thinking_ms=own.thinking_ms,
             status=status_of(contest, entrant),
+            forfeits=own.forfeits,
         )
         figures = {
             name: value if isinstance(value, int) else shown(value)

@@ -61,6 +61,8 @@ class Game(ABC, Generic[OptionsT, MoveT]):
     numbering: ClassVar[type[Numbering] | None] = None
     contest_options: ClassVar[Mapping[str, Any]] = {}
     """Options that make the game fair and quick between bots."""
+    contest_seats: ClassVar[int | None] = None
+    """The size of table in a tournament of bots, if the usual one does not tell good bots apart."""
     check_options: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
     """The sets of options that the conformance check plays. Keep their matches short."""
 

@@ -38,9 +38,10 @@ def seat_counts(rules: GameType, options: Options) -> range:
     return counts
 
 
-def usual_seats(rules: GameType, options: Options) -> int:
+def usual_seats(rules: GameType, options: Options, preferred: int | None = None) -> int:
+    """The size nearest to the preferred one, or else to the game's usual one, that these options allow."""
     counts = seat_counts(rules, options)
-    return min(max(rules.usual_seats, counts[0]), counts[-1])
+    return min(max(preferred or rules.usual_seats, counts[0]), counts[-1])
 
 
 def check_seats(rules: GameType, options: Options, seats: int, code: Code = Code.BAD_OPTIONS) -> None:

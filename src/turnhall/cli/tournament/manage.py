@@ -62,7 +62,7 @@ def _usernames(roster: Path | None) -> list[str]:
 @click.option("--format", type=click.Choice(get_args(Format)), default="round-robin")
 @click.option("--best-of", type=int, default=1, help="Matches in each pairing.")
 @click.option("--rounds", type=int, help="Swiss rounds.", show_default="enough to find a winner")
-@click.option("--seats", type=int, help="The size of a table.", show_default="the game's usual")
+@click.option("--seats", type=int, help="The size of a table.", show_default="the game's own choice")
 @game_options
 @click.option("--open/--closed", default=False, help="Whether any account may join by itself.")
 @click.option("--no-show-seconds", type=float, default=60, help="How long an absent entrant is waited for.")
@@ -179,7 +179,19 @@ def status(remote: Remote, tournament: str, wait: bool) -> None:
         print_table(columns, ([row[key] for key in columns] for row in rows))
 
 
-_SHOWN = ("rank", "name", "username", "points", "wins", "draws", "losses", "timeouts", "illegal", "status")
+_SHOWN = (
+    "rank",
+    "name",
+    "username",
+    "points",
+    "wins",
+    "draws",
+    "losses",
+    "timeouts",
+    "illegal",
+    "forfeits",
+    "status",
+)
 
 
 @group.command()

@@ -36,6 +36,7 @@ class Bomberman(Game[BombermanOptions, str]):
     text_board = BombermanText
     numbering = BombermanNumbering
     contest_options = {"min_round_seconds": 0}
+    contest_seats = 4  # One hunter cannot corner a good fox, so two good bots nearly always tie.
     check_options = (
         {"width": 5, "height": 5, "rounds": 8, "min_round_seconds": 0},
         {"width": 7, "height": 6, "rounds": 3, "min_round_seconds": 1, "fuse_rounds": 2, "hat_rounds": 2},

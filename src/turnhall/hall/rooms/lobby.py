@@ -195,6 +195,7 @@ class Lobby:
     def _outcome(self, live: LiveRoom) -> Outcome:
         if (played := live.live) is None:
             return Outcome(live.room.facts)
-        conduct = conduct_of(played.match.log.entries(), len(played.seated), played.illegal)
+        match = played.match
+        conduct = conduct_of(match.log.entries(), len(played.seated), played.illegal, match.stage.departed)
         deserted = not any(map(self._players.session_of, played.seated))
-        return Outcome(live.room.facts, list(played.seated), played.match.result, conduct, deserted)
+        return Outcome(live.room.facts, list(played.seated), match.result, conduct, deserted)

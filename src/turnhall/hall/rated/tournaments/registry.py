@@ -101,7 +101,7 @@ class Tournaments:
             options = parse_options(rules.options_type, terms.options)
         else:
             options = contest_options(rules, terms.options)
-        seats, smallest = table_seats(rules, options, terms.seats)
+        seats, smallest = table_seats(rules, options, terms.seats, terms.for_people)
         plan = Plan(terms.format, seats, smallest, terms.best_of, terms.rounds, secrets.token_hex(16))
         check_plan(plan, limits.ENTRANTS)  # The true number of entrants is checked at the start.
         record = TournamentRecord(

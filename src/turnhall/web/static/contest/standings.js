@@ -123,7 +123,7 @@ function columns(format, byes, who) {
     ...(byes ? [extra("byes")] : []),
     ...TIE_BREAKS[format].map(extra),
     { title: t("column.share"), kind: "extra", cell: share },
-    ...["timeouts", "illegal"].map(extra),
+    ...["timeouts", "illegal", "forfeits"].map(extra),
   ];
 }
 
