@@ -11,6 +11,12 @@ import click
 from turnhall.cli.arguments import plain_errors
 from turnhall.cli.values import PORT
 
+_STARTER_FILES = {
+    "java": ("Bot.java", "Json.java"),
+    "javascript": ("bot.js",),
+    "c": ("bot.c", "json.c", "json.h"),
+}
+
 
 @click.group()
 def new() -> None:
@@ -64,10 +70,21 @@ def new_game(name: str) -> None:
 
 @new.command("bot")
 @click.argument("name", callback=_name)
-def new_bot(name: str) -> None:
-    """Write a starter bot in ./NAME.py."""
-    path = Path(f"{name}.py")
-    _write(path, {path: "bot.py.in"}, name=name)
+@click.option(
+    "--language",
+    type=click.Choice(["python", *_STARTER_FILES], case_sensitive=False),
+    default="python",
+    help="What the bot is written in.",
+)
+def new_bot(name: str, language: str) -> None:
+    """Write a starter bot in ./NAME.py, or for another language in the folder ./NAME."""
+    if language == "python":
+        path = Path(f"{name}.py")
+        templates = {path: "bot.py.in"}
+    else:
+        path = Path(name)
+        templates = {path / file: f"{language}/{file}.in" for file in ("bot.toml", *_STARTER_FILES[language])}
+    _write(path, templates, name=name)
     click.echo(f"The bot is in {path}. Next:\n  turnhall simulate nope {path} house:random")
 
 
