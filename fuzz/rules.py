@@ -1,8 +1,7 @@
 """What reaches a game: options, moves, and the lines of a bot in another process."""
 
 import json
-from types import SimpleNamespace
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import click
 import msgspec
@@ -11,14 +10,16 @@ from fuzz.harness import GAMES
 from fuzz.target import Target
 from turnhall import OfflineMatch
 from turnhall.cli.arguments import game_options
-from turnhall.client import child
-from turnhall.client.process import ChildFailed
+from turnhall.client.loading import as_bot
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.log import read_log
 from turnhall.engine.match import Match
 from turnhall.engine.options import parse_options
 from turnhall.engine.setup import seat_counts
 from turnhall.gateways.native.parsing import Malformed, parse
+from turnhall.runner import bot_process
+from turnhall.runner.errors import BotFailed
+from turnhall.runner.program import Program
 
 SHORT_MATCHES = {
     "bomberman": {"width": 7, "height": 7, "rounds": 3},
@@ -126,14 +127,15 @@ def _bot_lines(data):
     """A game's name, then what a program prints for each turn. It can lose a match, but never abort one."""
     rules, lines = _game_and_lines(data)
     offline, printed = OfflineMatch(rules, options=SHORT_MATCHES[rules.name]), iter(lines)
-    process = SimpleNamespace(quiet=True, close=lambda: None, ask=lambda *_: next(printed, b"") + b"\n")
+    process = Mock(quiet=True, surplus=b"", read_line=lambda _deadline: next(printed, b""))
+    bot = as_bot(bot_process.BotProcess(Program((), {}), "none"))
 
     def forfeit(_seat, error):
-        if not isinstance(error, ChildFailed | Refused):
+        if not isinstance(error, BotFailed | Refused):
             raise error
 
-    with patch.object(child, "Process", lambda _command: process):
-        result = offline.play_out([child.Child([]).bot] * offline.match.setup.seats, forfeit)
+    with patch.object(bot_process, "Process", lambda *_: process):
+        result = offline.play_out([bot] * offline.match.setup.seats, forfeit)
     assert result.ending != "aborted"
     _check_it_replays(offline)
     return offline.match.moves_made > 0

@@ -6,8 +6,9 @@ installed beside it, for the matches that began with that version.
 
 import inspect
 import logging
-from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from pathlib import Path
@@ -90,9 +91,15 @@ def load_game(name: str, version: int | None = None) -> GameType:
     return max(found, key=lambda rules: (rules.version == version, rules.version))
 
 
-def rules_loader(name: str, version: int | None = None) -> Callable[[], GameType]:
+@dataclass(frozen=True)
+class RulesLoader:
     """For `turn.imagine()`. A bot that never calls that needs no rules installed, and loads none."""
-    return partial(_load_for_bot, name, version)
+
+    name: str
+    version: int | None = None
+
+    def __call__(self) -> GameType:
+        return _load_for_bot(self.name, self.version)
 
 
 @cache

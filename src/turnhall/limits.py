@@ -15,6 +15,22 @@ MATCH_STEPS = 300_000
 HOOK_SECONDS = 5
 """One call into a game's code, or into a house bot, may take this long."""
 
+# These bound a bot that runs in a process of its own.
+BOT_LOAD_SECONDS = 30
+"""This is the default of `--load-seconds`."""
+BOT_FIRST_ANSWER_SECONDS = 5
+"""Offline, a program's first answer has this much more time, since it cannot say when it has loaded."""
+BOT_LATE_SECONDS = 5
+"""A bot whose answer is later than this is taken to hang."""
+BOT_EXIT_SECONDS = 3
+"""In `simulate` and `bot`, a bot has this long to end by itself once its input has closed."""
+BOT_OUTPUT_BYTES = 64 * 1024
+"""So much of what a bot prints in one match is kept: the start and the end."""
+BUILD_SECONDS = 120
+HAND_IN_BYTES = 256 * 1024 * 1024
+HAND_IN_FILES = 20_000
+HAND_IN_DEPTH = 32
+
 MESSAGE_BYTES = 256 * 1024
 """A longer message gets an error, and the connection stays open."""
 FRAME_BYTES = 4 * 1024 * 1024

@@ -1,6 +1,5 @@
 import csv
 import json
-import os
 
 import pytest
 from click.testing import CliRunner
@@ -66,7 +65,7 @@ def test_names_stay_distinct():
     assert distinct_names(["a", "b", "a", "a #1"]) == ["a #2", "b", "a #3", "a #1"]
 
 
-def test_a_seed_gives_the_same_results_on_any_number_of_cores(folder, monkeypatch):
+def test_a_seed_gives_the_same_results_on_any_number_of_cores(folder):
     # Its play depends on every match that it has had before.
     (folder / "bot.py").write_text(
         "turns = 0\ndef play(turn):\n    global turns\n    turns += 1\n"
@@ -74,9 +73,8 @@ def test_a_seed_gives_the_same_results_on_any_number_of_cores(folder, monkeypatc
     )
 
     def scores(seed, cores):
-        monkeypatch.setattr(os, "cpu_count", lambda: cores)
         event = LocalTournament(Memory, ["bot.py", "house:random"] * 2, "round-robin", seed, options={})
-        event.play()
+        event.play(cores=cores)
         return [pairing.legs[0].scores for pairing in event.contest.pairings]
 
     assert scores("1", 1) == scores("1", 4) != scores("2", 4)
@@ -90,7 +88,7 @@ def test_every_leg_has_a_fresh_deal(monkeypatch):
         setup(game)
 
     monkeypatch.setattr(Memory, "setup", record)
-    standings("memory house:random house:random house:random --best-of 3")
+    standings("memory house:random house:random house:random --best-of 3 --cores 1")
     assert len(set(deals)) == len(deals) >= 6
 
 
@@ -112,13 +110,13 @@ def test_a_bad_bot_loses_its_own_matches_and_the_cause_is_counted(folder):
     assert len(read(folder / "legs.csv")) == 12
 
 
-def test_a_hang_is_a_timeout(folder):
+def test_a_hang_times_out_until_the_games_patience_ends(folder):
     (folder / "hangs.py").write_text(
         "class Bot:\n    moved = False\n    def play(self, turn):\n"
         "        while self.moved: pass\n        self.moved = True\n        return turn.moves[0]\n"
     )
     _, last = standings("memory hangs.py house:random --best-of 3 --seed 1 --option move_seconds=0.05")
-    assert (last["name"], last["timeouts"], last["moves"], last["illegal"]) == ("hangs.py", 2, 2, 0)
+    assert (last["name"], last["timeouts"], last["moves"], last["illegal"]) == ("hangs.py", 6, 2, 0)
 
 
 @pytest.mark.parametrize(

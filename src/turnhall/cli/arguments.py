@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from turnhall import limits
 from turnhall.engine.errors import Code, GameFault, Refused
 
 USUAL_SERVER = "http://127.0.0.1:4040"
@@ -48,6 +49,22 @@ game_options = click.option(
     help="An option of the game, such as side=6 or deck=[1,2,6,7,8,11].",
 )
 
+python_option = click.option(
+    "--python",
+    metavar="PATH",
+    help="The Python, or virtual environment, that runs Python bots.",
+    show_default="Turnhall's own",
+)
+load_seconds_option = click.option(
+    "--load-seconds",
+    type=click.FloatRange(0.01, 3_600),
+    default=limits.BOT_LOAD_SECONDS,
+    help="How long a bot may take to load, before its match.",
+)
+cores_option = click.option(
+    "--cores", type=click.IntRange(1, 256), help="How many to use.", show_default="all"
+)
+
 
 def read_text(path: Path) -> str:
     try:
@@ -59,19 +76,20 @@ def read_text(path: Path) -> str:
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """A mistake gets one line. A failure in an author's code also gets its traceback."""
-    from turnhall.client.loading import BotNotLoaded
+    from turnhall.runner.errors import BotNotLoaded, RunnerFault
 
     try:
         yield
     except (GameFault, BotNotLoaded) as error:
         if error.__cause__ is None:
-            raise click.UsageError(str(error)) from None
+            kind = click.ClickException if "\n" in str(error) else click.UsageError
+            raise kind(str(error)) from None
         traceback.print_exception(error.__cause__)
         raise click.ClickException(str(error)) from None
     except Refused as refusal:
         kind = click.ClickException if refusal.code in _TURNED_AWAY else click.UsageError
         raise kind(refusal.message) from None
-    except ConnectionError as error:
+    except (ConnectionError, RunnerFault) as error:
         raise click.ClickException(str(error)) from None
 
 

@@ -1,6 +1,5 @@
 """`turnhall bot` and `turnhall simulate`."""
 
-import os
 import secrets
 import sys
 from contextlib import redirect_stdout
@@ -10,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from turnhall import limits
-from turnhall.cli.arguments import USUAL_SERVER, game_options, plain_errors
+from turnhall.cli.arguments import (
+    USUAL_SERVER,
+    cores_option,
+    game_options,
+    load_seconds_option,
+    plain_errors,
+    python_option,
+)
 from turnhall.cli.output import print_table
 from turnhall.cli.values import FOLDER
 
@@ -45,6 +51,8 @@ if TYPE_CHECKING:
     help="Leave a room after this many.",
     show_default="1 with --create; with --join, while others want a rematch",
 )
+@python_option
+@load_seconds_option
 def bot(
     spec: str,
     url: str,
@@ -60,23 +68,26 @@ def bot(
     against: str | None,
     options: dict[str, Any],
     matches: int | None,
+    python: str | None,
+    load_seconds: float,
 ) -> None:
     """Run a bot against a server.
 
-    BOT is house:random, house:strong, a Python file or exec:COMMAND.
+    BOT is a Python file, a folder, a zip, exec:COMMAND or a house bot, such as house:strong.
     """
     from turnhall.client import BotClient
     from turnhall.client.loading import load_bot
+    from turnhall.runner.entrants import Settings
 
     if not (token or codes or game):
         raise click.UsageError("give --join CODE, --create GAME or --token")
     if not game and (seats is not None or against or options):
         raise click.UsageError("--seats, --against and --option go with --create")
-    with plain_errors():
+    with plain_errors(), load_bot(spec, Settings(python, load_seconds, limits.BOT_EXIT_SECONDS)) as loaded:
         client = BotClient(
-            load_bot(spec),
+            loaded.by_game,
             url,
-            name=name or Path(spec.split()[-1]).stem[: limits.NAME_CHARACTERS],
+            name=name or Path(spec.split()[-1]).resolve().stem[: limits.NAME_CHARACTERS],
             token=token,
             concurrency=concurrency,
             on_room=lambda room: click.echo(f"In room {room.code} ({room.game})"),
@@ -94,6 +105,7 @@ def bot(
             )
         for finished in client.play():
             click.echo(_outcome(finished))
+            loaded.recover()
 
 
 def _outcome(finished: "Finished") -> str:
@@ -112,7 +124,9 @@ def _outcome(finished: "Finished") -> str:
 @game_options
 @click.option("--json", "as_json", is_flag=True, help="Print the totals as JSON.")
 @click.option("--save", type=FOLDER, help="A folder for a replay of each match.")
-@click.option("--cores", type=click.IntRange(1, 256), help="How many to use.", show_default="all")
+@cores_option
+@python_option
+@load_seconds_option
 def simulate(
     game: str,
     specs: tuple[str, ...],
@@ -122,15 +136,19 @@ def simulate(
     as_json: bool,
     save: Path | None,
     cores: int | None,
+    python: str | None,
+    load_seconds: float,
 ) -> None:
     """Play offline matches, with one BOT for each seat and the seats rotated.
 
-    A BOT is house:random, house:strong, a Python file or exec:COMMAND. Options start from the game's
-    contest options.
+    A BOT is a Python file, a folder, a zip, exec:COMMAND or a house bot, such as house:strong. Options
+    start from the game's contest options.
     """
     import msgspec
 
     from turnhall.client import simulation
+    from turnhall.runner.entrants import Settings
+    from turnhall.runner.workers import usable_cores
 
     seed = secrets.token_hex(16) if seed is None else seed  # too long for a bot to search
     if save:
@@ -144,8 +162,10 @@ def simulate(
         redirect_stdout(sys.stderr),
         click.progressbar(length=matches, hidden=not sys.stderr.isatty()) as bar,
     ):
-        job = simulation.Job(game, specs, seed, options, save)
-        totals = simulation.simulate(job, matches, cores or os.cpu_count() or 1, lambda: bar.update(1))
+        job = simulation.Job(
+            game, specs, seed, options, save, Settings(python, load_seconds, limits.BOT_EXIT_SECONDS)
+        )
+        totals = simulation.simulate(job, matches, cores or usable_cores(), lambda: bar.update(1))
     if as_json:
         click.echo(msgspec.json.encode(totals))
     else:

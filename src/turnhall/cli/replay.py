@@ -1,13 +1,13 @@
 """`turnhall replay`."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 from urllib.parse import quote
 
 import click
 
-from turnhall.cli.arguments import plain_errors, read_text, store_errors
+from turnhall.cli.arguments import plain_errors, python_option, read_text, store_errors
 from turnhall.cli.remote import OPERATOR_FILE, Remote, chosen_url
 from turnhall.cli.settings import setting_options
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 )
 @click.option("--step", type=click.IntRange(min=1), help="Show only the position before this step.")
 @click.option("--bot", "spec", metavar="BOT", help="With --step: what would this bot do there?")
+@python_option
 @click.option("--debug", is_flag=True, help="With --bot: stop in the debugger as it is asked.")
 @click.option(
     "--verify", is_flag=True, help="Only check that the moves are legal and give the stated result."
@@ -36,6 +37,7 @@ def replay(
     seat: int | None,
     step: int | None,
     spec: str | None,
+    python: str | None,
     debug: bool,
     verify: bool,
     export: BinaryIO | None,
@@ -47,6 +49,7 @@ def replay(
     from turnhall.client.loading import load_bot
     from turnhall.client.review import Review, Unfaithful
     from turnhall.client.terminal.keyboard import say
+    from turnhall.runner.entrants import Settings
 
     if spec and step is None:
         raise click.UsageError("--bot needs --step")
@@ -54,7 +57,7 @@ def replay(
     if export:
         export.write(msgspec.json.encode(found) + b"\n")
         return
-    with plain_errors():
+    with plain_errors(), ExitStack() as bots:
         try:
             review = Review(load_game(found.setup.game, found.setup.version), found)
             if verify:
@@ -62,8 +65,9 @@ def replay(
             elif step is None:
                 lines = review.show(seat)
             else:
+                loaded = bots.enter_context(load_bot(spec, Settings(python), debug)) if spec else None
                 lines = review.position(
-                    step, seat, load_bot(spec, online=False)[found.setup.game] if spec else None, debug
+                    step, seat, loaded.by_game[found.setup.game] if loaded else None, debug
                 )
             for line in lines:
                 say(line)

@@ -1,93 +1,95 @@
-"""Loads the bot that a command line names."""
+"""Offers the bot that a command line names as an ordinary `Bot`, for a server's matches and for replays."""
 
-import importlib.util
-import os
-import shlex
-import shutil
-import sys
+import weakref
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
-from types import ModuleType
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from math import inf
+from typing import Any
+
+import msgspec
 
 from turnhall.catalog import installed_games
-from turnhall.client.child import LATE_SECONDS, Child
-from turnhall.engine.bots import Bot, random_bot
+from turnhall.engine.bots import Bot, Explained, Turn, random_bot
 from turnhall.engine.offline import house_bots
+from turnhall.runner.bot_process import BotProcess, Conversation
+from turnhall.runner.entrants import Settings, prepare
+from turnhall.runner.errors import BotNotLoaded
+from turnhall.runner.program import Broken, House
+from turnhall.runner.python_bots import import_bot
 
-_installed_games = cache(installed_games)
-
-
-class BotNotLoaded(Exception):
-    """A bot cannot be loaded, and the message says why. If the bot's own code failed, that is the cause."""
-
-
-def load_bot(spec: str, *, online: bool = True) -> Mapping[str, Bot]:
-    """The bot for each game, given `house:LEVEL`, `exec:COMMAND` or a Python file.
-
-    Online the server keeps the time, so a command that is merely late is waited for. Its process ends
-    with this one at the latest.
-    """
-    if spec.startswith("house:"):
-        return _HouseBots(spec.removeprefix("house:"))
-    if spec.startswith("exec:"):
-        bot = Child(_command(spec), LATE_SECONDS if online else 0.0).bot
-    else:
-        bot = import_bot(spec)
-    return defaultdict(lambda: bot)
+_encode = msgspec.json.Encoder().encode
 
 
-def load_apart(spec: str, game: str) -> Bot | Child:
-    """Load a bot for offline play among strangers, so that none of its code runs in this process."""
-    return load_bot(spec)[game] if spec.startswith("house:") else Child(_command(spec))
+class LoadedBot:
+    """A bot for each game. A server keeps its time, so one that is merely late is waited for."""
+
+    def __init__(self, bots: Mapping[str, Bot], process: BotProcess | None = None) -> None:
+        self.by_game = bots
+        self._process = process
+
+    def recover(self) -> None:
+        """Between matches, replace a process that has failed, so that the next match need not wait for it."""
+        if self._process:
+            with suppress(BotNotLoaded):  # Its next turn tries again, and reports it.
+                self._process.start()
 
 
-def import_bot(spec: str) -> Bot:
-    """The file's function `play`, or else its one class with such a method."""
-    module = _import(_python_file(spec))
-    if callable(function := getattr(module, "play", None)):
-        bot: Bot = function
-        return bot
-    own = [v for v in vars(module).values() if isinstance(v, type) and v.__module__ == module.__name__]
-    players = [kind for kind in own if callable(getattr(kind, "play", None))]
-    leaves = {kind for kind in players if not kind.__subclasses__()}
-    if len(leaves) != 1:
-        raise BotNotLoaded(f"{spec} must define a function play(turn), or one class with such a method")
-    return leaves.pop()
+@contextmanager
+def load_bot(spec: str, settings: Settings, debugged: bool = False) -> Iterator[LoadedBot]:
+    """Start the bot, and wait until it has loaded. A Python bot that is `debugged` runs in this process."""
+    with prepare([spec], None, settings) as (entrant,):
+        if isinstance(entrant, Broken):
+            raise BotNotLoaded(f"{spec}: {entrant.reason}")
+        if isinstance(entrant, House):
+            yield LoadedBot(_HouseBots(entrant.level))
+        elif debugged and entrant.hosted:
+            bot = import_bot(entrant.hosted.file, entrant.hosted.own_folder)
+            yield LoadedBot(defaultdict(lambda: bot))
+        else:
+            process = BotProcess(entrant, "all")
+            try:
+                process.start()
+                yield LoadedBot(defaultdict(lambda: as_bot(process)), process)
+                process.stop(gently=True)
+            finally:
+                process.stop()
 
 
-def _python_file(spec: str) -> Path:
-    path = Path(spec)
-    if path.suffix != ".py" or not path.is_file():
-        raise BotNotLoaded(
-            f"{spec!r} is not house:random, house:strong, exec:COMMAND or an existing .py file"
-        )
-    return path.resolve()
+def as_bot(process: BotProcess) -> Bot:
+    class InOneMatch:
+        """The process as the bot of one match."""
 
+        _conversation: Conversation | None = None
 
-def _command(spec: str) -> list[str]:
-    if os.name != "posix":
-        raise BotNotLoaded(f"{spec!r} needs a child process, and that needs Linux, macOS or WSL")
-    if not spec.startswith("exec:"):
-        # Without -P, somebody's random.py in the working directory would break every other bot.
-        return [sys.executable, "-P", "-m", "turnhall.client.child_main", str(_python_file(spec))]
-    try:
-        command = shlex.split(spec.removeprefix("exec:"))
-    except ValueError as error:
-        raise BotNotLoaded(f"{spec!r} is not a command: {str(error).lower()}") from None
-    if not command:
-        raise BotNotLoaded("exec: needs a command, as in 'exec:node bot.js'")
-    if shutil.which(command[0]) is None:
-        raise BotNotLoaded(f"{spec!r}: there is no executable program {command[0]!r}")
-    return command
+        def play(self, turn: Turn) -> Any:
+            if self._conversation is None:
+                version = turn.moment.history.version if turn.moment else None
+                self._conversation = process.join(
+                    turn.game, version, turn.options, turn.seats, turn.seat, turn.rng
+                )
+                # Bots are not told that a match is over; they are dropped.
+                weakref.finalize(self, process.leave, self._conversation)
+            conversation = self._conversation
+            conversation.events += map(_encode, turn.events)
+            if not process.last_asked_in(
+                conversation
+            ):  # A fault after another match's turn is not this one's.
+                process.start()
+            view, moves = _encode(turn.view), _encode(turn.moves)
+            answer = process.ask(conversation, view, moves, turn.kind, turn.seconds, turn.bank_seconds)
+            answer = answer or process.catch_up(inf)
+            assert answer is not None
+            return answer.move if answer.note is None else Explained(answer.move, answer.note)
+
+    return InOneMatch
 
 
 class _HouseBots(dict[str, Bot]):
     """The house bots of one level, by game."""
 
     def __init__(self, level: str) -> None:
-        by_game = {name: house_bots(rules) for name, rules in _installed_games().items()}
+        by_game = {name: house_bots(rules) for name, rules in installed_games().items()}
         levels = sorted({"random"}.union(*by_game.values()))
         if level not in levels:
             raise BotNotLoaded(f"there is no house bot {level!r}; there are: {', '.join(levels)}")
@@ -98,17 +100,3 @@ class _HouseBots(dict[str, Bot]):
         if self._level != "random":  # The random bot needs no rules, so it plays any server's game.
             raise BotNotLoaded(f"no house bot {self._level!r} is installed here for {game}")
         return random_bot
-
-
-def _import(path: Path) -> ModuleType:
-    """Each load is its own module, so two copies of one file share no globals."""
-    spec = importlib.util.spec_from_file_location(f"turnhall_bot_{len(sys.modules)}", path)
-    assert spec is not None
-    assert spec.loader is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    sys.path.append(str(path.parent))  # Like a script, it may import the files beside it.
-    try:
-        spec.loader.exec_module(module)
-    except Exception as error:
-        raise BotNotLoaded(f"{path.name} failed as it was loaded") from error
-    return module

@@ -5,7 +5,6 @@ from typing import Any
 
 import msgspec
 
-from turnhall.client.simulation import explain_forfeit
 from turnhall.client.terminal.narration import tell, tell_result
 from turnhall.engine.bots import Bot, BotSeat, Turn
 from turnhall.engine.commands import Command, Move, Timeout
@@ -20,6 +19,7 @@ from turnhall.engine.options import parse_options
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import check_seats, plain_options
 from turnhall.engine.text import spell
+from turnhall.runner.match import explain_forfeit
 
 
 class Unfaithful(Exception):

@@ -1,55 +1,35 @@
-"""A whole contest on this machine, on the virtual clock.
+"""A whole contest on this machine, played by the runner.
 
-Tables of one round play side by side, and rounds one after another. So each bot meets its matches one at a
-time and in one order, and a seed gives the same results on any number of cores.
+The pairings are cut into batches in a way that depends on the entrants alone. So each of a bot's processes
+meets the same matches in the same order, and a seed gives the same results on any number of cores.
 """
 
 import logging
-import os
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
 import msgspec
 
-from turnhall.client.child import Child
-from turnhall.client.loading import load_apart
-from turnhall.client.simulation import explain_forfeit
 from turnhall.contest.conduct import conduct_of
 from turnhall.contest.contest import Contest, check_plan, contest_options, table_seats
 from turnhall.contest.model import Fixture, Format, Plan, Played
 from turnhall.contest.reports import match_rows, standing_rows
 from turnhall.contest.standings import standings
-from turnhall.engine.bots import Bot
-from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
-from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.rng import Rng
+from turnhall.runner.entrants import Settings, prepare
+from turnhall.runner.match import MatchPlan, MatchRecord
+from turnhall.runner.program import Broken
+from turnhall.runner.workers import Batch, Event, play_batches, usable_cores
 
 log = logging.getLogger(__name__)
 
-
-@dataclass
-class _Entrant:
-    """One bot in the tournament, with the number of matches that it has forfeited."""
-
-    name: str
-    player: Bot | Child
-    forfeits: int = 0
-
-    @property
-    def bot(self) -> Bot:
-        return self.player.bot if isinstance(self.player, Child) else self.player
-
-    def take_thinking_ms(self) -> int:
-        """The time that the bot has thought since this was last called. House bots are not timed."""
-        if not isinstance(self.player, Child):
-            return 0
-        seconds, self.player.seconds_thought = self.player.seconds_thought, 0.0
-        return round(seconds * 1000)
+_GROUPS = 4
+"""A round robin's entrants form at least this many groups, so that there are batches for several cores."""
+_LARGEST_GROUP = 8
+"""A core keeps one group's processes, and those of one opponent at a time."""
 
 
 def distinct_names(specs: Sequence[str]) -> list[str]:
@@ -63,7 +43,7 @@ def distinct_names(specs: Sequence[str]) -> list[str]:
 
 
 class LocalTournament:
-    """A tournament among bots on this machine. Making one checks every argument, and `play` runs it."""
+    """A tournament among bots on this machine. Making one checks the plan, and `play` runs it."""
 
     def __init__(
         self,
@@ -78,87 +58,91 @@ class LocalTournament:
         rounds: int | None = None,
     ) -> None:
         self._rules = rules
+        self._specs = specs
         self._options = {**rules.contest_options, **options}
         seats, smallest = table_seats(rules, contest_options(rules, options), seats)
         self._rng = Rng(seed)
         plan = Plan(format, seats, smallest, best_of, rounds, self._rng.seed_for("draw"))
         check_plan(plan, len(specs))
         self.contest = Contest(plan, len(specs))
-        self._entrants = [
-            _Entrant(name, load_apart(spec, rules.name))
-            for name, spec in zip(distinct_names(specs), specs, strict=True)
-        ]
-        self._people = [{"name": entrant.name} for entrant in self._entrants]
+        self.names = distinct_names(specs)
+        self._people = [{"name": name} for name in self.names]
+        self._reported: set[int] = set()
 
-    def play(self, on_progress: Callable[[int, int], None] = lambda decided, total: None) -> None:
-        """`on_progress` is told how many pairings are decided, and how many are expected."""
-        contest = self.contest
-        children = [entrant.player for entrant in self._entrants if isinstance(entrant.player, Child)]
-        pool = ThreadPoolExecutor(os.cpu_count())
-        # Threads only help while they wait for children.
-        play_all = pool.map if len(children) > 1 else map
-        try:
+    def play(
+        self,
+        settings: Settings = Settings(),  # noqa: B008
+        cores: int | None = None,
+        on_leg: Callable[[Played, MatchRecord], None] = lambda played, record: None,
+        earlier: Iterable[Played] = (),
+    ) -> None:
+        """Play to the end. `on_leg` hears of each leg as soon as `contest` has counted it.
+
+        The legs in `earlier`, from an interrupted run with the same seed, are counted and not played again.
+        """
+        contest, known = self.contest, {(played.pairing, played.leg): played for played in earlier}
+
+        def on_match(record: MatchRecord) -> None:
+            played = self._outcome(record)
+            contest.apply(played)
+            on_leg(played, record)
+
+        with prepare(self._specs, self._rules, settings) as entrants:
+            for number, entrant in enumerate(entrants):
+                if isinstance(entrant, Broken):
+                    self._report(number, "every match", entrant.reason)
+            event = Event(self._rules, self._options, entrants, echo="some")
             while not contest.finished:
                 if contest.needs_draw:
                     contest.apply(contest.draw())
-                for played in play_all(self._play_leg, self._due()):
-                    contest.apply(played)
-                    on_progress(*contest.progress())
-        finally:
-            for child in children:
-                child.interrupt()
-            pool.shutdown(cancel_futures=True)
-            for child in children:
-                child.stop()
+                for pairing in contest.open_pairings():
+                    while (due := contest.fixture(pairing)) and (pairing, due.leg) in known:
+                        contest.apply(known[pairing, due.leg])
+                play_batches(event, map(self._batch, self._cut()), cores or usable_cores(), on_match)
 
     def standings(self) -> list[dict[str, Any]]:
-        forfeits = {entrant.name: entrant.forfeits for entrant in self._entrants}
-        return [
-            row | {"forfeits": forfeits[row["name"]]}
-            for row in standing_rows(standings(self.contest), self._people)
-        ]
+        return list(standing_rows(standings(self.contest), self._people))
 
     def matches(self) -> list[dict[str, Any]]:
         return list(match_rows(self.contest, self._people, lambda match: ""))
 
-    def _due(self) -> list[Fixture]:
-        """The next leg of the first open pairings, for as long as they have no entrant in common."""
-        fixtures, busy = [], set[int]()
-        for pairing in self.contest.open_pairings():
-            fixture = self.contest.fixture(pairing)
-            assert fixture is not None
-            if busy.intersection(fixture.seating):
-                break
-            busy.update(fixture.seating)
-            fixtures.append(fixture)
-        return fixtures
+    def _cut(self) -> list[list[int]]:
+        """The open pairings in batches, the longest first. Each has those between two groups of entrants.
 
-    def _play_leg(self, fixture: Fixture) -> Played:
-        name = f"p{fixture.pairing}-{fixture.leg}"
-        seated = [self._entrants[entrant] for entrant in fixture.seating]
-        table = OfflineMatch(self._rules, len(seated), self._options, self._rng.seed_for(f"deal {name}"))
-        illegal, unanswered = [0] * len(seated), set[int]()
+        To start a bot costs as much as thousands of quick moves, and such a square needs the fewest starts.
+        """
+        contest, plan = self.contest, self.contest.plan
+        meet_often = plan.format == "round-robin" and plan.seats == 2
+        size = min(-(-contest.entrants // _GROUPS), _LARGEST_GROUP) if meet_often else 1
+        tables = {pairing: sorted(contest.pairings[pairing].entrants) for pairing in contest.open_pairings()}
+        batches = defaultdict(list)
+        for pairing in sorted(tables, key=tables.__getitem__):
+            batches[tuple(entrant // size for entrant in tables[pairing])].append(pairing)
+        return sorted(batches.values(), key=len, reverse=True)
 
-        def on_failure(seat: int, error: Exception) -> None:
-            if isinstance(error, Refused):
-                illegal[seat] += 1
-            else:
-                unanswered.add(seat)
-            seated[seat].forfeits += 1
-            if seated[seat].forfeits == 1:  # One report is enough to debug it.
-                log.error("%s forfeits match %s: %s", seated[seat].name, name, explain_forfeit(error))
+    def _batch(self, pairings: list[int]) -> Batch:
+        contest = self.contest
+        for position, pairing in enumerate(pairings):
+            keep = frozenset(one for later in pairings[position:] for one in contest.pairings[later].entrants)
+            while fixture := contest.fixture(pairing):
+                seed = self._rng.seed_for(f"deal {_match_name(fixture)}")
+                yield [MatchPlan(pairing, fixture.seating, seed, keep)]
 
-        result = table.play_out([entrant.bot for entrant in seated], on_failure)
-        conduct = [
-            msgspec.structs.replace(logged, thinking_ms=entrant.take_thinking_ms())
-            for logged, entrant in zip(
-                conduct_of(table.match.log.entries(), len(seated), illegal, table.match.stage.departed),
-                seated,
-                strict=True,
-            )
-        ]
-        # A bot that fails before its first move, as one that cannot start does, has not turned up.
-        absent = tuple(fixture.seating[seat] for seat in sorted(unanswered) if not conduct[seat].moves)
+    def _outcome(self, record: MatchRecord) -> Played:
+        fixture, result, seats = self.contest.fixture(record.plan.number), record.result, record.seats
+        assert fixture is not None
+        name = _match_name(fixture)
+        illegal = [int(seat.fault == "illegal") for seat in seats]
+        departed = [number for number, seat in enumerate(seats) if seat.fault]
+        logged = conduct_of(record.entries(), len(seats), illegal, departed)
+        conduct, absent = [], []
+        for entrant, seat, own in zip(fixture.seating, seats, logged, strict=True):
+            conduct.append(msgspec.structs.replace(own, thinking_ms=seat.thinking_ms))
+            if seat.fault:
+                self._report(entrant, f"match {name}", seat.error)
+                # A bot that fails before its first move, as one that cannot start does, has not turned up.
+                if seat.fault != "illegal" and not own.moves:
+                    absent.append(entrant)
         return Played(
             fixture.pairing,
             fixture.leg,
@@ -168,5 +152,14 @@ class LocalTournament:
             tuple(conduct),
             name,
             result.ending,
-            absent,
+            tuple(absent),
         )
+
+    def _report(self, entrant: int, lost: str, why: str) -> None:
+        if entrant not in self._reported:  # One report is enough to debug it.
+            self._reported.add(entrant)
+            log.error("%s forfeits %s: %s", self.names[entrant], lost, why)
+
+
+def _match_name(fixture: Fixture) -> str:
+    return f"p{fixture.pairing}-{fixture.leg}"

@@ -30,6 +30,11 @@ class Rng:
         twin._blocks, twin._wanted, twin._words = self._blocks, self._wanted, self._words.copy()
         return twin
 
+    @property
+    def seed(self) -> str:
+        """The seed with which another process can draw this stream from its start."""
+        return self._seed
+
     def fork(self, label: str) -> "Rng":
         """An independent stream, from which this one cannot be worked out."""
         return Rng(self.seed_for(label))

@@ -82,6 +82,11 @@ class SeatHistory:
             self._rules = self._rules()
         return self._rules
 
+    @property
+    def version(self) -> int | None:
+        """The version of the rules, if that can be told without loading them."""
+        return getattr(self._rules, "version", None)
+
     def recall(self, moment: "Moment") -> Seen:
         if moment.batches < self._decoded:  # The bot has gone back to an earlier turn.
             self._decoded, self._events, self._notes = 0, [], {}

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from msgspec import Raw
 
 from turnhall import limits
-from turnhall.catalog import rules_loader
+from turnhall.catalog import RulesLoader
 from turnhall.engine.bots import Bot, BotSeat
 from turnhall.engine.errors import Code
 from turnhall.engine.rng import Rng
@@ -42,7 +42,7 @@ class Autoplay:
         bot_for: Callable[[str], Bot],
         rng: Rng,
         clock: Callable[[], float],
-        rules_for: Callable[[str, int], Rules] = rules_loader,
+        rules_for: Callable[[str, int], Rules] = RulesLoader,
     ) -> None:
         self._rules_for = rules_for
         self._bot_for = bot_for

@@ -9,7 +9,13 @@ from typing import Any, get_args
 
 import click
 
-from turnhall.cli.arguments import game_options, plain_errors
+from turnhall.cli.arguments import (
+    cores_option,
+    game_options,
+    load_seconds_option,
+    plain_errors,
+    python_option,
+)
 from turnhall.cli.output import print_table
 from turnhall.contest.model import Format
 
@@ -21,7 +27,7 @@ _OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
 @click.argument("specs", metavar="BOT...", nargs=-1, required=True)
 @click.option("--format", type=click.Choice(get_args(Format)), default="round-robin", help="Who meets whom.")
 @click.option("--best-of", type=click.IntRange(min=1), default=1, help="Matches in a pairing.")
-@click.option("--seats", type=int, help="The size of a table.", show_default="the game's usual")
+@click.option("--seats", type=int, help="The size of a table.", show_default="the game's own choice")
 @click.option("--rounds", type=int, help="For swiss.", show_default="enough to find a winner")
 @click.option(
     "--seed", help="Any text; the same one gives the same draw and deals.", show_default="a new one"
@@ -30,6 +36,9 @@ _OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
 @click.option("--csv", "standings_file", type=_OUTPUT, help="Write a row for each entrant.")
 @click.option("--matches-csv", "matches_file", type=_OUTPUT, help="Write a row for each seat of each match.")
 @click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON.")
+@cores_option
+@python_option
+@load_seconds_option
 def run(
     game: str,
     specs: tuple[str, ...],
@@ -42,17 +51,21 @@ def run(
     standings_file: Path | None,
     matches_file: Path | None,
     as_json: bool,
+    cores: int | None,
+    python: str | None,
+    load_seconds: float,
 ) -> None:
     """Play a whole tournament on this machine.
 
-    A BOT is house:random, house:strong, a Python file or exec:COMMAND. The last two run in child
-    processes, with time limits. Options start from the game's contest options.
+    A BOT is a Python file, a folder, a zip, exec:COMMAND or a house bot, such as house:strong. Options
+    start from the game's contest options.
     """
     import msgspec
 
     from turnhall.catalog import find_game, installed_games
     from turnhall.client.tournament import LocalTournament
     from turnhall.contest.reports import to_csv
+    from turnhall.runner.entrants import Settings
 
     seed = secrets.token_hex(16) if seed is None else seed  # The default is too long for a bot to search.
     with plain_errors():
@@ -66,12 +79,13 @@ def run(
             length=1, file=sys.stderr, hidden=not sys.stderr.isatty(), show_pos=True
         ) as bar:
 
-            def show(decided: int, total: int) -> None:
+            def show(*_: object) -> None:
+                decided, total = event.contest.progress()
                 bar.length, bar.finished = total, False
                 bar.update(decided - bar.pos)
 
-            show(*event.contest.progress())
-            event.play(show)
+            show()
+            event.play(Settings(python, load_seconds), cores, show)
     seconds, standings = time.perf_counter() - began, event.standings()
     # The files are written before anything is printed, since a closed pipe would end the command.
     for path, rows in ((standings_file, event.standings), (matches_file, event.matches)):

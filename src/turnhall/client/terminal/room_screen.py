@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from turnhall.catalog import rules_loader
+from turnhall.catalog import RulesLoader
 from turnhall.client.terminal.console import Console, Quit
 from turnhall.client.terminal.keyboard import say
 from turnhall.client.terminal.narration import tell, tell_result, tell_time, tell_wait
@@ -187,7 +187,7 @@ class RoomScreen:
 
     def _new_turn(self, update: Update) -> Turn:
         room = self._room
-        seats, rules = len(self._board.names), rules_loader(room.game)
+        seats, rules = len(self._board.names), RulesLoader(room.game)
         return BotSeat(random_bot, room.game, room.options, seats, Rng(""), rules).turn(update)
 
     def _ask(self) -> None:

@@ -6,21 +6,21 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import pytest
 
 from tests.support.server import PATIENCE, TURNHALL
-from turnhall import OfflineMatch, Rng, Turn, random_bot
+from turnhall import OfflineMatch, Rng, Turn, limits, random_bot
 from turnhall.client import BotClient
-from turnhall.client import child as child_module
-from turnhall.client.child import Child
-from turnhall.client.loading import BotNotLoaded, load_apart, load_bot
-from turnhall.client.process import ChildFailed
+from turnhall.client.loading import load_bot
 from turnhall.client.simulation import Job, simulate
 from turnhall.engine.bots import TooLate
 from turnhall.games.memory import Memory
+from turnhall.runner.entrants import Settings
+from turnhall.runner.errors import BotFailed, BotNotLoaded
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "bot.js"
 
@@ -45,6 +45,12 @@ def program(tmp_path):
     return write
 
 
+@pytest.fixture
+def load():
+    with ExitStack() as bots:
+        yield lambda spec: bots.enter_context(load_bot(spec, Settings())).by_game["memory"]
+
+
 def turn(events=(), view=None, seconds=PATIENCE):
     return Turn("memory", {}, 2, 0, view, list(events), [7], None, seconds, Rng("bot"))
 
@@ -53,33 +59,44 @@ def asked(bot, **fields):
     return json.loads(bot.play(turn(**fields)).note)
 
 
-def test_a_child_is_shown_what_a_python_bot_is_and_nothing_of_the_seed(program, monkeypatch):
+def test_a_child_is_shown_what_a_python_bot_is_and_nothing_of_the_seed(load, program, monkeypatch):
     monkeypatch.setenv("TURNHALL_TOKEN", "secret")
     shown = []
 
     def lowest(turn):
-        names = ("game", "options", "seats", "seat", "view", "events", "moves", "kind", "seconds")
+        names = (
+            "game",
+            "options",
+            "seats",
+            "seat",
+            "view",
+            "events",
+            "moves",
+            "kind",
+            "seconds",
+            "bank_seconds",
+        )
         names += ("bank_seconds",)
         shown.append({name: getattr(turn, name) for name in names})
         return turn.moves[0]
 
     OfflineMatch(Memory, 2, seed="the deal").play_out([lowest, random_bot])
     table = OfflineMatch(Memory, 2, seed="the deal")
-    table.play_out([load_bot(program("assert 'TURNHALL_TOKEN' not in os.environ"))["memory"], random_bot])
+    table.play_out([load(program("assert 'TURNHALL_TOKEN' not in os.environ")), random_bot])
     lines = [json.loads(move.note) for _, move in table.match.log.entries() if move.note]
     (seed,) = {line.pop("seed") for line in lines}
-    assert lines == [fields | {"match": 1, "finished": []} for fields in shown]
+    assert lines == [fields | {"match": 1, "finished": [], "version": 1} for fields in shown]
     assert "the deal" not in seed
 
 
-def test_one_child_tells_matches_apart_and_its_successor_catches_up(program):
-    bot = load_bot(program("assert turn['view'] != 'crash'"))["memory"]
+def test_one_child_tells_matches_apart_and_its_successor_catches_up(load, program):
+    bot = load(program("assert turn['view'] != 'crash'"))
     first, second, third = bot(), bot(), bot()
     assert [asked(each, events="a")["match"] for each in (first, second, third)] == [1, 2, 3]
     del third
     line = asked(first, events="b")
     assert (line["events"], line["finished"]) == (["b"], [3])
-    with pytest.raises(ChildFailed, match="status 1"):
+    with pytest.raises(BotFailed, match="status 1"):
         asked(second, view="crash")
     assert asked(first, events="c")["events"] == ["a", "b", "c"]
 
@@ -106,25 +123,33 @@ def test_a_fault_costs_one_match(program, fault, message, caplog):
     assert message in caplog.text
 
 
-def test_only_the_first_answer_has_time_to_start(program):
-    bot = load_bot(program("time.sleep(600 if count else 0.1)"), online=False)["memory"]()
+def test_only_the_first_answer_has_time_to_start(load, program, monkeypatch):
+    monkeypatch.setattr(limits, "BOT_LATE_SECONDS", 0)
+    bot = load(program("time.sleep(600 if count else 0.1)"))()
     assert bot.play(turn(seconds=0.01)).move == 7
-    with pytest.raises(TooLate, match=r"within 0\.01 s"):
+    with pytest.raises(TooLate, match="hangs"):
         bot.play(turn(seconds=0.01))
 
 
-def test_a_child_that_never_reads_cannot_block_a_long_turn(monkeypatch):
-    monkeypatch.setattr(child_module, "START_SECONDS", 0)
+def test_a_program_that_never_reads_has_not_loaded():
+    with pytest.raises(BotNotLoaded, match=r"not loaded after 0\.05 s"):
+        load_bot("exec:sleep 600", Settings(load_seconds=0.05)).__enter__()
+
+
+def test_a_child_that_stops_reading_cannot_block_a_long_turn(load, monkeypatch):
+    monkeypatch.setattr(limits, "BOT_FIRST_ANSWER_SECONDS", 0)
+    monkeypatch.setattr(limits, "BOT_LATE_SECONDS", 0)
+    bot = load("exec:sh -c 'head -c 1 >/dev/null; sleep 600'")()
     with pytest.raises(TooLate):
-        Child(["sleep", "600"]).bot().play(turn(view="x" * 1_000_000, seconds=0.05))
+        bot.play(turn(view="x" * 1_000_000, seconds=0.05))
 
 
-def test_a_turn_may_be_longer_than_a_pipe(program):
-    assert asked(load_bot(program())["memory"](), view="ż" * 20_000)["view"] == "ż" * 20_000
+def test_a_turn_may_be_longer_than_a_pipe(load, program):
+    assert asked(load(program())(), view="ż" * 20_000)["view"] == "ż" * 20_000
 
 
-def test_online_a_late_child_misses_a_prompt_and_carries_on(program, server):
-    client = BotClient(load_bot(program("time.sleep(0.7 if count == 1 else 0)")), server.url)
+def test_online_a_late_child_misses_a_prompt_and_carries_on(load, program, server):
+    client = BotClient(load(program("time.sleep(0.7 if count == 1 else 0)")), server.url)
     client.create("memory", seats=1, options={"side": 2, "move_seconds": 0.5})
     (finished,) = client.play()
     log = server.get(f"/api/matches/{finished.match}").json()["log"]
@@ -146,29 +171,28 @@ def test_no_descendant_outlives_the_command(program, action, stop):
         assert run.communicate(timeout=PATIENCE)[1].strip() in (b"Aborted!", b"")
 
 
-def test_a_failed_childs_own_children_go_with_it(program, tmp_path):
+def test_a_failed_childs_own_children_go_with_it(load, program, tmp_path):
     os.mkfifo(tmp_path / "held")
     held = os.open(tmp_path / "held", os.O_RDONLY | os.O_NONBLOCK)
     start = f"subprocess.Popen(['sleep', '600'], stdout=open({str(tmp_path / 'held')!r}, 'w'))"
-    bot = load_bot(program(f"{start}; answer = 'oops'"))["memory"]
-    with pytest.raises(ChildFailed, match="oops"):
+    bot = load(program(f"{start}; answer = 'oops'"))
+    with pytest.raises(BotFailed, match="oops"):
         bot().play(turn())
     assert select.select([held], [], [], PATIENCE)[0]
     assert os.read(held, 1) == b""
     os.close(held)
 
 
-def test_a_python_file_in_a_child_may_print_and_is_made_anew_for_each_match(tmp_path, capfd):
+def test_a_python_file_in_a_child_may_print_and_is_made_anew_for_each_match(load, tmp_path, capfd):
     (tmp_path / "noisy.py").write_text(
         "import os, sys\nfrom turnhall import Explained\nprint('loading')\n"
         "class Counter:\n    turns = 0\n    def play(self, turn):\n"
         "        os.write(1, b'raw'); self.turns += 1\n"
         "        return Explained(turn.rng.choice(turn.moves), f'{self.turns}{sys.stdin.read()}')\n"
     )
-    child = load_apart(str(tmp_path / "noisy.py"), "memory")
-    first, second = child.bot(), child.bot()
+    noisy = load(str(tmp_path / "noisy.py"))
+    first, second = noisy(), noisy()
     assert [bot.play(turn()).note for bot in (first, first, second)] == ["1", "2", "1"]
-    child.stop()
     assert capfd.readouterr() == ("", "loading\nrawrawraw")
 
 
@@ -176,9 +200,9 @@ def test_a_python_file_in_a_child_may_print_and_is_made_anew_for_each_match(tmp_
     ("spec", "message"),
     [("exec:", "needs a command"), ("exec:sh 'x", "no closing quotation"), ("exec:./none", "no executable")],
 )
-def test_a_bad_command_is_refused_at_once(spec, message):
+def test_a_bad_command_is_refused_at_once(load, spec, message):
     with pytest.raises(BotNotLoaded, match=message):
-        load_bot(spec)
+        load(spec)
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")

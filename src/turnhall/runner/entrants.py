@@ -1,0 +1,164 @@
+"""Turns each BOT that a command line names into something that can play."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from time import monotonic
+
+from turnhall import limits
+from turnhall.engine.game import GameType
+from turnhall.engine.offline import house_bots
+from turnhall.runner import hand_ins
+from turnhall.runner.errors import BotFailed, BotNotLoaded, RunnerFault
+from turnhall.runner.interpreter import find_interpreter
+from turnhall.runner.output import Output, harmless
+from turnhall.runner.process import Process
+from turnhall.runner.program import Broken, Entrant, House, Program, PythonFile
+
+_SHOWN_BUILD_OUTPUT = 4_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How bots are run."""
+
+    python: str | None = None
+    """A program or a virtual environment, in place of the runner's own Python."""
+    load_seconds: float = limits.BOT_LOAD_SECONDS
+    exit_seconds: float = 0.0
+    """How long a process has to end by itself after its last match, as one that saves a file needs."""
+
+
+@contextmanager
+def prepare(specs: Sequence[str], rules: GameType | None, settings: Settings) -> Iterator[list[Entrant]]:
+    """Unpack and build each BOT, into a temporary folder that lasts as long as the context.
+
+    A BOT that does not exist, or a zip that is unsafe, raises BotNotLoaded before any of their code has run.
+    A hand-in that cannot be run for another reason is `Broken`.
+    """
+    with TemporaryDirectory(prefix="turnhall-", ignore_cleanup_errors=True) as staging:
+        try:
+            workshop = _Workshop(Path(staging).resolve(), rules, settings)
+            found = {spec: workshop.find(spec) for spec in dict.fromkeys(specs)}
+            ready = {spec: workshop.finish(each) for spec, each in found.items()}
+        except OSError as error:
+            raise RunnerFault(f"the bots could not be prepared: {error}") from None
+        yield [ready[spec] for spec in specs]
+
+
+def paths_of(spec: str) -> list[Path]:
+    """The files or folders that make up a BOT, as far as can be told."""
+    if spec.startswith("house:"):
+        return []
+    words = _split(spec)[1:] if spec.startswith("exec:") else [spec]
+    return [Path(word).resolve() for word in words if os.path.exists(word)]  # noqa: PTH110
+
+
+@dataclass(frozen=True)
+class _HandIn:
+    """A folder that has been found or unpacked, and is yet to be built."""
+
+    root: Path
+    manifest: hand_ins.Manifest
+
+
+class _Workshop:
+    """Finds all the bots first, and then finishes each."""
+
+    def __init__(self, staging: Path, rules: GameType | None, settings: Settings) -> None:
+        self._staging = staging
+        self._rules = rules
+        self._python = find_interpreter(settings.python)
+        # These can hold an organiser's token.
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("TURNHALL_")}
+        self._plain = Program((), environment, None, settings.load_seconds, settings.exit_seconds)
+
+    def find(self, spec: str) -> Entrant | _HandIn | Path:
+        if spec.startswith("house:"):
+            return self._house(spec.removeprefix("house:"))
+        if spec.startswith("exec:"):
+            return replace(self._plain, command=_command(spec))
+        path = Path(spec)
+        suffix = path.suffix.lower() if path.is_file() else None
+        if suffix == ".py":
+            return path.resolve()
+        if not (spec and path.is_dir()) and suffix != ".zip":
+            raise BotNotLoaded(
+                f"{spec!r} is not house:LEVEL, exec:COMMAND, a folder, a zip or an existing .py file"
+            )
+        try:
+            folder = path.resolve()
+            if suffix:
+                hand_ins.unpack(path, folder := Path(mkdtemp(dir=self._staging)))
+            root = hand_ins.find_root(folder)
+            return _HandIn(root, hand_ins.read_manifest(root))
+        except hand_ins.UnsafeZip as error:
+            raise BotNotLoaded(f"{spec} is refused: {error}") from None
+        except (BotNotLoaded, PermissionError) as error:
+            return Broken(harmless(str(error)))
+
+    def _house(self, level: str) -> House:
+        if self._rules and level not in (levels := sorted(house_bots(self._rules))):
+            raise BotNotLoaded(f"there is no house bot {level!r}; there are: {', '.join(levels)}")
+        return House(level)
+
+    def finish(self, found: Entrant | _HandIn | Path) -> Entrant:
+        if isinstance(found, Path):
+            return self._hosted(self._program(None), found, own_folder=False)
+        if not isinstance(found, _HandIn):
+            return found
+        program = self._program(found.root)
+        if found.manifest.build and (failure := _build(replace(program, command=found.manifest.build))):
+            return failure
+        if found.manifest.run:
+            return replace(program, command=found.manifest.run)
+        file = hand_ins.entry_file(found.root, "bot.py")
+        return self._hosted(program, file, own_folder=True) if file else Broken("its build removed bot.py")
+
+    def _program(self, folder: Path | None) -> Program:
+        # In a hand-in's own commands, `python` is the hand-ins' Python.
+        path = os.pathsep.join(
+            [str(Path(self._python.executable).parent), os.environ.get("PATH", os.defpath)]
+        )
+        return replace(self._plain, environment={**self._plain.environment, "PATH": path}, folder=folder)
+
+    def _hosted(self, program: Program, file: Path, own_folder: bool) -> Program:
+        command = self._python.host_command(str(file), own_folder, self._rules)
+        return replace(program, command=command, hosted=PythonFile(str(file), own_folder))
+
+
+def _build(program: Program) -> Broken | None:
+    output = Output("none")
+    try:
+        with closing(Process(program, output, None)) as process:
+            status = process.await_exit(monotonic() + limits.BUILD_SECONDS)
+        if status == 0:
+            return None
+        why = f"it took over {limits.BUILD_SECONDS} s" if status is None else f"it ended with status {status}"
+    except BotFailed as failure:
+        why = str(failure)
+    said = output.take()
+    return Broken(f"its build failed: {why}\n{harmless(said[-_SHOWN_BUILD_OUTPUT:])}".strip(), said)
+
+
+def _split(spec: str) -> list[str]:
+    text = spec.removeprefix("exec:")
+    try:
+        # On Windows a backslash is part of a path, and escapes nothing.
+        return shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text)
+    except ValueError as error:
+        raise BotNotLoaded(f"{spec!r} is not a command: {str(error).lower()}") from None
+
+
+def _command(spec: str) -> tuple[str, ...]:
+    command = _split(spec)
+    if not command:
+        raise BotNotLoaded("exec: needs a command, as in 'exec:node bot.js'")
+    if shutil.which(command[0]) is None:
+        raise BotNotLoaded(f"{spec!r}: there is no executable program {command[0]!r}")
+    return tuple(command)

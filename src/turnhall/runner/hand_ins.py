@@ -1,0 +1,115 @@
+"""A folder or a zip, as students really hand them in: unpacking it, and finding how it is run."""
+
+import codecs
+import errno
+import shutil
+import tomllib
+import zipfile
+from pathlib import Path, PureWindowsPath
+
+import msgspec
+
+from turnhall import limits
+from turnhall.runner.errors import BotNotLoaded
+
+_LITTER = ("__MACOSX", "__pycache__")
+_ENTRY_FILES = ("bot.toml", "bot.py")
+_LONGEST_MANIFEST = 65_536
+_MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO)
+
+
+class UnsafeZip(BotNotLoaded):
+    """A zip that would write outside its folder, or fill the disk."""
+
+
+class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A hand-in's `bot.toml`. Without `run`, its `bot.py` plays."""
+
+    run: str | tuple[str, ...] | None = None
+    build: str | tuple[str, ...] | None = None
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    """Nothing is written unless the whole zip is safe. A link in it becomes a plain file."""
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            members = opened.infolist()
+            _check_size(members)
+            for member, parts in [(member, _safe_parts(member.filename)) for member in members]:
+                if parts and _LITTER[0] not in parts:
+                    _extract(opened, member, folder.joinpath(*parts))
+    except (FileExistsError, NotADirectoryError, IsADirectoryError):
+        raise BotNotLoaded("the zip has a file and a folder of one name") from None
+    except (UnsafeZip, MemoryError):
+        raise
+    except Exception as error:  # Each method of compression raises errors of its own.
+        if isinstance(error, OSError) and error.errno in _MACHINE_ERRORS:
+            raise
+        raise BotNotLoaded(f"the zip cannot be read: {error}") from None
+
+
+def _check_size(members: list[zipfile.ZipInfo]) -> None:
+    # The stated sizes can be trusted, since `zipfile` returns no more than them.
+    if sum(member.file_size for member in members) > limits.HAND_IN_BYTES:
+        raise UnsafeZip(f"the zip unpacks to more than {limits.HAND_IN_BYTES // 2**20} MiB")
+    if len(members) > limits.HAND_IN_FILES:
+        raise UnsafeZip(f"the zip has more than {limits.HAND_IN_FILES:,} files")
+
+
+def _safe_parts(name: str) -> tuple[str, ...]:
+    path = PureWindowsPath(name)  # This takes both kinds of slash, and knows drives.
+    if path.anchor or any(not part.strip(". ") or PureWindowsPath(part).drive for part in path.parts):
+        raise UnsafeZip(f"the zip would write outside its folder, to {name!r:.80}")
+    if len(path.parts) > limits.HAND_IN_DEPTH:
+        raise UnsafeZip(f"the zip has folders more than {limits.HAND_IN_DEPTH} deep")
+    return path.parts
+
+
+def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> None:
+    if member.filename.endswith(("/", "\\")):
+        path.mkdir(parents=True, exist_ok=True)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with archive.open(member) as source, path.open("wb") as target:
+        shutil.copyfileobj(source, target)
+    path.chmod(0o755)  # A zip from Windows does not say which files are programs.
+
+
+def find_root(folder: Path) -> Path:
+    """The folder that holds `bot.py` or `bot.toml`: this one, or the only one that it wraps."""
+    root = folder
+    while not any(entry_file(root, name) for name in _ENTRY_FILES):
+        shown = sorted(path for path in root.iterdir() if path.name[0] != "." and path.name not in _LITTER)
+        inner = [path for path in shown if path.is_dir() and not path.is_symlink()]
+        with_bot = [path for path in inner if any(entry_file(path, name) for name in _ENTRY_FILES)]
+        if len(with_bot or inner) != 1:
+            found = ", ".join(path.name for path in shown[:10]) or "nothing"
+            raise BotNotLoaded(f"it holds neither bot.py nor bot.toml, but {found}")
+        (root,) = with_bot or inner
+    return root
+
+
+def entry_file(folder: Path, name: str) -> Path | None:
+    """Case does not count, as it did not on the student's machine."""
+    found = (path for path in folder.iterdir() if path.name.lower() == name and path.is_file())
+    return max(found, default=None)
+
+
+def read_manifest(root: Path) -> Manifest:
+    path = entry_file(root, "bot.toml")
+    if path is None:
+        return Manifest()
+    if path.is_symlink() or path.stat().st_size > _LONGEST_MANIFEST:
+        raise BotNotLoaded("bot.toml must be a plain, short file")
+    data = path.read_bytes()
+    # PowerShell writes UTF-16, and Notepad may put a mark before UTF-8.
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    try:
+        manifest = msgspec.convert(tomllib.loads(data.decode(encoding)), Manifest)
+    except (ValueError, RecursionError) as error:
+        raise BotNotLoaded(f'bot.toml takes run = "COMMAND" and build = "COMMAND": {error}') from None
+    if any("\0" in "".join(command or "") for command in (manifest.run, manifest.build)):
+        raise BotNotLoaded("a command in bot.toml has a null character")
+    if not (manifest.run or entry_file(root, "bot.py")):
+        raise BotNotLoaded('bot.toml needs run = "COMMAND", since there is no bot.py')
+    return manifest

@@ -1,0 +1,287 @@
+"""One match in which bots think in real time, while waits cost none.
+
+The rule is a server's, and the engine's deadlines apply it: an answer that is late misses its prompt, which
+times out, and the bot carries on. Bots are asked one at a time, so that each has the core to itself. The
+match has a virtual clock, on which seats that are asked together think side by side:
+
+- Each seat has its own time on that clock, which moves on by as long as its bot really takes.
+- An answer is applied at its seat's time. If a deadline comes before that, it is held back until every other
+  open prompt has been put to its bot, and the deadline has passed.
+- A bot that is late is still busy. It gets as much real time to finish as passes on the virtual clock, and
+  what it needs beyond that comes out of its next prompt.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import inf
+from time import monotonic
+from typing import Any, Literal
+
+import msgspec
+
+from turnhall import limits
+from turnhall.engine.bots import Bot, BotSeat, TooLate
+from turnhall.engine.commands import Leave, Move
+from turnhall.engine.errors import GameFault, Refused
+from turnhall.engine.export import ExportedMatch, Named
+from turnhall.engine.game import GameType
+from turnhall.engine.log import Entry, describe, read_log
+from turnhall.engine.offline import OfflineMatch
+from turnhall.engine.result import Result
+from turnhall.engine.rng import Rng
+from turnhall.engine.setup import Setup
+from turnhall.engine.stage import Prompt, Start
+from turnhall.runner.bot_process import BotProcess
+from turnhall.runner.errors import BotFailed, BotNotLoaded, RunnerFault
+from turnhall.runner.program import Broken
+from turnhall.runner.python_bots import explain
+
+Fault = Literal["load", "crash", "illegal", "timeout"]
+
+
+class MatchPlan(msgspec.Struct, frozen=True):
+    """A match that is to be played."""
+
+    number: int
+    """The caller's own label, which comes back in the record."""
+    seating: tuple[int, ...]
+    """The entrant in each seat."""
+    seed: str
+    keep: frozenset[int] = frozenset()
+    """The entrants whose processes are needed again later in the batch."""
+
+
+class SeatRecord(msgspec.Struct):
+    """How one bot fared in one match."""
+
+    fault: Fault | None = None
+    """Why it forfeited, if it did."""
+    error: str = ""
+    """The same in words, or as the bot's traceback."""
+    output: str = ""
+    thinking_ms: int = 0
+    """This includes the time spent on late answers. House bots are not timed."""
+
+
+class MatchRecord(msgspec.Struct):
+    """A finished match, with all that is needed to count, replay and explain it."""
+
+    plan: MatchPlan
+    setup: Setup
+    log: bytes
+    moves: int
+    result: Result
+    seats: list[SeatRecord]
+
+    def entries(self) -> list[Entry]:
+        return read_log(self.log)
+
+    def exported(self, names: Sequence[str]) -> ExportedMatch:
+        """`names` is by entrant."""
+        players = [Named(names[entrant]) for entrant in self.plan.seating]
+        return ExportedMatch(players, self.result, self.setup, [describe(entry) for entry in self.entries()])
+
+
+def explain_forfeit(error: Exception) -> str:
+    """Say why a bot forfeited, with a traceback only if that leads into the bot's own code."""
+    return str(error) if isinstance(error, BotFailed | BotNotLoaded | TooLate | Refused) else explain(error)
+
+
+def play_match(
+    rules: GameType, options: Mapping[str, Any], plan: MatchPlan, players: Sequence[Bot | BotProcess | Broken]
+) -> MatchRecord:
+    """`players` is by seat, and their processes have been started."""
+    table = OfflineMatch(rules, len(players), options, plan.seed)
+    match, records = table.match, [SeatRecord() for _ in players]
+
+    def note_failure(seat: int, error: Exception) -> None:
+        kinds: dict[type, Fault] = {BotNotLoaded: "load", Refused: "illegal", TooLate: "timeout"}
+        records[seat].fault, records[seat].error = kinds.get(type(error), "crash"), explain_forfeit(error)
+
+    house_bots = [player for player in players if not isinstance(player, BotProcess | Broken)]
+    if len(house_bots) == len(players):
+        table.play_out(house_bots, note_failure)
+    else:
+        _TimedMatch(table, players, note_failure).play(records)
+    for seat in match.stage.departed:
+        if records[seat].fault is None:
+            note_failure(seat, TooLate("its time ran out, and the game waits no longer"))
+    assert match.result is not None
+    return MatchRecord(plan, match.setup, bytes(match.log.stored()), match.moves_made, match.result, records)
+
+
+_Reply = Move | Exception | None
+"""What became of a prompt: the bot's move, its failure, or nothing in time."""
+
+
+class _Seat:
+    """A player's place in a match, with its time on the virtual clock."""
+
+    def __init__(self, table: OfflineMatch[Any], seat: int) -> None:
+        self.time = 0.0
+        self.thought = 0.0
+        self._match = table.match
+        self._feed = table.feeds[seat]
+        self._seat = seat
+
+    def reply(self, prompt: Prompt) -> Move | None:
+        """Put the prompt to the bot, and move `time` on to when it replied."""
+        raise NotImplementedError
+
+    def leave(self) -> str:
+        """Returns what the bot has printed."""
+        return ""
+
+
+class _BrokenSeat(_Seat):
+    """The seat of a bot that did not load."""
+
+    def __init__(self, table: OfflineMatch[Any], seat: int, broken: Broken) -> None:
+        super().__init__(table, seat)
+        self._broken = broken
+
+    def reply(self, prompt: Prompt) -> Move | None:
+        raise BotNotLoaded(self._broken.reason)
+
+    def leave(self) -> str:
+        return self._broken.output
+
+
+class _HouseSeat(_Seat):
+    """The seat of a bot that runs in this process, and takes no time."""
+
+    def __init__(self, table: OfflineMatch[Any], seat: int, bot: Bot, rng: Rng) -> None:
+        super().__init__(table, seat)
+        setup = table.match.setup
+        self._bot = BotSeat(bot, setup.game, setup.options, setup.seats, rng, table.match.rules)
+
+    def reply(self, prompt: Prompt) -> Move | None:
+        match, seat, bot = self._match, self._seat, self._bot
+        now = self.time = max(self.time, prompt.start.at)
+        bot.observe(self._feed.take_events())
+        view, moves = match.view(seat), match.listed_moves(seat)
+        turn = bot.question(seat, view, moves, prompt.kind, prompt.left(now), prompt.bank_left(now))
+        return Move(seat, prompt.id, *bot.answer(turn))
+
+
+class _ProcessSeat(_Seat):
+    """The seat of a bot that runs in a process of its own, and is timed."""
+
+    def __init__(self, table: OfflineMatch[Any], seat: int, bot: BotProcess, rng: Rng) -> None:
+        super().__init__(table, seat)
+        setup = table.match.setup
+        self._bot = bot
+        self._conversation = bot.join(setup.game, setup.version, setup.options, setup.seats, seat, rng)
+        self._read = 0
+
+    def reply(self, prompt: Prompt) -> Move | None:
+        match, seat, bot, deadline = self._match, self._seat, self._bot, prompt.deadline
+        if bot.overdue_seconds is not None:
+            self._catch_up(deadline)
+        owed = bot.take_owed_seconds()
+        self.thought += owed
+        now = self.time = max(self.time, prompt.start.at) + owed
+        if now >= deadline or bot.overdue_seconds is not None:
+            return None
+        stage = match.stage
+        self._conversation.events += stage.events_for(seat, self._read)
+        self._read = len(stage.events)
+        view, moves = match.view(seat), match.listed_moves(seat)
+        seconds, grace, began = prompt.left(now), bot.grace_seconds, monotonic()
+        try:
+            answer = bot.ask(self._conversation, view, moves, prompt.kind, seconds, prompt.bank_left(now))
+        finally:
+            took = monotonic() - began
+            self.thought += took
+            self.time = min(now + max(took - grace, 0.0), deadline)
+        if answer is None:
+            return None
+        return Move(seat, prompt.id, answer.move, answer.note and answer.note[: limits.NOTE_CHARACTERS])
+
+    def _catch_up(self, deadline: float) -> None:
+        began = monotonic()
+        try:
+            self._bot.catch_up(max(deadline - self.time, 0.0))
+        finally:
+            took = monotonic() - began
+            self.thought += took
+            self.time = min(self.time + took, deadline)
+
+    def leave(self) -> str:
+        self.thought += self._bot.take_owed_seconds()
+        self._bot.leave(self._conversation)
+        return self._bot.output.take()
+
+
+class _TimedMatch:
+    """Plays a match by the rules at the top of this file."""
+
+    def __init__(
+        self,
+        table: OfflineMatch[Any],
+        players: Sequence[Bot | BotProcess | Broken],
+        on_failure: Callable[[int, Exception], None],
+    ) -> None:
+        self._table = table
+        self._on_failure = on_failure
+        # Orders and seeds are drawn as `OfflineMatch.play_out` draws them, so `replay --bot` can repeat them.
+        self._rng = Rng(table.match.setup.seed).fork("bots")
+        self._seats = [self._seat(seat, player) for seat, player in enumerate(players)]
+        self._held: dict[int, tuple[Prompt, _Reply]] = {}
+
+    def _seat(self, seat: int, player: Bot | BotProcess | Broken) -> _Seat:
+        rng = self._rng.fork(str(seat))
+        if isinstance(player, BotProcess):
+            return _ProcessSeat(self._table, seat, player, rng)
+        if isinstance(player, Broken):
+            return _BrokenSeat(self._table, seat, player)
+        return _HouseSeat(self._table, seat, player, rng)
+
+    def play(self, records: Sequence[SeatRecord]) -> None:
+        match = self._table.match
+        while match.result is None:
+            self._step()
+        for place, record in zip(self._seats, records, strict=True):
+            record.output, record.thinking_ms = place.leave(), round(place.thought * 1000)
+
+    def _step(self) -> None:
+        stage = self._table.match.stage
+        prompts, held = stage.prompts, self._held
+        if held:
+            held = self._held = {seat: own for seat, own in held.items() if prompts.get(seat) is own[0]}
+        unasked = [seat for seat in prompts if seat not in held] if held else list(prompts)
+        if unasked:
+            seat = unasked[0] if len(unasked) == 1 else self._rng.choice(unasked)
+            prompt, place = prompts[seat], self._seats[seat]
+            reply: _Reply
+            try:
+                reply = place.reply(prompt)
+            except (GameFault, RunnerFault):
+                raise
+            except Exception as error:
+                reply = error
+            alone = len(prompts) == 1 and stage.wait is None
+            if reply is not None and (alone or place.time <= stage.deadline):
+                self._apply(seat, reply)
+            else:
+                held[seat] = prompt, reply
+            return
+        replied = [(self._seats[seat].time, seat) for seat, (_, reply) in held.items() if reply is not None]
+        time, seat = min(replied, default=(inf, 0))
+        if time <= stage.deadline:
+            self._apply(seat, held.pop(seat)[1])
+        else:
+            self._table.tick()
+
+    def _apply(self, seat: int, reply: _Reply) -> None:
+        table, time = self._table, self._seats[seat].time
+        if time > table.now:
+            table.now = time
+        if type(reply) is Move:
+            try:
+                table.match.apply(reply, time, Start(table.now))
+                return
+            except Refused as refusal:
+                reply = refusal
+        assert isinstance(reply, Exception)
+        self._on_failure(seat, reply)
+        table.apply(Leave(seat, "timeout" if isinstance(reply, TooLate) else "forfeit"))

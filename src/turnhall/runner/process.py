@@ -1,0 +1,220 @@
+"""A running program that exchanges lines with us, and can neither block its caller nor outlive it.
+
+Only the program that is being waited for should run. To pause and resume one for each quick move would
+cost more than the move. So a program is paused after a slow answer of its own, as soon as another's answer
+is slow, and at each inspection. Any processor time that it is seen to use beyond its turns, it owes.
+"""
+
+import os
+import subprocess
+import weakref
+from contextlib import ExitStack, suppress
+from io import FileIO
+from select import select
+from time import monotonic, sleep
+
+from turnhall import limits
+from turnhall.runner.errors import BotFailed
+from turnhall.runner.output import Output
+from turnhall.runner.pipes import CHUNK_BYTES, has_unread, selectable
+from turnhall.runner.process_tree import cannot_start, start_tree
+from turnhall.runner.program import Program
+
+_SLOW_SECONDS = 0.002
+_INSPECTION_SECONDS = 0.05
+_UNCHARGED_SECONDS = 0.1
+"""Processor time is counted in ticks, and a runtime tidies up between turns."""
+
+
+class Supervisor:
+    """Pauses and inspects the processes that share one core. Whichever is being waited for calls it."""
+
+    def __init__(self) -> None:
+        self.processes: list[Process] = []
+        self.due = 0.0
+
+    def pause_all(self, but: "Process | None" = None) -> None:
+        for process in self.processes:
+            if process is not but:
+                process.pause()
+
+    def inspect_all(self, active: "Process") -> None:
+        self.pause_all(but=active)
+        for process in self.processes:
+            process.inspect()
+        self.due = monotonic() + _INSPECTION_SECONDS
+
+
+class Process:
+    """One run of a program. Without a supervisor it is never paused."""
+
+    def __init__(self, program: Program, output: Output, supervisor: Supervisor | None) -> None:
+        with ExitStack() as cleanup:
+            try:
+                reading, writing = os.pipe()
+                self._their_input = cleanup.enter_context(FileIO(reading, "r"))
+                our_end = FileIO(writing, "w")
+                self._input = cleanup.enter_context(selectable(our_end))
+                self._tree = tree = start_tree(program, reading)
+                assert tree.root.stdout is not None
+                assert tree.root.stderr is not None
+                try:
+                    self._answers = cleanup.enter_context(selectable(tree.root.stdout))
+                    self._errors = cleanup.enter_context(selectable(tree.root.stderr))
+                finally:
+                    cleanup.callback(tree.kill)
+            except OSError as error:
+                raise cannot_start(error) from None
+            self._end = weakref.finalize(self, cleanup.pop_all().close)
+        self._readable = [self._answers, self._errors]
+        self._output = output
+        self._supervisor = supervisor
+        self._unsent = self._received = b""
+        self._paused = False
+        self._breach: BotFailed | None = None
+        self._allowed = _UNCHARGED_SECONDS
+        """The processor time that it may have used."""
+        self._waited_since: float | None = None
+        self.owed_seconds = 0.0
+        if supervisor:
+            supervisor.processes.append(self)
+
+    @property
+    def quiet(self) -> bool:
+        """Whether it is still there, and has printed nothing since the last line that was read."""
+        return not (self._breach or self._received or select([self._answers], [], [], 0)[0])
+
+    def send(self, data: bytes) -> None:
+        """What does not fit into the pipe is sent while the answer is waited for."""
+        data = self._unsent + data
+        try:
+            self._unsent = data[self._input.write(data) or 0 :]
+        except OSError:
+            self._unsent = b""  # Its output will tell why.
+
+    def await_reading(self, deadline: float) -> bool:
+        """Wait until it has read all that was sent, or has printed something. Returns whether it has."""
+        while has_unread(self._their_input) and not self._received:
+            if monotonic() >= deadline:
+                return False
+            if (line := self.read_line(min(deadline, monotonic() + _SLOW_SECONDS / 2))) is not None:
+                self._received = line + b"\n" + self._received
+        self._their_input.close()
+        return True
+
+    def read_line(self, deadline: float) -> bytes | None:
+        """Its next line, or None if the deadline comes first. Raises BotFailed."""
+        began = now = self._waited_since = monotonic()
+        supervisor, patience = self._supervisor, _SLOW_SECONDS
+        if self._paused:
+            self._resume()
+        while b"\n" not in self._received and not self._breach:
+            self._transfer(min(deadline - now, patience))
+            now = monotonic()
+            if supervisor and now >= supervisor.due:
+                supervisor.inspect_all(self)
+            elif supervisor and now - began >= _SLOW_SECONDS:
+                supervisor.pause_all(but=self)
+            if now >= deadline:
+                break
+            patience = _INSPECTION_SECONDS / 2 if now - began >= _SLOW_SECONDS else _SLOW_SECONDS
+        self._allowed += now - began
+        self._waited_since = None
+        if supervisor and now - began >= _SLOW_SECONDS:
+            self.pause()
+            self.inspect()
+        if self._breach:
+            raise self._breach
+        line, newline, rest = self._received.partition(b"\n")
+        if not newline:
+            return None
+        if self._unsent:
+            raise BotFailed(f"it printed {excerpt(line)} before it had read its turn")
+        self._received = rest
+        return line
+
+    @property
+    def surplus(self) -> bytes:
+        """What has been received after the last line."""
+        return self._received
+
+    def await_exit(self, deadline: float) -> int | None:
+        """For a program that answers nothing, such as a build. Returns its status, or None if it is late."""
+        self._input.close()
+        while (status := self._tree.root.poll()) is None and monotonic() < deadline:
+            self._drain()
+            self.inspect()
+            if self._breach:
+                raise self._breach
+            sleep(_SLOW_SECONDS * 5)
+        return status
+
+    def pause(self) -> None:
+        if not self._paused:
+            self._paused = True
+            self._tree.pause()
+
+    def inspect(self) -> None:
+        try:
+            used = self._tree.cpu_seconds()
+        except BotFailed as breach:
+            self._breach = self._breach or breach
+            self._tree.kill()  # It may not be asked again for a long time.
+            return
+        waiting = 0.0 if self._waited_since is None else monotonic() - self._waited_since
+        if (excess := used - self._allowed - waiting) > 0:
+            self._allowed += excess
+            self.owed_seconds += excess
+            if self._paused:
+                self._tree.pause()  # It has found a way to wake itself.
+
+    def close(self, seconds: float = 0.0) -> None:
+        """It first has this long to notice the end of its input, and to end by itself."""
+        if not self._end.alive:
+            return
+        if self._supervisor:
+            self._supervisor.processes.remove(self)
+        try:
+            if seconds:
+                self._resume()
+                with suppress(BotFailed):
+                    self.await_exit(monotonic() + seconds)
+            self._drain()
+        finally:
+            self._end()
+
+    def _resume(self) -> None:
+        self._paused = False
+        self._tree.resume()
+
+    def _transfer(self, seconds: float) -> None:
+        writable = [self._input] if self._unsent else ()
+        readable, ready, _ = select(self._readable, writable, (), seconds if seconds > 0 else 0)
+        if ready:
+            self.send(b"")
+        if self._errors in readable:
+            if data := self._errors.read(CHUNK_BYTES):
+                self._output.add(data)
+            elif data is not None:
+                self._readable = [self._answers]
+        if self._answers in readable:
+            if data := self._answers.read(CHUNK_BYTES):
+                self._received += data
+            elif data is not None:
+                raise self._why_silent()
+            if len(self._received) > limits.MESSAGE_BYTES:
+                raise BotFailed(f"its answer is longer than {limits.MESSAGE_BYTES} bytes")
+
+    def _drain(self) -> None:
+        for stream in self._readable:
+            self._output.add(stream.read(CHUNK_BYTES) or b"")
+
+    def _why_silent(self) -> BotFailed:
+        try:
+            return BotFailed(f"it ended with status {self._tree.root.wait(0.2)}")
+        except subprocess.TimeoutExpired:
+            return BotFailed("it closed its output")
+
+
+def excerpt(output: bytes) -> str:
+    return repr(output.decode(errors="replace").strip()[:80])

@@ -1,0 +1,153 @@
+"""Finds the bot in a Python file, and answers a runner's questions with it."""
+
+import importlib.util
+import inspect
+import os
+import sys
+from functools import partial
+from importlib import import_module
+from operator import attrgetter
+from types import ModuleType
+from typing import Any, BinaryIO
+
+import msgspec
+
+from turnhall import limits
+from turnhall.engine.bots import Bot, BotSeat
+from turnhall.engine.game import GameType
+from turnhall.engine.rng import Rng
+from turnhall.runner.errors import BotNotLoaded
+from turnhall.runner.lines import HOST_STARTED, Answer, Failure, Question
+
+_MODULE = "turnhall_bot"
+_LONGEST_ERROR = limits.BOT_OUTPUT_BYTES // 4
+
+_encode = msgspec.json.Encoder().encode
+_decode_question = msgspec.json.Decoder(Question).decode
+
+
+def serve(questions: BinaryIO, answers: BinaryIO, file: str, own_folder: bool, rules: str | None) -> None:
+    def say(line: bytes) -> None:
+        answers.write(line + b"\n")
+        answers.flush()
+
+    known = None
+    if rules:  # They are loaded now, so that no turn pays for it.
+        module, _, name = rules.partition(":")
+        known = attrgetter(name)(import_module(module))
+    say(HOST_STARTED)
+    try:
+        bot = import_bot(file, own_folder)
+    except BotNotLoaded as error:
+        return say(_failure(f"{error}{explain(error.__cause__) if error.__cause__ else ''}"))
+    say(b"")
+    seats: dict[int, BotSeat] = {}
+    for line in questions:
+        asked = _decode_question(line)
+        for finished in asked.finished:
+            del seats[finished]
+        if (seat := seats.get(asked.match)) is None:
+            options = msgspec.json.decode(asked.options)
+            own_rules = known or partial(_installed_rules, asked.game, asked.version)
+            seat = BotSeat(bot, asked.game, options, asked.seats, Rng(asked.seed), own_rules)
+            seats[asked.match] = seat
+        seat.observe(asked.events)
+        turn = seat.question(
+            asked.seat, asked.view, asked.moves, asked.kind, asked.seconds, asked.bank_seconds
+        )
+        try:
+            move, note = seat.answer(turn)
+            reply = _encode(Answer(move, note and note[: limits.NOTE_CHARACTERS]))
+        except Exception as error:
+            reply = _failure(explain(error))
+        say(reply)
+    return None
+
+
+def _installed_rules(game: str, version: int | None) -> GameType:
+    from turnhall.catalog import RulesLoader  # This import would add a third to every bot's start.
+
+    return RulesLoader(game, version)()
+
+
+def explain(error: BaseException) -> str:
+    """A traceback that begins on a line of its own."""
+    import traceback  # Few bots fail, and every bot's start would pay for this.
+
+    return "\n" + "".join(traceback.format_exception(error)).rstrip()
+
+
+def _failure(text: str) -> bytes:
+    if len(text) > _LONGEST_ERROR:
+        text = f"{text[: _LONGEST_ERROR // 2]}\n...\n{text[-_LONGEST_ERROR // 2 :]}"
+    return _encode(Failure(text.encode(errors="backslashreplace").decode()))
+
+
+def import_bot(file: str, own_folder: bool) -> Bot:
+    """Run the file in this process, and return its function `play`, or else its class with such a method."""
+    folder, name = os.path.split(file)
+    _put_on_path(folder, own_folder)
+    sys.argv = [file]
+    spec = importlib.util.spec_from_file_location(_MODULE, file)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[_MODULE] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        raise BotNotLoaded(f"{name} failed as it was loaded") from error
+    return _find_bot(module, name)
+
+
+def _put_on_path(folder: str, own_folder: bool) -> None:
+    """The bot's modules come before installed ones. In a folder of its own, they come first of all.
+
+    A lone file may lie beside somebody else's random.py, so there the standard library stays ahead.
+    """
+    if not own_folder:
+        installed = (
+            at for at, entry in enumerate(sys.path) if entry.endswith(("site-packages", "dist-packages"))
+        )
+        sys.path.insert(next(installed, len(sys.path)), folder)
+        return
+    sys.path.insert(0, folder)
+    own = {name.removesuffix(".py") for name in os.listdir(folder) if name.endswith(".py")}  # noqa: PTH208
+    own -= {"turnhall", "__main__", *sys.builtin_module_names}
+    for name in [name for name in sys.modules if name.partition(".")[0] in own]:
+        del sys.modules[name]  # This process has imported it for its own use.
+
+
+def _find_bot(module: ModuleType, name: str) -> Bot:
+    function: Any = getattr(module, "play", None)
+    if _parameters(function, 1) is not None:
+        return function  # type: ignore[no-any-return]
+    classes = dict.fromkeys(value for value in vars(module).values() if isinstance(value, type))
+    players = [kind for kind in classes if callable(getattr(kind, "play", None))]
+    bases = {base for kind in players for base in kind.__mro__[1:]}
+    # A game's state often has a `play(move)` of its own. Each sign is used only while there is doubt.
+    for sign in (
+        lambda kind: _parameters(kind, 0) is not None,
+        lambda kind: (_parameters(kind.play, 2) or [])[1:2] == ["turn"],
+        lambda kind: kind.__module__ == _MODULE,
+        lambda kind: kind not in bases,
+        lambda kind: kind.__name__ == "Bot",
+    ):
+        players = [*filter(sign, players)] or players
+    if len(players) == 1:
+        return players[0]
+    if players:
+        found = " and ".join(kind.__name__ for kind in players)
+        raise BotNotLoaded(f"{name} has {found}, each with a method play; call the one that plays Bot")
+    raise BotNotLoaded(f"{name} must define a function play(turn), or a class with such a method")
+
+
+def _parameters(function: Any, count: int) -> list[str] | None:
+    """The names of its parameters, if it can be called with this many arguments."""
+    try:
+        signature = inspect.signature(function)
+        signature.bind(*[None] * count)
+    except TypeError:
+        return None
+    except ValueError:  # It is not written in Python, and does not say.
+        return []
+    return list(signature.parameters)
