@@ -153,11 +153,11 @@ export function figuresTable(columns, rows) {
   return h("table", { class: "figures" }, h("thead", null, h("tr", null, headings)), h("tbody", null, lines));
 }
 
-/** @type {(panels: Record<string, HTMLElement>, first: string, opened?: (name: string) => void) => {element: HTMLElement, open: (name: string) => void}} */
-export function createTabs(panels, first, opened) {
+/** @type {(panels: Record<string, HTMLElement>, first: string, opened?: (name: string) => void, words?: Translate) => {element: HTMLElement, open: (name: string) => void}} */
+export function createTabs(panels, first, opened, words = t) {
   const tabs = Object.entries(panels).map(([name, content]) => ({
     name,
-    tab: button(t(`tab.${name}`), () => open(name), { role: "tab", id: `tab-${name}` }),
+    tab: button(words(`tab.${name}`), () => open(name), { role: "tab", id: `tab-${name}` }),
     panel: h("div", { role: "tabpanel", "aria-labelledby": `tab-${name}` }, content),
   }));
   /** @param {string} wanted */

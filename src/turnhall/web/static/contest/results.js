@@ -109,9 +109,13 @@ export function entrantChoices(entrants) {
     .sort((a, b) => alphabetical(a.text, b.text));
 }
 
-/** @type {(tournament: Tournament, redraw: () => void, voidMatch?: VoidMatch) => TournamentPanel & {choose: (entrant: number) => void}} */
-export function createResults({ format, seats, entrants }, redraw, voidMatch) {
-  const isGrid = format === "round-robin" && seats === 2 && entrants.length <= LARGEST_CROSS_TABLE;
+/**
+ * Without `mayBeGrid` it is never a cross-table, for a page that has one elsewhere.
+ * @type {(tournament: Tournament, redraw: () => void, voidMatch?: VoidMatch, mayBeGrid?: boolean) => TournamentPanel & {choose: (entrant: number) => void}}
+ */
+export function createResults({ format, seats, entrants }, redraw, voidMatch, mayBeGrid = true) {
+  const isGrid =
+    mayBeGrid && format === "round-robin" && seats === 2 && entrants.length <= LARGEST_CROSS_TABLE;
   /** @type {Layout} */
   const layout = isGrid ? createCrossTable() : format === "knockout" ? createBracket() : createRounds(redraw);
   const whose = h(

@@ -1,5 +1,6 @@
 // One pairing: how it went, and the way from it to its matches.
 
+import { matchAddress } from "../lib/addresses.js";
 import { button, h } from "../lib/dom.js";
 import { listOf } from "../lib/words.js";
 import { openOverLivePage, youTag } from "./parts.js";
@@ -32,7 +33,9 @@ export class Series {
   opener(label, attributes) {
     const shared = { "data-key": `pairing-${this.pairing.pairing}`, ...attributes };
     const only = this.#onlyMatch;
-    return only ? h("a", { href: `m/${only}`, ...shared }, label) : button(label, () => this.#list(), shared);
+    return only
+      ? h("a", { href: matchAddress(only), ...shared }, label)
+      : button(label, () => this.#list(), shared);
   }
 
   get #onlyMatch() {
@@ -66,7 +69,7 @@ export class Series {
           h("strong", null, t("leg", { number: leg + 1 })),
           h("p", { class: "muted small" }, text),
         ),
-        match && h("a", { class: "button", href: `m/${match}` }, way),
+        match && h("a", { class: "button", href: matchAddress(match) }, way),
         this.voidMatch && this.board.tournament.status !== "cancelled" && button(t("void"), strike),
       );
     };

@@ -1,5 +1,7 @@
 // The HTTP API.
 
+import { fileAddress } from "./addresses.js";
+
 /** The server has refused a request, or cannot be reached. `code` says which. */
 export class Refused extends Error {
   /** @param {Refusal} refusal */
@@ -12,7 +14,7 @@ export class Refused extends Error {
 
 /** @type {(path: string, request?: {method?: string, body?: unknown, token?: string | null}) => Promise<Response>} */
 export async function send(path, { method, body, token } = {}) {
-  const response = await fetch(`api/${path}`, {
+  const response = await fetch(fileAddress(`api/${path}`), {
     method: method ?? (body === undefined ? "GET" : "POST"),
     headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
     body: body === undefined ? null : JSON.stringify(body),

@@ -1,5 +1,7 @@
 // Elements are built from nodes and text, never from markup, so what players type stays text.
 
+import { fileAddress } from "./addresses.js";
+
 /** @type {(element: HTMLElement | SVGElement, attributes: Attributes | undefined, children: Child[]) => void} */
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
@@ -93,8 +95,9 @@ export function form(submit, attributes, ...children) {
   return h("form", { onsubmit, ...attributes }, children);
 }
 
-/** @type {(href: string) => Promise<void>} */
-export function loadStyle(href) {
+/** @type {(path: string) => Promise<void>} */
+export function loadStyle(path) {
+  const href = fileAddress(path);
   return new Promise((resolve) => {
     const done = () => resolve();
     document.head.append(h("link", { rel: "stylesheet", href, onload: done, onerror: done }));

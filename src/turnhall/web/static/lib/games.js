@@ -1,5 +1,6 @@
 // A game as the page knows it: the server's description, its words, and its board or the plain one.
 
+import { fileAddress } from "./addresses.js";
 import { api } from "./api.js";
 import { avatar, fill, h, loadStyle, svg } from "./dom.js";
 import { openDialog } from "./notices.js";
@@ -22,7 +23,7 @@ async function fetchGame(path) {
   const source = info.board ? `boards/${info.folder}/board.js` : "static/room/plain-board.js";
   const [{ title, t }, module] = await Promise.all([
     gameWords(info),
-    import(new URL(source, document.baseURI).href),
+    import(new URL(fileAddress(source), document.baseURI).href),
   ]);
   return { info, module, title, toolkit: { t, h, svg, fill, avatar } };
 }
@@ -60,7 +61,7 @@ export function gameIcon(info) {
   return h("img", {
     class: "game-icon",
     alt: "",
-    src: info?.board ? `boards/${info.folder}/icon.svg` : "static/logo.svg",
+    src: fileAddress(info?.board ? `boards/${info.folder}/icon.svg` : "static/logo.svg"),
   });
 }
 

@@ -1,5 +1,6 @@
 // Translation. Each folder of words has one JSON file for each language, and English fills any gap.
 
+import { fileAddress } from "./addresses.js";
 import { recall } from "./storage.js";
 
 export const LANGUAGES = { en: "English", de: "Deutsch", pl: "Polski", pt: "Português", zh: "中文" };
@@ -16,7 +17,7 @@ const plurals = new Intl.PluralRules(language);
 /** @type {(folder: string) => Promise<Words>} */
 export async function loadWords(folder) {
   const load = async (/** @type {string} */ code) => {
-    const response = await fetch(`${folder}/${code}.json`);
+    const response = await fetch(fileAddress(`${folder}/${code}.json`));
     return response.ok ? response.json() : {};
   };
   return Object.assign({}, ...(await Promise.all([...new Set(["en", language])].map(load))));

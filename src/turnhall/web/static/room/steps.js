@@ -7,11 +7,8 @@ import { Table } from "./table.js";
 
 /** @typedef {{steps: Step[], problem?: string}} Loaded */
 
-/**
- * Returns with the first page. `steps` grows until `whole` is settled, and is as long for every seat.
- * @type {(match: string, seat: string) => Promise<{steps: Step[], whole: Promise<Loaded>}>}
- */
-export async function beginSteps(match, seat) {
+/** Turns a replay's frames, which may come a page at a time, into steps. */
+export function collectSteps() {
   /** @type {Step[]} */
   const steps = [];
   /** @type {Step[]} */
@@ -29,6 +26,16 @@ export async function beginSteps(match, seat) {
     });
     gathered = [];
   }
+
+  return { steps, addFrame };
+}
+
+/**
+ * Returns with the first page. `steps` grows until `whole` is settled, and is as long for every seat.
+ * @type {(match: string, seat: string) => Promise<{steps: Step[], whole: Promise<Loaded>}>}
+ */
+export async function beginSteps(match, seat) {
+  const { steps, addFrame } = collectSteps();
 
   /** @param {number} start */
   async function addPage(start) {
