@@ -9,7 +9,8 @@ from litestar.params import Parameter
 
 from turnhall import limits
 from turnhall.engine.replay import Replay
-from turnhall.hall.api.directory import Directory, FinishedMatch, GameInfo, MatchSummary, OwnMatch
+from turnhall.hall.api.directory import Directory, FinishedMatch, MatchSummary, OwnMatch
+from turnhall.protocol.game_info import GameInfo
 from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.protocol.replies import RoomInfo
 from turnhall.web.access import provide_token

@@ -6,12 +6,12 @@ from typing import Any, Literal
 from litestar import Response, Router, get, post
 
 from turnhall import limits
+from turnhall.contest.pairing_rows import PairingRow
 from turnhall.contest.reports import match_columns, standing_columns, to_csv
 from turnhall.hall.api.accounts import Account
 from turnhall.hall.api.directory import Directory, MatchSummary
 from turnhall.hall.api.reports import Act, Board, RatingRow, Row, TournamentReports, name_columns
 from turnhall.hall.api.tournaments import TournamentsApi
-from turnhall.hall.rated.tournaments.pairings import PairingRow
 from turnhall.protocol.http import NEEDS_NO_COMMIT, json_list
 from turnhall.protocol.replies import TournamentState
 from turnhall.protocol.tournament_terms import Action, Particulars, Terms

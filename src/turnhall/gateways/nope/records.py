@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from turnhall import limits
+from turnhall.contest.pairing_rows import PairingRow, Pairings
 from turnhall.engine.errors import Refused
 from turnhall.games.nope.moves import Move
 from turnhall.gateways.nope.cards import Json, write_move
@@ -18,7 +19,6 @@ from turnhall.gateways.nope.tournament_cache import GAME, TournamentCache
 from turnhall.hall.api.accounts import Account, may_see_names
 from turnhall.hall.api.directory import FinishedMatch
 from turnhall.hall.hall import AnyHall
-from turnhall.hall.rated.tournaments.pairings import PairingRow, Pairings
 from turnhall.protocol.http import json_list
 from turnhall.protocol.replies import PairingNews, TournamentState
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
+from turnhall.contest.pairing_rows import PairingRow, Pairings
 from turnhall.hall.api.reports import RunningLeg
 from turnhall.hall.hall import AnyHall
-from turnhall.hall.rated.tournaments.pairings import PairingRow, Pairings
 from turnhall.protocol.replies import Entrant, PairingNews, TournamentState
 
 GAME = "nope"

@@ -1,7 +1,7 @@
 """What anyone may look up: games, listed rooms and finished matches."""
 
 import asyncio
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,7 @@ import msgspec
 from turnhall import limits
 from turnhall.catalog import board_folder, find_game, versioned_name
 from turnhall.engine.errors import Code, Refused, RulesChanged
-from turnhall.engine.game import GameType
 from turnhall.engine.log import describe
-from turnhall.engine.offline import house_bots
-from turnhall.engine.options import options_schema
 from turnhall.engine.replay import Bookmarks, Recording, Replay, replay_frames
 from turnhall.engine.setup import Setup
 from turnhall.hall.accounts.identity import Identities
@@ -23,6 +20,7 @@ from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.matches.registry import Matches
 from turnhall.hall.policy import Policy
 from turnhall.hall.rooms.lobby import Lobby
+from turnhall.protocol.game_info import GameInfo, game_info
 from turnhall.protocol.replies import RoomInfo
 from turnhall.protocol.requests import Sought
 from turnhall.room.messages import room_info
@@ -32,26 +30,6 @@ from turnhall.store.records import StoreError as StoreError
 from turnhall.store.records import store_away as store_away
 
 _ENTRIES_AT_ONCE = 1000
-
-
-class GameInfo(msgspec.Struct):
-    """An installed game, as the browser needs to know it."""
-
-    name: str
-    title: str
-    version: int
-    min_seats: int
-    max_seats: int
-    usual_seats: int
-    bots: list[str]
-    options: dict[str, Any]
-    """A JSON Schema."""
-    contest_options: dict[str, Any]
-    board: bool
-    """Whether it has a board of its own for the browser."""
-    folder: str
-    """Where under /boards that is."""
-    secret_timing: bool
 
 
 class FinishedMatch(MatchSummary, kw_only=True):
@@ -98,14 +76,14 @@ class Directory:
         return await asyncio.to_thread(self._store.was_pruned, match_id)
 
     def games(self) -> list[GameInfo]:
-        return [_game_info(rules, name) for name, rules in self._policy.games.items()]
+        return [game_info(rules, name) for name, rules in self._policy.games.items()]
 
     def game(self, name: str, version: int | None = None) -> GameInfo:
         """This version if it is installed, or else the one for new matches."""
         catalog = self._policy.catalog
         if older := catalog.older.get(key := versioned_name(name, version or 0)):
-            return _game_info(older, key)
-        return _game_info(find_game(catalog.games, name), name)
+            return game_info(older, key)
+        return game_info(find_game(catalog.games, name), name)
 
     async def rooms(self, game: str | None, offset: int, limit: int) -> list[RoomInfo]:
         """Listed rooms, the oldest first."""
@@ -192,21 +170,3 @@ def _with_log(stored: StoredMatch, log: list[Any]) -> FinishedMatch:
     fingerprints = [(each.step, each.checksum, each.fields) for each in record.fingerprints]
     summary = msgspec.structs.asdict(record.summary)
     return FinishedMatch(**summary, setup=record.setup, log=log, fingerprints=fingerprints)
-
-
-@cache
-def _game_info(rules: GameType, key: str) -> GameInfo:
-    return GameInfo(
-        name=rules.name,
-        title=rules.title or rules.name,
-        version=rules.version,
-        min_seats=rules.min_seats,
-        max_seats=rules.max_seats,
-        usual_seats=rules.usual_seats,
-        bots=list(house_bots(rules)),
-        options=options_schema(rules.options_type),
-        contest_options=dict(rules.contest_options),
-        board=board_folder(rules) is not None,
-        folder=key,
-        secret_timing=rules.secret_timing,
-    )

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from turnhall.contest.model import Played
+from turnhall.contest.pairing_rows import Pairings
 from turnhall.contest.reports import match_rows, standing_rows
 from turnhall.contest.standings import ranked
 from turnhall.contest.tables import smallest_table
@@ -20,7 +21,6 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.erasure import erased_name
 from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, OPERATOR_ID, OPERATOR_NAME, Accounts
 from turnhall.hall.api.remote import Remote, on_coordinator
-from turnhall.hall.rated.tournaments.pairings import Pairings
 from turnhall.hall.rated.tournaments.reading import Reading, Readings
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.schedule import Schedule

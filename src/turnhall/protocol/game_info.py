@@ -1,0 +1,49 @@
+"""What a page is told of a game, by a server or by a tournament's report."""
+
+from functools import cache
+from typing import Any
+
+import msgspec
+
+from turnhall.catalog import board_folder
+from turnhall.engine.game import GameType
+from turnhall.engine.offline import house_bots
+from turnhall.engine.options import options_schema
+
+
+class GameInfo(msgspec.Struct):
+    """An installed game, as the browser needs to know it."""
+
+    name: str
+    title: str
+    version: int
+    min_seats: int
+    max_seats: int
+    usual_seats: int
+    bots: list[str]
+    options: dict[str, Any]
+    """A JSON Schema."""
+    contest_options: dict[str, Any]
+    board: bool
+    """Whether it has a board of its own for the browser."""
+    folder: str
+    """Where under /boards that is."""
+    secret_timing: bool
+
+
+@cache
+def game_info(rules: GameType, key: str) -> GameInfo:
+    return GameInfo(
+        name=rules.name,
+        title=rules.title or rules.name,
+        version=rules.version,
+        min_seats=rules.min_seats,
+        max_seats=rules.max_seats,
+        usual_seats=rules.usual_seats,
+        bots=list(house_bots(rules)),
+        options=options_schema(rules.options_type),
+        contest_options=dict(rules.contest_options),
+        board=board_folder(rules) is not None,
+        folder=key,
+        secret_timing=rules.secret_timing,
+    )
