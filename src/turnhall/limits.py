@@ -19,13 +19,19 @@ HOOK_SECONDS = 5
 BOT_LOAD_SECONDS = 30
 """This is the default of `--load-seconds`."""
 BOT_FIRST_ANSWER_SECONDS = 5
-"""Offline, a program's first answer has this much more time, since it cannot say when it has loaded."""
+"""Windows cannot tell when a program has loaded, so there its first answer has this much more time."""
 BOT_LATE_SECONDS = 5
 """A bot whose answer is later than this is taken to hang."""
 BOT_EXIT_SECONDS = 3
 """In `simulate` and `bot`, a bot has this long to end by itself once its input has closed."""
 BOT_OUTPUT_BYTES = 64 * 1024
 """So much of what a bot prints in one match is kept: the start and the end."""
+BOT_MEMORY_MB = 512
+"""This is the default of `--memory`. It and the next three hold for a confined bot."""
+BOT_PROCESSES = 64
+"""Threads count too."""
+BOT_OPEN_FILES = 256
+BOT_SCRATCH_BYTES = 64 * 1024 * 1024
 BUILD_SECONDS = 120
 HAND_IN_BYTES = 256 * 1024 * 1024
 HAND_IN_FILES = 20_000

@@ -76,7 +76,6 @@ def test_a_child_is_shown_what_a_python_bot_is_and_nothing_of_the_seed(load, pro
             "seconds",
             "bank_seconds",
         )
-        names += ("bank_seconds",)
         shown.append({name: getattr(turn, name) for name in names})
         return turn.moves[0]
 
@@ -123,8 +122,9 @@ def test_a_fault_costs_one_match(program, fault, message, caplog):
     assert message in caplog.text
 
 
-def test_only_the_first_answer_has_time_to_start(load, program, monkeypatch):
+def test_where_loading_cannot_be_seen_the_first_answer_has_time_for_it(load, program, monkeypatch):
     monkeypatch.setattr(limits, "BOT_LATE_SECONDS", 0)
+    monkeypatch.setattr("turnhall.runner.bot_process.SEES_READING", False)
     bot = load(program("time.sleep(600 if count else 0.1)"))()
     assert bot.play(turn(seconds=0.01)).move == 7
     with pytest.raises(TooLate, match="hangs"):
@@ -137,7 +137,6 @@ def test_a_program_that_never_reads_has_not_loaded():
 
 
 def test_a_child_that_stops_reading_cannot_block_a_long_turn(load, monkeypatch):
-    monkeypatch.setattr(limits, "BOT_FIRST_ANSWER_SECONDS", 0)
     monkeypatch.setattr(limits, "BOT_LATE_SECONDS", 0)
     bot = load("exec:sh -c 'head -c 1 >/dev/null; sleep 600'")()
     with pytest.raises(TooLate):

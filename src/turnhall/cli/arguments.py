@@ -1,15 +1,21 @@
 """Arguments and error reporting that several commands share."""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from turnhall import limits
+from turnhall.cli.values import Seconds
 from turnhall.engine.errors import Code, GameFault, Refused
+
+if TYPE_CHECKING:
+    from turnhall.runner.sandbox.confiner import SandboxSettings
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 USUAL_SERVER = "http://127.0.0.1:4040"
 
@@ -57,13 +63,42 @@ python_option = click.option(
 )
 load_seconds_option = click.option(
     "--load-seconds",
-    type=click.FloatRange(0.01, 3_600),
+    type=Seconds(0.01, 3_600),
     default=limits.BOT_LOAD_SECONDS,
     help="How long a bot may take to load, before its match.",
 )
 cores_option = click.option(
     "--cores", type=click.IntRange(1, 256), help="How many to use.", show_default="all"
 )
+
+
+def sandbox_options(command: _Command) -> _Command:
+    trust = click.option("--trust", is_flag=True, help="Run the bots unconfined, with all your rights.")
+    memory = click.option(
+        "--memory",
+        type=click.IntRange(32, 1_000_000),
+        metavar="MB",
+        help="What each confined bot may use.",
+        show_default=str(limits.BOT_MEMORY_MB),
+    )
+    share = click.option(
+        "--share",
+        "shared",
+        type=click.Path(exists=True, path_type=Path),
+        multiple=True,
+        help="A file or folder that every confined bot may read. May be repeated.",
+    )
+    return trust(memory(share(command)))
+
+
+def sandbox_settings(
+    trust: bool, memory: int | None, shared: Sequence[Path], private: Sequence[Path] = ()
+) -> "SandboxSettings | None":
+    from turnhall.runner.sandbox.confiner import SandboxSettings
+
+    if trust and memory:
+        click.echo("With --trust no bot is confined, so --memory limits nothing.", err=True)
+    return None if trust else SandboxSettings(memory or limits.BOT_MEMORY_MB, shared, private)
 
 
 def read_text(path: Path) -> str:
@@ -76,7 +111,7 @@ def read_text(path: Path) -> str:
 @contextmanager
 def plain_errors() -> Iterator[None]:
     """A mistake gets one line. A failure in an author's code also gets its traceback."""
-    from turnhall.runner.errors import BotNotLoaded, RunnerFault
+    from turnhall.runner.errors import BotNotLoaded, CannotConfine, RunnerFault
 
     try:
         yield
@@ -89,6 +124,9 @@ def plain_errors() -> Iterator[None]:
     except Refused as refusal:
         kind = click.ClickException if refusal.code in _TURNED_AWAY else click.UsageError
         raise kind(refusal.message) from None
+    except CannotConfine as error:
+        remedy = "If you trust their code, --trust runs them unconfined."
+        raise click.ClickException(f"the bots cannot be confined: {error}. {remedy}") from None
     except (ConnectionError, RunnerFault) as error:
         raise click.ClickException(str(error)) from None
 

@@ -22,6 +22,7 @@ from turnhall.engine.rng import Rng
 from turnhall.runner.entrants import Settings, prepare
 from turnhall.runner.match import MatchPlan, MatchRecord
 from turnhall.runner.program import Broken
+from turnhall.runner.sandbox.confiner import SandboxSettings
 from turnhall.runner.workers import Batch, Event, play_batches, usable_cores
 
 log = logging.getLogger(__name__)
@@ -71,7 +72,7 @@ class LocalTournament:
 
     def play(
         self,
-        settings: Settings = Settings(),  # noqa: B008
+        settings: Settings = Settings(sandbox=SandboxSettings()),  # noqa: B008
         cores: int | None = None,
         on_leg: Callable[[Played, MatchRecord], None] = lambda played, record: None,
         earlier: Iterable[Played] = (),

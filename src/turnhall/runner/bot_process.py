@@ -19,6 +19,7 @@ from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 from turnhall.runner.errors import BotFailed, BotNotLoaded, RunnerFault
 from turnhall.runner.lines import HOST_STARTED, Answer, Failure
 from turnhall.runner.output import Echo, Output, harmless
+from turnhall.runner.pipes import SEES_READING
 from turnhall.runner.process import Process, Supervisor, excerpt
 from turnhall.runner.program import Program
 
@@ -76,7 +77,8 @@ class BotProcess:
     def _load(self, process: Process) -> bool:
         # JSON may begin with a space, and a program that has read it is waiting for its first turn.
         process.send(b" ")
-        self.grace_seconds = limits.BOT_FIRST_ANSWER_SECONDS
+        if not SEES_READING:
+            self.grace_seconds = limits.BOT_FIRST_ANSWER_SECONDS
         return process.await_reading(monotonic() + self.program.load_seconds)
 
     def _load_hosted(self, process: Process) -> bool:

@@ -14,11 +14,14 @@ from turnhall import limits
 from turnhall.engine.game import GameType
 from turnhall.engine.offline import house_bots
 from turnhall.runner import hand_ins
+from turnhall.runner.cores import one_core
 from turnhall.runner.errors import BotFailed, BotNotLoaded, RunnerFault
 from turnhall.runner.interpreter import find_interpreter
 from turnhall.runner.output import Output, harmless
 from turnhall.runner.process import Process
 from turnhall.runner.program import Broken, Entrant, House, Program, PythonFile
+from turnhall.runner.sandbox.confiner import Confiner, SandboxSettings
+from turnhall.runner.sandbox.mounts import Mounts
 
 _SHOWN_BUILD_OUTPUT = 4_000
 
@@ -32,6 +35,8 @@ class Settings:
     load_seconds: float = limits.BOT_LOAD_SECONDS
     exit_seconds: float = 0.0
     """How long a process has to end by itself after its last match, as one that saves a file needs."""
+    sandbox: SandboxSettings | None = None
+    """With this, files, folders and zips are confined, and so are their builds."""
 
 
 @contextmanager
@@ -39,13 +44,16 @@ def prepare(specs: Sequence[str], rules: GameType | None, settings: Settings) ->
     """Unpack and build each BOT, into a temporary folder that lasts as long as the context.
 
     A BOT that does not exist, or a zip that is unsafe, raises BotNotLoaded before any of their code has run.
-    A hand-in that cannot be run for another reason is `Broken`.
+    A hand-in that cannot be run for another reason is `Broken`. Raises RunnerFault, such as CannotConfine.
     """
     with TemporaryDirectory(prefix="turnhall-", ignore_cleanup_errors=True) as staging:
         try:
             workshop = _Workshop(Path(staging).resolve(), rules, settings)
             found = {spec: workshop.find(spec) for spec in dict.fromkeys(specs)}
-            ready = {spec: workshop.finish(each) for spec, each in found.items()}
+            if settings.sandbox and any(isinstance(each, _HandIn | Path) for each in found.values()):
+                workshop.confine(settings.sandbox, list(found))
+            with one_core(os.getpid()):  # Compilers start a thread for each core, and those are limited.
+                ready = {spec: workshop.finish(each) for spec, each in found.items()}
         except OSError as error:
             raise RunnerFault(f"the bots could not be prepared: {error}") from None
         yield [ready[spec] for spec in specs]
@@ -77,6 +85,17 @@ class _Workshop:
         # These can hold an organiser's token.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("TURNHALL_")}
         self._plain = Program((), environment, None, settings.load_seconds, settings.exit_seconds)
+        self._confiner: Confiner | None = None
+
+    def confine(self, sandbox: SandboxSettings, specs: Sequence[str]) -> None:
+        """Confine all that is finished from now on, and keep each from the others' files."""
+        commands = [spec for spec in specs if spec.startswith("exec:")]
+        files = [path for spec in specs if spec not in commands for path in paths_of(spec)]
+        named = [path for spec in commands for path in paths_of(spec)]
+        named += [Path(program).resolve() for spec in commands if "/" in (program := _split(spec)[0])]
+        private = [*sandbox.private, self._staging]
+        mounts = Mounts(self._python, self._rules, sandbox.shared, private, files, named)
+        self._confiner = Confiner(mounts, sandbox.memory_mb)
 
     def find(self, spec: str) -> Entrant | _HandIn | Path:
         if spec.startswith("house:"):
@@ -108,16 +127,23 @@ class _Workshop:
         return House(level)
 
     def finish(self, found: Entrant | _HandIn | Path) -> Entrant:
+        confiner = self._confiner
         if isinstance(found, Path):
-            return self._hosted(self._program(None), found, own_folder=False)
+            program = self._hosted(self._program(None), found, own_folder=False)
+            return confiner.lone_file(program, found) if confiner else program
         if not isinstance(found, _HandIn):
             return found
-        program = self._program(found.root)
-        if found.manifest.build and (failure := _build(replace(program, command=found.manifest.build))):
-            return failure
+        root = found.root
+        if found.manifest.build:
+            build = replace(self._program(root), command=found.manifest.build)
+            if confiner:
+                build = confiner.build(build, root := Path(mkdtemp(dir=self._staging)))
+            if failure := _build(build):
+                return failure
+        program = confiner.folder(self._program(root)) if confiner else self._program(root)
         if found.manifest.run:
             return replace(program, command=found.manifest.run)
-        file = hand_ins.entry_file(found.root, "bot.py")
+        file = hand_ins.entry_file(root, "bot.py")
         return self._hosted(program, file, own_folder=True) if file else Broken("its build removed bot.py")
 
     def _program(self, folder: Path | None) -> Program:
@@ -137,8 +163,9 @@ def _build(program: Program) -> Broken | None:
     try:
         with closing(Process(program, output, None)) as process:
             status = process.await_exit(monotonic() + limits.BUILD_SECONDS)
-        if status == 0:
-            return None
+            if status == 0:
+                process.keep_built()
+                return None
         why = f"it took over {limits.BUILD_SECONDS} s" if status is None else f"it ended with status {status}"
     except BotFailed as failure:
         why = str(failure)

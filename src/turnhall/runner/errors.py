@@ -11,3 +11,7 @@ class BotFailed(Exception):
 
 class RunnerFault(Exception):
     """The machine or the runner has failed. Play stops, and no bot loses anything by it."""
+
+
+class CannotConfine(RunnerFault):
+    """This machine cannot make a sandbox."""

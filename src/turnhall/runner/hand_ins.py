@@ -2,19 +2,23 @@
 
 import codecs
 import errno
+import os
 import shutil
 import tomllib
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
+from stat import S_ISDIR, S_ISLNK, S_ISREG
 
 import msgspec
 
 from turnhall import limits
-from turnhall.runner.errors import BotNotLoaded
+from turnhall.runner.errors import BotFailed, BotNotLoaded
 
 _LITTER = ("__MACOSX", "__pycache__")
 _ENTRY_FILES = ("bot.toml", "bot.py")
 _LONGEST_MANIFEST = 65_536
+_LARGEST = f"{limits.HAND_IN_BYTES // 2**20} MiB"
 _MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO)
 
 
@@ -32,15 +36,17 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 def unpack(archive: Path, folder: Path) -> None:
     """Nothing is written unless the whole zip is safe. A link in it becomes a plain file."""
     try:
+        if archive.stat().st_size > limits.HAND_IN_BYTES:  # Even its list of files could fill the memory.
+            raise UnsafeZip(f"the zip is larger than {_LARGEST}")
         with zipfile.ZipFile(archive) as opened:
-            members = opened.infolist()
+            members = [(member, _safe_parts(member.filename)) for member in opened.infolist()]
             _check_size(members)
-            for member, parts in [(member, _safe_parts(member.filename)) for member in members]:
+            for member, parts in members:
                 if parts and _LITTER[0] not in parts:
                     _extract(opened, member, folder.joinpath(*parts))
     except (FileExistsError, NotADirectoryError, IsADirectoryError):
         raise BotNotLoaded("the zip has a file and a folder of one name") from None
-    except (UnsafeZip, MemoryError):
+    except (BotNotLoaded, MemoryError):
         raise
     except Exception as error:  # Each method of compression raises errors of its own.
         if isinstance(error, OSError) and error.errno in _MACHINE_ERRORS:
@@ -48,12 +54,19 @@ def unpack(archive: Path, folder: Path) -> None:
         raise BotNotLoaded(f"the zip cannot be read: {error}") from None
 
 
-def _check_size(members: list[zipfile.ZipInfo]) -> None:
-    # The stated sizes can be trusted, since `zipfile` returns no more than them.
-    if sum(member.file_size for member in members) > limits.HAND_IN_BYTES:
-        raise UnsafeZip(f"the zip unpacks to more than {limits.HAND_IN_BYTES // 2**20} MiB")
-    if len(members) > limits.HAND_IN_FILES:
-        raise UnsafeZip(f"the zip has more than {limits.HAND_IN_FILES:,} files")
+def _check_size(members: list[tuple[zipfile.ZipInfo, tuple[str, ...]]]) -> None:
+    if sum(member.file_size for member, _ in members) > limits.HAND_IN_BYTES:
+        raise UnsafeZip(f"the zip unpacks to more than {_LARGEST}")
+    paths: set[tuple[str, ...]] = set()
+    for _, parts in members:
+        paths.update(parts[: depth + 1] for depth in range(len(parts)))
+        if max(len(paths), len(members)) > limits.HAND_IN_FILES:
+            raise UnsafeZip(f"the zip has more than {limits.HAND_IN_FILES:,} files and folders")
+    # Only with these two does `zipfile` unpack no more than the stated size.
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member, _ in members):
+        raise BotNotLoaded(
+            "the zip is packed by an unusual method; make it again with the usual one, Deflate"
+        )
 
 
 def _safe_parts(name: str) -> tuple[str, ...]:
@@ -73,6 +86,41 @@ def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> N
     with archive.open(member) as source, path.open("wb") as target:
         shutil.copyfileobj(source, target)
     path.chmod(0o755)  # A zip from Windows does not say which files are programs.
+
+
+def copy_folder(source: Path, target: Path, hidden: Sequence[Path] = (), owner: int | None = None) -> None:
+    """Copy what a stranger has made, within a zip's limits. Links stay links. Raises BotFailed."""
+    count = size = 0
+    folders = [Path()]
+    try:
+        for folder in folders:
+            for path in (source / folder).iterdir():
+                if path in hidden:
+                    continue
+                copy, status = target / folder / path.name, path.lstat()
+                count, size = count + 1, size + (status.st_size if S_ISREG(status.st_mode) else 0)
+                if size > limits.HAND_IN_BYTES:
+                    raise BotFailed(f"its folder holds more than {_LARGEST}")
+                if count > limits.HAND_IN_FILES or len(folder.parts) >= limits.HAND_IN_DEPTH:
+                    raise BotFailed("its folder has too many files, or folders too deep")
+                if S_ISDIR(status.st_mode):
+                    copy.mkdir()
+                    folders.append(folder / path.name)
+                elif S_ISLNK(status.st_mode):
+                    copy.symlink_to(path.readlink())
+                elif S_ISREG(status.st_mode):
+                    shutil.copyfile(path, copy)
+                    copy.chmod(0o755)
+                    os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))  # make goes by these.
+                else:
+                    continue
+                if owner is not None:
+                    os.lchown(copy, owner, owner)
+    except OSError as error:
+        # A sandbox's own folder is full at a hand-in's largest size.
+        if error.errno in _MACHINE_ERRORS and not (error.errno == errno.ENOSPC and target.is_symlink()):
+            raise
+        raise BotFailed(f"its folder cannot be copied: {error.strerror}") from None
 
 
 def find_root(folder: Path) -> Path:

@@ -32,6 +32,7 @@ from turnhall.engine.setup import Setup
 from turnhall.engine.stage import Prompt, Start
 from turnhall.runner.bot_process import BotProcess
 from turnhall.runner.errors import BotFailed, BotNotLoaded, RunnerFault
+from turnhall.runner.process import SLOW_SECONDS, Supervisor
 from turnhall.runner.program import Broken
 from turnhall.runner.python_bots import explain
 
@@ -87,7 +88,11 @@ def explain_forfeit(error: Exception) -> str:
 
 
 def play_match(
-    rules: GameType, options: Mapping[str, Any], plan: MatchPlan, players: Sequence[Bot | BotProcess | Broken]
+    rules: GameType,
+    options: Mapping[str, Any],
+    plan: MatchPlan,
+    players: Sequence[Bot | BotProcess | Broken],
+    supervisor: Supervisor,
 ) -> MatchRecord:
     """`players` is by seat, and their processes have been started."""
     table = OfflineMatch(rules, len(players), options, plan.seed)
@@ -101,7 +106,7 @@ def play_match(
     if len(house_bots) == len(players):
         table.play_out(house_bots, note_failure)
     else:
-        _TimedMatch(table, players, note_failure).play(records)
+        _TimedMatch(table, players, supervisor, note_failure).play(records)
     for seat in match.stage.departed:
         if records[seat].fault is None:
             note_failure(seat, TooLate("its time ran out, and the game waits no longer"))
@@ -149,8 +154,12 @@ class _BrokenSeat(_Seat):
 class _HouseSeat(_Seat):
     """The seat of a bot that runs in this process, and takes no time."""
 
-    def __init__(self, table: OfflineMatch[Any], seat: int, bot: Bot, rng: Rng) -> None:
+    def __init__(
+        self, table: OfflineMatch[Any], seat: int, bot: Bot, rng: Rng, supervisor: Supervisor
+    ) -> None:
         super().__init__(table, seat)
+        self._supervisor = supervisor
+        self._slowest: float | None = None
         setup = table.match.setup
         self._bot = BotSeat(bot, setup.game, setup.options, setup.seats, rng, table.match.rules)
 
@@ -160,7 +169,12 @@ class _HouseSeat(_Seat):
         bot.observe(self._feed.take_events())
         view, moves = match.view(seat), match.listed_moves(seat)
         turn = bot.question(seat, view, moves, prompt.kind, prompt.left(now), prompt.bank_left(now))
-        return Move(seat, prompt.id, *bot.answer(turn))
+        if self._slowest is None or self._slowest >= SLOW_SECONDS:
+            self._supervisor.pause_all()
+        began = monotonic()
+        move, note = bot.answer(turn)
+        self._slowest = max(self._slowest or 0.0, monotonic() - began)
+        return Move(seat, prompt.id, move, note)
 
 
 class _ProcessSeat(_Seat):
@@ -219,9 +233,11 @@ class _TimedMatch:
         self,
         table: OfflineMatch[Any],
         players: Sequence[Bot | BotProcess | Broken],
+        supervisor: Supervisor,
         on_failure: Callable[[int, Exception], None],
     ) -> None:
         self._table = table
+        self._supervisor = supervisor
         self._on_failure = on_failure
         # Orders and seeds are drawn as `OfflineMatch.play_out` draws them, so `replay --bot` can repeat them.
         self._rng = Rng(table.match.setup.seed).fork("bots")
@@ -234,12 +250,13 @@ class _TimedMatch:
             return _ProcessSeat(self._table, seat, player, rng)
         if isinstance(player, Broken):
             return _BrokenSeat(self._table, seat, player)
-        return _HouseSeat(self._table, seat, player, rng)
+        return _HouseSeat(self._table, seat, player, rng, self._supervisor)
 
     def play(self, records: Sequence[SeatRecord]) -> None:
         match = self._table.match
         while match.result is None:
             self._step()
+        self._supervisor.inspect_all()
         for place, record in zip(self._seats, records, strict=True):
             record.output, record.thinking_ms = place.leave(), round(place.thought * 1000)
 
@@ -257,7 +274,11 @@ class _TimedMatch:
                 reply = place.reply(prompt)
             except (GameFault, RunnerFault):
                 raise
+            except (BotFailed, BotNotLoaded, TooLate) as error:
+                reply = error
             except Exception as error:
+                if not isinstance(place, _HouseSeat):  # No other bot's code runs in this process.
+                    raise RunnerFault(f"the runner has failed: {error!r}") from error
                 reply = error
             alone = len(prompts) == 1 and stage.wait is None
             if reply is not None and (alone or place.time <= stage.deadline):

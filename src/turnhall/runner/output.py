@@ -10,6 +10,8 @@ Echo = Literal["all", "some", "none"]
 """How much is passed on. `some` is for strangers' bots: the start of it, without control characters."""
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_JAVA_NOTICE = re.compile(rb"^Picked up JAVA_TOOL_OPTIONS: -XX:MaxRAM=.*\n")
+"""Java says this of the sandbox's own setting, at every start."""
 _HALF = limits.BOT_OUTPUT_BYTES // 2
 
 
@@ -28,6 +30,8 @@ class Output:
         self._dropped = 0
 
     def add(self, data: bytes) -> None:
+        if data.startswith(b"Picked up"):
+            data = _JAVA_NOTICE.sub(b"", data)
         self._kept += data
         if (excess := len(self._kept) - 2 * _HALF) > 0:
             del self._kept[_HALF : _HALF + excess]

@@ -12,6 +12,8 @@ from io import FileIO, RawIOBase
 from typing import IO, Any
 
 CHUNK_BYTES = 65_536
+SEES_READING = hasattr(select, "poll")
+"""Whether we can tell that a program has read what it was sent. Windows cannot."""
 
 
 def selectable(pipe: IO[bytes] | FileIO) -> RawIOBase:
@@ -37,5 +39,4 @@ def _carry(source: Any, sink: Any) -> None:
 
 
 def has_unread(reading_end: FileIO) -> bool:
-    """Whether a pipe holds bytes. Windows cannot tell, and says no."""
-    return hasattr(select, "poll") and bool(select.select([reading_end], [], [], 0)[0])
+    return SEES_READING and bool(select.select([reading_end], [], [], 0)[0])

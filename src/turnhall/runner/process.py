@@ -14,14 +14,16 @@ from select import select
 from time import monotonic, sleep
 
 from turnhall import limits
-from turnhall.runner.errors import BotFailed
+from turnhall.runner.errors import BotFailed, RunnerFault
 from turnhall.runner.output import Output
 from turnhall.runner.pipes import CHUNK_BYTES, has_unread, selectable
 from turnhall.runner.process_tree import cannot_start, start_tree
 from turnhall.runner.program import Program
 
-_SLOW_SECONDS = 0.002
+SLOW_SECONDS = 0.002
 _INSPECTION_SECONDS = 0.05
+_ROUNDS_FOR_PAUSED = 5
+"""One that has stayed paused is inspected this much less often."""
 _UNCHARGED_SECONDS = 0.1
 """Processor time is counted in ticks, and a runtime tidies up between turns."""
 
@@ -32,16 +34,19 @@ class Supervisor:
     def __init__(self) -> None:
         self.processes: list[Process] = []
         self.due = 0.0
+        self._rounds = 0
 
     def pause_all(self, but: "Process | None" = None) -> None:
         for process in self.processes:
             if process is not but:
                 process.pause()
 
-    def inspect_all(self, active: "Process") -> None:
+    def inspect_all(self, active: "Process | None" = None) -> None:
         self.pause_all(but=active)
+        self._rounds += 1
         for process in self.processes:
-            process.inspect()
+            if process.has_run or self._rounds % _ROUNDS_FOR_PAUSED == 0:
+                process.inspect()
         self.due = monotonic() + _INSPECTION_SECONDS
 
 
@@ -49,6 +54,8 @@ class Process:
     """One run of a program. Without a supervisor it is never paused."""
 
     def __init__(self, program: Program, output: Output, supervisor: Supervisor | None) -> None:
+        if supervisor:
+            supervisor.pause_all()
         with ExitStack() as cleanup:
             try:
                 reading, writing = os.pipe()
@@ -76,8 +83,11 @@ class Process:
         """The processor time that it may have used."""
         self._waited_since: float | None = None
         self.owed_seconds = 0.0
+        self.has_run = True
+        """Whether it has been let run since it was last inspected."""
         if supervisor:
             supervisor.processes.append(self)
+        self.send(tree.go_ahead)
 
     @property
     def quiet(self) -> bool:
@@ -97,7 +107,7 @@ class Process:
         while has_unread(self._their_input) and not self._received:
             if monotonic() >= deadline:
                 return False
-            if (line := self.read_line(min(deadline, monotonic() + _SLOW_SECONDS / 2))) is not None:
+            if (line := self.read_line(min(deadline, monotonic() + SLOW_SECONDS / 2))) is not None:
                 self._received = line + b"\n" + self._received
         self._their_input.close()
         return True
@@ -105,7 +115,7 @@ class Process:
     def read_line(self, deadline: float) -> bytes | None:
         """Its next line, or None if the deadline comes first. Raises BotFailed."""
         began = now = self._waited_since = monotonic()
-        supervisor, patience = self._supervisor, _SLOW_SECONDS
+        supervisor, patience = self._supervisor, SLOW_SECONDS
         if self._paused:
             self._resume()
         while b"\n" not in self._received and not self._breach:
@@ -113,14 +123,14 @@ class Process:
             now = monotonic()
             if supervisor and now >= supervisor.due:
                 supervisor.inspect_all(self)
-            elif supervisor and now - began >= _SLOW_SECONDS:
+            elif supervisor and now - began >= SLOW_SECONDS:
                 supervisor.pause_all(but=self)
             if now >= deadline:
                 break
-            patience = _INSPECTION_SECONDS / 2 if now - began >= _SLOW_SECONDS else _SLOW_SECONDS
+            patience = _INSPECTION_SECONDS / 2 if now - began >= SLOW_SECONDS else SLOW_SECONDS
         self._allowed += now - began
         self._waited_since = None
-        if supervisor and now - began >= _SLOW_SECONDS:
+        if supervisor and now - began >= SLOW_SECONDS:
             self.pause()
             self.inspect()
         if self._breach:
@@ -146,17 +156,23 @@ class Process:
             self.inspect()
             if self._breach:
                 raise self._breach
-            sleep(_SLOW_SECONDS * 5)
+            sleep(SLOW_SECONDS * 5)
         return status
 
+    def keep_built(self) -> None:
+        self._tree.keep_built()
+
     def pause(self) -> None:
-        if not self._paused:
+        if not (self._paused or self._breach):
             self._paused = True
             self._tree.pause()
 
     def inspect(self) -> None:
+        self.has_run = not self._paused
         try:
             used = self._tree.cpu_seconds()
+        except OSError as error:
+            raise RunnerFault(f"a bot's process could not be watched: {error}") from None
         except BotFailed as breach:
             self._breach = self._breach or breach
             self._tree.kill()  # It may not be asked again for a long time.
@@ -184,7 +200,7 @@ class Process:
             self._end()
 
     def _resume(self) -> None:
-        self._paused = False
+        self._paused, self.has_run = False, True
         self._tree.resume()
 
     def _transfer(self, seconds: float) -> None:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Any
 
@@ -13,23 +14,23 @@ from turnhall.runner.errors import BotFailed, RunnerFault
 from turnhall.runner.program import Program
 
 _NOT_RUNNABLE = (errno.ENOENT, errno.EACCES, errno.ENOEXEC)
+_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
 
 
 class ProcessTree:
     """A program and its descendants, on a system without process groups. There it cannot be paused."""
 
-    def __init__(self, program: Program, stdin: int) -> None:
-        self.root = self._start(program, stdin)
+    go_ahead = b""
+    """What must be sent before the program starts."""
 
-    def _start(self, program: Program, stdin: int) -> subprocess.Popen[bytes]:
+    def __init__(self, program: Program, stdin: int) -> None:
         command = program.command
         if isinstance(command, str):  # Windows' shell takes the slash of ./bot for a flag.
             name, space, rest = command.partition(" ")
             command = name.replace("/", os.sep) + space + rest
         # In a group of its own it does not hear Ctrl-C, which would look like a crash.
-        return spawn(
-            program, command, stdin, creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
-        )
+        flags = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+        self.root = _spawn(program, command, stdin, creationflags=flags)
 
     def pause(self) -> None:
         """Let it have no processor until `resume`."""
@@ -41,6 +42,9 @@ class ProcessTree:
         """The processor time that it has used, if that is watched. Raises BotFailed if it is past a limit."""
         return 0.0
 
+    def keep_built(self) -> None:
+        """Keep the files of a build that has succeeded, unless it has written them in place."""
+
     def kill(self) -> None:
         with suppress(OSError):
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(self.root.pid)], capture_output=True)
@@ -51,7 +55,7 @@ class ProcessTree:
 class ProcessGroup(ProcessTree):
     """A program in a process group of its own, which does not outlive this process."""
 
-    def _start(self, program: Program, stdin: int) -> subprocess.Popen[bytes]:
+    def __init__(self, program: Program, stdin: int, **how: Any) -> None:
         # The guard is told the group, and kills it when its input closes. That covers even `kill -9` of us.
         self._guard = subprocess.Popen(
             ["/bin/sh", "-c", 'read group && { read _; kill -s KILL -- "-$group"; }'],
@@ -62,18 +66,23 @@ class ProcessGroup(ProcessTree):
         )
         assert self._guard.stdin is not None
         try:
-            root = spawn(program, program.command, stdin, process_group=0)
+            self.root = _spawn(program, program.command, stdin, **{"process_group": 0, **how})
         except BaseException:
             self._guard.communicate()
             raise
-        self._guard.stdin.write(b"%d\n" % root.pid)
-        return root
+        self._guard.stdin.write(b"%d\n" % self.root.pid)
 
     def pause(self) -> None:
         signal_group(self.root.pid, signal.SIGSTOP)
 
     def resume(self) -> None:
         signal_group(self.root.pid, signal.SIGCONT)
+
+    def cpu_seconds(self) -> float:
+        try:
+            return cpu_seconds_in(Path(f"/proc/{self.root.pid}/stat").read_bytes())
+        except (FileNotFoundError, ProcessLookupError):  # It has ended, or this is not Linux.
+            return 0.0
 
     def kill(self) -> None:
         self._guard.communicate()
@@ -82,13 +91,19 @@ class ProcessGroup(ProcessTree):
 
 
 def start_tree(program: Program, stdin: int) -> ProcessTree:
-    try:
-        return (ProcessGroup if hasattr(os, "killpg") else ProcessTree)(program, stdin)
-    except OSError as error:
-        raise cannot_start(error) from None
+    if program.confinement:
+        from turnhall.runner.sandbox.tree import Sandbox  # It imports what only Linux has.
+
+        return Sandbox(program, stdin)
+    return (ProcessGroup if hasattr(os, "killpg") else ProcessTree)(program, stdin)
 
 
-def spawn(program: Program, command: Sequence[str] | str, stdin: int, **how: Any) -> subprocess.Popen[bytes]:
+def cpu_seconds_in(stat: bytes) -> float:
+    """The time of a process and of the children that it has waited for, from its `stat` in /proc."""
+    return sum(map(int, stat.rpartition(b")")[2].split()[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def _spawn(program: Program, command: Sequence[str] | str, stdin: int, **how: Any) -> subprocess.Popen[bytes]:
     try:
         return subprocess.Popen(
             command,
@@ -108,7 +123,8 @@ def spawn(program: Program, command: Sequence[str] | str, stdin: int, **how: Any
 
 
 def cannot_start(error: OSError) -> RunnerFault:
-    return RunnerFault(f"this machine cannot start another bot: {error.strerror}; try fewer --cores")
+    remedy = "; try fewer --cores" if error.errno in _SHORTAGES else ""
+    return RunnerFault(f"this machine cannot start another bot: {error}{remedy}")
 
 
 def signal_group(group: int, number: int) -> None:

@@ -1,6 +1,6 @@
 """What it takes to start one bot's process."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,27 @@ class PythonFile:
     file: str
     own_folder: bool
     """Whether the whole folder that it lies in belongs to the bot."""
+
+
+@dataclass(frozen=True)
+class Build:
+    """A confined build, which works on a copy of its folder."""
+
+    into: Path
+    """Where the copy is kept if the build succeeds."""
+    hidden: Sequence[Path]
+    """What is left out of the copy."""
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """The sandbox that a program runs in."""
+
+    bwrap: str
+    mounts: tuple[str, ...]
+    syscalls: bytes
+    memory_mb: int
+    build: Build | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +48,7 @@ class Program:
     exit_seconds: float = 0.0
     hosted: PythonFile | None = None
     """The bot, if the command is `python_host.py`. That says when it has loaded, and reports exceptions."""
+    confinement: Confinement | None = None
 
 
 @dataclass(frozen=True)

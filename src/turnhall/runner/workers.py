@@ -23,6 +23,7 @@ from turnhall.engine.errors import GameFault
 from turnhall.engine.game import GameType
 from turnhall.engine.offline import house_bots
 from turnhall.runner.bot_process import BotProcess
+from turnhall.runner.cores import one_core
 from turnhall.runner.errors import BotNotLoaded, RunnerFault
 from turnhall.runner.match import MatchPlan, MatchRecord, play_match
 from turnhall.runner.output import Echo
@@ -64,7 +65,7 @@ def play_batches(
     if len(first) > 1:
         _play_in_workers(event, first, waiting, on_match)
         return
-    with _one_core(os.getpid()):
+    with one_core(os.getpid()):
         for batch in chain(first, waiting):
             with closing(_Table(event)) as table:
                 for plans in batch:
@@ -87,7 +88,7 @@ class _Table:
         if self._processes:
             self.release(plan.keep.union(plan.seating))
         players = [self._player(entrant) for entrant in plan.seating]
-        return play_match(self._event.rules, self._event.options, plan, players)
+        return play_match(self._event.rules, self._event.options, plan, players, self._supervisor)
 
     def _player(self, number: int) -> Bot | BotProcess | Broken:
         entrant = self._unloadable.get(number) or self._event.entrants[number]
@@ -111,19 +112,6 @@ class _Table:
     def close(self) -> None:
         for process in self._processes.values():
             process.stop()
-
-
-@contextmanager
-def _one_core(index: int) -> Iterator[None]:
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    allowed = sorted(os.sched_getaffinity(0))
-    os.sched_setaffinity(0, [allowed[index % len(allowed)]])
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, allowed)
 
 
 def _play_in_workers(
@@ -193,7 +181,7 @@ def _work(event: Event, index: int, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the parent's business.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     table = _Table(event)
-    with _one_core(index), suppress(EOFError, BrokenPipeError, ConnectionResetError):
+    with one_core(index), suppress(EOFError, BrokenPipeError, ConnectionResetError):
         try:
             while (plans := pipe.recv()) is not None:
                 if plans:

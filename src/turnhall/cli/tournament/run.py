@@ -15,6 +15,8 @@ from turnhall.cli.arguments import (
     load_seconds_option,
     plain_errors,
     python_option,
+    sandbox_options,
+    sandbox_settings,
 )
 from turnhall.cli.output import print_table
 from turnhall.contest.model import Format
@@ -39,6 +41,7 @@ _OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
 @cores_option
 @python_option
 @load_seconds_option
+@sandbox_options
 def run(
     game: str,
     specs: tuple[str, ...],
@@ -54,11 +57,14 @@ def run(
     cores: int | None,
     python: str | None,
     load_seconds: float,
+    trust: bool,
+    memory: int | None,
+    shared: tuple[Path, ...],
 ) -> None:
     """Play a whole tournament on this machine.
 
     A BOT is a Python file, a folder, a zip, exec:COMMAND or a house bot, such as house:strong. Options
-    start from the game's contest options.
+    start from the game's contest options. Files, folders and zips are confined with bubblewrap.
     """
     import msgspec
 
@@ -85,7 +91,8 @@ def run(
                 bar.update(decided - bar.pos)
 
             show()
-            event.play(Settings(python, load_seconds), cores, show)
+            sandbox = sandbox_settings(trust, memory, shared)
+            event.play(Settings(python, load_seconds, sandbox=sandbox), cores, show)
     seconds, standings = time.perf_counter() - began, event.standings()
     # The files are written before anything is printed, since a closed pipe would end the command.
     for path, rows in ((standings_file, event.standings), (matches_file, event.matches)):
