@@ -36,6 +36,8 @@ BUILD_SECONDS = 120
 HAND_IN_BYTES = 256 * 1024 * 1024
 HAND_IN_FILES = 20_000
 HAND_IN_DEPTH = 32
+REPORT_BYTES = 32 * 1024 * 1024
+"""So much of a local tournament's replays is inside its report. The rest are files beside it."""
 
 MESSAGE_BYTES = 256 * 1024
 """A longer message gets an error, and the connection stays open."""

@@ -94,7 +94,8 @@ class Visitors:
             self.errors.append(text)
 
     def _check_host(self, request):
-        if not request.url.startswith("data:") and not OWN_HOSTS.fullmatch(urlsplit(request.url).hostname):
+        is_own = request.url.startswith(("data:", self.url + "/"))
+        if not is_own and not OWN_HOSTS.fullmatch(urlsplit(request.url).hostname):
             self.errors.append(f"asked for {request.url}")
 
 

@@ -35,6 +35,7 @@ _LARGEST_GROUP = 8
 
 def distinct_names(specs: Sequence[str]) -> list[str]:
     """Each BOT as it was typed, numbered if it was given more than once."""
+    specs = [spec.encode(errors="backslashreplace").decode() for spec in specs]  # A path may be no UTF-8.
     given, numbers = Counter(specs), {spec: count(1) for spec in specs}
 
     def numbered(spec: str) -> str:
@@ -57,7 +58,9 @@ class LocalTournament:
         seats: int | None = None,
         best_of: int = 1,
         rounds: int | None = None,
+        earlier: Iterable[Played] = (),
     ) -> None:
+        """The legs in `earlier`, from an interrupted run with the same seed, are not played again."""
         self._rules = rules
         self._specs = specs
         self._options = {**rules.contest_options, **options}
@@ -65,7 +68,9 @@ class LocalTournament:
         self._rng = Rng(seed)
         plan = Plan(format, seats, smallest, best_of, rounds, self._rng.seed_for("draw"))
         check_plan(plan, len(specs))
+        self._legs = {(played.pairing, played.leg): played for played in earlier}
         self.contest = Contest(plan, len(specs))
+        self._count_known_legs()
         self.names = distinct_names(specs)
         self._people = [{"name": name} for name in self.names]
         self._reported: set[int] = set()
@@ -75,37 +80,56 @@ class LocalTournament:
         settings: Settings = Settings(sandbox=SandboxSettings()),  # noqa: B008
         cores: int | None = None,
         on_leg: Callable[[Played, MatchRecord], None] = lambda played, record: None,
-        earlier: Iterable[Played] = (),
     ) -> None:
         """Play to the end. `on_leg` hears of each leg as soon as `contest` has counted it.
 
-        The legs in `earlier`, from an interrupted run with the same seed, are counted and not played again.
+        If play is interrupted, or fails, `contest` has the legs that had ended by then.
         """
-        contest, known = self.contest, {(played.pairing, played.leg): played for played in earlier}
 
         def on_match(record: MatchRecord) -> None:
             played = self._outcome(record)
-            contest.apply(played)
+            self.contest.apply(played)
             on_leg(played, record)
+            self._legs[played.pairing, played.leg] = played
 
+        if self.contest.finished:
+            return
         with prepare(self._specs, self._rules, settings) as entrants:
             for number, entrant in enumerate(entrants):
                 if isinstance(entrant, Broken):
                     self._report(number, "every match", entrant.reason)
             event = Event(self._rules, self._options, entrants, echo="some")
-            while not contest.finished:
-                if contest.needs_draw:
-                    contest.apply(contest.draw())
-                for pairing in contest.open_pairings():
-                    while (due := contest.fixture(pairing)) and (pairing, due.leg) in known:
-                        contest.apply(known[pairing, due.leg])
-                play_batches(event, map(self._batch, self._cut()), cores or usable_cores(), on_match)
+            try:
+                while not self.contest.finished:
+                    play_batches(event, map(self._batch, self._cut()), cores or usable_cores(), on_match)
+                    self._count_known_legs()
+            except BaseException:
+                # Ctrl-C may have come in the middle of counting a leg.
+                self.contest = Contest(self.contest.plan, self.contest.entrants)
+                self._count_known_legs()
+                raise
+
+    @property
+    def legs_played(self) -> int:
+        return sum(len(pairing.legs) for pairing in self.contest.pairings)
 
     def standings(self) -> list[dict[str, Any]]:
         return list(standing_rows(standings(self.contest), self._people))
 
-    def matches(self) -> list[dict[str, Any]]:
-        return list(match_rows(self.contest, self._people, lambda match: ""))
+    def matches(self, replay: Callable[[str], str] = lambda match: "") -> list[dict[str, Any]]:
+        """`replay` says where a match of this name is kept."""
+        return list(match_rows(self.contest, self._people, replay))
+
+    def _count_known_legs(self) -> None:
+        """Draw, and count the legs that have been played, until only new ones are due."""
+        contest = self.contest
+        while True:
+            for pairing in contest.open_pairings():
+                while (due := contest.fixture(pairing)) and (pairing, due.leg) in self._legs:
+                    contest.apply(self._legs[pairing, due.leg])
+            if not contest.needs_draw:
+                return
+            contest.apply(contest.draw())
 
     def _cut(self) -> list[list[int]]:
         """The open pairings in batches, the longest first. Each has those between two groups of entrants.

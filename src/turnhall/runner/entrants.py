@@ -63,7 +63,7 @@ def paths_of(spec: str) -> list[Path]:
     """The files or folders that make up a BOT, as far as can be told."""
     if spec.startswith("house:"):
         return []
-    words = _split(spec)[1:] if spec.startswith("exec:") else [spec]
+    words = split_command(spec)[1:] if spec.startswith("exec:") else [spec]
     return [Path(word).resolve() for word in words if os.path.exists(word)]  # noqa: PTH110
 
 
@@ -92,7 +92,7 @@ class _Workshop:
         commands = [spec for spec in specs if spec.startswith("exec:")]
         files = [path for spec in specs if spec not in commands for path in paths_of(spec)]
         named = [path for spec in commands for path in paths_of(spec)]
-        named += [Path(program).resolve() for spec in commands if "/" in (program := _split(spec)[0])]
+        named += [Path(program).resolve() for spec in commands if "/" in (program := split_command(spec)[0])]
         private = [*sandbox.private, self._staging]
         mounts = Mounts(self._python, self._rules, sandbox.shared, private, files, named)
         self._confiner = Confiner(mounts, sandbox.memory_mb)
@@ -173,7 +173,7 @@ def _build(program: Program) -> Broken | None:
     return Broken(f"its build failed: {why}\n{harmless(said[-_SHOWN_BUILD_OUTPUT:])}".strip(), said)
 
 
-def _split(spec: str) -> list[str]:
+def split_command(spec: str) -> list[str]:
     text = spec.removeprefix("exec:")
     try:
         # On Windows a backslash is part of a path, and escapes nothing.
@@ -183,7 +183,7 @@ def _split(spec: str) -> list[str]:
 
 
 def _command(spec: str) -> tuple[str, ...]:
-    command = _split(spec)
+    command = split_command(spec)
     if not command:
         raise BotNotLoaded("exec: needs a command, as in 'exec:node bot.js'")
     if shutil.which(command[0]) is None:

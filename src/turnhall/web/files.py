@@ -2,7 +2,6 @@
 if it is still right."""
 
 import hashlib
-import mimetypes
 import os
 from functools import lru_cache
 from pathlib import Path
@@ -13,20 +12,9 @@ from litestar.datastructures import ETag
 from litestar.exceptions import NotFoundException
 from litestar.response import File
 
+from turnhall.common.media_types import MEDIA_TYPES
 from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.web.access import AnyRequest
-
-# The module's own functions believe the machine, and Windows' registry can call a script plain text,
-# which browsers will not run. A new table has only what Python knows.
-_TYPES = mimetypes.MimeTypes()
-for _suffix, _type in {
-    ".js": "text/javascript",
-    ".mjs": "text/javascript",
-    ".ogg": "audio/ogg",
-    ".webp": "image/webp",
-    ".woff2": "font/woff2",
-}.items():
-    _TYPES.add_type(_type, _suffix)
 
 
 def files_router(path: str, folder: Path) -> Router:
@@ -59,7 +47,7 @@ def _answer(request: AnyRequest, file: Path) -> Response[Any]:
     held = ",".join(request.headers.getall("if-none-match", [])).split(",")
     if {"*", f'"{tag}"'} & {item.strip().removeprefix("W/") for item in held}:
         return Response(None, status_code=304, headers=headers | {"etag": f'"{tag}"'})
-    media_type, compression = _TYPES.guess_type(file.name)
+    media_type, compression = MEDIA_TYPES.guess_type(file.name)
     return File(
         file,
         content_disposition_type="inline",

@@ -1,11 +1,14 @@
 """`turnhall tournament run`: a whole event with no server."""
 
-import os
 import secrets
+import signal
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
@@ -18,10 +21,24 @@ from turnhall.cli.arguments import (
     sandbox_options,
     sandbox_settings,
 )
-from turnhall.cli.output import print_table
-from turnhall.contest.model import Format
+from turnhall.cli.values import FOLDER
+from turnhall.contest.model import Format, Played
+
+if TYPE_CHECKING:
+    from turnhall.client.tournament import LocalTournament
+    from turnhall.evidence.folder import ResultsFolder
+    from turnhall.runner.entrants import Settings
+    from turnhall.runner.match import MatchRecord
 
 _OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
+_INTERRUPTED = 130
+"""This is the status that a shell gives a command which Ctrl-C has ended."""
+
+
+def _not_a_file_name(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() in (".csv", ".json", ".html") and not path.is_dir():
+        raise click.BadParameter("it names a folder; for the standings alone, use --csv FILE or --json")
+    return path
 
 
 @click.command()
@@ -35,6 +52,13 @@ _OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
     "--seed", help="Any text; the same one gives the same draw and deals.", show_default="a new one"
 )
 @game_options
+@click.option(
+    "--out",
+    type=FOLDER,
+    metavar="FOLDER",
+    callback=_not_a_file_name,
+    help="Keep the matches, the bots' output and a report here. The same command then resumes.",
+)
 @click.option("--csv", "standings_file", type=_OUTPUT, help="Write a row for each entrant.")
 @click.option("--matches-csv", "matches_file", type=_OUTPUT, help="Write a row for each seat of each match.")
 @click.option("--json", "as_json", is_flag=True, help="Print the standings as JSON.")
@@ -51,6 +75,7 @@ def run(
     rounds: int | None,
     seed: str | None,
     options: dict[str, Any],
+    out: Path | None,
     standings_file: Path | None,
     matches_file: Path | None,
     as_json: bool,
@@ -66,66 +91,76 @@ def run(
     A BOT is a Python file, a folder, a zip, exec:COMMAND or a house bot, such as house:strong. Options
     start from the game's contest options. Files, folders and zips are confined with bubblewrap.
     """
-    import msgspec
-
     from turnhall.catalog import find_game, installed_games
+    from turnhall.cli.tournament.results import Results, folder_errors
     from turnhall.client.tournament import LocalTournament
-    from turnhall.contest.reports import to_csv
+    from turnhall.evidence.folder import open_folder
+    from turnhall.evidence.terms import terms_of
     from turnhall.runner.entrants import Settings
 
+    any_seed = seed is None
     seed = secrets.token_hex(16) if seed is None else seed  # The default is too long for a bot to search.
-    with plain_errors():
+    written = [path for path in (out, standings_file, matches_file) if path]
+    # The folder has the seed, from which a bot could work out every deal.
+    sandbox = sandbox_settings(trust, memory, shared, private=[out] if out else [])
+    settings = Settings(python, load_seconds, sandbox=sandbox)
+    with plain_errors(), folder_errors(), _sigterm_as_ctrl_c(), ExitStack() as held:
         rules = find_game(installed_games(), game)
-        event = LocalTournament(
-            rules, specs, format, seed, options=options, seats=seats, best_of=best_of, rounds=rounds
+        make_event = partial(
+            LocalTournament,
+            rules,
+            specs,
+            format,
+            options=options,
+            seats=seats,
+            best_of=best_of,
+            rounds=rounds,
         )
-        _check_outputs([path for path in (standings_file, matches_file) if path])
+        event, folder = make_event(seed), None
+        if out:
+            bots = dict(zip(event.names, specs, strict=True))
+            terms = terms_of(rules, seed, options, event.contest.plan, settings, bots, written)
+            folder = held.enter_context(open_folder(out, terms, any_seed))
+            event = make_event(seed := folder.terms.seed, earlier=[leg.played for leg in folder.legs])
+        results = Results(rules, event, seed, folder, standings_file, matches_file, as_json)
+        results.check_files()
+        results.announce_resuming()
         began = time.perf_counter()
-        with click.progressbar(
-            length=1, file=sys.stderr, hidden=not sys.stderr.isatty(), show_pos=True
-        ) as bar:
-
-            def show(*_: object) -> None:
-                decided, total = event.contest.progress()
-                bar.length, bar.finished = total, False
-                bar.update(decided - bar.pos)
-
-            show()
-            sandbox = sandbox_settings(trust, memory, shared)
-            event.play(Settings(python, load_seconds, sandbox=sandbox), cores, show)
-    seconds, standings = time.perf_counter() - began, event.standings()
-    # The files are written before anything is printed, since a closed pipe would end the command.
-    for path, rows in ((standings_file, event.standings), (matches_file, event.matches)):
-        if path:
-            _write(path, "wb", to_csv(rows()))
-    if as_json:
-        click.echo(
-            msgspec.json.encode({"game": game, "seed": seed, "seconds": seconds, "standings": standings})
-        )
-    else:
-        _print_standings(standings)
-        click.echo(f"{event.contest.progress()[0]} pairings, {seconds:.1f} s, seed {seed}")
+        try:
+            _play(event, settings, cores, folder)
+        except KeyboardInterrupt:
+            results.hand_over_so_far(time.perf_counter() - began)
+            sys.exit(_INTERRUPTED)
+        except Exception:
+            if event.legs_played:
+                results.hand_over_so_far(time.perf_counter() - began)
+            raise
+        results.hand_over(time.perf_counter() - began)
 
 
-def _check_outputs(paths: list[Path]) -> None:
-    """Check that the files can be written, but leave them as they are until the results are in."""
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise click.UsageError("--csv and --matches-csv name the same file")
-    for path in paths:
-        existed = os.path.lexists(path)
-        _write(path, "ab", b"")
-        if not existed:
-            path.unlink()
+def _play(
+    event: "LocalTournament", settings: "Settings", cores: int | None, folder: "ResultsFolder | None"
+) -> None:
+    with click.progressbar(length=1, file=sys.stderr, hidden=not sys.stderr.isatty(), show_pos=True) as bar:
+
+        def show_progress() -> None:
+            decided, total = event.contest.progress()
+            bar.length, bar.finished = total, False
+            bar.update(decided - bar.pos)
+
+        def on_leg(played: Played, record: "MatchRecord") -> None:
+            if folder:
+                folder.add(played, record)
+            show_progress()
+
+        show_progress()
+        event.play(settings, cores, on_leg)
 
 
-def _write(path: Path, mode: str, content: bytes) -> None:
+@contextmanager
+def _sigterm_as_ctrl_c() -> Iterator[None]:
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with path.open(mode) as file:
-            file.write(content)
-    except OSError as error:
-        raise click.UsageError(f"cannot write {path}: {error.strerror}") from None
-
-
-def _print_standings(standings: list[dict[str, Any]]) -> None:
-    columns = ("rank", "name", "points", "wins", "draws", "losses", "timeouts", "illegal", "forfeits")
-    print_table(columns, ([row[column] for column in columns] for row in standings))
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

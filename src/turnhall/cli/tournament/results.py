@@ -1,0 +1,123 @@
+"""What `tournament run` writes and prints, when it ends or is stopped."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from math import inf
+from pathlib import Path
+
+import click
+import msgspec
+
+from turnhall.cli.output import print_table
+from turnhall.client.tournament import LocalTournament
+from turnhall.contest.reports import match_columns, to_csv
+from turnhall.engine.game import GameType
+from turnhall.evidence.folder import REPORT, FolderError, ResultsFolder, match_file
+from turnhall.evidence.report import write_report
+
+_COLUMNS = ("rank", "name", "points", "wins", "draws", "losses", "timeouts", "illegal", "forfeits")
+_HURRIED_SECONDS = 2.0
+"""Somebody who has pressed Ctrl-C waits only this long for the report's replays."""
+
+
+@contextmanager
+def folder_errors() -> Iterator[None]:
+    try:
+        yield
+    except FolderError as error:
+        raise click.ClickException(str(error)) from None
+
+
+@dataclass(frozen=True)
+class Results:
+    """A local tournament, and the places where its results go."""
+
+    rules: GameType
+    event: LocalTournament
+    seed: str
+    folder: ResultsFolder | None
+    standings_file: Path | None
+    matches_file: Path | None
+    as_json: bool
+
+    def check_files(self) -> None:
+        """Check that the files can be written, but leave them as they are until the results are in."""
+        paths = [path for path in (self.standings_file, self.matches_file) if path]
+        if len({path.resolve() for path in paths}) < len(paths):
+            raise click.UsageError("--csv and --matches-csv name the same file")
+        for path in paths:
+            existed = os.path.lexists(path)
+            _write(path, "ab", b"")
+            if not existed:
+                path.unlink()
+
+    def announce_resuming(self) -> None:
+        if self.folder and self.event.contest.finished:
+            _note(f"The tournament in {self.folder.path} is over, so nothing is played.")
+        elif self.folder and self.folder.legs:
+            _note(f"Resuming after {_matches(self.event.legs_played)}.")
+
+    def hand_over_so_far(self, seconds: float) -> None:
+        """The seed comes first, since a second Ctrl-C ends all this."""
+        again = "The same command goes on from here." if self.folder else "With --out, it could be resumed."
+        _note(f"\nStopped after {_matches(self.event.legs_played)}, with seed {self.seed}\n{again}")
+        if self.event.legs_played:
+            self.hand_over(seconds, _HURRIED_SECONDS)
+
+    def hand_over(self, seconds: float, replay_seconds: float = inf) -> None:
+        """A closed pipe ends the command, so no file may depend on what is printed."""
+        self._write_tables()
+        try:
+            self._print(seconds)
+        finally:
+            if self.folder:
+                self._write_report(self.folder, replay_seconds)
+
+    def _write_tables(self) -> None:
+        event, folder, columns = self.event, self.folder, match_columns(["name"])
+        if self.standings_file:
+            _write(self.standings_file, "wb", to_csv(event.standings()))
+        if self.matches_file:
+            rows = event.matches(lambda match: str(folder.path / match_file(match)) if folder else "")
+            _write(self.matches_file, "wb", to_csv(rows, columns))
+        if folder:
+            folder.replace("standings.csv", to_csv(event.standings()))
+            folder.replace("matches.csv", to_csv(event.matches(match_file), columns))
+
+    def _print(self, seconds: float) -> None:
+        contest, standings = self.event.contest, self.event.standings()
+        if self.as_json:
+            facts = {"game": self.rules.name, "seed": self.seed, "seconds": seconds, "standings": standings}
+            click.echo(msgspec.json.encode(facts | {"finished": contest.finished}))
+            return
+        print_table(_COLUMNS, ([row[column] for column in _COLUMNS] for row in standings))
+        decided, total = contest.progress()
+        pairings = decided if contest.finished else f"{decided} of {total}"
+        click.echo(f"{pairings} pairings, {seconds:.1f} s, seed {self.seed}")
+
+    def _write_report(self, folder: ResultsFolder, seconds: float) -> None:
+        with click.progressbar(
+            length=len(folder.legs), label="Replays", file=sys.stderr, hidden=not sys.stderr.isatty()
+        ) as bar:
+            write_report(folder, self.rules, self.event.contest, seconds, lambda: bar.update(1))
+        _note(f"The report is {folder.path / REPORT}")
+
+
+def _matches(count: int) -> str:
+    return "1 match" if count == 1 else f"{count} matches"
+
+
+def _note(text: str) -> None:
+    with suppress(OSError):  # Ctrl-C also ends the command that our output is piped to.
+        click.echo(text, err=True)
+
+
+def _write(path: Path, mode: str, content: bytes) -> None:
+    try:
+        with path.open(mode) as file:
+            file.write(content)
+    except OSError as error:
+        raise click.UsageError(f"cannot write {path}: {error.strerror}") from None

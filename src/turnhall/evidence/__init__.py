@@ -1,0 +1,1 @@
+"""What `tournament run --out` leaves behind: a folder from which it can resume, and a report of it."""
