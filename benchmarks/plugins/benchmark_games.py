@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from turnhall import Game, Options
+from turnhall import Game, Options, Seen
 from turnhall.games.memory import Memory
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
@@ -37,6 +37,11 @@ class TicTacToe(Game[Options, int]):
 
     def scores(self) -> list[int]:
         return self.points
+
+    def imagine(self, seen: Seen) -> None:
+        self.board = seen.view["board"]
+        self.points = [0, 0]
+        self.ask(seen.seat)
 
 
 class CountedMemory(Memory):

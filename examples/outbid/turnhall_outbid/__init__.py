@@ -4,7 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from turnhall import Game, Options, Rng
+from turnhall import Game, Options, Rng, Seen
+
+CARDS = [*range(1, 14)] * 4
 
 
 class Settings(Options, frozen=True):
@@ -17,7 +19,7 @@ class OutbidGame(Game[Settings, int]):
     max_seats = 4
 
     def setup(self) -> None:
-        self.deck = self.rng.shuffled([*range(1, 14)] * 4)
+        self.deck = self.rng.shuffled(CARDS)
         self.hands = [sorted(self.deck.pop() for _ in range(self.options.hand)) for _ in range(self.seats)]
         self.points = [0] * self.seats
         self.offer_prize()
@@ -41,7 +43,7 @@ class OutbidGame(Game[Settings, int]):
             return
         bids = [self.bids[bidder] for bidder in range(self.seats)]
         alone = [bid for bid in bids if bids.count(bid) == 1]
-        self.announce({"type": "bids", "bids": bids})
+        self.announce({"type": "bids", "bids": bids, "prize": self.prize})
         if alone:
             winner = bids.index(max(alone))
             self.points[winner] += self.prize
@@ -70,3 +72,14 @@ class OutbidGame(Game[Settings, int]):
             self.hands[rival] = sorted(self.deck.pop() for _ in self.hands[rival])
             if rival in self.bids:
                 self.bids[rival] = self.deck.pop()
+
+    def imagine(self, seen: Seen) -> None:
+        hand, prize, self.points = seen.view["hand"], seen.view["prize"], seen.view["points"]
+        spent = [card for e in seen.events if e["type"] == "bids" for card in (e["prize"], *e["bids"])]
+        self.deck = CARDS.copy()
+        for card in (*hand, prize, *spent):
+            self.deck.remove(card)
+        self.hands = [hand if s == seen.seat else [self.deck.pop() for _ in hand] for s in range(self.seats)]
+        self.deck.append(prize)
+        self.offer_prize()
+        self.redeal(seen.seat, self.rng)

@@ -155,6 +155,10 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         """
         raise NotImplementedError(f"a bot cannot imagine {self.name}, whose rules define no imagine(seen)")
 
+    def outlook(self) -> Sequence[float]:
+        """How well each seat stands in an unfinished match, in points. With this, a search need not play on."""
+        return self.scores()
+
     @classmethod
     def seat_counts(cls, options: OptionsT) -> range:
         """How many seats these options allow."""
@@ -269,6 +273,11 @@ GameType = type[AnyGame]
 
 def can_imagine(rules: GameType) -> bool:
     return rules.imagine is not Game.imagine
+
+
+def house_levels(rules: GameType) -> list[str]:
+    """The names of the game's house bots. Its own come last, and a lobby takes the last by default."""
+    return list(dict.fromkeys(["random", *(["search"] if can_imagine(rules) else []), *rules.bots]))
 
 
 NO_RULES = cast(GameType, Game)

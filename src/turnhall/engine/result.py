@@ -22,6 +22,11 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
         """Whether the seat came first and ahead of somebody. If all are level, it is a draw."""
         return self.ranks[seat] == 1 and max(self.ranks) > 1
 
+    def payoffs(self) -> list[float]:
+        """By seat: 1 for beating everyone, -1 for losing to everyone, and evenly spaced between."""
+        ranks, rivals = self.ranks, max(len(self.ranks) - 1, 1)
+        return [sum((other > rank) - (other < rank) for other in ranks) / rivals for rank in ranks]
+
 
 def aborted(seats: int, reason: str) -> Result:
     return Result([1] * seats, [0] * seats, "aborted", reason)

@@ -9,10 +9,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from turnhall.games.bomberman.moves import DIRECTIONS
+from turnhall.games.bomberman.views import BombermanView
 
 EMPTY, SOLID, BREAKABLE, REACH, EXTRA_BOMB, HAT = b"_Wwrbh"
 WALLS = (SOLID, BREAKABLE)
 SPECIALS = (REACH, EXTRA_BOMB, HAT)
+
+_FLOOR = bytes(ord("0" if tile in WALLS else "1") for tile in range(256))
 
 FIRST_REACH = 1
 FIRST_STOCK = 1
@@ -78,6 +81,19 @@ class Board(Struct):
         width = self.width
         return [near for near in (cell - width, cell - 1, cell + width, cell + 1) if not self.blocked(near)]
 
+    def steps_from(self, start: int, goals: set[int]) -> dict[int, int]:
+        """How far each goal is, on foot and through bombs. One that is walled off is left out."""
+        found: dict[int, int] = {}
+        floor = int(self.tiles.translate(_FLOOR)[::-1], 2)  # A set of cells has one bit for each.
+        ring, steps, width = 1 << start, 0, self.width
+        while ring and len(found) < len(goals):
+            for goal in goals:
+                if ring >> goal & 1:
+                    found[goal] = steps
+            floor &= ~ring
+            ring, steps = (ring << 1 | ring >> 1 | ring << width | ring >> width) & floor, steps + 1
+        return found
+
     def around(self, cell: int) -> list[int]:
         """The cell and its eight neighbours."""
         return [cell + down + across for down in (-self.width, 0, self.width) for across in (-1, 0, 1)]
@@ -127,3 +143,18 @@ class Board(Struct):
             fires.append(future.detonate()[0])
             future.now += 1
         return fires
+
+
+def board_from(view: BombermanView) -> Board:
+    """All of the board that a view shows."""
+    width = len(view.map[0])
+    return Board(
+        width,
+        bytearray("".join(view.map), "ascii"),
+        players=[
+            Player(p.y * width + p.x, p.score, p.reach, p.stock, p.stun, p.hat, p.present)
+            for p in view.players
+        ],
+        bombs={bomb.y * width + bomb.x: Bomb(bomb.owner, bomb.fuse) for bomb in view.bombs},
+        fox=view.fox,
+    )

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import msgspec
 
 from turnhall import Turn
-from turnhall.games.bomberman.arena import BREAKABLE, EMPTY, SPECIALS, Board, Bomb, Player
+from turnhall.games.bomberman.arena import BREAKABLE, EMPTY, SPECIALS, Board, Bomb, board_from
 from turnhall.games.bomberman.moves import DIRECTIONS, IDLE, LAY
 from turnhall.games.bomberman.views import BombermanView
 
@@ -38,25 +38,11 @@ def _bits(cells: Iterable[int]) -> int:
     return bits
 
 
-def _board_from(view: BombermanView) -> Board:
-    width = len(view.map[0])
-    return Board(
-        width,
-        bytearray("".join(view.map), "ascii"),
-        players=[
-            Player(p.y * width + p.x, p.score, p.reach, p.stock, p.stun, p.hat, p.present)
-            for p in view.players
-        ],
-        bombs={bomb.y * width + bomb.x: Bomb(bomb.owner, bomb.fuse) for bomb in view.bombs},
-        fox=view.fox,
-    )
-
-
 class _Plan:
     """Chooses the bot's move for one round, among those that keep it out of the coming blasts."""
 
     def __init__(self, turn: Turn) -> None:
-        self.board = board = _board_from(msgspec.convert(turn.view, BombermanView))
+        self.board = board = board_from(msgspec.convert(turn.view, BombermanView))
         self.seat = turn.seat
         self.me = me = board.players[turn.seat]
         self.others = _bits(board.players[seat].cell for seat in board.present() if seat != turn.seat)

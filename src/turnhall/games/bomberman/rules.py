@@ -1,14 +1,15 @@
 """A match has one game for each player, who begins it as the fox. A game is rounds of sealed moves."""
 
+import msgspec
 from msgspec.structs import replace
 
-from turnhall import Game, Rng
-from turnhall.games.bomberman.arena import BREAKABLE, SPECIALS
+from turnhall import Game, Rng, Seen
+from turnhall.games.bomberman.arena import BREAKABLE, SPECIALS, board_from
 from turnhall.games.bomberman.bots import strong
 from turnhall.games.bomberman.moves import IDLE, MAX_THROW, MOVES, OTHER_SPELLINGS
 from turnhall.games.bomberman.numbering import BombermanNumbering
 from turnhall.games.bomberman.options import BombermanOptions
-from turnhall.games.bomberman.placement import crossings, new_board
+from turnhall.games.bomberman.placement import CELLS_PER_SPECIAL, crossings, new_board
 from turnhall.games.bomberman.round import Round
 from turnhall.games.bomberman.text import BombermanText
 from turnhall.games.bomberman.views import (
@@ -193,10 +194,45 @@ class Bomberman(Game[BombermanOptions, str]):
 
     def redeal(self, seat: int | None, rng: Rng) -> None:
         walls = [cell for cell, tile in enumerate(self.board.tiles) if tile == BREAKABLE]
-        self.board.buried = {cell: rng.choice(SPECIALS) for cell in walls if rng.below(2)}
+        self.board.buried = {cell: rng.choice(SPECIALS) for cell in walls if not rng.below(CELLS_PER_SPECIAL)}
         self.sealed = {
             mover: move if mover == seat else rng.choice(MOVES)
             for mover, move in rng.shuffled(self.sealed.items())
         }
         self.rng = rng.fork(str(rng.random()))
         self.show_board()
+
+    def imagine(self, seen: Seen) -> None:
+        view = msgspec.convert(seen.view, BombermanView)
+        self.board, self.sealed, self.last = board_from(view), {}, view.last
+        self.game_number, self.round_number = view.game, view.round - 1
+        if seen.notes.get("game") != view.game:
+            seen.notes["game"] = view.game
+            seen.notes["began"] = [event["fox"] for event in seen.events if event["type"] == "game_began"]
+        self.yet_to_begin = [seat for seat in self.board.present() if seat not in seen.notes["began"]]
+        self.recall_hits(seen)
+        self.begin_round()
+        self.redeal(seen.seat, self.rng)
+
+    def recall_hits(self, seen: Seen) -> None:
+        """No view shows that a bomb is lost to its owner, as it is if they have been hit since they laid it."""
+        rounds_ago, fuse = 0, self.options.fuse_rounds
+        for event in reversed(seen.events):
+            rounds_ago += event["type"] == "round_ended"
+            if rounds_ago > fuse:
+                return
+            for bomb in self.board.bombs.values() if event["type"] == "hit" else ():
+                if bomb.owner == event["seat"] and rounds_ago <= self.board.now + fuse - bomb.due:
+                    bomb.returns = False
+
+    def outlook(self) -> list[float]:
+        """Each round that a hunter needs to reach the fox is a point lost. The fox gains by the nearest."""
+        board, far = self.board, self.options.width + self.options.height
+        fox, outlook = board.players[board.fox], list[float](self.scores())
+        steps = board.steps_from(fox.cell, board.occupied())
+        hunters = {seat: board.players[seat] for seat in board.present() if seat != board.fox}
+        delays = {seat: steps.get(hunter.cell, far) + hunter.stun for seat, hunter in hunters.items()}
+        for seat, delay in delays.items():
+            outlook[seat] -= delay
+        outlook[board.fox] += min(delays.values(), default=0) - fox.stun
+        return outlook

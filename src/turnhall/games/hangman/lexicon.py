@@ -19,6 +19,7 @@ class Lexicon:
     """An index of one language's words. A set of them is an integer with a bit for each, for speed."""
 
     def __init__(self, words: Sequence[str], alphabet: str) -> None:
+        self.words = words
         self.of_length: defaultdict[int, int] = defaultdict(int)
         self.having: defaultdict[str, int] = defaultdict(int)
         self.having_at: defaultdict[tuple[int, str], int] = defaultdict(int)
@@ -51,6 +52,9 @@ class Lexicon:
             else:
                 words &= self.having_at.get((position, shown), 0)
         return words
+
+    def words_in(self, chosen: int) -> list[str]:
+        return [word for word, bit in zip(self.words, f"{chosen:b}"[::-1], strict=False) if bit == "1"]
 
     def between(self, left: str, right: str) -> dict[str, float]:
         """Each letter's weight between two neighbours. One outside the alphabet says nothing."""

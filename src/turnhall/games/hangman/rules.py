@@ -8,12 +8,14 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Annotated, Literal
 
+import msgspec
 from msgspec import Meta
 
-from turnhall import Event, Game, Options, Rng, Seconds
+from turnhall import Event, Game, Options, Rng, Seconds, Seen
 from turnhall.games.hangman.bots import at_random, strong
 from turnhall.games.hangman.guesses import Board, Secret
 from turnhall.games.hangman.letters import MAX_SECRET, as_letter, characters, refuse_secret
+from turnhall.games.hangman.lexicon import HIDDEN, lexicon
 from turnhall.games.hangman.text import HangmanText
 from turnhall.games.hangman.views import BoardView, Guessed, Hanged, HangmanView, SecretSet, Solved, Stalled
 from turnhall.games.hangman.words import ALPHABETS, WORDS, Language, other_letters, read_words
@@ -22,6 +24,9 @@ SETTER, GUESSER = 0, 1
 
 MAX_REPEATS = 30
 """Each board may have this many. A repeat starts a new clock, so without a limit it could stall a match."""
+
+LISTED_SHARE = 0.9
+"""How often an invented secret is a word of the shipped list, if any fits."""
 
 
 class HangmanOptions(Options, frozen=True):
@@ -228,6 +233,8 @@ class Hangman(Game[HangmanOptions, str]):
 
     def invent_secret(self, seen: Board, rng: Rng) -> str:
         """It fits the board, and has a letter outside the alphabet only if the real one has."""
+        if not self.unlisted and rng.random() < LISTED_SHARE and (words := self.fitting_words(seen)):
+            return rng.choice(words)
         alphabet = list(ALPHABETS[self.options.language])
         untried = [letter for letter in alphabet if letter not in seen.guessed]
         others = list(islice(other_letters(seen.guessed + alphabet), 2)) if self.unlisted else []
@@ -236,6 +243,15 @@ class Hangman(Game[HangmanOptions, str]):
             hidden = [position for position, shown in enumerate(seen.mask) if shown is None]
             invented[rng.choice(hidden)] = rng.choice(others)
         return "".join(invented)
+
+    def fitting_words(self, seen: Board) -> list[str]:
+        known = lexicon(self.options.language)
+        pattern = [HIDDEN if shown is None else shown.lower() for shown in seen.mask]
+        words = known.words_in(known.fitting(pattern, seen.guessed))
+        # The lexicon knows no capitals, and a mask shows them.
+        return [
+            word for word in words if all(shown in (None, word[at]) for at, shown in enumerate(seen.mask))
+        ]
 
     def invent_guesses(self, seat: int, board: Board, rng: Rng) -> None:
         """Fill a fresh board at random, to its end only if the seat is done."""
@@ -246,3 +262,24 @@ class Hangman(Game[HangmanOptions, str]):
         done = seat not in self.awaited and seat not in self.departed
         for letter in trial.guessed if done else trial.guessed[: rng.below(len(trial.guessed))]:
             board.guess(letter)
+
+    def imagine(self, seen: Seen) -> None:
+        self.setup()
+        if seen.kind == "secret":
+            return
+        view, board = msgspec.convert(seen.view, HangmanView), self.boards[seen.seat]
+        board.mask, board.lives, board.guessed, board.wrong = view.mask, view.lives, view.guessed, view.wrong
+        board.repeats = sum(event.get("outcome") == "repeat" for event in seen.events)
+        board.timeouts = sum(event["type"] == "stalled" for event in seen.events)
+        self.unlisted, self.stand_in = view.unlisted, view.stand_in
+        for seat in self.departed if self.private else [SETTER]:
+            self.withdraw(seat)
+        self.ask_letter(seen.seat)
+        self.redeal(seen.seat, self.rng)
+
+    def outlook(self) -> list[float]:
+        """A guesser's lives, less one for each letter that is still to be found."""
+        outlook = [0.0] * self.seats
+        for seat, board in self.boards.items():
+            outlook[seat] = board.lives - len(self.secret.positions.keys() - board.guessed)
+        return outlook

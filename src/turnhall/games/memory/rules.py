@@ -1,11 +1,13 @@
 """A pair scores a point and another turn. A miss is hidden again at once and passes the turn."""
 
 from bisect import bisect_left, insort
+from collections import Counter
 from typing import Annotated
 
+import msgspec
 from msgspec import Meta, Struct
 
-from turnhall import Event, Game, Options, Rng
+from turnhall import Event, Game, Options, Rng, Seen
 from turnhall.games.memory.bots import PerfectRecall
 from turnhall.games.memory.numbering import MemoryNumbering
 from turnhall.games.memory.text import MemoryText
@@ -30,6 +32,10 @@ class MemoryOptions(Options, frozen=True):
     @property
     def pairs(self) -> int:
         return self.side**2 // 2
+
+    @property
+    def tiles(self) -> list[int]:
+        return [pair % (self.faces or self.pairs) + 1 for pair in range(self.pairs)] * 2
 
 
 class MemoryView(Struct, gc=False):
@@ -76,9 +82,7 @@ class Memory(Game[MemoryOptions, int]):
     check_options = ({"side": 2}, {}, {"side": 6, "faces": 6})
 
     def setup(self) -> None:
-        pairs = self.options.pairs
-        faces = self.options.faces or pairs
-        self.values = self.rng.shuffled([pair % faces + 1 for pair in range(pairs)] * 2)
+        self.values = self.rng.shuffled(self.options.tiles)
         self.board = [HIDDEN] * len(self.values)
         self.face_down = list(range(len(self.values)))
         self.seen = bytearray(len(self.values))
@@ -150,3 +154,21 @@ class Memory(Game[MemoryOptions, int]):
         unseen = [tile for tile, seen in enumerate(self.seen) if not seen]
         for tile, value in zip(unseen, rng.shuffled(self.values[tile] for tile in unseen), strict=True):
             self.values[tile] = value
+
+    def imagine(self, seen: Seen) -> None:
+        view = msgspec.convert(seen.view, MemoryView)
+        self.board, self.turn, self.points = view.board, view.turn, view.scores
+        tiles = range(len(self.board))
+        known = {event["tile"]: event["value"] for event in seen.events if event["type"] == "flipped"}
+        rest = (Counter(self.options.tiles) - Counter(known.values())).elements()
+        self.values = [known.get(tile) or next(rest) for tile in tiles]
+        self.seen = bytearray(tile in known for tile in tiles)
+        self.face_down = [tile for tile in tiles if self.board[tile] == HIDDEN]
+        self.first = next((tile for tile in tiles if self.board[tile] > HIDDEN), None)
+        self.redeal(seen.seat, self.rng)
+        self.ask(self.turn)
+
+    def outlook(self) -> list[float]:
+        """The pairs that have been seen and not taken are the next player's, if they remember them."""
+        outlook: list[float] = list(self.points)
+        return outlook

@@ -6,7 +6,7 @@ from math import comb
 import msgspec
 
 from turnhall import Explained, Turn
-from turnhall.games.nope.cards import COLORS, DECKS, Card, Demand, demand_of
+from turnhall.games.nope.cards import COLORS, DECKS, Card, Demand, demand_after
 from turnhall.games.nope.moves import Put
 from turnhall.games.nope.views import NopeView
 
@@ -47,11 +47,9 @@ def hoarder(turn: Turn) -> Explained:
 
 
 def _demand_after(put: Put, view: NopeView) -> Demand:
-    if put.cards[-1].type != "see-through":
-        return demand_of(put.cards[-1], put.choice)
-    if len(put.cards) > 1:
-        return demand_of(put.cards[-2])
-    return demand_of(view.top, view.top_choice)
+    demand = demand_after(put.cards, put.choice, view.top, view.top_choice)
+    assert demand is not None
+    return demand
 
 
 @cache

@@ -54,6 +54,15 @@ def demand_of(card: Card, choice: Choice | None = None) -> Demand:
     return Demand(SHOWN[choice.selected_color or card.color], choice.select_value)
 
 
+def demand_after(
+    cards: tuple[Card, ...], choice: Choice | None, top: Card | None, top_choice: Choice | None
+) -> Demand | None:
+    """The demand once these cards lie on `top`. None if that card shows through and is not known."""
+    if cards[-1].type != "see-through":
+        return demand_of(cards[-1], choice)
+    return demand_of(cards[-2]) if len(cards) > 1 else top and demand_of(top, top_choice)
+
+
 def sort_key(card: Card) -> tuple[str, str, int]:
     return card.type, card.color, card.value or 0
 

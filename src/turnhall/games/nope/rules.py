@@ -4,13 +4,16 @@ Every card of the deck is always in a hand, the draw pile or the discards, and w
 seat takes turns exactly if it holds cards.
 """
 
+from collections import Counter
 from typing import Annotated
 
+import msgspec
 from msgspec import Meta
 
-from turnhall import Game, Options, Rng
+from turnhall import Game, Options, Rng, Seen
 from turnhall.games.nope.bots import hoarder
 from turnhall.games.nope.cards import DECKS, Card, Choice, Demand, RuleSet, demand_of
+from turnhall.games.nope.deduction import Deduction
 from turnhall.games.nope.legality import Position
 from turnhall.games.nope.moves import Move, Put, Take, listed_form
 from turnhall.games.nope.numbering import NopeNumbering
@@ -178,3 +181,42 @@ class Nope(Game[NopeOptions, Move]):
         for cards in hidden:
             cards[:] = [unseen.pop() for _ in cards]
         self.rng = rng.fork(str(rng.random()))  # The order of later shuffles is a secret too.
+
+    def imagine(self, seen: Seen) -> None:
+        view = msgspec.convert(seen.view, NopeView)
+        if not seen.notes:
+            hand, opening = self.dealt_hand(seen), self.opening_card(seen)
+            seen.notes["story"] = Deduction(
+                self.options.rules, seen.seat, self.seats, hand, opening, self.rng.fork("story")
+            )
+        story: Deduction = seen.notes["story"]
+        story.follow(seen.events)
+        story.vary()
+        own = view.hand or []
+        self.hands = [own if seat == seen.seat else story.hand(seat) for seat in range(self.seats)]
+        self.pile, self.discards = self.rng.shuffled(story.pile()), story.discards()
+        self.top_choice, self.under_choice = view.top_choice, view.under_choice
+        self.out, self.previous, self.last_move = view.out, view.previous, view.last_move
+        self.taken, self.turn = view.taken, view.turn
+        for seat in self.out:
+            self.retire(seat)
+        self.ask(self.turn)
+
+    def dealt_hand(self, seen: Seen) -> list[Card]:
+        events = seen.events
+        laid = [card for e in events if e["type"] == "laid" and e["seat"] == seen.seat for card in e["cards"]]
+        drawn = [event["card"] for event in events if event["type"] == "drew"]
+        ever_held = Counter(msgspec.convert(seen.view["hand"] + laid, list[Card]))
+        return list((ever_held - Counter(msgspec.convert(drawn, list[Card]))).elements())
+
+    def opening_card(self, seen: Seen) -> Card | None:
+        """No event names it, so it is known only if it still showed at the seat's first turn."""
+        kinds = [event["type"] for event in seen.events if event.get("seat", seen.seat) == seen.seat]
+        if "reshuffled" in kinds and len(seen.views) <= sum(map(kinds.count, ("laid", "took", "noped"))):
+            return None  # Some views are missing, so the first could be from after a reshuffle.
+        first = msgspec.convert(seen.views[0], NopeView)
+        discards = len(DECKS[self.options.rules]) - first.pile - sum(first.hand_sizes)
+        return first.under or first.top if discards <= 2 else None
+
+    def outlook(self) -> list[float]:
+        return [len(hand) for hand in self.hands]

@@ -4,7 +4,7 @@ Each function makes one guess, by playing from a fresh deal with the viewer's ow
 for everybody else. `undecided` are the other seats that have not yet answered what is being asked now.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from turnhall import Rng
 from turnhall.games.werewolf.ballot import Ballot
@@ -13,7 +13,9 @@ from turnhall.games.werewolf.deck import CardDeck
 from turnhall.games.werewolf.operations import Operation, one_of
 
 
-def guess_night(real: CardDeck, viewer: int | None, undecided: Sequence[int], rng: Rng) -> CardDeck | None:
+def guess_night(
+    real: CardDeck, viewer: int | None, undecided: Sequence[int], left_in: Mapping[int, int], rng: Rng
+) -> CardDeck | None:
     """A night up to the same step, or None if the viewer would have seen something else in it."""
     deck = CardDeck(real.registry, _guess_deal(real, viewer, rng), real.witch_may_keep)
     known, retold = (
@@ -26,7 +28,10 @@ def guess_night(real: CardDeck, viewer: int | None, undecided: Sequence[int], rn
             if actor.seat != viewer:
                 if deck.step == real.step and actor.seat in undecided:
                     break
-                deck.operate(Operation(actor.seat, rng.choice(choices)))
+                silent = left_in.get(actor.seat, deck.step) < deck.step
+                deck.operate(
+                    Operation(actor.seat, [] if silent and [] in choices else rng.choice(choices), silent)
+                )
             elif len(retold) < len(known) and (action := known[len(retold)]).targets in choices:
                 deck.operate(Operation(actor.seat, action.targets, action.timed_out))
             else:
@@ -64,10 +69,15 @@ def guess_votes(real: Ballot, viewer: int | None, undecided: Sequence[int], rng:
 
 
 def guess_hunt(
-    real: Ballot, roles: list[RoleName], viewer: int | None, undecided: Sequence[int], rng: Rng
+    real: Ballot,
+    roles: list[RoleName],
+    viewer: int | None,
+    undecided: Sequence[int],
+    voteless: Sequence[int],
+    rng: Rng,
 ) -> Ballot | None:
     """Votes and shots, or None if they would not have let the viewer fire the shot that it did."""
-    ballot = guess_votes(real, viewer, (), rng)
+    ballot = guess_votes(real, viewer, voteless, rng)
     waiting = undecided if viewer in real.shots else [*undecided, viewer]
     while ready := [seat for seat in ballot.shooters(roles) if seat not in waiting]:
         for seat in ready:

@@ -4,9 +4,11 @@ Until the votes are counted, nothing public depends on a card. Every role in the
 fixed time, whether a player has it or not and whether that player answers or not, and every prompt is sealed.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from turnhall import Control, Extend, Game, Rng
+import msgspec
+
+from turnhall import Control, Extend, Game, Rng, Seen
 from turnhall.games.werewolf.ballot import Ballot
 from turnhall.games.werewolf.bots import follow_the_cards
 from turnhall.games.werewolf.cards import CENTRE_CARDS, MAX_SEATS, MIN_SEATS, RECOMMENDED_DECKS, RoleName
@@ -59,15 +61,18 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
         return range(seats, seats + 1)
 
     def setup(self) -> None:
+        self.lay_table()
+        if self.options.reading_seconds:
+            self.ask_everyone(Phase.READING, self.options.reading_seconds)
+        else:
+            self.begin_step()
+
+    def lay_table(self) -> None:
         registry = RoleRegistry(self.options.deck or RECOMMENDED_DECKS[self.seats])
         self.deck = CardDeck(registry, self.deal(registry), witch_may_keep=self.options.rules == "rulebook")
         self.ballot = Ballot(self.seats)
         self.dead: list[int] = []
         self.winners: list[int] = []
-        if self.options.reading_seconds:
-            self.ask_everyone(Phase.READING, self.options.reading_seconds)
-        else:
-            self.begin_step()
 
     def deal(self, registry: RoleRegistry) -> list[RoleName]:
         return self.rng.shuffled(registry.roles)
@@ -237,12 +242,39 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
         return reading + (len(self.deck.registry.steps) + 1) * (self.seats + 4)
 
     def redeal(self, seat: int | None, rng: Rng) -> None:
-        """Who is being asked is a secret too, so the other seats' prompts are replaced with the cards."""
+        self.guess_secrets(seat, rng, {}, some_have_answered=True)
+
+    def imagine(self, seen: Seen) -> None:
+        view = msgspec.convert(seen.view, WerewolfView)
+        assert view.dealt is not None
+        self.lay_table()
+        self.phase, deck = view.phase, self.deck
+        deck.step = 0 if self.phase is Phase.READING else view.step or view.steps
+        deck.dealt[seen.seat], deck.history.by_seat[seen.seat] = view.dealt, view.actions
+        self.ballot.votes[seen.seat] = view.vote
+        if self.phase is not Phase.HUNT:
+            self.wait(self.options.move_seconds)  # Its length does not matter where no clock runs.
+        self.ask(seen.seat, seen.kind, until_wake=self.waiting, sealed=True)
+        step, left_in = 0, {}
+        for event in seen.events:
+            step += event["type"] in ("step_began", "day_began")
+            if event["type"] == "left":
+                left_in[event["seat"]] = step
+        self.guess_secrets(seen.seat, self.rng, left_in, some_have_answered=False)
+
+    def guess_secrets(
+        self, seat: int | None, rng: Rng, left_in: Mapping[int, int], *, some_have_answered: bool
+    ) -> None:
+        """Who is being asked is a secret too, so the other seats' prompts are replaced with the cards.
+
+        `left_in` has the step after which a seat was silent for certain. The day is the last step.
+        """
+        voteless = [other for other, step in left_in.items() if step <= len(self.deck.registry.steps)]
         others = [other for other in range(self.seats) if other != seat and other not in self.departed]
         own_prompt = seat in self.awaited
         while not self.over:
-            undecided = [other for other in others if rng.below(2)]
-            deck = guess_night(self.deck, seat, undecided if self.phase is Phase.NIGHT else (), rng)
+            undecided = [other for other in others if not some_have_answered or rng.below(2)]
+            deck = guess_night(self.deck, seat, undecided if self.phase is Phase.NIGHT else (), left_in, rng)
             if deck is None:
                 continue
             ballot: Ballot | None = self.ballot
@@ -250,9 +282,9 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
             if self.phase is Phase.NIGHT:
                 asked = [deck.actor.seat] if deck.actor else []
             elif self.phase is Phase.DAY:
-                ballot = guess_votes(self.ballot, seat, undecided, rng)
+                ballot = guess_votes(self.ballot, seat, [*undecided, *voteless], rng)
             elif self.phase is Phase.HUNT:
-                ballot = guess_hunt(self.ballot, deck.final_roles(), seat, undecided, rng)
+                ballot = guess_hunt(self.ballot, deck.final_roles(), seat, undecided, voteless, rng)
                 asked = ballot.shooters(deck.final_roles()) if ballot else []
             if ballot and (seat in asked) == own_prompt and (asked or self.phase is Phase.NIGHT):
                 self.deck, self.ballot = deck, ballot
