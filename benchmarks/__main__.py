@@ -9,7 +9,7 @@ import click
 from benchmarks.figures import Figure
 from benchmarks.servers import CLIENT_CORE
 
-ROWS = ["yardstick", "contest", "idle", "latency", "spectators", "simulate", "restart", "help"]
+ROWS = ["yardstick", "contest", "idle", "latency", "spectators", "simulate", "rollouts", "restart", "help"]
 WIDE = ["games", "wires", "crowds"]
 _LINE = "{:11}{:42}{:>13}{:>6}{:>6}  {:7}{}"
 

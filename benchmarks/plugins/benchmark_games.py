@@ -49,6 +49,7 @@ class CountedMemory(Memory):
 
     name = "counted"
     views = 0
+    imagine = Game.imagine  # Memory's cannot read this view.
 
     def view(self, seat: int | None) -> Any:
         self.views += 1

@@ -2,51 +2,58 @@
 
 Each playout takes a world that the seat cannot tell from the real one, and plays on in it. Every seat
 has a tree of its own, whose nodes are what that seat has seen and done since. So nobody's choice can
-depend on what is hidden from them, be it a card or a sealed move. Where a seat's tree ends, it gains one
-node, and the seat goes on at random.
+depend on what is hidden from them, be it a card or a sealed move. Where the trees end, the game's `outlook`
+judges the world, or if it has none, all play on at random.
+
+The move to be made is chosen by sequential halving. All candidates are tried in the same worlds, with the
+same luck, and the worse half is dropped again and again. That takes far fewer playouts than giving each
+candidate worlds of its own, where a good deal is mistaken for a good move.
 """
 
-import time
-from collections.abc import Generator, Sequence
-from math import log, sqrt
-from typing import Any
+from collections.abc import Iterator, Sequence
+from math import ceil, log, log2, sqrt
+from time import monotonic
+from typing import Any, NamedTuple
 
-from turnhall.engine.bots import Turn, random_bot
-from turnhall.engine.game import Game
+from turnhall.engine.bots import AnytimeBot, Turn, random_bot
+from turnhall.engine.game import AnyGame, Game
 from turnhall.engine.rng import Rng
 from turnhall.engine.world import World
 
 _CLOCK_SHARE = 0.5
 """Of a move's own time. The rest is for the way back, and the bank is left alone."""
-_PLAYOUTS_FOR_A_WORLD = 4
-"""A copy costs less than a new world."""
-_EXPLORATION = 1.0
+_JUDGED_PLAYOUTS = 300
+_RANDOM_PLAYOUTS = 1000
+"""More are needed without an `outlook`, since the result of random play is mostly noise."""
+_PLAYOUTS_A_SECOND = 200
+"""A move with little time gets fewer, so that the clock seldom has to cut a search short."""
+_LONG_PLAYOUT = 30
 _LONGEST_PLAYOUT = 300
 _EVEN_LEAD = 5
 """A lead of this much in the game's `outlook` counts as half a win."""
-_EXTRA = 0
+_ARRIVALS_TO_GROW = 4
+"""For each of its moves. Until then `outlook` judges a situation better than a few tries of them would."""
 
 
 class _Node:
     """What one seat has learnt of its moves in one situation, as it sees that."""
 
-    __slots__ = ("after", "means", "squares", "total", "tries", "untried", "visits")
+    __slots__ = ("after", "arrivals", "means", "squares", "total", "tries", "visits")
 
-    def __init__(self, moves: int, rng: Rng) -> None:
-        self.untried = rng.shuffled(range(moves))
+    def __init__(self, moves: int) -> None:
+        self.arrivals = self.visits = 0
         self.tries = [0] * moves
         self.means = [0.0] * moves
-        self.visits = 0
         self.total = self.squares = 0.0
-        self.after: dict[object, _Node] = {}
-        """The seat's next situations, by its move and what it has seen since."""
+        self.after: dict[int, _Node] = {}
+        """The seat's next situations, by a hash of its move and of what it has seen since."""
 
-    def choose(self) -> int:
+    def choose(self, rng: Rng) -> int:
         """UCB1, scaled by the spread of the rewards, since that differs widely from game to game."""
-        if self.untried:
-            return self.untried.pop()
+        if self.visits < len(self.tries):
+            return rng.choice([choice for choice, tries in enumerate(self.tries) if not tries])
         spread = sqrt(max(self.squares / self.visits - (self.total / self.visits) ** 2, 1e-12))
-        bonus = _EXPLORATION * spread * sqrt(log(self.visits))
+        bonus = spread * sqrt(log(self.visits))
         bounds = [mean + bonus / sqrt(tries) for mean, tries in zip(self.means, self.tries, strict=True)]
         return bounds.index(max(bounds))
 
@@ -57,76 +64,101 @@ class _Node:
         self.tries[choice] += 1
         self.means[choice] += (reward - self.means[choice]) / self.tries[choice]
 
-    def best(self) -> int:
-        return max(range(len(self.tries)), key=lambda choice: (self.tries[choice], self.means[choice]))
+
+class _Place(NamedTuple):
+    """Where a seat stands in its tree: its last node, its choice there, and the number of events by then."""
+
+    node: _Node
+    choice: int
+    events: int
 
 
-class Search:
-    """Makes a fixed number of playouts, and so repeats with its seed, unless its clock stops it sooner."""
+class Search(AnytimeBot):
+    """Does a set amount of work, and so repeats with its seed, unless its clock stops it sooner."""
 
-    playouts = 300
-
-    def play(self, turn: Turn) -> Any:
-        *_, move = self.think(turn)
-        return move
-
-    def think(self, turn: Turn) -> Generator[Any, None, None]:
-        """Yields the best move so far after each playout, so that a server can do other work in between."""
-        deadline = time.monotonic() + (turn.seconds - turn.bank_seconds) * _CLOCK_SHARE
-        world = turn.imagine()
+    def think(self, turn: Turn) -> Iterator[Any]:
+        seconds = turn.seconds - turn.bank_seconds
+        deadline = monotonic() + seconds * _CLOCK_SHARE
         if len(turn.moves) < 2:  # There is nothing to choose, or it is free text.
-            yield world.game.bots.get("random", random_bot)(turn)
+            yield turn.moves[0] if turn.moves else _free_text(turn)
             return
-        root = _Node(len(turn.moves), turn.rng)
-        trees = [root if seat == turn.seat else _Node(0, turn.rng) for seat in range(turn.seats)]
-        for done in range(1, self.playouts + 1):
-            last_use = done % _PLAYOUTS_FOR_A_WORLD == 0
-            _play_out(world if last_use else world.copy(), trees, turn.seat, turn.rng)
-            yield turn.moves[root.best()]
-            second, first = sorted(root.tries)[-2:]
-            if first - second > self.playouts - done or time.monotonic() > deadline:
-                return
-            if last_use:
-                world = turn.imagine()
+        trees = _Trees(turn.imagine().game, turn.seat)
+        candidates, totals = turn.rng.shuffled(range(len(turn.moves))), [0.0] * len(turn.moves)
+        playouts = _JUDGED_PLAYOUTS if trees.can_judge else _RANDOM_PLAYOUTS
+        share = min(playouts, seconds * _PLAYOUTS_A_SECOND) / ceil(log2(len(candidates)))
+        while len(candidates) > 1:
+            until = trees.work + share
+            while trees.work <= until:
+                world, luck = turn.imagine(), Rng(str(turn.rng.random()))
+                for choice in candidates:
+                    yield turn.moves[candidates[0]]
+                    if monotonic() > deadline:
+                        return
+                    totals[choice] += trees.play_out(world.copy(), choice, luck.copy())
+                candidates.sort(key=totals.__getitem__, reverse=True)
+            del candidates[ceil(len(candidates) / 2) :]
+        yield turn.moves[candidates[0]]
 
 
-def _play_out(world: World, trees: Sequence[_Node], searcher: int, rng: Rng) -> None:
-    game, stage = world.game, world.game._stage
-    can_judge = type(game).outlook is not Game.outlook
-    places = {seat: (tree, -1, 0) for seat, tree in enumerate(trees)}
-    """For each seat that is still in its tree: its last node, its choice there, and the events until then."""
-    path: list[tuple[int, _Node, int]] = []
-    seat = searcher
-    extra = _EXTRA
-    for _ in range(_LONGEST_PLAYOUT):
-        if not (moves := game.moves(seat)):
-            world.time_out(seat)
-        elif seat in places:
-            node, choice, read = places.pop(seat)
-            if path:
-                sight = choice, len(moves), world.encoded_view(seat), *stage.events_for(seat, read)
-                if sight not in node.after:
-                    node.after[sight] = _Node(len(moves), rng)
-                node = node.after[sight]
-            choice = node.choose()
-            if node.tries[choice]:
-                places[seat] = node, choice, len(stage.events)
-            path.append((seat, node, choice))
-            world.play(seat, moves[choice])
-        else:
-            world.play(seat, rng.choice(moves))
-        if world.result:
-            break
-        awaited = world.awaited
-        # Seats that are asked together move in rotation, so that a round is complete when it comes back.
-        seat = next((other for other in awaited if other > seat), awaited[0])
-        if can_judge and seat == searcher and seat not in places:
-            extra -= 1
-            if extra < 0:
+class _Trees:
+    """Every seat's tree, for the search of one turn."""
+
+    def __init__(self, game: AnyGame, searcher: int) -> None:
+        self.can_judge = type(game).outlook is not Game.outlook
+        self.work = 0.0
+        """The playouts so far, of which a long one counts as several."""
+        self._roots = [_Node(0) for _ in range(game.seats)]
+        self._searcher = searcher
+
+    def play_out(self, world: World, first_choice: int, rng: Rng) -> float:
+        """Play on from one of the searcher's moves, let the trees learn, and return the searcher's reward."""
+        game, prompts, seat = world.game, world.game._stage.prompts, self._searcher
+        places = {each: _Place(root, -1, 0) for each, root in enumerate(self._roots)}
+        places[seat] = _Place(self._roots[seat], first_choice, 0)
+        path: list[tuple[int, _Node, int]] = []
+        together = [other for other in prompts if other != seat]
+        world.play(seat, game.moves(seat)[first_choice])
+        length = 1
+        while world.result is None and length < _LONGEST_PLAYOUT:
+            # Seats that are asked together all move before any moves again, and before anything is judged.
+            together = [other for other in together if other in prompts]
+            between_rounds, together = not together, together or world.awaited
+            seat = together.pop(rng.below(len(together)))
+            moves = game.moves(seat)
+            node = self._arrive(world, seat, places.pop(seat), len(moves)) if seat in places else None
+            if node:
+                choice = node.choose(rng)
+                if node.tries[choice]:
+                    places[seat] = _Place(node, choice, len(game._stage.events))
+                path.append((seat, node, choice))
+                world.play(seat, moves[choice])
+            elif self.can_judge and between_rounds:
                 break
-    rewards = _rewards(world)
-    for seat, node, choice in path:
-        node.learn(choice, rewards[seat])
+            elif moves:
+                world.play(seat, rng.choice(moves))
+            else:
+                world.time_out(seat)
+            length += 1
+        self.work += max(length / _LONG_PLAYOUT, 1)
+        rewards = _rewards(world)
+        for seat, node, choice in path:
+            node.learn(choice, rewards[seat])
+        return rewards[self._searcher]
+
+    def _arrive(self, world: World, seat: int, place: _Place, moves: int) -> _Node | None:
+        """The node for what the seat sees now, unless its tree ends here."""
+        events = world.game._stage.events_for(seat, place.events)
+        sight = hash((place.choice, moves, world.encoded_view(seat), *events))
+        node = place.node.after.get(sight) or place.node.after.setdefault(sight, _Node(moves))
+        node.arrivals += 1
+        is_ripe = not self.can_judge or node.arrivals > _ARRIVALS_TO_GROW * moves
+        return node if moves and is_ripe else None
+
+
+def _free_text(turn: Turn) -> Any:
+    """There is no list to search, so the game's own random bot answers."""
+    bot = turn.imagine().game.bots.get("random", random_bot)
+    return bot().play(turn) if isinstance(bot, type) else bot(turn)
 
 
 def _rewards(world: World) -> Sequence[float]:

@@ -17,8 +17,8 @@ from tests.support.proxy import sub_path_proxy
 from tests.support.server import Server, wait_until
 from turnhall import Refused
 from turnhall.client import BotClient
-from turnhall.engine.offline import house_bots
 from turnhall.games.memory import Memory
+from turnhall.house_bots import house_bots
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 WIDE = "W" * 32

@@ -18,6 +18,7 @@ def test_game_conforms(name):
     report = check_game(GAMES[name])
     assert report.refusals > 0
     assert report.leaks == "none found"
+    assert report.imagined_turns > 0
 
 
 @pytest.mark.parametrize("name", SHIPPED)

@@ -32,6 +32,60 @@ def test_a_classmates_bot_does_not_wait_for_all_of_another_players(local, monkey
     assert thinkers.index(51) <= 1
 
 
+def test_a_search_gives_way_to_a_classmates_bot_after_each_playout(local, monkeypatch):
+    steps = []
+
+    class Watched(TicTacToe):
+        bots = {"strong": lambda turn: steps.append("strong") or random_bot(turn)}
+
+        def imagine(self, seen):
+            steps.append("search")
+            self.board = seen.view["board"]
+            self.ask(seen.seat)
+
+    monkeypatch.setattr(house, "_SLICE_SECONDS", 60)
+    local.restart(games={"tictactoe": Watched})
+    greedy, modest = (local.connect(address="192.0.2.1").hello(name="Guest") for _ in range(2))
+    openings = []
+    for client, level in [(greedy, "search")] * 3 + [(modest, "strong")]:
+        client.ask("create", "room", game="tictactoe", auto_start=True)
+        openings.append((client, client.ask("add_bot", "update", code=client.code, level=level)["match"]))
+    local.loop.disk_stalled = True  # so that all the bots are asked at once
+    greedy.send("create", game="tictactoe")
+    for client, match in openings:
+        client.send("move", match=match, prompt=1, move=0)
+    local.loop.disk_stalled = False
+    local.advance(0)
+    assert steps.index("strong") <= 2
+    assert len(steps) > 300
+    assert sum(reply.get("prompt", {}).get("id") == 2 for reply in greedy.drain()) == 3
+
+
+def test_a_search_that_is_cut_off_by_a_pause_or_a_timeout_plays_on(local, monkeypatch):
+    waiting = []
+    host = local.guest()
+    host.ask("create", "room", game="bomberman", auto_start=True, options={"min_round_seconds": 0})
+    with monkeypatch.context() as patch:
+        think = house.HouseBots._think
+        patch.setattr(house.HouseBots, "_think", lambda bots: waiting.append(bots))
+        host.ask("add_bot", "update", code=host.code, level="search")
+
+        def one_step():
+            patch.setattr(house, "perf_counter", iter([0, 0, 1]).__next__)
+            think(waiting[0])
+
+        one_step()
+        host.move("n")
+        local.advance(0.6)
+        assert host.until("prompt")["prompt"]["id"] == 2
+        one_step()
+        host.ask("pause", "update", code=host.code)
+        host.ask("resume", "update", code=host.code)
+    think(waiting[0])
+    local.advance(0)
+    assert host.move("n")["prompt"]["id"] == 3
+
+
 def test_options_that_ask_for_too_long_a_match_are_refused(local):
     host = local.guest()
     refusal = host.refused("create", game="bomberman", seats=16, options=LONGEST)

@@ -12,7 +12,7 @@ def test_games_are_listed_with_their_option_schemas(server):
     games = {game["name"]: game for game in server.get("/api/games").json()}
     assert sorted(games) == ["bomberman", "hangman", "memory", "nope", "werewolf"]
     assert games["memory"]["options"]["properties"]["side"]["maximum"] == 10
-    assert games["memory"]["bots"] == ["random", "strong"]
+    assert games["memory"]["bots"] == ["random", "search", "strong"]
     assert server.get("/api/games/memory").json() == games["memory"]
     missing = server.get("/api/games/chess")
     assert missing.status_code == 404

@@ -13,10 +13,11 @@ from turnhall.catalog import installed_games
 from turnhall.engine import commands
 from turnhall.engine.commands import Move
 from turnhall.engine.log import encode_entry, read_log
-from turnhall.engine.offline import OfflineMatch, house_bots
+from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
 from turnhall.hall.accounts.erasure import erase_from_match
+from turnhall.house_bots import house_bots
 from turnhall.store.finished import pack_match
 from turnhall.store.records import Changes, PlayerRecord, StoreError
 

@@ -11,7 +11,7 @@ import msgspec
 
 from turnhall.catalog import installed_games
 from turnhall.engine.bots import Bot, Explained, Turn, random_bot
-from turnhall.engine.offline import house_bots
+from turnhall.house_bots import house_bots
 from turnhall.runner.bot_process import BotProcess, Conversation
 from turnhall.runner.entrants import Settings, prepare
 from turnhall.runner.errors import BotNotLoaded

@@ -105,7 +105,8 @@ class BotClient:
         answers: list[Request] = []
         send_by = time.monotonic() + _ANSWERS_WAIT_SECONDS
         while self._autoplay.busy and time.monotonic() < send_by:
-            answers.append(self._autoplay.act())
+            if answer := self._autoplay.act():
+                answers.append(answer)
         return answers
 
     def _receive(self) -> None:

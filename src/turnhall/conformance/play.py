@@ -1,16 +1,17 @@
 """Random play in several styles, and a readable transcript of it for golden playthroughs."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal
 
 import msgspec
 
-from turnhall.engine.bots import BotSeat
+from turnhall.engine.bots import BotSeat, Turn
 from turnhall.engine.game import GameType
 from turnhall.engine.log import describe
-from turnhall.engine.offline import OfflineMatch, house_bots
+from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.rng import Rng
+from turnhall.house_bots import house_bots
 
 Style = Literal["attentive", "unreliable", "one_silent", "all_silent"]
 
@@ -32,8 +33,10 @@ def transcript(rules: GameType, seats: int | None, options: Mapping[str, Any], s
     return "\n".join(lines) + "\n"
 
 
-def random_play(table: OfflineMatch[Any], style: Style) -> Iterator[None]:
-    """Yield at the start and after every command."""
+def random_play(
+    table: OfflineMatch[Any], style: Style, on_turn: Callable[[Turn], object] = lambda _: None
+) -> Iterator[None]:
+    """Yield at the start and after every command. `on_turn` is shown each turn before it is answered."""
     setup = table.match.setup
     rng = Rng(setup.seed).fork("play")
     bot = house_bots(table.match.rules)["random"]
@@ -55,5 +58,6 @@ def random_play(table: OfflineMatch[Any], style: Style) -> Iterator[None]:
             seat = rng.choice(willing)
             update = feeds[seat].current(table.now)
             seated[seat].observe(update.plain_events())
-            table.move(seat, *seated[seat].answer(seated[seat].turn(update)))
+            on_turn(turn := seated[seat].turn(update))
+            table.move(seat, *seated[seat].answer(turn))
         yield

@@ -1,23 +1,23 @@
 """Matches of random play, probed as they go and replayed afterwards."""
 
 import copy
-import io
-import pickle
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from math import inf
-from types import FunctionType
 from typing import Any, NoReturn, get_args
 
 import msgspec
 
+from turnhall.conformance.imagining import BadWorld, Variety, WorldProbe
 from turnhall.conformance.play import Style, random_play
+from turnhall.conformance.snapshot import snapshot
+from turnhall.engine.bots import Turn
 from turnhall.engine.commands import Abort, Command, Leave, Move
 from turnhall.engine.errors import GameFault, Refused
-from turnhall.engine.game import AnyGame, GameType
+from turnhall.engine.game import AnyGame, GameType, can_imagine
 from turnhall.engine.match import Match
 from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.options import parse_options
@@ -49,6 +49,9 @@ class Report:
     eager_probes: int = 0
     redeals: int = 0
     """How many redeals changed the state. With none, leaks are unchecked."""
+    imagined_turns: int = 0
+    """At how many turns the game's `imagine` was checked."""
+    variety: Variety = field(default_factory=Variety)
 
     @property
     def leaks(self) -> str:
@@ -72,6 +75,11 @@ def check_game(
                 report.matches += 1
             if len(capped) == rounds:
                 capped[0].fail("no match of random play ends before the move cap; does it call finish()?")
+    if report.variety.is_lacking:
+        raise ConformanceError(
+            f"{rules.name}: imagine() gives the same world every time, though redeal() finds secrets. "
+            "Deal them with self.rng"
+        )
     return report
 
 
@@ -91,17 +99,6 @@ def _run_or_shorten(trial: Callable[[str, bool], "_Trial"], seed: str) -> "_Tria
     raise shortest
 
 
-class _AnyPickler(pickle.Pickler):
-    """Pickles any game's state, so that two states can be compared as bytes."""
-
-    def persistent_id(self, value: object) -> int | None:
-        """Write a function or class as its id.
-
-        Lambdas and local classes cannot be pickled, and hold no state.
-        """
-        return id(value) if isinstance(value, FunctionType | type) else None
-
-
 def _near_misses(move: Any) -> Iterator[Any]:
     """Yield the move with one part changed. That keeps its type, and so reaches the game's own refusal."""
     if isinstance(move, dict):
@@ -115,14 +112,6 @@ def _near_misses(move: Any) -> Iterator[Any]:
         yield from (move + 1, move - 1, move + 1000)
     elif isinstance(move, str):
         yield move + "?"
-
-
-def _fingerprint(game: AnyGame) -> bytes:
-    stage = game._stage
-    state = {name: value for name, value in vars(game).items() if value is not stage}
-    pickled = io.BytesIO()
-    _AnyPickler(pickled).dump((state, len(stage.events), stage.asked, list(stage.prompts), stage.finished))
-    return pickled.getvalue()
 
 
 def _raised(error: Exception) -> str:
@@ -160,6 +149,7 @@ class _Trial:
         self.match = self.table.match
         self.rng = Rng(self.seed).fork("probe")
         self.seen_moves: list[Any] = []
+        self.turns = 0
 
     @property
     def capped(self) -> bool:
@@ -167,7 +157,7 @@ class _Trial:
 
     def run(self, most_steps: float = inf) -> "_Trial":
         try:
-            for step, _ in enumerate(random_play(self.table, self.style)):
+            for step, _ in enumerate(random_play(self.table, self.style, self.probe_imagining)):
                 if step > most_steps:
                     return self
                 self.on_step()
@@ -232,12 +222,12 @@ class _Trial:
         ):
             if _encode(move) in map(_encode, listed):
                 continue
-            before = _fingerprint(twin.match.game)
+            before = snapshot(twin.match.game)
             try:
                 twin.move(seat, move)
             except Refused:
                 self.report.refusals += 1
-                if _fingerprint(twin.match.game) != before:
+                if snapshot(twin.match.game) != before:
                     self.fail("a refused move changed the state", f"table.move({seat}, {move!r})")
             except GameFault as fault:
                 self.fail(_raised(fault), f"table.move({seat}, {move!r})")
@@ -252,9 +242,9 @@ class _Trial:
             return
         for seat in (None, *self.rng.shuffled(range(self.match.setup.seats))[:3]):
             twin = self.twin()
-            before = _fingerprint(twin.game)
+            before = snapshot(twin.game)
             twin.game.redeal(seat, self.rng)
-            self.report.redeals += _fingerprint(twin.game) != before
+            self.report.redeals += snapshot(twin.game) != before
             if twin.view(seat) != self.table.view(seat):
                 viewer = "a spectator" if seat is None else f"seat {seat}"
                 self.fail(
@@ -263,6 +253,20 @@ class _Trial:
                 )
             if seat is not None and twin.moves(seat) != self.table.moves(seat):
                 self.fail(f"the moves of seat {seat} depend on hidden state")
+
+    def probe_imagining(self, turn: Turn) -> None:
+        self.turns += 1
+        if not can_imagine(self.rules):
+            return
+        rng = self.rng.fork(f"imagine {self.turns}")
+        if self.thorough or not rng.below(self.turns):
+            self.report.imagined_turns += 1
+            try:
+                WorldProbe(self.match.game, turn, rng, self.on_step).run(self.report.variety)
+            except BadWorld as fault:
+                self.fail(str(fault), f"table.imagine({turn.seat})")
+            except Exception as error:
+                self.fail(f"in an imagined world, {_raised(error)}", f"table.imagine({turn.seat})")
 
     def check_replay(self) -> None:
         """Replay from what a store would hold. Unlike the original, this match is never looked at."""

@@ -1,6 +1,9 @@
 """What a bot is. It is shown updates and nothing else, as plain JSON values, offline and online alike."""
 
-from collections.abc import Callable, Mapping
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from string import ascii_lowercase
 from typing import Any, Protocol
 
@@ -65,8 +68,22 @@ class StatefulBot(Protocol):
     def play(self, turn: Turn) -> Any: ...
 
 
+class AnytimeBot(ABC):
+    """A bot that thinks for long, but in short steps, between which a server can do other work."""
+
+    @abstractmethod
+    def think(self, turn: Turn) -> Iterator[Any]:
+        """Yield the best move so far after each step. The last one is played."""
+
+    def play(self, turn: Turn) -> Any:
+        return deque(self.think(turn), maxlen=1)[0]
+
+
 Bot = Callable[[Turn], Any] | type[StatefulBot]
 """A function from a turn to a move, or a class with such a `play`, made anew for each match."""
+
+Answer = tuple[Any, str | None]
+"""A bot's move as it would arrive over a wire, and its note."""
 
 
 def random_bot(turn: Turn) -> Any:
@@ -82,6 +99,7 @@ class BotSeat:
     ) -> None:
         self._bot = bot
         self._play: Callable[[Turn], Any] | None = None
+        self._anytime: AnytimeBot | None = None
         self._game = game
         self._options = msgspec.to_builtins(options)  # The bot gets a copy, which it may change.
         self._seats = seats
@@ -121,17 +139,37 @@ class BotSeat:
             self._history.add(seat, kind, bytes(view), events),
         )
 
-    def answer(self, turn: Turn) -> tuple[Any, str | None]:
-        """The bot's move as it would arrive over a wire, and its note. Raises what the bot raises."""
+    def answer(self, turn: Turn) -> Answer:
+        """Raises what the bot raises."""
+        return _as_answer(self._guarded(self._play or self._begin, turn))
+
+    def answer_in_steps(self, turn: Turn) -> Iterator[Answer | None]:
+        """Yields None between the steps of an AnytimeBot, and at last the answer."""
+        if not (isinstance(self._bot, type) and issubclass(self._bot, AnytimeBot)):
+            yield self.answer(turn)
+            return
+        self._anytime = self._anytime or self._bot()
+        steps, best = self._anytime.think(turn), None
+        while step := self._guarded(list, islice(steps, 1)):
+            (best,) = step
+            yield None
+        yield _as_answer(best)
+
+    def _begin(self, turn: Turn) -> Any:
+        self._play = self._bot().play if isinstance(self._bot, type) else self._bot
+        return self._play(turn)
+
+    def _guarded(self, function: Callable[[Any], Any], argument: object) -> Any:
         try:
-            if self._play is None:
-                self._play = self._bot().play if isinstance(self._bot, type) else self._bot
-            reply = self._play(turn)
+            return function(argument)
         except SystemExit as leaving:  # It would silently end every other match too.
             raise RuntimeError("the bot called sys.exit()") from leaving
         except Overrun as overrun:
             raise TooLate(f"a bot of {self._game} thought for too long") from overrun
-        if type(reply) is int:
-            return reply, None
-        move, note = (reply.move, str(reply.note)) if isinstance(reply, Explained) else (reply, None)
-        return plain_move(move), note
+
+
+def _as_answer(reply: Any) -> Answer:
+    if type(reply) is int:
+        return reply, None
+    move, note = (reply.move, str(reply.note)) if isinstance(reply, Explained) else (reply, None)
+    return plain_move(move), note

@@ -156,7 +156,7 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         raise NotImplementedError(f"a bot cannot imagine {self.name}, whose rules define no imagine(seen)")
 
     def outlook(self) -> Sequence[float]:
-        """How well each seat stands in an unfinished match, in points. With this, a search need not play on."""
+        """How well each seat stands in an unfinished match, in points, so that a search need not play on."""
         return self.scores()
 
     @classmethod

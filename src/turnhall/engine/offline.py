@@ -5,26 +5,24 @@ from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 
-from turnhall.engine.bots import Bot, BotSeat, TooLate, random_bot
+from turnhall.engine.bots import Bot, BotSeat, TooLate
 from turnhall.engine.commands import Command, Leave, Move
 from turnhall.engine.errors import GameFault
 from turnhall.engine.feed import Feed
-from turnhall.engine.game import AnyGame, GameType
+from turnhall.engine.game import AnyGame
 from turnhall.engine.match import Match
 from turnhall.engine.options import parse_options
 from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
+from turnhall.engine.seen import SeatHistory
 from turnhall.engine.setup import Lists, new_setup, usual_seats
 from turnhall.engine.stage import Start
 from turnhall.engine.updates import Update
+from turnhall.engine.world import World
 
 GameT = TypeVar("GameT", bound=AnyGame)
 
 _decode = msgspec.json.Decoder().decode
-
-
-def house_bots(rules: GameType) -> Mapping[str, Bot]:
-    return {"random": random_bot, **rules.bots}
 
 
 class OfflineMatch(Generic[GameT]):
@@ -44,6 +42,7 @@ class OfflineMatch(Generic[GameT]):
         self.match = Match(rules, new_setup(rules, parsed, seats, seed, lists or {}))
         self.match.begin(self.now, Start(self.now))
         self.feeds = {seat: Feed(self.match, seat) for seat in (*range(seats), None)}
+        self._imagined = 0
 
     @property
     def game(self) -> GameT:
@@ -69,6 +68,16 @@ class OfflineMatch(Generic[GameT]):
     def events(self, seat: int | None) -> list[Any]:
         """Every event that this viewer has been sent."""
         return Feed(self.match, seat).history(self.now).plain_events()
+
+    def imagine(self, seat: int) -> World:
+        """What `turn.imagine()` would give a bot that took over this seat now. Each call deals afresh."""
+        prompt, setup = self.match.stage.prompts.get(seat), self.match.setup
+        if prompt is None:
+            raise ValueError(f"a seat imagines at its turn, and seat {seat} is not asked")
+        self._imagined += 1
+        history = SeatHistory(self.match.rules, setup.options, setup.seats)
+        moment = history.add(seat, prompt.kind, self.match.view(seat), self.events(seat))
+        return history.imagine(moment, Rng(setup.seed).fork(f"imagined {self._imagined}"))
 
     def update(self, seat: int | None) -> Update | None:
         """What the server would send this viewer now, if anything, since this was last called."""

@@ -32,10 +32,10 @@ def aborted(seats: int, reason: str) -> Result:
     return Result([1] * seats, [0] * seats, "aborted", reason)
 
 
-def checked_scores(given: Sequence[float], seats: int) -> list[float]:
+def checked_scores(given: Sequence[float], seats: int, hook: str = "scores") -> list[float]:
     scores = list(given)
     if len(scores) != seats or not all(type(each) in (int, float) and -inf < each < inf for each in scores):
-        raise ValueError(f"scores() must give one finite number for each seat, not {scores!r}")
+        raise ValueError(f"{hook}() must give one finite number for each seat, not {scores!r}")
     return scores
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from turnhall.engine.copying import copy_state
+from turnhall.engine.copying import copy_attributes
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import AnyGame, GameType
 from turnhall.engine.legality import has_no_default, plain_move, refuse_unlisted
@@ -29,6 +29,14 @@ def new_game(
     stage.departed = departed
     own = Rng(f"imagined:{rng.below(2**64)}")
     return rules(parsed, seats, own, rules.draw(parsed, {}, own), stage)
+
+
+def copy_game(game: AnyGame, rng: Rng) -> AnyGame:
+    """The same state without its events, whose luck from now on comes from `rng`."""
+    twin, stage = object.__new__(type(game)), game._stage
+    memo = {id(game): twin, id(stage): stage.copy(), id(game.options): game.options, id(game.rng): rng}
+    copy_attributes(game, twin, memo)
+    return twin
 
 
 class World:
@@ -51,17 +59,9 @@ class World:
 
     def copy(self) -> "World":
         """The same world, down to the luck that is still to come. Neither affects the other."""
-        game, twin = self.game, object.__new__(World)
-        twin._stage = stage = self._stage.copy()
-        twin.game = other = object.__new__(type(game))
-        memo = {
-            id(game): other,
-            id(self._stage): stage,
-            id(game.options): game.options,
-            id(game.rng): game.rng.copy(),
-        }
-        for name, value in vars(game).items():
-            setattr(other, name, copy_state(value, memo))
+        twin = object.__new__(World)
+        twin.game = copy_game(self.game, self.game.rng.copy())
+        twin._stage = twin.game._stage
         twin.result, twin._plain, twin._steps_left = self.result, self._plain, self._steps_left
         twin._listed_for = None
         return twin

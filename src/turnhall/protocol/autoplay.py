@@ -5,13 +5,13 @@ in the first update after it has missed any.
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from msgspec import Raw
 
 from turnhall import limits
 from turnhall.catalog import RulesLoader
-from turnhall.engine.bots import Bot, BotSeat
+from turnhall.engine.bots import Answer, Bot, BotSeat
 from turnhall.engine.errors import Code
 from turnhall.engine.rng import Rng
 from turnhall.engine.seen import Rules
@@ -31,6 +31,7 @@ class _Seat:
         self.events_seen = 0
         self.answer: Move | Resign | None = None
         self.answered = 0
+        self.thinking: Iterator[Answer | None] | None = None
         self.in_flight = False
 
 
@@ -76,23 +77,30 @@ class Autoplay:
             case Error(ref=str(match)) if match in self._seats:
                 self._on_error(self._seats[match], reply)
 
-    def act(self) -> Move | Resign:
-        """Answer the prompt that has waited longest. The bot is asked once, however often this is sent."""
+    def act(self) -> Move | Resign | None:
+        """Answer the prompt that has waited longest, or take a step of thought and return None.
+
+        The bot is asked once, however often its answer is sent.
+        """
         match = next(iter(self._asked))
-        update, since = self._asked.pop(match)
+        update, since = self._asked[match]
         seat = self._seats[match]
-        if update.prompt and update.prompt.id != seat.answered and not isinstance(seat.answer, Resign):
-            seat.answered = update.prompt.id
-            try:
-                move, note = seat.bot.answer(seat.bot.turn(update, waited=self._clock() - since))
+        try:
+            if update.prompt and update.prompt.id != seat.answered and not isinstance(seat.answer, Resign):
+                seat.answered, seat.in_flight = update.prompt.id, False
+                seat.thinking = seat.bot.answer_in_steps(seat.bot.turn(update, waited=self._clock() - since))
+            if seat.thinking:
+                if (answer := next(seat.thinking)) is None:
+                    return None
+                move, note = answer
                 seat.answer = Move(
                     match, seat.answered, move, note and note[: limits.NOTE_CHARACTERS], ref=match
                 )
-            except Exception:
-                log.exception("The bot failed, and resigns match %s", match)
-                seat.answer = Resign(match)
-        assert seat.answer is not None
-        seat.in_flight = True
+        except Exception:
+            log.exception("The bot failed, and resigns match %s", match)
+            seat.answer = Resign(match)
+        del self._asked[match]
+        seat.thinking, seat.in_flight = None, True
         return seat.answer
 
     def _on_update(self, update: Update) -> None:
@@ -119,7 +127,7 @@ class Autoplay:
             log.info("A move came too late for match %s: %s", seat.match, error.message)
         else:
             log.error("The bot's move was refused, and it resigns match %s: %s", seat.match, error.message)
-            seat.answer = Resign(seat.match)
+            seat.answer, seat.thinking = Resign(seat.match), None
             self._asked[seat.match] = _NO_PROMPT, 0.0
 
     def _forget(self, match: str | None) -> None:

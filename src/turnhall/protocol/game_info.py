@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from turnhall.catalog import board_folder
-from turnhall.engine.game import GameType
+from turnhall.engine.game import GameType, house_levels
 from turnhall.engine.offline import house_bots
 from turnhall.engine.options import options_schema
 
@@ -40,7 +40,7 @@ def game_info(rules: GameType, key: str) -> GameInfo:
         min_seats=rules.min_seats,
         max_seats=rules.max_seats,
         usual_seats=rules.usual_seats,
-        bots=list(house_bots(rules)),
+        bots=house_levels(rules),
         options=options_schema(rules.options_type),
         contest_options=dict(rules.contest_options),
         board=board_folder(rules) is not None,

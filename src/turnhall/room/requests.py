@@ -6,7 +6,7 @@ from turnhall import limits
 from turnhall.common.user_text import clean_line
 from turnhall.engine.commands import Abort, Extend, Pause, Resume
 from turnhall.engine.errors import Code, Refused
-from turnhall.engine.offline import house_bots
+from turnhall.engine.game import house_levels
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Identity, Said
 from turnhall.room import events, offers
@@ -64,7 +64,7 @@ def _say(step: Step, player_id: str, text: str) -> None:
 
 
 def _add_bot(step: Step, level: str) -> None:
-    if level not in (levels := house_bots(step.room.rules)):
+    if level not in (levels := house_levels(step.room.rules)):
         raise Refused(Code.BAD_MESSAGE, f"level must be one of {', '.join(levels)}, not {level!r:.40}")
     step.emit(events.SeatBot(step.room.numbered_name(f"{level.capitalize()} bot "), level))
 

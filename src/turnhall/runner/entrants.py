@@ -12,7 +12,7 @@ from time import monotonic
 
 from turnhall import limits
 from turnhall.engine.game import GameType
-from turnhall.engine.offline import house_bots
+from turnhall.house_bots import house_bots
 from turnhall.runner import hand_ins
 from turnhall.runner.cores import one_core
 from turnhall.runner.errors import BotFailed, BotNotLoaded, RunnerFault

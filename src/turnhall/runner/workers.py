@@ -21,7 +21,7 @@ from typing import Any, cast
 from turnhall.engine.bots import Bot
 from turnhall.engine.errors import GameFault
 from turnhall.engine.game import GameType
-from turnhall.engine.offline import house_bots
+from turnhall.house_bots import house_bots
 from turnhall.runner.bot_process import BotProcess
 from turnhall.runner.cores import one_core
 from turnhall.runner.errors import BotNotLoaded, RunnerFault

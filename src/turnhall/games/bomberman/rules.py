@@ -215,7 +215,7 @@ class Bomberman(Game[BombermanOptions, str]):
         self.redeal(seen.seat, self.rng)
 
     def recall_hits(self, seen: Seen) -> None:
-        """No view shows that a bomb is lost to its owner, as it is if they have been hit since they laid it."""
+        """No view shows that a bomb is lost to its owner, as it is once they have been hit."""
         rounds_ago, fuse = 0, self.options.fuse_rounds
         for event in reversed(seen.events):
             rounds_ago += event["type"] == "round_ended"

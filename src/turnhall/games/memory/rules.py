@@ -15,6 +15,9 @@ from turnhall.games.memory.text import MemoryText
 HIDDEN = 0
 REMOVED = -1
 
+KNOWN_PAIR = 0.9
+"""What a search counts a pair for that it has yet to take. Less than 1, so that it does take it."""
+
 
 class MemoryOptions(Options, frozen=True):
     """The options of a Memory match."""
@@ -169,6 +172,12 @@ class Memory(Game[MemoryOptions, int]):
         self.ask(self.turn)
 
     def outlook(self) -> list[float]:
-        """The pairs that have been seen and not taken are the next player's, if they remember them."""
-        outlook: list[float] = list(self.points)
+        """The pairs that have been seen and not taken are nearly as good as won, by whoever gets to them."""
+        known = Counter(self.values[tile] for tile in self.face_down if self.seen[tile])
+        taker, outlook = self.turn, list[float](self.points)
+        if self.first is not None:
+            known[face_up := self.values[self.first]] += 1
+            if known[face_up] % 2:  # The player must guess, and will probably miss.
+                taker = (taker + 1) % self.seats
+        outlook[taker] += KNOWN_PAIR * sum(count // 2 for count in known.values())
         return outlook

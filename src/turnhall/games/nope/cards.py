@@ -60,7 +60,9 @@ def demand_after(
     """The demand once these cards lie on `top`. None if that card shows through and is not known."""
     if cards[-1].type != "see-through":
         return demand_of(cards[-1], choice)
-    return demand_of(cards[-2]) if len(cards) > 1 else top and demand_of(top, top_choice)
+    if len(cards) > 1:
+        return demand_of(cards[-2])
+    return demand_of(top, top_choice) if top else None
 
 
 def sort_key(card: Card) -> tuple[str, str, int]:

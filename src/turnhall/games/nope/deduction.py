@@ -93,7 +93,7 @@ class _Record:
         return True
 
     def grave_faults(self) -> list[int]:
-        """Those that no world may have: a card laid and never held, or a recent demand that could be served."""
+        """No world may have a card laid and never held, or a recent demand passed that was servable."""
         recent = len(self.steps) - _RECENT_STEPS
         return [fault for fault in self.faults if fault >= recent or type(self.steps[fault]) is int]
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta
 
 from turnhall import Game, Options, Rng, Seen
-from turnhall.games.nope.bots import hoarder
+from turnhall.games.nope.bots import WORTH, hoarder
 from turnhall.games.nope.cards import DECKS, Card, Choice, Demand, RuleSet, demand_of
 from turnhall.games.nope.deduction import Deduction
 from turnhall.games.nope.legality import Position
@@ -19,6 +19,9 @@ from turnhall.games.nope.moves import Move, Put, Take, listed_form
 from turnhall.games.nope.numbering import NopeNumbering
 from turnhall.games.nope.text import NopeText
 from turnhall.games.nope.views import Drew, Laid, Noped, NopeView, Reshuffled, Took, WentOut
+
+LEAD = 1
+"""What it is worth, in cards, to be the one who sets the next demand."""
 
 
 class NopeOptions(Options, frozen=True):
@@ -219,4 +222,16 @@ class Nope(Game[NopeOptions, Move]):
         return first.under or first.top if discards <= 2 else None
 
     def outlook(self) -> list[float]:
-        return [len(hand) for hand in self.hands]
+        """The worth of each hand, once the demand has gone round to somebody who must serve it."""
+        outlook = [sum(map(WORTH.__getitem__, hand)) for hand in self.hands]
+        demand, taken = self.demand(), self.taken
+        holders = [seat for seat in (*range(self.turn, self.seats), *range(self.turn)) if self.hands[seat]]
+        for seat in holders:
+            position = Position(self.options.rules, self.hands[seat], demand, taken)
+            if position.must_put():
+                cheapest = position.moves()[0].cards
+                outlook[seat] += LEAD - sum(map(WORTH.__getitem__, cheapest))
+                break
+            outlook[seat] += not taken
+            taken = False
+        return outlook

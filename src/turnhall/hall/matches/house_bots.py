@@ -2,31 +2,40 @@
 
 import asyncio
 import secrets
-import time
 from collections import deque
 from collections.abc import Callable
+from time import perf_counter
+from typing import NamedTuple
 
 from turnhall.engine.bots import Bot
-from turnhall.engine.offline import house_bots
 from turnhall.engine.rng import Rng
 from turnhall.hall.matches.moves import Moves
 from turnhall.hall.sessions.players import Player, Session, Traits
 from turnhall.hall.sessions.quotas import Quotas
+from turnhall.house_bots import house_bots
 from turnhall.protocol.autoplay import Autoplay
 from turnhall.protocol.replies import decode_reply
 from turnhall.room.state import Room
 from turnhall.store.records import PlayerRecord
 
-_Thinker = tuple[Session, Autoplay]
-
 _SLICE_SECONDS = 0.002
+
+
+class _Thinker(NamedTuple):
+    """A house bot that has to move, and whose share of the thinking time it uses."""
+
+    origin: str
+    host: str
+    session: Session
+    autoplay: Autoplay
 
 
 class HouseBots:
     """Runs the house bots. They think one at a time and in short slices, so that people are still heard.
 
     The addresses that opened their rooms take turns, and within an address the rooms' hosts do. So a
-    player who has many bots slows only their own, even for a classmate behind the same address.
+    player who has many bots slows only their own, even for a classmate behind the same address. A bot that
+    searches takes one step at each of its turns, and queues again.
     """
 
     def __init__(
@@ -50,9 +59,7 @@ class HouseBots:
             if autoplay.busy:
                 if not self._due:
                     self._loop.call_soon(self._think)
-                self._due.setdefault(origin, {}).setdefault(room.facts.host, deque()).append(
-                    (session, autoplay)
-                )
+                self._enqueue(_Thinker(origin, room.facts.host, session, autoplay))
 
         origin, clock = self._quotas.rooms.origin(room.facts.code), self._clock
         autoplay = Autoplay(choose_bot, Rng(secrets.token_hex(16)), clock, lambda *_: room.rules)
@@ -62,13 +69,20 @@ class HouseBots:
         return player
 
     def _think(self) -> None:
-        until = time.perf_counter() + _SLICE_SECONDS
-        while self._due and time.perf_counter() < until:
-            session, autoplay = self._next_thinker()
-            if autoplay.busy:
-                self._moves.handle(session, autoplay.act())
+        until = perf_counter() + _SLICE_SECONDS
+        while self._due and perf_counter() < until:
+            thinker = self._next_thinker()
+            if not thinker.autoplay.busy:
+                continue
+            if answer := thinker.autoplay.act():
+                self._moves.handle(thinker.session, answer)
+            else:
+                self._enqueue(thinker)
         if self._due:
             self._loop.call_soon(self._think)
+
+    def _enqueue(self, thinker: _Thinker) -> None:
+        self._due.setdefault(thinker.origin, {}).setdefault(thinker.host, deque()).append(thinker)
 
     def _next_thinker(self) -> _Thinker:
         hosts = self._due.pop(origin := next(iter(self._due)))

@@ -1,0 +1,174 @@
+"""The conformance check must fail for an `imagine` that is broken on purpose."""
+
+import itertools
+import textwrap
+
+import pytest
+
+from tests.support.plugins.trial_games import TicTacToe
+from turnhall import OfflineMatch
+from turnhall.conformance import ConformanceError, check_game
+from turnhall.games.memory import Memory
+
+COUNTER = itertools.count()
+
+
+class Small(Memory):
+    check_options = ({},)
+    min_seats = max_seats = 2
+
+
+class Sound(TicTacToe):
+    def imagine(self, seen):
+        self.board = seen.view["board"]
+        self.ask(seen.seat)
+
+
+class EmptyBoard(TicTacToe):
+    def imagine(self, seen):
+        self.board = [None] * 9
+        self.ask(seen.seat)
+
+
+class AsksTheWrongSeat(Sound):
+    def imagine(self, seen):
+        self.board = seen.view["board"]
+        self.ask(0)
+
+
+class AsksNobody(Sound):
+    def imagine(self, seen):
+        self.board = seen.view["board"]
+
+
+class OtherQuestion(Sound):
+    def imagine(self, seen):
+        super().imagine(seen)
+        self.ask(seen.seat, "cell")
+
+
+class LosesCount(Sound):
+    """The count of marks is in no view, but a seat could work it out."""
+
+    def setup(self):
+        super().setup()
+        self.marks = 0
+
+    def play(self, seat, move):
+        self.marks += 1
+        self.announce({"type": "marked", "number": self.marks})
+        super().play(seat, move)
+
+    def imagine(self, seen):
+        super().imagine(seen)
+        self.marks = 0
+
+
+class HalfMade(LosesCount):
+    imagine = Sound.imagine
+
+
+class ForgetsFlips(Small):
+    def imagine(self, seen):
+        super().imagine(seen)
+        hidden = self.face_down
+        for tile, value in zip(hidden, self.rng.shuffled(self.values[tile] for tile in hidden), strict=True):
+            self.values[tile] = value
+
+
+class AlwaysTheSame(Small):
+    def imagine(self, seen):
+        self.redeal = lambda seat, rng: None
+        super().imagine(seen)
+        del self.redeal
+
+
+class Peeks(Small):
+    """This works only where the real match is in the same process."""
+
+    def setup(self):
+        super().setup()
+        Peeks.real = self.values
+
+    def imagine(self, seen):
+        super().imagine(seen)
+        self.values = list(Peeks.real)
+
+
+class Unseeded(Sound):
+    def imagine(self, seen):
+        super().imagine(seen)
+        self.luck = next(COUNTER)
+
+
+class KeepsItsBoard(Sound):
+    def imagine(self, seen):
+        self.board = seen.notes.setdefault(str(seen.view), seen.view["board"])
+        self.ask(seen.seat)
+
+
+class SpoilsEvents(Small):
+    def imagine(self, seen):
+        super().imagine(seen)
+        seen.events.append({"type": "imagined"})
+
+
+class NeedsEarlierViews(Sound):
+    def imagine(self, seen):
+        turns_so_far = seen.view["board"].count(seen.seat)
+        self.board = list(seen.views[turns_so_far]["board"])
+        self.ask(seen.seat)
+
+
+class SharedByCopies(Sound):
+    def imagine(self, seen):
+        super().imagine(seen)
+        played = []
+        self.count = lambda: played.append(1) or len(played)
+
+    def play(self, seat, move):
+        self.announce({"type": "marked", "number": getattr(self, "count", int)()})
+        super().play(seat, move)
+
+
+class ShortOutlook(Sound):
+    def outlook(self):
+        return [0]
+
+
+@pytest.mark.parametrize(
+    ("rules", "problem"),
+    [
+        (EmptyBoard, "gives seat . the view"),
+        (AsksTheWrongSeat, "does not ask seat 1"),
+        (AsksNobody, "no prompt or wait open"),
+        (OtherQuestion, "kind of prompt"),
+        (HalfMade, "AttributeError"),
+        (LosesCount, "forgets something"),
+        (ForgetsFlips, "forgets something"),
+        (AlwaysTheSame, "same world every time|forgets something"),
+        (Peeks, "same world every time"),
+        (Unseeded, "does not repeat"),
+        (KeepsItsBoard, "after another was played in"),
+        (SpoilsEvents, "changes seen.events"),
+        (NeedsEarlierViews, "IndexError"),
+        (SharedByCopies, "copy of an imagined world plays out differently"),
+        (ShortOutlook, "outlook"),
+    ],
+)
+def test_a_broken_imagine_fails_the_check(rules, problem):
+    with pytest.raises(ConformanceError, match=problem):
+        check_game(rules)
+
+
+def test_the_hook_is_optional_and_a_sound_one_passes():
+    assert check_game(TicTacToe).imagined_turns == 0
+    assert check_game(Sound).imagined_turns > 0
+
+
+def test_the_recipe_of_a_failure_reproduces_it():
+    with pytest.raises(ConformanceError) as raised:
+        check_game(AsksNobody)
+    recipe = textwrap.dedent(str(raised.value).partition("To get there:")[2])
+    with pytest.raises(ValueError, match="no prompt or wait open"):
+        exec(recipe, {"OfflineMatch": OfflineMatch, "AsksNobody": AsksNobody})
