@@ -117,35 +117,56 @@ class OfflineMatch(Generic[GameT]):
         If a bot raises or makes an illegal move, so does this. Given `on_failure`, it is told instead,
         and the seat forfeits.
         """
-        match, setup = self.match, self.match.setup
-        rng = Rng(setup.seed).fork("bots")
-        seated = [
-            BotSeat(bot, setup.game, setup.options, setup.seats, rng.fork(str(seat)), match.rules)
-            for seat, bot in enumerate(bots)
-        ]
-        prompts, feeds = match.stage.prompts, self.feeds
+        if len(bots) < self.match.setup.seats:
+            raise ValueError(f"{self.match.setup.seats} seats need as many bots, not {len(bots)}")
+        self.seat_bots(dict(enumerate(bots))).play(on_failure)
+        assert self.result is not None
+        return self.result
+
+    def seat_bots(self, bots: Mapping[int, Bot]) -> "SeatedBots":
+        """Give these seats to bots, and keep the others."""
+        return SeatedBots(self, bots)
+
+
+class SeatedBots:
+    """The bots at some seats of an OfflineMatch."""
+
+    def __init__(self, table: OfflineMatch[Any], bots: Mapping[int, Bot]) -> None:
+        self._table = table
+        setup, rules = table.match.setup, table.match.rules
+        self._rng = rng = Rng(setup.seed).fork("bots")
+        self._seated = {
+            seat: BotSeat(bot, setup.game, setup.options, setup.seats, rng.fork(str(seat)), rules)
+            for seat, bot in bots.items()
+        }
+
+    def play(self, on_failure: Callable[[int, Exception], None] | None = None) -> None:
+        """Play until the match is over, or it is the turn of a seat that has no bot."""
+        table, match, seated = self._table, self._table.match, self._seated
+        prompts, feeds = match.stage.prompts, table.feeds
         while match.result is None:
             if len(prompts) == 1:
                 (seat,) = prompts
             elif prompts:
                 # The order of moves can settle a tie, so no seat is always first.
-                seat = rng.choice(list(prompts))
+                seat = self._rng.choice(list(prompts))
             else:
-                self.tick()
+                table.tick()
                 continue
+            if seat not in seated:
+                return
             bot, prompt = seated[seat], prompts[seat]
             if events := feeds[seat].take_events():
                 bot.observe(events)
-            seconds, bank = prompt.left(self.now), prompt.bank_left(self.now)
+            seconds, bank = prompt.left(table.now), prompt.bank_left(table.now)
             turn = bot.question(seat, match.view(seat), match.listed_moves(seat), prompt.kind, seconds, bank)
             try:
                 move, note = bot.answer(turn)
-                self.apply(Move(seat, prompt.id, move, note))
+                table.apply(Move(seat, prompt.id, move, note))
             except GameFault:
                 raise
             except Exception as error:
                 if on_failure is None:
                     raise
                 on_failure(seat, error)
-                self.apply(Leave(seat, "timeout" if isinstance(error, TooLate) else "forfeit"))
-        return match.result
+                table.apply(Leave(seat, "timeout" if isinstance(error, TooLate) else "forfeit"))

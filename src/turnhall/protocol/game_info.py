@@ -7,7 +7,6 @@ import msgspec
 
 from turnhall.catalog import board_folder
 from turnhall.engine.game import GameType, house_levels
-from turnhall.engine.offline import house_bots
 from turnhall.engine.options import options_schema
 
 

@@ -1,0 +1,88 @@
+"""A game as a PettingZoo environment in which all agents act at once."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.game import GameType
+from turnhall.rl.encoding import Observation
+from turnhall.rl.episodes import Episodes
+
+_Infos = dict[str, dict[str, Any]]
+
+
+class ParallelGameEnv(ParallelEnv):  # type: ignore[misc]
+    """Like GameEnv, for games of simultaneous moves.
+
+    An agent that is not asked has a mask of zeros, and its action is ignored.
+    """
+
+    def __init__(
+        self,
+        game: str | GameType,
+        seats: int | None = None,
+        options: Mapping[str, Any] | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        self._episodes = episodes = Episodes(game, seats, options)
+        self.metadata, self.render_mode = episodes.metadata, render_mode
+        self.moves = episodes.encoding.moves
+        """The move that each action stands for."""
+        self.possible_agents = episodes.agents
+        self._actions = {agent: episodes.new_action_space() for agent in episodes.agents}
+        self._observations = {agent: episodes.new_observation_space() for agent in episodes.agents}
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self._actions[agent]
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self._observations[agent]
+
+    def reset(
+        self, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[dict[str, Observation], _Infos]:
+        self._episodes.begin(seed)
+        self.agents = self.possible_agents.copy()
+        return self._observe(), {agent: {} for agent in self.agents}
+
+    def step(
+        self, actions: Mapping[str, int]
+    ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], _Infos]:
+        """An action that is missing, or that the mask forbids, raises Refused and changes nothing."""
+        episodes, agents = self._episodes, self.agents
+        table, stage = episodes.table, episodes.table.match.stage
+        moves = {seat: self._checked_move(seat, actions) for seat in table.awaited}
+        prompts = dict(stage.prompts)
+        for seat in episodes.rng.shuffled(moves):  # Arrival order can settle a tie.
+            if stage.prompts.get(seat) is prompts[seat]:  # In a race, an earlier move closes the others.
+                table.move(seat, moves[seat])
+        episodes.pass_waits()
+        rewards, terminated, truncated = episodes.outcome()
+        observations = self._observe()
+        if terminated or truncated:
+            self.agents = []
+        return (
+            observations,
+            dict(zip(agents, rewards, strict=False)),
+            dict.fromkeys(agents, terminated),
+            dict.fromkeys(agents, truncated),
+            {agent: {} for agent in agents},
+        )
+
+    def _checked_move(self, seat: int, actions: Mapping[str, int]) -> Any:
+        agent = self.possible_agents[seat]
+        if agent not in actions:
+            raise Refused(Code.ILLEGAL_MOVE, f"{agent} is asked, and has no action")
+        move = self._episodes.encoding.move(actions[agent])
+        if move not in self._episodes.table.moves(seat):
+            raise Refused(Code.ILLEGAL_MOVE, f"the mask of {agent} forbids action {actions[agent]}")
+        return move
+
+    def _observe(self) -> dict[str, Observation]:
+        return {agent: self._episodes.observe(seat) for seat, agent in enumerate(self.agents)}
+
+    def render(self) -> str:
+        return self._episodes.draw()
