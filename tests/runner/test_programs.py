@@ -167,7 +167,9 @@ def test_no_descendant_outlives_the_command(program, action, stop):
         assert run.stderr.readline() == b"stuck\n"
         run.send_signal(stop)
         # They all hold this pipe, so it ends only when the last of them has.
-        assert run.communicate(timeout=PATIENCE)[1].strip() in (b"Aborted!", b"")
+        last_words = run.communicate(timeout=PATIENCE)[1].strip().partition(b",")[0]
+        ending = b"Aborted!" if action == "simulate" else b"Stopped after 0 matches"
+        assert last_words == (ending if stop == signal.SIGINT else b"")
 
 
 def test_a_failed_childs_own_children_go_with_it(load, program, tmp_path):
