@@ -9,7 +9,8 @@ import click
 from benchmarks.figures import Figure
 from benchmarks.servers import CLIENT_CORE
 
-ROWS = ["yardstick", "contest", "idle", "latency", "spectators", "simulate", "rollouts", "restart", "help"]
+ROWS = ["yardstick", "contest", "idle", "latency", "spectators", "simulate", "runner", "rollouts"]
+ROWS += ["restart", "help"]
 WIDE = ["games", "wires", "crowds"]
 _LINE = "{:11}{:42}{:>13}{:>6}{:>6}  {:7}{}"
 

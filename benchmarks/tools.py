@@ -10,6 +10,8 @@ HERE = Path(__file__).parent
 PEERS = HERE / "peers"
 BUILT = HERE.parent / "build" / "benchmarks"
 NODE_VERSION = "24.24.0"
+KAGGLE = "kaggle-environments==1.33.3"
+RELEASE = "8634349"
 
 
 @cache
@@ -36,6 +38,18 @@ def peers_python() -> Path:
     python = BUILT / "venv" / "bin" / "python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", BUILT / "venv"], check=True)
-    install = ["-m", "pip", "install", "-qq", "--disable-pip-version-check", "-r"]
-    subprocess.run([python, *install, PEERS / "requirements.txt"], check=True)
+    install = ["-m", "pip", "install", "-qq", "--disable-pip-version-check", "--no-warn-conflicts"]
+    subprocess.run([python, *install, "-r", PEERS / "requirements.txt"], check=True)
+    # Its other games need gigabytes of packages.
+    subprocess.run([python, *install, "--no-deps", KAGGLE], check=True)
     return python
+
+
+@cache
+def released_source() -> Path:
+    """The package as it was released, from this clone's history."""
+    folder = BUILT / RELEASE
+    folder.mkdir(parents=True, exist_ok=True)
+    archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=HERE.parent)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return folder / "src"

@@ -11,6 +11,7 @@ from tests.support.server import turnhall
 from turnhall import OfflineMatch, limits, random_bot
 from turnhall.cli.settings import Settings
 from turnhall.games.memory import Memory
+from turnhall.games.nope import Nope
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -36,6 +37,14 @@ def test_the_python_on_a_page_runs(page, server, monkeypatch):
                 getattr(module, name)()
             elif name in ("play", "Recall"):
                 assert OfflineMatch(Memory).play_out([getattr(module, name), random_bot]).ending == "played"
+
+
+def test_each_step_towards_a_search_plays():
+    names = {}
+    for block in blocks(ROOT / "docs/guides/search.md", "python"):
+        exec(block, names)
+        names |= {"WORLDS": 2, "PLAYOUTS": 10}
+        assert OfflineMatch(Nope).play_out([names["play"], random_bot]).ending == "played"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -70,7 +70,7 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         raise ValueError(f"the agent had no turn in {_MOST_DEALS} matches")
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        """An action that the mask forbids forfeits the match, as a bot's would. `info["illegal"]` says why."""
+        """An action that the mask forbids forfeits the match, and `info["illegal"]` says why."""
         episodes, table, info = self._episodes, self._episodes.table, {}
         if table.result is not None:
             raise gymnasium.error.ResetNeeded("the match is over, so reset() comes next")
