@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.sandbox import needs_bubblewrap
 from tests.support.server import turnhall
 from turnhall import OfflineMatch, limits, random_bot
 from turnhall.cli.settings import Settings
@@ -85,6 +86,7 @@ def test_every_setting_and_metric_is_listed(server):
     assert sorted(listed) == sorted(served)
 
 
+@needs_bubblewrap
 def test_the_tutorial_is_the_example_and_its_commands_work(tmp_path, make_game):
     page = ROOT / "docs/guides/tutorial.md"
     package, variables = make_game("outbid")

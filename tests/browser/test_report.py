@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import AXE
 from tests.browser.visitors import DESKTOP, Visitors
+from tests.support.sandbox import needs_bubblewrap
 from turnhall import limits
 from turnhall.cli.tournament.run import run
 
@@ -31,6 +32,7 @@ def play(*arguments):
     assert played.exit_code == 0, played.output
 
 
+@needs_bubblewrap
 def test_the_report_alone_shows_standings_a_cross_table_replays_and_tracebacks(readers):
     Path(FAILS).write_text("def play(turn):\n    print('</script><b>$entry')\n    return {}['lost']\n")
     play("memory", "house:random", FAILS, "house:strong")

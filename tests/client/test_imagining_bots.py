@@ -41,7 +41,7 @@ def test_a_bot_in_its_own_process_imagines(bot_file):
 
 def test_a_bot_in_its_own_process_imagines_on_a_server(bot_file, server):
     run = turnhall("bot", bot_file, "--url", server.url, "--create", "memory", "--against", "search")
-    assert (run.returncode, run.stderr) == (0, "")
+    assert (run.returncode, run.stderr) == (0, "Connected as foreseeing\n")
 
 
 def test_worlds_know_the_whole_match_after_a_reconnect_and_after_a_takeover(start_server):

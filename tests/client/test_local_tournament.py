@@ -4,6 +4,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from tests.support.sandbox import needs_bubblewrap
 from turnhall.cli.tournament.run import run
 from turnhall.client.tournament import LocalTournament, distinct_names
 from turnhall.engine.errors import Refused
@@ -65,6 +66,7 @@ def test_names_stay_distinct():
     assert distinct_names(["a", "b", "a", "a #1"]) == ["a #2", "b", "a #3", "a #1"]
 
 
+@needs_bubblewrap
 def test_a_seed_gives_the_same_results_on_any_number_of_cores(folder):
     # Its play depends on every match that it has had before.
     (folder / "bot.py").write_text(
@@ -92,6 +94,7 @@ def test_every_leg_has_a_fresh_deal(monkeypatch):
     assert len(set(deals)) == len(deals) >= 6
 
 
+@needs_bubblewrap
 def test_a_bad_bot_loses_its_own_matches_and_the_cause_is_counted(folder):
     bots = {
         "exits.py": "import sys\ndef play(turn): sys.exit(0)",
@@ -110,6 +113,7 @@ def test_a_bad_bot_loses_its_own_matches_and_the_cause_is_counted(folder):
     assert len(read(folder / "legs.csv")) == 12
 
 
+@needs_bubblewrap
 def test_a_hang_times_out_until_the_games_patience_ends(folder):
     (folder / "hangs.py").write_text(
         "class Bot:\n    moved = False\n    def play(self, turn):\n"

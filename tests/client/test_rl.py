@@ -3,6 +3,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, seed_test
 
+from tests.support.sandbox import needs_bubblewrap
 from turnhall import OfflineMatch, Refused, Rng, random_bot
 from turnhall.client.tournament import LocalTournament
 from turnhall.games.memory import Memory
@@ -148,6 +149,7 @@ def test_a_policy_sees_as_a_bot_what_it_saw_in_training():
     assert played == trained != []
 
 
+@needs_bubblewrap
 def test_a_policy_can_be_handed_in(tmp_path):
     (tmp_path / "bot.py").write_text(
         "from turnhall.rl import policy_bot\n"

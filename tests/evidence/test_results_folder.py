@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from tests.support.sandbox import needs_bubblewrap
 from turnhall.cli import main
 from turnhall.contest.contest import Contest
 from turnhall.evidence.checksums import changed_files, checksums_of
@@ -45,6 +46,7 @@ def rows(path):
     return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
 
 
+@needs_bubblewrap
 def test_every_match_replays_and_each_bots_output_is_kept_by_match():
     write(
         {
@@ -105,6 +107,7 @@ def test_other_settings_are_refused_and_change_nothing(old, new, message):
     assert contents() == before
 
 
+@needs_bubblewrap
 def test_a_confined_bot_cannot_read_the_seed_from_a_folder_beside_it():
     looks = "import os\nprint([os.path.exists(name) for name in ('notes.txt', 'results/tournament.json')])\n"
     write({"bot.py": looks + PLAYS, "notes.txt": ""})
@@ -112,6 +115,7 @@ def test_a_confined_bot_cannot_read_the_seed_from_a_folder_beside_it():
     assert Path("results/output/1-bot.py/p0-0.txt").read_text() == "[True, False]\n"
 
 
+@needs_bubblewrap
 def test_a_changed_bot_is_refused_even_though_the_results_lie_in_its_folder():
     write({"ada/bot.py": "from plan import play", "ada/plan.py": PLAYS})
     event = "memory ada house:random --out ada/results --csv ada/results/own.csv"

@@ -4,15 +4,15 @@ Whatever a bot tries here, it tries on the test's own files and port. It forfeit
 which the same bot shows by playing on under --trust.
 """
 
-import shutil
 import socket
 from textwrap import indent
 
 import pytest
 
+from tests.support.sandbox import needs_bubblewrap
 from turnhall import limits
 
-pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
+pytestmark = needs_bubblewrap
 
 RANDOM = "def play(turn):\n    return turn.rng.choice(turn.moves)\n"
 

@@ -6,8 +6,11 @@ import venv
 
 import pytest
 
+from tests.support.sandbox import needs_bubblewrap
 from tests.support.server import PATIENCE, TURNHALL
 from turnhall import limits
+
+pytestmark = needs_bubblewrap
 
 RANDOM = "def play(turn):\n    return turn.rng.choice(turn.moves)\n"
 BY_HELPER = "from strategy import choose\ndef play(turn):\n    return choose(turn)\n"
@@ -83,6 +86,8 @@ def test_a_manifest_builds_and_runs_in_its_folder(classroom, trust, encoding):
         ({"bot.toml": 'run = "./bot"\nbuild = "echo no compiler; exit 3"'}, "status 3\nno compiler"),
         ({"bot.toml": 'run = "./missing"'}, "status 127"),
         ({"bot.py": "def play(turn"}, "SyntaxError"),
+        ({"bot.py": "import missing"}, 'bot.py", line 1'),
+        ({"bot.py": "def play(turn): 1 / 0"}, 'bot.py", line 1, in play'),
     ],
 )
 def test_a_hand_in_that_cannot_run_forfeits_and_is_told_why(classroom, caplog, files, cause):
@@ -90,6 +95,7 @@ def test_a_hand_in_that_cannot_run_forfeits_and_is_told_why(classroom, caplog, f
     forfeits = classroom.forfeits("memory bad.zip house:strong house:random")
     assert forfeits == {"bad.zip": 2, "house:strong": 0, "house:random": 0}
     assert cause in caplog.text
+    assert "python_bots.py" not in caplog.text
 
 
 @pytest.mark.parametrize(

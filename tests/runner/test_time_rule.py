@@ -5,10 +5,13 @@ import sys
 
 import pytest
 
+from tests.support.sandbox import needs_bubblewrap
 from turnhall import limits
 from turnhall.client import BotClient
 from turnhall.client.loading import load_bot
 from turnhall.runner.entrants import Settings
+
+pytestmark = needs_bubblewrap
 
 PAUSES_ONCE = """
     import time

@@ -71,10 +71,15 @@ def _installed_rules(game: str, version: int | None) -> GameType:
 
 
 def explain(error: BaseException) -> str:
-    """A traceback that begins on a line of its own."""
+    """A traceback that begins on a line of its own, and at the first frame that is not ours, if any."""
     import traceback  # Few bots fail, and every bot's start would pay for this.
 
-    return "\n" + "".join(traceback.format_exception(error)).rstrip()
+    start = error.__traceback__
+    while start and start.tb_frame.f_globals.get("__name__", "").startswith(("turnhall.", "importlib.")):
+        start = start.tb_next
+    if start is None and not isinstance(error, SyntaxError):  # That names its file and line by itself.
+        start = error.__traceback__
+    return "\n" + "".join(traceback.format_exception(type(error), error, start)).rstrip()
 
 
 def _failure(text: str) -> bytes:

@@ -1,0 +1,5 @@
+import shutil
+
+import pytest
+
+needs_bubblewrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
