@@ -167,6 +167,20 @@ def test_it_stops_at_half_of_a_moves_own_time_and_leaves_the_bank_alone(monkeypa
     assert list(Search().think(replace(turns[0], seconds=0)))[-1] in turns[0].moves
 
 
+def test_a_variant_of_a_game_is_imagined_only_if_it_plays_alike_or_says_so():
+    class Renamed(Imaginable):
+        name = "renamed"
+
+    class Blind(Imaginable):
+        def view(self, seat):
+            return None
+
+    class Checked(Blind):
+        imagine = Imaginable.imagine
+
+    assert ["search" in house_bots(rules) for rules in (Renamed, Blind, Checked)] == [True, False, True]
+
+
 def test_only_a_game_that_can_be_imagined_has_it_and_a_games_own_bots_come_last():
     assert list(house_bots(TicTacToe)) == ["random"]
     assert list(house_bots(Imaginable)) == ["random", "search"]

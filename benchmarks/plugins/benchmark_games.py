@@ -86,7 +86,6 @@ class CountedMemory(Memory):
 
     name = "counted"
     views = 0
-    imagine = Game.imagine  # Memory's cannot read this view.
 
     def view(self, seat: int | None) -> Any:
         self.views += 1

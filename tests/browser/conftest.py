@@ -16,7 +16,7 @@ AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 @pytest.fixture(scope="module")
 def chromium():
     path = os.environ.get("TURNHALL_CHROMIUM") or next(
-        filter(None, map(shutil.which, ["chromium", "google-chrome"])), None
+        filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "google-chrome"])), None
     )
     if not path:
         pytest.skip("the browser tests need chromium on the PATH, or TURNHALL_CHROMIUM")

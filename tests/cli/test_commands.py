@@ -62,7 +62,7 @@ def test_a_bot_that_raises_forfeits_and_its_traceback_is_shown_once(tmp_path):
     [
         ("simulate chess house:random", "there are: bomberman, hangman, memory, nope, werewolf"),
         ("simulate werewolf house:random house:strong", "takes from 3 up to 10 players, not 2"),
-        ("simulate memory house:clever", "there are: random, strong"),
+        ("simulate memory house:clever", "there are: random, search, strong"),
         ("simulate memory nowhere.py", "an existing .py file"),
         ("simulate memory house:random --option side=5", "from 2 up to 10 in steps of 2"),
         ("simulate memory house:random --option side", "NAME=VALUE"),
@@ -112,7 +112,7 @@ def test_turnhall_bot_says_why_it_cannot_play(server):
         in turnhall("bot", "house:random", "--url", server.url, "--join", "AAAAA").stderr
     )
     run = turnhall("bot", "house:random", "--url", server.url, "--create", "memory", "--against", "clever")
-    assert "one of random, strong" in run.stderr
+    assert "one of random, search, strong" in run.stderr
     assert "cannot reach" in turnhall("bot", "house:random", "--url", "ftp://x", "--join", "A").stderr
 
 

@@ -40,8 +40,13 @@ def test_a_bot_in_its_own_process_imagines(bot_file):
 
 
 def test_a_bot_in_its_own_process_imagines_on_a_server(bot_file, server):
-    run = turnhall("bot", bot_file, "--url", server.url, "--create", "memory", "--against", "search")
-    assert (run.returncode, run.stderr) == (0, "Connected as foreseeing\n")
+    folder = bot_file.parent
+    bot_file.rename(folder / "bot.py")
+    (folder / "random.py").touch()  # The rules must not take this for the standard library's.
+    run = turnhall(
+        "bot", folder, "--url", server.url, "--name", "Mine", "--create", "memory", "--against", "search"
+    )
+    assert (run.returncode, run.stderr) == (0, "Connected as Mine\n")
 
 
 def test_worlds_know_the_whole_match_after_a_reconnect_and_after_a_takeover(start_server):

@@ -58,7 +58,9 @@ def test_nope_loses_no_card_and_a_rival_who_said_nope_could_not_serve(seats, rul
             passes += 1
             assert not Position(rules, world.hands[turn.events[-1]["seat"]], real.demand(), True).must_put()
 
-    for seed in range(4):
+    for seed in range(100):
+        if seed >= 4 and (reshuffles or seats == 2):
+            break
         at_every_turn(OfflineMatch(Nope, seats, {"rules": rules}, str(seed)), look, Nope.bots["strong"])
     assert passes > 10
     assert reshuffles or seats == 2

@@ -281,7 +281,8 @@ def test_an_older_version_finishes_its_match_and_the_room_goes_on_with_the_newer
     assert replay(local, first.update["match"]).problem is None
     one.send("rematch", code=one.code)
     assert other.ask("rematch", "update", code=one.code)["view"] == {"hand": ["joker"]}
-    assert (other.room["options"], other.room["match"]["version"]) == ({"move_seconds": 99, "jokers": 1}, 2)
+    options = {"move_seconds": 99, "bank_seconds": 0, "increment_seconds": 0, "jokers": 1}
+    assert (other.room["options"], other.room["match"]["version"]) == (options, 2)
 
 
 def test_a_tournaments_held_match_costs_nobody_a_walkover(local):

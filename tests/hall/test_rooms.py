@@ -151,7 +151,8 @@ def test_configure_changes_the_given_options_between_matches(local):
     host = local.guest()
     host.ask("create", "room", game="memory", options={"side": 6})
     room = host.ask("configure", "room", code=host.code, options={"faces": 3})
-    assert room["options"] == {"move_seconds": 60, "side": 6, "faces": 3}
+    clocks = {"move_seconds": 60, "bank_seconds": 0, "increment_seconds": 0}
+    assert room["options"] == clocks | {"side": 6, "faces": 3}
     assert host.refused("configure", code=host.code, options={"side": 2})["code"] == "bad_options"
     assert len(host.ask("start", "update", code=host.code)["view"]["board"]) == 36
     assert host.refused("configure", code=host.code, options={"side": 4})["code"] == "not_allowed"

@@ -82,11 +82,12 @@ def test_the_scratch_folder_is_each_bots_own(classroom):
     assert classroom.forfeits("memory a b") == {"a": 0, "b": 0}
 
 
-def test_a_lone_file_sees_its_folder_unless_a_rival_lies_there(classroom):
+def test_a_lone_file_sees_its_folder_unless_a_rival_lies_there(classroom, caplog):
     reads = "open('book.txt').read()\n" + RANDOM
     classroom.write({"class/a.py": reads, "class/b.py": RANDOM, "class/book.txt": ""})
     assert classroom.forfeits("memory class/a.py house:random")["class/a.py"] == 0
     assert classroom.forfeits("memory class/a.py class/b.py") == {"class/a.py": 1, "class/b.py": 0}
+    assert "sees no other file there" in caplog.text
     assert classroom.forfeits("memory class/a.py class/b.py --share class/book.txt")["class/a.py"] == 0
 
 

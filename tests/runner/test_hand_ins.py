@@ -64,7 +64,12 @@ def test_a_zip_plays_however_it_was_made(classroom, trust):
         "WINDOWS.ZIP", {"a\\b\\" + n.replace("/", "\\").replace("bot", "Bot"): t for n, t in files.items()}
     )
     classroom.write({f"folder/inner/{name}": text for name, text in files.items()})
-    assert set(classroom.forfeits(f"memory flat.zip mac.zip WINDOWS.ZIP folder {trust}").values()) == {0}
+    classroom.write(
+        {"folder/report/text.txt": "", "upload/bot.zip": (classroom.folder / "mac.zip").read_bytes()}
+    )
+    assert set(classroom.forfeits(f"memory flat.zip mac.zip WINDOWS.ZIP folder upload {trust}").values()) == {
+        0
+    }
 
 
 @both_ways
@@ -86,6 +91,8 @@ def test_a_manifest_builds_and_runs_in_its_folder(classroom, trust, encoding):
         ({"bot.toml": 'run = "./bot"\nbuild = "echo no compiler; exit 3"'}, "status 3\nno compiler"),
         ({"bot.toml": 'run = "./missing"'}, "status 127"),
         ({"bot.py": "def play(turn"}, "SyntaxError"),
+        ({"a/bot.py": RANDOM, "b/bot.py": RANDOM}, "several bots, in a, b"),
+        ({"bot.py": RANDOM, "bot.toml": 'run = "python bot.py"'}, "leave out `run`"),
         ({"bot.py": "import missing"}, 'bot.py", line 1'),
         ({"bot.py": "def play(turn): 1 / 0"}, 'bot.py", line 1, in play'),
     ],
@@ -115,6 +122,29 @@ def test_an_unsafe_zip_is_refused_before_any_play(classroom, monkeypatch, name, 
     assert (result.exit_code, result.stdout) == (2, "")
     assert "bad.zip is refused" in result.stderr
     assert cause in result.stderr
+
+
+def test_bots_that_cannot_run_earn_nothing_from_each_other(classroom):
+    classroom.write({"empty/notes.txt": "", "typo/bot.py": "def play(turn", "other/bot.py": "1 / 0"})
+    rows = classroom.standings("memory empty typo other")
+    assert [(row["points"], row["wins"], row["forfeits"]) for row in rows.values()] == [(0, 0, 2)] * 3
+
+
+def test_half_a_line_is_kept_with_its_own_match(classroom):
+    prints = "import itertools\nmatches = itertools.count()\nclass Bot:\n"
+    prints += "    def play(self, turn):\n        print('match', next(matches), end=';')\n        1 / 0\n"
+    classroom.write({"mine/bot.py": prints})
+    classroom.standings("memory mine house:random --best-of 3 --option side=6 --out results")
+    kept = [path.read_text() for path in sorted(classroom.folder.glob("results/output/*/*"))]
+    assert [[f"match {number};" in text for number in (0, 1)] for text in kept] == [
+        [True, False],
+        [False, True],
+    ]
+
+
+def test_a_folders_package_comes_before_the_standard_library(classroom):
+    classroom.write({"mine/bot.py": BY_HELPER.replace("strategy", "json"), "mine/json/__init__.py": HELPER})
+    assert classroom.forfeits("memory mine house:strong")["mine"] == 0
 
 
 def test_unconfined_a_lone_file_keeps_the_callers_folder(classroom):

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 
 import pytest
 
@@ -32,10 +33,11 @@ def faults_in(log):
 def play_in_each_command(classroom, server, spec, options):
     """The timeouts and departures of one match from each."""
     flags = " ".join(f"--option {name}={value}" for name, value in options.items())
-    classroom.simulate(f"memory {spec} house:strong --matches 1 --save saved {flags}")
+    tally, _ = classroom.simulate(f"memory {spec} house:strong --matches 1 --save saved {flags}")
     classroom.standings(f"memory {spec} house:strong --out results {flags}")
     files = [*classroom.folder.glob("saved/*.json"), *classroom.folder.glob("results/matches/*.json")]
     logs = [json.loads(path.read_text())["log"] for path in files]
+    assert tally["timeouts"] == faults_in(logs[0]).count("timeout")
     with load_bot(spec, Settings()) as loaded:
         client = BotClient(loaded.by_game, server.url)
         client.create("memory", seats=1, options=options)
@@ -48,6 +50,20 @@ def test_a_late_answer_misses_one_prompt_unless_the_bank_covers_it(classroom, se
     classroom.write({"bot.py": PAUSES_ONCE})
     options = {"side": 4, "move_seconds": 1.2, "bank_seconds": bank}
     assert play_in_each_command(classroom, server, "bot.py", options) == [faults] * 3
+
+
+def test_online_a_bot_is_told_what_its_late_answer_has_left_of_the_next_move(server):
+    told = []
+
+    def late_once(turn):
+        told.append(turn.seconds)
+        time.sleep(2.5 if len(told) == 1 else 0)
+        return turn.rng.choice(turn.moves)
+
+    client = BotClient(late_once, server.url)
+    client.create("memory", seats=1, options={"side": 2, "move_seconds": 1.5})
+    list(client.play())
+    assert told[1] < 1.2
 
 
 def test_loading_costs_no_move(classroom, server):

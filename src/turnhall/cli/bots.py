@@ -182,13 +182,13 @@ def _print_totals(totals: "Simulation") -> None:
             t.draws,
             t.losses,
             t.forfeits,
+            t.timeouts,
             round(t.score / matches, 2),
             f"{t.interval[0]:.1%} to {t.interval[1]:.1%}",
         )
         for t in totals.bots
     ]
-    print_table(
-        ("bot", "wins", "% won", "draws", "losses", "forfeits", "mean score", "won, at 95% confidence"), rows
-    )
+    counts = ("wins", "% won", "draws", "losses", "forfeits", "timeouts")
+    print_table(("bot", *counts, "mean score", "won, at 95% confidence"), rows)
     played = "1 match" if matches == 1 else f"{matches} matches"
     click.echo(f"{played}, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}")

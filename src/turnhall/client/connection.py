@@ -5,15 +5,16 @@ a new `Welcome` and the state that follows it, and asks again for whatever is no
 """
 
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from math import inf
-from typing import Literal
+from typing import Any, Literal, cast
 from urllib.parse import urlsplit, urlunsplit
 
 import msgspec
 from websockets.exceptions import ConnectionClosed, InvalidURI, WebSocketException
-from websockets.frames import CloseCode
+from websockets.frames import DATA_OPCODES, CloseCode, Frame
 from websockets.sync.client import ClientConnection, connect
 
 from turnhall.client.proxy import bypasses_proxy
@@ -41,6 +42,20 @@ def socket_url(url: str) -> str:
     return urlunsplit((scheme, parts.netloc, parts.path.rstrip("/").removesuffix("/ws") + "/ws", "", ""))
 
 
+class _Socket(ClientConnection):
+    """Notes when each message arrives, since a bot that is thinking reads it later."""
+
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        self.arrivals: deque[float] = deque()
+        self.last_arrival = 0.0
+        super().__init__(*arguments, **settings)
+
+    def process_event(self, event: Any) -> None:
+        if isinstance(event, Frame) and event.fin and event.opcode in DATA_OPCODES:
+            self.arrivals.append(time.monotonic())
+        super().process_event(event)
+
+
 class Connection:
     """Sends requests and receives replies as one player. Any thread may send, and one may receive."""
 
@@ -52,7 +67,7 @@ class Connection:
         self._hello = msgspec.structs.replace(hello, batch=True)
         self._on_lost = on_lost
         self._patience = patience
-        self._socket: ClientConnection | None = None
+        self._socket: _Socket | None = None
         self._welcomed = False
 
     def send(self, *requests: Request) -> None:
@@ -82,6 +97,11 @@ class Connection:
                 self._on_lost(error)
             return ()
 
+    @property
+    def last_arrival(self) -> float:
+        """When the replies that were last received had arrived."""
+        return self._socket.last_arrival if self._socket else time.monotonic()
+
     def close(self) -> None:
         socket, self._socket = self._socket, None
         if socket:
@@ -105,9 +125,15 @@ class Connection:
     def _greet(self) -> list[Reply]:
         proxy: Literal[True] | None = None if bypasses_proxy(self._url) else True
         with ExitStack() as unless_welcomed:
-            socket = unless_welcomed.enter_context(
-                connect(self._url, proxy=proxy, compression=None, max_size=None, max_queue=None)
+            opening = connect(
+                self._url,
+                proxy=proxy,
+                compression=None,
+                max_size=None,
+                max_queue=None,
+                create_connection=_Socket,
             )
+            socket = cast(_Socket, unless_welcomed.enter_context(opening))
             socket.send(_encode([self._hello]), text=True)
             match replies := _read(socket, None):
                 case [Welcome(token=token), *_]:
@@ -119,9 +145,10 @@ class Connection:
         raise ConnectionResetError("it does not answer as a Turnhall server does")
 
 
-def _read(socket: ClientConnection, timeout: float | None) -> list[Reply]:
+def _read(socket: _Socket, timeout: float | None) -> list[Reply]:
     """Messages that this version does not know are skipped."""
     text = socket.recv(timeout, decode=False)
+    socket.last_arrival = socket.arrivals.popleft()
     try:
         replies = _decode_replies(text)
     except msgspec.ValidationError:

@@ -49,6 +49,7 @@ class Tally(msgspec.Struct):
     losses: int = 0
     forfeits: int = 0
     """Matches given up by failing, by an illegal move or by running out of time."""
+    timeouts: int = 0
     score: float = 0
     win_rate: float = 0
     interval: tuple[float, float] = (0, 1)
@@ -137,6 +138,7 @@ def _count(job: Job, totals: Simulation, record: MatchRecord) -> None:
     for seat, (entrant, fared) in enumerate(zip(record.plan.seating, record.seats, strict=True)):
         tally = totals.bots[entrant]
         tally.score += result.scores[seat]
+        tally.timeouts += fared.timeouts
         tally.wins += result.won(seat)
         tally.draws += max(result.ranks) == 1
         tally.losses += result.ranks[seat] > 1

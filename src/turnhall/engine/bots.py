@@ -58,7 +58,11 @@ class Explained(msgspec.Struct, frozen=True):
     note: str
 
 
-class TooLate(Exception):
+class BotFault(Exception):
+    """Its message and its cause say all about a bot's fault, so its own traceback is not shown."""
+
+
+class TooLate(BotFault):
     """Raised for a bot whose time ran out, by whatever keeps its time."""
 
 

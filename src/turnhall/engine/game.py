@@ -74,6 +74,11 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         for base in cls.__dict__.get("__orig_bases__", ()):
             if get_origin(base) is Game:
                 cls.options_type, cls.move_type = get_args(base)
+        # A variant of a whole game would inherit worlds of the wrong shape, or with the wrong rules.
+        own = vars(cls).keys()
+        is_variant = any(issubclass(base, Game) and not base.__abstractmethods__ for base in cls.__bases__)
+        if is_variant and "imagine" not in own and own & {"setup", "play", "view"}:
+            cls.imagine = Game.imagine  # type: ignore[method-assign]
 
     def __init__(self, options: OptionsT, seats: int, rng: Rng, drawn: Any, stage: Stage) -> None:
         self.options = options

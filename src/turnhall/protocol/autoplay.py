@@ -11,7 +11,7 @@ from msgspec import Raw
 
 from turnhall import limits
 from turnhall.catalog import RulesLoader
-from turnhall.engine.bots import Answer, Bot, BotSeat
+from turnhall.engine.bots import Answer, Bot, BotFault, BotSeat
 from turnhall.engine.errors import Code
 from turnhall.engine.rng import Rng
 from turnhall.engine.seen import Rules
@@ -58,10 +58,11 @@ class Autoplay:
         """Whether `act` has something to do."""
         return bool(self._asked)
 
-    def hear(self, reply: Reply) -> None:
+    def hear(self, reply: Reply, arrived: float | None = None) -> None:
+        """A prompt's time runs from when it `arrived`, if that was before now."""
         match reply:
             case Update():
-                self._on_update(reply)
+                self._on_update(reply, arrived)
             case RoomState(match=seating) if seating and self._matches.get(reply.code) != seating.id:
                 self._forget(self._matches.get(reply.code))
                 self._matches[reply.code] = seating.id
@@ -96,6 +97,9 @@ class Autoplay:
                 seat.answer = Move(
                     match, seat.answered, move, note and note[: limits.NOTE_CHARACTERS], ref=match
                 )
+        except BotFault as fault:
+            log.error("The bot failed, and resigns match %s: %s", match, fault, exc_info=fault.__cause__)
+            seat.answer = Resign(match)
         except Exception:
             log.exception("The bot failed, and resigns match %s", match)
             seat.answer = Resign(match)
@@ -103,7 +107,7 @@ class Autoplay:
         seat.thinking, seat.in_flight = None, True
         return seat.answer
 
-    def _on_update(self, update: Update) -> None:
+    def _on_update(self, update: Update, arrived: float | None) -> None:
         seat = self._seats.get(update.match)
         if seat is None or update.seat is None:
             return
@@ -118,14 +122,12 @@ class Autoplay:
         if update.prompt is None or update.paused:
             self._asked.pop(update.match, None)
         elif update.prompt.id != seat.answered or not seat.in_flight:
-            self._asked[update.match] = update, self._clock()
+            self._asked[update.match] = update, self._clock() if arrived is None else arrived
 
     def _on_error(self, seat: _Seat, error: Error) -> None:
         if error.code in (Code.PAUSED, Code.UNAVAILABLE):
             seat.in_flight = False  # An update follows when play goes on.
-        elif error.code == Code.STALE_PROMPT:
-            log.info("A move came too late for match %s: %s", seat.match, error.message)
-        else:
+        elif error.code != Code.STALE_PROMPT:
             log.error("The bot's move was refused, and it resigns match %s: %s", seat.match, error.message)
             seat.answer, seat.thinking = Resign(seat.match), None
             self._asked[seat.match] = _NO_PROMPT, 0.0

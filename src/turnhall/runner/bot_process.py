@@ -72,7 +72,7 @@ class BotProcess:
                 raise BotFailed(f"it had not loaded after {self.program.load_seconds:g} s (--load-seconds)")
         except BotFailed as failure:
             self.stop()
-            raise BotNotLoaded(str(failure)) from None
+            raise BotNotLoaded(f"{failure}\n{self.program.hint}".rstrip()) from None
 
     def _load(self, process: Process) -> bool:
         # JSON may begin with a space, and a program that has read it is waiting for its first turn.

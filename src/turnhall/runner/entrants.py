@@ -24,6 +24,7 @@ from turnhall.runner.sandbox.confiner import Confiner, SandboxSettings
 from turnhall.runner.sandbox.mounts import Mounts
 
 _SHOWN_BUILD_OUTPUT = 4_000
+_NEEDS_NO_RUN = "What bot.toml runs must read lines of JSON. If bot.py defines play(turn), leave out `run`."
 
 
 @dataclass(frozen=True)
@@ -111,15 +112,16 @@ class _Workshop:
                 f"{spec!r} is not house:LEVEL, exec:COMMAND, a folder, a zip or an existing .py file"
             )
         try:
-            folder = path.resolve()
-            if suffix:
-                hand_ins.unpack(path, folder := Path(mkdtemp(dir=self._staging)))
-            root = hand_ins.find_root(folder)
+            root = hand_ins.find_root(self._unpacked(path) if suffix else path.resolve(), self._unpacked)
             return _HandIn(root, hand_ins.read_manifest(root))
         except hand_ins.UnsafeZip as error:
             raise BotNotLoaded(f"{spec} is refused: {error}") from None
         except (BotNotLoaded, PermissionError) as error:
             return Broken(harmless(str(error)))
+
+    def _unpacked(self, archive: Path) -> Path:
+        hand_ins.unpack(archive, folder := Path(mkdtemp(dir=self._staging)))
+        return folder
 
     def _house(self, level: str) -> House:
         if self._rules and level not in (levels := sorted(house_bots(self._rules))):
@@ -141,9 +143,9 @@ class _Workshop:
             if failure := _build(build):
                 return failure
         program = confiner.folder(self._program(root)) if confiner else self._program(root)
-        if found.manifest.run:
-            return replace(program, command=found.manifest.run)
         file = hand_ins.entry_file(root, "bot.py")
+        if found.manifest.run:
+            return replace(program, command=found.manifest.run, hint=_NEEDS_NO_RUN if file else "")
         return self._hosted(program, file, own_folder=True) if file else Broken("its build removed bot.py")
 
     def _program(self, folder: Path | None) -> Program:

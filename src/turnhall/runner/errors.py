@@ -1,12 +1,14 @@
 """A mistake in naming a bot, a bot's own fault and the runner's fault are different exceptions."""
 
+from turnhall.engine.bots import BotFault
 
-class BotNotLoaded(Exception):
+
+class BotNotLoaded(BotFault):
     """A bot cannot be loaded, and the message says why. If the bot's own code failed, that is the cause."""
 
 
-class BotFailed(Exception):
-    """A bot's process has misbehaved. The message says how, so no traceback of ours is needed."""
+class BotFailed(BotFault):
+    """A bot's process has misbehaved, and the message says how."""
 
 
 class RunnerFault(Exception):

@@ -6,7 +6,7 @@ import os
 import shutil
 import tomllib
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PureWindowsPath
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 
@@ -123,18 +123,32 @@ def copy_folder(source: Path, target: Path, hidden: Sequence[Path] = (), owner: 
         raise BotFailed(f"its folder cannot be copied: {error.strerror}") from None
 
 
-def find_root(folder: Path) -> Path:
-    """The folder that holds `bot.py` or `bot.toml`: this one, or the only one that it wraps."""
-    root = folder
-    while not any(entry_file(root, name) for name in _ENTRY_FILES):
-        shown = sorted(path for path in root.iterdir() if path.name[0] != "." and path.name not in _LITTER)
-        inner = [path for path in shown if path.is_dir() and not path.is_symlink()]
-        with_bot = [path for path in inner if any(entry_file(path, name) for name in _ENTRY_FILES)]
-        if len(with_bot or inner) != 1:
-            found = ", ".join(path.name for path in shown[:10]) or "nothing"
-            raise BotNotLoaded(f"it holds neither bot.py nor bot.toml, but {found}")
-        (root,) = with_bot or inner
-    return root
+def find_root(folder: Path, unpacked: Callable[[Path], Path] | None = None) -> Path:
+    """The least deep folder that holds `bot.py` or `bot.toml`.
+
+    If there is none, but one zip, as a course's site delivers an upload, the search goes on in that.
+    """
+    level, files = [folder], list[Path]()
+    while level and len(files) <= limits.HAND_IN_FILES:
+        roots = [each for each in level if any(entry_file(each, name) for name in _ENTRY_FILES)]
+        if len(roots) == 1:
+            return roots[0]
+        if roots:
+            raise BotNotLoaded(f"it holds several bots, in {_listed(roots, folder)}")
+        inside = sorted(path for each in level for path in each.iterdir())
+        shown = [
+            path for path in inside if not (path.name[0] == "." or path.name in _LITTER or path.is_symlink())
+        ]
+        level = [path for path in shown if path.is_dir()]
+        files += [path for path in shown if path.is_file()]
+    zips = [path for path in files if path.suffix.lower() == ".zip"]
+    if unpacked and len(zips) == 1:
+        return find_root(unpacked(zips[0]))
+    raise BotNotLoaded(f"it holds neither bot.py nor bot.toml, but {_listed(files, folder) or 'nothing'}")
+
+
+def _listed(paths: list[Path], folder: Path) -> str:
+    return ", ".join(path.relative_to(folder).as_posix() for path in paths[:10])
 
 
 def entry_file(folder: Path, name: str) -> Path | None:

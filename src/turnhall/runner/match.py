@@ -19,8 +19,8 @@ from typing import Any, Literal
 import msgspec
 
 from turnhall import limits
-from turnhall.engine.bots import Bot, BotSeat, TooLate
-from turnhall.engine.commands import Leave, Move
+from turnhall.engine.bots import Bot, BotFault, BotSeat, TooLate
+from turnhall.engine.commands import Leave, Move, Timeout
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.export import ExportedMatch, Named
 from turnhall.engine.game import GameType
@@ -31,7 +31,7 @@ from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
 from turnhall.engine.stage import Prompt, Start
 from turnhall.runner.bot_process import BotProcess
-from turnhall.runner.errors import BotFailed, BotNotLoaded, RunnerFault
+from turnhall.runner.errors import BotNotLoaded, RunnerFault
 from turnhall.runner.process import SLOW_SECONDS, Supervisor
 from turnhall.runner.program import Broken
 from turnhall.runner.python_bots import explain
@@ -61,6 +61,7 @@ class SeatRecord(msgspec.Struct):
     output: str = ""
     thinking_ms: int = 0
     """This includes the time spent on late answers. House bots are not timed."""
+    timeouts: int = 0
 
 
 class MatchRecord(msgspec.Struct):
@@ -84,7 +85,7 @@ class MatchRecord(msgspec.Struct):
 
 def explain_forfeit(error: Exception) -> str:
     """Say why a bot forfeited, with a traceback only if that leads into the bot's own code."""
-    return str(error) if isinstance(error, BotFailed | BotNotLoaded | TooLate | Refused) else explain(error)
+    return str(error) if isinstance(error, BotFault | Refused) else explain(error)
 
 
 def play_match(
@@ -124,6 +125,7 @@ class _Seat:
     def __init__(self, table: OfflineMatch[Any], seat: int) -> None:
         self.time = 0.0
         self.thought = 0.0
+        self.timeouts = 0
         self._match = table.match
         self._feed = table.feeds[seat]
         self._seat = seat
@@ -138,17 +140,14 @@ class _Seat:
 
 
 class _BrokenSeat(_Seat):
-    """The seat of a bot that did not load."""
+    """The seat of a bot that did not load. It leaves before anybody is asked."""
 
     def __init__(self, table: OfflineMatch[Any], seat: int, broken: Broken) -> None:
         super().__init__(table, seat)
-        self._broken = broken
-
-    def reply(self, prompt: Prompt) -> Move | None:
-        raise BotNotLoaded(self._broken.reason)
+        self.broken = broken
 
     def leave(self) -> str:
-        return self._broken.output
+        return self.broken.output
 
 
 class _HouseSeat(_Seat):
@@ -254,11 +253,17 @@ class _TimedMatch:
 
     def play(self, records: Sequence[SeatRecord]) -> None:
         match = self._table.match
+        for seat, place in enumerate(self._seats):
+            if isinstance(place, _BrokenSeat):  # Each is at fault, even if another's leaving ends the match.
+                self._on_failure(seat, BotNotLoaded(place.broken.reason))
+                if match.result is None:
+                    self._table.apply(Leave(seat, "forfeit"))
         while match.result is None:
             self._step()
         self._supervisor.inspect_all()
         for place, record in zip(self._seats, records, strict=True):
             record.output, record.thinking_ms = place.leave(), round(place.thought * 1000)
+            record.timeouts = place.timeouts
 
     def _step(self) -> None:
         stage = self._table.match.stage
@@ -274,7 +279,7 @@ class _TimedMatch:
                 reply = place.reply(prompt)
             except (GameFault, RunnerFault):
                 raise
-            except (BotFailed, BotNotLoaded, TooLate) as error:
+            except BotFault as error:
                 reply = error
             except Exception as error:
                 if not isinstance(place, _HouseSeat):  # No other bot's code runs in this process.
@@ -290,8 +295,10 @@ class _TimedMatch:
         time, seat = min(replied, default=(inf, 0))
         if time <= stage.deadline:
             self._apply(seat, held.pop(seat)[1])
-        else:
-            self._table.tick()
+            return
+        if isinstance(due := stage.due(stage.deadline), Timeout):
+            self._seats[due.seat].timeouts += 1
+        self._table.tick()
 
     def _apply(self, seat: int, reply: _Reply) -> None:
         table, time = self._table, self._seats[seat].time

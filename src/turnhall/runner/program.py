@@ -49,6 +49,8 @@ class Program:
     hosted: PythonFile | None = None
     """The bot, if the command is `python_host.py`. That says when it has loaded, and reports exceptions."""
     confinement: Confinement | None = None
+    hint: str = ""
+    """A likely cause, which is given if the program fails to load."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import importlib.util
 import inspect
 import os
 import sys
-from functools import partial
 from importlib import import_module
 from operator import attrgetter
 from types import ModuleType
@@ -14,7 +13,6 @@ import msgspec
 
 from turnhall import limits
 from turnhall.engine.bots import Bot, BotSeat
-from turnhall.engine.game import GameType
 from turnhall.engine.rng import Rng
 from turnhall.runner.errors import BotNotLoaded
 from turnhall.runner.lines import HOST_STARTED, Answer, Failure, Question
@@ -31,10 +29,14 @@ def serve(questions: BinaryIO, answers: BinaryIO, file: str, own_folder: bool, r
         answers.write(line + b"\n")
         answers.flush()
 
-    known = None
-    if rules:  # They are loaded now, so that no turn pays for it.
+    # The rules are loaded now, so that no turn pays for it, and none of the bot's modules gets in their way.
+    if rules:
         module, _, name = rules.partition(":")
         known = attrgetter(name)(import_module(module))
+    else:
+        from turnhall import catalog  # This import would add a third to the start of every offline bot.
+
+        catalog.installed_games()
     say(HOST_STARTED)
     try:
         bot = import_bot(file, own_folder)
@@ -48,7 +50,7 @@ def serve(questions: BinaryIO, answers: BinaryIO, file: str, own_folder: bool, r
             del seats[finished]
         if (seat := seats.get(asked.match)) is None:
             options = msgspec.json.decode(asked.options)
-            own_rules = known or partial(_installed_rules, asked.game, asked.version)
+            own_rules = known if rules else catalog.RulesLoader(asked.game, asked.version)
             seat = BotSeat(bot, asked.game, options, asked.seats, Rng(asked.seed), own_rules)
             seats[asked.match] = seat
         seat.observe(asked.events)
@@ -62,12 +64,6 @@ def serve(questions: BinaryIO, answers: BinaryIO, file: str, own_folder: bool, r
             reply = _failure(explain(error))
         say(reply)
     return None
-
-
-def _installed_rules(game: str, version: int | None) -> GameType:
-    from turnhall.catalog import RulesLoader  # This import would add a third to every bot's start.
-
-    return RulesLoader(game, version)()
 
 
 def explain(error: BaseException) -> str:
@@ -116,10 +112,14 @@ def _put_on_path(folder: str, own_folder: bool) -> None:
         sys.path.insert(next(installed, len(sys.path)), folder)
         return
     sys.path.insert(0, folder)
-    own = {name.removesuffix(".py") for name in os.listdir(folder) if name.endswith(".py")}  # noqa: PTH208
+    own = {name.removesuffix(".py") for name in os.listdir(folder) if _is_module(folder, name)}  # noqa: PTH208
     own -= {"turnhall", "__main__", *sys.builtin_module_names}
     for name in [name for name in sys.modules if name.partition(".")[0] in own]:
         del sys.modules[name]  # This process has imported it for its own use.
+
+
+def _is_module(folder: str, name: str) -> bool:
+    return name.endswith(".py") or os.access(f"{folder}/{name}/__init__.py", os.F_OK)
 
 
 def _find_bot(module: ModuleType, name: str) -> Bot:

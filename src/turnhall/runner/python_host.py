@@ -12,6 +12,7 @@ import importlib.util
 import json
 import os
 import sys
+from io import FileIO, TextIOWrapper
 from typing import Any, BinaryIO
 
 
@@ -20,7 +21,8 @@ def _take_channel() -> tuple[BinaryIO, BinaryIO]:
     channel = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    sys.stdout = sys.stderr = open(2, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
+    raw = FileIO(2, "w", closefd=False)  # A buffer would keep half a line for a later match, or lose it.
+    sys.stdout = sys.stderr = TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
     return channel
 
 

@@ -93,7 +93,10 @@ class Results:
             facts = {"game": self.rules.name, "seed": self.seed, "seconds": seconds, "standings": standings}
             click.echo(msgspec.json.encode(facts | {"finished": contest.finished}))
             return
-        print_table(_COLUMNS, ([row[column] for column in _COLUMNS] for row in standings))
+        columns = [*_COLUMNS]
+        if contest.plan.format == "round-robin" and contest.plan.seats > 2:
+            columns.insert(2, "average")  # Not all sit at equally many tables, so this ranks them.
+        print_table(columns, ([row[column] for column in columns] for row in standings))
         decided, total = contest.progress()
         pairings = decided if contest.finished else f"{decided} of {total}"
         click.echo(f"{pairings} pairings, {seconds:.1f} s, seed {self.seed}")

@@ -23,6 +23,7 @@ _INHERITED = (
 )
 """Any other variable may hold one of the user's secrets."""
 _TRIAL_SECONDS = 60
+_ALONE = "This file shares its folder, and so sees no other file there. A bot of several files needs its own."
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ class Confiner:
 
     def lone_file(self, program: Program, file: Path) -> Program:
         own = file.parent if self._mounts.owns_folder(file) else file
-        return self._confine(replace(program, folder=file.parent), self._mounts.arguments(own, file.name))
+        program = replace(program, folder=file.parent, hint=_ALONE if own == file else "")
+        return self._confine(program, self._mounts.arguments(own, file.name))
 
     def folder(self, program: Program) -> Program:
         return self._confine(program, self._mounts.arguments(program.folder))

@@ -113,7 +113,7 @@ class Voiding:
 
     def _note(self, act: str, pairing: int, what: str, step: Voided | None = None) -> None:
         reason, entrants = self._given.reason, self._tournament.record.entrants
-        players = [entrants[entrant] for entrant in self._contest.pairings[pairing].entrants]
+        players = [entrants[entrant] for entrant in sorted(self._contest.pairings[pairing].entrants)]
         self._tournament.note(self._by, act, f"{what}: {reason}" if reason else what, step, players)
 
 
