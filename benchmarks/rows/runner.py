@@ -32,8 +32,10 @@ def run_tournament(folder: Path, game: str, released: bool = False) -> Sample:
     command = ["taskset", "-c", f"{SERVER_CORE},{CLIENT_CORE}", sys.executable, "-m", "turnhall"]
     command += ["tournament", "run", *GAMES[game], *files, "--best-of", "9", "--seed", "1", "--json"]
     began = time.perf_counter()
-    rows = json.loads(subprocess.check_output(command, cwd=folder, env=environment))["standings"]
-    seconds = time.perf_counter() - began
+    # The release complains of the games that are installed now and that it lacks.
+    errors = subprocess.DEVNULL if released else None
+    output = subprocess.check_output(command, cwd=folder, env=environment, stderr=errors)
+    seconds, rows = time.perf_counter() - began, json.loads(output)["standings"]
     assert not any(row["forfeits"] for row in rows)
     return {"rate": sum(row["moves"] for row in rows) / seconds}
 

@@ -44,7 +44,7 @@ def test_two_deals_that_look_alike_to_a_seat_give_it_the_same_worlds():
     assert first[0] != first[1] != first[2]
 
 
-@pytest.mark.parametrize(("seats", "rules"), [(2, "contest"), (4, "boxed"), (6, "contest")])
+@pytest.mark.parametrize(("seats", "rules"), [(2, "contest"), (6, "boxed"), (6, "contest")])
 def test_nope_loses_no_card_and_a_rival_who_said_nope_could_not_serve(seats, rules):
     passes, reshuffles = 0, 0
 
@@ -58,9 +58,7 @@ def test_nope_loses_no_card_and_a_rival_who_said_nope_could_not_serve(seats, rul
             passes += 1
             assert not Position(rules, world.hands[turn.events[-1]["seat"]], real.demand(), True).must_put()
 
-    for seed in range(100):
-        if seed >= 4 and (reshuffles or seats == 2):
-            break
+    for seed in range(4):
         at_every_turn(OfflineMatch(Nope, seats, {"rules": rules}, str(seed)), look, Nope.bots["strong"])
     assert passes > 10
     assert reshuffles or seats == 2

@@ -91,14 +91,14 @@ class Review:
             asked = self._log[earlier - 1]
             if seated and isinstance(asked, Move | Timeout) and asked.seat == seat:
                 update = feed.current(0)
-                seated.observe(update.plain_events())
+                seated.observe(update.events)
                 self._answer(seated, seated.turn(update), earlier)
             self._apply(earlier)
         update = feed.current(0)
         yield self._board.draw(update.plain_view(), seat)
         yield f"Step {step}: {self._describe(command)}"
         if seated and seat is not None and update.prompt:
-            seated.observe(update.plain_events())
+            seated.observe(update.events)
             turn = seated.turn(update)
             if debug:
                 breakpoint()  # Step into `_answer`, and then into the bot.

@@ -103,7 +103,7 @@ class WorldProbe:
         if any(list(self._follow(each, line)) != sights for each in (twin, late_twin)):
             raise BadWorld("a copy of an imagined world plays out differently; do they share some state?")
         assert self._moment.seen is not None
-        if self._moment.seen.events != self._events():
+        if self._moment.seen.events != decode_events(self._events()):
             raise BadWorld("imagine(), or play in its world, changes seen.events")
 
     def _check_past(self, world: World) -> None:
@@ -132,14 +132,15 @@ class WorldProbe:
         for _ in range(2):
             self._on_step()
             history = SeatHistory(type(self._real), turn.options, turn.seats)
-            moment = history.add(self._seat, turn.kind, self._moment.view, self._events())
+            history.batches.append(self._events())
+            moment = history.add(self._seat, turn.kind, self._moment.view)
             worlds.append(history.imagine(moment, Rng(seed)))
         self._check_present(worlds[0], "the world of a bot that has just taken over")
         if position(worlds[0].game) != position(worlds[1].game):
             raise BadWorld("imagine() does not repeat: is there randomness other than self.rng?")
 
-    def _events(self) -> list[Any]:
-        return decode_events(b"[%b]" % b",".join(self._real._stage.events_for(self._seat, 0)))
+    def _events(self) -> bytes:
+        return b"[%b]" % b",".join(self._real._stage.events_for(self._seat, 0))
 
     def _play_at_random(self, world: World) -> tuple[list[_Step], list[object]]:
         line: list[_Step] = []

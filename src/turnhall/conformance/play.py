@@ -57,7 +57,7 @@ def random_play(
         else:
             seat = rng.choice(willing)
             update = feeds[seat].current(table.now)
-            seated[seat].observe(update.plain_events())
+            seated[seat].observe(update.events)
             on_turn(turn := seated[seat].turn(update))
             table.move(seat, *seated[seat].answer(turn))
         yield

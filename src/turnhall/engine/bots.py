@@ -14,7 +14,7 @@ from turnhall.engine.errors import Overrun
 from turnhall.engine.legality import plain_move
 from turnhall.engine.rng import Rng
 from turnhall.engine.seen import Moment, Rules, SeatHistory
-from turnhall.engine.updates import Update
+from turnhall.engine.updates import Update, decode_events
 from turnhall.engine.world import World
 
 _decode = msgspec.json.Decoder().decode
@@ -111,8 +111,13 @@ class BotSeat:
         self._unread: list[Any] = []
         self._history = SeatHistory(rules, options, seats)
 
-    def observe(self, events: list[Any]) -> None:
-        self._unread += events
+    def observe(self, events: bytes | Raw) -> int:
+        """Takes a JSON array or nothing, and returns the number of events in it."""
+        decoded = decode_events(events) if events else ()
+        if decoded:
+            self._unread += decoded
+            self._history.batches.append(bytes(events))
+        return len(decoded)
 
     def turn(self, update: Update, waited: float = 0.0) -> Turn:
         """The question that this update's prompt puts, with the events observed since the last one."""
@@ -140,7 +145,7 @@ class BotSeat:
             seconds,
             self._rng,
             bank_seconds,
-            self._history.add(seat, kind, bytes(view), events),
+            self._history.add(seat, kind, bytes(view)),
         )
 
     def answer(self, turn: Turn) -> Answer:

@@ -15,7 +15,6 @@ from turnhall.engine.updates import (
     PLAIN_CLOSING,
     Update,
     closing_for_seat,
-    decode_events,
     decode_update,
     encode_closing,
     encode_for_seat,
@@ -43,13 +42,13 @@ class Feed:
     def skip_events(self) -> None:
         self.read = len(self.match.stage.events)
 
-    def take_events(self) -> list[Any]:
-        """For a viewer who needs no other part of an update just now."""
+    def take_events(self) -> bytes:
+        """A JSON array or nothing, for a viewer who needs no other part of an update just now."""
         stage = self.match.stage
         start, self.read = self.read, len(stage.events)
         if start == self.read:
-            return []
-        return decode_events(b"[%b]" % b",".join(stage.events_for(self.seat, start)))
+            return b""
+        return b"[%b]" % b",".join(stage.events_for(self.seat, start))
 
     def next(self, now: float) -> Update | None:
         """An update, if anything that this viewer may see has changed."""

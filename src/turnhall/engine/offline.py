@@ -76,7 +76,8 @@ class OfflineMatch(Generic[GameT]):
             raise ValueError(f"a seat imagines at its turn, and seat {seat} is not asked")
         self._imagined += 1
         history = SeatHistory(self.match.rules, setup.options, setup.seats)
-        moment = history.add(seat, prompt.kind, self.match.view(seat), self.events(seat))
+        history.batches.append(msgspec.json.encode(self.events(seat)))
+        moment = history.add(seat, prompt.kind, self.match.view(seat))
         return history.imagine(moment, Rng(setup.seed).fork(f"imagined {self._imagined}"))
 
     def update(self, seat: int | None) -> Update | None:

@@ -18,7 +18,6 @@ VIEW_BYTES = 256 * 1024
 """Earlier views are kept until they fill this much, since a long match can have megabytes of them."""
 
 _decode = msgspec.json.Decoder().decode
-_encode = msgspec.json.Encoder().encode
 
 
 class Seen:
@@ -62,14 +61,12 @@ class SeatHistory:
         self.views: list[bytes] = []
         self._room = VIEW_BYTES
         self.batches: list[bytes] = []
-        """The events of each turn that had any."""
+        """The events as they came, each batch a JSON array."""
         self._decoded = 0
         self._events: list[Any] = []
         self._notes: dict[str, Any] = {}
 
-    def add(self, seat: int, kind: str | None, view: bytes, events: list[Any]) -> "Moment":
-        if events:
-            self.batches.append(_encode(events))
+    def add(self, seat: int, kind: str | None, view: bytes) -> "Moment":
         moment = Moment(self, seat, kind, view, len(self.views), len(self.batches))
         if self._room > 0:
             self._room -= len(view)

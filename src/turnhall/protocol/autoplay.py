@@ -7,7 +7,7 @@ in the first update after it has missed any.
 import logging
 from collections.abc import Callable, Iterator
 
-from msgspec import Raw
+from msgspec import Raw, json
 
 from turnhall import limits
 from turnhall.catalog import RulesLoader
@@ -114,9 +114,8 @@ class Autoplay:
         if update.result is not None:
             self._forget(update.match)
             return
-        events = update.plain_events()[seat.events_seen if update.history else 0 :]
-        seat.events_seen += len(events)
-        seat.bot.observe(events)
+        news = json.encode(update.plain_events()[seat.events_seen :]) if update.history else update.events
+        seat.events_seen += seat.bot.observe(news)
         if update.history:  # The connection is new, so what was sent on the old one has arrived or is lost.
             seat.in_flight = False
         if update.prompt is None or update.paused:

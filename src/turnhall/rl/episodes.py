@@ -11,6 +11,7 @@ from turnhall.catalog import find_game, installed_games
 from turnhall.engine.game import GameType
 from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.rng import Rng
+from turnhall.engine.updates import decode_events
 from turnhall.rl.encoding import Encoding, Observation
 
 
@@ -52,7 +53,7 @@ class Episodes:
 
     def observe(self, seat: int, may_move: bool = True) -> Observation:
         table = self.table
-        self._events[seat] += table.feeds[seat].take_events()
+        self._events[seat] += decode_events(table.feeds[seat].take_events() or b"[]")
         legal = table.moves(seat) if may_move else ()
         return self.encoding.observe(table.view(seat), self._events[seat], seat, legal)
 

@@ -20,7 +20,7 @@ class Question(msgspec.Struct, gc=False):
     seats: int
     seat: int
     view: msgspec.Raw
-    events: list[Any]
+    events: msgspec.Raw
     moves: msgspec.Raw
     kind: str | None
     seconds: float

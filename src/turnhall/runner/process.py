@@ -21,6 +21,8 @@ from turnhall.runner.process_tree import cannot_start, start_tree
 from turnhall.runner.program import Program
 
 SLOW_SECONDS = 0.002
+_NEWLINE = ord("\n")
+"""Bytes are searched for a number several times faster than for other bytes."""
 _INSPECTION_SECONDS = 0.05
 _ROUNDS_FOR_PAUSED = 5
 """One that has stayed paused is inspected this much less often."""
@@ -73,7 +75,7 @@ class Process:
             except OSError as error:
                 raise cannot_start(error) from None
             self._end = weakref.finalize(self, cleanup.pop_all().close)
-        self._readable = [self._answers, self._errors]
+        self._readable = self._answers_id, self._errors_id = [self._answers.fileno(), self._errors.fileno()]
         self._output = output
         self._supervisor = supervisor
         self._unsent = self._received = b""
@@ -118,19 +120,20 @@ class Process:
         supervisor, patience = self._supervisor, SLOW_SECONDS
         if self._paused:
             self._resume()
-        while b"\n" not in self._received and not self._breach:
-            self._transfer(min(deadline - now, patience))
+        while not (_NEWLINE in self._received or self._breach):
+            self._transfer(patience if now + patience < deadline else max(deadline - now, 0.0))
             now = monotonic()
+            if now - began >= SLOW_SECONDS:
+                patience = _INSPECTION_SECONDS / 2
+                if supervisor:
+                    supervisor.pause_all(but=self)
             if supervisor and now >= supervisor.due:
                 supervisor.inspect_all(self)
-            elif supervisor and now - began >= SLOW_SECONDS:
-                supervisor.pause_all(but=self)
             if now >= deadline:
                 break
-            patience = _INSPECTION_SECONDS / 2 if now - began >= SLOW_SECONDS else SLOW_SECONDS
         self._allowed += now - began
         self._waited_since = None
-        if supervisor and now - began >= SLOW_SECONDS:
+        if supervisor and patience > SLOW_SECONDS:
             self.pause()
             self.inspect()
         if self._breach:
@@ -205,15 +208,15 @@ class Process:
 
     def _transfer(self, seconds: float) -> None:
         writable = [self._input] if self._unsent else ()
-        readable, ready, _ = select(self._readable, writable, (), seconds if seconds > 0 else 0)
+        readable, ready, _ = select(self._readable, writable, (), seconds)
         if ready:
             self.send(b"")
-        if self._errors in readable:
+        if self._errors_id in readable:
             if data := self._errors.read(CHUNK_BYTES):
                 self._output.add(data)
             elif data is not None:
-                self._readable = [self._answers]
-        if self._answers in readable:
+                self._readable = [self._answers_id]
+        if self._answers_id in readable:
             if data := self._answers.read(CHUNK_BYTES):
                 self._received += data
             elif data is not None:
@@ -222,7 +225,7 @@ class Process:
                 raise BotFailed(f"its answer is longer than {limits.MESSAGE_BYTES} bytes")
 
     def _drain(self) -> None:
-        for stream in self._readable:
+        for stream in (self._answers, self._errors):
             self._output.add(stream.read(CHUNK_BYTES) or b"")
 
     def _why_silent(self) -> BotFailed:

@@ -7,7 +7,7 @@ import sys
 from importlib import import_module
 from operator import attrgetter
 from types import ModuleType
-from typing import Any, BinaryIO
+from typing import Any
 
 import msgspec
 
@@ -18,16 +18,20 @@ from turnhall.runner.errors import BotNotLoaded
 from turnhall.runner.lines import HOST_STARTED, Answer, Failure, Question
 
 _MODULE = "turnhall_bot"
+_CHUNK_BYTES = 65_536
 _LONGEST_ERROR = limits.BOT_OUTPUT_BYTES // 4
 
 _encode = msgspec.json.Encoder().encode
 _decode_question = msgspec.json.Decoder(Question).decode
 
 
-def serve(questions: BinaryIO, answers: BinaryIO, file: str, own_folder: bool, rules: str | None) -> None:
+def serve(questions: int, answers: int, file: str, own_folder: bool, rules: str | None) -> None:
+    """`questions` and `answers` are descriptors. Buffered files would add 3% to a quick move."""
+
     def say(line: bytes) -> None:
-        answers.write(line + b"\n")
-        answers.flush()
+        line += b"\n"
+        while line:
+            line = line[os.write(answers, line) :]
 
     # The rules are loaded now, so that no turn pays for it, and none of the bot's modules gets in their way.
     if rules:
@@ -44,7 +48,9 @@ def serve(questions: BinaryIO, answers: BinaryIO, file: str, own_folder: bool, r
         return say(_failure(f"{error}{explain(error.__cause__) if error.__cause__ else ''}"))
     say(b"")
     seats: dict[int, BotSeat] = {}
-    for line in questions:
+    while line := os.read(questions, _CHUNK_BYTES):
+        while line[-1:] != b"\n" and (rest := os.read(questions, _CHUNK_BYTES)):  # One comes at a time.
+            line += rest
         asked = _decode_question(line)
         for finished in asked.finished:
             del seats[finished]

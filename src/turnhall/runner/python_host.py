@@ -13,12 +13,12 @@ import json
 import os
 import sys
 from io import FileIO, TextIOWrapper
-from typing import Any, BinaryIO
+from typing import Any
 
 
-def _take_channel() -> tuple[BinaryIO, BinaryIO]:
+def _take_channel() -> tuple[int, int]:
     """Afterwards all that the bot prints, even from C or a subprocess, goes to standard error."""
-    channel = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    channel = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     raw = FileIO(2, "w", closefd=False)  # A buffer would keep half a line for a later match, or lose it.
