@@ -3,43 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
-from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.engine.game import GameType
+from turnhall.rl.agents import AgentInEverySeat
 from turnhall.rl.encoding import Observation
-from turnhall.rl.episodes import Episodes
 
 _Infos = dict[str, dict[str, Any]]
 
 
-class ParallelGameEnv(ParallelEnv):  # type: ignore[misc]
+class ParallelGameEnv(AgentInEverySeat, ParallelEnv):  # type: ignore[misc]
     """Like GameEnv, for games of simultaneous moves.
 
     An agent that is not asked has a mask of zeros, and its action is ignored.
     """
-
-    def __init__(
-        self,
-        game: str | GameType,
-        seats: int | None = None,
-        options: Mapping[str, Any] | None = None,
-        render_mode: str | None = None,
-    ) -> None:
-        self._episodes = episodes = Episodes(game, seats, options)
-        self.metadata, self.render_mode = episodes.metadata, render_mode
-        self.moves = episodes.encoding.moves
-        """The move that each action stands for."""
-        self.possible_agents = episodes.agents
-        self._actions = {agent: episodes.new_action_space() for agent in episodes.agents}
-        self._observations = {agent: episodes.new_observation_space() for agent in episodes.agents}
-
-    def action_space(self, agent: str) -> spaces.Space[Any]:
-        return self._actions[agent]
-
-    def observation_space(self, agent: str) -> spaces.Space[Any]:
-        return self._observations[agent]
 
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
@@ -83,6 +60,3 @@ class ParallelGameEnv(ParallelEnv):  # type: ignore[misc]
 
     def _observe(self) -> dict[str, Observation]:
         return {agent: self._episodes.observe(seat) for seat, agent in enumerate(self.agents)}
-
-    def render(self) -> str:
-        return self._episodes.draw()
