@@ -31,13 +31,19 @@ def test_two_versions_of_a_bot_each_run_their_own_modules(classroom):
     "files",
     [
         {"bot.py": BY_HELPER.replace("strategy", "click"), "click.py": HELPER},
+        {"bot.py": BY_HELPER.replace("strategy", "msgspec"), "msgspec.py": HELPER},
         {"bot.py": "import numpy\ndef play(turn):\n    return numpy.random.choice(turn.moves)\n"},
         {
             "bot.py": "class State:\n def play(self, move): 1 / 0\n"
             "class Mine:\n def play(self, turn): return turn.moves[0]\n"
         },
     ],
-    ids=["a module named like a package", "a NumPy number", "a state with its own play"],
+    ids=[
+        "a module named like a package",
+        "like one that is in use",
+        "a NumPy number",
+        "a state with its own play",
+    ],
 )
 def test_ordinary_python_plays(classroom, files):
     classroom.write({f"mine/{name}": text for name, text in files.items()})

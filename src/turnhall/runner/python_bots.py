@@ -111,15 +111,12 @@ def _put_on_path(folder: str, own_folder: bool) -> None:
 
     A lone file may lie beside somebody else's random.py, so there the standard library stays ahead.
     """
-    if not own_folder:
-        installed = (
-            at for at, entry in enumerate(sys.path) if entry.endswith(("site-packages", "dist-packages"))
-        )
-        sys.path.insert(next(installed, len(sys.path)), folder)
-        return
-    sys.path.insert(0, folder)
+    installed = (
+        at for at, entry in enumerate(sys.path) if entry.endswith(("site-packages", "dist-packages"))
+    )
+    sys.path.insert(0 if own_folder else next(installed, len(sys.path)), folder)
     own = {name.removesuffix(".py") for name in os.listdir(folder) if _is_module(folder, name)}  # noqa: PTH208
-    own -= {"turnhall", "__main__", *sys.builtin_module_names}
+    own -= {"turnhall", "__main__", *(sys.builtin_module_names if own_folder else sys.stdlib_module_names)}
     for name in [name for name in sys.modules if name.partition(".")[0] in own]:
         del sys.modules[name]  # This process has imported it for its own use.
 
