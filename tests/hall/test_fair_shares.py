@@ -8,6 +8,15 @@ from turnhall.hall.matches import house_bots as house
 LONGEST = {"rounds": 10_000, "width": 99, "height": 99}
 
 
+def ask_all_bots_at_once(local, greedy, openings):
+    local.loop.disk_stalled = True
+    greedy.send("create", game="tictactoe")
+    for client, match in openings:
+        client.send("move", match=match, prompt=1, move=0)
+    local.loop.disk_stalled = False
+    local.advance(0)
+
+
 def test_a_classmates_bot_does_not_wait_for_all_of_another_players(local, monkeypatch):
     thinkers = []
 
@@ -22,12 +31,7 @@ def test_a_classmates_bot_does_not_wait_for_all_of_another_players(local, monkey
     for client, mark in [(greedy, 50)] * 100 + [(modest, 51)]:
         client.ask("create", "room", game="tictactoe", auto_start=True, options={"move_seconds": mark})
         openings.append((client, client.ask("add_bot", "update", code=client.code)["match"]))
-    local.loop.disk_stalled = True  # so that all the bots are asked at once
-    greedy.send("create", game="tictactoe")
-    for client, match in openings:
-        client.send("move", match=match, prompt=1, move=0)
-    local.loop.disk_stalled = False
-    local.advance(0)
+    ask_all_bots_at_once(local, greedy, openings)
     assert len(thinkers) == 101
     assert thinkers.index(51) <= 1
 
@@ -50,12 +54,7 @@ def test_a_search_gives_way_to_a_classmates_bot_after_each_playout(local, monkey
     for client, level in [(greedy, "search")] * 3 + [(modest, "strong")]:
         client.ask("create", "room", game="tictactoe", auto_start=True)
         openings.append((client, client.ask("add_bot", "update", code=client.code, level=level)["match"]))
-    local.loop.disk_stalled = True  # so that all the bots are asked at once
-    greedy.send("create", game="tictactoe")
-    for client, match in openings:
-        client.send("move", match=match, prompt=1, move=0)
-    local.loop.disk_stalled = False
-    local.advance(0)
+    ask_all_bots_at_once(local, greedy, openings)
     assert steps.index("strong") <= 2
     assert len(steps) > 300
     assert sum(reply.get("prompt", {}).get("id") == 2 for reply in greedy.drain()) == 3

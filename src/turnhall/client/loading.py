@@ -11,7 +11,7 @@ import msgspec
 
 from turnhall.catalog import installed_games
 from turnhall.engine.bots import Bot, Explained, Turn, random_bot
-from turnhall.house_bots import house_bots
+from turnhall.house_bots import check_level, house_bots
 from turnhall.runner.bot_process import BotProcess, Conversation
 from turnhall.runner.entrants import Settings, prepare
 from turnhall.runner.errors import BotNotLoaded
@@ -90,9 +90,7 @@ class _HouseBots(dict[str, Bot]):
 
     def __init__(self, level: str) -> None:
         by_game = {name: house_bots(rules) for name, rules in installed_games().items()}
-        levels = sorted({"random"}.union(*by_game.values()))
-        if level not in levels:
-            raise BotNotLoaded(f"there is no house bot {level!r}; there are: {', '.join(levels)}")
+        check_level(level, {"random"}.union(*by_game.values()), BotNotLoaded)
         super().__init__({name: bots[level] for name, bots in by_game.items() if level in bots})
         self._level = level
 

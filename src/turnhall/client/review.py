@@ -15,8 +15,8 @@ from turnhall.engine.fingerprint import check_fingerprint
 from turnhall.engine.game import GameType
 from turnhall.engine.log import from_description
 from turnhall.engine.match import Match
+from turnhall.engine.offline import bots_rng, seat_bot
 from turnhall.engine.options import parse_options
-from turnhall.engine.rng import Rng
 from turnhall.engine.setup import check_seats, plain_options
 from turnhall.engine.text import spell
 from turnhall.runner.match import explain_forfeit
@@ -77,16 +77,12 @@ class Review:
         """A bot is first taken through the seat's earlier turns, so that it remembers what it did then."""
         if step > len(self._log):
             raise Unfaithful(f"--step must be from 1 up to {len(self._log)}")
-        command, setup = self._log[step - 1], self._exported.setup
+        command = self._log[step - 1]
         seat = getattr(command, "seat", None) if seat is None else seat
         feed = self._feed(seat)
         # This is the randomness that the bot had in a simulation.
-        rng = Rng(setup.seed).fork("bots").fork(str(seat))
-        seated = (
-            None
-            if bot is None
-            else BotSeat(bot, setup.game, setup.options, setup.seats, rng, self._match.rules)
-        )
+        rng = bots_rng(self._match).fork(str(seat))
+        seated = None if bot is None else seat_bot(self._match, bot, rng)
         for earlier in range(1, step):
             asked = self._log[earlier - 1]
             if seated and isinstance(asked, Move | Timeout) and asked.seat == seat:

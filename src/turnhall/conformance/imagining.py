@@ -140,7 +140,7 @@ class WorldProbe:
             raise BadWorld("imagine() does not repeat: is there randomness other than self.rng?")
 
     def _events(self) -> bytes:
-        return b"[%b]" % b",".join(self._real._stage.events_for(self._seat, 0))
+        return self._real._stage.encoded_events(self._seat)
 
     def _play_at_random(self, world: World) -> tuple[list[_Step], list[object]]:
         line: list[_Step] = []

@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 import msgspec
 
-from turnhall.engine.bots import BotSeat, Turn
+from turnhall.engine.bots import Turn
 from turnhall.engine.game import GameType
 from turnhall.engine.log import describe
-from turnhall.engine.offline import OfflineMatch
+from turnhall.engine.offline import OfflineMatch, seat_bot
 from turnhall.engine.rng import Rng
 from turnhall.house_bots import house_bots
 
@@ -40,10 +40,7 @@ def random_play(
     setup = table.match.setup
     rng = Rng(setup.seed).fork("play")
     bot = house_bots(table.match.rules)["random"]
-    seated = [
-        BotSeat(bot, setup.game, setup.options, setup.seats, rng, table.match.rules)
-        for _ in range(setup.seats)
-    ]
+    seated = [seat_bot(table.match, bot, rng) for _ in range(setup.seats)]
     feeds = [copy.copy(table.feeds[seat]) for seat in range(setup.seats)]
     silent = {"one_silent": [rng.below(setup.seats)], "all_silent": list(range(setup.seats))}.get(style, [])
     yield

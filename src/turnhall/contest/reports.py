@@ -19,17 +19,8 @@ People = Sequence[Mapping[str, str]]
 _WHERE = ("round", "pairing", "leg", "seat")
 _FIGURES = (
     *("entrant", "status", "draw_order", "places", "ending", "absent", "rank", "score", "leg_points"),
-    *(
-        "result",
-        "pairing_points",
-        "moves",
-        "timeouts",
-        "illegal",
-        "thinking_ms",
-        "match",
-        "replay",
-        "forfeits",
-    ),
+    *("result", "pairing_points", "moves", "timeouts", "illegal", "thinking_ms", "match", "replay"),
+    "forfeits",
 )
 # A spreadsheet that splits on a semicolon or a tab ignores our quotes, and so also breaks at a line's end.
 _FORMULA_START = re.compile(r'^(?=[\t\r])|(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')

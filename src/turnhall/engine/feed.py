@@ -48,7 +48,7 @@ class Feed:
         start, self.read = self.read, len(stage.events)
         if start == self.read:
             return b""
-        return b"[%b]" % b",".join(stage.events_for(self.seat, start))
+        return stage.encoded_events(self.seat, start)
 
     def next(self, now: float) -> Update | None:
         """An update, if anything that this viewer may see has changed."""

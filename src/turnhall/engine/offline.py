@@ -76,7 +76,7 @@ class OfflineMatch(Generic[GameT]):
             raise ValueError(f"a seat imagines at its turn, and seat {seat} is not asked")
         self._imagined += 1
         history = SeatHistory(self.match.rules, setup.options, setup.seats)
-        history.batches.append(msgspec.json.encode(self.events(seat)))
+        history.batches.append(self.match.stage.encoded_events(seat))
         moment = history.add(seat, prompt.kind, self.match.view(seat))
         return history.imagine(moment, Rng(setup.seed).fork(f"imagined {self._imagined}"))
 
@@ -129,17 +129,27 @@ class OfflineMatch(Generic[GameT]):
         return SeatedBots(self, bots)
 
 
+def bots_rng(match: Match) -> Rng:
+    """It decides the order in which bots are asked, and each seat's bot gets the fork of its number.
+
+    Every offline driver draws so, which lets `replay --bot` repeat a bot's moves.
+    """
+    return Rng(match.setup.seed).fork("bots")
+
+
+def seat_bot(match: Match, bot: Bot, rng: Rng) -> BotSeat:
+    setup = match.setup
+    return BotSeat(bot, setup.game, setup.options, setup.seats, rng, match.rules)
+
+
 class SeatedBots:
     """The bots at some seats of an OfflineMatch."""
 
     def __init__(self, table: OfflineMatch[Any], bots: Mapping[int, Bot]) -> None:
         self._table = table
-        setup, rules = table.match.setup, table.match.rules
-        self._rng = rng = Rng(setup.seed).fork("bots")
-        self._seated = {
-            seat: BotSeat(bot, setup.game, setup.options, setup.seats, rng.fork(str(seat)), rules)
-            for seat, bot in bots.items()
-        }
+        match = table.match
+        self._rng = rng = bots_rng(match)
+        self._seated = {seat: seat_bot(match, bot, rng.fork(str(seat))) for seat, bot in bots.items()}
 
     def play(self, on_failure: Callable[[int, Exception], None] | None = None) -> None:
         """Play until the match is over, or it is the turn of a seat that has no bot."""

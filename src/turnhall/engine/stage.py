@@ -119,6 +119,10 @@ class Stage:
         numbered = enumerate(self.events[start:], start)
         return [event for position, event in numbered if seat in self.audiences.get(position, (seat,))]
 
+    def encoded_events(self, seat: int | None, start: int = 0) -> bytes:
+        """The same, as one JSON array."""
+        return b"[%b]" % b",".join(self.events_for(seat, start))
+
     def out(self, seat: int) -> Out | None:
         return "left" if seat in self.departed else "retired" if seat in self.retired else None
 

@@ -10,7 +10,7 @@ from turnhall.engine.bots import Bot
 from turnhall.engine.commands import Leave
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
-from turnhall.house_bots import house_bots
+from turnhall.house_bots import check_level, house_bots
 from turnhall.rl.encoding import Observation
 from turnhall.rl.episodes import Episodes
 
@@ -96,7 +96,6 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
 def _bot(rules: GameType, opponent: str | Bot) -> Bot:
     if not isinstance(opponent, str):
         return opponent
-    bots = house_bots(rules)
-    if (level := opponent.removeprefix("house:")) not in bots:
-        raise ValueError(f"there is no house bot {level!r}; there are: {', '.join(bots)}")
+    bots, level = house_bots(rules), opponent.removeprefix("house:")
+    check_level(level, bots, ValueError)
     return bots[level]

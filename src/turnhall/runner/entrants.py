@@ -12,7 +12,7 @@ from time import monotonic
 
 from turnhall import limits
 from turnhall.engine.game import GameType
-from turnhall.house_bots import house_bots
+from turnhall.house_bots import check_level, house_bots
 from turnhall.runner import hand_ins
 from turnhall.runner.cores import one_core
 from turnhall.runner.errors import BotFailed, BotNotLoaded, RunnerFault
@@ -124,8 +124,8 @@ class _Workshop:
         return folder
 
     def _house(self, level: str) -> House:
-        if self._rules and level not in (levels := sorted(house_bots(self._rules))):
-            raise BotNotLoaded(f"there is no house bot {level!r}; there are: {', '.join(levels)}")
+        if self._rules:
+            check_level(level, house_bots(self._rules), BotNotLoaded)
         return House(level)
 
     def finish(self, found: Entrant | _HandIn | Path) -> Entrant:

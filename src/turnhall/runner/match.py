@@ -19,13 +19,13 @@ from typing import Any, Literal
 import msgspec
 
 from turnhall import limits
-from turnhall.engine.bots import Bot, BotFault, BotSeat, TooLate
+from turnhall.engine.bots import Bot, BotFault, TooLate
 from turnhall.engine.commands import Leave, Move, Timeout
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.export import ExportedMatch, Named
 from turnhall.engine.game import GameType
 from turnhall.engine.log import Entry, describe, read_log
-from turnhall.engine.offline import OfflineMatch
+from turnhall.engine.offline import OfflineMatch, bots_rng, seat_bot
 from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
@@ -159,8 +159,7 @@ class _HouseSeat(_Seat):
         super().__init__(table, seat)
         self._supervisor = supervisor
         self._slowest: float | None = None
-        setup = table.match.setup
-        self._bot = BotSeat(bot, setup.game, setup.options, setup.seats, rng, table.match.rules)
+        self._bot = seat_bot(table.match, bot, rng)
 
     def reply(self, prompt: Prompt) -> Move | None:
         match, seat, bot = self._match, self._seat, self._bot
@@ -238,8 +237,7 @@ class _TimedMatch:
         self._table = table
         self._supervisor = supervisor
         self._on_failure = on_failure
-        # Orders and seeds are drawn as `OfflineMatch.play_out` draws them, so `replay --bot` can repeat them.
-        self._rng = Rng(table.match.setup.seed).fork("bots")
+        self._rng = bots_rng(table.match)
         self._seats = [self._seat(seat, player) for seat, player in enumerate(players)]
         self._held: dict[int, tuple[Prompt, _Reply]] = {}
 
