@@ -197,6 +197,12 @@ class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     logged_out: dict[str, int] = {}
     """When each session that was logged out expires, by its id."""
     reset: ResetRecord | None = None
+    columns: dict[str, str] = {}
+    """The other cells of its row in the roster, by heading. Only organisers see them."""
+    group: str = ""
+    """Those of one group are a team, and share their hand-ins."""
+    token_used: bool = True
+    """False only for a roster's token that has yet to be used."""
 
     @property
     def shown_name(self) -> str:
@@ -255,6 +261,12 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """The ids of the entrants whose bots play for them, in a tournament for people."""
     former_guests: list[PlayerRecord] = []
     """The guests who left before the start. The log names them, and they have no account to look up."""
+    deals: str = ""
+    """The secret from which the seeds of its deals are made, if they are not left to chance."""
+    assignment: str | None = None
+    """The assignment whose final it is. Then workers play it, and nobody needs to be connected."""
+    hand_ins: dict[str, str] = {}
+    """In a final, the id of the hand-in that plays for each entrant, by the entrant's id."""
 
     @property
     def people(self) -> list[PlayerRecord]:
