@@ -103,6 +103,31 @@ def _own_columns(people: People, taken: Collection[str]) -> list[dict[str, str]]
     return [{heading: person.get(column, "") for heading, column in headings.items()} for person in people]
 
 
+def with_roster_columns(rows: Sequence[Mapping[str, Any]], rosters: People) -> list[Row]:
+    """Put each person's cells from the roster after their row. `rosters` has those cells, row by row.
+
+    A grade book finds its people by heading, so headings and cells stay as they were written. Only a column
+    with the very heading of one of ours is renamed, to `roster_HEADING`, or left out if it says the same.
+    """
+    pairs = list(zip(rows, rosters, strict=True))
+    ours = {column for row in rows for column in row}
+    theirs = dict.fromkeys(column for cells in rosters for column in cells)
+    headings: dict[str, str] = {}
+    for column in theirs:
+        if column in ours and all(
+            row.get(column) == cells[column] for row, cells in pairs if column in cells
+        ):
+            continue
+        heading = column
+        while heading in ours or heading in headings or (heading != column and heading in theirs):
+            heading = f"roster_{heading}"
+        headings[heading] = column
+    return [
+        {**row, **{heading: cells.get(column, "") for heading, column in headings.items()}}
+        for row, cells in pairs
+    ]
+
+
 def to_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str] = ()) -> bytes:
     """UTF-8 with a byte order mark, without which Excel garbles accents.
 
