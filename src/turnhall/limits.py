@@ -108,6 +108,8 @@ CONCURRENCY = 256
 """A higher `concurrency` counts as this."""
 HOSTED_TOURNAMENTS = 10
 """A player who is not an organiser may have this many unfinished tournaments."""
+HOUSE_ENTRANTS = 3
+"""A player who is not an organiser may have this many house bots in a tournament."""
 ENTRANTS_WITH_GUESTS = 64
 """A tournament that guests may join has at most this many entrants, since a guest costs nothing to make."""
 SAVED_ILLEGAL_MOVES = 100

@@ -65,6 +65,12 @@ class FixtureRecord(msgspec.Struct, omit_defaults=True):
     """A tournament's matches are all played by one version of the rules."""
     private: bool = False
     for_people: bool = False
+    seed: str | None = None
+    """The seed of its deal and of its house bots' luck, if they are not left to chance."""
+    withheld: bool = False
+    """Whether only its players and organisers may see it."""
+    yields: bool = False
+    """Whether it is in a player's own tournament, whose house bots must not slow an organiser's."""
 
 
 class Unseat(msgspec.Struct, tag="unseat", array_like=True):
