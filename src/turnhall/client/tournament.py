@@ -10,15 +10,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
-import msgspec
-
-from turnhall.contest.conduct import conduct_of
 from turnhall.contest.contest import Contest, check_plan, contest_options, table_seats
 from turnhall.contest.model import Fixture, Format, Plan, Played
 from turnhall.contest.reports import match_rows, standing_rows
 from turnhall.contest.standings import standings
 from turnhall.engine.game import GameType
 from turnhall.engine.rng import Rng
+from turnhall.runner.conduct import seat_reports
 from turnhall.runner.entrants import Settings, prepare
 from turnhall.runner.match import MatchPlan, MatchRecord
 from turnhall.runner.program import Broken
@@ -154,30 +152,22 @@ class LocalTournament:
                 yield [MatchPlan(pairing, fixture.seating, seed, keep)]
 
     def _outcome(self, record: MatchRecord) -> Played:
-        fixture, result, seats = self.contest.fixture(record.plan.number), record.result, record.seats
+        fixture, result, seats = self.contest.fixture(record.plan.number), record.result, seat_reports(record)
         assert fixture is not None
         name = _match_name(fixture)
-        illegal = [int(seat.fault == "illegal") for seat in seats]
-        departed = [number for number, seat in enumerate(seats) if seat.fault]
-        logged = conduct_of(record.entries(), len(seats), illegal, departed)
-        conduct, absent = [], []
-        for entrant, seat, own in zip(fixture.seating, seats, logged, strict=True):
-            conduct.append(msgspec.structs.replace(own, thinking_ms=seat.thinking_ms))
+        for entrant, seat in zip(fixture.seating, seats, strict=True):
             if seat.fault:
                 self._report(entrant, f"match {name}", seat.error)
-                # A bot that fails before its first move, as one that cannot start does, has not turned up.
-                if seat.fault != "illegal" and not own.moves:
-                    absent.append(entrant)
         return Played(
             fixture.pairing,
             fixture.leg,
             fixture.seating,
             tuple(result.ranks),
             tuple(result.scores),
-            tuple(conduct),
+            tuple(seat.conduct for seat in seats),
             name,
             result.ending,
-            tuple(absent),
+            tuple(entrant for entrant, seat in zip(fixture.seating, seats, strict=True) if seat.absent),
         )
 
     def _report(self, entrant: int, lost: str, why: str) -> None:

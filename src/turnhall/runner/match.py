@@ -14,7 +14,7 @@ match has a virtual clock, on which seats that are asked together think side by 
 from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from time import monotonic
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
@@ -30,13 +30,12 @@ from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
 from turnhall.engine.stage import Prompt, Start
+from turnhall.protocol.jobs import Fault
 from turnhall.runner.bot_process import BotProcess
 from turnhall.runner.errors import BotNotLoaded, RunnerFault
 from turnhall.runner.process import SLOW_SECONDS, Supervisor
 from turnhall.runner.program import Broken
 from turnhall.runner.python_bots import explain
-
-Fault = Literal["load", "crash", "illegal", "timeout"]
 
 
 class MatchPlan(msgspec.Struct, frozen=True):
