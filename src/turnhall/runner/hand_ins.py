@@ -16,7 +16,7 @@ from turnhall import limits
 from turnhall.runner.errors import BotFailed, BotNotLoaded
 
 _LITTER = ("__MACOSX", "__pycache__")
-_ENTRY_FILES = ("bot.toml", "bot.py")
+ENTRY_FILES = ("bot.toml", "bot.py")
 _LONGEST_MANIFEST = 65_536
 _LARGEST = f"{limits.HAND_IN_BYTES // 2**20} MiB"
 _MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO)
@@ -24,6 +24,15 @@ _MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno
 
 class UnsafeZip(BotNotLoaded):
     """A zip that would write outside its folder, or fill the disk."""
+
+
+class NoEntryFile(BotNotLoaded):
+    """A hand-in that does not say which of its files plays."""
+
+    def __init__(self, message: str, files: Sequence[Path] = ()) -> None:
+        super().__init__(message)
+        python = [path for path in files if path.suffix.lower() == ".py"]
+        self.only_python_file = python[0] if len(python) == 1 else None
 
 
 class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,9 +48,7 @@ def unpack(archive: Path, folder: Path) -> None:
         if archive.stat().st_size > limits.HAND_IN_BYTES:  # Even its list of files could fill the memory.
             raise UnsafeZip(f"the zip is larger than {_LARGEST}")
         with zipfile.ZipFile(archive) as opened:
-            members = [(member, _safe_parts(member.filename)) for member in opened.infolist()]
-            _check_size(members)
-            for member, parts in members:
+            for member, parts in safe_members(opened):
                 if parts and _LITTER[0] not in parts:
                     _extract(opened, member, folder.joinpath(*parts))
     except (FileExistsError, NotADirectoryError, IsADirectoryError):
@@ -52,6 +59,13 @@ def unpack(archive: Path, folder: Path) -> None:
         if isinstance(error, OSError) and error.errno in _MACHINE_ERRORS:
             raise
         raise BotNotLoaded(f"the zip cannot be read: {error}") from None
+
+
+def safe_members(archive: zipfile.ZipFile) -> list[tuple[zipfile.ZipInfo, tuple[str, ...]]]:
+    """Each member with the parts of its path. Raises BotNotLoaded unless all of them can be unpacked."""
+    members = [(member, _safe_parts(member.filename)) for member in archive.infolist()]
+    _check_size(members)
+    return members
 
 
 def _check_size(members: list[tuple[zipfile.ZipInfo, tuple[str, ...]]]) -> None:
@@ -130,7 +144,7 @@ def find_root(folder: Path, unpacked: Callable[[Path], Path] | None = None) -> P
     """
     level, files = [folder], list[Path]()
     while level and len(files) <= limits.HAND_IN_FILES:
-        roots = [each for each in level if any(entry_file(each, name) for name in _ENTRY_FILES)]
+        roots = [each for each in level if any(entry_file(each, name) for name in ENTRY_FILES)]
         if len(roots) == 1:
             return roots[0]
         if roots:
@@ -144,7 +158,8 @@ def find_root(folder: Path, unpacked: Callable[[Path], Path] | None = None) -> P
     zips = [path for path in files if path.suffix.lower() == ".zip"]
     if unpacked and len(zips) == 1:
         return find_root(unpacked(zips[0]))
-    raise BotNotLoaded(f"it holds neither bot.py nor bot.toml, but {_listed(files, folder) or 'nothing'}")
+    found = _listed(files, folder) or "nothing"
+    raise NoEntryFile(f"it holds neither bot.py nor bot.toml, but {found}", files)
 
 
 def _listed(paths: list[Path], folder: Path) -> str:
