@@ -14,6 +14,9 @@ from turnhall.engine.setup import Setup
 
 Fault = Literal["load", "crash", "illegal", "timeout"]
 
+REPORT_BYTES = 16 * 1024 * 1024
+"""The JSON of a `Report` is no longer than this."""
+
 
 class HandInBot(msgspec.Struct, frozen=True, tag="hand-in"):
     """A stored hand-in, whose code is a zip."""

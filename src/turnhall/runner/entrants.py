@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from time import monotonic
@@ -49,7 +50,7 @@ def prepare(specs: Sequence[str], rules: GameType | None, settings: Settings) ->
     """
     with TemporaryDirectory(prefix="turnhall-", ignore_cleanup_errors=True) as staging:
         try:
-            workshop = _Workshop(Path(staging).resolve(), rules, settings)
+            workshop = Workshop(Path(staging).resolve(), rules, settings)
             found = {spec: workshop.find(spec) for spec in dict.fromkeys(specs)}
             if settings.sandbox and any(isinstance(each, _HandIn | Path) for each in found.values()):
                 workshop.confine(settings.sandbox, list(found))
@@ -58,6 +59,11 @@ def prepare(specs: Sequence[str], rules: GameType | None, settings: Settings) ->
         except OSError as error:
             raise RunnerFault(f"the bots could not be prepared: {error}") from None
         yield [ready[spec] for spec in specs]
+
+
+def environment_without_secrets() -> dict[str, str]:
+    """Turnhall's own variables can hold an organiser's token."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("TURNHALL_")}
 
 
 def paths_of(spec: str) -> list[Path]:
@@ -76,15 +82,14 @@ class _HandIn:
     manifest: hand_ins.Manifest
 
 
-class _Workshop:
+class Workshop:
     """Finds all the bots first, and then finishes each."""
 
     def __init__(self, staging: Path, rules: GameType | None, settings: Settings) -> None:
         self._staging = staging
         self._rules = rules
         self._python = find_interpreter(settings.python)
-        # These can hold an organiser's token.
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("TURNHALL_")}
+        environment = environment_without_secrets()
         self._plain = Program((), environment, None, settings.load_seconds, settings.exit_seconds)
         self._confiner: Confiner | None = None
 
@@ -111,17 +116,34 @@ class _Workshop:
             raise BotNotLoaded(
                 f"{spec!r} is not house:LEVEL, exec:COMMAND, a folder, a zip or an existing .py file"
             )
+        unpacked = partial(_unpacked, self._staging)
         try:
-            root = hand_ins.find_root(self._unpacked(path) if suffix else path.resolve(), self._unpacked)
+            root = hand_ins.find_root(unpacked(path) if suffix else path.resolve(), unpacked)
             return _HandIn(root, hand_ins.read_manifest(root))
         except hand_ins.UnsafeZip as error:
             raise BotNotLoaded(f"{spec} is refused: {error}") from None
         except (BotNotLoaded, PermissionError) as error:
             return Broken(harmless(str(error)))
 
-    def _unpacked(self, archive: Path) -> Path:
-        hand_ins.unpack(archive, folder := Path(mkdtemp(dir=self._staging)))
-        return folder
+    def upload(self, code: bytes, folder: Path) -> Entrant:
+        """Unpack and build a zip in a new folder of the staging folder. An unsafe one is `Broken` too.
+
+        Without `bot.py` or `bot.toml`, its only Python file plays.
+        """
+        assert self._confiner is not None
+        folder.mkdir()
+        (archive := folder / "upload.zip").write_bytes(code)
+        unpacked = partial(_unpacked, folder)
+        try:
+            root = hand_ins.find_root(unpacked(archive), unpacked)
+            found = _HandIn(root, hand_ins.read_manifest(root))
+        except BotNotLoaded as error:
+            if not (isinstance(error, hand_ins.NoEntryFile) and (file := error.only_python_file)):
+                return Broken(harmless(str(error)))
+            return self._hosted(self._confiner.folder(self._program(file.parent)), file, own_folder=False)
+        finally:
+            archive.unlink()
+        return self._finish_hand_in(found, folder)
 
     def _house(self, level: str) -> House:
         if self._rules:
@@ -133,13 +155,14 @@ class _Workshop:
         if isinstance(found, Path):
             program = self._hosted(self._program(None), found, own_folder=False)
             return confiner.lone_file(program, found) if confiner else program
-        if not isinstance(found, _HandIn):
-            return found
-        root = found.root
+        return self._finish_hand_in(found, self._staging) if isinstance(found, _HandIn) else found
+
+    def _finish_hand_in(self, found: _HandIn, staging: Path) -> Entrant:
+        confiner, root = self._confiner, found.root
         if found.manifest.build:
             build = replace(self._program(root), command=found.manifest.build)
             if confiner:
-                build = confiner.build(build, root := Path(mkdtemp(dir=self._staging)))
+                build = confiner.build(build, root := Path(mkdtemp(dir=staging)))
             if failure := _build(build):
                 return failure
         program = confiner.folder(self._program(root)) if confiner else self._program(root)
@@ -158,6 +181,11 @@ class _Workshop:
     def _hosted(self, program: Program, file: Path, own_folder: bool) -> Program:
         command = self._python.host_command(str(file), own_folder, self._rules)
         return replace(program, command=command, hosted=PythonFile(str(file), own_folder))
+
+
+def _unpacked(staging: Path, archive: Path) -> Path:
+    hand_ins.unpack(archive, folder := Path(mkdtemp(dir=staging)))
+    return folder
 
 
 def _build(program: Program) -> Broken | None:

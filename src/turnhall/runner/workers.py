@@ -67,14 +67,14 @@ def play_batches(
         return
     with one_core(os.getpid()):
         for batch in chain(first, waiting):
-            with closing(_Table(event)) as table:
+            with closing(Table(event)) as table:
                 for plans in batch:
                     for plan in plans:
                         on_match(table.play(plan))
                 table.release(frozenset())
 
 
-class _Table:
+class Table:
     """Plays the matches of one batch, and holds its bots' processes."""
 
     def __init__(self, event: Event) -> None:
@@ -180,7 +180,7 @@ def _work(event: Event, index: int, pipe: Connection) -> None:
     sys.stdout = sys.stderr  # What a game prints must not end up among the results.
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the parent's business.
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    table = _Table(event)
+    table = Table(event)
     with one_core(index), suppress(EOFError, BrokenPipeError, ConnectionResetError):
         try:
             while (plans := pipe.recv()) is not None:
@@ -188,7 +188,7 @@ def _work(event: Event, index: int, pipe: Connection) -> None:
                     pipe.send([table.play(plan) for plan in plans])
                 else:
                     table.release(frozenset())
-                    table = _Table(event)
+                    table = Table(event)
             pipe.send([])
         except (GameFault, RunnerFault) as error:
             pipe.send((error, explain(error.__cause__) if error.__cause__ else ""))
