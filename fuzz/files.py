@@ -49,12 +49,12 @@ def _roster(data):
     try:
         rows = parse_roster(data.decode(errors="replace"))
     except Refused as refusal:
-        if not refusal.message.startswith("line ") or len(refusal.message) > 2_000:
+        if refusal.cause != "roster" or len(refusal.message) > 4_000:
             raise
         return False
     assert len({name_key(row.username) for row in rows}) == len(rows)
     for row in rows:
-        assert row.username == clean_line(row.username, "", limits.NAME_CHARACTERS)
+        assert row.username == clean_line(row.username, "", limits.ROSTER_USERNAME_CHARACTERS)
         assert "\0" not in row.firstname + row.lastname + row.pseudonym
     return True
 

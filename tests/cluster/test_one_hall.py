@@ -181,3 +181,14 @@ def test_hangmans_list_has_the_waiting_rooms_of_all_nodes_and_tells_namesakes_ap
     assert parlour.player().join(name) == "200 OK"
     assert [shown for shown in player.rooms() if shown in (name, alias)] == [alias]
     parlour.close()
+
+
+def test_a_token_counts_as_used_and_a_pseudonym_shows_on_every_node(cluster):
+    *used, unused = tables.enrol(cluster[1], 4)
+    players = [node.connect().hello(token=row["token"]) for node, row in zip(cluster, used, strict=True)]
+    codes = [player.ask("create", "room", game="memory")["code"] for player in players]
+    replaced = {row["username"] for row in cluster[2].operate("POST", "/roster/unused-tokens").json()}
+    assert replaced & {row["username"] for row in (*used, unused)} == {unused["username"]}
+    given = cluster[1].operate("POST", "/pseudonyms", usernames=[row["username"] for row in used]).json()
+    rooms = [cluster[0].guest().ask("watch", "room", code=code) for code in codes]
+    assert [room["members"][0]["name"] for room in rooms] == [given[row["username"]] for row in used]

@@ -1,6 +1,7 @@
 """What fuzzing has found."""
 
 import json
+import unicodedata
 
 import httpx
 import pytest
@@ -84,9 +85,9 @@ def test_a_roster_has_a_limit_on_its_lines():
 
 
 def test_a_long_username_in_a_roster_is_not_normalised_whole(monkeypatch):
-    lengths, normalize = [], roster.unicodedata.normalize
+    lengths, normalize = [], unicodedata.normalize
     monkeypatch.setattr(
-        roster.unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text)
+        unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text)
     )
     with pytest.raises(Refused, match="must have from 1 up to"):
         roster.parse_roster("username\na" + "\u0301" * 5_000)

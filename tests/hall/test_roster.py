@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.accounts.roster import RosterRow, parse_roster
+from turnhall.hall.accounts.roster import parse_roster
 
 HEADER = "username,firstname,lastname,pseudonym"
 CLEAN = f"{HEADER}\nzofia,Zofia,Żółć,Red Fox\njoão,João,Silva,\n"
@@ -66,7 +66,7 @@ def test_headings_have_many_spellings(header):
     [
         ("Name\nAda Byron", ("Ada Byron", "", "", "")),
         ('Name\n"Byron, Ada"', ("Byron, Ada", "", "", "")),
-        ("学号,姓名\n17,张伟", ("张伟", "", "", "")),
+        ("学号,姓名\n17,张伟", ("17", "张伟", "", "")),
         ("Surname;First name\nByron;Ada", ("Ada Byron", "Ada", "Byron", "")),
         ("login,full name\nada,Ada Byron", ("ada", "Ada Byron", "", "")),
         ("username,pseudonym\nada,Ada", ("ada", "", "", "Ada")),
@@ -80,7 +80,7 @@ def test_any_one_kind_of_name_is_enough(text, person):
 
 def test_lines_are_counted_as_an_editor_does():
     text = 'Class list\n\nusername,notes\nada,"two\nlines"\n\nbo\n'
-    assert parse_roster(text) == [RosterRow(4, "ada"), RosterRow(7, "bo")]
+    assert [(row.line, row.username) for row in parse_roster(text)] == [(4, "ada"), (7, "bo")]
 
 
 @pytest.mark.parametrize(
@@ -96,14 +96,14 @@ def test_lines_are_counted_as_an_editor_does():
         (CLEAN + "red fox,,,", "line 4: 'red fox' is already"),
         (CLEAN + "ada,,,JOA\u0303O", "line 4: 'JOÃO' is already a username or pseudonym on line 3"),
         (CLEAN + "ａｄａ\nada", "line 5: 'ada' is already"),
-        (CLEAN + ",Ada,Byron,", "line 4: the username '' must have from 1 up to 32"),
+        (CLEAN + ",Ada,Byron,", "line 4: the cell under 'username' is empty"),
         (CLEAN + "\u3164\u3164", "must not contain the invisible character U+3164"),
         (CLEAN + "Total: 2,,,", "line 4: 'Total: 2' looks like a sum"),
-        ("name\n" + "a" * 33, "add a username column"),
+        ("name\n" + "a" * 101, "must have from 1 up to 100"),
         (CLEAN + "a\x1bb", "line 4: the username 'a\\x1bb' must not contain the control character U+001B"),
         (CLEAN + "ada,Ada,Byron, Lady,Owl", "line 4: there are more cells than headings"),
         ('username,notes\nada,"oops\nbo,\n', "line 2: a quotation mark is never closed"),
-        pytest.param("username\n" + "a" * 200_000, "line 2: field larger", id="huge"),
+        pytest.param("username\n" + "a" * 200_000, "line 2: a row has at most", id="huge"),
     ],
 )
 def test_a_fault_is_named_with_its_line(text, message):

@@ -48,10 +48,8 @@ def test_a_second_roster_adds_latecomers_and_keeps_tokens(server):
 
 
 def test_pseudonyms_are_never_dropped_or_listed_in_the_order_of_the_class(server):
-    imported(server, "username\nknown")
-    assert (
-        "line 2" in server.operate("POST", "/roster", csv="username\nknown", pseudonyms=True).json()["detail"]
-    )
+    given = imported(server, "username\nknown", pseudonyms=True)["known"]["pseudonym"]
+    assert imported(server, "username\nknown")["known"]["pseudonym"] == given != ""
     rows = imported(server, "username,pseudonym\nfirst,Wren\nsecond,Ibex\nthird,Otter")
     made = server.operate("POST", "/tournaments", game="nope").json()["id"]
     state = server.operate("POST", f"/tournaments/{made}/actions/enrol", names=list(rows)).json()
@@ -106,6 +104,9 @@ def test_a_guest_cannot_take_an_accounts_name_or_pseudonym(server):
         ("GET", "/accounts", None),
         ("POST", "/organisers", {"username": "usurper"}),
         ("POST", "/roster", {"csv": "username\nsomeone"}),
+        ("POST", "/roster/preview", {"csv": "username\nsomeone"}),
+        ("POST", "/roster/unused-tokens", None),
+        ("POST", "/pseudonyms", {}),
         ("POST", "/tokens", {"username": "victim"}),
         ("DELETE", "/tokens?username=victim", None),
     ],

@@ -7,12 +7,13 @@ from urllib.parse import quote
 import click
 
 from turnhall import limits
-from turnhall.cli.arguments import read_text, store_errors
+from turnhall.cli.arguments import store_errors
 from turnhall.cli.output import print_table
 from turnhall.cli.prune import prune
-from turnhall.cli.remote import Remote, is_a_nodes_folder, private_opener, with_remote
+from turnhall.cli.remote import Remote, is_a_nodes_folder, with_remote
+from turnhall.cli.roster import pseudonyms, replace_unused_tokens, roster
 from turnhall.cli.settings import setting_options, with_config
-from turnhall.cli.values import FILE, FOLDER
+from turnhall.cli.values import FOLDER
 
 
 @click.group()
@@ -20,7 +21,8 @@ def admin() -> None:
     """Manage accounts, rooms, bans and backups."""
 
 
-admin.add_command(prune)
+for _command in (prune, roster, pseudonyms, replace_unused_tokens):
+    admin.add_command(_command)
 
 
 @admin.command()
@@ -35,38 +37,6 @@ def organiser(remote: Remote, username: str, with_password: bool, existing: bool
         password = click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     body = {"username": username, "password": password, "existing": existing}
     click.echo(remote.call("POST", "/organisers", body)["token"])
-
-
-@admin.command()
-@click.argument("file", type=FILE)
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="A new CSV file for the tokens.",
-)
-@click.option("--pseudonyms", is_flag=True, help="Give everyone a made-up name for public boards.")
-@with_remote
-def roster(remote: Remote, file: Path, out: Path, pseudonyms: bool) -> None:
-    """Make an account and a bot token for each row of a CSV file."""
-    from turnhall.contest.reports import to_csv
-
-    text = read_text(file)
-    try:  # The file is made first, since tokens are shown only once.
-        output = open(out, "xb", opener=private_opener)  # noqa: SIM115
-    except OSError as error:
-        raise click.BadParameter(f"cannot create {out}: {error.strerror}", param_hint="--out") from None
-    try:
-        with output:
-            rows = remote.call("POST", "/roster", {"csv": text, "pseudonyms": pseudonyms})
-            output.write(to_csv(rows))
-    except click.ClickException:
-        out.unlink()
-        raise
-    new = sum(bool(row["token"]) for row in rows)
-    click.echo(
-        f"{new} new accounts, and {len(rows) - new} that keep their tokens. The new tokens are in {out}"
-    )
 
 
 @admin.command()
@@ -93,12 +63,13 @@ def reset_password(remote: Remote, username: str) -> None:
 @with_remote
 def accounts(remote: Remote) -> None:
     """List the accounts, and who is connected."""
-    texts, flags = ("username", "firstname", "lastname", "pseudonym"), ("organiser", "has_token", "connected")
+    names = ("username", "firstname", "lastname", "pseudonym")
+    columns = (*names, "organiser", "has_token", "connected", "token_used", "group")
     rows = [
-        [*(account[key] for key in texts), *("yes" if account[key] else "no" for key in flags)]
+        [{True: "yes", False: "no"}.get(account[key], account[key]) for key in columns]
         for account in remote.call("GET", "/accounts")
     ]
-    print_table([*texts, *flags], rows)
+    print_table(columns, rows)
 
 
 @admin.command()

@@ -13,11 +13,13 @@ from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.api.accounts import AccountsApi
 from turnhall.hall.api.api import Api
 from turnhall.hall.api.directory import Directory
+from turnhall.hall.api.history import History
 from turnhall.hall.api.logins import Logins
 from turnhall.hall.api.moderation import Moderation
 from turnhall.hall.api.pruning import Pruning
 from turnhall.hall.api.remote import Remote
 from turnhall.hall.api.reports import TournamentReports
+from turnhall.hall.api.rosters import Rosters
 from turnhall.hall.api.tournaments import TournamentsApi
 from turnhall.hall.clock import FairClock
 from turnhall.hall.connections import Connections
@@ -117,6 +119,7 @@ def build_hall(
     remote, readings = Remote(peers, barrier, accounts), Readings(store, loop, clock)
     logins = Logins(remote, policy, accounts, identities)
     tournaments_api, history_lock = TournamentsApi(remote, tournaments, store), asyncio.Lock()
+    history = History(remote, barrier, players, accounts, lobby, tournaments_api, store, history_lock)
     api = Api(
         remote=remote,
         directory=Directory(remote, policy, barrier, matches, lobby, store, identities),
@@ -124,9 +127,9 @@ def build_hall(
         accounts=AccountsApi(remote, players, accounts, identities, logins),
         tournaments=tournaments_api,
         reports=TournamentReports(remote, players, accounts, tournaments, readings, store),
-        moderation=Moderation(
-            remote, barrier, players, accounts, lobby, tournaments_api, store, history_lock
-        ),
+        history=history,
+        rosters=Rosters(remote, accounts, identities, history),
+        moderation=Moderation(remote, barrier, players, accounts, lobby, store, history),
         pruning=Pruning(remote, barrier, store, history_lock),
     )
 

@@ -1,7 +1,7 @@
 """The latest lines of a room's chat. They outlast a page's reload, but are never stored."""
 
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from turnhall import limits
 from turnhall.protocol.replies import Said
@@ -28,6 +28,11 @@ class Chat:
     def lines_for(self, player_id: str) -> list[Said]:
         first = self._first_heard.get(player_id, self._count)
         return [line for number, line in self._lines if number >= first]
+
+    def misnamed(self, names: Mapping[str, str]) -> set[str]:
+        """The ids of those who have a line here under another name than the one in `names`."""
+        speakers = (line.player for _, line in self._lines)
+        return {one.id for one in speakers if names.get(one.id, one.name) != one.name}
 
     def erase(self, player_id: str) -> None:
         kept = [(number, line) for number, line in self._lines if line.player.id != player_id]

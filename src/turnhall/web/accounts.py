@@ -1,11 +1,15 @@
 """HTTP for accounts: signing up, sessions, passwords, bot tokens, and an organiser's roster."""
 
+from typing import Literal
+
 import msgspec
-from litestar import Router, delete, get, post
+from litestar import Response, Router, delete, get, post
 from litestar.di import Provide
 
-from turnhall.hall.api.accounts import Account, AccountInfo, AccountsApi, Enrolled
+from turnhall.contest.reports import to_csv
+from turnhall.hall.api.accounts import Account, AccountInfo, AccountsApi
 from turnhall.hall.api.logins import Logins
+from turnhall.hall.api.rosters import TOKEN_COLUMNS, Preview, Rosters, RosterSource
 from turnhall.web.access import AnyRequest, caller, provide_token
 
 
@@ -24,11 +28,10 @@ class NewOrganiser(msgspec.Struct, forbid_unknown_fields=True):
     """Promote an account that exists already."""
 
 
-class Roster(msgspec.Struct, forbid_unknown_fields=True):
-    """A CSV file of accounts to make."""
+class Usernames(msgspec.Struct, forbid_unknown_fields=True):
+    """Some accounts. An empty list stands for all that came from a roster, except organisers."""
 
-    csv: str
-    pseudonyms: bool = False
+    usernames: list[str] = []
 
 
 class Named(msgspec.Struct):
@@ -138,12 +141,34 @@ async def make_organiser(accounts: AccountsApi, asker: Account, data: NewOrganis
     return Token(await accounts.make_organiser(asker, data.username, data.password, data.existing))
 
 
-@post("/roster", summary="Make an account and a bot token for each row of a CSV file (organisers)")
-async def import_roster(accounts: AccountsApi, asker: Account, root: str, data: Roster) -> list[Enrolled]:
-    enrolled = await accounts.import_roster(asker, data.csv, data.pseudonyms)
-    for row in enrolled:
-        row.link = row.token and f"{root}/account#token={row.token}"
-    return enrolled
+@post("/roster", summary="Make an account and a bot token for each person in a roster (organisers)")
+async def import_roster(
+    rosters: Rosters, asker: Account, root: str, data: RosterSource, format: Literal["json", "csv"] = "json"
+) -> Response[list[dict[str, str]] | bytes]:
+    return _tokens(await rosters.import_roster(asker, data, root), format)
+
+
+@post("/roster/preview", summary="What importing a roster would do (organisers)", status_code=200)
+async def preview_roster(rosters: Rosters, asker: Account, data: RosterSource) -> Preview:
+    return await rosters.preview(asker, data)
+
+
+@post("/roster/unused-tokens", summary="Replace the students' tokens that were never used (organisers)")
+async def replace_unused_tokens(
+    rosters: Rosters, asker: Account, root: str, format: Literal["json", "csv"] = "json"
+) -> Response[list[dict[str, str]] | bytes]:
+    return _tokens(await rosters.replace_unused_tokens(asker, root), format)
+
+
+@post("/pseudonyms", summary="Give pseudonyms to accounts that have none, in old matches too (organisers)")
+async def give_pseudonyms(rosters: Rosters, asker: Account, data: Usernames) -> dict[str, str]:
+    return await rosters.give_pseudonyms(asker, data.usernames)
+
+
+def _tokens(rows: list[dict[str, str]], kind: str) -> Response[list[dict[str, str]] | bytes]:
+    if kind == "json":
+        return Response(rows)
+    return Response(to_csv(rows, () if rows else TOKEN_COLUMNS), media_type="text/csv")
 
 
 _with_a_token = Router(
@@ -159,6 +184,9 @@ _with_a_token = Router(
         issue_reset,
         make_organiser,
         import_roster,
+        preview_roster,
+        replace_unused_tokens,
+        give_pseudonyms,
     ],
     dependencies={"token": Provide(provide_token)},
     security=[{"bearer": []}],

@@ -66,7 +66,7 @@ def _complete(path: str, operation: Json) -> None:
         operation["requestBody"] = {"required": True, "content": forms}
     responses = {status: said for status, said in operation["responses"].items() if status < "400"}
     if any(parameter["name"] == "format" for parameter in operation.get("parameters", ())):
-        responses["200"]["content"] = {"application/json": _ROWS, "text/csv": _TEXT}
+        responses[min(responses)]["content"] = {"application/json": _ROWS, "text/csv": _TEXT}
     if path == "/metrics":
         responses["200"]["content"] = {"text/plain": _TEXT}
     if path == "/healthz":  # Litestar labels an error with the media type of the answer.

@@ -8,9 +8,10 @@ from urllib.parse import quote
 
 import click
 
-from turnhall.cli.arguments import game_options, plain_errors, read_text
+from turnhall.cli.arguments import game_options
 from turnhall.cli.output import print_table
 from turnhall.cli.remote import Remote, with_remote
+from turnhall.cli.roster import reading_options, usernames_in
 from turnhall.cli.values import FILE
 from turnhall.contest.model import Format
 
@@ -49,13 +50,6 @@ def _local(moment: float) -> str:
     return datetime.fromtimestamp(moment).astimezone().isoformat(" ", "seconds")
 
 
-def _usernames(roster: Path | None) -> list[str]:
-    from turnhall.hall.accounts.roster import parse_roster
-
-    with plain_errors():
-        return [row.username for row in parse_roster(read_text(roster))] if roster else []
-
-
 @group.command()
 @click.argument("game")
 @click.option("--name", help="Its title.")
@@ -77,12 +71,20 @@ def create(remote: Remote, **terms: object) -> None:
 @_ID
 @click.argument("names", nargs=-1)
 @_ROSTER
+@reading_options
 @with_remote
-def enrol(remote: Remote, tournament: str, names: tuple[str, ...], roster: Path | None) -> None:
+def enrol(
+    remote: Remote, tournament: str, names: tuple[str, ...], roster: Path | None, reading: dict[str, Any]
+) -> None:
     """Enter accounts, by name or from a roster."""
     if not (names or roster):
         raise click.UsageError("give some usernames, or --roster")
-    _act(remote, tournament, "enrol", names=[*names, *_usernames(roster)])
+    _act(
+        remote,
+        tournament,
+        "enrol",
+        names=[*names, *(usernames_in(remote, roster, reading) if roster else ())],
+    )
 
 
 @group.command()

@@ -11,7 +11,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.gateways.nope import lobby
 from turnhall.gateways.nope.cards import Json
 from turnhall.gateways.nope.link import Link, SharedState
-from turnhall.hall.api.accounts import Account
+from turnhall.hall.api.accounts import Account, AccountsApi
 from turnhall.net.admission import Admission
 from turnhall.net.socket_io import SocketIoConnection, SocketIoServer
 from turnhall.protocol.requests import Hello
@@ -45,7 +45,7 @@ class NopeServer(SocketIoServer):
                     problem = refusal.message
         if account is None:
             raise exceptions.ConnectionRefusedError(problem)
-        socket = SocketIoConnection(self.server, self.tasks, sid, partial(_unmasked, account))
+        socket = SocketIoConnection(self.server, self.tasks, sid, partial(_unmasked, accounts, account))
         link = Link(self._shared, account, socket, environ["asgi.scope"]["state"]["caller"].address)
         self._links[sid] = link, socket
         try:
@@ -69,8 +69,9 @@ class NopeServer(SocketIoServer):
                 raise
 
 
-def _unmasked(account: Account, packet: str) -> str:
+def _unmasked(accounts: AccountsApi, account: Account, packet: str) -> str:
     """A bot finds itself by its username, so it alone sees that in place of its pseudonym."""
+    account = accounts.account(account.id) or account  # It may have been given one since it connected.
     if not account.pseudonym:
         return packet
     field = '"username":'  # No name or message can hold this, as its quotes would be escaped.

@@ -1,18 +1,25 @@
 """From a roster to accounts with bot tokens: all of it, or none."""
 
+import re
 import secrets
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from turnhall import limits
 from turnhall.common.user_text import name_key
-from turnhall.engine.errors import Code, Refused
+from turnhall.contest.reports import with_roster_columns
 from turnhall.hall.accounts.registry import Accounts
-from turnhall.hall.accounts.roster import RosterRow
+from turnhall.hall.accounts.roster import Roster, RosterRow, is_official
+from turnhall.hall.accounts.roster_headings import Field
+from turnhall.hall.accounts.roster_remarks import BadRoster, Remark, fault, remark
 from turnhall.hall.ids import new_player_id
 from turnhall.store.records import AccountRecord
+
+TOKEN_COLUMNS = ("username", "firstname", "lastname", "pseudonym", "token", "link")
 
 _COLOURS = (
     "Amber Azure Coral Golden Indigo Ivory Jade Lilac Olive Ruby Russet Sage Scarlet Silver Teal Violet"
@@ -21,72 +28,167 @@ _ANIMALS = "Badger Bison Crane Falcon Gecko Heron Ibex Lemur Lynx Marten Newt Ot
 
 
 class Enrolled(msgspec.Struct):
-    """One row of a roster after its import."""
+    """One person as an import leaves them."""
 
+    line: int
     username: str
     firstname: str
     lastname: str
     pseudonym: str
-    token: str
-    """Empty for someone whom an earlier roster brought in, and who keeps their token."""
-    link: str = ""
-    """This link logs its holder in."""
+    group: str
+    known: bool
+    """Whether an earlier roster brought them in, so that they keep their token."""
+    gets_pseudonym: bool
+    """Whether the import makes one up for them."""
 
 
-def import_roster(accounts: Accounts, rows: Sequence[RosterRow], pseudonyms: bool) -> list[Enrolled]:
-    """With `pseudonyms`, whoever has none in the roster is given one."""
-    if len(rows) > limits.ENTRANTS:
-        raise Refused(Code.BAD_MESSAGE, f"a roster has at most {limits.ENTRANTS} rows")
-    clashes = [f"line {row.line}: {clash}" for row in rows if (clash := _clash(accounts, row, pseudonyms))]
-    if clashes:
-        raise Refused(Code.NAME_TAKEN, "; ".join(clashes[:5]))
-    reserved = {name_key(name) for row in rows for name in (row.username, row.pseudonym)}
+class Preview(msgspec.Struct):
+    """What an import would do. It is refused if there are faults."""
+
+    sheets: list[str]
+    sheet: str | None
+    headings: list[str]
+    columns: dict[Field, str]
+    kept: list[str]
+    """The headings of the columns that come back in exports."""
+    people: list[Enrolled]
+    notes: list[Remark]
+    faults: list[Remark]
+
+
+def preview(accounts: Accounts, roster: Roster, pseudonyms: bool | None) -> Preview:
+    notes, faults, people = [*roster.notes], [*roster.faults], []
+    rostered = [account for account in accounts.by_id.values() if account.rostered]
+    by_real_name = {name_key(_real_name(account)): account for account in rostered}
+    teams = {name_key(account.group): account.group for account in rostered}
+    lines: dict[str, int] = {}
+    still_public = 0
+    for row in roster.rows:
+        known = _account_of(accounts, row)
+        try:
+            _check(accounts, row, known)
+            if known and (other := lines.setdefault(known.id, row.line)) != row.line:
+                raise fault("which_namesake", row.line, name=known.username, other=other)
+        except BadRoster as bad:
+            faults += bad.faults
+        person = _enrolled(row, known, pseudonyms)
+        person.group = teams.setdefault(name_key(person.group), person.group)
+        people.append(person)
+        still_public += bool(known and row.revealing and not (person.pseudonym or person.gets_pseudonym))
+        if known and not _names_agree(row, known):
+            notes.append(remark("new_name", row.line, name=known.username, person=_real_name(known)))
+        elif not known and _real_name(row) and (namesake := by_real_name.get(name_key(_real_name(row)))):
+            notes.append(remark("known_name", row.line, name=namesake.username, person=_real_name(row)))
+    if still_public and pseudonyms is None:
+        notes.append(remark("still_public", count=still_public))
+    if "group" in roster.columns:
+        notes += _team_notes(roster.columns["group"], people, [a for a in rostered if a.id not in lines])
+    kept = list(roster.rows[0].columns) if roster.rows else []
+    return Preview(roster.sheets, roster.sheet, roster.headings, roster.columns, kept, people, notes, faults)
+
+
+def import_roster(
+    accounts: Accounts, roster: Roster, pseudonyms: bool | None
+) -> list[tuple[AccountRecord, str]]:
+    """Returns each row's account with its token, which is empty for someone who keeps theirs."""
+    plan = preview(accounts, roster, pseudonyms)
+    if plan.faults:
+        raise BadRoster(plan.faults)
+    reserved = {name_key(name) for person in plan.people for name in (person.username, person.pseudonym)}
     enrolled, now = {}, time.time()
+    rows = list(zip(roster.rows, plan.people, strict=True))
     # Neither the order nor the time of making accounts may follow the class list.
-    for row in secrets.SystemRandom().sample(rows, len(rows)):
-        account, token = accounts.named(row.username), ""
-        if account is None:
-            alias = row.pseudonym or (_new_pseudonym(accounts, reserved) if pseudonyms else "")
-            account = AccountRecord(
-                new_player_id(),
-                row.username,
-                now,
-                row.firstname,
-                row.lastname,
-                pseudonym=alias,
-                rostered=True,
-            )
-            token = accounts.issue_token(account)
+    for row, person in secrets.SystemRandom().sample(rows, len(rows)):
+        known = accounts.find(person.username) if person.known else None
+        account = known or AccountRecord(new_player_id(), person.username, now, rostered=True)
+        account = replace(
+            account,
+            firstname=person.firstname,
+            lastname=person.lastname,
+            pseudonym=new_pseudonym(accounts, reserved) if person.gets_pseudonym else person.pseudonym,
+            group=person.group,
+            columns=account.columns | row.columns,
+        )
+        if known and account != known:
+            accounts.save(account)
+        enrolled[row.line] = account, "" if known else accounts.issue_token(account, to_hand_out=True)
+    return [enrolled[row.line] for row in roster.rows]
+
+
+def token_rows(issued: Sequence[tuple[AccountRecord, str]], root: str) -> list[dict[str, str]]:
+    """The rows that are handed out. `root` is the server's address, for the links that log people in."""
+    rows = []
+    for account, token in issued:
         names = account.username, account.firstname, account.lastname, account.pseudonym
-        enrolled[row.line] = Enrolled(*names, token)
-    return [enrolled[row.line] for row in rows]
+        link = token and f"{root}/account#token={token}"
+        rows.append(dict(zip(TOKEN_COLUMNS, (*names, token, link), strict=True)))
+    return with_roster_columns(rows, [account.columns for account, _ in issued])
 
 
-def _clash(accounts: Accounts, row: RosterRow, pseudonyms: bool) -> str | None:
-    """Anyone may have registered a student's name, so only a roster's own account is taken for theirs."""
-    for name in filter(None, (row.username, row.pseudonym)):
-        if accounts.is_taken(name) and not accounts.named(name):
-            return f"the name {name!r} is kept for the server"
-    known = accounts.named(row.username)
-    if known and not (known.rostered and name_key(known.username) == name_key(row.username)):
-        return f"the name {row.username!r} belongs to an account that no roster made"
-    if known and any(
-        given and name_key(given) != name_key(held)
-        for given, held in ((row.firstname, known.firstname), (row.lastname, known.lastname))
-    ):
-        return f"an earlier roster gave {row.username!r} to {known.firstname} {known.lastname}"
-    if known and (
-        name_key(row.pseudonym) not in ("", name_key(known.pseudonym)) or (pseudonyms and not known.pseudonym)
-    ):
-        return f"{row.username!r} already goes by {known.shown_name!r} in public, and that cannot be changed"
-    if row.pseudonym and accounts.named(row.pseudonym) not in (None, known):
-        return f"the pseudonym {row.pseudonym!r} belongs to another account"
-    return None
-
-
-def _new_pseudonym(accounts: Accounts, reserved: set[str]) -> str:
+def new_pseudonym(accounts: Accounts, reserved: Collection[str] = ()) -> str:
     while True:
         colour, animal = secrets.choice(_COLOURS.split()), secrets.choice(_ANIMALS.split())
         name = f"{colour} {animal} {secrets.randbelow(900) + 100}"
         if name_key(name) not in reserved and not accounts.is_taken(name):
             return name
+
+
+def _account_of(accounts: Accounts, row: RosterRow) -> AccountRecord | None:
+    """Anyone may have registered a student's name, so only a roster's own account is taken for theirs."""
+    for name in (row.username, *row.other_usernames):
+        account = accounts.named(name)
+        if not (account and account.rostered and name_key(account.username) == name_key(name)):
+            continue
+        # An account that goes by a name is a namesake's if it has since been given another id.
+        ids = [heading for heading, cell in row.columns.items() if cell.removeprefix("#") == row.username]
+        if name == row.username or all(account.columns.get(h) in (None, row.columns[h]) for h in ids):
+            return account
+    return None
+
+
+def _check(accounts: Accounts, row: RosterRow, known: AccountRecord | None) -> None:
+    for name in filter(None, (row.username, row.pseudonym)):
+        if accounts.is_taken(name) and not accounts.named(name):
+            raise fault("reserved", row.line, name=name)
+    if not known and accounts.named(row.username):
+        raise fault("not_rostered", row.line, name=row.username)
+    # Two classes may each have an `s1`, but under one address or student number, part of a name has changed.
+    if known and not (
+        _names_agree(row, known) or (is_official(row.username) and _words(row) & _words(known))
+    ):
+        raise fault("other_person", row.line, name=row.username, person=_real_name(known))
+    if row.pseudonym and accounts.named(row.pseudonym) not in (None, known):
+        raise fault("pseudonym_taken", row.line, name=row.pseudonym)
+
+
+def _real_name(person: RosterRow | AccountRecord) -> str:
+    return f"{person.firstname} {person.lastname}".strip()
+
+
+def _words(person: RosterRow | AccountRecord) -> set[str]:
+    return set(re.findall(r"[^\s,]+", name_key(_real_name(person))))
+
+
+def _names_agree(row: RosterRow, account: AccountRecord) -> bool:
+    """Exports differ in the order of a name's parts, and in how many of them they have."""
+    return _words(row) <= _words(account) or _words(account) <= _words(row)
+
+
+def _enrolled(row: RosterRow, known: AccountRecord | None, pseudonyms: bool | None) -> Enrolled:
+    """A public name changes only when that is asked for."""
+    names = known if known and _words(row) <= _words(known) else row
+    username = known.username if known else row.username
+    pseudonym = row.pseudonym or (known.pseudonym if known else "")
+    group = row.group if row.group is not None else known.group if known else ""
+    hidden = (row.revealing and not known) if pseudonyms is None else pseudonyms
+    made_up = not pseudonym and (hidden or len(username) > limits.NAME_CHARACTERS)
+    return Enrolled(
+        row.line, username, names.firstname, names.lastname, pseudonym, group, bool(known), made_up
+    )
+
+
+def _team_notes(heading: str, people: Sequence[Enrolled], others: Sequence[AccountRecord]) -> list[Remark]:
+    sizes = Counter(person.group for person in people if person.group)
+    outside = Counter(account.group for account in others if account.group in sizes)
+    teams = [remark("teams", column=heading, count=len(sizes), most=max(sizes.values()))] if sizes else []
+    return teams + [remark("joined_team", name=team, count=count) for team, count in outside.items()]

@@ -1,4 +1,4 @@
-"""Removes one player's name and notes from records. Moves and results stay, for the opponents' sake."""
+"""Changes players' names in records, or erases a name and its notes. Moves and results stay."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -17,8 +17,21 @@ def erased_name(player_id: str) -> str:
     return f"Erased {player_id}"
 
 
-def _renamed(player: PlayerRecord, player_id: str) -> PlayerRecord:
-    return replace(player, name=erased_name(player_id)) if player.id == player_id else player
+def _renamed(player: PlayerRecord, names: Mapping[str, str]) -> PlayerRecord:
+    return replace(player, name=names[player.id]) if player.id in names else player
+
+
+def rename_in_match(record: MatchRecord, names: Mapping[str, str]) -> MatchRecord:
+    """`names` has the new names, by id. If none is new to the match, the very same record comes back."""
+    players = [_renamed(player, names) for player in record.summary.players]
+    if players == record.summary.players:
+        return record
+    return replace(record, summary=replace(record.summary, players=players))
+
+
+def rename_in_tournament(record: TournamentRecord, names: Mapping[str, str]) -> TournamentRecord:
+    entrants = [_renamed(entrant, names) for entrant in record.entrants]
+    return replace(record, host=_renamed(record.host, names), entrants=entrants)
 
 
 def without_notes(log: list[Entry], seat: int) -> list[Entry]:
@@ -33,13 +46,11 @@ def erase_from_match(record: MatchRecord, player_id: str) -> MatchRecord:
     seat = [player.id for player in players].index(player_id)
     # The log is rewritten a piece at a time, because it takes ten times the memory once it is decoded.
     log = join_log(encode_entry(without_notes(read_log(piece), seat)) for _, piece in split_log(record.log))
-    summary = replace(record.summary, players=[_renamed(player, player_id) for player in players])
-    return replace(record, summary=summary, log=log)
+    return replace(rename_in_match(record, {player_id: erased_name(player_id)}), log=log)
 
 
 def erase_from_tournament(record: TournamentRecord, player_id: str) -> TournamentRecord:
-    entrants = [_renamed(entrant, player_id) for entrant in record.entrants]
-    return replace(record, host=_renamed(record.host, player_id), entrants=entrants)
+    return rename_in_tournament(record, {player_id: erased_name(player_id)})
 
 
 def erase_from_acts(

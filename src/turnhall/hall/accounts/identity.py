@@ -8,6 +8,7 @@ from typing import Any
 
 import jwt
 
+from turnhall.common.signals import Signal
 from turnhall.common.user_text import clean_name
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.login_sessions import LoginSession
@@ -25,6 +26,8 @@ class Identities:
 
     def __init__(self, secret: str, accounts: Accounts, guest_seconds: float) -> None:
         self.guest_seconds = guest_seconds
+        self.first_used = Signal[[str, str]]()
+        """Tells an account's id and its token's hash, whenever a token that counts as unused is used."""
         self._key = jwt.PyJWK({"kty": "oct", "k": urlsafe_b64encode(secret.encode()).decode()}, "HS256")
         self._accounts = accounts
 
@@ -63,8 +66,11 @@ class Identities:
         return guest, self._guest_token(guest) if half_spent else token
 
     def account(self, token: str) -> AccountRecord:
-        account, _ = self.holder(token)
+        """Every wire and every route learns here whose a token is."""
+        account, session = self.holder(token)
         self._accounts.bans.check(account.id)
+        if account.token and not account.token_used and (session is None or session.bot_token):
+            self.first_used(account.id, account.token)
         return account
 
     def holder(self, token: str, even_expired: bool = False) -> tuple[AccountRecord, LoginSession | None]:

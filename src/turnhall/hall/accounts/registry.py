@@ -102,10 +102,10 @@ class Accounts:
         if not ban.lifted:
             self.banned(ban)
 
-    def issue_token(self, account: AccountRecord) -> str:
+    def issue_token(self, account: AccountRecord, to_hand_out: bool = False) -> str:
         """A new bot token, in place of any other. This is the only time that it is known."""
         token = new_bot_token()
-        self.save(msgspec.structs.replace(account, token=hash_token(token)))
+        self.save(msgspec.structs.replace(account, token=hash_token(token), token_used=not to_hand_out))
         return token
 
     def rating(self, account_id: str, game: str) -> Rating:

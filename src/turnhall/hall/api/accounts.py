@@ -1,6 +1,5 @@
 """What an account may do without a session: look after its token and, as an organiser, after others."""
 
-import asyncio
 import hmac
 import time
 
@@ -9,18 +8,16 @@ import msgspec
 from turnhall.common.user_text import name_key
 from turnhall.contest.ratings import Rating
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.accounts.enrolment import Enrolled, import_roster
 from turnhall.hall.accounts.identity import Identities
 from turnhall.hall.accounts.login_sessions import with_password
 from turnhall.hall.accounts.registry import OPERATOR_ID, OPERATOR_NAME, Accounts, hash_token, new_bot_token
-from turnhall.hall.accounts.roster import parse_roster
 from turnhall.hall.api.logins import Logins
 from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.ids import new_player_id
 from turnhall.hall.sessions.registry import Players
 from turnhall.store.records import AccountRecord as Account
 
-__all__ = ["Account", "AccountInfo", "AccountsApi", "Enrolled", "check_organiser", "may_see_names"]
+__all__ = ["Account", "AccountInfo", "AccountsApi", "check_organiser", "may_see_names"]
 
 _OPERATOR = Account(OPERATOR_ID, OPERATOR_NAME, 0, organiser=True)
 
@@ -38,6 +35,11 @@ class AccountInfo(msgspec.Struct):
     connected: bool
     ratings: dict[str, Rating]
     has_password: bool
+    rostered: bool
+    token_used: bool
+    group: str
+    columns: dict[str, str] = {}
+    """The other cells of its row in the roster. They are only in an organiser's list."""
 
 
 class AccountsApi:
@@ -75,7 +77,8 @@ class AccountsApi:
         names = account.username, account.firstname, account.lastname, account.pseudonym
         connected = self._players.session_of(account.id) is not None
         flags = account.organiser, bool(account.token), connected
-        return AccountInfo(account.id, *names, *flags, account.ratings, bool(account.password))
+        in_class = account.rostered, account.token_used, account.group
+        return AccountInfo(account.id, *names, *flags, account.ratings, bool(account.password), *in_class)
 
     @on_coordinator("accounts.list")
     async def everyone(self, asker: Account) -> list[AccountInfo]:
@@ -85,7 +88,7 @@ class AccountsApi:
             for account in self._accounts.by_id.values()
             if not self._accounts.bans.is_erased(account.id)
         )
-        return [self.describe(account) for account in kept]
+        return [msgspec.structs.replace(self.describe(account), columns=account.columns) for account in kept]
 
     @on_coordinator("accounts.make_organiser")
     async def make_organiser(self, asker: Account, name: str, password: str | None, existing: bool) -> str:
@@ -102,16 +105,11 @@ class AccountsApi:
         account = msgspec.structs.replace(account, organiser=True, reset=None)
         return self._accounts.issue_token(account)
 
-    @on_coordinator("accounts.import_roster")
-    async def import_roster(self, asker: Account, text: str, pseudonyms: bool) -> list[Enrolled]:
-        check_organiser(asker)
-        rows = await asyncio.to_thread(parse_roster, text)
-        return import_roster(self._accounts, rows, pseudonyms)
-
     @on_coordinator("tokens.issue")
     async def reissue_token(self, asker: Account, name: str) -> str:
         account = self._own_or_organised(asker, name)
-        return self._accounts.issue_token(account)
+        for_a_student = account.rostered and not account.organiser and account.id != asker.id
+        return self._accounts.issue_token(account, to_hand_out=for_a_student)
 
     @on_coordinator("tokens.revoke")
     async def revoke_token(self, asker: Account, name: str) -> None:

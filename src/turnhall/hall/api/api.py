@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from turnhall.hall.api.accounts import AccountsApi
 from turnhall.hall.api.directory import Directory
+from turnhall.hall.api.history import History
 from turnhall.hall.api.logins import Logins
 from turnhall.hall.api.moderation import Moderation
 from turnhall.hall.api.pruning import Pruning
 from turnhall.hall.api.remote import Remote
 from turnhall.hall.api.reports import TournamentReports
+from turnhall.hall.api.rosters import Rosters
 from turnhall.hall.api.tournaments import TournamentsApi
 
 
@@ -21,5 +23,7 @@ class Api(NamedTuple):
     accounts: AccountsApi
     tournaments: TournamentsApi
     reports: TournamentReports
+    history: History
+    rosters: Rosters
     moderation: Moderation
     pruning: Pruning

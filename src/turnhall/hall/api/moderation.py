@@ -1,6 +1,5 @@
 """What an organiser may do to rooms and players."""
 
-import asyncio
 import logging
 import time
 from functools import partial
@@ -19,10 +18,11 @@ from turnhall.hall.accounts.erasure import (
 )
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.api.accounts import Account, check_organiser
+from turnhall.hall.api.history import History, TournamentChange
 from turnhall.hall.api.remote import Remote, on_coordinator, on_every_node
-from turnhall.hall.api.tournaments import TournamentsApi
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.ids import as_code, is_player_id
+from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.registry import Players
 from turnhall.protocol.replies import RoomState
@@ -52,19 +52,16 @@ class Moderation:
         players: Players,
         accounts: Accounts,
         lobby: Lobby,
-        tournaments: TournamentsApi,
         store: Store,
-        history_lock: asyncio.Lock,
+        history: History,
     ) -> None:
-        """Without `history_lock`, an erasure could store a match again that has just been pruned."""
         self.remote = remote
         self._barrier = barrier
         self._players = players
         self._accounts = accounts
         self._lobby = lobby
-        self._tournaments = tournaments
         self._store = store
-        self._history = history_lock
+        self._history = history
 
     async def rooms(self, asker: Account, game: str | None, offset: int, limit: int) -> list[RoomState]:
         """Lists the rooms of all nodes, private ones too, the oldest first."""
@@ -137,8 +134,8 @@ class Moderation:
         await self._barrier.passed()
         # Once every node knows of the erasure, every match that still has the name has been stored.
         await self.remote.spread_accounts()
-        async with self._history:
-            erased = Erased(await self._erase_from_matches(player.id), 0)
+        change = partial(erase_from_match, player_id=player.id)
+        erased = Erased(await self._history.rewrite_matches(player.id, change), 0)
         if player.id in self._accounts.by_id:
             erased.tournaments = await self._erase_from_tournaments(player)
             self._accounts.save(Account(player.id, nameless.name, 0))
@@ -148,26 +145,14 @@ class Moderation:
         erased.remains = self._store.old_copies()
         return erased
 
-    async def _erase_from_matches(self, player_id: str) -> int:
-        count, stored = 0, self._store.matches_of(player_id)
-        pages = ([erase_from_match(match, player_id) for match in page] for page in stored)
-        while page := await asyncio.to_thread(next, pages, None):
-            for record in page:
-                self._barrier.save_match(record)
-            count += len(page)
-            await self._barrier.passed()
-        return count
-
     async def _erase_from_tournaments(self, player: PlayerRecord) -> int:
-        count, names = 0, {account.id: account.shown_name for account in self._accounts.by_id.values()}
-        for tournament_id in await asyncio.to_thread(self._store.tournaments_naming, player):
-            tournament = await self._tournaments.recall(tournament_id)
-            record = erase_from_tournament(tournament.record, player.id)
-            entries = list(erase_from_acts(tournament.record, tournament.log, player, names))
-            if entries or record != tournament.record:
-                tournament.rewrite(record, entries)
-                count += 1
-        return count
+        names = self._history.shown_names()
+
+        def change(tournament: Tournament) -> TournamentChange:
+            record, log = tournament.record, tournament.log
+            return erase_from_tournament(record, player.id), erase_from_acts(record, log, player, names)
+
+        return await self._history.rewrite_tournaments(player, change)
 
     def _find(self, who: str, asker: Account) -> PlayerRecord:
         """Finds anyone by their id. An account, or a guest who is here or banned, is also found by name."""

@@ -6,7 +6,7 @@ the match. That command is applied at once, but its events go to the back of the
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, assert_never
@@ -16,7 +16,7 @@ import msgspec
 from turnhall.catalog import Catalog
 from turnhall.common.signals import Signal
 from turnhall.engine.errors import GameFault, Refused
-from turnhall.hall.accounts.erasure import erase_from_match
+from turnhall.hall.accounts.erasure import erase_from_match, rename_in_match
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.ids import new_player_id
 from turnhall.hall.matches.dealer import Dealer
@@ -134,6 +134,23 @@ class LiveRoom:
             last.record = erase_from_match(last.record, player_id)
             self._use.barrier.save_match(last.record)
         self._announce()
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Show accounts by the new names that `names` has by id. Lines of chat with an old name go."""
+        room, last = self.room, self.room.last
+        if room.chat:
+            for player_id in room.chat.misnamed(names):
+                self.apply(commands.Erased(player_id))
+        if last and (renamed := rename_in_match(last.record, names)) is not last.record:
+            last.record = renamed
+            if not self.live:
+                self._use.barrier.save_match(renamed)
+            elif room.running:  # A match that is over is rewritten with the rest of history.
+                self._use.barrier.save_match(self.live.record())
+            self._announce()
+        for player in [*room.players(), *room.watchers.values()]:
+            if names.get(player.id, player.name) != player.name:
+                self.apply(commands.Renamed(msgspec.structs.replace(player, name=names[player.id])))
 
     # What the match reports.
 

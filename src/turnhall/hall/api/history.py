@@ -1,0 +1,105 @@
+"""Rewriting the names in what has been played, for an erasure or a new pseudonym."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from turnhall.hall.accounts.erasure import erased_name, rename_in_match, rename_in_tournament
+from turnhall.hall.accounts.registry import Accounts
+from turnhall.hall.api.remote import Remote, on_every_node
+from turnhall.hall.api.tournaments import TournamentsApi
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.rated.tournaments.prose_acts import erase_from_prose
+from turnhall.hall.rated.tournaments.tournament import Tournament
+from turnhall.hall.rooms.lobby import Lobby
+from turnhall.hall.sessions.registry import Players
+from turnhall.store.records import MatchRecord, PlayerRecord, Store, TournamentEntry, TournamentRecord
+
+TournamentChange = tuple[TournamentRecord, Iterable[tuple[int, TournamentEntry]]]
+"""A tournament's new record, and the entries of its log that change, with their positions."""
+
+
+@dataclass(eq=False)
+class History:
+    """Changes one player's stored matches and tournaments. It runs on the coordinator."""
+
+    remote: Remote
+    _barrier: Barrier
+    _players: Players
+    _accounts: Accounts
+    _lobby: Lobby
+    _tournaments: TournamentsApi
+    _store: Store
+    _lock: asyncio.Lock
+    """Without it, a match that has just been pruned could be stored again."""
+
+    async def rewrite_matches(self, player_id: str, change: Callable[[MatchRecord], MatchRecord]) -> int:
+        """Returns how many finished matches have changed. One that `change` hands back is left alone."""
+        count, stored = 0, self._store.matches_of(player_id)
+        pages = ([new for old in page if (new := change(old)) is not old] for page in stored)
+        async with self._lock:
+            while (page := await asyncio.to_thread(next, pages, None)) is not None:
+                for record in page:
+                    self._barrier.save_match(record)
+                count += len(page)
+                await self._barrier.passed()
+        return count
+
+    async def rewrite_tournaments(
+        self, player: PlayerRecord, change: Callable[[Tournament], TournamentChange]
+    ) -> int:
+        count = 0
+        for tournament_id in await asyncio.to_thread(self._store.tournaments_naming, player):
+            tournament = await self._tournaments.recall(tournament_id)
+            record, entries = change(tournament)
+            if (entries := list(entries)) or record != tournament.record:
+                tournament.rewrite(record, entries)
+                count += 1
+        return count
+
+    def shown_names(self) -> dict[str, str]:
+        return {account.id: account.shown_name for account in self._accounts.by_id.values()}
+
+    async def rename(self, former: Mapping[str, str]) -> None:
+        """Show these accounts everywhere by the names that they have now. `former` has the old ones, by id.
+
+        Tournaments name the players of new rooms, and rooms those of finished matches, so that is the order.
+        All of it may be done again, if a crash has cut it short.
+        """
+        await self._barrier.passed()
+        await self.remote.spread_accounts()
+        old_names = self.shown_names() | dict(former)
+        for account_id, old in former.items():
+            player = PlayerRecord(account_id, old)
+            await self.rewrite_tournaments(player, partial(self._renamed_tournament, player, old_names))
+        await self._rename_in_rooms({account_id: self._name(account_id) for account_id in former})
+
+        def change(match: MatchRecord) -> MatchRecord:
+            ids = (player.id for player in match.summary.players if player.id in former)
+            return rename_in_match(match, {account_id: self._name(account_id) for account_id in ids})
+
+        for account_id in former:
+            await self.rewrite_matches(account_id, change)
+
+    def _name(self, account_id: str) -> str:
+        """It is looked up each time, since somebody may be erased while their class is being renamed."""
+        erased = self._accounts.bans.is_erased(account_id)
+        return erased_name(account_id) if erased else self._accounts.by_id[account_id].shown_name
+
+    def _renamed_tournament(
+        self, player: PlayerRecord, old_names: Mapping[str, str], tournament: Tournament
+    ) -> TournamentChange:
+        record, new = tournament.record, self._name(player.id)
+        old = next((one for one in record.people if one.id == player.id), player)
+        entries = erase_from_prose(record, tournament.log, old, new, old_names) if old.name != new else ()
+        return rename_in_tournament(record, {player.id: new}), entries
+
+    @on_every_node("rooms.rename")
+    async def _rename_in_rooms(self, names: dict[str, str]) -> list[None]:
+        for account_id, name in names.items():
+            if player := self._players.get(account_id):
+                player.name = name
+        for live in list(self._lobby.rooms.values()):
+            live.rename(names)
+        return []
