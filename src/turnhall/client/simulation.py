@@ -12,7 +12,7 @@ import msgspec
 
 from turnhall.catalog import load_game
 from turnhall.contest.contest import check_table, contest_options
-from turnhall.contest.standings import wilson_interval
+from turnhall.contest.strengths import wilson_interval
 from turnhall.engine.rng import Rng
 from turnhall.runner.entrants import Settings, prepare
 from turnhall.runner.errors import BotNotLoaded

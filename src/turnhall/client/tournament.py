@@ -5,11 +5,12 @@ meets the same matches in the same order, and a seed gives the same results on a
 """
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
+from turnhall.contest.batches import batches
 from turnhall.contest.contest import Contest, check_plan, contest_options, table_seats
 from turnhall.contest.model import Fixture, Format, Plan, Played
 from turnhall.contest.reports import match_rows, standing_rows
@@ -24,11 +25,6 @@ from turnhall.runner.sandbox.confiner import SandboxSettings
 from turnhall.runner.workers import Batch, Event, play_batches, usable_cores
 
 log = logging.getLogger(__name__)
-
-_GROUPS = 4
-"""A round robin's entrants form at least this many groups, so that there are batches for several cores."""
-_LARGEST_GROUP = 8
-"""A core keeps one group's processes, and those of one opponent at a time."""
 
 
 def distinct_names(specs: Sequence[str]) -> list[str]:
@@ -99,7 +95,9 @@ class LocalTournament:
             event = Event(self._rules, self._options, entrants, echo="some")
             try:
                 while not self.contest.finished:
-                    play_batches(event, map(self._batch, self._cut()), cores or usable_cores(), on_match)
+                    play_batches(
+                        event, map(self._batch, batches(self.contest)), cores or usable_cores(), on_match
+                    )
                     self._count_known_legs()
             except BaseException:
                 # Ctrl-C may have come in the middle of counting a leg.
@@ -129,26 +127,12 @@ class LocalTournament:
                 return
             contest.apply(contest.draw())
 
-    def _cut(self) -> list[list[int]]:
-        """The open pairings in batches, the longest first. Each has those between two groups of entrants.
-
-        To start a bot costs as much as thousands of quick moves, and such a square needs the fewest starts.
-        """
-        contest, plan = self.contest, self.contest.plan
-        meet_often = plan.format == "round-robin" and plan.seats == 2
-        size = min(-(-contest.entrants // _GROUPS), _LARGEST_GROUP) if meet_often else 1
-        tables = {pairing: sorted(contest.pairings[pairing].entrants) for pairing in contest.open_pairings()}
-        batches = defaultdict(list)
-        for pairing in sorted(tables, key=tables.__getitem__):
-            batches[tuple(entrant // size for entrant in tables[pairing])].append(pairing)
-        return sorted(batches.values(), key=len, reverse=True)
-
     def _batch(self, pairings: list[int]) -> Batch:
         contest = self.contest
         for position, pairing in enumerate(pairings):
             keep = frozenset(one for later in pairings[position:] for one in contest.pairings[later].entrants)
             while fixture := contest.fixture(pairing):
-                seed = self._rng.seed_for(f"deal {_match_name(fixture)}")
+                seed = self._rng.seed_for(contest.deal(fixture))
                 yield [MatchPlan(pairing, fixture.seating, seed, keep)]
 
     def _outcome(self, record: MatchRecord) -> Played:

@@ -5,13 +5,16 @@
 - A result costs time in proportion to its table, never to the contest.
 """
 
-from collections.abc import Collection, Iterable, Mapping
-from itertools import chain
-from math import comb
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
+from itertools import count, islice
 from typing import Any, NoReturn, get_args
 
 from turnhall import limits
-from turnhall.contest import knockout, round_robin, swiss
+from turnhall.contest import draws, knockout, swiss
+from turnhall.contest.budget import least_budget, regular_pairings
+from turnhall.contest.gauntlet import GauntletPairing
 from turnhall.contest.model import (
     RULES_VERSION,
     Drawn,
@@ -20,6 +23,7 @@ from turnhall.contest.model import (
     Plan,
     Played,
     Step,
+    Stop,
     Voided,
     Withdrawn,
 )
@@ -28,7 +32,6 @@ from turnhall.contest.tables import Round, smallest_table, table_sizes
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.options import Options, parse_options
-from turnhall.engine.rng import Rng
 from turnhall.engine.setup import check_length, check_seats, seat_counts, usual_seats
 
 
@@ -54,7 +57,8 @@ def table_seats(
 
 
 def check_plan(plan: Plan, entrants: int) -> None:
-    smallest = smallest_table(plan)
+    """`entrants` counts a gauntlet's baselines too."""
+    smallest, is_gauntlet = smallest_table(plan), plan.format == "gauntlet"
     if plan.format not in get_args(Format):
         fault = f"the format must be one of {', '.join(get_args(Format))}, not {plan.format!r}"
     elif plan.seats < smallest:
@@ -65,9 +69,20 @@ def check_plan(plan: Plan, entrants: int) -> None:
         fault = f"only a swiss takes a number of rounds; a {plan.format} has as many as it needs"
     elif plan.rounds is not None and not 1 <= plan.rounds <= limits.SWISS_ROUNDS:
         fault = f"a swiss has 1 to {limits.SWISS_ROUNDS} rounds, not {plan.rounds}"
-    elif entrants < smallest:
+    elif is_gauntlet and plan.baselines < 1:
+        fault = "a gauntlet needs at least one baseline to play against"
+    elif plan.baselines and not is_gauntlet:
+        fault = f"only a gauntlet has baselines; in a {plan.format} the entrants play each other"
+    elif plan.budget is not None and plan.format == "knockout":
+        fault = "a knockout cannot play on until it is sure, since its losers are out; choose another format"
+    elif is_gauntlet and entrants <= plan.baselines:
+        fault = "a gauntlet needs at least one entrant besides its baselines"
+        raise Refused(Code.BAD_OPTIONS, fault, "too_few_entrants")
+    elif not is_gauntlet and entrants < smallest:
         fault = f"this tournament needs at least {smallest} entrants, not {entrants}"
         raise Refused(Code.BAD_OPTIONS, fault, "too_few_entrants")
+    elif plan.budget is not None and plan.budget < (least := least_budget(plan, entrants)):
+        fault = f"the budget must cover this {plan.format}'s own {least} matches, and {plan.budget} does not"
     else:
         return
     raise Refused(Code.BAD_OPTIONS, fault)
@@ -95,10 +110,20 @@ class Contest:
         self.plan = plan
         self.version = version
         self.entrants = entrants
-        self.unit = point_unit(min(plan.seats, entrants))
+        self.field = range(entrants - plan.baselines)
+        """Those who are ranked."""
+        self.baselines = range(len(self.field), entrants)
+        self.table_size = plan.seats if plan.baselines else min(plan.seats, entrants)
+        self.unit = point_unit(self.table_size)
         """What one point is worth in the whole numbers that pairings count in."""
         self.pairings: list[Pairing] = []
         self.rounds_drawn = 0
+        self.has_extra_rounds = False
+        """Whether an until-sure contest has drawn more than its format's own rounds."""
+        self.stop: Stop | None = None
+        """Why an until-sure contest draws no more."""
+        self.matches_used = 0
+        """The legs that count, with walkovers. This is what a budget limits."""
         self.sizes_drawn: set[int] = set()
         """The sizes of the tables that have been drawn so far."""
         self.withdrawn: dict[int, bool] = {}
@@ -107,6 +132,7 @@ class Contest:
         self.voided: dict[int, dict[int, Played]] = {}
         """The pairings that are open since a void. Each has the legs that are yet to be played again, in the
         order in which they were struck out."""
+        self.history = swiss.History(entrants) if plan.format == "swiss" else None
         self._points = [0] * entrants
         self._legs_attended = [0] * entrants
         self._legs_missed = [0] * entrants
@@ -114,9 +140,9 @@ class Contest:
         self._open: set[int] = set()
         self._byes = 0
         self._won = [0] * entrants
-        self._history = swiss.History(entrants) if plan.format == "swiss" else None
+        self._voids = Counter[tuple[int, int]]()
         self._last_draw = range(0)
-        self._no_points = [(0,) * size for size in range(min(plan.seats, entrants) + 1)]
+        self._no_points = [(0,) * size for size in range(self.table_size + 1)]
         for step in steps:
             self.apply(step)
 
@@ -131,8 +157,12 @@ class Contest:
         return not self._open and not self.has_more_rounds()
 
     def has_more_rounds(self) -> bool:
+        """Whether a draw is to come. The last one of an until-sure contest has no rounds, but a `stop`."""
+        return self.has_regular_rounds() or (self.plan.budget is not None and self.stop is None)
+
+    def has_regular_rounds(self) -> bool:
         match self.plan.format:
-            case "round-robin":
+            case "round-robin" | "gauntlet":
                 return not self.rounds_drawn
             case "swiss":
                 enough = self.entrants - len(self.withdrawn) >= smallest_table(self.plan)
@@ -149,28 +179,31 @@ class Contest:
 
     def fixture(self, pairing: int) -> Fixture | None:
         series = self._pairing(pairing)
-        if series.decided:
-            return None
-        first = series.next_leg % len(series.entrants)
-        return Fixture(pairing, series.next_leg, (*series.entrants[first:], *series.entrants[:first]))
+        return None if series.decided else Fixture(pairing, series.next_leg, series.seating(series.next_leg))
+
+    def fixtures(self, pairing: int) -> list[Fixture]:
+        """Return all legs that are sure to be needed. Their results may be applied in any order."""
+        series = self._pairing(pairing)
+        needed = 0 if series.decided else series.legs_needed(self.plan.best_of, self.unit)
+        missing = (leg for leg in count(series.next_leg) if leg not in series.legs)
+        return [Fixture(pairing, leg, series.seating(leg)) for leg in islice(missing, needed)]
+
+    def deal(self, fixture: Fixture) -> str:
+        """Return the label from which to derive the leg's seed. A leg that was voided gets a new one.
+
+        A gauntlet's entrants all have the same labels, whoever else has entered.
+        """
+        where = f"r{self._pairing(fixture.pairing).round}" if self.baselines else f"p{fixture.pairing}"
+        voids = self._voids[fixture.pairing, fixture.leg]
+        return f"deal {where}-{fixture.leg}" + (f" after void {voids}" if voids else "")
 
     def draw(self) -> Drawn:
-        """Draw the next pairings. Nothing changes until they are applied."""
+        """Draw the next pairings, or decide to stop. Nothing changes until that is applied."""
         self._check_draw_is_due()
-        plan, rng = self.plan, Rng(self.plan.seed)
-        field = rng.shuffled(range(self.entrants))
-        rng = rng.fork(f"round {self.rounds_drawn + 1}")
-        match plan.format:
-            case "round-robin":
-                return Drawn(round_robin.draw(field, plan.seats))
-            case "swiss":
-                assert self._history is not None
-                points = {one: self.points(one) for one in range(self.entrants) if one not in self.withdrawn}
-                return Drawn([swiss.draw(plan, field, points, self._history, rng, self.version)])
-            case "knockout":
-                return Drawn([knockout.draw(plan, self._survivors() if self.pairings else field, rng)])
+        return draws.next_draw(self)
 
-    def _survivors(self) -> list[int]:
+    def survivors(self) -> list[int]:
+        """Return those who go on from a knockout's last round."""
         return [
             one for number in self._last_draw for one in self.pairings[number].going_on(self.disqualified)
         ]
@@ -216,13 +249,13 @@ class Contest:
         plan, drawn = self.plan, len(self.pairings) - self._byes
         if not self.has_more_rounds():
             total = drawn
-        elif plan.format == "round-robin":
-            total = -(-comb(self.entrants, 2) // comb(plan.seats, 2))
+        elif plan.budget is not None:
+            total = max(drawn, drawn - len(self._open) + (plan.budget - self.matches_used) // plan.best_of)
         elif plan.format == "swiss":
             rounds_left = swiss.round_count(plan, self.entrants) - self.rounds_drawn
             total = drawn + rounds_left * len(table_sizes(plan, self.entrants - len(self.withdrawn)))
         else:
-            total = knockout.pairing_count(plan, self.entrants)
+            total = regular_pairings(plan, self.entrants)
         return drawn - len(self._open), total
 
     # Steps.
@@ -232,8 +265,7 @@ class Contest:
             case Played():
                 self._play(step)
             case Drawn():
-                self._add_rounds(step.rounds)
-                self._offline_at_bye.update(step.offline)
+                self._take_draw(step)
             case Voided():
                 self._void(step)
             case Withdrawn():
@@ -253,7 +285,7 @@ class Contest:
         # Any missing leg is accepted, as an earlier one may have been voided during this one.
         if leg.leg != pairing.next_leg and not 0 <= leg.leg < self.plan.best_of:
             _refuse(f"leg {leg.leg} of pairing {pairing.id} is not due")
-        if sorted(leg.seating) != sorted(pairing.entrants) or not set(leg.absent) <= set(leg.seating):
+        if sorted(leg.seating) != sorted(pairing.seating(0)) or not set(leg.absent) <= set(leg.seating):
             _refuse(f"pairing {pairing.id} is between entrants {pairing.entrants}")
         seats = len(leg.seating)
         if len(leg.ranks) != seats or not {len(leg.scores), len(leg.conduct)} <= {0, seats}:
@@ -282,16 +314,18 @@ class Contest:
         for number in (*reversed(range(max(step.leg + 1, self.plan.best_of), pairing.next_leg)), step.leg):
             voided[number] = pairing.legs.pop(number)
             self._count_leg(pairing, voided[number], -1)
+            self._voids[pairing.id, number] += 1
         pairing.next_leg = min(pairing.next_leg, step.leg)
         self._judge(pairing)
 
     def _count_leg(self, pairing: Pairing, leg: Played, sign: int) -> None:
         pairing.count(leg, sign, self.disqualified, self.unit)
+        self.matches_used += sign
         for entrant in leg.seating:
             (self._legs_missed if entrant in leg.absent else self._legs_attended)[entrant] += sign
 
     def _judge(self, pairing: Pairing) -> None:
-        pairing.decided = pairing.is_over(self.plan.best_of, self.unit)
+        pairing.decided = not pairing.legs_needed(self.plan.best_of, self.unit)
         if pairing.decided:
             self._open.discard(pairing.id)
             self.voided.pop(pairing.id, None)
@@ -310,6 +344,8 @@ class Contest:
         entrant = step.entrant
         if not 0 <= entrant < self.entrants:
             _refuse(f"there is no entrant {entrant}")
+        if entrant in self.baselines:
+            _refuse("a baseline cannot be taken out, since every entrant is measured against it")
         if entrant in self.disqualified:
             _refuse("this entrant has been disqualified already", "withdrawn_already")
         if entrant in self.withdrawn and not step.disqualified:
@@ -324,12 +360,17 @@ class Contest:
                 pairing.recount(self.disqualified, self.unit)
                 self._count_outcome(pairing, 1)
 
-    def _add_rounds(self, rounds: list[Round]) -> None:
+    def _take_draw(self, drawn: Drawn) -> None:
         self._check_draw_is_due()
-        if not rounds or (len(rounds) > 1 and self.plan.format != "round-robin"):
-            _refuse(f"a {self.plan.format} cannot draw {len(rounds)} rounds at once")
-        for tables in rounds:
-            self._check_round(tables)
+        if fault := draws.fault_of(self, drawn):
+            _refuse(fault)
+        self.stop = drawn.stop
+        self._offline_at_bye.update(drawn.offline)
+        if drawn.rounds:
+            self._add_rounds(drawn.rounds)
+
+    def _add_rounds(self, rounds: list[Round]) -> None:
+        self.has_extra_rounds = not self.has_regular_rounds()
         first = len(self.pairings)
         for tables in rounds:
             self._add_round(tables)
@@ -349,40 +390,25 @@ class Contest:
 
     def _add_round(self, tables: Round) -> None:
         self.rounds_drawn += 1
-        kind = KnockoutPairing if self.plan.format == "knockout" and self.version >= 2 else Pairing
+        kind: Callable[..., Pairing] = Pairing
+        if self.plan.format == "knockout" and self.version >= 2:
+            kind = KnockoutPairing
+        elif self.baselines:
+            kind = partial(GauntletPairing, seats=self.table_size)
         for number, table in enumerate(tables, len(self.pairings)):
             nothing = self._no_points[len(table)]
             pairing = kind(number, self.rounds_drawn, table, nothing, nothing, nothing)
             self.pairings.append(pairing)
             if len(table) > 1:
-                self.sizes_drawn.add(len(table))
+                self.sizes_drawn.add(self.table_size if self.baselines else len(table))
                 self._open.add(number)
             else:
                 pairing.decided = True
                 self._byes += 1
                 self._count_outcome(pairing, 1)
-        if self._history:
-            self._history.add(tables)
+        if self.history and not self.has_extra_rounds:
+            self.history.add(tables)
 
     def _check_draw_is_due(self) -> None:
         if not self.needs_draw:
             _refuse("some pairings are still open" if self._open else "the tournament is over")
-
-    def _check_round(self, tables: Round) -> None:
-        plan, sizes = self.plan, [len(table) for table in tables]
-        seated = sorted(chain.from_iterable(tables))
-        everybody = range(self.entrants)
-        allowed = set(range(smallest_table(plan), plan.seats + 1))
-        match plan.format:
-            case "round-robin":
-                fits = set(sizes) <= allowed and len(set(seated).intersection(everybody)) == len(seated)
-            case "swiss":
-                in_play = [entrant for entrant in everybody if entrant not in self.withdrawn]
-                fits = set(sizes) <= allowed | {1} and seated == in_play
-            case "knockout":
-                in_play = sorted(self._survivors() if self.pairings else everybody)
-                fits = seated == in_play and sizes == [
-                    slot.size for slot in knockout.layout(plan, len(seated))
-                ]
-        if not fits:
-            _refuse("the draw does not fit the entrants and the size of a table")

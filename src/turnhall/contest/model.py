@@ -9,8 +9,10 @@ from typing import Literal
 
 import msgspec
 
-Format = Literal["round-robin", "swiss", "knockout"]
+Format = Literal["round-robin", "swiss", "knockout", "gauntlet"]
 Status = Literal["waiting", "running", "paused", "finished", "cancelled"]
+Stop = Literal["settled", "budget", "withdrawals"]
+"""Why an until-sure contest ended: no rank is in doubt, the budget is spent, or too few are left to play."""
 
 RULES_VERSION = 2
 """This numbers the rules for byes and ranking. A contest keeps the version that it was created with."""
@@ -25,10 +27,15 @@ class Plan(msgspec.Struct, frozen=True):
     min_seats: int
     """The smallest table that the game allows, for when the entrants do not divide evenly."""
     best_of: int
+    """In a gauntlet, the number of deals against each baseline, all of which are played."""
     rounds: int | None
     """Only a Swiss has this. None picks enough rounds to find a winner."""
     seed: str
     """This seeds the draw alone. Deals never depend on it."""
+    baselines: int = 0
+    """In a gauntlet, the last so many entrants are the baselines. They have no row in the standings."""
+    budget: int | None = None
+    """With this, the contest plays on until its order is sure, but at most so many matches in all."""
 
 
 class Conduct(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -56,6 +63,8 @@ class Drawn(_Step, frozen=True):
     """Each round is a list of tables, and each table a list of entrants. A table of one is a bye."""
     offline: tuple[int, ...] = ()
     """These had a bye and were not connected. If one never has a leg, this decides whether they came."""
+    stop: Stop | None = None
+    """This ends an until-sure contest, and `rounds` is then empty."""
 
 
 class Played(_Step, frozen=True):
@@ -64,7 +73,7 @@ class Played(_Step, frozen=True):
     pairing: int
     leg: int
     seating: tuple[int, ...]
-    """The entrant in each seat."""
+    """The entrant in each seat. A gauntlet's baseline has every seat but one."""
     ranks: tuple[int, ...]
     scores: tuple[int | float, ...] = ()
     conduct: tuple[Conduct, ...] = ()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from turnhall.contest.contest import Contest
+from turnhall.contest.model import Played
 from turnhall.contest.series import Pairing
 
 
@@ -13,7 +14,7 @@ class Leg(msgspec.Struct, omit_defaults=True):
 
     leg: int
     ranks: list[int]
-    """In the order of the pairing's entrants."""
+    """In the order of the pairing's entrants. A baseline with several seats has the best of its ranks."""
     ending: str
     match: str | None = None
 
@@ -29,6 +30,10 @@ class PairingRow(msgspec.Struct):
     leg_wins: list[int]
     decided: bool
     winners: list[int]
+
+
+def _best_rank(leg: Played, entrant: int) -> int:
+    return min([rank for one, rank in zip(leg.seating, leg.ranks, strict=True) if one == entrant])
 
 
 class Pairings:
@@ -52,7 +57,7 @@ class Pairings:
         legs = [
             Leg(
                 leg,
-                [played.ranks[played.seating.index(e)] for e in pairing.entrants],
+                [_best_rank(played, entrant) for entrant in pairing.entrants],
                 played.ending,
                 played.match,
             )

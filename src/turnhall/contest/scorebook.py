@@ -1,11 +1,12 @@
 """Each entrant's sums over a contest. Keeping them up costs only the pairings that have changed."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 
 from turnhall.contest.contest import Contest
+from turnhall.contest.meetings import Meetings
 from turnhall.contest.model import Played, Step, Voided, Withdrawn
 from turnhall.contest.series import Pairing, Verdict
 
@@ -35,6 +36,7 @@ class Scorebook:
         """From now on the contest must get its steps through `apply`."""
         self.contest = contest
         self.sums = [Sums() for _ in range(contest.entrants)]
+        self.meetings = Meetings(contest.entrants, contest.unit)
         self._count(contest.pairings, 1)
 
     def apply(self, steps: Sequence[Step]) -> None:
@@ -49,7 +51,8 @@ class Scorebook:
             self.contest.apply(step)
         self._count(changing + pairings[known:], 1)
 
-    def _count(self, pairings: Iterable[Pairing], sign: int) -> None:
+    def _count(self, pairings: Sequence[Pairing], sign: int) -> None:
+        self.meetings.count(pairings, sign, self.contest.disqualified)
         for pairing in pairings:
             for entrant, tally, wins in zip(pairing.entrants, pairing.tally, pairing.leg_wins, strict=True):
                 own = self.sums[entrant]

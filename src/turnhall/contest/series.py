@@ -79,34 +79,45 @@ class Pairing(msgspec.Struct, gc=False):
         """Return the points for one leg by seat, after disqualifications."""
         return leg_points(leg, disqualified, unit)
 
+    def seating(self, leg: int) -> tuple[int, ...]:
+        first = leg % len(self.entrants)
+        return (*self.entrants[first:], *self.entrants[:first])
+
+    def side_points(self, leg: Played, disqualified: Collection[int], unit: int) -> Sequence[int]:
+        """Return the points for one leg in the order of `entrants`."""
+        points = self.leg_points(leg, disqualified, unit) if disqualified else leg_points(leg, (), unit)
+        return [points[seat] for seat in map(leg.seating.index, self.entrants)]
+
     def count(self, leg: Played, sign: int, disqualified: Collection[int], unit: int) -> None:
         """Add a leg's points, or with a sign of -1 take them away."""
-        seats = [*map(leg.seating.index, self.entrants)]
 
         def added(sums: tuple[int, ...], points: Sequence[int]) -> tuple[int, ...]:
-            return tuple([own + sign * points[seat] for own, seat in zip(sums, seats, strict=True)])
+            return tuple([own + sign * more for own, more in zip(sums, points, strict=True)])
 
-        as_played = leg_points(leg, (), unit)
-        counted = self.leg_points(leg, disqualified, unit) if disqualified else as_played
+        as_played = self.side_points(leg, (), unit)
+        counted = self.side_points(leg, disqualified, unit) if disqualified else as_played
         self.as_played = added(self.as_played, as_played)
         self.tally = added(self.tally, counted) if disqualified else self.as_played
         ahead = leaders(counted)
-        self.leg_wins = added(self.leg_wins, [seat in ahead for seat in range(len(seats))])
+        self.leg_wins = added(self.leg_wins, [side in ahead for side in range(len(counted))])
 
     def recount(self, disqualified: Collection[int], unit: int) -> None:
         self.as_played = self.tally = self.leg_wins = (0,) * len(self.entrants)
         for leg in self.legs.values():
             self.count(leg, 1, disqualified, unit)
 
-    def is_over(self, best_of: int, unit: int) -> bool:
+    def legs_needed(self, best_of: int, unit: int) -> int:
+        """Return how many more legs the series has, however they end. It is over when that is none."""
         points, left = self.as_played, best_of - len(self.legs)
+        if left > 0 and len(points) == 2:
+            return max(0, (left * unit - abs(points[0] - points[1])) // (2 * unit) + 1)
         if left > 0:
-            return len(points) == 2 and abs(points[0] - points[1]) > left * unit
+            return left
         if self.places is None or left == -EXTRA_LEGS:
-            return True
+            return 0
         last_in, first_out = sorted(points, reverse=True)[self.places - 1 : self.places + 1]
         # Only entrants who missed every leg can be level on nothing, and more legs would not part them.
-        return last_in > first_out or last_in == 0
+        return int(last_in == first_out != 0)
 
     def going_on(self, disqualified: Container[int]) -> list[int]:
         """Who fills this table's places in the next round of a knockout, best first."""

@@ -1,18 +1,19 @@
 """The table of a contest. Entrants are compared on exact fractions, which are rounded only to be shown."""
 
+from bisect import bisect_right
 from fractions import Fraction
-from itertools import repeat
-from math import sqrt
+from itertools import groupby, repeat
 from typing import Literal
 
 import msgspec
 
 from turnhall.contest.contest import Contest
+from turnhall.contest.rank_ranges import rank_ranges, tier_starts
 from turnhall.contest.scorebook import Scorebook
+from turnhall.contest.strengths import Estimate, expected_shares, wilson_interval
+from turnhall.contest.until_sure import estimates, risk_at_each_look
 
 EntrantStatus = Literal["", "withdrawn", "disqualified"]
-
-_Z_95 = 1.96
 
 
 class Standing(msgspec.Struct, frozen=True, kw_only=True):
@@ -47,6 +48,13 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
     thinking_ms: int
     status: EntrantStatus
     forfeits: int
+    rank_low: int = 1
+    """The best rank that the entrant may truly have, at 95% confidence. The next is the worst."""
+    rank_high: int = 1
+    tier: int = 1
+    """The results cannot tell apart those who share a tier."""
+    strength: float | None = None
+    """Until-sure, but not a gauntlet: the share to expect if the entrant met all others equally often."""
 
 
 _Criteria = dict[str, Fraction | int]
@@ -60,14 +68,16 @@ def standings(contest: Contest) -> list[Standing]:
 def ranked(book: Scorebook) -> list[Standing]:
     """Return the standings, best first. Entrants of equal rank are in the order in which they entered."""
     contest = book.contest
-    criteria = _CRITERIA[contest.plan.format](book)
+    known = estimates(contest, book.meetings)
+    is_uneven = contest.plan.budget is not None and not contest.baselines
+    criteria = _by_strength(contest, known) if is_uneven else _CRITERIA[contest.plan.format](book)
     shares = [_ratio(own.leg_points, own.legs * contest.unit) for own in book.sums]
     keys = [
         (one not in contest.disqualified, not contest.never_came(one), *criteria[one].values(), shares[one])
-        for one in range(contest.entrants)
+        for one in contest.field
     ]
     table: list[Standing] = []
-    for entrant in sorted(range(contest.entrants), key=keys.__getitem__, reverse=True):
+    for entrant in sorted(contest.field, key=keys.__getitem__, reverse=True):
         own = book.sums[entrant]
         is_level = table and keys[entrant] == keys[table[-1].entrant]
         low, high = wilson_interval(float(shares[entrant]), own.legs)
@@ -96,7 +106,25 @@ def ranked(book: Scorebook) -> list[Standing]:
             for name, value in criteria[entrant].items()
         }
         table.append(msgspec.structs.replace(standing, **figures))
-    return table
+    return _with_luck(contest, table, known)
+
+
+def _with_luck(contest: Contest, table: list[Standing], known: dict[int, Estimate]) -> list[Standing]:
+    """Add ranges and tiers. Those in `known` head the table, and a rule has placed the rest."""
+    risk, rated = risk_at_each_look(contest), table[: len(known)]
+    in_order = [known[row.entrant] for row in rated]
+    ranges = rank_ranges(in_order, risk)
+    starts = tier_starts(in_order, [row.rank for row in rated], risk)
+    for _, group in groupby(table[len(known) :], key=lambda row: row.status == "disqualified"):
+        ranks = [row.rank for row in group]
+        starts.append(len(ranges))
+        ranges += [(ranks[0], ranks[-1])] * len(ranks)
+    return [
+        msgspec.structs.replace(
+            row, rank_low=min(low, row.rank), rank_high=max(high, row.rank), tier=bisect_right(starts, at)
+        )
+        for at, (row, (low, high)) in enumerate(zip(table, ranges, strict=True))
+    ]
 
 
 def champions(contest: Contest, table: list[Standing]) -> list[int]:
@@ -105,7 +133,8 @@ def champions(contest: Contest, table: list[Standing]) -> list[int]:
     def has_earned_it(row: Standing) -> bool:
         # Whoever lost only to a disqualified champion has no win to show.
         is_heir = contest.plan.format == "knockout" and contest.version >= 2 and contest.came(row.entrant)
-        return row.status != "disqualified" and (is_heir or row.wins + row.draws > 0)
+        has_scored = row.share > 0 if contest.baselines else row.wins + row.draws > 0
+        return row.status != "disqualified" and (is_heir or has_scored)
 
     return [row.entrant for row in table if row.rank == 1 and has_earned_it(row)]
 
@@ -163,17 +192,18 @@ def _knockout(book: Scorebook) -> list[_Criteria]:
     return criteria
 
 
-_CRITERIA = {"round-robin": _round_robin, "swiss": _swiss, "knockout": _knockout}
+def _gauntlet(book: Scorebook) -> list[_Criteria]:
+    return [{} for _ in book.sums]
+
+
+def _by_strength(contest: Contest, known: dict[int, Estimate]) -> list[_Criteria]:
+    """Points would punish those who have played on against close rivals."""
+    expected = dict(zip(known, expected_shares([own.value for own in known.values()]), strict=True))
+    return [{"strength": Fraction(shown(expected.get(one, 0)))} for one in contest.field]
+
+
+_CRITERIA = {"round-robin": _round_robin, "swiss": _swiss, "knockout": _knockout, "gauntlet": _gauntlet}
 
 
 def _ratio(part: int, whole: int) -> Fraction:
     return Fraction(part, whole or 1)
-
-
-def wilson_interval(share: float, legs: int) -> tuple[float, float]:
-    if not legs:
-        return 0.0, 1.0
-    doubt = _Z_95**2 / legs
-    centre = (share + doubt / 2) / (1 + doubt)
-    reach = sqrt(doubt * share * (1 - share) + doubt**2 / 4) / (1 + doubt)
-    return max(0.0, centre - reach), min(1.0, centre + reach)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 
 from turnhall.contest.model import Plan
 
@@ -15,6 +16,12 @@ def smallest_table(plan: Plan) -> int:
 def spread(total: int, parts: int) -> list[int]:
     """Divide a total into nearly equal parts, the larger first."""
     return [total // parts + (part < total % parts) for part in range(parts)]
+
+
+def divided(numbers: list[int], most: int) -> list[list[int]]:
+    """Cut a list into as few parts of up to `most` as will do, of nearly equal lengths."""
+    waiting = iter(numbers)
+    return [[*islice(waiting, size)] for size in spread(len(numbers), -(-len(numbers) // most))]
 
 
 def table_sizes(plan: Plan, entrants: int) -> list[int]:

@@ -1,0 +1,129 @@
+"""Plays on where the order is in doubt, until it is settled or the budget is spent.
+
+Each draw about doubles the matches played. So the results are looked at only a few times, and the risk of
+a wrong claim is shared among those looks.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import ceil, log2
+from typing import TYPE_CHECKING
+
+from turnhall.contest import gauntlet, round_robin
+from turnhall.contest.budget import least_budget
+from turnhall.contest.meetings import Meetings
+from turnhall.contest.model import Drawn
+from turnhall.contest.rank_ranges import rank_ranges
+from turnhall.contest.strengths import Estimate, bradley_terry, shares
+from turnhall.contest.tables import Round, divided, smallest_table
+from turnhall.engine.rng import Rng
+
+if TYPE_CHECKING:
+    from turnhall.contest.contest import Contest
+
+RISK = 0.05
+_FEWEST_MATCHES = 16
+"""A draw adds at least this many, since fewer could settle nothing."""
+_POOL = 12
+"""Those in doubt play each other in pools of up to this many, whose processes one core can keep."""
+
+_Ranges = dict[int, tuple[int, int]]
+
+
+def estimates(contest: "Contest", meetings: Meetings) -> dict[int, Estimate]:
+    """Estimate the strength of all but the baselines, the disqualified and those who never came."""
+    field = [one for one in contest.field if one not in contest.disqualified and not contest.never_came(one)]
+    if not field:
+        return {}
+    if contest.baselines:
+        return dict(zip(field, shares(meetings, field, contest.baselines), strict=True))
+    return dict(zip(field, bradley_terry(meetings, field), strict=True))
+
+
+def risk_at_each_look(contest: "Contest") -> float:
+    plan = contest.plan
+    if plan.budget is None:
+        return RISK
+    first = max(least_budget(plan, contest.entrants), _FEWEST_MATCHES)
+    return RISK / (1 + max(ceil(log2(plan.budget / first)), 0))
+
+
+def draw(contest: "Contest", rng: Rng) -> Drawn:
+    """Return further rounds, or the decision to stop."""
+    plan = contest.plan
+    assert plan.budget is not None
+    meetings = Meetings(contest.entrants, contest.unit)
+    meetings.count(contest.pairings, 1, contest.disqualified)
+    known = estimates(contest, meetings)
+    ranges = dict(zip(known, rank_ranges([*known.values()], risk_at_each_look(contest)), strict=True))
+    playing = sorted(known.keys() - contest.withdrawn.keys(), key=lambda one: (-known[one].value, one))
+    in_doubt = [one for one in playing if ranges[one][0] < ranges[one][1]]
+    if all(low == high for low, high in ranges.values()):
+        return Drawn([], stop="settled")
+    if not in_doubt or (not contest.baselines and len(playing) < smallest_table(plan)):
+        return Drawn([], stop="withdrawals")
+    left = (plan.budget - contest.matches_used) // plan.best_of
+    wanted = ceil(max(contest.matches_used, _FEWEST_MATCHES) / plan.best_of)
+    if left < 1.5 * wanted:  # What would remain is too little for a look of its own.
+        wanted = left
+    if contest.baselines:
+        # Everybody plays on, since shares are comparable only on the same deals.
+        cycle = gauntlet.draw(plan, contest.entrants, sorted(playing))
+        size = sum(map(len, cycle))
+        rounds = cycle * min(max(wanted // size, 1), left // size)
+    else:
+        pools = _pools(contest, playing, in_doubt, ranges, rng)
+        rounds = _take(_pool_rounds(pools, plan.seats), wanted, left)
+    return Drawn(rounds) if rounds else Drawn([], stop="budget")
+
+
+def _pools(
+    contest: "Contest", playing: list[int], in_doubt: list[int], ranges: _Ranges, rng: Rng
+) -> list[list[int]]:
+    """Group those whose ranges overlap. Each is placed by lot within their range.
+
+    Pools that went by the present order would keep its luck, since the lucky would meet only each other.
+    """
+    seats = contest.plan.seats
+    chains: list[list[int]] = []
+    reach = 0
+    for one in sorted(in_doubt, key=ranges.__getitem__):
+        if not chains or (ranges[one][0] > reach and len(chains[-1]) >= seats):
+            chains.append([])
+        chains[-1].append(one)
+        reach = max(reach, ranges[one][1])
+    if len(chains) > 1 and len(chains[-1]) < seats:
+        chains[-2:] = [chains[-2] + chains[-1]]
+    if len(chains[0]) < seats:  # The nearest of the others fill the table.
+        nearest = sorted(playing, key=lambda one: abs(ranges[one][0] - ranges[in_doubt[0]][0]))
+        return [[*dict.fromkeys(in_doubt + nearest)][:seats]]
+
+    def place(one: int) -> int:
+        low, high = ranges[one]
+        return low + rng.below(high - low + 1)
+
+    size = max(_POOL, 2 * seats)
+    return [pool for chain in chains for pool in divided(sorted(rng.shuffled(chain), key=place), size)]
+
+
+def _pool_rounds(pools: Sequence[list[int]], seats: int) -> Iterator[Round]:
+    """Each pool plays one round robin after another, with the seats moved on by one each time."""
+
+    def rounds_of(pool: list[int]) -> Iterator[Round]:
+        rounds = round_robin.draw(pool, seats)
+        while True:
+            yield from rounds
+            rounds = [[[*table[1:], table[0]] for table in tables] for tables in rounds]
+
+    for parts in zip(*map(rounds_of, pools), strict=True):
+        yield [table for tables in parts for table in tables]
+
+
+def _take(rounds: Iterator[Round], wanted: int, left: int) -> list[Round]:
+    """Take whole rounds until they have the pairings that are wanted, but no more than are left."""
+    taken, pairings = [], 0
+    for tables in rounds:
+        if pairings >= wanted or pairings + len(tables) > left:
+            break
+        taken.append(tables)
+        pairings += len(tables)
+    return taken
