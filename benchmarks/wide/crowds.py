@@ -20,7 +20,8 @@ SIZES = (60, 600)
 
 def slowest_draw(kind: Format, seats: int, entrants: int) -> float:
     """Results are random. A round robin has one draw, so it needs none."""
-    contest, rng, slowest = Contest(Plan(kind, seats, 2, 1, None, "seed"), entrants), random.Random(0), 0.0
+    plan = Plan(kind, seats, 2, 1, None, "seed", baselines=2 if kind == "gauntlet" else 0)
+    contest, rng, slowest = Contest(plan, entrants), random.Random(0), 0.0
     while contest.needs_draw:
         began = time.thread_time()
         contest.apply(contest.draw())
