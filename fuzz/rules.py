@@ -127,7 +127,7 @@ def _bot_lines(data):
     """A game's name, then what a program prints for each turn. It can lose a match, but never abort one."""
     rules, lines = _game_and_lines(data)
     offline, printed = OfflineMatch(rules, options=SHORT_MATCHES[rules.name]), iter(lines)
-    process = Mock(quiet=True, surplus=b"", read_line=lambda _deadline: next(printed, b""))
+    process = Mock(quiet=True, surplus=b"", read_line=lambda *_times: next(printed, b""))
     bot = as_bot(bot_process.BotProcess(Program((), {}), "none"))
 
     def forfeit(_seat, error):

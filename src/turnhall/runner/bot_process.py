@@ -54,6 +54,8 @@ class BotProcess:
         """The time that its next answer may take beyond what the match allows."""
         self.overdue_seconds: float | None = None
         """How long it has worked past the deadline of a question that it has still not answered."""
+        self.took = 0.0
+        """The time that it was charged for the last `ask` or `catch_up`."""
         self._supervisor = supervisor
         self._process: Process | None = None
         self._numbers = itertools.count(1)
@@ -79,18 +81,18 @@ class BotProcess:
         process.send(b" ")
         if not SEES_READING:
             self.grace_seconds = limits.BOT_FIRST_ANSWER_SECONDS
-        return process.await_reading(monotonic() + self.program.load_seconds)
+        return process.await_reading(self.program.load_seconds)
 
     def _load_hosted(self, process: Process) -> bool:
         try:
-            if process.read_line(monotonic() + _HOST_SECONDS) != HOST_STARTED:
+            if process.read_line(_HOST_SECONDS) != HOST_STARTED:
                 raise BotFailed("it gave no sign")
         except BotFailed as failure:
             self.stop()
             said = harmless(self.output.take())
             raise RunnerFault(f"Python could not be started for a bot: {failure}\n{said}".strip()) from None
         process.await_reading(inf)
-        if line := process.read_line(monotonic() + self.program.load_seconds):
+        if line := process.read_line(self.program.load_seconds):
             raise self._fault_in(line)
         return line is not None
 
@@ -165,10 +167,12 @@ class BotProcess:
         self._known[conversation.number] = self._last_asked = conversation
         if not (self.program.hosted or process.quiet):
             self.stop()
+            self.took = 0.0
             raise BotFailed("it ended, or printed more, after its last answer")
         grace, self.grace_seconds = self.grace_seconds, 0.0
+        began = monotonic()  # It may get the core at once, and answer before `send` returns.
         process.send(line)
-        return self._receive(seconds + grace)
+        return self._receive(seconds + grace, began)
 
     def catch_up(self, seconds: float) -> Answer | None:
         """Let it work on its late answer for this long, and return that if it comes.
@@ -178,7 +182,7 @@ class BotProcess:
         assert self.overdue_seconds is not None
         left = limits.BOT_LATE_SECONDS - self.overdue_seconds
         overdue, self.overdue_seconds = self.overdue_seconds, None
-        if answer := self._receive(min(seconds, left)):
+        if answer := self._receive(min(seconds, left), monotonic()):
             return answer
         self.overdue_seconds = overdue + seconds
         if seconds >= left:
@@ -188,11 +192,11 @@ class BotProcess:
             )
         return None
 
-    def _receive(self, seconds: float) -> Answer | None:
+    def _receive(self, seconds: float, began: float) -> Answer | None:
         process = self._process
         assert process is not None
         try:
-            line = process.read_line(monotonic() + seconds)
+            line = process.read_line(seconds, began)
             if line is None:
                 self.overdue_seconds = 0.0
                 return None
@@ -203,6 +207,8 @@ class BotProcess:
         except BotFailed:
             self.stop()
             raise
+        finally:
+            self.took = process.took
         try:
             return _decode_answer(line)
         except ValueError:

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
-from time import monotonic
 
 from turnhall import limits
 from turnhall.engine.game import GameType
@@ -192,7 +191,7 @@ def _build(program: Program) -> Broken | None:
     output = Output("none")
     try:
         with closing(Process(program, output, None)) as process:
-            status = process.await_exit(monotonic() + limits.BUILD_SECONDS)
+            status = process.await_exit(limits.BUILD_SECONDS)
             if status == 0:
                 process.keep_built()
                 return None

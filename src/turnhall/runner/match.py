@@ -4,7 +4,8 @@ The rule is a server's, and the engine's deadlines apply it: an answer that is l
 times out, and the bot carries on. Bots are asked one at a time, so that each has the core to itself. The
 match has a virtual clock, on which seats that are asked together think side by side:
 
-- Each seat has its own time on that clock, which moves on by as long as its bot really takes.
+- Each seat has its own time on that clock, which moves on by as long as its bot really takes, less
+  its waits for a core that others have (`stopwatch.py`).
 - An answer is applied at its seat's time. If a deadline comes before that, it is held back until every other
   open prompt has been put to its bot, and the deadline has passed.
 - A bot that is late is still busy. It gets as much real time to finish as passes on the virtual clock, and
@@ -197,25 +198,22 @@ class _ProcessSeat(_Seat):
         self._conversation.events += stage.events_for(seat, self._read)
         self._read = len(stage.events)
         view, moves = match.view(seat), match.listed_moves(seat)
-        seconds, grace, began = prompt.left(now), bot.grace_seconds, monotonic()
+        seconds, grace = prompt.left(now), bot.grace_seconds
         try:
             answer = bot.ask(self._conversation, view, moves, prompt.kind, seconds, prompt.bank_left(now))
         finally:
-            took = monotonic() - began
-            self.thought += took
-            self.time = min(now + max(took - grace, 0.0), deadline)
+            self.thought += bot.took
+            self.time = min(now + max(bot.took - grace, 0.0), deadline)
         if answer is None:
             return None
         return Move(seat, prompt.id, answer.move, answer.note and answer.note[: limits.NOTE_CHARACTERS])
 
     def _catch_up(self, deadline: float) -> None:
-        began = monotonic()
         try:
             self._bot.catch_up(max(deadline - self.time, 0.0))
         finally:
-            took = monotonic() - began
-            self.thought += took
-            self.time = min(self.time + took, deadline)
+            self.thought += self._bot.took
+            self.time = min(self.time + self._bot.took, deadline)
 
     def leave(self) -> str:
         self.thought += self._bot.take_owed_seconds()

@@ -3,6 +3,7 @@
 Only the program that is being waited for should run. To pause and resume one for each quick move would
 cost more than the move. So a program is paused after a slow answer of its own, as soon as another's answer
 is slow, and at each inspection. Any processor time that it is seen to use beyond its turns, it owes.
+All limits in seconds are measured as `stopwatch.py` says.
 """
 
 import os
@@ -19,10 +20,12 @@ from turnhall.runner.output import Output
 from turnhall.runner.pipes import CHUNK_BYTES, has_unread, selectable
 from turnhall.runner.process_tree import cannot_start, start_tree
 from turnhall.runner.program import Program
+from turnhall.runner.stopwatch import Stopwatch
 
 SLOW_SECONDS = 0.002
 _NEWLINE = ord("\n")
 """Bytes are searched for a number several times faster than for other bytes."""
+_SHORTEST_WAIT = 0.001
 _INSPECTION_SECONDS = 0.05
 _ROUNDS_FOR_PAUSED = 5
 """One that has stayed paused is inspected this much less often."""
@@ -81,9 +84,12 @@ class Process:
         self._unsent = self._received = b""
         self._paused = False
         self._breach: BotFailed | None = None
+        self._stopwatch = Stopwatch(tree.threads)
         self._allowed = _UNCHARGED_SECONDS
-        """The processor time that it may have used."""
-        self._waited_since: float | None = None
+        """The processor time that it may have used, beyond what its stopwatch has charged."""
+        self._is_awaited = False
+        self.took = 0.0
+        """What it was charged for the last wait."""
         self.owed_seconds = 0.0
         self.has_run = True
         """Whether it has been let run since it was last inspected."""
@@ -104,40 +110,63 @@ class Process:
         except OSError:
             self._unsent = b""  # Its output will tell why.
 
-    def await_reading(self, deadline: float) -> bool:
+    def await_reading(self, seconds: float) -> bool:
         """Wait until it has read all that was sent, or has printed something. Returns whether it has."""
-        while has_unread(self._their_input) and not self._received:
-            if monotonic() >= deadline:
+        if not self._is_reading():
+            self._await(seconds, monotonic(), or_reading=True)
+            if not self._is_reading():
                 return False
-            if (line := self.read_line(min(deadline, monotonic() + SLOW_SECONDS / 2))) is not None:
-                self._received = line + b"\n" + self._received
         self._their_input.close()
         return True
 
-    def read_line(self, deadline: float) -> bytes | None:
-        """Its next line, or None if the deadline comes first. Raises BotFailed."""
-        began = now = self._waited_since = monotonic()
-        supervisor, patience = self._supervisor, SLOW_SECONDS
+    def _is_reading(self) -> bool:
+        return bool(self._received) or not has_unread(self._their_input)
+
+    def _await(self, seconds: float, began: float, or_reading: bool = False) -> None:
+        """Let it run until it has printed a line, or has been charged `seconds`. Sets `took`."""
+        watch, supervisor = self._stopwatch, self._supervisor
+        watch.began = began
+        patience, self.took, excused, is_slow = SLOW_SECONDS, 0.0, 0.0, False
+        self._is_awaited = True
         if self._paused:
             self._resume()
-        while not (_NEWLINE in self._received or self._breach):
-            self._transfer(patience if now + patience < deadline else max(deadline - now, 0.0))
-            now = monotonic()
-            if now - began >= SLOW_SECONDS:
-                patience = _INSPECTION_SECONDS / 2
-                if supervisor:
-                    supervisor.pause_all(but=self)
-            if supervisor and now >= supervisor.due:
-                supervisor.inspect_all(self)
-            if now >= deadline:
-                break
-        self._allowed += now - began
-        self._waited_since = None
-        if supervisor and patience > SLOW_SECONDS:
+        try:
+            while not (_NEWLINE in self._received or self._breach or (or_reading and self._is_reading())):
+                left = seconds - self.took
+                self._transfer(patience if patience < left else max(left, _SHORTEST_WAIT))
+                now = monotonic()
+                if now - began >= SLOW_SECONDS:
+                    if supervisor:
+                        supervisor.pause_all(but=self)
+                    answered = _NEWLINE in self._received or (or_reading and self._is_reading())
+                    if answered or not is_slow or now >= min(watch.due, began + excused + seconds):
+                        now, excused = self._look(seconds, answered)
+                    is_slow, patience = True, _SHORTEST_WAIT if or_reading else max(watch.due - now, 0.0)
+                self.took = now - began - excused
+                if supervisor and now >= supervisor.due:
+                    supervisor.inspect_all(self)
+                if self.took >= seconds:
+                    if not (_NEWLINE in self._received or self._breach):
+                        self._transfer(0.0)  # It may have answered while we waited for the core.
+                    break
+        finally:
+            watch.charged += self.took
+            self._is_awaited = False
+        if supervisor and is_slow:
             self.pause()
             self.inspect()
         if self._breach:
             raise self._breach
+
+    def _look(self, limit: float, answered: bool = False) -> tuple[float, float]:
+        try:
+            return self._stopwatch.look(limit, answered)
+        except OSError as error:
+            raise _cannot_watch(error) from None
+
+    def read_line(self, seconds: float, began: float | None = None) -> bytes | None:
+        """Its next line, or None if its time runs out first. That counts from `began`. Raises BotFailed."""
+        self._await(seconds, monotonic() if began is None else began)
         line, newline, rest = self._received.partition(b"\n")
         if not newline:
             return None
@@ -151,15 +180,19 @@ class Process:
         """What has been received after the last line."""
         return self._received
 
-    def await_exit(self, deadline: float) -> int | None:
+    def await_exit(self, seconds: float) -> int | None:
         """For a program that answers nothing, such as a build. Returns its status, or None if it is late."""
         self._input.close()
-        while (status := self._tree.root.poll()) is None and monotonic() < deadline:
+        watch, took = self._stopwatch, 0.0
+        watch.began = monotonic()
+        while (status := self._tree.root.poll()) is None and took < seconds:
             self._drain()
             self.inspect()
             if self._breach:
                 raise self._breach
             sleep(SLOW_SECONDS * 5)
+            now, excused = self._look(seconds)
+            took = now - watch.began - excused
         return status
 
     def keep_built(self) -> None:
@@ -175,13 +208,13 @@ class Process:
         try:
             used = self._tree.cpu_seconds()
         except OSError as error:
-            raise RunnerFault(f"a bot's process could not be watched: {error}") from None
+            raise _cannot_watch(error) from None
         except BotFailed as breach:
             self._breach = self._breach or breach
             self._tree.kill()  # It may not be asked again for a long time.
             return
-        waiting = 0.0 if self._waited_since is None else monotonic() - self._waited_since
-        if (excess := used - self._allowed - waiting) > 0:
+        waiting = monotonic() - self._stopwatch.began if self._is_awaited else 0.0
+        if (excess := used - self._allowed - self._stopwatch.charged - waiting) > 0:
             self._allowed += excess
             self.owed_seconds += excess
             if self._paused:
@@ -197,7 +230,7 @@ class Process:
             if seconds:
                 self._resume()
                 with suppress(BotFailed):
-                    self.await_exit(monotonic() + seconds)
+                    self.await_exit(seconds)
             self._drain()
         finally:
             self._end()
@@ -233,6 +266,10 @@ class Process:
             return BotFailed(f"it ended with status {self._tree.root.wait(0.2)}")
         except subprocess.TimeoutExpired:
             return BotFailed("it closed its output")
+
+
+def _cannot_watch(error: OSError) -> RunnerFault:
+    return RunnerFault(f"a bot's process could not be watched: {error}")
 
 
 def excerpt(output: bytes) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 
 from turnhall.runner.errors import BotFailed, RunnerFault
 from turnhall.runner.program import Program
+from turnhall.runner.stopwatch import Threads, threads_of
 
 _NOT_RUNNABLE = (errno.ENOENT, errno.EACCES, errno.ENOEXEC)
 _SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
@@ -41,6 +42,10 @@ class ProcessTree:
     def cpu_seconds(self) -> float:
         """The processor time that it has used, if that is watched. Raises BotFailed if it is past a limit."""
         return 0.0
+
+    def threads(self) -> Threads:
+        """Those of its threads that can be watched."""
+        return {}
 
     def keep_built(self) -> None:
         """Keep the files of a build that has succeeded, unless it has written them in place."""
@@ -83,6 +88,9 @@ class ProcessGroup(ProcessTree):
             return cpu_seconds_in(Path(f"/proc/{self.root.pid}/stat").read_bytes())
         except (FileNotFoundError, ProcessLookupError):  # It has ended, or this is not Linux.
             return 0.0
+
+    def threads(self) -> Threads:
+        return threads_of([str(self.root.pid)])
 
     def kill(self) -> None:
         self._guard.communicate()

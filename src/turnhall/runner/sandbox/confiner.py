@@ -7,7 +7,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from time import monotonic
 
 from turnhall import limits
 from turnhall.runner.errors import CannotConfine
@@ -55,7 +54,7 @@ class Confiner:
         trial = Program("(:) && :", {}, confinement=replace(self._plain, mounts=self._mounts.arguments(None)))
         output = Output("none")
         with closing(Process(trial, output, None)) as process:
-            status = process.await_exit(monotonic() + _TRIAL_SECONDS)
+            status = process.await_exit(_TRIAL_SECONDS)
         if status != 0:
             raise CannotConfine(f"a program does not run in a sandbox ({harmless(output.take()).strip()})")
 

@@ -8,8 +8,13 @@ from tempfile import TemporaryFile
 
 from turnhall.runner.errors import CannotConfine
 
-_IGNORED = ("setsid", "setpgid", "sched_setaffinity")
-"""These would take a process out of the group that is paused, or off its core. They seem to succeed."""
+_IGNORED = (
+    # These would take a process out of the group that is paused, or off its core.
+    *("setsid", "setpgid", "sched_setaffinity"),
+    # A bot that gave way to everybody could hold up its match, since its waits are not charged.
+    *("setpriority", "sched_setscheduler", "sched_setattr"),
+)
+"""These seem to succeed."""
 
 _MISSING = (
     # These hold memory that no process is seen to use.

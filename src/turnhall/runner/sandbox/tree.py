@@ -29,6 +29,7 @@ from turnhall.runner.output import harmless
 from turnhall.runner.process_tree import ProcessGroup
 from turnhall.runner.program import Confinement, Program
 from turnhall.runner.sandbox.usage import Usage
+from turnhall.runner.stopwatch import Threads
 
 _NOBODY = 65_534
 _SCRATCH = ("/tmp", "/dev/shm")
@@ -117,6 +118,9 @@ class Sandbox(ProcessGroup):
 
     def cpu_seconds(self) -> float:
         return self._usage.cpu_seconds() if self._init is not None else 0.0
+
+    def threads(self) -> Threads:
+        return self._usage.threads() if self._init is not None else {}
 
     def keep_built(self) -> None:
         build = self._confinement.build

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from turnhall.runner.errors import BotFailed
 from turnhall.runner.process_tree import cpu_seconds_in
+from turnhall.runner.stopwatch import Threads, threads_of
 
 _KIBIBYTES = re.compile(rb"^(\w+):\s+(\d+) kB$", re.MULTILINE)
 _BYTES_FOR_A_FILE = 1024
@@ -24,7 +25,7 @@ class Usage:
 
     def cpu_seconds(self) -> float:
         """Raises BotFailed if it holds too much memory, or if one of its processes has ever done so."""
-        processes = [name for name in os.listdir(self._proc) if name.isdigit()]  # noqa: PTH208
+        processes = self._processes()
         if self._is_past_memory(processes):
             raise BotFailed(f"it used more than {self._memory_mb} MB of memory (--memory)")
         seen = sum(cpu_seconds_in(self._read(f"{process}/stat")) for process in processes)
@@ -32,6 +33,12 @@ class Usage:
         self._used += max(seen - self._seen, 0.0)
         self._seen = seen
         return self._used
+
+    def threads(self) -> Threads:
+        return threads_of(self._processes(), f"/proc/self/fd/{self._proc}")
+
+    def _processes(self) -> list[str]:
+        return [name for name in os.listdir(self._proc) if name.isdigit()]  # noqa: PTH208
 
     def _is_past_memory(self, processes: list[str]) -> bool:
         """Libraries and other mapped files do not count, since the machine can drop them."""
