@@ -3,10 +3,12 @@
 import secrets
 import sys
 from contextlib import redirect_stdout
+from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from turnhall import limits
 from turnhall.cli.arguments import (
@@ -17,8 +19,9 @@ from turnhall.cli.arguments import (
     plain_errors,
     python_option,
 )
-from turnhall.cli.output import print_table
+from turnhall.cli.output import print_table, printable
 from turnhall.cli.values import FOLDER
+from turnhall.contest.sequential import BUDGET, MARGIN, SequentialTest
 
 if TYPE_CHECKING:
     from turnhall.client import Finished
@@ -120,6 +123,19 @@ def _outcome(finished: "Finished") -> str:
 @click.argument("game")
 @click.argument("specs", metavar="BOT...", nargs=-1, required=True)
 @click.option("--matches", type=click.IntRange(min=1), default=100, help="How many to play.")
+@click.option("--until-sure", is_flag=True, help="Play two bots until it is clear whether one is stronger.")
+@click.option(
+    "--budget",
+    type=click.IntRange(min=1),
+    help="With --until-sure: the most matches.",
+    show_default=str(BUDGET),
+)
+@click.option(
+    "--margin",
+    type=click.FloatRange(0.001, 0.4),
+    help="With --until-sure: the least lead to find, as a share of the points above a half.",
+    show_default=str(MARGIN),
+)
 @click.option("--seed", help="Any text; the same one gives the same matches.", show_default="a new one")
 @game_options
 @click.option("--json", "as_json", is_flag=True, help="Print the totals as JSON.")
@@ -131,6 +147,9 @@ def simulate(
     game: str,
     specs: tuple[str, ...],
     matches: int,
+    until_sure: bool,
+    budget: int | None,
+    margin: float | None,
     seed: str | None,
     options: dict[str, Any],
     as_json: bool,
@@ -150,6 +169,10 @@ def simulate(
     from turnhall.runner.entrants import Settings
     from turnhall.runner.workers import usable_cores
 
+    test = _sequential_test(specs, matches, budget, margin) if until_sure else None
+    if not test and (budget or margin):
+        raise click.UsageError("--budget and --margin go with --until-sure")
+    matches = test.budget if test else matches
     seed = secrets.token_hex(16) if seed is None else seed  # too long for a bot to search
     if save:
         try:
@@ -165,11 +188,38 @@ def simulate(
         job = simulation.Job(
             game, specs, seed, options, save, Settings(python, load_seconds, limits.BOT_EXIT_SECONDS)
         )
-        totals = simulation.simulate(job, matches, cores or usable_cores(), lambda: bar.update(1))
+        totals = simulation.simulate(job, matches, cores or usable_cores(), lambda: bar.update(1), test)
     if as_json:
         click.echo(msgspec.json.encode(totals))
     else:
         _print_totals(totals)
+
+
+def _sequential_test(
+    specs: tuple[str, ...], matches: int, budget: int | None, margin: float | None
+) -> SequentialTest:
+    if len(specs) != 2:
+        advice = "to rank more, use `turnhall tournament run --until-sure`"
+        raise click.UsageError(f"--until-sure compares two bots, not {len(specs)}; {advice}")
+    if click.get_current_context().get_parameter_source("matches") != ParameterSource.DEFAULT:
+        if budget:
+            raise click.UsageError("with --until-sure, --matches and --budget mean the same; give only one")
+        budget = matches
+    if margin is not None and isnan(margin):
+        raise click.BadParameter("it is not a number", param_hint="--margin")
+    return SequentialTest(budget or BUDGET, margin or MARGIN)
+
+
+def _verdict(totals: "Simulation", test: SequentialTest) -> str:
+    first, second = (printable(tally.name) for tally in totals.bots)
+    used = f"after {totals.matches} of at most {test.budget} matches"
+    lead = f"{50 + 100 * test.margin:g}%"
+    return {
+        "first": f"{first} is stronger than {second}, at 95% confidence, {used}.",
+        "second": f"{second} is stronger than {first}, at 95% confidence, {used}.",
+        "even": f"Neither is stronger by enough to score {lead}, at 95% confidence, {used}.",
+        "undecided": f"Undecided: the budget is spent, {used}.",
+    }[test.verdict]
 
 
 def _print_totals(totals: "Simulation") -> None:
@@ -185,10 +235,17 @@ def _print_totals(totals: "Simulation") -> None:
             t.timeouts,
             round(t.score / matches, 2),
             f"{t.interval[0]:.1%} to {t.interval[1]:.1%}",
+            t.rank_low,
+            t.rank_high,
+            t.tier,
         )
         for t in totals.bots
     ]
     counts = ("wins", "% won", "draws", "losses", "forfeits", "timeouts")
-    print_table(("bot", *counts, "mean score", "won, at 95% confidence"), rows)
+    print_table(
+        ("bot", *counts, "mean score", "won, at 95% confidence", "rank_low", "rank_high", "tier"), rows
+    )
+    if totals.test:
+        click.echo(_verdict(totals, totals.test))
     played = "1 match" if matches == 1 else f"{matches} matches"
     click.echo(f"{played}, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}")

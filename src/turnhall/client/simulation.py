@@ -2,9 +2,10 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,11 @@ import msgspec
 
 from turnhall.catalog import load_game
 from turnhall.contest.contest import check_table, contest_options
-from turnhall.contest.strengths import wilson_interval
+from turnhall.contest.meetings import Meetings
+from turnhall.contest.rank_ranges import Placing, placings
+from turnhall.contest.sequential import SequentialTest
+from turnhall.contest.series import point_unit, share_out
+from turnhall.contest.strengths import bradley_terry, wilson_interval
 from turnhall.engine.rng import Rng
 from turnhall.runner.entrants import Settings, prepare
 from turnhall.runner.errors import BotNotLoaded
@@ -54,9 +59,13 @@ class Tally(msgspec.Struct):
     win_rate: float = 0
     interval: tuple[float, float] = (0, 1)
     """The 95% confidence interval of the win rate."""
+    rank: int = 1
+    rank_low: int = 1
+    rank_high: int = 1
+    tier: int = 1
 
 
-class Simulation(msgspec.Struct):
+class Simulation(msgspec.Struct, omit_defaults=True):
     """The totals of a finished simulation, as `--json` prints them."""
 
     game: str
@@ -65,21 +74,40 @@ class Simulation(msgspec.Struct):
     moves: int
     seconds: float
     bots: list[Tally]
+    test: SequentialTest | None = None
 
 
-def simulate(job: Job, matches: int, cores: int, on_match: Callable[[], None] = lambda: None) -> Simulation:
-    """One seed gives the same matches on any number of cores, unless a bot remembers between matches."""
+def simulate(
+    job: Job,
+    matches: int,
+    cores: int,
+    on_match: Callable[[], None] = lambda: None,
+    test: SequentialTest | None = None,
+) -> Simulation:
+    """One seed gives the same matches on any number of cores, unless a bot remembers between matches.
+
+    A `test` between two bots ends the simulation as soon as it has a verdict.
+    """
     rules = load_game(job.game)
-    totals = Simulation(job.game, job.seed, matches, 0, 0.0, [Tally(spec) for spec in job.specs])
+    totals = Simulation(job.game, job.seed, 0, 0, 0.0, [Tally(spec) for spec in job.specs], test)
     early: dict[int, MatchRecord] = {}
-    counted = 0
+    outcomes = Counter[tuple[tuple[int, ...], tuple[int, ...]]]()
+    tested_points = 0.0
+
+    def goes_on(_: object = None) -> bool:
+        return test is None or test.verdict == "undecided"
 
     def count_in_order(record: MatchRecord) -> None:
-        nonlocal counted
+        nonlocal tested_points
         early[record.plan.number] = record
-        while counted in early:
-            _count(job, totals, early.pop(counted))
-            counted += 1
+        while totals.matches in early and goes_on():
+            _count(job, totals, record := early.pop(totals.matches))
+            outcomes[record.plan.seating, tuple(record.result.ranks)] += 1
+            totals.matches += 1
+            if test and totals.matches % 2 == 0:  # Only now has each bot had each seat equally often.
+                points = totals.bots[0].wins + totals.bots[0].draws / 2
+                test.add(points - tested_points, 2)
+                tested_points = points
             on_match()
 
     with prepare(job.specs, rules, job.settings) as entrants:
@@ -89,12 +117,35 @@ def simulate(job: Job, matches: int, cores: int, on_match: Callable[[], None] = 
                 raise BotNotLoaded(f"{spec}: {entrant.reason}")
         began = time.perf_counter()
         event = Event(rules, {**rules.contest_options, **job.options}, entrants, echo="all")
-        _play(event, _plans(job, matches), matches, cores, count_in_order)
+        _play(event, takewhile(goes_on, _plans(job, matches)), matches, cores, count_in_order)
         totals.seconds = time.perf_counter() - began
     for tally in totals.bots:
-        tally.win_rate = tally.wins / matches
-        tally.interval = wilson_interval(tally.win_rate, matches)
+        tally.win_rate = tally.wins / totals.matches
+        tally.interval = wilson_interval(tally.win_rate, totals.matches)
+    _place(totals, outcomes)
     return totals
+
+
+def _place(totals: Simulation, outcomes: Counter[tuple[tuple[int, ...], tuple[int, ...]]]) -> None:
+    """Rank the bots on their leg points. `outcomes` counts the matches by their seating and ranks."""
+    bots, unit = range(len(totals.bots)), point_unit(len(totals.bots))
+    if len(bots) < 2:
+        return
+    meetings = Meetings(len(bots), unit)
+    for (seating, ranks), times in outcomes.items():
+        meetings.count_leg(seating, share_out(tuple([max(ranks) + 1 - own for own in ranks]), unit), times)
+    points, estimates = [*map(sum, meetings.won)], bradley_terry(meetings, bots)
+    order = sorted(bots, key=lambda bot: -points[bot])
+    ranked = [1 + sum(other > points[bot] for other in points) for bot in order]
+    if totals.test is None:
+        placed = placings([estimates[bot] for bot in order], ranked)
+    elif totals.test.verdict in ("first", "second"):  # Only the test allows for when it was stopped.
+        placed = [Placing(1, 1, 1), Placing(2, 2, 2)]
+    else:
+        placed = [Placing(1, 2, 1)] * 2
+    for bot, rank, placing in zip(order, ranked, placed, strict=True):
+        tally = totals.bots[bot]
+        tally.rank, tally.rank_low, tally.rank_high, tally.tier = rank, *placing
 
 
 def _plans(job: Job, matches: int) -> Iterator[MatchPlan]:

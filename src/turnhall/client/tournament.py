@@ -10,8 +10,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
+import msgspec
+
 from turnhall.contest.batches import batches
+from turnhall.contest.budget import default_budget
 from turnhall.contest.contest import Contest, check_plan, contest_options, table_seats
+from turnhall.contest.gauntlet import default_deals
 from turnhall.contest.model import Fixture, Format, Plan, Played
 from turnhall.contest.reports import match_rows, standing_rows
 from turnhall.contest.standings import standings
@@ -19,6 +23,7 @@ from turnhall.engine.game import GameType
 from turnhall.engine.rng import Rng
 from turnhall.runner.conduct import seat_reports
 from turnhall.runner.entrants import Settings, prepare
+from turnhall.runner.errors import BotNotLoaded
 from turnhall.runner.match import MatchPlan, MatchRecord
 from turnhall.runner.program import Broken
 from turnhall.runner.sandbox.confiner import SandboxSettings
@@ -50,24 +55,39 @@ class LocalTournament:
         *,
         options: Mapping[str, Any],
         seats: int | None = None,
-        best_of: int = 1,
+        best_of: int | None = None,
         rounds: int | None = None,
+        against: Sequence[str] = (),
+        until_sure: bool = False,
+        budget: int | None = None,
         earlier: Iterable[Played] = (),
     ) -> None:
-        """The legs in `earlier`, from an interrupted run with the same seed, are not played again."""
+        """The legs in `earlier`, from an interrupted run with the same seed, are not played again.
+
+        `against` has a gauntlet's baselines. A `budget` implies `until_sure`.
+        """
         self._rules = rules
-        self._specs = specs
+        self._specs = [*specs, *against]
         self._options = {**rules.contest_options, **options}
         seats, smallest = table_seats(rules, contest_options(rules, options), seats)
         self._rng = Rng(seed)
-        plan = Plan(format, seats, smallest, best_of, rounds, self._rng.seed_for("draw"))
-        check_plan(plan, len(specs))
+        if best_of is None:
+            best_of = default_deals(seats) if format == "gauntlet" else 1
+        plan = Plan(
+            format, seats, smallest, best_of, rounds, self._rng.seed_for("draw"), len(against), budget
+        )
+        check_plan(plan, len(self._specs))
+        if until_sure and budget is None:
+            plan = msgspec.structs.replace(plan, budget=default_budget(plan, len(self._specs)))
         self._legs = {(played.pairing, played.leg): played for played in earlier}
-        self.contest = Contest(plan, len(specs))
+        self.contest = Contest(plan, len(self._specs))
         self._count_known_legs()
-        self.names = distinct_names(specs)
+        self.names = distinct_names(
+            [*specs, *(f"{one} (baseline)" if one in specs else one for one in against)]
+        )
         self._people = [{"name": name} for name in self.names]
         self._reported: set[int] = set()
+        self._withheld_reports: list[str] = []
 
     def play(
         self,
@@ -83,6 +103,7 @@ class LocalTournament:
         def on_match(record: MatchRecord) -> None:
             played = self._outcome(record)
             self.contest.apply(played)
+            record.plan = msgspec.structs.replace(record.plan, seating=played.seating)
             on_leg(played, record)
             self._legs[played.pairing, played.leg] = played
 
@@ -91,8 +112,11 @@ class LocalTournament:
         with prepare(self._specs, self._rules, settings) as entrants:
             for number, entrant in enumerate(entrants):
                 if isinstance(entrant, Broken):
-                    self._report(number, "every match", entrant.reason)
-            event = Event(self._rules, self._options, entrants, echo="some")
+                    self._check_is_no_baseline(number, entrant.reason)
+                    log.error("%s forfeits every match: %s", self.names[number], entrant.reason)
+                    self._reported.add(number)
+            copies = [entrants[number] for number in self.contest.baselines] * (self.contest.table_size - 2)
+            event = Event(self._rules, self._options, entrants + copies, "none" if self.withholds else "some")
             try:
                 while not self.contest.finished:
                     play_batches(
@@ -104,10 +128,17 @@ class LocalTournament:
                 self.contest = Contest(self.contest.plan, self.contest.entrants)
                 self._count_known_legs()
                 raise
+        for report in self._withheld_reports:
+            log.error("%s", report)
+
+    @property
+    def withholds(self) -> bool:
+        """Whether deals are yet to be repeated, so that nothing may be shown which could give one away."""
+        return bool(self.contest.baselines) and not self.contest.finished
 
     @property
     def legs_played(self) -> int:
-        return sum(len(pairing.legs) for pairing in self.contest.pairings)
+        return self.contest.matches_used
 
     def standings(self) -> list[dict[str, Any]]:
         return list(standing_rows(standings(self.contest), self._people))
@@ -133,15 +164,22 @@ class LocalTournament:
             keep = frozenset(one for later in pairings[position:] for one in contest.pairings[later].entrants)
             while fixture := contest.fixture(pairing):
                 seed = self._rng.seed_for(contest.deal(fixture))
-                yield [MatchPlan(pairing, fixture.seating, seed, keep)]
+                yield [MatchPlan(pairing, self._processes(fixture.seating), seed, keep)]
+
+    def _processes(self, seating: tuple[int, ...]) -> tuple[int, ...]:
+        """Each further seat of a baseline goes to a copy of it, since a process plays only one seat."""
+        step = len(self.contest.baselines)
+        return tuple([one + step * seating[:seat].count(one) for seat, one in enumerate(seating)])
 
     def _outcome(self, record: MatchRecord) -> Played:
         fixture, result, seats = self.contest.fixture(record.plan.number), record.result, seat_reports(record)
         assert fixture is not None
         name = _match_name(fixture)
         for entrant, seat in zip(fixture.seating, seats, strict=True):
+            if seat.fault == "load":
+                self._check_is_no_baseline(entrant, seat.error)
             if seat.fault:
-                self._report(entrant, f"match {name}", seat.error)
+                self._report(entrant, name, seat.error)
         return Played(
             fixture.pairing,
             fixture.leg,
@@ -154,10 +192,20 @@ class LocalTournament:
             tuple(entrant for entrant, seat in zip(fixture.seating, seats, strict=True) if seat.absent),
         )
 
-    def _report(self, entrant: int, lost: str, why: str) -> None:
-        if entrant not in self._reported:  # One report is enough to debug it.
-            self._reported.add(entrant)
-            log.error("%s forfeits %s: %s", self.names[entrant], lost, why)
+    def _check_is_no_baseline(self, entrant: int, why: str) -> None:
+        """A baseline that does not start would give every entrant full marks."""
+        if entrant in self.contest.baselines:
+            raise BotNotLoaded(f"the baseline {self.names[entrant]} cannot play: {why}")
+
+    def _report(self, entrant: int, match: str, why: str) -> None:
+        if entrant in self._reported:  # One report is enough to debug it.
+            return
+        self._reported.add(entrant)
+        report = f"{self.names[entrant]} forfeits match {match}"
+        if self.withholds:
+            self._withheld_reports.append(f"{report}: {why}")
+            why = "the cause is withheld until the gauntlet ends"
+        log.error("%s: %s", report, why)
 
 
 def _match_name(fixture: Fixture) -> str:

@@ -1,7 +1,7 @@
 """How each two entrants have fared against each other, leg by leg. Strengths are estimated from this."""
 
 from array import array
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import permutations
 
 from turnhall.contest.series import Pairing, leg_points
@@ -26,7 +26,8 @@ class Meetings:
             if not pairing.legs:
                 continue
             if len(next(iter(pairing.legs.values())).seating) > 2:
-                self._count_table(pairing, sign, disqualified)
+                for leg in pairing.legs.values():
+                    self.count_leg(leg.seating, leg_points(leg, disqualified, unit), sign)
                 continue
             (one, other), (own, theirs) = pairing.entrants, pairing.tally
             own, theirs = sign * own * DUEL // unit, sign * theirs * DUEL // unit
@@ -34,16 +35,13 @@ class Meetings:
             won[other][one] += theirs
             met[one][other] = met[other][one] = met[one][other] + own + theirs
 
-    def _count_table(self, pairing: Pairing, sign: int, disqualified: Collection[int]) -> None:
+    def count_leg(self, seating: Sequence[int], points: Sequence[int], times: int) -> None:
         """A leg counts as a duel between every two seats, but one piece of luck decides many of those.
 
         Among k equals, the number that one beats varies (k + 1) / 3 times as much as in separate duels.
         """
-        met, won = self.met, self.won
-        for leg in pairing.legs.values():
-            half = sign * (3 * DUEL // (2 * len(leg.seating) + 2))
-            seats = zip(leg.seating, leg_points(leg, disqualified, self._unit), strict=True)
-            for (one, own), (other, theirs) in permutations(seats, 2):
-                if one != other and (own or theirs):
-                    met[one][other] += 2 * half
-                    won[one][other] += half * (1 + (own > theirs) - (own < theirs))
+        half = times * (3 * DUEL // (2 * len(seating) + 2))
+        for (one, own), (other, theirs) in permutations(zip(seating, points, strict=True), 2):
+            if one != other and (own or theirs):
+                self.met[one][other] += 2 * half
+                self.won[one][other] += half * (1 + (own > theirs) - (own < theirs))

@@ -10,8 +10,28 @@ from collections.abc import Sequence
 from itertools import accumulate
 from math import hypot
 from statistics import NormalDist
+from typing import NamedTuple
 
 from turnhall.contest.strengths import Estimate
+
+RISK = 0.05
+
+
+class Placing(NamedTuple):
+    """What can be said of an entrant's place, beyond their rank."""
+
+    rank_low: int
+    rank_high: int
+    tier: int
+
+
+def placings(estimates: Sequence[Estimate], ranks: Sequence[int], risk: float = RISK) -> list[Placing]:
+    """The estimates are in the order of `ranks`, best first. A range is widened to hold its rank."""
+    starts = _tier_starts(estimates, ranks, risk)
+    return [
+        Placing(min(low, rank), max(high, rank), bisect_right(starts, at))
+        for at, (rank, (low, high)) in enumerate(zip(ranks, rank_ranges(estimates, risk), strict=True))
+    ]
 
 
 def rank_ranges(estimates: Sequence[Estimate], risk: float) -> list[tuple[int, int]]:
@@ -36,8 +56,8 @@ def _surely_above(ends: list[tuple[float, float, float]]) -> list[int]:
     return counts
 
 
-def tier_starts(estimates: Sequence[Estimate], ranks: Sequence[int], risk: float) -> list[int]:
-    """Return the positions at which a tier begins. The estimates are in the order of `ranks`, best first.
+def _tier_starts(estimates: Sequence[Estimate], ranks: Sequence[int], risk: float) -> list[int]:
+    """Return the positions at which a tier begins.
 
     A group is cut in two for as long as its best is surely stronger than its worst. So a field of equals is
     cut with at most this risk. Those who share a rank are never parted.

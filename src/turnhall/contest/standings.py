@@ -1,6 +1,5 @@
 """The table of a contest. Entrants are compared on exact fractions, which are rounded only to be shown."""
 
-from bisect import bisect_right
 from fractions import Fraction
 from itertools import groupby, repeat
 from typing import Literal
@@ -8,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from turnhall.contest.contest import Contest
-from turnhall.contest.rank_ranges import rank_ranges, tier_starts
+from turnhall.contest.rank_ranges import Placing, placings
 from turnhall.contest.scorebook import Scorebook
 from turnhall.contest.strengths import Estimate, expected_shares, wilson_interval
 from turnhall.contest.until_sure import estimates, risk_at_each_look
@@ -111,20 +110,14 @@ def ranked(book: Scorebook) -> list[Standing]:
 
 def _with_luck(contest: Contest, table: list[Standing], known: dict[int, Estimate]) -> list[Standing]:
     """Add ranges and tiers. Those in `known` head the table, and a rule has placed the rest."""
-    risk, rated = risk_at_each_look(contest), table[: len(known)]
-    in_order = [known[row.entrant] for row in rated]
-    ranges = rank_ranges(in_order, risk)
-    starts = tier_starts(in_order, [row.rank for row in rated], risk)
+    rated = table[: len(known)]
+    placed = placings(
+        [known[row.entrant] for row in rated], [row.rank for row in rated], risk_at_each_look(contest)
+    )
     for _, group in groupby(table[len(known) :], key=lambda row: row.status == "disqualified"):
         ranks = [row.rank for row in group]
-        starts.append(len(ranges))
-        ranges += [(ranks[0], ranks[-1])] * len(ranks)
-    return [
-        msgspec.structs.replace(
-            row, rank_low=min(low, row.rank), rank_high=max(high, row.rank), tier=bisect_right(starts, at)
-        )
-        for at, (row, (low, high)) in enumerate(zip(table, ranges, strict=True))
-    ]
+        placed += [Placing(ranks[0], ranks[-1], placed[-1].tier + 1 if placed else 1)] * len(ranks)
+    return [msgspec.structs.replace(row, **own._asdict()) for row, own in zip(table, placed, strict=True)]
 
 
 def champions(contest: Contest, table: list[Standing]) -> list[int]:

@@ -12,7 +12,7 @@ from turnhall.contest import gauntlet, round_robin
 from turnhall.contest.budget import least_budget
 from turnhall.contest.meetings import Meetings
 from turnhall.contest.model import Drawn
-from turnhall.contest.rank_ranges import rank_ranges
+from turnhall.contest.rank_ranges import RISK, rank_ranges
 from turnhall.contest.strengths import Estimate, bradley_terry, shares
 from turnhall.contest.tables import Round, divided, smallest_table
 from turnhall.engine.rng import Rng
@@ -20,7 +20,6 @@ from turnhall.engine.rng import Rng
 if TYPE_CHECKING:
     from turnhall.contest.contest import Contest
 
-RISK = 0.05
 _FEWEST_MATCHES = 16
 """A draw adds at least this many, since fewer could settle nothing."""
 _POOL = 12

@@ -13,6 +13,7 @@ import msgspec
 
 from turnhall.cli.output import print_table
 from turnhall.client.tournament import LocalTournament
+from turnhall.contest.contest import Contest
 from turnhall.contest.reports import match_columns, to_csv
 from turnhall.engine.game import GameType
 from turnhall.evidence.folder import REPORT, FolderError, ResultsFolder, match_file
@@ -63,7 +64,10 @@ class Results:
     def hand_over_so_far(self, seconds: float) -> None:
         """The seed comes first, since a second Ctrl-C ends all this."""
         again = "The same command goes on from here." if self.folder else "With --out, it could be resumed."
-        _note(f"\nStopped after {_matches(self.event.legs_played)}, with seed {self.seed}\n{again}")
+        seed = f", with seed {self.seed}"
+        if self.event.withholds:
+            seed = ". The seed and the report are withheld until the gauntlet ends."
+        _note(f"\nStopped after {_matches(self.event.legs_played)}{seed}\n{again}")
         if self.event.legs_played:
             self.hand_over(seconds, _HURRIED_SECONDS)
 
@@ -73,7 +77,7 @@ class Results:
         try:
             self._print(seconds)
         finally:
-            if self.folder:
+            if self.folder and not self.event.withholds:
                 self._write_report(self.folder, replay_seconds)
 
     def _write_tables(self) -> None:
@@ -89,17 +93,25 @@ class Results:
 
     def _print(self, seconds: float) -> None:
         contest, standings = self.event.contest, self.event.standings()
+        plan, seed = contest.plan, None if self.event.withholds else self.seed
         if self.as_json:
-            facts = {"game": self.rules.name, "seed": self.seed, "seconds": seconds, "standings": standings}
-            click.echo(msgspec.json.encode(facts | {"finished": contest.finished}))
+            facts = {"game": self.rules.name, "seed": seed, "seconds": seconds, "standings": standings}
+            spent = {"matches_used": contest.matches_used, "budget": plan.budget, "stop": contest.stop}
+            click.echo(msgspec.json.encode(facts | {"finished": contest.finished} | spent))
             return
-        columns = [*_COLUMNS]
-        if contest.plan.format == "round-robin" and contest.plan.seats > 2:
+        columns = [*_COLUMNS, "rank_low", "rank_high", "tier"]
+        if contest.baselines:
+            columns[2:6] = "share", "share_low", "share_high", "legs"
+        elif plan.budget is not None:
+            columns.insert(2, "strength")
+        elif plan.format == "round-robin" and plan.seats > 2:
             columns.insert(2, "average")  # Not all sit at equally many tables, so this ranks them.
         print_table(columns, ([row[column] for column in columns] for row in standings))
+        for remark in _remarks(contest, [row["tier"] for row in standings]):
+            click.echo(remark)
         decided, total = contest.progress()
         pairings = decided if contest.finished else f"{decided} of {total}"
-        click.echo(f"{pairings} pairings, {seconds:.1f} s, seed {self.seed}")
+        click.echo(f"{pairings} pairings, {seconds:.1f} s, seed {'withheld' if seed is None else seed}")
 
     def _write_report(self, folder: ResultsFolder, seconds: float) -> None:
         with click.progressbar(
@@ -107,6 +119,26 @@ class Results:
         ) as bar:
             write_report(folder, self.rules, self.event.contest, seconds, lambda: bar.update(1))
         _note(f"The report is {folder.path / REPORT}")
+
+
+def _remarks(contest: Contest, tiers: list[int]) -> Iterator[str]:
+    """Say what the table does not show, and why an until-sure contest ended."""
+    plan = contest.plan
+    if len(set(tiers)) < len(tiers):
+        if tiers[-1] == 1:
+            yield "These results cannot tell the entrants apart, so their order may be luck."
+        else:
+            yield "These results cannot tell apart entrants who share a tier, so their order may be luck."
+        if plan.budget is None:
+            remedy = "A higher --best-of" if plan.format == "knockout" else "--until-sure"
+            yield f"{remedy} plays more matches."
+    if contest.stop:
+        why = {
+            "settled": "The order is settled",
+            "budget": "The budget is spent",
+            "withdrawals": "Too few are left to play on",
+        }
+        yield f"{why[contest.stop]}, after {contest.matches_used} of at most {plan.budget} matches."
 
 
 def _matches(count: int) -> str:

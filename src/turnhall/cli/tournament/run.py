@@ -44,8 +44,26 @@ def _not_a_file_name(_context: click.Context, _option: click.Parameter, path: Pa
 @click.command()
 @click.argument("game")
 @click.argument("specs", metavar="BOT...", nargs=-1, required=True)
-@click.option("--format", type=click.Choice(get_args(Format)), default="round-robin", help="Who meets whom.")
-@click.option("--best-of", type=click.IntRange(min=1), default=1, help="Matches in a pairing.")
+@click.option(
+    "--format",
+    type=click.Choice(get_args(Format)),
+    help="Who meets whom.",
+    show_default="round-robin, or gauntlet with --against",
+)
+@click.option("--against", multiple=True, metavar="BOT", help="A gauntlet's baseline. May be repeated.")
+@click.option(
+    "--best-of",
+    type=click.IntRange(min=1),
+    help="Matches in a pairing. In a gauntlet, deals against each baseline.",
+    show_default="1, or about 60 in a gauntlet",
+)
+@click.option("--until-sure", is_flag=True, help="Play on while the order is in doubt, within a budget.")
+@click.option(
+    "--budget",
+    type=click.IntRange(min=1),
+    help="The most matches in all. It implies --until-sure.",
+    show_default="240 for each entrant, in duels",
+)
 @click.option("--seats", type=int, help="The size of a table.", show_default="the game's own choice")
 @click.option("--rounds", type=int, help="For swiss.", show_default="enough to find a winner")
 @click.option(
@@ -69,8 +87,11 @@ def _not_a_file_name(_context: click.Context, _option: click.Parameter, path: Pa
 def run(
     game: str,
     specs: tuple[str, ...],
-    format: Format,
-    best_of: int,
+    format: Format | None,
+    against: tuple[str, ...],
+    best_of: int | None,
+    until_sure: bool,
+    budget: int | None,
     seats: int | None,
     rounds: int | None,
     seed: str | None,
@@ -98,6 +119,9 @@ def run(
     from turnhall.evidence.terms import terms_of
     from turnhall.runner.entrants import Settings
 
+    format = format or ("gauntlet" if against else "round-robin")
+    if format == "gauntlet" and not against:
+        raise click.UsageError("a gauntlet needs a baseline, such as --against house:strong")
     any_seed = seed is None
     seed = secrets.token_hex(16) if seed is None else seed  # The default is too long for a bot to search.
     written = [path for path in (out, standings_file, matches_file) if path]
@@ -115,16 +139,21 @@ def run(
             seats=seats,
             best_of=best_of,
             rounds=rounds,
+            against=against,
+            until_sure=until_sure,
+            budget=budget,
         )
         event, folder = make_event(seed), None
         if out:
-            bots = dict(zip(event.names, specs, strict=True))
+            bots = dict(zip(event.names, specs + against, strict=True))
             terms = terms_of(rules, seed, options, event.contest.plan, settings, bots, written)
             folder = held.enter_context(open_folder(out, terms, any_seed))
             event = make_event(seed := folder.terms.seed, earlier=[leg.played for leg in folder.legs])
         results = Results(rules, event, seed, folder, standings_file, matches_file, as_json)
         results.check_files()
         results.announce_resuming()
+        if event.withholds and out and any(_is_unconfined(spec, trust) for spec in specs):
+            click.echo(f"Bots that are not confined can read the deals in {out}.", err=True)
         began = time.perf_counter()
         try:
             _play(event, settings, cores, folder)
@@ -136,6 +165,10 @@ def run(
                 results.hand_over_so_far(time.perf_counter() - began)
             raise
         results.hand_over(time.perf_counter() - began)
+
+
+def _is_unconfined(spec: str, trust: bool) -> bool:
+    return spec.startswith("exec:") or (trust and not spec.startswith("house:"))
 
 
 def _play(
