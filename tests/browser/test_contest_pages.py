@@ -446,7 +446,6 @@ def test_joining_a_tournament_of_people_is_enough_to_be_asked_to_play(visitors, 
 
 
 def test_an_organiser_imports_a_roster_and_reissues_a_token(visitors, server):
-    visitors.tolerated = "status of 400"
     page = logged_in(
         visitors, json.loads((server.data / "operator.json").read_text())["token"], device=DESKTOP
     )

@@ -17,7 +17,7 @@ _CLASHES = {
     "other_person": "an earlier roster gave {name!r} to {person}",
     "pseudonym_taken": "the pseudonym {name!r} belongs to another account",
     "which_namesake": "the account {name!r} could also be the person on line {other}; "
-    "import this row without that one first, or that one without this",
+    "first import its owner without the other",
 }
 WORDING = _CLASHES | {
     "not_text": 'the file is not {encoding} text or an .xlsx workbook; save it as "CSV UTF-8", or name its '

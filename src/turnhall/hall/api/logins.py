@@ -5,7 +5,9 @@ import hmac
 import secrets
 import time
 import unicodedata
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
 
 import msgspec
@@ -54,9 +56,12 @@ class Logins:
         self._accounts.bans.check_newcomer(address)
         if len(self._accounts.by_id) >= limits.ACCOUNTS:
             raise Refused(Code.NOT_ALLOWED, "the server has no room for more accounts; ask the organiser")
-        self._accounts.check_free(username)
-        first = clean_name(firstname, "a first name", limits.REAL_NAME_CHARACTERS)
-        last = clean_name(lastname, "a last name", limits.REAL_NAME_CHARACTERS)
+        with _about("username"):
+            self._accounts.check_free(username)
+        with _about("firstname"):
+            first = clean_name(firstname, "a first name", limits.REAL_NAME_CHARACTERS)
+        with _about("lastname"):
+            last = clean_name(lastname, "a last name", limits.REAL_NAME_CHARACTERS)
         self._refuse_unless(self._throttle.hit(_REGISTRATIONS, address))
         hashed = await self.hash(password)
         name = self._accounts.check_free(username)  # Somebody may have taken it during the hashing.
@@ -171,6 +176,17 @@ class Logins:
     def _refuse_unless(self, allowed: bool) -> None:
         if self._policy.rate_limits and not allowed:
             raise Refused(Code.RATE_LIMITED, "too many attempts from this address; try again later")
+
+
+@contextmanager
+def _about(field: str) -> Iterator[None]:
+    """A form has several texts, so the cause of a refusal says which of them has the wrong length."""
+    try:
+        yield
+    except Refused as refusal:
+        if refusal.cause == "text_length":
+            raise Refused(refusal.code, refusal.message, f"{field}_length") from None
+        raise
 
 
 def _normal(password: str) -> str:

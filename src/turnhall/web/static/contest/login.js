@@ -1,10 +1,11 @@
 // The account that this browser is logged in to. It is kept apart from who the browser plays as,
 // because an account has one connection, and a second would take its bot's seats.
-// It keeps a session and never a bot token, so logging out ends the one and leaves the other.
+// It logs in with a session and never a bot token, so logging out ends the one and leaves the other.
 
 import { api } from "../lib/api.js";
 import { player } from "../lib/player.js";
 import { recall, remember } from "../lib/storage.js";
+import { keepForCommands } from "./command-token.js";
 
 /** @type {(path: string, request?: {method?: string, body?: unknown}) => Promise<Json>} */
 export function asAccount(path, request) {
@@ -32,10 +33,12 @@ export async function logIn(token) {
   const account = await api("me", { token: encodeURIComponent(token) });
   const present = await currentAccount().catch(() => null);
   // Opening one's link a second time must not end a match in another tab.
-  if (token === recall("login") || (isBotToken(token) && present?.id === account.id)) return;
-  const session = isBotToken(token) && canPlay(account) ? await openSession(token) : token;
-  await logOut();
-  remember("login", session);
+  if (token !== recall("login") && !(isBotToken(token) && present?.id === account.id)) {
+    const session = isBotToken(token) && canPlay(account) ? await openSession(token) : token;
+    await logOut();
+    remember("login", session);
+  }
+  if (isBotToken(token) && !account.organiser) keepForCommands(token);
 }
 
 /** It fails, and forgets nothing, unless the server has ended the session. */
@@ -52,6 +55,7 @@ export async function logOut() {
 export function forgetLogin() {
   stopPlaying();
   remember("login", null);
+  keepForCommands(null);
 }
 
 export function isPlaying() {

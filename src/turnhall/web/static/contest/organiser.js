@@ -1,81 +1,18 @@
-// An organiser's part of the account page: importing a roster, and everyone's accounts.
+// An organiser's list of everyone's accounts.
 
-import { button, checkbox, field, fill, h } from "../lib/dom.js";
-import { issueToken, joinLink } from "./bot-token.js";
-import { toCsv } from "./csv.js";
-import { Problem, requestForm } from "./forms.js";
-import { asAccount } from "./login.js";
-import { card, download, drawer, hint, nothingYet, presence, serverAddress } from "./parts.js";
+import { button, field, h } from "../lib/dom.js";
+import { issueToken } from "./bot-token.js";
+import { card, drawer, hint, nothingYet, openOverLivePage, presence } from "./parts.js";
 import { issueResetLink } from "./password.js";
 import { alphabetical, t } from "./words.js";
 
-const COLUMNS = ["username", "firstname", "lastname", "pseudonym", "token", "link"];
-
-/** @type {(file: File) => Promise<string>} */
-async function readUtf8(file) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  // UTF-16 without a mark is valid UTF-8, but for its zeros.
-  if (bytes.includes(0)) throw new Problem(t("roster.not_utf8"));
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new Problem(t("roster.not_utf8"));
-  }
-}
-
-/** Only the server's own sentence says which lines of the file are wrong. @type {(error: Refusal) => never} */
-function withLines(error) {
-  const aboutFile = ["bad_message", "name_taken"].includes(error.code);
-  throw aboutFile ? new Problem(t("refused", { message: error.message })) : error;
-}
-
-/** @type {(refresh: () => Promise<void>) => HTMLElement} */
-export function rosterCard(refresh) {
-  const file = h("input", { type: "file", required: true, accept: ".csv,.tsv,.txt,text/csv" });
-  const pseudonyms = h("input", { type: "checkbox" });
-  const outcome = h("div", { class: "stack", role: "status" });
-  const upload = async () => {
-    const [csv, address] = await Promise.all([
-      readUtf8(/** @type {File} */ (file.files?.[0])),
-      serverAddress(),
-    ]);
-    /** @type {{token: string}[]} */
-    const rows = await asAccount("roster", { body: { csv, pseudonyms: pseudonyms.checked } }).catch(
-      withLines,
-    );
-    const made = rows.filter(({ token }) => token).length;
-    const tokens = toCsv(
-      COLUMNS,
-      rows.map((row) => ({ ...row, link: row.token && joinLink(address, row.token) })),
-    );
-    const save = () => download("tokens.csv", tokens);
-    // At once, since these tokens cannot be had again.
-    if (made) save();
-    fill(
-      outcome,
-      h("p", null, t("roster.done", { made, kept: rows.length - made })),
-      made > 0 && [
-        h("p", { class: "caution" }, t("roster.once")),
-        h("div", { class: "row" }, button(t("roster.download"), save)),
-      ],
-    );
-    file.value = "";
-    await refresh();
-  };
-  const fields = [
-    hint(t("roster.how")),
-    field(t("roster.file"), file),
-    checkbox(t("roster.pseudonyms"), pseudonyms),
-  ];
-  return card(
-    t("roster"),
-    requestForm(
-      upload,
-      fields,
-      h("div", { class: "row" }, h("button", { class: "primary" }, t("roster.import"))),
-    ),
-    outcome,
+/** @param {Account} account */
+function showColumns({ username, columns }) {
+  const cells = Object.entries(columns).filter(([, cell]) => cell);
+  const lines = cells.map(([heading, cell]) =>
+    h("li", null, h("div", null, hint(heading), h("bdi", null, cell))),
   );
+  openOverLivePage(username, h("ul", { class: "list roster-cells" }, lines));
 }
 
 /** @type {(me: Account, refresh: () => Promise<void>) => {element: HTMLElement, update: (accounts: Account[]) => void}} */
@@ -90,7 +27,9 @@ export function createAccountList(me, refresh) {
     const facts = [
       `${firstname} ${lastname}`.trim(),
       pseudonym,
+      account.group && t("accounts.team", { name: account.group }),
       organiser && t("organiser"),
+      has_token && !account.token_used && t("accounts.unused"),
       !has_token && t("accounts.no_token"),
     ];
     return h(
@@ -106,6 +45,11 @@ export function createAccountList(me, refresh) {
       h(
         "div",
         { class: "row tight" },
+        Object.values(account.columns).some(Boolean) &&
+          button(t("accounts.columns"), () => showColumns(account), {
+            "data-key": `columns ${id}`,
+            "aria-label": `${t("accounts.columns")}: ${username}`,
+          }),
         button(t("accounts.new_token"), () => issueToken(account, id === me.id, refresh), {
           "data-key": id,
           "aria-label": `${t("accounts.new_token")}: ${username}`,
@@ -132,7 +76,10 @@ export function createAccountList(me, refresh) {
     });
     draw(
       all.filter((one) =>
-        [one.username, one.firstname, one.lastname, one.pseudonym].join(" ").toLowerCase().includes(wanted),
+        [one.username, one.firstname, one.lastname, one.pseudonym, one.group, ...Object.values(one.columns)]
+          .join(" ")
+          .toLowerCase()
+          .includes(wanted),
       ),
     );
   }

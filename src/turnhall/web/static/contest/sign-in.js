@@ -58,7 +58,7 @@ export function signInCard(problem, done) {
     log_in: way(
       "tab.log_in",
       logInByPassword,
-      input("username", username),
+      input("username", { ...username, maxlength: 254 }), // A roster's may be an e-mail address.
       input("password", { type: "password", autocomplete: "current-password" }),
       hint(t("login.forgotten")),
     ),

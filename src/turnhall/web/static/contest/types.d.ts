@@ -78,6 +78,10 @@ interface Account {
   organiser: boolean;
   has_token: boolean;
   has_password: boolean;
+  rostered: boolean;
+  token_used: boolean;
+  group: string;
+  columns: Record<string, string>;
   connected: boolean;
   ratings: Record<string, { mu: number; sigma: number; matches: number }>;
 }

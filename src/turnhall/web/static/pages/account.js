@@ -4,7 +4,7 @@
 import { createTokenCard } from "../contest/bot-token.js";
 import { askThen, reasonFor } from "../contest/forms.js";
 import { asAccount, canPlay, currentAccount, forgetLogin, logOut, shownName } from "../contest/login.js";
-import { createAccountList, rosterCard } from "../contest/organiser.js";
+import { createAccountList } from "../contest/organiser.js";
 import {
   card,
   drawer,
@@ -15,6 +15,7 @@ import {
   nothingYet,
   pageHeading,
   presence,
+  serverAddress,
 } from "../contest/parts.js";
 import { createPasswordCard, resetCard } from "../contest/password.js";
 import { playCard } from "../contest/play.js";
@@ -60,13 +61,16 @@ async function leave() {
 
 /** @type {(account: Account, problem: string) => Promise<void>} */
 async function showAccount(account, problem) {
-  const games = await listGames();
+  const [games, roster] = await Promise.all([
+    listGames(),
+    account.organiser && import("../contest/roster.js"),
+  ]);
   const [ratings, online] = [h("div"), h("span")];
   const [drawRatings, drawOnline] = [
     drawer(ratings, (/** @type {Account["ratings"]} */ own) => ratingList(own, games)),
     drawer(online, presence),
   ];
-  const token = createTokenCard(refresh);
+  const token = createTokenCard(await serverAddress(), refresh);
   const password = createPasswordCard(refresh);
   const accounts = account.organiser && createAccountList(account, refresh);
 
@@ -105,7 +109,14 @@ async function showAccount(account, problem) {
         h("div", { class: "stack" }, token.element, card(t("tab.ratings"), ratings)),
         h("div", { class: "stack" }, playCard(account, games), password.element),
       ),
-    accounts && h("div", { class: "columns" }, rosterCard(refresh), accounts.element),
+    roster &&
+      accounts &&
+      h(
+        "div",
+        { class: "columns" },
+        roster.rosterCard(refresh),
+        h("div", { class: "stack" }, accounts.element, roster.classCard(refresh)),
+      ),
   );
   await keepFresh(refresh, 4);
 }
