@@ -1,9 +1,14 @@
 # From the project's root: docker build -f examples/deploy/Dockerfile -t turnhall .
+# To run hand-ins, it needs the options of `docker run` that docs/guides/deployment.md gives.
 
 FROM python:3.13-slim
 COPY pyproject.toml README.md /source/
 COPY src /source/src
-RUN pip install --no-cache-dir '/source[cluster]' \
+# Add here the compilers and Python packages that hand-ins may use.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends bubblewrap libseccomp2 \
+    && rm -r /var/lib/apt/lists \
+    && pip install --no-cache-dir '/source[cluster]' \
     && useradd --system --uid 4040 turnhall \
     && install -d -m 0700 -o turnhall /data
 

@@ -23,6 +23,9 @@ services:
     build: {context: ../.., dockerfile: examples/deploy/Dockerfile}
     deploy: {replicas: 3}
     ulimits: {nofile: 65536}
+    init: true
+    # Bubblewrap needs these to confine hand-ins. Without assignments, take the line out.
+    security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined, no-new-privileges=true]
     environment:
       TURNHALL_DATABASE: postgresql://turnhall:${POSTGRES_PASSWORD}@postgres/turnhall
       TURNHALL_NATS: nats://${NATS_TOKEN}@nats:4222
@@ -63,6 +66,15 @@ configs:
           proxy_set_header X-Forwarded-Host $$http_host;
           proxy_set_header X-Forwarded-Proto $$scheme;
           proxy_set_header X-Forwarded-Prefix "";
+          location ~ ^/api/(assignments/[^/]+/hand-ins|worker/jobs/[^/]+)$$ {
+            client_max_body_size 16m;
+            proxy_pass http://any;
+          }
+          location ~ ^/api/assignments/[^/]+/import$$ {
+            client_max_body_size 256m;
+            proxy_request_buffering off;
+            proxy_pass http://any;
+          }
           location / { proxy_pass http://any; }
           location /socket.io/ { proxy_pass http://sticky; }
         }

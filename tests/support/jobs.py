@@ -23,6 +23,7 @@ class Desk:
     def __init__(self):
         self.waiting = asyncio.Queue()
         self.jobs = {}
+        self.equipment = None
         self.zips = {}
         self.fetches = Counter()
         self.reports = defaultdict(list)
@@ -39,7 +40,9 @@ class Desk:
     def add(self, bots, seatings=((0, 1),), game="memory", **options):
         bots = [HouseBot(bot) if isinstance(bot, str) else bot for bot in bots]
         matches = [JobMatch(seating, f"seed {number}") for number, seating in enumerate(seatings)]
-        job = Job(f"j{len(self.jobs)}", game, CATALOG.games[game].version, options, bots, matches)
+        job = Job(
+            f"j{len(self.jobs)}", game, CATALOG.games[game].version, options, bots, matches, self.equipment
+        )
         self.jobs[job.id] = job
         self.waiting.put_nowait(job)
         return job.id

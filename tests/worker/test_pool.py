@@ -23,7 +23,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.runner.entrants import Settings
 from turnhall.runner.errors import CannotConfine
 from turnhall.runner.sandbox.confiner import SandboxSettings
-from turnhall.worker import builds, check_confinement, pool, reporter
+from turnhall.worker import builds, check_confinement, equipment_of, pool, reporter
 
 pytestmark = needs_bubblewrap
 
@@ -215,6 +215,35 @@ async def test_nothing_outlives_a_killed_pool_and_the_next_clears_its_folder(des
     await until(lambda: not (processes_with(mark) or children(staging)))
     async with desk.pool():
         await until(lambda: not folder.exists())
+
+
+@on_a_loop
+async def test_a_report_that_is_refused_for_good_gives_the_job_back(desk):
+    async def refuses(job_id, report, accept=desk.report):
+        if report.matches:
+            raise Refused(Code.BAD_MESSAGE, "too large")
+        return await accept(job_id, report)
+
+    desk.report = refuses
+    async with desk.pool():
+        assert await desk.outcome(desk.add(["random"], [(0, 0)])) == ([], "its report was refused: too large")
+
+
+@on_a_loop
+async def test_no_hand_in_forfeits_for_want_of_what_the_server_has(desk, caplog):
+    own = equipment_of(Settings())
+    assert "msgspec" in own.modules
+    desk.equipment = msgspec.structs.replace(own, modules=[*own.modules, "rare"], programs=["rarec"])
+    async with desk.pool():
+        for files, lacking in (
+            ({"bot.py": "def play(turn): import rare.part"}, "rare"),
+            ({"bot.toml": 'build = "rarec bot.r"\nrun = "./bot"'}, "rarec"),
+        ):
+            matches, failure = await desk.outcome(desk.add([desk.hand_in(files), "random"]))
+            assert (matches, f"needs {lacking}," in failure) == ([], True)
+        (match,) = await desk.play([desk.hand_in({"bot.py": "import nowhere"}), "random"])
+    assert match.seats[0].fault == "load"
+    assert caplog.text.count("what this worker lacks: rarec, rare") == 1
 
 
 def test_a_machine_without_bubblewrap_is_told_the_remedy(monkeypatch):

@@ -39,6 +39,17 @@ class JobMatch(msgspec.Struct, frozen=True):
     seed: str
 
 
+class Equipment(msgspec.Struct, frozen=True):
+    """What hand-ins can use on one machine."""
+
+    python: tuple[int, int]
+    modules: list[str]
+    programs: list[str]
+    shared: list[str]
+    memory_mb: int
+    load_seconds: float
+
+
 class Job(msgspec.Struct, frozen=True):
     """Matches to play in order. No bot's process outlives the job."""
 
@@ -48,6 +59,8 @@ class Job(msgspec.Struct, frozen=True):
     options: dict[str, Any]
     bots: list[HandInBot | HouseBot]
     matches: list[JobMatch]
+    equipment: Equipment | None = None
+    """The server's. A worker gives the job back if a hand-in fails for want of any of it."""
 
 
 class SeatReport(msgspec.Struct, omit_defaults=True):

@@ -18,7 +18,7 @@ assert sys.version_info >= (3, 11), "Turnhall's bots need Python 3.11 or later"
 own = list(sys.path)
 sys.path += sys.argv[1:]
 import msgspec
-print(json.dumps([sys.executable, [sys.prefix, sys.base_prefix], own]))
+print(json.dumps([sys.executable, [sys.prefix, sys.base_prefix], own, sys.version_info[:2]]))
 """
 
 
@@ -30,6 +30,7 @@ class Interpreter:
     prefixes: list[str]
     path: list[str]
     lent: list[str]
+    version: tuple[int, int]
 
     def host_command(self, file: str, own_folder: bool, rules: GameType | None) -> tuple[str, ...]:
         settings = {
@@ -47,7 +48,7 @@ def find_interpreter(name: str | None) -> Interpreter:
     # `python -m turnhall` puts the working folder on the path, and somebody's random.py may lie there.
     ours = [entry for entry in sys.path if Path(entry).resolve() != Path.cwd()]
     if name is None:
-        return Interpreter(sys.executable, [sys.prefix, sys.base_prefix], ours, ours)
+        return Interpreter(sys.executable, [sys.prefix, sys.base_prefix], ours, ours, sys.version_info[:2])
     inside = os.pathsep.join(str(Path(name, folder)) for folder in ("bin", "Scripts"))
     program = shutil.which("python", path=inside) if Path(name).is_dir() else shutil.which(name)
     if program is None:
@@ -55,14 +56,14 @@ def find_interpreter(name: str | None) -> Interpreter:
     lent = [entry for entry in ours if not _is_standard_library(entry)]
     probe = subprocess.run([program, "-I", "-c", _PROBE, *lent], capture_output=True, text=True)
     try:
-        executable, prefixes, path = json.loads(probe.stdout)
+        executable, prefixes, path, (major, minor) = json.loads(probe.stdout)
     except (ValueError, TypeError):
         said = probe.stderr.strip().rpartition("\n")[2]
         remedy = f"; run {program} -m pip install msgspec" if "msgspec" in said else ""
         raise BotNotLoaded(
             f"--python: {name} cannot run bots: {said or 'it is not Python'}{remedy}"
         ) from None
-    return Interpreter(executable, prefixes, path, lent)
+    return Interpreter(executable, prefixes, path, lent, (major, minor))
 
 
 def _is_standard_library(entry: str) -> bool:

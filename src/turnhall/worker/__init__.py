@@ -7,9 +7,11 @@
 | `builds.py` | the same | Remembers which hand-ins lie built on the disk. |
 | `child.py` | the same | Starts, asks and kills one core's process. |
 | `bench.py` | that process | Unpacks, builds and plays. |
+| `http_source.py` | `turnhall worker` | Reaches the server. |
 """
 
 from turnhall.worker.confinement import check_confinement
+from turnhall.worker.equipment import equipment_of
 from turnhall.worker.pool import Pool
 
-__all__ = ["Pool", "check_confinement"]
+__all__ = ["Pool", "check_confinement", "equipment_of"]

@@ -107,15 +107,17 @@ class _Bench:
         *earlier, last = _plans(order.job)
         with closing(Table(Event(order.rules, order.job.options, order.entrants))) as table:
             for plan in earlier:
-                yield self._report(table.play(plan))
+                yield self._report(table.play(plan), order)
             record = table.play(last)
-        yield self._report(record)  # Its bots have ended by the time that the job is seen to be done.
+        yield self._report(record, order)  # Its bots have ended before the job is seen to be done.
 
-    def _report(self, record: MatchRecord) -> bytes:
+    def _report(self, record: MatchRecord, order: Play) -> bytes:
         seats = seat_reports(record)
         for seat in seats:
             seat.error, seat.output = self._in_own_names(seat.error), self._in_own_names(seat.output)
         report = MatchReport(record.plan.number, record.setup, msgspec.Raw(record.log), record.result, seats)
+        if order.shortfall and (lacking := order.shortfall.blamed_for(report)):
+            raise JobFailed(f"a hand-in needs {lacking}, which the server has and this worker lacks")
         if len(encoded := _encode(report)) > _LARGEST_MATCH:
             # No rule reads a note, and a bot must not be able to keep a match from counting by writing them.
             log = [

@@ -9,8 +9,8 @@ from turnhall.runner.sandbox.confiner import SandboxSettings
 
 _REMEDY = (
     "Hand-ins need Linux with bubblewrap (apt install bubblewrap), and the right to make user namespaces. "
-    "Under systemd, take out RestrictNamespaces, SystemCallFilter, ProcSubset, ProtectHostname, "
-    "ProtectKernelTunables and ProtectKernelLogs, and allow AF_NETLINK in RestrictAddressFamilies. "
+    "Under systemd, use the unit in examples/deploy: RestrictNamespaces, RestrictSUIDSGID, DynamicUser, "
+    "ProtectKernelTunables, ProtectKernelLogs, ProtectHostname and the usual SystemCallFilter all forbid it. "
     "In Docker, set --security-opt to seccomp=unconfined, apparmor=unconfined and systempaths=unconfined. "
     "On Ubuntu 24.04 or later, give bwrap an AppArmor profile that allows userns, or set the sysctl "
     "kernel.apparmor_restrict_unprivileged_userns to 0. docs/guides/deployment.md has each of these."

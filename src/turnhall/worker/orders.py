@@ -9,6 +9,7 @@ from turnhall.engine.game import GameType
 from turnhall.protocol.jobs import Job
 from turnhall.runner.entrants import Settings
 from turnhall.runner.program import Entrant
+from turnhall.worker.equipment import Shortfall
 
 LENGTH = struct.Struct("!Q")
 
@@ -48,6 +49,7 @@ class Play:
     rules: GameType
     job: Job
     entrants: list[Entrant]
+    shortfall: Shortfall | None
 
 
 class JobFailed(Exception):

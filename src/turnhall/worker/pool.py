@@ -13,11 +13,12 @@ from turnhall.catalog import Catalog
 from turnhall.engine.errors import RulesChanged
 from turnhall.engine.game import GameType
 from turnhall.house_bots import check_level, house_bots
-from turnhall.protocol.jobs import Claim, HandInBot, HouseBot, Job, JobSource
+from turnhall.protocol.jobs import Claim, Equipment, HandInBot, HouseBot, Job, JobSource
 from turnhall.runner.entrants import Settings
 from turnhall.runner.program import Entrant, House
 from turnhall.worker.builds import Builds
 from turnhall.worker.child import Child
+from turnhall.worker.equipment import Shortfall, equipment_of
 from turnhall.worker.orders import Build, Built, JobFailed, Play
 from turnhall.worker.reporter import FIRST_RETRY_SECONDS, Dismissed, Reporter
 from turnhall.worker.staging import Staging, remove_abandoned
@@ -53,6 +54,7 @@ class Pool:
         for rules in (*catalog.games.values(), *catalog.older.values()):
             self._claim.games.setdefault(rules.name, []).append(rules.version)
         self._source_is_away = False
+        self._compared: tuple[Equipment, Shortfall] | None = None
 
     async def run(self) -> None:
         """Runs until it is cancelled, or its source raises Dismissed."""
@@ -100,6 +102,8 @@ class Pool:
                 log.warning("No job can be claimed, and the worker keeps trying: %s", error)
             self._source_is_away = True
             return None
+        if self._source_is_away:
+            log.warning("Jobs can be claimed again")
         self._source_is_away = False
         return job
 
@@ -139,9 +143,20 @@ class Pool:
                     build = partial(self._build, child, job, rules, bot)
                     entrants.append(await builds.get((bot.sha256, rules), build))
             if job.matches:
-                await child.order(Play(rules, job, entrants))
+                await child.order(Play(rules, job, entrants, await self._shortfall(job)))
             for left in reversed(range(len(job.matches))):
                 await reporter.add(await child.answer(last=not left))
+
+    async def _shortfall(self, job: Job) -> Shortfall | None:
+        if job.equipment is None:
+            return None
+        if self._compared is None or self._compared[0] != job.equipment:
+            shortfall = Shortfall(job.equipment, await asyncio.to_thread(equipment_of, self._settings))
+            if shortfall.names and not (self._compared and self._compared[0] == job.equipment):
+                lacking = ", ".join(shortfall.names)
+                log.warning("The server gives hand-ins what this worker lacks: %s", lacking)
+            self._compared = job.equipment, shortfall
+        return self._compared[1]
 
     async def _build(self, child: Child, job: Job, rules: GameType, bot: HandInBot, folder: Path) -> Built:
         await child.order(Build(rules, await self._fetch(job, bot), bot.sha256, folder))

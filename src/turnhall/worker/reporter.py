@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import msgspec
 
+from turnhall.engine.errors import Code, Refused
 from turnhall.protocol.jobs import JobSource, MatchReport, Report
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ class Reporter:
             await self._sent.wait()
 
     def finish(self, failure: str = "") -> None:
-        self._finished, self.failure = True, failure
+        self._finished, self.failure = True, self.failure or failure
         self._due.set()
 
     async def run(self) -> None:
@@ -90,6 +91,11 @@ class Reporter:
             except Dismissed:
                 raise
             except Exception as error:
+                if report.matches and isinstance(error, Refused) and error.code == Code.BAD_MESSAGE:
+                    self.failure = f"its report was refused: {error}"  # Another try would fare no better.
+                    log.warning("Job %s is given back: %s", self._job_id, self.failure)
+                    await self._send(Report(failure=self.failure))
+                    return False
                 if not waited:
                     log.warning("Job %s cannot be reported, and is kept: %s", self._job_id, error)
                 await asyncio.sleep(pause)

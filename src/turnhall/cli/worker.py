@@ -1,0 +1,115 @@
+"""`turnhall worker`: lends this machine's cores to a server."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from turnhall import limits
+from turnhall.cli.arguments import cores_option, load_seconds_option, plain_errors, python_option
+from turnhall.cli.remote import Remote
+
+if TYPE_CHECKING:
+    from turnhall.protocol.jobs import Job
+    from turnhall.runner.entrants import Settings
+
+_PATIENCE_SECONDS = 30
+
+
+@click.command()
+@click.option("--url", envvar="TURNHALL_URL", required=True, help="The server's address.")
+@click.option("--token", envvar="TURNHALL_TOKEN", required=True, help="From `turnhall admin worker NAME`.")
+@cores_option
+@click.option(
+    "--memory",
+    type=click.IntRange(32, 1_000_000),
+    default=limits.BOT_MEMORY_MB,
+    metavar="MB",
+    help="What each hand-in may use.",
+)
+@click.option(
+    "--share",
+    "shared",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    help="A file or folder that every hand-in may read. May be repeated.",
+)
+@python_option
+@load_seconds_option
+def worker(
+    url: str,
+    token: str,
+    cores: int | None,
+    memory: int,
+    shared: tuple[Path, ...],
+    python: str | None,
+    load_seconds: float,
+) -> None:
+    """Play a server's hand-ins on this machine, confined, until stopped."""
+    import asyncio
+
+    from turnhall.runner.entrants import Settings
+    from turnhall.runner.errors import CannotConfine
+    from turnhall.runner.sandbox.confiner import SandboxSettings
+    from turnhall.runner.workers import usable_cores
+    from turnhall.worker import check_confinement
+
+    if not (token := token.strip()).isascii() or not token.isprintable():
+        raise click.BadParameter("it has characters that no token has", param_hint="--token")
+    settings = Settings(python, load_seconds, sandbox=SandboxSettings(memory, shared))
+    with plain_errors():
+        try:
+            check_confinement(settings)
+        except CannotConfine as error:
+            raise click.ClickException(f"hand-ins cannot be confined: {error}") from None
+    asyncio.run(_work(Remote.at(url).url, token, settings, cores or usable_cores()))
+
+
+async def _work(url: str, token: str, settings: "Settings", cores: int) -> None:
+    import asyncio
+    import signal
+    import ssl
+    from contextlib import suppress
+
+    import httpx
+
+    from turnhall.catalog import load_catalog
+    from turnhall.client.proxy import bypasses_proxy
+    from turnhall.worker import Pool
+    from turnhall.worker.http_source import HttpSource
+    from turnhall.worker.reporter import Dismissed
+
+    try:
+        client = httpx.AsyncClient(
+            base_url=url,
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=_PATIENCE_SECONDS,
+            limits=httpx.Limits(max_connections=None, keepalive_expiry=4),  # The server closes one after 5 s.
+            verify=ssl.create_default_context(),
+            trust_env=not bypasses_proxy(url),
+        )
+    except (httpx.InvalidURL, ImportError, ValueError) as error:
+        raise click.ClickException(f"cannot reach {url}: {error}") from None
+    catalog = load_catalog()
+    async with client:
+        working = asyncio.create_task(Pool(HttpSource(client), catalog, settings, cores, _tell).run())
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, working.cancel)
+        games = ", ".join(catalog.games)
+        click.echo(f"Lending {_counted(cores, 'core', 'cores')} to {url}, for {games}. Ctrl-C stops.")
+        try:
+            with suppress(asyncio.CancelledError):
+                await working
+        except Dismissed as error:
+            raise click.ClickException(str(error)) from None
+
+
+def _tell(job: "Job", reported: int) -> None:
+    from turnhall.runner.output import harmless
+
+    asked = _counted(len(job.matches), "match", "matches")
+    click.echo(harmless(f"Job {job.id}: played {reported} of {asked} of {job.game}."))
+
+
+def _counted(number: int, one: str, several: str) -> str:
+    return f"{number} {one if number == 1 else several}"
