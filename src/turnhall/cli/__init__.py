@@ -13,6 +13,7 @@ from turnhall.cli.play import play
 from turnhall.cli.replay import replay
 from turnhall.cli.serve import serve
 from turnhall.cli.tournament import tournament
+from turnhall.cli.worker import worker
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -25,3 +26,4 @@ def main() -> None:
 
 for command in (serve, host, bot, play, simulate, tournament, replay, new, check, dev, admin):
     main.add_command(command)
+main.add_command(worker)
