@@ -50,6 +50,10 @@ def test_canvas():
     assert [each.late for each in split_download(zipped(*files))] == [True, False]
 
 
+def test_a_hand_in_that_was_added_by_hand_is_not_lost():
+    assert [names for names, _, _ in split("onestudent_501_9876_bot.py", "s2.py")] == [["onestudent"], ["s2"]]
+
+
 def test_a_name_in_utf_8_that_is_not_marked_so_is_read_rightly():
     archive = zipped("XXnestudent_501_9876_bot.py").replace(b"XX", "ö".encode())
     assert split_download(archive)[0].names == ["önestudent"]

@@ -30,9 +30,11 @@ Site = Literal["moodle", "canvas", "plain"]
 
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<number>\d+))?_assignsubmission_(?P<kind>[a-z]+)_?(?P<file>.*)")
 _CANVAS = re.compile(
-    r"(?P<name>[^\W_]\w*?)(?P<late>_LATE|_late)?_(?P<number>\d+)_(?:\d+_(?P<file>.+)|(?:text|link)\.html)"
+    r"(?P<name>[^\W_][\w-]*?)(?P<late>_LATE|_late)?_(?P<number>\d+)_(?:\d+_(?P<file>.+)|(?:text|link)\.html)"
 )
 _SENT_AGAIN = re.compile(r"(?:-\d{1,3})+(?=\.\w+$)|(?<=^Makefile)-\d{1,3}$")
+_DOCUMENTS = (".csv", ".xlsx", ".html", ".txt", ".md", ".pdf")
+"""Outside any student's folder these are the lecturer's own, such as a grading worksheet."""
 _UTF_8_FLAG = 0x800
 _LONGEST_NAME = 500
 """No site writes a longer one, and the patterns would be slow on it."""
@@ -64,11 +66,9 @@ class _Owner(NamedTuple):
 def split_download(archive: bytes) -> list[Download]:
     """Raises BotNotLoaded if the zip is damaged, is past a hand-in's limits, or holds no hand-in."""
     files = _without_wrapping(_read(archive))
-    # Beside a site's files, others are the lecturer's own, such as a grading worksheet.
-    placed = [(*found, data) for path, data in files.items() if (found := _from_site(path))]
-    placed = placed or [(*_plain(path), data) for path, data in files.items()]
     by_owner: dict[_Owner, dict[str, bytes]] = defaultdict(dict)
-    for owner, name, data in placed:
+    for path, data in files.items():
+        owner, name = _from_site(path) or _plain(path)
         if name and not is_litter(name):
             by_owner[owner][name] = data
     if not by_owner:
@@ -125,7 +125,8 @@ def _from_site(path: tuple[str, ...]) -> tuple[_Owner, str] | None:
 def _plain(path: tuple[str, ...]) -> tuple[_Owner, str]:
     if len(path) > 1:
         return _Owner("plain", path[0]), "/".join(path[1:])
-    return _Owner("plain", PurePosixPath(path[0]).stem), path[0]
+    file = PurePosixPath(path[0])
+    return _Owner("plain", file.stem), "" if file.suffix.lower() in _DOCUMENTS else file.name
 
 
 def _download(owner: _Owner, files: dict[str, bytes]) -> Download:
