@@ -26,7 +26,9 @@ def read(field, tournament=None):
         return stored
 
     with patch.object(store, "tournament", counting):
-        rows = asyncio.run(field.local.hall.api.reports.standings(tournament or field.id, None, list))
+        rows = asyncio.run(
+            field.local.hall.api.reports.standings(tournament or field.id, None, lambda rows, _: rows)
+        )
     return rows, len(fetched)
 
 
@@ -116,7 +118,7 @@ def test_two_who_ask_at_once_share_one_reading(local):
 
     async def twice():
         return await asyncio.gather(
-            *(local.hall.api.reports.standings(field.id, None, list) for _ in range(2))
+            *(local.hall.api.reports.standings(field.id, None, lambda rows, _: rows) for _ in range(2))
         )
 
     with patch.object(local.store, "tournament", slow):

@@ -554,7 +554,7 @@ def test_a_large_field_is_drawn_off_the_loop_and_again_after_a_withdrawal(local,
     field, draws = Field(local, 8), hold_draws(local, monkeypatch)
     field.begin(format=format)
     local.advance(5)
-    board = asyncio.run(local.hall.api.reports.standings(field.id, None, list))
+    board = asyncio.run(local.hall.api.reports.standings(field.id, None, lambda rows, _: rows))
     assert (field.running, len(draws), len(board)) == (0, 1, 8)
     field.act("disqualify", names=["e0"])
     for future, drawn in draws:

@@ -102,7 +102,7 @@ def build_hall(
     services = RoomServices(
         loop, clock, policy.catalog, barrier, outbox, players, matches, dealer, house_bots, Signal(), Signal()
     )
-    access = RoomAccess(clock, quotas, policy.rate_limits)
+    access = RoomAccess(clock, quotas, accounts, policy.rate_limits)
     lobby = Lobby(policy, services, access, quotas, peers.new_code, accounts.is_taken)
     walk_ins = WalkIns(policy, clock, lobby, access, accounts.is_taken)
     restorer = RoomRestorer(policy.catalog, clock, barrier, lobby)
@@ -116,13 +116,13 @@ def build_hall(
         clock, peers, barrier, outbox, quotas, players, accounts, identities, lobby, tournaments
     )
 
-    remote, readings = Remote(peers, barrier, accounts), Readings(store, loop, clock)
+    remote, readings = Remote(peers, barrier, accounts), Readings(store, accounts, loop, clock)
     logins = Logins(remote, policy, accounts, identities)
     tournaments_api, history_lock = TournamentsApi(remote, tournaments, store), asyncio.Lock()
     history = History(remote, barrier, players, accounts, lobby, tournaments_api, store, history_lock)
     api = Api(
         remote=remote,
-        directory=Directory(remote, policy, barrier, matches, lobby, store, identities),
+        directory=Directory(remote, policy, barrier, matches, lobby, store, identities, accounts),
         logins=logins,
         accounts=AccountsApi(remote, players, accounts, identities, logins),
         tournaments=tournaments_api,

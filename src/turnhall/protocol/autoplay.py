@@ -7,7 +7,7 @@ in the first update after it has missed any.
 import logging
 from collections.abc import Callable, Iterator
 
-from msgspec import Raw, json
+from msgspec import Raw, json, structs
 
 from turnhall import limits
 from turnhall.catalog import RulesLoader
@@ -44,7 +44,11 @@ class Autoplay:
         rng: Rng,
         clock: Callable[[], float],
         rules_for: Callable[[str, int], Rules] = RulesLoader,
+        repeatable: bool = False,
     ) -> None:
+        """If `repeatable`, a move's luck depends only on `rng`, the seat and the prompt's number. So it is
+        the same in another match, and after a restart."""
+        self._repeatable = repeatable
         self._rules_for = rules_for
         self._bot_for = bot_for
         self._rng = rng
@@ -89,7 +93,10 @@ class Autoplay:
         try:
             if update.prompt and update.prompt.id != seat.answered and not isinstance(seat.answer, Resign):
                 seat.answered, seat.in_flight = update.prompt.id, False
-                seat.thinking = seat.bot.answer_in_steps(seat.bot.turn(update, waited=self._clock() - since))
+                turn = seat.bot.turn(update, waited=self._clock() - since)
+                if self._repeatable:
+                    turn = structs.replace(turn, rng=self._rng.fork(f"{update.seat} {update.prompt.id}"))
+                seat.thinking = seat.bot.answer_in_steps(turn)
             if seat.thinking:
                 if (answer := next(seat.thinking)) is None:
                     return None

@@ -167,13 +167,15 @@ class ChatHistory(_Reply, tag="chat_history"):
     ref: Ref = None
 
 
-class Entrant(msgspec.Struct, gc=False):
+class Entrant(msgspec.Struct, omit_defaults=True, gc=False):
     """Somebody who takes part in a tournament."""
 
     id: str
     name: str
     wins: int
     """Pairings won."""
+    bot: str | None = None
+    """The level of a house bot."""
 
 
 class TournamentState(_Reply, tag="tournament"):
@@ -209,6 +211,8 @@ class TournamentState(_Reply, tag="tournament"):
     """To a follower: the action that has changed it, or `create`, `schedule`, `hold` or `finish`."""
     about: Identity | None = None
     ref: Ref = None
+    withheld: bool = False
+    """Whether only organisers may watch or replay its matches for now."""
 
 
 PairingStage = Literal["due", "playing", "played"]

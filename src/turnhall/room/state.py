@@ -41,10 +41,15 @@ class RoomMatch:
         return self.match is None or self.match.is_playing(self.seated.index(player_id))
 
     def is_deserted(self, present: Collection[str]) -> bool:
-        """Whether every person who was dealt in has left the match, or is not among the present."""
-        departed = self.match.stage.departed if self.match else ()
-        seats = enumerate(self.record.summary.players)
-        return all(player.bot or seat in departed or player.id not in present for seat, player in seats)
+        """Whether every person who was dealt in has left the match, or is not among the present.
+
+        In a tournament, house bots have a result of their own to play for, and so count as people.
+        """
+        departed, summary = self.match.stage.departed if self.match else (), self.record.summary
+        return all(
+            (player.bot and not summary.tournament) or seat in departed or player.id not in present
+            for seat, player in enumerate(summary.players)
+        )
 
 
 class Room:

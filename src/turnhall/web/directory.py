@@ -1,19 +1,27 @@
 """HTTP for games, rooms and finished matches. Nothing here shows the inside of a running match."""
 
+from contextlib import suppress
 from typing import Annotated, cast
 
 from litestar import MediaType, Response, Router, get
 from litestar.di import Provide
-from litestar.exceptions import HTTPException, NotFoundException, ServiceUnavailableException
+from litestar.exceptions import (
+    HTTPException,
+    NotFoundException,
+    PermissionDeniedException,
+    ServiceUnavailableException,
+)
 from litestar.params import Parameter
 
 from turnhall import limits
+from turnhall.engine.errors import Refused
 from turnhall.engine.replay import Replay
+from turnhall.hall.api.accounts import Account, AccountsApi
 from turnhall.hall.api.directory import Directory, FinishedMatch, MatchSummary, OwnMatch
 from turnhall.protocol.game_info import GameInfo
 from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.protocol.replies import RoomInfo
-from turnhall.web.access import provide_token
+from turnhall.web.access import AnyRequest, provide_token, provide_viewer
 
 Limit = Annotated[int, Parameter(ge=1, le=limits.PAGE_ITEMS)]
 Offset = Annotated[int, Parameter(ge=0, le=10**9)]
@@ -23,6 +31,16 @@ class PrunedException(HTTPException):
     """The match has been pruned."""
 
     status_code = 410
+
+
+async def _viewer_if_any(request: AnyRequest, accounts: AccountsApi) -> Account | None:
+    with suppress(Refused):
+        return await provide_viewer(request, accounts)
+    return None
+
+
+lenient_viewer = {"viewer": Provide(_viewer_if_any)}
+"""For a route that is open to all, and so takes a guest's token or a dead one for none."""
 
 
 @get("/healthz", summary="Whether the server can take and save moves", media_type=MediaType.TEXT)
@@ -75,10 +93,11 @@ async def list_own_matches(
 @get(
     "/api/matches/{match:str}",
     summary="A finished match, with its seed and log",
-    raises=[NotFoundException, PrunedException],
+    dependencies=lenient_viewer,
+    raises=[NotFoundException, PermissionDeniedException, PrunedException],
 )
-async def get_match(directory: Directory, match: str) -> Response[FinishedMatch]:
-    found = await directory.exported_match(match)
+async def get_match(directory: Directory, viewer: Account | None, match: str) -> Response[FinishedMatch]:
+    found = await directory.exported_match(match, viewer)
     if found is None:
         raise await _missing(directory, match, "no finished match has that id")
     return Response(cast(FinishedMatch, found), media_type=MediaType.JSON)
@@ -99,12 +118,17 @@ async def get_match_state(directory: Directory, match: str) -> dict[str, str | N
 @get(
     "/api/matches/{match:str}/replay",
     summary="A finished match as one seat saw it",
-    raises=[NotFoundException, PrunedException],
+    dependencies=lenient_viewer,
+    raises=[NotFoundException, PermissionDeniedException, PrunedException],
 )
 async def get_replay(
-    directory: Directory, match: str, seat: Annotated[int | None, Parameter(ge=0)] = None, start: Offset = 0
+    directory: Directory,
+    viewer: Account | None,
+    match: str,
+    seat: Annotated[int | None, Parameter(ge=0)] = None,
+    start: Offset = 0,
 ) -> Replay:
-    found = await directory.replay(match, seat, start)
+    found = await directory.replay(match, seat, start, viewer)
     if found is None:
         raise await _missing(directory, match, "no finished match has that id")
     return found

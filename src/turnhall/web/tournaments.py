@@ -1,21 +1,21 @@
 """HTTP for tournaments and ratings. Anyone may read; an organiser's token adds real names."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from litestar import Response, Router, get, post
 
 from turnhall import limits
 from turnhall.contest.pairing_rows import PairingRow
-from turnhall.contest.reports import match_columns, standing_columns, to_csv
+from turnhall.contest.reports import to_csv
 from turnhall.hall.api.accounts import Account
 from turnhall.hall.api.directory import Directory, MatchSummary
-from turnhall.hall.api.reports import Act, Board, RatingRow, Row, TournamentReports, name_columns
+from turnhall.hall.api.reports import Act, Board, Export, RatingRow, Row, TournamentReports
 from turnhall.hall.api.tournaments import TournamentsApi
 from turnhall.protocol.http import NEEDS_NO_COMMIT, json_list
 from turnhall.protocol.replies import TournamentState
 from turnhall.protocol.tournament_terms import Action, Particulars, Terms
-from turnhall.web.directory import Limit
+from turnhall.web.directory import Limit, lenient_viewer
 
 ExportFormat = Literal["json", "csv"]
 
@@ -61,8 +61,7 @@ async def act(
 async def export_standings(
     reports: TournamentReports, viewer: Account | None, tournament: str, format: ExportFormat = "json"
 ) -> Response[bytes]:
-    export = _export("standings", format, standing_columns(name_columns(viewer)))
-    return await reports.standings(tournament, viewer, export)
+    return await reports.standings(tournament, viewer, _export("standings", format))
 
 
 @get("/tournaments/{tournament:str}/matches", summary="Export one row for each seat of each match")
@@ -73,7 +72,7 @@ async def export_matches(
     tournament: str,
     format: ExportFormat = "json",
 ) -> Response[bytes]:
-    export = _export("matches", format, match_columns(name_columns(viewer)))
+    export = _export("matches", format)
     return await reports.matches(tournament, viewer, lambda match: f"{root}/m/{match}", export)
 
 
@@ -92,11 +91,15 @@ async def rating_chart(reports: TournamentReports, tournament: str) -> list[list
     return await reports.rating_chart(tournament)
 
 
-@get("/ratings/{game:str}", summary="A game's ladder, the best first")
+@get("/ratings/{game:str}", summary="A game's ladder, the best first", dependencies=lenient_viewer)
 async def list_ratings(
-    reports: TournamentReports, directory: Directory, game: str, limit: Limit = limits.PAGE_ITEMS
+    reports: TournamentReports,
+    directory: Directory,
+    viewer: Account | None,
+    game: str,
+    limit: Limit = limits.PAGE_ITEMS,
 ) -> list[RatingRow]:
-    return await reports.ratings(directory.game(game).name, limit)
+    return await reports.ratings(directory.game(game).name, limit, viewer)
 
 
 @get("/ratings/{game:str}/{account:str}/matches", summary="An account's listed matches, the latest first")
@@ -106,8 +109,8 @@ async def list_matches_of(
     return await reports.listed_matches(game, account, limit)
 
 
-def _export(name: str, kind: str, columns: list[str]) -> Callable[[Iterable[Row]], Response[bytes]]:
-    def respond(rows: Iterable[Row]) -> Response[bytes]:
+def _export(name: str, kind: str) -> Export[Response[bytes]]:
+    def respond(rows: Iterable[Row], columns: list[str]) -> Response[bytes]:
         if kind == "json":
             return _json(rows)
         headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}

@@ -49,7 +49,7 @@ class Records:
 
     def who(self, account_id: str | None) -> Json | None:
         account = self._hall.api.accounts.account(account_id or "")
-        if account is None:  # The operator can be a host, and has no account.
+        if account is None:  # Neither the operator, who can be a host, nor a house bot has one.
             return {"id": account_id, "username": account_id} if account_id else None
         if may_see_names(self._viewer, account):
             return {name: getattr(account, name) for name in ("id", "username", "firstname", "lastname")}
@@ -112,6 +112,7 @@ class Records:
     def tournament(self, state: TournamentState) -> Json:
         accounts = filter(None, (self._hall.api.accounts.account(entrant.id) for entrant in state.entrants))
         players = [account.id for account in sorted(accounts, key=lambda account: account.created)]
+        players += [entrant.id for entrant in state.entrants if entrant.bot]
         return {
             "id": state.id,
             "createdAt": date(state.created),
@@ -146,7 +147,8 @@ class Records:
         )
         if row is None:
             raise NotFound("Match")
-        finished = [await self._hall.api.directory.finished_match(leg.match) for leg in row.legs if leg.match]
+        directory = self._hall.api.directory
+        finished = [await directory.finished_match(leg.match, self._viewer) for leg in row.legs if leg.match]
         games = [self._finished_game(game, wanted) for game in finished if game]
         news = self._under_way(state, row)
         if news and news.stage == "playing":
@@ -161,7 +163,7 @@ class Records:
 
     async def game(self, game_id: str) -> Json:
         running = self._cache.pairing_playing(game_id)
-        game = await self._hall.api.directory.finished_match(game_id)
+        game = await self._hall.api.directory.finished_match(game_id, self._viewer)
         if game and game.tournament:
             return self._finished_game(
                 game, await self._read(game.tournament, partial(_match_of, game), "Game")

@@ -1,4 +1,4 @@
-"""What anyone may look up: games, listed rooms and finished matches."""
+"""What anyone may look up: games, listed rooms and finished matches, unless a gauntlet withholds them."""
 
 import asyncio
 from functools import partial
@@ -15,17 +15,20 @@ from turnhall.engine.log import describe
 from turnhall.engine.replay import Bookmarks, Recording, Replay, replay_frames
 from turnhall.engine.setup import Setup
 from turnhall.hall.accounts.identity import Identities
+from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.api.remote import Remote, on_every_node
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.matches.registry import Matches
 from turnhall.hall.policy import Policy
+from turnhall.hall.rated.shown_names import shown_match
+from turnhall.hall.rated.tournaments.withholding import is_withheld, withheld
 from turnhall.hall.rooms.lobby import Lobby
 from turnhall.protocol.game_info import GameInfo, game_info
 from turnhall.protocol.replies import RoomInfo
 from turnhall.protocol.requests import Sought
 from turnhall.room.messages import room_info
+from turnhall.store.records import AccountRecord, Store, StoredMatch
 from turnhall.store.records import MatchSummary as MatchSummary
-from turnhall.store.records import Store, StoredMatch
 from turnhall.store.records import StoreError as StoreError
 from turnhall.store.records import store_away as store_away
 
@@ -59,6 +62,7 @@ class Directory:
         lobby: Lobby,
         store: Store,
         identities: Identities,
+        accounts: Accounts,
     ) -> None:
         self.remote = remote
         self._policy = policy
@@ -67,6 +71,7 @@ class Directory:
         self._lobby = lobby
         self._store = store
         self._identities = identities
+        self._shown = partial(shown_match, accounts)
         self._bookmarks: Bookmarks = {}
 
     async def check_health(self) -> bool:
@@ -110,9 +115,23 @@ class Directory:
         """The code of the room in which this match is running or held."""
         return self._matches.room_of(match_id) or await self.remote.peers.room_of(match_id)
 
-    async def replay(self, match_id: str, seat: int | None, start: int) -> Replay | None:
+    async def is_withheld(self, tournament_id: str | None) -> bool:
+        """Whether only organisers may see the seeds, logs and replays of this tournament's matches."""
+        return await asyncio.to_thread(is_withheld, self._store, tournament_id)
+
+    def _open(self, match_id: str, viewer: AccountRecord | None) -> StoredMatch | None:
+        """Every look inside a finished match begins here."""
+        stored = self._store.open_match(match_id)
+        is_organiser = viewer is not None and viewer.organiser
+        if stored and not is_organiser and is_withheld(self._store, stored.record.summary.tournament):
+            raise withheld()
+        return stored
+
+    async def replay(
+        self, match_id: str, seat: int | None, start: int, viewer: AccountRecord | None = None
+    ) -> Replay | None:
         def build() -> Replay | None:
-            if (stored := self._store.open_match(match_id)) is None:
+            if (stored := self._open(match_id, viewer)) is None:
                 return None
             record = stored.record
             if seat is not None and seat >= record.setup.seats:
@@ -129,7 +148,7 @@ class Directory:
         return await asyncio.to_thread(build)
 
     async def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
-        return await asyncio.to_thread(self._store.finished_matches, game, before, limit)
+        return [*map(self._shown, await asyncio.to_thread(self._store.finished_matches, game, before, limit))]
 
     async def matches_of(self, token: str, before: str | None, limit: int) -> list[OwnMatch]:
         """All that the token's holder has finished, private matches too."""
@@ -137,36 +156,49 @@ class Directory:
         matches = await asyncio.to_thread(self._store.player_matches, player.id, before, limit)
         return [
             OwnMatch(**msgspec.structs.asdict(match), seat=[one.id for one in match.players].index(player.id))
-            for match in matches
+            for match in map(self._shown, matches)
         ]
 
     async def is_finished(self, match_id: str) -> bool:
         return await asyncio.to_thread(self._store.has_finished_match, match_id)
 
-    async def exported_match(self, match_id: str) -> bytes | None:
+    async def exported_match(self, match_id: str, viewer: AccountRecord | None = None) -> bytes | None:
         """A FinishedMatch as JSON."""
-        return await asyncio.to_thread(export_match, self._store, match_id)
 
-    async def finished_match(self, match_id: str) -> FinishedMatch | None:
+        def read() -> bytes | None:
+            stored = self._open(match_id, viewer)
+            return _encoded(stored, self._shown(stored.record.summary)) if stored else None
+
+        return await asyncio.to_thread(read)
+
+    async def finished_match(
+        self, match_id: str, viewer: AccountRecord | None = None
+    ) -> FinishedMatch | None:
         def read() -> FinishedMatch | None:
-            stored = self._store.open_match(match_id)
-            return _with_log(stored, [describe(entry) for entry in stored.entries()]) if stored else None
+            if (stored := self._open(match_id, viewer)) is None:
+                return None
+            return _with_log(stored, self._shown(stored.record.summary), [*map(describe, stored.entries())])
 
         return await asyncio.to_thread(read)
 
 
 def export_match(store: Store, match_id: str) -> bytes | None:
-    """A FinishedMatch as JSON. Its log is encoded piece by piece, since as objects it is ten times larger."""
-    if (stored := store.open_match(match_id)) is None:
-        return None
+    """A FinishedMatch as JSON, for whoever can open the store, and so has nothing withheld."""
+    stored = store.open_match(match_id)
+    return _encoded(stored, stored.record.summary) if stored else None
+
+
+def _encoded(stored: StoredMatch, summary: MatchSummary) -> bytes:
+    """The log is encoded piece by piece, since as objects it is ten times larger."""
     entries, pieces = map(describe, stored.entries()), []
     while some := list(islice(entries, _ENTRIES_AT_ONCE)):
         pieces.append(msgspec.Raw(msgspec.json.encode(some)[1:-1]))
-    return msgspec.json.encode(_with_log(stored, pieces))
+    return msgspec.json.encode(_with_log(stored, summary, pieces))
 
 
-def _with_log(stored: StoredMatch, log: list[Any]) -> FinishedMatch:
+def _with_log(stored: StoredMatch, summary: MatchSummary, log: list[Any]) -> FinishedMatch:
     record = stored.record
     fingerprints = [(each.step, each.checksum, each.fields) for each in record.fingerprints]
-    summary = msgspec.structs.asdict(record.summary)
-    return FinishedMatch(**summary, setup=record.setup, log=log, fingerprints=fingerprints)
+    return FinishedMatch(
+        **msgspec.structs.asdict(summary), setup=record.setup, log=log, fingerprints=fingerprints
+    )

@@ -14,13 +14,15 @@ import msgspec
 
 from turnhall.contest.model import Played
 from turnhall.contest.pairing_rows import Pairings
-from turnhall.contest.reports import match_rows, standing_rows
+from turnhall.contest.reports import match_columns, match_rows, standing_columns, standing_rows
 from turnhall.contest.standings import ranked
 from turnhall.contest.tables import smallest_table
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.erasure import erased_name
 from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, OPERATOR_ID, OPERATOR_NAME, Accounts
+from turnhall.hall.api.real_names import RealName, name_columns, own_columns, real_names, roster_cells
 from turnhall.hall.api.remote import Remote, on_coordinator
+from turnhall.hall.rated.shown_names import shown_match, shown_tournament
 from turnhall.hall.rated.tournaments.reading import Reading, Readings
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.schedule import Schedule
@@ -31,6 +33,8 @@ from turnhall.store.records import AccountRecord, MatchSummary, Store, Tournamen
 
 T = TypeVar("T")
 Row = dict[str, Any]
+Export = Callable[[Iterable[Row], list[str]], T]
+"""It is given the rows and the headings of their columns. It runs on a thread, as an export can be large."""
 
 _RECENT_RESULTS = 200
 _CHART_POINTS = 60
@@ -92,6 +96,8 @@ class Board(msgspec.Struct):
     awaited: list[str] = []
     """And of those who have a match to play, and are not ready."""
     sequel: Sequel | None = None
+    real_names: dict[str, RealName] = {}
+    """For an organiser, by id: who the host and the entrants are."""
 
 
 class Act(msgspec.Struct):
@@ -116,6 +122,8 @@ class RatingRow(msgspec.Struct):
     matches: int
     queued: bool
     id: str
+    real_name: RealName | msgspec.UnsetType = msgspec.UNSET
+    """For an organiser."""
 
 
 @dataclass(eq=False)
@@ -132,12 +140,15 @@ class TournamentReports:
     async def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentState]:
         """Lists the latest first, without their entrants."""
         records = await asyncio.to_thread(self._store.tournaments, entrant, before, limit)
-        return [msgspec.structs.replace(tournament_state(record, None), entrants=[]) for record in records]
+        states = (tournament_state(shown_tournament(self._accounts, record), None) for record in records)
+        return [msgspec.structs.replace(state, entrants=[]) for state in states]
 
     async def board(self, tournament_id: str, asker: AccountRecord | None) -> Board:
         board = await self._readings.report(tournament_id, lambda reading: self._board(reading, asker))
-        players = (self._players.get(entrant.id) for entrant in board.tournament.entrants)
-        board.connected = [player.id for player in players if player and player.session]
+        entrants = board.tournament.entrants
+        board.connected = [one.id for one in entrants if one.bot or self._players.session_of(one.id)]
+        people = {board.tournament.host.id, *(entrant.id for entrant in entrants)}
+        board.real_names = real_names(self._accounts, people, asker)
         with suppress(Refused):  # If the coordinator is away, the rest is still worth showing.
             now = await self._happening(tournament_id, asker.id if asker else None)
             board.live, board.voided, board.ready, board.awaited = (
@@ -146,7 +157,6 @@ class TournamentReports:
                 now.ready,
                 now.awaited,
             )
-            people = {board.tournament.host.id, *(entrant.id for entrant in board.tournament.entrants)}
             board.sequel = next((sequel for sequel in now.sequels if sequel.host.id in people), None)
         if board.voided:
             board.seconds_left = None
@@ -171,26 +181,39 @@ class TournamentReports:
                     now.voided.append(VoidedPairing(pairing, names, awaited))
         return now
 
-    async def standings(
-        self, tournament_id: str, asker: AccountRecord | None, form: Callable[[list[Row]], T]
-    ) -> T:
-        """`form` runs on the thread too, since an export can be large."""
-        return await self._readings.report(
-            tournament_id, lambda reading: form(self._board(reading, asker).standings)
-        )
+    async def standings(self, tournament_id: str, asker: AccountRecord | None, form: Export[T]) -> T:
+        def rows(reading: Reading) -> T:
+            columns = standing_columns(name_columns(asker))
+            return self._export(reading.record, asker, self._board(reading, asker).standings, columns, form)
+
+        return await self._readings.report(tournament_id, rows)
 
     async def matches(
         self,
         tournament_id: str,
         asker: AccountRecord | None,
         replay_url: Callable[[str], str],
-        form: Callable[[Iterable[Row]], T],
+        form: Export[T],
     ) -> T:
         def rows(reading: Reading) -> T:
-            people = self._people(reading.record, asker)
-            return form(match_rows(reading.contest, people, replay_url) if reading.contest else [])
+            people = own_columns(self._accounts, reading.record.entrants, asker)
+            played = match_rows(reading.contest, people, replay_url) if reading.contest else ()
+            return self._export(reading.record, asker, played, match_columns(name_columns(asker)), form)
 
         return await self._readings.report(tournament_id, rows)
+
+    def _export(
+        self,
+        record: TournamentRecord,
+        asker: AccountRecord | None,
+        rows: Iterable[Row],
+        columns: list[str],
+        form: Export[T],
+    ) -> T:
+        cells = roster_cells(self._accounts, record.entrants, asker, columns)
+        if not any(cells):
+            return form(rows, columns)
+        return form((row | cells[row["entrant"]] for row in rows), [*columns, *cells[0]])
 
     async def pairings(self, tournament_id: str, form: Callable[[TournamentState, Pairings], T]) -> T:
         """`form` gets the state and the pairings of one moment. The pairings last only until it returns."""
@@ -227,8 +250,13 @@ class TournamentReports:
         """For each entrant, the mean and deviation after their rated matches, thinned out evenly."""
         return await self._readings.report(tournament_id, _rating_chart)
 
+    async def ratings(self, game: str, limit: int, asker: AccountRecord | None = None) -> list[RatingRow]:
+        rows = await self._ratings(game, limit)
+        names = real_names(self._accounts, (row.id for row in rows), asker)
+        return [msgspec.structs.replace(row, real_name=names.get(row.id, msgspec.UNSET)) for row in rows]
+
     @on_coordinator("ratings.list")
-    async def ratings(self, game: str, limit: int) -> list[RatingRow]:
+    async def _ratings(self, game: str, limit: int) -> list[RatingRow]:
         rows, accounts = [], self._accounts
         for account in accounts.by_id.values():
             rating, player = accounts.rating(account.id, game), self._players.get(account.id)
@@ -242,7 +270,8 @@ class TournamentReports:
         """Lists an account's latest matches of the game that anybody may see."""
         if account_id not in self._accounts.by_id:
             raise Refused(Code.NO_SUCH_ACCOUNT, f"there is no account {account_id!r:.40}")
-        return await asyncio.to_thread(self._store.finished_matches, game, None, limit, account_id)
+        matches = await asyncio.to_thread(self._store.finished_matches, game, None, limit, account_id)
+        return [shown_match(self._accounts, match) for match in matches]
 
     def _board(self, reading: Reading, asker: AccountRecord | None) -> Board:
         record, book, results = reading.record, reading.book, reading.results
@@ -250,7 +279,8 @@ class TournamentReports:
         if book is None:
             return Board(state, min_entrants=smallest_table(record.plan))
         decided, total = book.contest.progress()
-        board = Board(state, standing_rows(ranked(book), self._people(record, asker)), decided, total)
+        people = own_columns(self._accounts, record.entrants, asker)
+        board = Board(state, standing_rows(ranked(book), people), decided, total)
         board.rounds_drawn = book.contest.rounds_drawn
         recent = results[-_RECENT_RESULTS:]
         if (
@@ -262,13 +292,6 @@ class TournamentReports:
             seconds_each = (recent[-1].at - recent[0].at) / (len(recent) - 1)
             board.seconds_left = round(seconds_each * len(results) / decided * (total - decided), 1)
         return board
-
-    def _people(self, record: TournamentRecord, asker: AccountRecord | None) -> list[Mapping[str, str]]:
-        if not (asker and asker.organiser):
-            return [{"name": entrant.name} for entrant in record.entrants]
-        accounts = ((entrant, self._accounts.by_id.get(entrant.id)) for entrant in record.entrants)
-        own = [(e.name, *((a.username, a.firstname, a.lastname) if a else ("", "", ""))) for e, a in accounts]
-        return [dict(zip(name_columns(asker), names, strict=True)) for names in own]
 
 
 def _readiness(schedule: Schedule) -> tuple[list[str], list[str]]:
@@ -283,11 +306,6 @@ def _readiness(schedule: Schedule) -> tuple[list[str], list[str]]:
         elif schedule.next_pairings(entrant):
             awaited.append(player.id)
     return ready, awaited
-
-
-def name_columns(asker: AccountRecord | None) -> tuple[str, ...]:
-    """Real names are for organisers."""
-    return ("name", "username", "firstname", "lastname") if asker and asker.organiser else ("name",)
 
 
 def _rating_chart(reading: Reading) -> list[list[tuple[float, float]]]:

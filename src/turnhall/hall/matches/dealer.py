@@ -46,7 +46,8 @@ class Dealer:
         facts, settings = room.facts, room.settings
         assert isinstance(settings, RoomSettings)
         players = room.players()
-        first, seed = facts.played % len(players), secrets.token_hex(32)
+        first = facts.played % len(players)
+        seed = (facts.fixture and facts.fixture.seed) or secrets.token_hex(32)
         lists = self._policy.lists.get(facts.game, {})
         setup = new_setup(settings.rules, settings.options, len(players), seed, lists, limits.MATCH_STEPS)
         summary = MatchSummary(new_match_id(), facts.game, players[first:] + players[:first], time.time())

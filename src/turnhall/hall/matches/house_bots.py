@@ -19,6 +19,7 @@ from turnhall.room.state import Room
 from turnhall.store.records import PlayerRecord
 
 _SLICE_SECONDS = 0.002
+_PLAYERS_TOURNAMENTS = "players' tournaments"
 
 
 class _Thinker(NamedTuple):
@@ -35,7 +36,8 @@ class HouseBots:
 
     The addresses that opened their rooms take turns, and within an address the rooms' hosts do. So a
     player who has many bots slows only their own, even for a classmate behind the same address. A bot that
-    searches takes one step at each of its turns, and queues again.
+    searches takes one step at each of its turns, and queues again. Organisers' tournaments together count as
+    one address, and so do all players' own, with each tournament as a host.
     """
 
     def __init__(
@@ -59,10 +61,15 @@ class HouseBots:
             if autoplay.busy:
                 if not self._due:
                     self._loop.call_soon(self._think)
-                self._enqueue(_Thinker(origin, room.facts.host, session, autoplay))
+                self._enqueue(_Thinker(origin, tournament or room.facts.host, session, autoplay))
 
-        origin, clock = self._quotas.rooms.origin(room.facts.code), self._clock
-        autoplay = Autoplay(choose_bot, Rng(secrets.token_hex(16)), clock, lambda *_: room.rules)
+        fixture, clock = room.facts.fixture, self._clock
+        tournament, seed = (fixture.tournament, fixture.seed) if fixture else (None, None)
+        origin = (
+            _PLAYERS_TOURNAMENTS if fixture and fixture.yields else self._quotas.rooms.origin(room.facts.code)
+        )
+        rng = Rng(seed).fork("house bots") if seed else Rng(secrets.token_hex(16))
+        autoplay = Autoplay(choose_bot, rng, clock, lambda *_: room.rules, repeatable=bool(seed))
         player = Player(record, clock())
         session = player.session = Session(hear, lambda: None, Traits())
         session.player, session.history, session.turns_only = player, True, True

@@ -27,7 +27,7 @@ from turnhall.hall.sessions.audience import Audience
 from turnhall.hall.sessions.outbox import Outbox
 from turnhall.hall.sessions.players import Deliver, Player
 from turnhall.room.state import RoomMatch
-from turnhall.store.records import MatchRecord
+from turnhall.store.records import MatchRecord, PlayerRecord
 
 log = logging.getLogger(__name__)
 
@@ -256,6 +256,10 @@ class LiveMatch:
     def record(self) -> MatchRecord:
         self._saved = len(self.match.log)
         return record_of(self.match, self._shared.record)
+
+    @property
+    def players(self) -> list[PlayerRecord]:
+        return self._shared.record.summary.players
 
     @property
     def unsaved(self) -> bool:

@@ -72,7 +72,8 @@ class Legs:
 
     def count_held(self, leg: Leg, sign: int) -> None:
         for member in leg.room.members:
-            self._players.find_or_add(member.player).held += sign
+            if not member.player.bot:
+                self._players.find_or_add(member.player).held += sign
 
     def begin(self, leg: Leg) -> None:
         self.placed(leg.room)

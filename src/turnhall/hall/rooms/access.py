@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping
 
 from turnhall.common.signals import Signal
 from turnhall.engine.errors import Code, Refused
+from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.ids import as_code, invitation_fits
+from turnhall.hall.rated.tournaments.withholding import withheld
 from turnhall.hall.rooms.guesses import Guesses
 from turnhall.hall.rooms.live_room import LiveRoom
 from turnhall.hall.rooms.passwords import room_password_fits
@@ -18,11 +20,12 @@ from turnhall.room.state import Room
 class RoomAccess:
     """The checks that come before a room hears of a request. They depend on the asker's address."""
 
-    def __init__(self, clock: Callable[[], float], quotas: Quotas, limited: bool) -> None:
+    def __init__(self, clock: Callable[[], float], quotas: Quotas, accounts: Accounts, limited: bool) -> None:
         self.guesses = Guesses(clock, limited)
         self.wrong_code = Signal[[str]]()
         """Tells of each address that has asked for a room that does not exist."""
         self._quotas = quotas
+        self._accounts = accounts
 
     def find(self, rooms: Mapping[str, LiveRoom], player: Player, request: RoomRequest) -> LiveRoom:
         """A stranger learns that a private room exists only by asking to enter it, which is a guess."""
@@ -46,6 +49,9 @@ class RoomAccess:
             or (room.has(player.id) and isinstance(request, Watch))
         ):
             return
+        fixture, account = room.facts.fixture, self._accounts.by_id.get(player.id)
+        if fixture and fixture.withheld and not (account and account.organiser):
+            raise withheld()
         if not room.has(player.id):
             self._quotas.check_one_more_room(player)
         if password is None:
@@ -61,7 +67,7 @@ class RoomAccess:
 
 
 def _is_secret(room: Room, player: Player, typed: str) -> bool:
-    """A rated room is not listed, but anyone may watch it."""
+    """A rated room is not listed, but is no secret."""
     facts = room.facts
     return facts.private and not (
         facts.fixture or player.operator or invitation_fits(typed, invitation(room))

@@ -195,7 +195,7 @@ class Lobby:
     def _outcome(self, live: LiveRoom) -> Outcome:
         if (played := live.live) is None:
             return Outcome(live.room.facts)
-        match = played.match
+        match, seated = played.match, played.players
         conduct = conduct_of(match.log.entries(), len(played.seated), played.illegal, match.stage.departed)
-        deserted = not any(map(self._players.session_of, played.seated))
+        deserted = not any(one.bot or self._players.session_of(one.id) for one in seated)
         return Outcome(live.room.facts, list(played.seated), match.result, conduct, deserted)

@@ -3,13 +3,23 @@
 import time
 from math import inf
 
+import msgspec
+
 from turnhall import limits
+from turnhall.catalog import find_game
 from turnhall.common.user_text import clean_line
 from turnhall.contest.model import Status, Withdrawn
 from turnhall.engine.commands import Pause, Resume
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.registry import OPERATOR_ID
 from turnhall.hall.rated.tournaments.actor import Actor
+from turnhall.hall.rated.tournaments.house_entrants import (
+    check_players_share,
+    house_entrants,
+    is_house,
+    names_another_bot,
+    not_a_house_bot,
+)
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.hall.rated.tournaments.tournament import Tournament
@@ -46,19 +56,22 @@ def perform(
     if not record.guests:
         actor.check_has_account()
     if not (actor.organiser or action in _OWN_ACTS):
-        _check_may_host(tournament, actor.player, action)
+        _check_may_host(tournament, actor, action, given)
     if record.status not in _WHEN[action]:
         why = f"cannot {action}: the tournament is {record.status}"
         raise Refused(Code.NOT_ALLOWED, why, f"tournament_{record.status}")
     if given.reason:
         clean_line(given.reason, "a reason", limits.NOTE_CHARACTERS)
-    getattr(_Act(registry, tournament, actor.player, given), action)()
+    getattr(_Act(registry, tournament, actor, given), action)()
 
 
-def _check_may_host(tournament: Tournament, player: PlayerRecord, action: Action) -> None:
+def _check_may_host(tournament: Tournament, actor: Actor, action: Action, given: Particulars) -> None:
     """People wait for each other without end, so their host has the means to end a wait."""
-    record = tournament.record
-    if record.for_people and not record.official:
+    record, player = tournament.record, actor.player
+    if action == "enrol" and given.names and all(map(is_house, given.names)):
+        actor.check_has_account()
+        is_for_host = not record.official
+    elif record.for_people and not record.official:
         is_for_host = action in _HOSTING_PEOPLE
     else:
         is_for_host = action in ("start", "cancel") and not record.started
@@ -73,12 +86,13 @@ class _Act:
     """One act on one tournament. Each action is the method of the same name."""
 
     def __init__(
-        self, registry: Tournaments, tournament: Tournament, by: PlayerRecord, given: Particulars
+        self, registry: Tournaments, tournament: Tournament, actor: Actor, given: Particulars
     ) -> None:
         self.registry = registry
         self.tournament = tournament
         self.record = tournament.record
-        self.by = by
+        self.actor = actor
+        self.by = actor.player
         self.given = given
 
     @property
@@ -96,11 +110,23 @@ class _Act:
 
     def enrol(self) -> None:
         # In the order of a class list, pseudonyms would be none.
-        named = {player.id: player for player in sorted(self._named(), key=lambda player: player.name)}
+        people = [self._account(name) for name in self.given.names if not is_house(name)]
+        named = {player.id: player for player in sorted(people, key=lambda player: player.name)}
         for entrant in self.record.entrants:
             named.pop(entrant.id, None)
-        self._add(list(named.values()), "enrol")
-        self.tournament.note(self.by, "enrol", about=named.values())
+        newcomers = [*named.values(), *self._house_bots([*filter(is_house, self.given.names)])]
+        self._add(newcomers, "enrol")
+        self.tournament.note(self.by, "enrol", about=newcomers)
+
+    def _house_bots(self, specs: list[str]) -> list[PlayerRecord]:
+        if not specs:
+            return []
+        rules, entrants = find_game(self.registry.games, self.record.game), self.record.entrants
+        taken = {text for entrant in entrants for text in (entrant.id, entrant.name)}
+        bots = house_entrants(rules, specs, taken.__contains__)
+        if not self.actor.organiser:
+            check_players_share([*entrants, *bots])
+        return bots
 
     def leave(self) -> None:
         self._withdraw(self._number(self.by), "leave")
@@ -182,7 +208,7 @@ class _Act:
                 changes["barred"] = [*self.record.barred, player.id]
             if player.id == self.record.host.id and not (self.record.official or self.record.for_people):
                 # A player's own tournament passes to the oldest account, or ends with its last entrant.
-                heir = min(changes["entrants"], key=self._registered, default=None)
+                heir = min((e for e in changes["entrants"] if not e.bot), key=self._registered, default=None)
                 changes |= {"host": heir} if heir else {"status": "cancelled", "ended": time.time()}
             tournament.change(news, player, **changes)
             return
@@ -209,24 +235,32 @@ class _Act:
         if record.guests:  # The host comes first, and so keeps their name even without taking part.
             given = {player.id: player.name for player in (record.host, *entrants)}
             names = distinct_names(given, self.registry.accounts.is_taken)
-            entrants = [PlayerRecord(player.id, names[player.id]) for player in entrants]
+            entrants = [msgspec.structs.replace(player, name=names[player.id]) for player in entrants]
         self.tournament.change(news, about, entrants=entrants)
 
     def _set_status(self, act: str, status: Status, **fields: float) -> None:
         self.tournament.note(self.by, act, self.given.reason)
         self.tournament.change(act, self.by, status=status, **fields)
 
-    def _named(self) -> list[PlayerRecord]:
-        return [self.registry.accounts.find(name).player for name in self.given.names]
+    def _account(self, name: str) -> PlayerRecord:
+        if names_another_bot(name) and not self.registry.accounts.named(name):
+            raise not_a_house_bot(name)
+        return self.registry.accounts.find(name).player
 
     def _named_entrant(self) -> int:
         if len(self.given.names) != 1:
             raise Refused(Code.BAD_MESSAGE, "name one entrant")
         (name,) = self.given.names
+        if (number := self.tournament.number_of(name)) is not None:
+            return number
         bearer = next((entrant for entrant in self.record.entrants if entrant.name == name), None)
-        if bearer is None and self.record.guests and not self.registry.accounts.named(name):
+        if (
+            bearer is None
+            and (self.record.guests or is_house(name))
+            and not self.registry.accounts.named(name)
+        ):
             raise Refused(Code.NOT_ALLOWED, f"{name!r:.40} is not an entrant", "not_an_entrant")
-        return self._number(bearer or self._named()[0])
+        return self._number(bearer or self.registry.accounts.find(name).player)
 
     def _number(self, player: PlayerRecord) -> int:
         number = self.tournament.number_of(player.id)

@@ -42,7 +42,7 @@ class Attendance:
         self._silences[entrant] = 0 if conduct.moves else self._silences[entrant] + bool(conduct.timeouts)
 
     def is_silent(self, entrant: int) -> bool:
-        return self._silences[entrant] >= SILENT_MATCHES
+        return self._silences[entrant] >= SILENT_MATCHES and not self._players[entrant].bot
 
     def is_here(self, entrant: int) -> bool:
         return self._players[entrant].session is not None and not self.is_silent(entrant)
@@ -52,6 +52,7 @@ class Attendance:
         return (
             not record.for_people
             or entrant in self.said_ready
+            or self._players[entrant].bot is not None
             or self._players[entrant].id in record.always_ready
         )
 

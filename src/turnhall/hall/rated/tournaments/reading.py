@@ -13,6 +13,8 @@ from turnhall.contest.contest import Contest
 from turnhall.contest.model import Played
 from turnhall.contest.scorebook import Scorebook
 from turnhall.engine.errors import Code, Refused
+from turnhall.hall.accounts.registry import Accounts
+from turnhall.hall.rated.shown_names import shown_tournament
 from turnhall.hall.rated.tournaments.freeing import free_slowly
 from turnhall.hall.rated.tournaments.tournament import rebuild_contest
 from turnhall.store.records import Store, TournamentEntry, TournamentRecord
@@ -47,11 +49,11 @@ class Reading:
         contest = self.contest
         return _EMPTY_SIZE + len(self.results) + (contest.entrants + len(contest.pairings) if contest else 0)
 
-    def catch_up(self, store: Store, tournament_id: str) -> None:
+    def catch_up(self, store: Store, accounts: Accounts, tournament_id: str) -> None:
         stored = store.tournament(tournament_id, self._log_length)
         if stored is None:
             raise Refused(Code.NO_SUCH_TOURNAMENT, f"there is no tournament {tournament_id!r:.40}")
-        self.record, news = stored
+        self.record, news = shown_tournament(accounts, stored[0]), stored[1]
         if self.record.started:
             self.book = self.book or Scorebook(rebuild_contest(self.record, []))
             self.book.apply([entry.step for entry in news if entry.step])
@@ -62,9 +64,12 @@ class Reading:
 class Readings:
     """A cache of the tournaments that have been read lately."""
 
-    def __init__(self, store: Store, loop: asyncio.AbstractEventLoop, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, store: Store, accounts: Accounts, loop: asyncio.AbstractEventLoop, clock: Callable[[], float]
+    ) -> None:
         self._loop = loop
         self._store = store
+        self._accounts = accounts
         self._clock = clock
         self._kept: dict[str, tuple[Reading, float]] = {}
         """Each reading has the time at which it was last asked for, and the longest ago comes first."""
@@ -76,7 +81,7 @@ class Readings:
 
         def read() -> T:
             with reading.in_use:
-                reading.catch_up(self._store, tournament_id)
+                reading.catch_up(self._store, self._accounts, tournament_id)
                 return report(reading)
 
         try:

@@ -12,6 +12,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Protocol
 
 import msgspec
@@ -23,12 +24,13 @@ from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.sliced_work import SlicedWork, one_step
 from turnhall.hall.rated.legs import Leg, Legs
 from turnhall.hall.rated.tournaments.attendance import Attendance
+from turnhall.hall.rated.tournaments.house_entrants import HouseTables, house_player
 from turnhall.hall.rated.tournaments.rounds import Rounds
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rated.tournaments.waiting import Waiting
 from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.registry import Players
-from turnhall.store.records import FixtureRecord, Outcome
+from turnhall.store.records import Outcome
 
 REPLAYS_AFTER_ABORT = 2
 
@@ -57,7 +59,9 @@ class Schedule:
     def __post_init__(self) -> None:
         assert self.tournament.contest is not None
         self.contest = self.tournament.contest
-        self.players = [self._players.find_or_add(entrant) for entrant in self.tournament.record.entrants]
+        record = self.tournament.record
+        self.players = [house_player(e) if e.bot else self._players.find_or_add(e) for e in record.entrants]
+        self._house_tables = HouseTables(record, self.tournament.rules)
         self.numbers = self.tournament.numbers
         self.active: dict[int, Leg | None] = {}
         """The pairings that hold places, each with its running leg."""
@@ -122,7 +126,8 @@ class Schedule:
         return self._begun_series(entrant) or waiting
 
     def _begun_series(self, entrant: int) -> list[int]:
-        waiting = self._waiting.of(entrant) if self.tournament.record.for_people else ()
+        is_person = self.tournament.record.for_people and not self.players[entrant].bot
+        waiting = self._waiting.of(entrant) if is_person else ()
         return [pairing for pairing in waiting if self.contest.pairings[pairing].legs]
 
     def seconds_until(self, pairing: int) -> float:
@@ -232,7 +237,8 @@ class Schedule:
             return  # A match that nobody played must not replace one that they did.
         absent = seating if vanished and result.ending != "aborted" else tuple(fixture.absent)
         by_seat = seating, tuple(result.ranks), tuple(result.scores), tuple(outcome.conduct)
-        rated = self.tournament.record.official and result.ending != "aborted" and not absent
+        has_house = any(self.players[entrant].bot for entrant in seating)
+        rated = self.tournament.record.official and result.ending != "aborted" and not (absent or has_house)
         self.record(
             Played(pairing, fixture.leg, *by_seat, leg.match, result.ending, absent),
             self._accounts.rate(leg.room.game, outcome.players, result.ranks) if rated else [],
@@ -299,6 +305,10 @@ class Schedule:
         if len(expected) > 1:
             is_due = self.contest.pairings[pairing].legs or not any(map(self._begun_series, expected))
             is_ready = all(map(self._available, expected)) and is_due
+            if is_ready and not self._house_tables.has_room(pairing, expected):
+                if self._house_tables.are_alone(entrants):  # Only a free table can bring its turn.
+                    return
+                is_ready = False
         else:  # A walkover needs no free place, but it must be certain that not both are absent.
             is_ready = self.tournament.record.for_people or all(
                 attendance.is_here(e) or attendance.played_before_void(pairing, e) for e in expected
@@ -317,6 +327,7 @@ class Schedule:
 
     def _hold(self, pairing: int) -> None:
         self.active[pairing] = None
+        self._house_tables.take(pairing, self.attendance.expected(pairing))
         for entrant in self._entrants(pairing):
             self.players[entrant].load += 1
             self._awaited[entrant] = 0.0
@@ -340,7 +351,8 @@ class Schedule:
     def _go_on(self, pairing: int) -> None:
         if fixture := self._playable(pairing):
             self.tournament.tell_of_pairing(pairing, fixture.leg, "due")
-            pause = self.tournament.record.pause_seconds
+            rest = self._house_tables.pause_seconds(self.attendance.expected(pairing))
+            pause = max(self.tournament.record.pause_seconds, rest)
             self._pauses[pairing] = (
                 self._loop.call_later(pause, self._end_pause, pairing),
                 self._clock() + pause,
@@ -364,8 +376,7 @@ class Schedule:
             msgspec.structs.replace(self.players[e].record(), name=record.entrants[e].name)
             for e in fixture.seating
         ]
-        terms = record.game_version, record.private, record.for_people
-        stored = FixtureRecord(record.id, pairing, fixture.leg, absent, *terms)
+        stored = self.tournament.fixture_record(fixture, absent)
         self.attendance.said_ready.difference_update(fixture.seating)
         leg = self._legs.plan(record.game, record.name, record.options, seated, stored)
         self.adopt(leg)
@@ -385,7 +396,9 @@ class Schedule:
         players = [self.players[entrant] for entrant in self._entrants(pairing)]
         for player in players:
             player.load -= 1
-        self._try(pairing)
+        self._house_tables.give_back(pairing)
+        for other in chain([pairing], self._house_tables.next_in_queue()):
+            self._try(other)
         for player in players:
             self._others.offer(player)
 

@@ -10,12 +10,14 @@ import msgspec
 
 from turnhall.catalog import Catalog
 from turnhall.contest.contest import Contest, check_table
-from turnhall.contest.model import Played, Step
+from turnhall.contest.model import Fixture, Played, Step
 from turnhall.engine.errors import GameFault, Refused, RulesChanged
+from turnhall.engine.game import GameType
 from turnhall.engine.options import parse_options
 from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.rated.tournaments.followers import Followers
+from turnhall.hall.rated.tournaments.withholding import withholds
 from turnhall.hall.sessions.players import Session
 from turnhall.protocol.replies import (
     Entrant,
@@ -27,7 +29,7 @@ from turnhall.protocol.replies import (
     encode_reply,
 )
 from turnhall.protocol.requests import Follow
-from turnhall.store.records import PlayerRecord, TournamentEntry, TournamentRecord
+from turnhall.store.records import FixtureRecord, PlayerRecord, TournamentEntry, TournamentRecord
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +44,7 @@ def rebuild_contest(record: TournamentRecord, log: Sequence[TournamentEntry]) ->
 
 def tournament_state(record: TournamentRecord, contest: Contest | None) -> TournamentState:
     entrants = [
-        Entrant(player.id, player.name, contest.pairings_won(number) if contest else 0)
+        Entrant(player.id, player.name, contest.pairings_won(number) if contest else 0, player.bot)
         for number, player in enumerate(record.entrants)
     ]
     return TournamentState(
@@ -69,6 +71,7 @@ def tournament_state(record: TournamentRecord, contest: Contest | None) -> Tourn
         for_people=record.for_people,
         guests=record.guests,
         private=record.private,
+        withheld=withholds(record),
     )
 
 
@@ -106,6 +109,21 @@ class Tournament:
     def in_play(self) -> bool:
         """Whether matches may begin and walkovers be awarded."""
         return self.record.status == "running" and self.record.held is None
+
+    @property
+    def rules(self) -> GameType | None:
+        """None while they are not installed."""
+        try:
+            return self._catalog.rules_for(self.record.game, self.record.game_version)
+        except RulesChanged:
+            return None
+
+    def fixture_record(self, fixture: Fixture, absent: list[int]) -> FixtureRecord:
+        record = self.record
+        terms = record.game_version, record.private, record.for_people
+        stored = FixtureRecord(record.id, fixture.pairing, fixture.leg, absent, *terms)
+        stored.withheld, stored.yields = withholds(record), not record.official
+        return stored
 
     def check_rules(self, match_is_held: str | None = None) -> None:
         """Hold the tournament if the installed games cannot play it, and otherwise lift a hold."""
@@ -240,7 +258,8 @@ class Tournament:
             leg=leg,
             stage=stage,
             entrants=[
-                Entrant(people[e].id, people[e].name, contest.pairings_won(e)) for e in pairing.entrants
+                Entrant(people[e].id, people[e].name, contest.pairings_won(e), people[e].bot)
+                for e in pairing.entrants
             ],
             leg_wins=contest.leg_wins(number),
             decided=contest.fixture(number) is None,
