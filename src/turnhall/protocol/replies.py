@@ -211,6 +211,11 @@ class TournamentState(_Reply, tag="tournament"):
     """To a follower: the action that has changed it, or `create`, `schedule`, `hold` or `finish`."""
     about: Identity | None = None
     ref: Ref = None
+    baselines: int = 0
+    """In a gauntlet, the last so many of the entrants are its baselines."""
+    until_sure: bool = False
+    budget: int | None = None
+    """The most matches that it plays until it is sure. A default is known only once it has started."""
     withheld: bool = False
     """Whether only organisers may watch or replay its matches for now."""
 

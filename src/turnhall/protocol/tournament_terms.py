@@ -34,7 +34,8 @@ class Terms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     game: str
     name: str | None = None
     format: Format = "round-robin"
-    best_of: int = 1
+    best_of: int | None = None
+    """The legs of a pairing. The default is 1, and in a gauntlet about 60."""
     rounds: int | None = None
     seats: int | None = None
     options: dict[str, Any] = {}
@@ -55,6 +56,12 @@ class Terms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     """Whether it and its matches are left out of all lists."""
     sequel_to: Annotated[str, msgspec.Meta(max_length=32)] | None = None
     """An earlier tournament that the creator hosted or was in, whose page then leads to this one."""
+    against: list[str] = []
+    """A gauntlet's baselines, each as `house:LEVEL`."""
+    until_sure: bool = False
+    """Play on where the order is in doubt, until it is settled or the budget is spent."""
+    budget: Annotated[int, msgspec.Meta(ge=1, le=10**6)] | None = None
+    """The most matches in all. It implies `until_sure`, and its default grows with the entrants."""
 
 
 class Particulars(msgspec.Struct, omit_defaults=True):
@@ -63,7 +70,10 @@ class Particulars(msgspec.Struct, omit_defaults=True):
     at: UnixTime | None = None
     """For `start`: when to start, if not now."""
     names: list[str] = []
-    """For `enrol`, `disqualify` and `remove`: usernames, pseudonyms or entrants' names."""
+    """For `enrol`, `disqualify` and `remove`: usernames, pseudonyms, or entrants' names or ids.
+
+    To `enrol`, `house:LEVEL` is a house bot.
+    """
     match: str | None = None
     """For `void`: the match's id. Otherwise give its `pairing` and `leg`."""
     pairing: int | None = None

@@ -273,6 +273,8 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """The assignment whose final it is. Then workers play it, and nobody needs to be connected."""
     hand_ins: dict[str, str] = {}
     """In a final, the id of the hand-in that plays for each entrant, by the entrant's id."""
+    until_sure: bool = False
+    """If its plan has no budget, it gets the default one at the start, when its size is known."""
 
     @property
     def people(self) -> list[PlayerRecord]:

@@ -12,17 +12,18 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from turnhall.contest.model import Played
+from turnhall.contest.budget import least_budget
+from turnhall.contest.model import Played, Stop
 from turnhall.contest.pairing_rows import Pairings
 from turnhall.contest.reports import match_columns, match_rows, standing_columns, standing_rows
 from turnhall.contest.standings import ranked
-from turnhall.contest.tables import smallest_table
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.erasure import erased_name
 from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, OPERATOR_ID, OPERATOR_NAME, Accounts
 from turnhall.hall.api.real_names import RealName, name_columns, own_columns, real_names, roster_cells
 from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.rated.shown_names import shown_match, shown_tournament
+from turnhall.hall.rated.tournaments.planning import fewest_entrants
 from turnhall.hall.rated.tournaments.reading import Reading, Readings
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.schedule import Schedule
@@ -96,6 +97,12 @@ class Board(msgspec.Struct):
     awaited: list[str] = []
     """And of those who have a match to play, and are not ready."""
     sequel: Sequel | None = None
+    matches: int = 0
+    """The legs that count, with walkovers."""
+    most_matches: int | None = None
+    """The budget if it has one, and otherwise all of a gauntlet's matches."""
+    stop: Stop | None = None
+    """Why it has stopped playing on until it is sure."""
     real_names: dict[str, RealName] = {}
     """For an organiser, by id: who the host and the entrants are."""
 
@@ -171,7 +178,7 @@ class TournamentReports:
         if schedule := self._tournaments.schedules.get(tournament_id):
             people = schedule.tournament.record.entrants
             for leg in schedule.running_legs():
-                names = [people[schedule.numbers[player_id]].name for player_id in leg.player_ids]
+                names = [people[entrant].name for entrant in schedule.tournament.seating_of(leg.player_ids)]
                 now.live.append(RunningLeg(leg.match, leg.room.code, leg.fixture.pairing, names))
             if schedule.tournament.record.for_people and schedule.tournament.in_play:
                 now.ready, now.awaited = _readiness(schedule)
@@ -277,20 +284,18 @@ class TournamentReports:
         record, book, results = reading.record, reading.book, reading.results
         state = tournament_state(record, reading.contest)
         if book is None:
-            return Board(state, min_entrants=smallest_table(record.plan))
+            return Board(state, min_entrants=fewest_entrants(record.plan))
         decided, total = book.contest.progress()
         people = own_columns(self._accounts, record.entrants, asker)
         board = Board(state, standing_rows(ranked(book), people), decided, total)
         board.rounds_drawn = book.contest.rounds_drawn
+        board.matches, board.stop, plan = book.contest.matches_used, book.contest.stop, record.plan
+        board.most_matches = plan.budget or (least_budget(plan, state.size) if plan.baselines else None)
+        done, due = (board.matches, board.most_matches) if board.most_matches else (decided, total)
         recent = results[-_RECENT_RESULTS:]
-        if (
-            record.status == "running"
-            and not (record.held or record.for_people)
-            and decided
-            and len(recent) > 1
-        ):
+        if record.status == "running" and not (record.held or record.for_people) and done and len(recent) > 1:
             seconds_each = (recent[-1].at - recent[0].at) / (len(recent) - 1)
-            board.seconds_left = round(seconds_each * len(results) / decided * (total - decided), 1)
+            board.seconds_left = round(seconds_each * len(results) / done * (due - done), 1)
         return board
 
 

@@ -99,6 +99,10 @@ class _Act:
     def schedule(self) -> Schedule:
         return self.registry.schedules[self.tournament.id]
 
+    @property
+    def _first_baseline(self) -> int:
+        return len(self.record.entrants) - self.record.plan.baselines
+
     def join(self) -> None:
         if self.tournament.number_of(self.by.id) is not None:
             return
@@ -200,6 +204,8 @@ class _Act:
     def _withdraw(self, number: int, act: str) -> None:
         player, tournament = self.record.entrants[number], self.tournament
         news = "leave" if act == "remove" else act
+        if number >= self._first_baseline:
+            raise Refused(Code.NOT_ALLOWED, f"{player.name} is a baseline, which every entrant must play")
         if not self.record.started:
             changes = tournament.without(player)
             if act != "leave" or not tournament.has_noted(act, player):  # Or the log could be made endless.
@@ -228,7 +234,8 @@ class _Act:
         self.schedule.advance()
 
     def _add(self, players: list[PlayerRecord], news: str, about: PlayerRecord | None = None) -> None:
-        record, entrants = self.record, [*self.record.entrants, *players]
+        record, last = self.record, self._first_baseline
+        entrants = [*record.entrants[:last], *players, *record.entrants[last:]]
         most = limits.ENTRANTS_WITH_GUESTS if record.guests else limits.ENTRANTS
         if len(entrants) > most or len(record.former_guests) >= limits.ENTRANTS:
             raise Refused(Code.ROOM_FULL, f"a tournament has at most {most} entrants", "tournament_full")

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, count
 
+import msgspec
+
 from turnhall import limits
 from turnhall.engine.bots import AnytimeBot
 from turnhall.engine.errors import Code, Refused
@@ -18,6 +20,7 @@ from turnhall.house_bots import house_bots
 from turnhall.store.records import PlayerRecord, TournamentRecord
 
 HOUSE = "house:"
+_IN_SEAT = " in seat "
 _OTHER_BOT = re.compile(r"^(exec|llm):|[/\\]|\.(py|zip|jar|js)(:\w+)?$")
 
 _TABLES = 16
@@ -75,6 +78,20 @@ def house_player(entrant: PlayerRecord) -> Player:
     player.session = Session(lambda _: None, None, Traits())
     player.session.concurrency = sys.maxsize
     return player
+
+
+def for_each_seat(seated: Sequence[PlayerRecord]) -> list[PlayerRecord]:
+    """A baseline may fill several seats, and a room needs an id for each."""
+    return [
+        msgspec.structs.replace(player, id=f"{player.id}{_IN_SEAT}{seat}")
+        if player in seated[:seat]
+        else player
+        for seat, player in enumerate(seated)
+    ]
+
+
+def entrant_id(seat_id: str) -> str:
+    return seat_id.partition(_IN_SEAT)[0]
 
 
 class HouseTables:

@@ -6,14 +6,13 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import msgspec
+
 from turnhall import limits
 from turnhall.catalog import find_game
 from turnhall.common.user_text import clean_name
-from turnhall.contest.contest import check_plan, contest_options, table_seats
-from turnhall.contest.model import RULES_VERSION, Plan
+from turnhall.contest.model import RULES_VERSION
 from turnhall.engine.errors import Code, Refused
-from turnhall.engine.options import parse_options
-from turnhall.engine.setup import plain_options
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.durability.sliced_work import SlicedWork
@@ -24,7 +23,9 @@ from turnhall.hall.rated.tournaments.actor import Actor
 from turnhall.hall.rated.tournaments.followers import Followers
 from turnhall.hall.rated.tournaments.freeing import free_slowly
 from turnhall.hall.rated.tournaments.hosting import mind_the_host
+from turnhall.hall.rated.tournaments.house_entrants import check_players_share
 from turnhall.hall.rated.tournaments.next_steps import NextSteps
+from turnhall.hall.rated.tournaments.planning import plan_tournament, starting_plan
 from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.hall.rated.tournaments.tournament import CLOCK, Tournament, rebuild_contest
 from turnhall.hall.sessions.players import Player
@@ -114,32 +115,31 @@ class Tournaments:
         if not creator.organiser:
             self._check_quotas(creator.player, terms, address)
         rules = find_game(self._policy.games, terms.game)
-        if terms.for_people:
-            options = parse_options(rules.options_type, terms.options)
-        else:
-            options = contest_options(rules, terms.options)
-        seats, smallest = table_seats(rules, options, terms.seats, terms.for_people)
-        plan = Plan(terms.format, seats, smallest, terms.best_of, terms.rounds, secrets.token_hex(16))
-        check_plan(plan, limits.ENTRANTS)  # The true number of entrants is checked at the start.
+        plan, options, baselines, until_sure = plan_tournament(rules, terms)
+        if baselines and not creator.organiser:
+            creator.check_has_account()
+            check_players_share(baselines)
         record = TournamentRecord(
             id=secrets.token_hex(6),
             game=rules.name,
             name=clean_name(terms.name or rules.title or rules.name, "a name", limits.ROOM_NAME_CHARACTERS),
             host=creator.player,
             plan=plan,
-            options=plain_options(options),
+            options=options,
             created=time.time(),
             no_show_seconds=terms.no_show_seconds,
             pause_seconds=terms.pause_seconds,
             open=terms.open,
             official=creator.organiser and not terms.guests,
             start_at=terms.start_at,
-            entrants=[creator.player] if terms.join else [],
+            entrants=[creator.player, *baselines] if terms.join else baselines,
             rules_version=RULES_VERSION,
             for_people=terms.for_people,
             guests=terms.guests,
             private=terms.private,
             sequel_to=terms.sequel_to,
+            deals=secrets.token_hex(32) if baselines else "",
+            until_sure=until_sure,
         )
         if creator.is_guest:
             self._with_guests.add(record.id, address)
@@ -170,12 +170,12 @@ class Tournaments:
 
     def start(self, tournament: Tournament, by: PlayerRecord) -> None:
         record = tournament.record
-        check_plan(record.plan, len(record.entrants))
-        tournament.contest = rebuild_contest(record, [])
+        plan = starting_plan(record.plan, record.until_sure, len(record.entrants))
+        tournament.contest = rebuild_contest(msgspec.structs.replace(record, plan=plan), [])
         tournament.note(by, "start")
         rules = self._policy.games.get(record.game)
         fields = {"started": time.time(), "start_at": None, "game_version": rules.version if rules else None}
-        tournament.change("start", by, status="running", **fields)
+        tournament.change("start", by, status="running", plan=plan, **fields)
         self._schedule(tournament).advance()
 
     def _schedule(self, tournament: Tournament) -> Schedule:

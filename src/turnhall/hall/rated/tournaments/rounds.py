@@ -50,7 +50,7 @@ class Rounds:
             self._work_out(standings, self._crown, again, len(self._tournament.log) <= RANKED_AT_ONCE)
 
     def _begin_round(self, on_drawn: Callable[[], None], drawn: Drawn) -> None:
-        byes = [table[0] for table in drawn.rounds[0] if len(table) == 1]
+        byes = [table[0] for tables in drawn.rounds[:1] for table in tables if len(table) == 1]
         offline = tuple(entrant for entrant in byes if self._players[entrant].session is None)
         self._tournament.apply(msgspec.structs.replace(drawn, offline=offline))
         on_drawn()

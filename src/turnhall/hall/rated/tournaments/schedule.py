@@ -24,7 +24,7 @@ from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.sliced_work import SlicedWork, one_step
 from turnhall.hall.rated.legs import Leg, Legs
 from turnhall.hall.rated.tournaments.attendance import Attendance
-from turnhall.hall.rated.tournaments.house_entrants import HouseTables, house_player
+from turnhall.hall.rated.tournaments.house_entrants import HouseTables, for_each_seat, house_player
 from turnhall.hall.rated.tournaments.rounds import Rounds
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rated.tournaments.waiting import Waiting
@@ -226,7 +226,7 @@ class Schedule:
         if result is None:
             self._cannot_deal(pairing)
             return
-        seating = tuple(self.numbers[player_id] for player_id in outcome.players)
+        seating = self.tournament.seating_of(outcome.players)
         for entrant, seat in zip(seating, outcome.conduct, strict=True):
             self.attendance.played(entrant, seat)
         vanished = outcome.deserted and not any(entrant in self.contest.withdrawn for entrant in seating)
@@ -378,7 +378,7 @@ class Schedule:
         ]
         stored = self.tournament.fixture_record(fixture, absent)
         self.attendance.said_ready.difference_update(fixture.seating)
-        leg = self._legs.plan(record.game, record.name, record.options, seated, stored)
+        leg = self._legs.plan(record.game, record.name, record.options, for_each_seat(seated), stored)
         self.adopt(leg)
         self._legs.begin(leg)
         for entrant in absent:

@@ -17,6 +17,8 @@ from turnhall.engine.options import parse_options
 from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.rated.tournaments.followers import Followers
+from turnhall.hall.rated.tournaments.house_entrants import entrant_id
+from turnhall.hall.rated.tournaments.planning import deal_seed
 from turnhall.hall.rated.tournaments.withholding import withholds
 from turnhall.hall.sessions.players import Session
 from turnhall.protocol.replies import (
@@ -71,6 +73,9 @@ def tournament_state(record: TournamentRecord, contest: Contest | None) -> Tourn
         for_people=record.for_people,
         guests=record.guests,
         private=record.private,
+        baselines=record.plan.baselines,
+        until_sure=record.until_sure or record.plan.budget is not None,
+        budget=record.plan.budget,
         withheld=withholds(record),
     )
 
@@ -120,8 +125,10 @@ class Tournament:
 
     def fixture_record(self, fixture: Fixture, absent: list[int]) -> FixtureRecord:
         record = self.record
+        assert self.contest is not None
         terms = record.game_version, record.private, record.for_people
         stored = FixtureRecord(record.id, fixture.pairing, fixture.leg, absent, *terms)
+        stored.seed = deal_seed(record, self.contest, fixture)
         stored.withheld, stored.yields = withholds(record), not record.official
         return stored
 
@@ -158,6 +165,10 @@ class Tournament:
 
     def number_of(self, player_id: str) -> int | None:
         return self.numbers.get(player_id)
+
+    def seating_of(self, player_ids: Iterable[str]) -> tuple[int, ...]:
+        """The entrant in each seat of a match."""
+        return tuple([self.numbers[entrant_id(player_id)] for player_id in player_ids])
 
     def concerns(self, player_id: str) -> bool:
         return player_id in self.numbers or player_id == self.record.host.id
