@@ -12,6 +12,7 @@ from turnhall.cli.arguments import game_options
 from turnhall.cli.output import print_table
 from turnhall.cli.remote import Remote, with_remote
 from turnhall.cli.roster import reading_options, usernames_in
+from turnhall.cli.tournament.standings import print_budget, print_standings
 from turnhall.cli.values import FILE
 from turnhall.contest.model import Format
 
@@ -32,7 +33,9 @@ def _act(remote: Remote, tournament: str, action: str, **particulars: object) ->
 def _print_state(state: dict[str, Any]) -> None:
     due = f", to start at {_local(state['start_at'])}" if "start_at" in state else ""
     title = f"{state['name']} ({state['game']}, {state['format']})"
-    click.echo(f"{title}: {state['status']}, {state['size']} entrants{due}")
+    ranked = state["size"] - state.get("baselines", 0)
+    baselines = ", ".join(entrant["name"] for entrant in state["entrants"][ranked:])
+    click.echo(f"{title}: {state['status']}, {ranked} entrants{baselines and ' against '}{baselines}{due}")
     if "held" in state:
         click.echo(f"On hold until its rules are back: {state['held']}")
 
@@ -53,8 +56,19 @@ def _local(moment: float) -> str:
 @group.command()
 @click.argument("game")
 @click.option("--name", help="Its title.")
-@click.option("--format", type=click.Choice(get_args(Format)), default="round-robin")
-@click.option("--best-of", type=int, default=1, help="Matches in each pairing.")
+@click.option(
+    "--format", type=click.Choice(get_args(Format)), show_default="round-robin, or gauntlet with --against"
+)
+@click.option(
+    "--best-of", type=int, help="Matches in each pairing.", show_default="1, in a gauntlet about 60"
+)
+@click.option(
+    "--against", metavar="house:LEVEL", multiple=True, help="A gauntlet's baseline. Give it for each."
+)
+@click.option("--until-sure", is_flag=True, help="Play on where the order is still in doubt.")
+@click.option(
+    "--budget", type=int, help="The most matches to play until sure.", show_default="grows with the field"
+)
 @click.option("--rounds", type=int, help="Swiss rounds.", show_default="enough to find a winner")
 @click.option("--seats", type=int, help="The size of a table.", show_default="the game's own choice")
 @game_options
@@ -64,6 +78,7 @@ def _local(moment: float) -> str:
 @with_remote
 def create(remote: Remote, **terms: object) -> None:
     """Create a tournament, and print its ID."""
+    terms["format"] = terms["format"] or ("gauntlet" if terms["against"] else "round-robin")
     click.echo(remote.call("POST", "/tournaments", terms)["id"])
 
 
@@ -76,7 +91,7 @@ def create(remote: Remote, **terms: object) -> None:
 def enrol(
     remote: Remote, tournament: str, names: tuple[str, ...], roster: Path | None, reading: dict[str, Any]
 ) -> None:
-    """Enter accounts, by name or from a roster."""
+    """Enter accounts, by name or from a roster, and house bots, as house:LEVEL."""
     if not (names or roster):
         raise click.UsageError("give some usernames, or --roster")
     _act(
@@ -165,20 +180,42 @@ def status(remote: Remote, tournament: str, wait: bool) -> None:
         time.sleep(1)
         board = remote.call("GET", f"/tournaments/{tournament}")
     _print_state(board["tournament"])
-    if board["pairings"]:
-        left = f", about {board['seconds_left']:.0f} s to go" if board["seconds_left"] else ""
-        click.echo(
-            f"{board['decided']} of {board['pairings']} pairings decided, {len(board['live'])} playing{left}"
-        )
+    _print_progress(board)
     _print_voided(board)
-    entrants = board["tournament"]["entrants"]
-    offline = [entrant["name"] for entrant in entrants if entrant["id"] not in board["connected"]]
-    click.echo(f"Offline: {', '.join(offline) or 'nobody'}")
+    offline = [one for one in board["tournament"]["entrants"] if one["id"] not in board["connected"]]
+    names = (_both_names(one["name"], board["real_names"].get(one["id"], {})) for one in offline)
+    click.echo(f"Offline: {', '.join(names) or 'nobody'}")
     if rows := board["standings"]:
         columns = [key for key in _SHOWN if key in rows[0]]
         if any(row["byes"] for row in rows):
             columns.insert(columns.index("losses") + 1, "byes")
-        print_table(columns, ([row[key] for key in columns] for row in rows))
+        if any(map(_full_name, rows)):
+            columns.insert(columns.index("username") + 1, "real_name")
+        rows = [row | {"real_name": _full_name(row)} for row in rows]
+        print_standings(rows, columns, board["tournament"]["format"])
+
+
+def _print_progress(board: dict[str, Any]) -> None:
+    budget, seconds = board["tournament"].get("budget"), board["seconds_left"]
+    left = f", {'at most ' if budget else ''}about {seconds:.0f} s to go" if seconds else ""
+    now = f"{len(board['live'])} playing{left}"
+    if budget and board["pairings"]:
+        print_budget(board["matches"], budget, board["stop"])
+        click.echo(f"{board['decided']} pairings decided, {now}")
+    elif board["most_matches"]:
+        click.echo(f"{board['matches']} of {board['most_matches']} matches played, {now}")
+    elif board["pairings"]:
+        click.echo(f"{board['decided']} of {board['pairings']} pairings decided, {now}")
+
+
+def _full_name(names: dict[str, str]) -> str:
+    return f"{names.get('firstname', '')} {names.get('lastname', '')}".strip()
+
+
+def _both_names(shown: str, real: dict[str, str]) -> str:
+    parts = dict.fromkeys([_full_name(real), real.get("username", "")])
+    more = ", ".join(part for part in parts if part not in ("", shown))
+    return f"{shown} ({more})" if more else shown
 
 
 _SHOWN = (

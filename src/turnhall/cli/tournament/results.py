@@ -11,9 +11,8 @@ from pathlib import Path
 import click
 import msgspec
 
-from turnhall.cli.output import print_table
+from turnhall.cli.tournament.standings import print_budget, print_standings, shares_a_tier
 from turnhall.client.tournament import LocalTournament
-from turnhall.contest.contest import Contest
 from turnhall.contest.reports import match_columns, to_csv
 from turnhall.engine.game import GameType
 from turnhall.evidence.folder import REPORT, FolderError, ResultsFolder, match_file
@@ -99,16 +98,15 @@ class Results:
             spent = {"matches_used": contest.matches_used, "budget": plan.budget, "stop": contest.stop}
             click.echo(msgspec.json.encode(facts | {"finished": contest.finished} | spent))
             return
-        columns = [*_COLUMNS, "rank_low", "rank_high", "tier"]
-        if contest.baselines:
-            columns[2:6] = "share", "share_low", "share_high", "legs"
-        elif plan.budget is not None:
-            columns.insert(2, "strength")
-        elif plan.format == "round-robin" and plan.seats > 2:
+        columns = [*_COLUMNS]
+        if plan.format == "round-robin" and plan.seats > 2 and plan.budget is None:
             columns.insert(2, "average")  # Not all sit at equally many tables, so this ranks them.
-        print_table(columns, ([row[column] for column in columns] for row in standings))
-        for remark in _remarks(contest, [row["tier"] for row in standings]):
-            click.echo(remark)
+        print_standings(standings, columns, plan.format)
+        if plan.budget is None and shares_a_tier(standings):
+            remedy = "A higher --best-of" if plan.format == "knockout" else "--until-sure"
+            click.echo(f"{remedy} plays more matches.")
+        elif plan.budget is not None and contest.stop:
+            print_budget(contest.matches_used, plan.budget, contest.stop)
         decided, total = contest.progress()
         pairings = decided if contest.finished else f"{decided} of {total}"
         click.echo(f"{pairings} pairings, {seconds:.1f} s, seed {'withheld' if seed is None else seed}")
@@ -119,26 +117,6 @@ class Results:
         ) as bar:
             write_report(folder, self.rules, self.event.contest, seconds, lambda: bar.update(1))
         _note(f"The report is {folder.path / REPORT}")
-
-
-def _remarks(contest: Contest, tiers: list[int]) -> Iterator[str]:
-    """Say what the table does not show, and why an until-sure contest ended."""
-    plan = contest.plan
-    if len(set(tiers)) < len(tiers):
-        if tiers[-1] == 1:
-            yield "These results cannot tell the entrants apart, so their order may be luck."
-        else:
-            yield "These results cannot tell apart entrants who share a tier, so their order may be luck."
-        if plan.budget is None:
-            remedy = "A higher --best-of" if plan.format == "knockout" else "--until-sure"
-            yield f"{remedy} plays more matches."
-    if contest.stop:
-        why = {
-            "settled": "The order is settled",
-            "budget": "The budget is spent",
-            "withdrawals": "Too few are left to play on",
-        }
-        yield f"{why[contest.stop]}, after {contest.matches_used} of at most {plan.budget} matches."
 
 
 def _matches(count: int) -> str:

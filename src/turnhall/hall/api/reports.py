@@ -12,9 +12,11 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from turnhall import limits
 from turnhall.contest.budget import least_budget
 from turnhall.contest.model import Played, Stop
 from turnhall.contest.pairing_rows import Pairings
+from turnhall.contest.ratings import Rating
 from turnhall.contest.reports import match_columns, match_rows, standing_columns, standing_rows
 from turnhall.contest.standings import ranked
 from turnhall.engine.errors import Code, Refused
@@ -22,6 +24,7 @@ from turnhall.hall.accounts.erasure import erased_name
 from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, OPERATOR_ID, OPERATOR_NAME, Accounts
 from turnhall.hall.api.real_names import RealName, name_columns, own_columns, real_names, roster_cells
 from turnhall.hall.api.remote import Remote, on_coordinator
+from turnhall.hall.rated.ladder_luck import ladder_luck
 from turnhall.hall.rated.shown_names import shown_match, shown_tournament
 from turnhall.hall.rated.tournaments.planning import fewest_entrants
 from turnhall.hall.rated.tournaments.reading import Reading, Readings
@@ -129,6 +132,10 @@ class RatingRow(msgspec.Struct):
     matches: int
     queued: bool
     id: str
+    rank_low: int = 1
+    rank_high: int = 1
+    tier: int = 1
+    """These three are as in the standings, but follow from the means and deviations."""
     real_name: RealName | msgspec.UnsetType = msgspec.UNSET
     """For an organiser."""
 
@@ -271,7 +278,11 @@ class TournamentReports:
             if rating.matches or queued:
                 metrics = rating.ordinal, rating.mu, rating.sigma, rating.matches
                 rows.append(RatingRow(account.shown_name, *metrics, queued, account.id))
-        return sorted(rows, key=lambda row: -row.rating)[:limit]
+        rows.sort(key=lambda row: -row.rating)
+        listed = [Rating(row.mean, row.deviation) for row in rows[: limits.PAGE_ITEMS]]
+        for row, luck in zip(rows, await asyncio.to_thread(ladder_luck, listed, len(rows)), strict=False):
+            row.rank_low, row.rank_high, row.tier = luck
+        return rows[:limit]
 
     async def listed_matches(self, game: str, account_id: str, limit: int) -> list[MatchSummary]:
         """Lists an account's latest matches of the game that anybody may see."""

@@ -9,8 +9,9 @@ import { listOf } from "../lib/words.js";
 import { actOn, isEntered, isOver } from "./acting.js";
 import { askForCup } from "./create.js";
 import { askThen, Problem, report } from "./forms.js";
+import { askForHouseBots } from "./house-bots.js";
 import { asAccount, canPlay, currentAccount, shownName, startPlaying } from "./login.js";
-import { download, drawer, hint, listGames } from "./parts.js";
+import { download, drawer, findGame, hint, listGames } from "./parts.js";
 import { alphabetical, t } from "./words.js";
 
 /** The buttons that the reader is offered, and the questions that they ask. */
@@ -143,6 +144,10 @@ export class Controls {
           "data-key": "run",
         }),
       organiser && waiting && button(t("enrol"), () => this.#askWhom().catch(report)),
+      waiting &&
+        !guests &&
+        (organiser || (this.#hosts && !official)) &&
+        button(t("house.add"), () => this.#askForHouseBots().catch(report)),
       for_people &&
         (mayPause || (waiting && (organiser || hostsPeople))) &&
         button(t("remove.title"), () => this.#askWhomTo("remove")),
@@ -227,15 +232,21 @@ export class Controls {
     );
   }
 
+  async #askForHouseBots() {
+    const { info } = findGame(await listGames(), this.board.tournament.game);
+    askForHouseBots(info, (names) => this.#act("enrol", { names }));
+  }
+
   /** @param {"remove" | "disqualify"} action */
   #askWhomTo(action) {
     const { tournament, standings, you } = this.board;
     const done = action === "remove" ? ["withdrawn", "disqualified"] : ["disqualified"];
-    const names = tournament.entrants
+    const choices = tournament.entrants
+      .slice(0, tournament.size - (tournament.baselines ?? 0))
       .filter((_, number) => !standings.some((row) => row.entrant === number && done.includes(row.status)))
       .filter(({ id }) => action === "disqualify" || id !== you)
-      .map(({ name }) => name);
-    const choices = names.sort(alphabetical).map((name) => h("option", { value: name }, name));
+      .sort((a, b) => alphabetical(a.name, b.name))
+      .map(({ name, alias }) => h("option", { value: alias ?? name }, name));
     const who = h("select", { required: true }, h("option", { value: "" }, "…"), choices);
     this.#askWhy(action, true, field(t("column.name"), who), () => ({ names: [who.value] }));
   }

@@ -6,8 +6,9 @@ import { player } from "../lib/player.js";
 import { goTo } from "../lib/storage.js";
 import { askThen } from "./forms.js";
 import { GameChoice, moreOptions, numberInput } from "./game-options.js";
+import { createBaselines } from "./house-bots.js";
 import { asAccount, canPlay, startPlaying } from "./login.js";
-import { hint } from "./parts.js";
+import { findGame, hint } from "./parts.js";
 import { t } from "./words.js";
 
 /** A locked phone takes minutes to come back, and a pause lets somebody take back their "ready". */
@@ -83,30 +84,50 @@ export function askForTournament(games, account) {
   const playedBy = h("select", { onchange: () => choosePlayers().load() }, kinds);
   const forPeople = () => playedBy.value === "people";
   const game = new GameChoice(games, forPeople);
-  const format = formatChoice(["round-robin", "swiss", "knockout"], undefined, chooseFormat);
-  const [bestOf, rounds] = [numberInput(1, 1000, 1), numberInput(1, 100)];
+  const format = formatChoice(["round-robin", "swiss", "knockout", "gauntlet"], undefined, chooseFormat);
+  const [bestOf, deals, rounds] = [numberInput(1, 1000, 1), numberInput(1, 1000), numberInput(1, 100)];
+  const [bestOfField, dealsField] = [field(t("new.best_of"), bestOf), field(t("new.deals"), deals)];
+  const [untilSure, budget] = [h("input", { type: "checkbox", onchange: chooseFormat }), numberInput(1, 1e6)];
+  const [untilSureField, budgetField] = [
+    checkbox(t("new.until_sure"), untilSure),
+    field(t("new.budget"), budget),
+  ];
+  const baselines = createBaselines();
+  const offerBaselines = () => baselines.offer(findGame(games, game.select.value).info);
+  game.select.addEventListener("change", offerBaselines);
   const [noShow, pause] = [numberInput(1, 604800, 0), numberInput(0, 600, 0)];
   const [open, join] = [h("input", { type: "checkbox", checked: true }), h("input", { type: "checkbox" })];
   const [roundsField, playersHint] = [field(t("new.rounds"), rounds), hint("")];
 
   function chooseFormat() {
-    rounds.disabled = roundsField.hidden = format.select.value !== "swiss";
+    const chosen = format.select.value;
+    rounds.disabled = roundsField.hidden = chosen !== "swiss";
+    bestOf.disabled = bestOfField.hidden = chosen === "gauntlet";
+    deals.disabled = dealsField.hidden = baselines.element.hidden = chosen !== "gauntlet";
+    // A knockout's losers are out, and people would have to play hundreds of matches.
+    untilSureField.hidden = chosen === "knockout" || forPeople();
+    budget.disabled = budgetField.hidden = untilSureField.hidden || !untilSure.checked;
   }
 
   function choosePlayers() {
     const waits = forPeople() ? FOR_PEOPLE : FOR_BOTS;
     [noShow.valueAsNumber, pause.valueAsNumber] = [waits.no_show_seconds, waits.pause_seconds];
     playersHint.textContent = t(`new.by.${playedBy.value}.means`);
+    chooseFormat();
     return game;
   }
 
   const create = async () => {
+    const against = deals.disabled ? [] : baselines.chosen();
     const { id } = await game.submit((chosen, title) => {
       const body = {
         ...chosen,
         name: name.value.trim() || title,
         format: format.select.value,
-        best_of: bestOf.valueAsNumber,
+        best_of: (deals.disabled ? bestOf : deals).valueAsNumber || null,
+        against,
+        until_sure: !budget.disabled,
+        budget: (!budget.disabled && budget.valueAsNumber) || null,
         rounds: (!rounds.disabled && rounds.valueAsNumber) || null,
         no_show_seconds: noShow.valueAsNumber,
         pause_seconds: pause.valueAsNumber,
@@ -119,7 +140,7 @@ export function askForTournament(games, account) {
     if (forPeople() && join.checked) startPlaying(account);
     goTo(`t/${id}`);
   };
-  chooseFormat();
+  offerBaselines();
   choosePlayers();
   askThen(
     { title: t("new"), answer: t("new.create") },
@@ -128,8 +149,11 @@ export function askForTournament(games, account) {
       field(t("new.name"), name),
       h("div", { class: "stack tight" }, field(t("new.by"), playedBy), playersHint),
       format.element,
-      h("div", { class: "row bottom" }, field(t("new.best_of"), bestOf), field(t("new.seats"), game.seats)),
+      baselines.element,
+      h("div", { class: "row bottom" }, bestOfField, dealsField, field(t("new.seats"), game.seats)),
       roundsField,
+      untilSureField,
+      budgetField,
       h(
         "div",
         null,

@@ -3,6 +3,7 @@
 import { h } from "../lib/dom.js";
 import { dateOf } from "../lib/words.js";
 import { drawer } from "./parts.js";
+import { actsWithRealNames } from "./real-names.js";
 import { reportOf } from "./reports.js";
 import { nameOf, t } from "./words.js";
 
@@ -44,5 +45,8 @@ export function createLog() {
   const list = h("ol", { class: "list acts" });
   const draw = drawer(list, (/** @type {Act[]} */ acts) => acts.map(actRow).reverse());
   const acts = reportOf("acts", ({ tournament, standings, live }) => [tournament, standings, live]);
-  return { element: h("div", { class: "card" }, list), update: async (board) => draw(await acts(board)) };
+  return {
+    element: h("div", { class: "card" }, list),
+    update: async (board) => draw(actsWithRealNames(await acts(board), board)),
+  };
 }

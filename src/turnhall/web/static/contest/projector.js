@@ -5,10 +5,11 @@ import { fill, h, loadStyle } from "../lib/dom.js";
 import { gameIcon, loadGame } from "../lib/games.js";
 import { main } from "../lib/notices.js";
 import { createReplayTable, loadSteps } from "../room/steps.js";
+import { beginsTier, rankRange } from "./luck.js";
 import { drawer, keepFresh, nothingYet, pageHeading, presence } from "./parts.js";
 import { reportOf } from "./reports.js";
-import { checkIn, createProgress } from "./standings.js";
-import { figure, t, termsOf } from "./words.js";
+import { checkIn, createProgress, mainColumn } from "./standings.js";
+import { t, termsOf } from "./words.js";
 
 const MOST_ROWS = 20;
 const MOST_COLUMNS = 3;
@@ -33,21 +34,28 @@ function wallList(items) {
   return [h("ol", { style }, shown), more > 0 && h("p", { class: "muted" }, t("more", { count: more }))];
 }
 
-/** @type {(standings: Standing[], waiting: ReturnType<typeof checkIn>) => Child} */
-function wall(standings, waiting) {
-  const ranked = standings.map(({ rank, name, points, status }) =>
-    h(
+/** @type {(format: Tournament["format"], luck: boolean, standings: Standing[], waiting: ReturnType<typeof checkIn>) => Child} */
+function wall(format, luck, standings, waiting) {
+  const score = mainColumn(format, standings).cell;
+  const ranked = standings.map((row, index) => {
+    const leads = row.rank === 1 && (format === "gauntlet" ? row.share : row.points) > 0;
+    const opensTier = luck && beginsTier(standings, index);
+    const tier = opensTier || index === 0 ? `${t("tier", { number: row.tier })} ` : "";
+    const kinds = [row.status || (leads && "leader"), opensTier && "new-tier"];
+    return h(
       "li",
-      { class: status || (rank === 1 && points ? "leader" : null) },
-      h("span", { class: "place" }, rank),
-      h("bdi", null, name),
-      h("strong", null, figure(points)),
-    ),
-  );
+      { class: kinds.filter(Boolean).join(" ") || null },
+      h("span", { class: "place" }, row.rank),
+      h("bdi", null, row.name),
+      luck && h("small", null, `${tier}(${rankRange(row)})`),
+      h("strong", null, score(row)),
+    );
+  });
   const expected = waiting.map(({ name, connected }) =>
     h("li", { class: connected ? null : "missing" }, presence(connected, true), h("bdi", null, name)),
   );
-  return wallList([...ranked, ...expected]);
+  const key = luck && ranked.length > 0 && h("p", { class: "muted" }, t("luck.wall"));
+  return [wallList([...ranked, ...expected]), key];
 }
 
 /** @type {(screen: HTMLElement, game: LoadedGame, id: string) => Promise<void>} */
@@ -87,8 +95,9 @@ async function replayAll(screen, latest) {
   let game;
   for (;;) {
     try {
+      // A withheld match must not reach the wall, although an organiser may be logged in here.
       /** @type {Pairing[]} */
-      const rows = await pairings(latest());
+      const rows = latest().tournament.withheld ? [] : await pairings(latest());
       const matches = rows.flatMap(({ legs }) => legs.flatMap(({ match }) => match ?? []));
       if (matches.every((match) => shown.has(match))) shown.clear();
       const next = matches.findLast((match) => !shown.has(match));
@@ -132,7 +141,8 @@ export async function showProjector(first, game) {
     board = await api(`tournaments/${board.tournament.id}`);
     terms.textContent = `${game.title} · ${termsOf(board.tournament)}`;
     progress.update(board);
-    drawWall(board.standings, board.tournament.started ? [] : checkIn(board));
+    const { format, for_people, started } = board.tournament;
+    drawWall(format, !for_people, board.standings, started ? [] : checkIn(board));
     list.classList.toggle("crowded", board.tournament.size > MOST_ROWS);
   }, 2);
   replayAll(screen, () => board);

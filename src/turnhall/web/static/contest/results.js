@@ -5,6 +5,7 @@ import { createCrossTable } from "./cross-table.js";
 import { drawer, nothingYet, scroller } from "./parts.js";
 import { reportOf } from "./reports.js";
 import { Series } from "./series.js";
+import { createTotalsTable } from "./totals-table.js";
 import { alphabetical, t } from "./words.js";
 
 const LARGEST_CROSS_TABLE = 100;
@@ -113,11 +114,22 @@ export function entrantChoices(entrants) {
  * Without `mayBeGrid` it is never a cross-table, for a page that has one elsewhere.
  * @type {(tournament: Tournament, redraw: () => void, voidMatch?: VoidMatch, mayBeGrid?: boolean) => TournamentPanel & {choose: (entrant: number) => void}}
  */
-export function createResults({ format, seats, entrants }, redraw, voidMatch, mayBeGrid = true) {
-  const isGrid =
-    mayBeGrid && format === "round-robin" && seats === 2 && entrants.length <= LARGEST_CROSS_TABLE;
-  /** @type {Layout} */
-  const layout = isGrid ? createCrossTable() : format === "knockout" ? createBracket() : createRounds(redraw);
+export function createResults({ format, seats, entrants, until_sure }, redraw, voidMatch, mayBeGrid = true) {
+  const choose = (/** @type {number} */ entrant) => {
+    whose.value = String(entrant);
+  };
+  /** @returns {Layout} */
+  function chooseLayout() {
+    const fitsGrid = mayBeGrid && seats === 2 && entrants.length <= LARGEST_CROSS_TABLE;
+    if (format === "gauntlet" || (fitsGrid && until_sure))
+      return createTotalsTable((entrant) => {
+        choose(entrant);
+        redraw();
+      });
+    if (format === "knockout") return createBracket();
+    return fitsGrid && format === "round-robin" ? createCrossTable() : createRounds(redraw);
+  }
+  const layout = chooseLayout();
   const whose = h(
     "select",
     { onchange: redraw },
@@ -134,9 +146,7 @@ export function createResults({ format, seats, entrants }, redraw, voidMatch, ma
   const pickers = h("div", { class: "row pickers" }, field(t("results_of"), whose), layout.picker);
   return {
     element: h("div", { class: "card stack" }, pickers, layout.element, own),
-    choose(entrant) {
-      whose.value = String(entrant);
-    },
+    choose,
     async update(board) {
       /** @type {Pairing[]} */
       const rows = await pairings(board);

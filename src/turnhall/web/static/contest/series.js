@@ -14,6 +14,8 @@ export class Series {
     this.voidMatch = voidMatch;
     this.names = pairing.entrants.map((entrant) => board.tournament.entrants[entrant]?.name ?? "");
     this.running = board.live.find((match) => match.pairing === pairing.pairing)?.match;
+    /** Only an organiser can void, and only an organiser can replay what is withheld. */
+    this.mayReplay = !board.tournament.withheld || Boolean(voidMatch);
     this.begun = Boolean(pairing.legs.length || this.running);
   }
 
@@ -40,7 +42,7 @@ export class Series {
 
   get #onlyMatch() {
     const matches = [...this.pairing.legs.map(({ match }) => match), ...(this.running ? [this.running] : [])];
-    return matches.length === 1 && !this.voidMatch ? matches[0] : undefined;
+    return matches.length === 1 && !this.voidMatch && this.mayReplay ? matches[0] : undefined;
   }
 
   /** @param {Leg} leg */
@@ -54,7 +56,7 @@ export class Series {
 
   #list() {
     const { pairing, legs } = this.pairing;
-    /** @type {(leg: number, text: string, way: string, match?: string) => HTMLElement} */
+    /** @type {(leg: number, text: string, way: string | false, match?: string) => HTMLElement} */
     const row = (leg, text, way, match) => {
       const strike = () => {
         dialog.close();
@@ -69,15 +71,21 @@ export class Series {
           h("strong", null, t("leg", { number: leg + 1 })),
           h("p", { class: "muted small" }, text),
         ),
-        match && h("a", { class: "button", href: matchAddress(match) }, way),
+        match && way && h("a", { class: "button", href: matchAddress(match) }, way),
         this.voidMatch && this.board.tournament.status !== "cancelled" && button(t("void"), strike),
       );
     };
     // A voided leg leaves a gap, which is played next.
     const gap = legs.findIndex(({ leg }, index) => leg !== index);
     const rows = [
-      legs.map((leg) => row(leg.leg, this.#outcome(leg), t("replay"), leg.match)),
-      this.running && row(gap < 0 ? legs.length : gap, t("status.running"), t("watch"), this.running),
+      legs.map((leg) => row(leg.leg, this.#outcome(leg), this.mayReplay && t("replay"), leg.match)),
+      this.running &&
+        row(
+          gap < 0 ? legs.length : gap,
+          t("status.running"),
+          !this.board.tournament.withheld && t("watch"),
+          this.running,
+        ),
     ];
     const dialog = openOverLivePage(this.names.join(" – "), h("ul", { class: "list" }, rows));
   }
@@ -115,7 +123,7 @@ export class Series {
 
   #way() {
     const { legs } = this.pairing;
-    if (this.running) return t("watch");
+    if (this.running) return t(this.board.tournament.withheld ? "status.running" : "watch");
     if (legs.every(({ ending }) => ending === "walkover")) return t("walkover");
     return this.#onlyMatch ? t("replay") : t("matches", { count: legs.length });
   }

@@ -1,7 +1,8 @@
 // How a tournament stands: its progress, who has checked in, the table, and the running matches.
 
-import { button, h } from "../lib/dom.js";
-import { dateOf, listOf } from "../lib/words.js";
+import { button, checkbox, h } from "../lib/dom.js";
+import { dateOf, language, listOf } from "../lib/words.js";
+import { luckColumns, withTierLines } from "./luck.js";
 import {
   card,
   drawer,
@@ -14,19 +15,31 @@ import {
   statusTag,
   youTag,
 } from "./parts.js";
+import { realNameLine } from "./real-names.js";
 import { alphabetical, duration, figure, nameOf, percent, t } from "./words.js";
 
 const MATCHES_LISTED = 12;
-const TIE_BREAKS = { "round-robin": ["average", "head_to_head"], swiss: ["buchholz"], knockout: [] };
+const finePercent = new Intl.NumberFormat(language, { style: "percent", minimumFractionDigits: 1 }).format;
+const TIE_BREAKS = {
+  "round-robin": ["average", "head_to_head"],
+  swiss: ["buchholz"],
+  knockout: [],
+  gauntlet: [],
+};
 
 /** @type {(board: Scoreboard) => string} */
-export function outlook({ tournament: { status, host, start_at, entrants, winners = [] }, seconds_left }) {
+export function outlook({
+  tournament: { status, host, start_at, entrants, winners = [], until_sure },
+  seconds_left,
+}) {
   if (status === "waiting")
     return start_at
       ? t("starts_at", { time: dateOf(start_at) })
       : t("starts_later", { name: nameOf(host.name) });
   if (status === "running")
-    return seconds_left === null ? "" : t("time_to_go", { time: duration(seconds_left) });
+    return seconds_left === null
+      ? ""
+      : t(until_sure ? "time_to_go.budget" : "time_to_go", { time: duration(seconds_left) });
   const names = entrants.filter(({ id }) => winners.includes(id)).map(({ name }) => name);
   if (!names.length) return "";
   const count = names.length;
@@ -44,42 +57,60 @@ function delays(held, voided, remedies) {
   ];
 }
 
+/** What the bar counts, as the key of its words, what is done, and the total. @type {(board: Scoreboard) => [string, number, number]} */
+function tally({ tournament, connected, decided, pairings, matches = 0, most_matches }) {
+  if (!tournament.started) return ["checked_in", connected.length, tournament.size];
+  if (most_matches) return [tournament.until_sure ? "played.budget" : "played", matches, most_matches];
+  return ["decided", decided, pairings];
+}
+
 /** @param {Remedies} [remedies] */
 export function createProgress(remedies) {
   const notices = h("div", { class: "stack", role: "status" });
   const drawNotices = drawer(notices, delays);
   const [state, detail] = [h("span", { role: "status" }), h("strong", { class: "outlook" })];
   const count = h("span", { class: "muted tally" });
+  const note = hint("");
   const bar = h("progress", { "aria-label": t("progress") });
   const element = h(
     "section",
     { class: "card stack contest-progress" },
     h("div", { class: "row" }, state, detail, count),
     bar,
+    note,
     notices,
   );
   const drawState = drawer(state, statusTag);
   /** @param {Scoreboard} board */
   const update = (board) => {
-    const { status, started, size } = board.tournament;
-    const [done, total] = started ? [board.decided, board.pairings] : [board.connected.length, size];
+    const { status, started, withheld } = board.tournament;
+    const [counted, done, total] = tally(board);
+    const stop = status === "finished" && board.stop;
+    note.textContent = stop ? t(`stop.${stop}`) : started && withheld ? t("refusal.withheld") : "";
+    note.hidden = !note.textContent;
     drawState(status);
     drawNotices(board.tournament.held, board.voided, remedies);
     notices.hidden = !notices.childElementCount;
     detail.textContent = outlook(board);
-    count.textContent = t(started ? "decided" : "checked_in", { done: figure(done), total: figure(total) });
-    Object.assign(bar, { max: total || 1, value: done });
+    count.textContent = t(counted, { done: figure(done), total: figure(total) });
+    Object.assign(bar, { max: total || 1, value: stop ? total : done });
     count.hidden = bar.hidden = !started && status === "cancelled";
     element.classList.toggle("won", status === "finished");
   };
   return { element, update };
 }
 
-/** Those who are missing come first. @type {(board: Scoreboard) => (Identity & {connected: boolean})[]} */
+/** Those who are missing come first. @type {(board: Scoreboard) => (Entrant & {connected: boolean, baseline: boolean})[]} */
 export function checkIn({ tournament, connected }) {
+  const ranked = tournament.size - (tournament.baselines ?? 0);
   return tournament.entrants
-    .map(({ id, name }) => ({ id, name, connected: connected.includes(id) }))
-    .sort((a, b) => Number(a.connected) - Number(b.connected) || alphabetical(a.name, b.name));
+    .map((one, number) => ({ ...one, connected: connected.includes(one.id), baseline: number >= ranked }))
+    .sort(
+      (a, b) =>
+        Number(a.connected) - Number(b.connected) ||
+        Number(a.baseline) - Number(b.baseline) ||
+        alphabetical(a.name, b.name),
+    );
 }
 
 /** @returns {TournamentPanel} */
@@ -88,13 +119,13 @@ export function createCheckIn() {
   const draw = drawer(
     element,
     (/** @type {ReturnType<typeof checkIn>} */ entrants, /** @type {string | undefined} */ me) => {
-      const items = entrants.map(({ id, name, connected }) =>
+      const items = entrants.map(({ id, name, alias, real, connected, baseline }) =>
         h(
           "li",
           { class: connected ? null : "missing" },
-          h("bdi", { class: "grow" }, name),
+          h("span", { class: "grow" }, h("bdi", null, alias ?? name), realNameLine(real)),
           id === me && youTag(),
-          presence(connected),
+          baseline ? h("span", { class: "tag" }, t("baseline")) : presence(connected),
         ),
       );
       return items.length ? h("ul", { class: "check-in" }, items) : nothingYet(t("no_entrants"));
@@ -103,9 +134,25 @@ export function createCheckIn() {
   return { element, update: (board) => draw(checkIn(board), board.you) };
 }
 
-/** @type {(format: Tournament["format"], byes: boolean, who: (row: Standing) => Child) => import("./parts.js").Column<Standing>[]} */
-function columns(format, byes, who) {
-  /** @type {(key: string) => import("./parts.js").Column<Standing>} */
+/** @typedef {import("./parts.js").Column<Standing>} Column */
+
+/** Those who play on until it is sure meet unequally often, and are ranked by a fit. @param {Standing[]} rows */
+function isFitted(rows) {
+  return rows.some(({ strength }) => typeof strength === "number");
+}
+
+/** The figure by which the rows are ranked. @type {(format: Tournament["format"], rows: Standing[]) => Column} */
+export function mainColumn(format, rows) {
+  if (format === "gauntlet")
+    return { title: t("column.share"), kind: "main", cell: (row) => finePercent(row.share) };
+  if (isFitted(rows))
+    return { title: t("column.expected"), kind: "main", cell: (row) => finePercent(row.strength) };
+  return { title: t("column.points"), kind: "main", cell: (row) => figure(row.points) };
+}
+
+/** @type {(format: Tournament["format"], rows: Standing[], who: (row: Standing) => Child, luck: boolean) => Column[]} */
+function columns(format, rows, who, luck) {
+  /** @type {(key: string) => Column} */
   const extra = (key) => ({ title: t(`column.${key}`), kind: "extra", cell: (row) => figure(row[key]) });
   const share = (/** @type {Standing} */ row) =>
     row.legs > 0 &&
@@ -115,14 +162,26 @@ function columns(format, byes, who) {
       percent(row.share),
       intervalBar(row.share_low, row.share, row.share_high),
     );
+  /** @type {Column[]} */
+  const results =
+    format === "gauntlet"
+      ? [{ title: t("column.matches"), kind: "extra", cell: (row) => figure(row.legs) }]
+      : [
+          {
+            title: t("column.record"),
+            kind: luck ? "extra" : undefined,
+            cell: (row) => `${row.wins}–${row.draws}–${row.losses}`,
+          },
+          ...(rows.some((row) => row.byes) ? [extra("byes")] : []),
+          ...(isFitted(rows) ? [] : TIE_BREAKS[format].map(extra)),
+          { title: t("column.share"), kind: "extra", cell: share },
+        ];
   return [
     { title: "#", kind: "rank", cell: (row) => row.rank },
     { title: t("column.name"), kind: "name", cell: who },
-    { title: t("column.points"), kind: "main", cell: (row) => figure(row.points) },
-    { title: t("column.record"), cell: (row) => `${row.wins}–${row.draws}–${row.losses}` },
-    ...(byes ? [extra("byes")] : []),
-    ...TIE_BREAKS[format].map(extra),
-    { title: t("column.share"), kind: "extra", cell: share },
+    mainColumn(format, rows),
+    ...(luck ? luckColumns() : []),
+    ...results,
     ...["timeouts", "illegal", "forfeits"].map(extra),
   ];
 }
@@ -130,28 +189,36 @@ function columns(format, byes, who) {
 /** The places, points and results alone. @returns {TournamentPanel} */
 export function createShortStandings() {
   const element = scroller(t("tab.standings"));
-  const draw = drawer(element, (/** @type {Standing[]} */ rows, /** @type {number} */ own) => {
-    const who = (/** @type {Standing} */ { name, entrant }) => [
-      h("bdi", null, name),
-      entrant === own && youTag(),
-    ];
-    return figuresTable(
-      columns("knockout", false, who).filter(({ kind }) => kind !== "extra"),
-      rows,
-    );
-  });
+  const draw = drawer(
+    element,
+    (
+      /** @type {Tournament["format"]} */ format,
+      /** @type {Standing[]} */ rows,
+      /** @type {number} */ own,
+    ) => {
+      const who = (/** @type {Standing} */ { name, entrant }) => [
+        h("bdi", null, name),
+        entrant === own && youTag(),
+      ];
+      return figuresTable(
+        columns(format, rows, who, false).filter(({ kind }) => kind !== "extra"),
+        rows,
+      );
+    },
+  );
   return {
     element,
     update: ({ standings, tournament, you }) =>
       draw(
+        tournament.format,
         standings,
         tournament.entrants.findIndex(({ id }) => id === you),
       ),
   };
 }
 
-/** @type {(live: RunningMatch[], voidMatch?: VoidMatch) => Child} */
-function runningList(live, voidMatch) {
+/** @type {(live: RunningMatch[], withheld: boolean, voidMatch?: VoidMatch) => Child} */
+function runningList(live, withheld, voidMatch) {
   const items = live.slice(0, MATCHES_LISTED).map(({ match, players }) =>
     h(
       "li",
@@ -164,7 +231,7 @@ function runningList(live, voidMatch) {
       h(
         "div",
         { class: "row tight" },
-        h("a", { class: "button", href: `m/${match}`, "data-key": match }, t("watch")),
+        !withheld && h("a", { class: "button", href: `m/${match}`, "data-key": match }, t("watch")),
         voidMatch && button(t("void"), () => voidMatch({ match }, players), { "data-key": `void-${match}` }),
       ),
     ),
@@ -180,36 +247,59 @@ function runningList(live, voidMatch) {
 export function createStandings(showResults, voidMatch) {
   const [table, matches] = [scroller(t("tab.standings")), h("div")];
   const aside = card(t("running"), matches);
-  const drawMatches = drawer(matches, (/** @type {RunningMatch[]} */ live) => runningList(live, voidMatch));
+  const drawMatches = drawer(matches, (/** @type {RunningMatch[]} */ live, /** @type {boolean} */ withheld) =>
+    runningList(live, withheld, voidMatch),
+  );
+  // Friends play for the evening's winner, so they see what is luck only if they ask.
+  const wantsLuck = h("input", { type: "checkbox" });
+  const [askLuck, luckMeans, fitMeans] = [
+    checkbox(t("luck.show"), wantsLuck),
+    hint(t("luck.means")),
+    hint(t("expected.means")),
+  ];
   const drawTable = drawer(
     table,
-    /** @type {(tournament: Tournament, rows: Standing[], connected: string[] | null, me?: string) => Child} */
-    ({ format, entrants }, rows, connected, me) => {
+    /** @type {(tournament: Tournament, rows: Standing[], luck: boolean, connected: string[] | null, me?: string) => Child} */
+    ({ format, entrants }, rows, luck, connected, me) => {
       const who = (/** @type {Standing} */ { entrant, name, status }) => {
-        const id = entrants[entrant]?.id ?? "";
+        const { id = "", alias, real } = entrants[entrant] ?? {};
         return [
           connected && presence(connected.includes(id), true),
-          button(h("bdi", null, name), () => showResults(entrant), { class: "as-link", "data-key": id }),
+          button(h("bdi", null, alias ?? name), () => showResults(entrant), {
+            class: "as-link",
+            "data-key": id,
+          }),
           id === me && youTag(),
           status && h("span", { class: "tag" }, t(`entrant.${status}`)),
+          realNameLine(real),
         ];
       };
-      const byes = rows.some((row) => row.byes);
-      return figuresTable(columns(format, byes, who), rows);
+      const figures = figuresTable(columns(format, rows, who, luck), rows);
+      return luck ? withTierLines(figures, rows) : figures;
     },
   );
+  /** @param {Scoreboard} board */
+  function update(board) {
+    const { tournament, standings, connected, live, you } = board;
+    const underWay = ["running", "paused"].includes(tournament.status);
+    const luck = !tournament.for_people || wantsLuck.checked;
+    drawTable(tournament, standings, luck, underWay ? connected : null, you);
+    drawMatches(live, Boolean(tournament.withheld));
+    aside.hidden = !underWay;
+    [askLuck.hidden, luckMeans.hidden, fitMeans.hidden] = [
+      !tournament.for_people,
+      !luck,
+      !isFitted(standings),
+    ];
+    wantsLuck.onchange = () => update(board);
+  }
   return {
     element: h(
       "div",
       { class: "with-aside" },
-      h("div", { class: "card stack" }, table, hint(t("standings.how"))),
+      h("div", { class: "card stack" }, table, luckMeans, fitMeans, hint(t("standings.how")), askLuck),
       aside,
     ),
-    update({ tournament, standings, connected, live, you }) {
-      const underWay = ["running", "paused"].includes(tournament.status);
-      drawTable(tournament, standings, underWay ? connected : null, you);
-      drawMatches(live);
-      aside.hidden = !underWay;
-    },
+    update,
   };
 }

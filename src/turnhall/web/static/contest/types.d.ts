@@ -1,18 +1,33 @@
 // What the HTTP API says of tournaments and accounts.
 
+/** For an organiser, the page puts the `real` name after the `alias` in `name`. */
+interface Entrant extends Identity {
+  alias?: string;
+  real?: string;
+}
+interface RealName {
+  username: string;
+  firstname: string;
+  lastname: string;
+}
+interface Luck {
+  rank_low: number;
+  rank_high: number;
+  tier: number;
+}
 interface Tournament {
   id: string;
   game: string;
   name: string;
   status: "waiting" | "running" | "paused" | "finished" | "cancelled";
-  host: Identity;
-  format: "round-robin" | "swiss" | "knockout";
+  host: Entrant;
+  format: "round-robin" | "swiss" | "knockout" | "gauntlet";
   best_of: number;
   seats: number;
   open: boolean;
   created: number;
   size: number;
-  entrants: Identity[];
+  entrants: Entrant[];
   start_at?: number;
   started?: number;
   winners?: string[];
@@ -20,8 +35,11 @@ interface Tournament {
   official?: boolean;
   for_people?: boolean;
   guests?: boolean;
+  baselines?: number;
+  until_sure?: boolean;
+  withheld?: boolean;
 }
-interface Standing extends Record<string, Json> {
+interface Standing extends Luck, Record<string, Json> {
   entrant: number;
   rank: number;
   name: string;
@@ -51,6 +69,10 @@ interface Scoreboard {
   min_entrants: number;
   awaited: string[];
   sequel: { id: string; host: Identity } | null;
+  matches?: number;
+  most_matches?: number | null;
+  stop?: "settled" | "budget" | "withdrawals" | null;
+  real_names: Record<string, RealName>;
   /** The reader's id, which the page adds. */
   you?: string;
 }

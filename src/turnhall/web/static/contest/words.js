@@ -2,7 +2,9 @@
 
 import { language, loadWords, pageWords, translator } from "../lib/words.js";
 
-export const t = translator({ ...pageWords, ...(await loadWords("static/words/contest")) });
+const folders = ["contest", "standings"].map((name) => loadWords(`static/words/${name}`));
+
+export const t = translator(Object.assign({}, pageWords, ...(await Promise.all(folders))));
 
 const plain = new Intl.NumberFormat(language, { maximumFractionDigits: 2 });
 export const figure = plain.format;
@@ -29,13 +31,14 @@ export function duration(seconds) {
 }
 
 /** @type {(tournament: Tournament) => string} */
-export function termsOf({ format, best_of, seats, size, official }) {
+export function termsOf({ format, best_of, seats, size, official, baselines = 0, until_sure }) {
   return [
     t(`format.${format}`),
-    best_of > 1 && t("terms.best_of", { count: best_of }),
+    baselines ? t("terms.deals", { count: best_of }) : best_of > 1 && t("terms.best_of", { count: best_of }),
+    until_sure && t("terms.until_sure"),
     seats > 2 && t("terms.seats", { count: seats }),
-    t("terms.entrants", { count: size }),
-    !official && t("terms.unrated"),
+    t("terms.entrants", { count: size - baselines }),
+    (!official || baselines) && t("terms.unrated"),
   ]
     .filter(Boolean)
     .map((term) => String(term).replaceAll(" ", "\u00a0"))

@@ -2,6 +2,7 @@
 
 import { report } from "../contest/forms.js";
 import { currentAccount } from "../contest/login.js";
+import { luckColumns, withTierLines } from "../contest/luck.js";
 import {
   card,
   copyBox,
@@ -18,14 +19,16 @@ import {
   serverAddress,
   youTag,
 } from "../contest/parts.js";
+import { realNameLine, realNameOf } from "../contest/real-names.js";
 import { figure, strength, t, tenths } from "../contest/words.js";
 import { api } from "../lib/api.js";
-import { button, fill, h, linkButton } from "../lib/dom.js";
+import { button, fill, h, linkButton, loadStyle } from "../lib/dom.js";
 import { gameIcon, gameRow } from "../lib/games.js";
 import { deadEnd, main } from "../lib/notices.js";
+import { recall } from "../lib/storage.js";
 import { dateOf, listOf } from "../lib/words.js";
 
-/** @typedef {{id: string, name: string, rating: number, mean: number, deviation: number, matches: number, queued: boolean}} Rated */
+/** @typedef {Luck & {real_name?: RealName, id: string, name: string, rating: number, mean: number, deviation: number, matches: number, queued: boolean}} Rated */
 
 const MATCHES_LISTED = 20;
 
@@ -49,7 +52,7 @@ function ladderTable(rows, game, me) {
   const top = (/** @type {Rated} */ { mean, rating }) => 2 * mean - rating;
   const [low, high] = [Math.min(...rows.map(({ rating }) => rating)), Math.max(...rows.map(top))];
   const scaled = (/** @type {number} */ value) => (value - low) / (high - low);
-  return figuresTable(
+  const table = figuresTable(
     [
       { title: "#", kind: "rank", cell: (row) => rows.findIndex(({ rating }) => rating === row.rating) + 1 },
       {
@@ -62,10 +65,12 @@ function ladderTable(rows, game, me) {
           }),
           row.id === me && youTag(),
           row.queued && h("span", { class: "tag good" }, t("ladder.queued")),
+          realNameLine(realNameOf(row.name, row.real_name)),
         ],
       },
       { title: t("column.rating"), kind: "main", cell: (row) => tenths(row.rating) },
-      { title: t("column.strength"), cell: (row) => strength(row.mean, row.deviation) },
+      ...luckColumns(),
+      { title: t("column.strength"), kind: "extra", cell: (row) => strength(row.mean, row.deviation) },
       {
         title: t("column.range"),
         kind: "extra",
@@ -75,11 +80,17 @@ function ladderTable(rows, game, me) {
     ],
     rows,
   );
+  return withTierLines(table, rows);
 }
 
 /** @param {string} wanted */
 export async function show(wanted) {
-  const [games, address, account] = await Promise.all([listGames(), serverAddress(), currentAccount()]);
+  const [games, address, account] = await Promise.all([
+    listGames(),
+    serverAddress(),
+    currentAccount(),
+    loadStyle("static/contest/results.css"),
+  ]);
   const game = wanted ? games.find(({ info }) => info.name === wanted) : games[0];
   if (!game) return deadEnd(t("error.no_such_game"));
   const { name } = game.info;
@@ -95,7 +106,14 @@ export async function show(wanted) {
     h(
       "div",
       { class: "with-aside" },
-      h("div", { class: "card stack" }, table, hint(t("standings.how")), hint(t("ladder.how"))),
+      h(
+        "div",
+        { class: "card stack" },
+        table,
+        hint(t("luck.ladder")),
+        hint(t("standings.how")),
+        hint(t("ladder.how")),
+      ),
       card(
         t("ladder.take_part"),
         h("p", null, t("ladder.take_part.how")),
@@ -107,5 +125,6 @@ export async function show(wanted) {
       ),
     ),
   );
-  await keepFresh(async () => draw(await api(`ratings/${name}`)), 4);
+  const token = account?.organiser ? recall("login") : null;
+  await keepFresh(async () => draw(await api(`ratings/${name}`, { token })), 4);
 }

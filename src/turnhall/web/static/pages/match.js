@@ -5,6 +5,7 @@ import { button, fill, h, linkButton, loadStyle } from "../lib/dom.js";
 import { gameHeading, loadGame } from "../lib/games.js";
 import { deadEnd, main, openDialog } from "../lib/notices.js";
 import { shareBox } from "../lib/share.js";
+import { recall } from "../lib/storage.js";
 import { dateOf, listOf, loadWords, pageWords, playerName, translator } from "../lib/words.js";
 import { createReplayPlayer } from "../room/replay-player.js";
 import { beginSteps, loadSteps } from "../room/steps.js";
@@ -55,7 +56,7 @@ export async function show(id) {
     return;
   }
   const [match, { steps, whole }] = await Promise.all([
-    api(`matches/${id}`),
+    api(`matches/${id}`, { token: recall("login") }),
     beginSteps(id, ""),
     loadStyle("static/styles/replay.css"),
   ]);

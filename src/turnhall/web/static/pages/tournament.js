@@ -8,6 +8,7 @@ import { createLog } from "../contest/log.js";
 import { currentAccount, forgetLogin } from "../contest/login.js";
 import { card, createTabs, findGame, keepFresh, listGames, pageHeading } from "../contest/parts.js";
 import { createRatingChart } from "../contest/rating-chart.js";
+import { withRealNames } from "../contest/real-names.js";
 import { createResults } from "../contest/results.js";
 import { createCheckIn, createProgress, createStandings } from "../contest/standings.js";
 import { createStepCard } from "../contest/step-card.js";
@@ -73,14 +74,15 @@ class TournamentPage {
   async refresh() {
     const turn = ++this.#asked;
     const { id, host, started } = this.board.tournament;
-    // By the token, the server knows that the host has not gone away.
-    const token = !started && host.id === this.account?.id ? recall("login") : null;
+    // By the token, the server knows that the host has not gone away, and tells an organiser the real names.
+    const isKnown = this.account?.organiser || (!started && host.id === this.account?.id);
+    const token = isKnown ? recall("login") : null;
     const board = await api(`tournaments/${id}`, { token }).catch((error) => {
       if (error.code === "bad_token" && token === recall("login")) forgetLogin();
       throw error;
     });
     if (turn !== this.#asked) return; // an act has asked since, and its answer is the newer
-    this.board = board;
+    this.board = withRealNames(board);
     await this.draw();
   }
 
@@ -107,7 +109,8 @@ class TournamentPage {
         tabs.open("results");
       };
       const standings = createStandings(showResults, voidMatch);
-      const ratings = tournament.official && { ratings: createRatingChart(tournament, redraw) };
+      const ratings = tournament.official &&
+        !tournament.baselines && { ratings: createRatingChart(tournament, redraw) };
       const bracketFirst = tournament.for_people && tournament.format === "knockout";
       const tables = bracketFirst ? { results, standings } : { standings, results };
       this.#panels = { ...tables, ...ratings, log: createLog() };
@@ -158,7 +161,7 @@ export async function show(id) {
   await keepFresh(async () => {
     // Friends wait on a finished cup's page for the next one.
     const over = isOver(page.board.tournament) && !page.board.tournament.guests;
-    if (polls++ === 0) await page.draw();
+    if (polls++ === 0) await (account?.organiser ? page.refresh() : page.draw());
     else if (!over || polls % (POLLS_SKIPPED_WHEN_OVER + 1) === 0) await page.refresh();
   }, POLL_SECONDS);
 }

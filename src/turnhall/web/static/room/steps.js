@@ -1,6 +1,7 @@
 // A finished match as a list of steps, and a table that shows them.
 
 import { api } from "../lib/api.js";
+import { recall } from "../lib/storage.js";
 import { Table } from "./table.js";
 
 /** @typedef {{update: Update, secrets: Json, notes: NonNullable<Frame["notes"]>, previous?: Step}} Step */
@@ -39,7 +40,8 @@ export async function beginSteps(match, seat) {
 
   /** @param {number} start */
   async function addPage(start) {
-    const page = await api(`matches/${match}/replay?start=${start}${seat && `&seat=${seat}`}`);
+    const path = `matches/${match}/replay?start=${start}${seat && `&seat=${seat}`}`;
+    const page = await api(path, { token: recall("login") }); // An organiser sees what a gauntlet withholds.
     for (const frame of page.frames) addFrame(frame);
     return page;
   }

@@ -1,0 +1,80 @@
+// Matches won, drawn and lost, added up: against a gauntlet's baselines, or among those who meet many times.
+
+import { h } from "../lib/dom.js";
+import { drawer, hint, scroller } from "./parts.js";
+import { alphabetical, t } from "./words.js";
+
+/** @typedef {{entrant: number, name: string}} Side */
+/** @typedef {Record<string, [won: number, drawn: number, lost: number]>} Totals */
+
+/** @type {(pairings: Pairing[]) => Totals} */
+function addUp(pairings) {
+  /** @type {Totals} */
+  const totals = {};
+  for (const { entrants, legs } of pairings) {
+    for (const side of entrants.length === 2 ? [0, 1] : []) {
+      const key = `${entrants[side]} ${entrants[1 - side]}`;
+      const sums = totals[key] ?? [0, 0, 0];
+      for (const { ranks } of legs) {
+        const lead = (ranks[1 - side] ?? 0) - (ranks[side] ?? 0);
+        sums[lead > 0 ? 0 : lead < 0 ? 2 : 1]++;
+      }
+      totals[key] = sums;
+    }
+  }
+  return totals;
+}
+
+/** @param {(entrant: number) => void} showResults */
+export function createTotalsTable(showResults) {
+  const area = scroller(t("cross_table"), "cross-table totals");
+
+  /** @type {(own: Side, other: Side, totals: Totals) => HTMLElement} */
+  function cell(own, other, totals) {
+    const [won, drawn, lost] = totals[`${own.entrant} ${other.entrant}`] ?? [0, 0, 0];
+    const score = `${won}–${drawn}–${lost}`;
+    const attributes = {
+      type: "button",
+      class: won > lost ? "win" : won < lost ? "loss" : "draw",
+      "aria-label": `${own.name} – ${other.name}: ${score}`,
+      "data-key": `totals-${own.entrant}-${other.entrant}`,
+      onclick: () => showResults(own.entrant),
+    };
+    const kind = own.entrant === other.entrant ? "self" : null;
+    return h("td", { class: kind }, won + drawn + lost > 0 && h("button", attributes, score));
+  }
+
+  const draw = drawer(
+    area,
+    (/** @type {Side[]} */ rows, /** @type {Side[]} */ baselines, /** @type {Totals} */ totals) => {
+      const others = baselines.length ? baselines : rows;
+      const heads = others.map(({ name }, index) =>
+        h("th", { scope: "col", title: name }, baselines.length ? name : index + 1),
+      );
+      const lines = rows.map((own, index) =>
+        h(
+          "tr",
+          null,
+          h(
+            "th",
+            { scope: "row", title: own.name },
+            h("div", null, h("span", null, index + 1), h("bdi", null, own.name)),
+          ),
+          others.map((other) => cell(own, other, totals)),
+        ),
+      );
+      const corner = h("th", { scope: "col" }, t("column.name"));
+      return h("table", null, h("thead", null, h("tr", null, corner, heads)), h("tbody", null, lines));
+    },
+  );
+
+  /** @type {(all: import("./series.js").Series[], board: Scoreboard) => void} */
+  const update = (all, { tournament, standings }) => {
+    const rows = standings.map(({ entrant, name }) => ({ entrant, name }));
+    if (tournament.status !== "finished") rows.sort((a, b) => alphabetical(a.name, b.name));
+    const everybody = tournament.entrants.map(({ name }, entrant) => ({ entrant, name }));
+    const baselines = everybody.slice(everybody.length - (tournament.baselines ?? 0));
+    draw(rows, baselines, addUp(all.map(({ pairing }) => pairing)));
+  };
+  return { element: h("div", { class: "stack" }, area, hint(t("totals.how"))), update };
+}
