@@ -43,7 +43,7 @@ def test_the_command_line_runs_a_tournament_from_roster_to_export(start_server, 
         )
         final = run("tournament", "create", "memory", "--best-of", 3, "--no-show-seconds", 0.5).strip()
         assert "3 entrants" in run("tournament", "enrol", final, "--roster", "class.csv")
-        assert f"Offline: {rows[2]['pseudonym']}\n" in run("tournament", "status", final)
+        assert f"Offline: {rows[2]['pseudonym']} (Three, s3)\n" in run("tournament", "status", final)
         run("tournament", "start", final)
         assert "3 of 3 pairings decided" in run("tournament", "status", final, "--wait")
 

@@ -122,7 +122,7 @@ def build_hall(
     history = History(remote, barrier, players, accounts, lobby, tournaments_api, store, history_lock)
     api = Api(
         remote=remote,
-        directory=Directory(remote, policy, barrier, matches, lobby, store, identities, accounts),
+        directory=Directory(remote, policy, barrier, matches, lobby, store, identities),
         logins=logins,
         accounts=AccountsApi(remote, players, accounts, identities, logins),
         tournaments=tournaments_api,

@@ -15,12 +15,10 @@ from turnhall.engine.log import describe
 from turnhall.engine.replay import Bookmarks, Recording, Replay, replay_frames
 from turnhall.engine.setup import Setup
 from turnhall.hall.accounts.identity import Identities
-from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.api.remote import Remote, on_every_node
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.matches.registry import Matches
 from turnhall.hall.policy import Policy
-from turnhall.hall.rated.shown_names import shown_match
 from turnhall.hall.rated.tournaments.withholding import is_withheld, withheld
 from turnhall.hall.rooms.lobby import Lobby
 from turnhall.protocol.game_info import GameInfo, game_info
@@ -62,7 +60,6 @@ class Directory:
         lobby: Lobby,
         store: Store,
         identities: Identities,
-        accounts: Accounts,
     ) -> None:
         self.remote = remote
         self._policy = policy
@@ -71,7 +68,6 @@ class Directory:
         self._lobby = lobby
         self._store = store
         self._identities = identities
-        self._shown = partial(shown_match, accounts)
         self._bookmarks: Bookmarks = {}
 
     async def check_health(self) -> bool:
@@ -148,7 +144,7 @@ class Directory:
         return await asyncio.to_thread(build)
 
     async def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
-        return [*map(self._shown, await asyncio.to_thread(self._store.finished_matches, game, before, limit))]
+        return await asyncio.to_thread(self._store.finished_matches, game, before, limit)
 
     async def matches_of(self, token: str, before: str | None, limit: int) -> list[OwnMatch]:
         """All that the token's holder has finished, private matches too."""
@@ -156,7 +152,7 @@ class Directory:
         matches = await asyncio.to_thread(self._store.player_matches, player.id, before, limit)
         return [
             OwnMatch(**msgspec.structs.asdict(match), seat=[one.id for one in match.players].index(player.id))
-            for match in map(self._shown, matches)
+            for match in matches
         ]
 
     async def is_finished(self, match_id: str) -> bool:
@@ -167,7 +163,7 @@ class Directory:
 
         def read() -> bytes | None:
             stored = self._open(match_id, viewer)
-            return _encoded(stored, self._shown(stored.record.summary)) if stored else None
+            return _encoded(stored) if stored else None
 
         return await asyncio.to_thread(read)
 
@@ -177,7 +173,7 @@ class Directory:
         def read() -> FinishedMatch | None:
             if (stored := self._open(match_id, viewer)) is None:
                 return None
-            return _with_log(stored, self._shown(stored.record.summary), [*map(describe, stored.entries())])
+            return _with_log(stored, [*map(describe, stored.entries())])
 
         return await asyncio.to_thread(read)
 
@@ -185,20 +181,19 @@ class Directory:
 def export_match(store: Store, match_id: str) -> bytes | None:
     """A FinishedMatch as JSON, for whoever can open the store, and so has nothing withheld."""
     stored = store.open_match(match_id)
-    return _encoded(stored, stored.record.summary) if stored else None
+    return _encoded(stored) if stored else None
 
 
-def _encoded(stored: StoredMatch, summary: MatchSummary) -> bytes:
+def _encoded(stored: StoredMatch) -> bytes:
     """The log is encoded piece by piece, since as objects it is ten times larger."""
     entries, pieces = map(describe, stored.entries()), []
     while some := list(islice(entries, _ENTRIES_AT_ONCE)):
         pieces.append(msgspec.Raw(msgspec.json.encode(some)[1:-1]))
-    return msgspec.json.encode(_with_log(stored, summary, pieces))
+    return msgspec.json.encode(_with_log(stored, pieces))
 
 
-def _with_log(stored: StoredMatch, summary: MatchSummary, log: list[Any]) -> FinishedMatch:
+def _with_log(stored: StoredMatch, log: list[Any]) -> FinishedMatch:
     record = stored.record
     fingerprints = [(each.step, each.checksum, each.fields) for each in record.fingerprints]
-    return FinishedMatch(
-        **msgspec.structs.asdict(summary), setup=record.setup, log=log, fingerprints=fingerprints
-    )
+    summary = msgspec.structs.asdict(record.summary)
+    return FinishedMatch(**summary, setup=record.setup, log=log, fingerprints=fingerprints)

@@ -25,7 +25,7 @@ from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, OPERATOR_ID, O
 from turnhall.hall.api.real_names import RealName, name_columns, own_columns, real_names, roster_cells
 from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.rated.ladder_luck import ladder_luck
-from turnhall.hall.rated.shown_names import shown_match, shown_tournament
+from turnhall.hall.rated.shown_names import shown_tournament
 from turnhall.hall.rated.tournaments.planning import fewest_entrants
 from turnhall.hall.rated.tournaments.reading import Reading, Readings
 from turnhall.hall.rated.tournaments.registry import Tournaments
@@ -288,8 +288,7 @@ class TournamentReports:
         """Lists an account's latest matches of the game that anybody may see."""
         if account_id not in self._accounts.by_id:
             raise Refused(Code.NO_SUCH_ACCOUNT, f"there is no account {account_id!r:.40}")
-        matches = await asyncio.to_thread(self._store.finished_matches, game, None, limit, account_id)
-        return [shown_match(self._accounts, match) for match in matches]
+        return await asyncio.to_thread(self._store.finished_matches, game, None, limit, account_id)
 
     def _board(self, reading: Reading, asker: AccountRecord | None) -> Board:
         record, book, results = reading.record, reading.book, reading.results

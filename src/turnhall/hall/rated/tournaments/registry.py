@@ -18,7 +18,6 @@ from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.durability.sliced_work import SlicedWork
 from turnhall.hall.policy import Policy
 from turnhall.hall.rated.legs import Legs
-from turnhall.hall.rated.shown_names import shown_tournament
 from turnhall.hall.rated.tournaments.actor import Actor
 from turnhall.hall.rated.tournaments.followers import Followers
 from turnhall.hall.rated.tournaments.freeing import free_slowly
@@ -70,7 +69,6 @@ class Tournaments:
         self._with_guests = Tally("tournaments with guests", limits.TOURNAMENTS_WITH_GUESTS, for_one_address)
         self._new_schedule = partial(Schedule, loop, clock, sliced_work, players, accounts, legs)
         barrier.recovered.subscribe(self._restart_absence_clocks)
-        accounts.changed.subscribe(self._follow_pseudonym)
 
     def find(self, tournament_id: str) -> Tournament:
         if tournament_id not in self.by_id:
@@ -91,23 +89,9 @@ class Tournaments:
 
     def add(self, tournament: Tournament) -> Tournament:
         self.by_id[tournament.id] = tournament
-        self._show_pseudonyms(tournament)
         if tournament.contest is not None:
             self._schedule(tournament)
         return tournament
-
-    def _follow_pseudonym(self, account_id: str) -> None:
-        if pseudonym := self.accounts.by_id[account_id].pseudonym:
-            for tournament in self.by_id.values():
-                number, record = tournament.number_of(account_id), tournament.record
-                stored = record.host if number is None else record.entrants[number]
-                if stored.id == account_id and stored.name != pseudonym:
-                    self._show_pseudonyms(tournament)
-
-    def _show_pseudonyms(self, tournament: Tournament) -> None:
-        """Its news and its new matches take their names from its record."""
-        if (shown := shown_tournament(self.accounts, tournament.record)) != tournament.record:
-            tournament.rewrite(shown, [])
 
     def create(self, creator: Actor, terms: Terms, address: str = "") -> Tournament:
         if not terms.guests:
