@@ -39,6 +39,18 @@ HAND_IN_DEPTH = 32
 REPORT_BYTES = 32 * 1024 * 1024
 """So much of a local tournament's replays is inside its report. The rest are files beside it."""
 
+UPLOAD_BYTES = 16 * 1024 * 1024
+"""One version that is handed in to a server may be this large, as a zip."""
+IMPORT_BYTES = 96 * 1024 * 1024
+"""And this large a whole class's hand-ins, which an organiser imports at once."""
+STORED_VERSIONS = 500
+"""This and the next hold for one student in one assignment."""
+STORED_VERSIONS_BYTES = 256 * 1024 * 1024
+STORED_OUTPUT_CHARACTERS = 8_000
+"""A server keeps so much of what a hand-in prints in a match that is no trial, unless the bot forfeits."""
+WORKER_SILENCE_SECONDS = 10
+"""A job goes to another worker when its own has not reported for this long."""
+
 MESSAGE_BYTES = 256 * 1024
 """A longer message gets an error, and the connection stays open."""
 FRAME_BYTES = 4 * 1024 * 1024

@@ -5,6 +5,7 @@ import logging
 import click
 
 from turnhall.cli.admin import admin
+from turnhall.cli.assignment import assignment
 from turnhall.cli.author import check, dev, new
 from turnhall.cli.bots import bot, simulate
 from turnhall.cli.host import host
@@ -12,6 +13,7 @@ from turnhall.cli.output import escape_unprintable
 from turnhall.cli.play import play
 from turnhall.cli.replay import replay
 from turnhall.cli.serve import serve
+from turnhall.cli.submit import submit
 from turnhall.cli.tournament import tournament
 from turnhall.cli.worker import worker
 
@@ -24,6 +26,20 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
 
 
-for command in (serve, host, bot, play, simulate, tournament, replay, new, check, dev, admin):
+for command in (
+    serve,
+    host,
+    bot,
+    play,
+    simulate,
+    tournament,
+    assignment,
+    submit,
+    replay,
+    new,
+    check,
+    dev,
+    admin,
+):
     main.add_command(command)
 main.add_command(worker)

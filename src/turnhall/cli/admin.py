@@ -73,6 +73,27 @@ def accounts(remote: Remote) -> None:
 
 
 @admin.command()
+@click.argument("name")
+@click.option("--revoke", is_flag=True, help="Issue no new one.")
+@with_remote
+def worker(remote: Remote, name: str, revoke: bool) -> None:
+    """Print a token for `turnhall worker` on the machine that you call NAME. Its old one stops working."""
+    if revoke:
+        remote.call("DELETE", "/admin/workers", name=name)
+    else:
+        click.echo(remote.call("POST", "/admin/workers", {"name": name})["token"])
+
+
+@admin.command()
+@with_remote
+def workers(remote: Remote) -> None:
+    """List the workers that have a token, and how many of their cores are playing."""
+    print_table(
+        ["name", "playing"], ([one["name"], one["jobs"]] for one in remote.call("GET", "/admin/workers"))
+    )
+
+
+@admin.command()
 @with_remote
 def rooms(remote: Remote) -> None:
     """List every room, private ones too, with its members and their ids, and why it is on hold."""

@@ -4,6 +4,7 @@ import io
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 
 def escape_unprintable() -> None:
@@ -16,6 +17,10 @@ def printable(text: str) -> str:
     """Return the text as standard output will show it."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def local_time(moment: float) -> str:
+    return datetime.fromtimestamp(moment).astimezone().isoformat(" ", "seconds")
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 OPERATOR_FILE = "operator.json"
 
+_RESTART_SECONDS = 600
 _CERTIFICATE = re.compile("-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
 
 
@@ -41,7 +43,11 @@ def private_opener(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-@dataclass(frozen=True)
+class Unreachable(click.ClickException):
+    """The server does not answer, or cannot just now."""
+
+
+@dataclass
 class Remote:
     """A client of a running server's HTTP API, whose failures are click's errors."""
 
@@ -51,16 +57,19 @@ class Remote:
     """If this is given, the server must show exactly this certificate, whatever its name and issuer."""
     direct: bool = False
     """Whether to pass by any proxy that the environment names, which would be shown the token."""
+    operator_of: Path | None = None
+    """The data folder from which the token was read. A server has a new one at each start."""
 
     @classmethod
     def running_on(cls, data: Path, token: str | None = None) -> "Remote":
         """Find the server of a data folder, and act as its operator unless a token is given."""
         try:
             operator = json.loads((data / OPERATOR_FILE).read_text("utf-8"))
-        except OSError:
+        except (OSError, ValueError):  # A server that is starting may have written half of it.
             problem = f"no server is running on {data}; start one, or give --data, or --url and --token"
-            raise click.ClickException(problem) from None
-        return cls(operator["url"], token or operator["token"], operator.get("certificate"), direct=True)
+            raise Unreachable(problem) from None
+        url, certificate = operator["url"], operator.get("certificate")
+        return cls(url, token or operator["token"], certificate, True, None if token else data)
 
     @classmethod
     def at(cls, url: str, token: str | None = None) -> "Remote":
@@ -78,6 +87,20 @@ class Remote:
     def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
         content = self.fetch(method, path, body, **query)
         return json.loads(content) if content else None
+
+    def poll(self, path: str) -> Any:
+        """GET for a command that waits. It outlasts a restart of the server."""
+        deadline = time.monotonic() + _RESTART_SECONDS
+        while True:
+            try:
+                if self.operator_of:
+                    started = self.running_on(self.operator_of)
+                    self.url, self.token = started.url, started.token
+                return self.call("GET", path)
+            except Unreachable:
+                if time.monotonic() > deadline:
+                    raise
+            time.sleep(0.5)
 
     def fetch(self, method: str, path: str, body: object = None, **query: Any) -> bytes:
         import httpx
@@ -97,7 +120,7 @@ class Remote:
                 trust_env=not (self.direct or bypasses_proxy(self.url)),
             )
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise click.ClickException(f"cannot reach {self.url}: {error}. Is the server running?") from None
+            raise Unreachable(f"cannot reach {self.url}: {error}. Is the server running?") from None
         except (ImportError, ValueError) as error:  # This is how httpx refuses a kind of proxy.
             raise click.ClickException(f"cannot use the system's proxy for {self.url}: {error}") from None
         if response.status_code == httpx.codes.UNAUTHORIZED and not self.token:
@@ -106,7 +129,11 @@ class Remote:
             is_json = "json" in response.headers.get("content-type", "")
             problem = response.json() if is_json else {}
             details = [f"{item.get('key', '')}: {item['message']}" for item in problem.get("extra") or ()]
-            raise click.ClickException(
+            # A token that was read just before a restart is refused just after it.
+            passes = response.status_code in (502, 503, 504) or (
+                response.status_code == 401 and self.operator_of
+            )
+            raise (Unreachable if passes else click.ClickException)(
                 "; ".join(details) or problem.get("detail", f"{self.url} answered {response.status_code}")
             )
         return response.content

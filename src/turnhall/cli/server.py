@@ -8,6 +8,7 @@ import ssl
 import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -20,6 +21,7 @@ from turnhall.cli.banner import print_banner, server_urls
 from turnhall.cli.hall_opener import OpenHall, hall_opener
 from turnhall.cli.listening import connection_capacity, listen, tls_context
 from turnhall.cli.logs import configure_logs
+from turnhall.cli.own_worker import check_can_run_bots, play_hand_ins
 from turnhall.cli.remote import OPERATOR_FILE, write_operator_file
 from turnhall.cli.settings import Settings
 from turnhall.engine.errors import Refused
@@ -59,6 +61,7 @@ def run_server(
         settings.guest_days * 86_400,
         older_games=older_games,
         fingerprints=fingerprints,
+        check_can_run_bots=partial(check_can_run_bots, settings),
     )
     for gateway in gateways:
         policy = gateway.amend(policy)
@@ -70,13 +73,14 @@ def run_server(
             # uvicorn picks uvloop where it exists.
             loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
             with asyncio.Runner(loop_factory=loop_factory) as runner:
-                runner.run(_serve(settings, open_hall, listener, tls, gateways, announce, stopping))
+                runner.run(_serve(settings, policy, open_hall, listener, tls, gateways, announce, stopping))
     except (StoreError, GatewayError) as error:
         raise click.ClickException(str(error)) from None
 
 
 async def _serve(
     settings: Settings,
+    policy: Policy,
     open_hall: OpenHall,
     listener: socket.socket,
     tls: ssl.SSLContext | None,
@@ -135,9 +139,11 @@ async def _serve(
         await hall.stop()
         raise StoreError(f"cannot write to the data folder {settings.data}: {error}") from None
     announce(settings, port, site.notices)
+    worker = asyncio.create_task(play_hand_ins(settings, policy.catalog, hall.api.workers))
     try:
         await server.serve()
     finally:
+        worker.cancel()
         try:
             (site.data / OPERATOR_FILE).unlink(missing_ok=True)
         except OSError as error:  # The token in it ends with this process anyway.

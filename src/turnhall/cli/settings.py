@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import click
 import platformdirs
 
+from turnhall import limits
 from turnhall.cli.values import (
     FILE,
     FOLDER,
@@ -69,6 +70,24 @@ class Settings:
     )
     registration: bool = setting(True, "Let anyone register an account.")
     ladder_seconds: float = setting(10, "The pause between the ladder's rounds.", type=Seconds(0, 86_400))
+    hand_in_cores: int | None = setting(
+        None,
+        "Cores that play hand-ins; 0 leaves that to workers.",
+        type=click.IntRange(0),
+        show_default="all",
+    )
+    hand_in_memory: int = setting(
+        limits.BOT_MEMORY_MB, "Each hand-in's memory, in MB.", type=click.IntRange(16)
+    )
+    hand_in_python: str | None = setting(
+        None, "The Python or virtual environment that hand-ins use.", show_default="the server's own"
+    )
+    hand_in_share: tuple[Path, ...] = setting(
+        (),
+        "A file or folder that hand-ins may read.",
+        multiple=True,
+        type=click.Path(exists=True, path_type=Path),
+    )
     guest_days: float = setting(90, "How long a guest's token lasts unused.", type=Seconds(0.00001, 3650))
     metrics_token: str | None = setting(None, "The bearer token with which Prometheus reads /metrics.")
     log_level: str = setting(

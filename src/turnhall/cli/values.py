@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import datetime
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,30 @@ class Seconds(click.FloatRange):
         if math.isnan(number := super().convert(value, param, ctx)):  # No range keeps NaN out.
             self.fail("it must be a number", param, ctx)
         return number
+
+
+class Moment(click.ParamType[float | None]):
+    """A date and time, as Unix seconds."""
+
+    name = "time"
+    HELP = "Such as 2027-03-01T14:00, in local time unless it has an offset."
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float | None:
+        try:
+            return datetime.fromisoformat(value).timestamp()
+        except (ValueError, OverflowError, OSError):
+            self.fail(f"{value!r} is not a date and time such as 2027-03-01T14:00", param, ctx)
+
+
+class Deadline(Moment):
+    """A moment that must have its time, since a date alone would mean the midnight that begins it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float | None:
+        if value == "none":
+            return None
+        if re.fullmatch(r"\d{4}-?\d\d-?\d\d", value):
+            self.fail(f"give a time too, such as {value}T23:59", param, ctx)
+        return super().convert(value, param, ctx)
 
 
 class GamePort(click.ParamType[int | str]):

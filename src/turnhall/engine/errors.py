@@ -13,6 +13,7 @@ class Code(StrEnum):
     ILLEGAL_MOVE = "illegal_move"
     NAME_TAKEN = "name_taken"
     NO_SUCH_ACCOUNT = "no_such_account"
+    NO_SUCH_ASSIGNMENT = "no_such_assignment"
     NO_SUCH_GAME = "no_such_game"
     NO_SUCH_ROOM = "no_such_room"
     NO_SUCH_TOURNAMENT = "no_such_tournament"

@@ -12,7 +12,9 @@ from turnhall.hall.accounts.identity import Identities
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.api.accounts import AccountsApi
 from turnhall.hall.api.api import Api
+from turnhall.hall.api.assignments import AssignmentsApi
 from turnhall.hall.api.directory import Directory
+from turnhall.hall.api.hand_ins import HandInsApi
 from turnhall.hall.api.history import History
 from turnhall.hall.api.logins import Logins
 from turnhall.hall.api.moderation import Moderation
@@ -21,6 +23,8 @@ from turnhall.hall.api.remote import Remote
 from turnhall.hall.api.reports import TournamentReports
 from turnhall.hall.api.rosters import Rosters
 from turnhall.hall.api.tournaments import TournamentsApi
+from turnhall.hall.api.workers import WorkersApi
+from turnhall.hall.assignments.coursework import Coursework
 from turnhall.hall.clock import FairClock
 from turnhall.hall.connections import Connections
 from turnhall.hall.durability.barrier import Barrier
@@ -112,6 +116,7 @@ def build_hall(
     competition = Competition(
         accounts, legs, tournaments, Ladder(policy, clock, sliced_work, players, accounts, legs)
     )
+    coursework = Coursework(policy, clock, barrier, accounts, tournaments)
     connections = Connections(
         clock, peers, barrier, outbox, quotas, players, accounts, identities, lobby, tournaments
     )
@@ -120,17 +125,23 @@ def build_hall(
     logins = Logins(remote, policy, accounts, identities)
     tournaments_api, history_lock = TournamentsApi(remote, tournaments, store), asyncio.Lock()
     history = History(remote, barrier, players, accounts, lobby, tournaments_api, store, history_lock)
+    directory = Directory(remote, policy, barrier, matches, lobby, store, identities)
+    reports = TournamentReports(remote, players, accounts, tournaments, readings, store)
+    workers = WorkersApi(remote, coursework, store)
     api = Api(
         remote=remote,
-        directory=Directory(remote, policy, barrier, matches, lobby, store, identities),
+        directory=directory,
         logins=logins,
         accounts=AccountsApi(remote, players, accounts, identities, logins),
         tournaments=tournaments_api,
-        reports=TournamentReports(remote, players, accounts, tournaments, readings, store),
+        reports=reports,
         history=history,
         rosters=Rosters(remote, accounts, identities, history),
         moderation=Moderation(remote, barrier, players, accounts, lobby, store, history),
         pruning=Pruning(remote, barrier, store, history_lock),
+        assignments=AssignmentsApi(remote, coursework, workers, reports, policy.check_can_run_bots),
+        hand_ins=HandInsApi(remote, accounts, coursework, store, directory.is_withheld),
+        workers=workers,
     )
 
     sweeps = (
@@ -139,6 +150,7 @@ def build_hall(
         access.guesses.forget_the_full,
         lobby.tick,
         competition.sweep,
+        coursework.sweep,
     )
     period = min(_SWEEP_SECONDS, policy.absence_seconds / 4)
     upkeep = Upkeep(loop, clock, barrier, matches, outbox.audiences, period, sweeps)
@@ -150,11 +162,14 @@ def build_hall(
     )
     metrics.gauge("players", "Players who are connected or in a room", lambda: len(players))
     metrics.gauge("tournaments", "Tournaments that are not over", lambda: len(tournaments.by_id))
+    metrics.gauge(
+        "jobs", "Batches of hand-ins' matches that workers are playing", lambda: len(coursework.jobs)
+    )
     metrics.gauge("store_failing", "1 while nothing can be saved", lambda: not barrier.healthy)
     metrics.gauge("stalled_seconds", "Time that the clocks have stood still, in all", lambda: fair_clock.lost)
     return Hall(
         api, metrics, barrier, throttle, outbox, players, accounts, matches, moves,
-        access, lobby, walk_ins, restorer, competition, connections, upkeep,
+        access, lobby, walk_ins, restorer, competition, coursework, connections, upkeep,
     )  # fmt: skip
 
 
@@ -169,6 +184,7 @@ def take_over(hall: Hall, snapshot: Snapshot, tournaments: Sequence[Tournament])
     """The tournaments must know of their running matches before any of those can end."""
     if snapshot.rated:
         hall.competition.open(snapshot.rated, tournaments)
+        hall.coursework.open(snapshot.rated.coursework)
     hall.restorer.restore_all(snapshot)
     if snapshot.rated:
         hall.competition.tournaments.resume_all()

@@ -12,6 +12,7 @@ from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.api.api import Api
+from turnhall.hall.assignments.coursework import Coursework
 from turnhall.hall.connections import Connections
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.matches.moves import Moves
@@ -92,6 +93,7 @@ class Hall:
     walk_ins: WalkIns
     restorer: RoomRestorer
     competition: Competition
+    coursework: Coursework
     connections: Connections
     upkeep: Upkeep
 

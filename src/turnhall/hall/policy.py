@@ -43,6 +43,8 @@ class Policy:
     older_games: Mapping[str, GameType] = field(default_factory=dict)
     fingerprints: bool = True
     """Off for an author, who changes the rules in the middle of a match on purpose."""
+    check_can_run_bots: Callable[[], None] = lambda: None
+    """Raises Refused if hand-ins could not be played here. It blocks."""
 
     @property
     def catalog(self) -> Catalog:

@@ -218,6 +218,8 @@ class TournamentState(_Reply, tag="tournament"):
     """The most matches that it plays until it is sure. A default is known only once it has started."""
     withheld: bool = False
     """Whether only organisers may watch or replay its matches for now."""
+    assignment: str | None = None
+    """The assignment whose final it is."""
 
 
 PairingStage = Literal["due", "playing", "played"]

@@ -17,6 +17,7 @@ from turnhall.engine.fingerprint import Fingerprint
 from turnhall.engine.log import Entry
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
+from turnhall.store.coursework import CourseworkChanges, HandInMatch, StoredCoursework, Version
 
 
 class StoreError(Exception):
@@ -134,6 +135,8 @@ class MatchSummary(msgspec.Struct, omit_defaults=True):
     ended: float | None = None
     result: Result | None = None
     tournament: str | None = None
+    versions: list[Version | None] = []
+    """By seat, the hand-ins that played, if a worker played the match."""
 
 
 class MatchRecord(msgspec.Struct):
@@ -271,8 +274,8 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """The secret from which the seeds of its deals are made, if they are not left to chance."""
     assignment: str | None = None
     """The assignment whose final it is. Then workers play it, and nobody needs to be connected."""
-    hand_ins: dict[str, str] = {}
-    """In a final, the id of the hand-in that plays for each entrant, by the entrant's id."""
+    hand_ins: dict[str, Version] = {}
+    """In a final, the hand-in that plays for each entrant, by the entrant's id."""
     until_sure: bool = False
     """If its plan has no budget, it gets the default one at the start, when its size is known."""
 
@@ -345,6 +348,7 @@ class Changes(msgspec.Struct):
     untold: list[tuple[str, str]] = []
     """Rated matches that end in this commit, each with a player whom only this server can tell."""
     told: list[tuple[str, str]] = []
+    coursework: CourseworkChanges | None = None
 
 
 class RatedSnapshot(msgspec.Struct):
@@ -358,6 +362,7 @@ class RatedSnapshot(msgspec.Struct):
     """The ids of the rated matches that have been ordered to abort, and so must not count."""
     just_ended: list[StoredTournament] = []
     """The tournaments that ended so lately that the last coordinator may have died before announcing it."""
+    coursework: StoredCoursework = msgspec.field(default_factory=StoredCoursework)
 
 
 class Snapshot(msgspec.Struct):
@@ -428,6 +433,16 @@ class Store(Protocol):
 
     def tournaments_naming(self, player: PlayerRecord) -> list[str]:
         """Returns the ids of the tournaments that have something to erase about the player, or may have."""
+
+    def has_assignments(self) -> bool: ...
+
+    def hand_in_code(self, hand_in: str) -> bytes | None: ...
+
+    def hand_in_matches(self, hand_in: str, before: str | None, limit: int) -> list[HandInMatch]:
+        """Returns the latest first, starting after the match whose id is `before`."""
+
+    def hand_in_match(self, hand_in: str, match_id: str) -> tuple[HandInMatch, str] | None:
+        """Returns it with what the bot printed."""
 
     def history(self, after: int, limit: int) -> list[HistoryRow]:
         """Returns finished matches, unlisted ones too, from the first whose number is above `after`."""

@@ -4,13 +4,22 @@ A record is stored as encoded bytes, which SQL never looks into. Whatever a quer
 a table of its own, which is written in the same commit as the record.
 """
 
+import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import msgspec
 
 from turnhall.engine.fingerprint import Fingerprint, with_fingerprint
+from turnhall.store.coursework import (
+    AssignmentRecord,
+    CourseworkChanges,
+    HandInMatch,
+    HandInRecord,
+    StoredCoursework,
+    WorkerRecord,
+)
 from turnhall.store.finished import PackedMatch, pack_match, unpack_match, unpack_summary
 from turnhall.store.log_blocks import in_batches, raw_entries
 from turnhall.store.records import (
@@ -140,6 +149,30 @@ class SqlStore(ABC):
             yield from in_batches(matches, lambda match: len(match.log), _PAGE_LOG_BYTES)
             before = page[-1].id
 
+    def has_assignments(self) -> bool:
+        return bool(self._read("SELECT id FROM assignments LIMIT 1"))
+
+    def hand_in_code(self, hand_in: str) -> bytes | None:
+        return next(iter(self._read("SELECT zip FROM hand_in_code WHERE id = ?", [hand_in])), None)
+
+    def hand_in_matches(self, hand_in: str, before: str | None, limit: int) -> list[HandInMatch]:
+        query = "SELECT record FROM hand_in_matches WHERE TRUE"
+        found = self._page(query, {"hand_in = ?": hand_in, "match < ?": before}, limit, by="match")
+        return [decode(record, type=HandInMatch) for record in found]
+
+    def hand_in_match(self, hand_in: str, match_id: str) -> tuple[HandInMatch, str] | None:
+        query = "SELECT record, output FROM hand_in_matches WHERE hand_in = ? AND match = ?"
+        for record, output in self._rows(query, [hand_in, match_id]):
+            return decode(record, type=HandInMatch), zlib.decompress(output).decode()
+        return None
+
+    def _coursework(self) -> StoredCoursework:
+        return StoredCoursework(
+            self._records(AssignmentRecord, "SELECT record FROM assignments"),
+            self._records(HandInRecord, "SELECT record FROM hand_ins"),
+            self._records(WorkerRecord, "SELECT record FROM workers"),
+        )
+
     def history(self, after: int, limit: int) -> list[HistoryRow]:
         size = " + ".join(f"{self._stored_size}({name})" for name in MATCH_COLUMNS.split(", "))
         query = f"SELECT number, id, summary, {size} FROM finished_matches WHERE number > ?"
@@ -164,11 +197,11 @@ class SqlStore(ABC):
         live_ids = self._read("SELECT id FROM tournaments WHERE live ORDER BY number")
         return [found for found in map(self.tournament, live_ids) if found]
 
-    def _page(self, query: str, filters: dict[str, str | None], limit: int) -> list[Any]:
+    def _page(self, query: str, filters: dict[str, str | None], limit: int, by: str = "number") -> list[Any]:
         """Adds to a query's WHERE each filter whose value is not None, and reads the latest rows first."""
         used = {clause: value for clause, value in filters.items() if value is not None}
         filtered = " AND ".join([query, *used])
-        return self._read(f"{filtered} ORDER BY number DESC LIMIT ?", [*used.values(), limit])
+        return self._read(f"{filtered} ORDER BY {by} DESC LIMIT ?", [*used.values(), limit])
 
 
 def _unless_damaged(summary: bytes) -> MatchSummary | None:
@@ -202,6 +235,7 @@ def common_writes(changes: Changes) -> Iterator[Write]:
         pruned = [(match_id,) for match_id in changes.pruned]
         yield f"DELETE FROM match_players WHERE number = {_NUMBER_OF_MATCH}", pruned
         yield "DELETE FROM finished_matches WHERE id = ?", pruned
+        yield "DELETE FROM hand_in_matches WHERE match = ?", pruned
         yield "INSERT INTO pruned_matches VALUES (?) ON CONFLICT DO NOTHING", pruned
         yield "INSERT INTO meta VALUES (?, ?) ON CONFLICT DO NOTHING", [("pruned", "since it was shrunk")]
     yield "DELETE FROM rooms WHERE code = ?", [(code,) for code, room in changes.rooms.items() if not room]
@@ -214,6 +248,23 @@ def common_writes(changes: Changes) -> Iterator[Write]:
         if tournament.started:
             yield _SAVE_ENTRANT, [(entrant.id, tournament.id) for entrant in tournament.entrants]
     yield _SAVE_ENTRY, [(*key, encode(entry), bool(entry.act)) for *key, entry in changes.tournament_log]
+    if changes.coursework:
+        yield from _coursework_writes(changes.coursework)
+
+
+def _coursework_writes(changes: CourseworkChanges) -> Iterator[Write]:
+    """Deletions come last, so that nothing is left of a hand-in that comes and goes in one commit."""
+    yield "INSERT INTO hand_in_code VALUES (?, ?) ON CONFLICT DO NOTHING", list(changes.code.items())
+    rows = [(m.hand_in, m.match, encode(m), zlib.compress(output.encode())) for m, output in changes.matches]
+    yield "INSERT INTO hand_in_matches VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", rows
+    tables: dict[str, Mapping[str, object]]
+    tables = {"assignments": changes.assignments, "hand_ins": changes.hand_ins, "workers": changes.workers}
+    for table, records in tables.items():
+        yield upsert(table), [(key, encode(record)) for key, record in records.items() if record]
+        yield f"DELETE FROM {table} WHERE id = ?", [(key,) for key, record in records.items() if not record]
+    gone = [(key,) for key, record in changes.hand_ins.items() if not record]
+    yield "DELETE FROM hand_in_code WHERE id = ?", gone
+    yield "DELETE FROM hand_in_matches WHERE hand_in = ?", gone
 
 
 def upsert(table: str, key: str = "id") -> str:

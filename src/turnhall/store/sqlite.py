@@ -72,7 +72,8 @@ class SqliteStore(SqlStore):
             (secret,) = self._read("SELECT value FROM meta WHERE key = 'secret'")
             accounts = self._records(records.AccountRecord, "SELECT record FROM accounts")
             bans = self._records(records.BanRecord, "SELECT record FROM bans")
-            rated = records.RatedSnapshot(self._live_tournaments(), [room for room in rooms if room.fixture])
+            fixtures = [room for room in rooms if room.fixture]
+            rated = records.RatedSnapshot(self._live_tournaments(), fixtures, coursework=self._coursework())
         return Snapshot(secret, accounts, bans, rooms, matches, rated, journal_length)
 
     # Writing.

@@ -13,7 +13,7 @@ from litestar.types import ControllerRouterHandler
 from turnhall import limits
 from turnhall.engine.errors import Refused
 from turnhall.hall.hall import AnyHall
-from turnhall.web import accounts, admin, auth, directory, pages, tournaments
+from turnhall.web import accounts, admin, assignments, auth, directory, pages, tournaments, workers
 from turnhall.web.access import AnyRequest, caller, check_request, provide_asker, provide_viewer
 from turnhall.web.bodies import whole_bodies
 from turnhall.web.durability import after_commit
@@ -44,8 +44,10 @@ def create_app(
             directory.router,
             accounts.router,
             admin.router,
+            assignments.router,
             auth.router,
             tournaments.router,
+            workers.router,
             *pages.routes(hall.api.directory),
             *gateway_routes,
         ],

@@ -14,7 +14,7 @@ from litestar.types import ASGIApp, Message, Receive, Scope, Send
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 
-_READS = "GET /api/(matches|tournaments?|ratings|player|match|game)(/.*)?|POST /api/qr"
+_READS = "GET /api/(matches|tournaments?|ratings|assignments/.*/grades|player|match|game)(/.*)?|POST /api/qr"
 _PASSWORDS = "POST /api/auth/(login|register|signup|password|reset)"
 _LONGEST_TURN_SECONDS = 10
 """A request that takes longer is waiting for something, such as a failing store, and lets the next one by."""

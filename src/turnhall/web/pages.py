@@ -25,6 +25,8 @@ _PAGES = [
     "/ladder/{name:str}",
     "/dev/{name:str}",
     "/account",
+    "/a/{name:str}",
+    "/assignments",
 ]
 _HEADERS = {
     "Content-Security-Policy": (

@@ -61,7 +61,7 @@ async def act(
 async def export_standings(
     reports: TournamentReports, viewer: Account | None, tournament: str, format: ExportFormat = "json"
 ) -> Response[bytes]:
-    return await reports.standings(tournament, viewer, _export("standings", format))
+    return await reports.standings(tournament, viewer, export_as("standings", format))
 
 
 @get("/tournaments/{tournament:str}/matches", summary="Export one row for each seat of each match")
@@ -72,7 +72,7 @@ async def export_matches(
     tournament: str,
     format: ExportFormat = "json",
 ) -> Response[bytes]:
-    export = _export("matches", format)
+    export = export_as("matches", format)
     return await reports.matches(tournament, viewer, lambda match: f"{root}/m/{match}", export)
 
 
@@ -109,7 +109,7 @@ async def list_matches_of(
     return await reports.listed_matches(game, account, limit)
 
 
-def _export(name: str, kind: str) -> Export[Response[bytes]]:
+def export_as(name: str, kind: str) -> Export[Response[bytes]]:
     def respond(rows: Iterable[Row], columns: list[str]) -> Response[bytes]:
         if kind == "json":
             return _json(rows)

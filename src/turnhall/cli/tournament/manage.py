@@ -1,7 +1,6 @@
 """The commands for a tournament on a running server."""
 
 import time
-from datetime import datetime
 from pathlib import Path
 from typing import Any, get_args
 from urllib.parse import quote
@@ -9,11 +8,11 @@ from urllib.parse import quote
 import click
 
 from turnhall.cli.arguments import game_options
-from turnhall.cli.output import print_table
+from turnhall.cli.output import local_time, print_table
 from turnhall.cli.remote import Remote, with_remote
 from turnhall.cli.roster import reading_options, usernames_in
 from turnhall.cli.tournament.standings import print_budget, print_standings
-from turnhall.cli.values import FILE
+from turnhall.cli.values import FILE, Moment
 from turnhall.contest.model import Format
 
 _ID = click.argument("tournament", metavar="ID", type=lambda text: quote(text, safe=""))
@@ -31,7 +30,7 @@ def _act(remote: Remote, tournament: str, action: str, **particulars: object) ->
 
 
 def _print_state(state: dict[str, Any]) -> None:
-    due = f", to start at {_local(state['start_at'])}" if "start_at" in state else ""
+    due = f", to start at {local_time(state['start_at'])}" if "start_at" in state else ""
     title = f"{state['name']} ({state['game']}, {state['format']})"
     ranked = state["size"] - state.get("baselines", 0)
     baselines = ", ".join(entrant["name"] for entrant in state["entrants"][ranked:])
@@ -47,10 +46,6 @@ def _print_voided(board: dict[str, Any]) -> None:
         click.echo(
             "If they do not come, `restore` puts the result back, and `walkover` goes on without them."
         )
-
-
-def _local(moment: float) -> str:
-    return datetime.fromtimestamp(moment).astimezone().isoformat(" ", "seconds")
 
 
 @group.command()
@@ -104,18 +99,12 @@ def enrol(
 
 @group.command()
 @_ID
-@click.option("--at", metavar="TIME", help="Such as 2027-03-01T14:00, in local time unless it has an offset.")
+@click.option("--at", "moment", type=Moment(), help=Moment.HELP)
 @with_remote
-def start(remote: Remote, tournament: str, at: str | None) -> None:
+def start(remote: Remote, tournament: str, moment: float | None) -> None:
     """Start now, or at a set time."""
-    try:
-        moment = None if at is None else datetime.fromisoformat(at).timestamp()
-    except ValueError:
-        raise click.BadParameter(
-            f"{at!r} is not a date and time such as 2027-03-01T14:00", param_hint="--at"
-        ) from None
     if moment is not None and moment < time.time():
-        raise click.BadParameter(f"{_local(moment)} has passed", param_hint="--at")
+        raise click.BadParameter(f"{local_time(moment)} has passed", param_hint="--at")
     _act(remote, tournament, "start", at=moment)
 
 
@@ -178,13 +167,18 @@ def status(remote: Remote, tournament: str, wait: bool) -> None:
     board = remote.call("GET", f"/tournaments/{tournament}")
     while wait and board["tournament"]["status"] not in ("finished", "cancelled"):
         time.sleep(1)
-        board = remote.call("GET", f"/tournaments/{tournament}")
+        board = remote.poll(f"/tournaments/{tournament}")
+    print_board(board)
+
+
+def print_board(board: dict[str, Any]) -> None:
     _print_state(board["tournament"])
     _print_progress(board)
     _print_voided(board)
     offline = [one for one in board["tournament"]["entrants"] if one["id"] not in board["connected"]]
     names = (_both_names(one["name"], board["real_names"].get(one["id"], {})) for one in offline)
-    click.echo(f"Offline: {', '.join(names) or 'nobody'}")
+    if "assignment" not in board["tournament"]:
+        click.echo(f"Offline: {', '.join(names) or 'nobody'}")
     if rows := board["standings"]:
         columns = [key for key in _SHOWN if key in rows[0]]
         if any(row["byes"] for row in rows):
@@ -253,7 +247,7 @@ def log(remote: Remote, tournament: str) -> None:
     """Show who did what to a tournament."""
     acts = remote.call("GET", f"/tournaments/{tournament}/acts")
     print_table(
-        ("at", "by", "act", "detail"), ((_local(a["at"]), a["by"], a["act"], a["detail"]) for a in acts)
+        ("at", "by", "act", "detail"), ((local_time(a["at"]), a["by"], a["act"], a["detail"]) for a in acts)
     )
 
 

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from turnhall.hall.api.accounts import AccountsApi
+from turnhall.hall.api.assignments import AssignmentsApi
 from turnhall.hall.api.directory import Directory
+from turnhall.hall.api.hand_ins import HandInsApi
 from turnhall.hall.api.history import History
 from turnhall.hall.api.logins import Logins
 from turnhall.hall.api.moderation import Moderation
@@ -12,6 +14,7 @@ from turnhall.hall.api.remote import Remote
 from turnhall.hall.api.reports import TournamentReports
 from turnhall.hall.api.rosters import Rosters
 from turnhall.hall.api.tournaments import TournamentsApi
+from turnhall.hall.api.workers import WorkersApi
 
 
 class Api(NamedTuple):
@@ -27,3 +30,6 @@ class Api(NamedTuple):
     rosters: Rosters
     moderation: Moderation
     pruning: Pruning
+    assignments: AssignmentsApi
+    hand_ins: HandInsApi
+    workers: WorkersApi

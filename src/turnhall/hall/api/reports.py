@@ -14,7 +14,7 @@ import msgspec
 
 from turnhall import limits
 from turnhall.contest.budget import least_budget
-from turnhall.contest.model import Played, Stop
+from turnhall.contest.model import Played, Status, Stop
 from turnhall.contest.pairing_rows import Pairings
 from turnhall.contest.ratings import Rating
 from turnhall.contest.reports import match_columns, match_rows, standing_columns, standing_rows
@@ -157,10 +157,14 @@ class TournamentReports:
         states = (tournament_state(shown_tournament(self._accounts, record), None) for record in records)
         return [msgspec.structs.replace(state, entrants=[]) for state in states]
 
+    async def status(self, tournament_id: str) -> Status:
+        return await self._readings.report(tournament_id, lambda reading: reading.record.status)
+
     async def board(self, tournament_id: str, asker: AccountRecord | None) -> Board:
         board = await self._readings.report(tournament_id, lambda reading: self._board(reading, asker))
         entrants = board.tournament.entrants
-        board.connected = [one.id for one in entrants if one.bot or self._players.session_of(one.id)]
+        by_workers = board.tournament.assignment
+        board.connected = [e.id for e in entrants if by_workers or e.bot or self._players.session_of(e.id)]
         people = {board.tournament.host.id, *(entrant.id for entrant in entrants)}
         board.real_names = real_names(self._accounts, people, asker)
         with suppress(Refused):  # If the coordinator is away, the rest is still worth showing.
@@ -224,7 +228,12 @@ class TournamentReports:
         columns: list[str],
         form: Export[T],
     ) -> T:
-        cells = roster_cells(self._accounts, record.entrants, asker, columns)
+        cells = [_version_cells(record, entrant.id) for entrant in record.entrants]
+        taken = [*columns, *_version_cells(record, "")]
+        for own, listed in zip(
+            cells, roster_cells(self._accounts, record.entrants, asker, taken), strict=False
+        ):
+            own |= listed
         if not any(cells):
             return form(rows, columns)
         return form((row | cells[row["entrant"]] for row in rows), [*columns, *cells[0]])
@@ -307,6 +316,13 @@ class TournamentReports:
             seconds_each = (recent[-1].at - recent[0].at) / (len(recent) - 1)
             board.seconds_left = round(seconds_each * len(results) / done * (due - done), 1)
         return board
+
+
+def _version_cells(record: TournamentRecord, entrant_id: str) -> Row:
+    """Each result of a final names the hand-in that played."""
+    if version := record.hand_ins.get(entrant_id):
+        return {"version": version.number, "sha256": version.sha256}
+    return {"version": None, "sha256": ""} if record.assignment else {}
 
 
 def _readiness(schedule: Schedule) -> tuple[list[str], list[str]]:

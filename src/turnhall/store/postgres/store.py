@@ -131,7 +131,7 @@ class PostgresStore(SqlStore):
         """This frees the space for new rows. VACUUM FULL would return it too, but stop play meanwhile."""
 
         async def vacuum(db: Connection) -> None:
-            await db.execute("VACUUM finished_matches, match_players")
+            await db.execute("VACUUM finished_matches, match_players, hand_in_matches")
             await db.execute("DELETE FROM meta WHERE key = 'pruned'")
 
         self._database.long_job(vacuum).result()
@@ -199,7 +199,7 @@ class PostgresStore(SqlStore):
         latest = self._tournament_page("TRUE", {}, limits.PAGE_ITEMS)
         ended = [t.id for t in latest if t.ended and t.ended > since]
         just_ended = [stored for stored in map(self.tournament, ended) if stored]
-        return RatedSnapshot(self._live_tournaments(), fixtures, struck, just_ended)
+        return RatedSnapshot(self._live_tournaments(), fixtures, struck, just_ended, self._coursework())
 
     def tidy(self) -> bool:
         """Deletes the journals of nodes that are gone. Returns False if a match may still need one."""

@@ -22,6 +22,11 @@ _COPIED = {
     "tournaments": "number, id, live, listed, record",
     "tournament_log": "tournament, position, entry, is_act",
     "entrants": "account, tournament",
+    "assignments": "id, record",
+    "hand_ins": "id, record",
+    "hand_in_code": "id, zip",
+    "hand_in_matches": "hand_in, match, record, output",
+    "workers": "id, record",
 }
 _BOOLEANS = ("listed", "live", "is_act")
 _NUMBERED = ("finished_matches", "tournaments")

@@ -55,7 +55,7 @@ def perform(
     record = tournament.record
     if not record.guests:
         actor.check_has_account()
-    if not (actor.organiser or action in _OWN_ACTS):
+    if not (actor.organiser or (action in _OWN_ACTS and not record.assignment)):
         _check_may_host(tournament, actor, action, given)
     if record.status not in _WHEN[action]:
         why = f"cannot {action}: the tournament is {record.status}"

@@ -42,13 +42,15 @@ class NextSteps:
         """The player's step in each of their tournaments that is not over, as they begin to follow."""
         session = self._players.session_of(player_id)
         for tournament in self._tournaments.values():
-            if session and tournament.record.live and tournament.concerns(player_id):
+            record = tournament.record
+            if session and record.live and tournament.concerns(player_id) and not record.assignment:
                 (step,) = self._steps(tournament, [player_id])
                 self._told.setdefault(tournament.id, {})[session] = step
                 yield step
 
     def note_change(self, tournament: Tournament) -> None:
-        if self._followers.of_own or tournament.id in self._told:
+        """Nobody has a step to take in an assignment's final."""
+        if (self._followers.of_own or tournament.id in self._told) and not tournament.record.assignment:
             if not self._changed:
                 self._loop.call_later(GATHER_SECONDS, self._tell_changes)
             self._changed.add(tournament)

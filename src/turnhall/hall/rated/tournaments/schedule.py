@@ -4,6 +4,7 @@
   Among people it lets go between legs, until all are ready again, and `next_pairings` keeps it together.
 - A result is logged within the call that brings its outcome, so both are in one commit.
 - While the tournament is on hold for its rules, nothing begins, nothing is awarded and nobody is absent.
+- In an assignment's final everybody is always present, and workers play the pairings (`hall/assignments/`).
 - Everything else here can be worked out again after a restart, and is not stored.
 """
 
@@ -17,6 +18,7 @@ from typing import Protocol
 
 import msgspec
 
+from turnhall.common.signals import Signal
 from turnhall.contest.contest import walkover
 from turnhall.contest.model import Fixture, Played
 from turnhall.engine.commands import Departure, Pause, Resume
@@ -60,7 +62,11 @@ class Schedule:
         assert self.tournament.contest is not None
         self.contest = self.tournament.contest
         record = self.tournament.record
-        self.players = [house_player(e) if e.bot else self._players.find_or_add(e) for e in record.entrants]
+        self.players = [
+            house_player(entrant) if entrant.bot or record.assignment else self._players.find_or_add(entrant)
+            for entrant in record.entrants
+        ]
+        self.due_for_workers = Signal[[]]()
         self._house_tables = HouseTables(record, self.tournament.rules)
         self.numbers = self.tournament.numbers
         self.active: dict[int, Leg | None] = {}
@@ -84,8 +90,11 @@ class Schedule:
         if self.tournament.running:
             self.check_rules()
             self._waiting = Waiting(len(self.players))
-            self._untried = deque(self.contest.open_pairings())
-            self._sliced_work.add(self._try_the_untried())
+            if self.tournament.record.assignment:
+                self.due_for_workers()
+            else:
+                self._untried = deque(self.contest.open_pairings())
+                self._sliced_work.add(self._try_the_untried())
             self._rounds.move_on(self.advance)
 
     def check_rules(self) -> None:
@@ -163,7 +172,7 @@ class Schedule:
 
     def sweep(self) -> None:
         """The absent lose their running matches, and the rest once nothing else is left to play."""
-        if self._is_idle:
+        if self._is_idle or self.tournament.record.assignment:
             self.restart_absence_clock()
             return
         now, patience = self._clock(), self.tournament.record.no_show_seconds

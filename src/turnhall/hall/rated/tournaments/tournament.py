@@ -77,6 +77,7 @@ def tournament_state(record: TournamentRecord, contest: Contest | None) -> Tourn
         until_sure=record.until_sure or record.plan.budget is not None,
         budget=record.plan.budget,
         withheld=withholds(record),
+        assignment=record.assignment,
     )
 
 
@@ -286,7 +287,7 @@ class Tournament:
     def is_followed_by(self, follow: Follow) -> bool:
         """Those who follow all tournaments are bots and gateways, which are not told of people's."""
         record = self.record
-        is_for_all = not (record.private or record.guests or record.for_people)
+        is_for_all = not (record.private or record.guests or record.for_people or record.assignment)
         is_meant = is_for_all if follow.tournament is None else follow.tournament == self.id
         return is_meant and follow.game in (None, record.game)
 

@@ -1,0 +1,126 @@
+"""Creating assignments, setting their deadlines, calling their finals and exporting their grades."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import msgspec
+
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.api.accounts import Account, check_organiser
+from turnhall.hall.api.remote import Remote, on_coordinator
+from turnhall.hall.api.reports import Row, TournamentReports
+from turnhall.hall.api.workers import WorkersApi
+from turnhall.hall.assignments.coursework import Coursework
+from turnhall.hall.assignments.grades import Student, grade_rows, students_of
+from turnhall.hall.assignments.views import assignment_info, entry_of
+from turnhall.protocol.assignments import (
+    AssignmentBoard,
+    AssignmentInfo,
+    AssignmentTerms,
+    Deadline,
+    FinalTerms,
+)
+
+
+@dataclass(eq=False)
+class AssignmentsApi:
+    """An assignment is seen by the roster's accounts and organisers, and changed by organisers alone."""
+
+    remote: Remote
+    _coursework: Coursework
+    _workers: WorkersApi
+    _reports: TournamentReports
+    _check_can_run_bots: Callable[[], None]
+
+    async def create(self, asker: Account, terms: AssignmentTerms) -> AssignmentInfo:
+        check_organiser(asker)
+        await asyncio.to_thread(self._check_can_run_bots)
+        await self._workers.summon()
+        return await self._create(terms)
+
+    @on_coordinator("assignments.create")
+    async def _create(self, terms: AssignmentTerms) -> AssignmentInfo:
+        return assignment_info(self._coursework.assignments.create(terms), True)
+
+    @on_coordinator("assignments.list")
+    async def everything(self, asker: Account) -> list[AssignmentInfo]:
+        """The latest is first. An account that registered itself has none."""
+        may_see = asker.organiser or self._coursework.teams.of(asker.id)
+        assignments = reversed(self._coursework.assignments.by_id.values()) if may_see else ()
+        return [assignment_info(assignment, asker.organiser) for assignment in assignments]
+
+    async def board(self, asker: Account, assignment_id: str) -> AssignmentBoard:
+        board = await self._board(asker, assignment_id)
+        if board.assignment.final and board.final_status is None:
+            board.final_status = await self._reports.status(board.assignment.final)
+        return board
+
+    @on_coordinator("assignments.board")
+    async def _board(self, asker: Account, assignment_id: str) -> AssignmentBoard:
+        teams = self._coursework.teams
+        students = teams.students() if asker.organiser else [teams.acted_for(asker, None)]
+        assignment = self._coursework.assignments.find(assignment_id)
+        entries = [entry_of(assignment, team, student) for student, team in students]
+        final = self._coursework.finals.tournament_of(assignment)
+        info, status = assignment_info(assignment, asker.organiser), final.record.status if final else None
+        return AssignmentBoard(info, status, len(assignment.untried), entries)
+
+    @on_coordinator("assignments.set_deadline")
+    async def set_deadline(self, asker: Account, assignment_id: str, deadline: Deadline) -> AssignmentInfo:
+        """A new deadline for the class opens an assignment again whose final has been called."""
+        check_organiser(asker)
+        assignment = self._coursework.assignments.find(assignment_id)
+        if deadline.student is None:
+            self._coursework.finals.check_none_under_way(assignment)
+            assignment.set_deadline(deadline.at)
+        else:
+            assignment.extend(self._coursework.teams.acted_for(asker, deadline.student)[1], deadline.at)
+        return assignment_info(assignment, True)
+
+    @on_coordinator("assignments.call_final")
+    async def call_final(
+        self, asker: Account, assignment_id: str, terms: FinalTerms, again: bool
+    ) -> AssignmentInfo:
+        """Without `again`, a final that has been played is left as it is, so the call can be repeated."""
+        check_organiser(asker)
+        assignment = self._coursework.assignments.find(assignment_id)
+        earlier = assignment.record.final
+        if earlier and not again and assignment.record.closed is not None:
+            if await self._reports.status(earlier) != "cancelled":
+                return assignment_info(assignment, True)
+            assignment = self._coursework.assignments.find(assignment_id)
+        if again or assignment.record.called_by is None:
+            changed = {
+                name: value for name, value in msgspec.structs.asdict(terms).items() if value is not None
+            }
+            self._coursework.finals.call(assignment, asker.id, changed)
+            self._coursework.jobs.wake()
+        return assignment_info(assignment, True)
+
+    @on_coordinator("assignments.delete")
+    async def delete(self, asker: Account, assignment_id: str) -> None:
+        """Its code and its bots' output go. Its matches and its final stay, as any others do."""
+        check_organiser(asker)
+        assignment = self._coursework.assignments.find(assignment_id)
+        self._coursework.finals.check_none_under_way(assignment)
+        self._coursework.assignments.delete(assignment)
+
+    async def grades(self, asker: Account, assignment_id: str) -> list[Row]:
+        """One row for each student. Before the final it tells only who has handed in."""
+        check_organiser(asker)
+        final, students = await self._students(assignment_id)
+        board = await self._reports.board(final, asker) if final else None
+        if board and board.tournament.status != "finished":
+            why = f"the final is {board.tournament.status}, so there are no grades"
+            raise Refused(Code.NOT_ALLOWED, why, "no_grades_yet")
+        return await asyncio.to_thread(grade_rows, students, board.standings if board else [])
+
+    @on_coordinator("assignments.students")
+    async def _students(self, assignment_id: str) -> tuple[str | None, list[Student]]:
+        assignment = self._coursework.assignments.find(assignment_id)
+        if assignment.record.called_by is not None:
+            raise Refused(
+                Code.NOT_ALLOWED, "the final is about to start, so there are no grades", "no_grades_yet"
+            )
+        return assignment.record.final, students_of(assignment, self._coursework.teams)

@@ -1,0 +1,1 @@
+"""Assignments: the stored versions of students' bots, and the matches that workers play with them."""

@@ -1,0 +1,129 @@
+"""One assignment: its deadlines, its versions, and which of them count."""
+
+import hashlib
+import secrets
+import time
+from math import inf
+from typing import Any
+
+import msgspec
+
+from turnhall import limits
+from turnhall.engine.errors import Code, Refused
+from turnhall.hall.assignments.teams import Team
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.store.coursework import AssignmentRecord, CourseworkChanges, HandInRecord
+
+
+def coursework_changes(barrier: Barrier) -> CourseworkChanges:
+    changes = barrier.changes()
+    changes.coursework = changes.coursework or CourseworkChanges()
+    return changes.coursework
+
+
+class Assignment:
+    """Stores each change of an assignment and of its hand-ins."""
+
+    def __init__(self, barrier: Barrier, record: AssignmentRecord) -> None:
+        self.id = record.id
+        self.record = record
+        self.hand_ins: dict[str, HandInRecord] = {}
+        self.untried: dict[str, None] = {}
+        """The ids of the hand-ins whose trial is yet to be played, the oldest first."""
+        self.failure = ""
+        """Why a worker gave its last job back, until a match is played again."""
+        self._by_owner: dict[str, dict[str, HandInRecord]] = {}
+        self._barrier = barrier
+
+    def change(self, **fields: Any) -> None:
+        self.record = msgspec.structs.replace(self.record, **fields)
+        coursework_changes(self._barrier).assignments[self.id] = self.record
+
+    # Deadlines.
+
+    def extension(self, team: Team) -> float | None:
+        extensions = self.record.extensions
+        return max([extensions[member.id] for member in team if member.id in extensions], default=None)
+
+    def deadline(self, team: Team) -> float:
+        """It is infinite if there is none."""
+        if (extension := self.extension(team)) is not None:
+            return extension
+        return min([at for at in (self.record.deadline, self.record.closed) if at is not None], default=inf)
+
+    def extend(self, team: Team, until: float | None) -> None:
+        if until is not None and until < self.deadline(()):
+            why = "that is before the class's own deadline, so it would be no extension"
+            raise Refused(Code.BAD_MESSAGE, why, "not_an_extension")
+        members = {member.id for member in team}
+        others = {key: at for key, at in self.record.extensions.items() if key not in members}
+        self.change(extensions=others if until is None else others | dict.fromkeys(members, until))
+
+    def set_deadline(self, at: float | None) -> None:
+        """An extension that is no longer one goes, or it would cut that team's time short."""
+        later = {key: until for key, until in self.record.extensions.items() if at is not None and until > at}
+        self.change(deadline=at, closed=None, extensions=later)
+
+    def close(self) -> None:
+        """End everybody's time. An extension that is given afterwards opens it again for that team."""
+        now = time.time()
+        self.change(closed=now, extensions={key: min(at, now) for key, at in self.record.extensions.items()})
+
+    # Versions.
+
+    def versions(self, team: Team) -> list[HandInRecord]:
+        """The latest is first."""
+        own = [hand_in for member in team for hand_in in self._by_owner.get(member.id, {}).values()]
+        return sorted(own, key=lambda hand_in: (hand_in.at, hand_in.number), reverse=True)
+
+    def counting(self, team: Team) -> HandInRecord | None:
+        """The last version that works, of those that came in time."""
+        return next((one for one in self.versions(team) if one.works and self._is_in_time(team, one)), None)
+
+    def _is_in_time(self, team: Team, hand_in: HandInRecord) -> bool:
+        return hand_in.imported or hand_in.at <= self.deadline(team)
+
+    def add(self, team: Team, owner: str, code: bytes, imported: bool) -> HandInRecord:
+        """The same code twice running is one version, so that an upload can safely be repeated."""
+        now, versions, digest = time.time(), self.versions(team), hashlib.sha256(code).hexdigest()
+        if now > self.deadline(team) and not imported:
+            when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(self.deadline(team)))
+            why = f"the time to hand in ended at {when}; ask an organiser for an extension"
+            raise Refused(Code.NOT_ALLOWED, why, "deadline_passed")
+        last = versions[0] if versions else None
+        if last and last.sha256 == digest and last.works is not False and self._is_in_time(team, last):
+            return last
+        self._check_room(owner, len(code))
+        number = max([version.number for version in versions], default=0) + 1
+        hand_in = HandInRecord(secrets.token_hex(8), self.id, owner, number, now, digest, len(code), imported)
+        coursework_changes(self._barrier).code[hand_in.id] = code
+        self.save(hand_in)
+        return hand_in
+
+    def _check_room(self, owner: str, size: int) -> None:
+        sizes = [size, *(hand_in.size for hand_in in self._by_owner.get(owner, {}).values())]
+        if len(sizes) > limits.STORED_VERSIONS or sum(sizes) > limits.STORED_VERSIONS_BYTES:
+            most = f"{limits.STORED_VERSIONS} versions and {limits.STORED_VERSIONS_BYTES // 2**20} MiB"
+            raise Refused(Code.NOT_ALLOWED, f"one student may hand in {most} in all", "too_many_versions")
+
+    def save(self, hand_in: HandInRecord) -> None:
+        coursework_changes(self._barrier).hand_ins[hand_in.id] = hand_in
+        self.learn(hand_in)
+
+    def learn(self, hand_in: HandInRecord) -> None:
+        self.hand_ins[hand_in.id] = self._by_owner.setdefault(hand_in.owner, {})[hand_in.id] = hand_in
+        if hand_in.works is None:
+            self.untried[hand_in.id] = None
+        else:
+            self.untried.pop(hand_in.id, None)
+
+    def erase(self, owner: str) -> None:
+        for hand_in in self._by_owner.pop(owner, {}):
+            coursework_changes(self._barrier).hand_ins[hand_in] = None
+            del self.hand_ins[hand_in]
+            self.untried.pop(hand_in, None)
+
+    def delete(self) -> None:
+        for owner in list(self._by_owner):
+            self.erase(owner)
+        coursework_changes(self._barrier).assignments[self.id] = None

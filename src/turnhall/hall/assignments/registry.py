@@ -1,0 +1,75 @@
+"""The assignments in memory. Only the coordinator has any."""
+
+import secrets
+import time
+from collections.abc import Mapping
+
+import msgspec
+
+from turnhall import limits
+from turnhall.catalog import find_game
+from turnhall.common.user_text import clean_name
+from turnhall.contest.contest import contest_options, table_seats
+from turnhall.engine.errors import Code, Refused
+from turnhall.engine.game import GameType
+from turnhall.engine.setup import plain_options
+from turnhall.hall.assignments.assignment import Assignment
+from turnhall.hall.assignments.final_terms import tournament_terms
+from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.rated.tournaments.house_entrants import house_entrants
+from turnhall.hall.rated.tournaments.planning import plan_tournament
+from turnhall.protocol.assignments import AssignmentTerms
+from turnhall.store.coursework import AssignmentRecord, FinalRecord, StoredCoursework
+from turnhall.store.records import BanRecord
+
+
+class Assignments:
+    """Creates, finds and deletes assignments."""
+
+    def __init__(self, games: Mapping[str, GameType], barrier: Barrier) -> None:
+        self.by_id: dict[str, Assignment] = {}
+        self._games = games
+        self._barrier = barrier
+
+    def open(self, stored: StoredCoursework) -> None:
+        for record in sorted(stored.assignments, key=lambda record: record.created):
+            self.by_id[record.id] = Assignment(self._barrier, record)
+        for hand_in in sorted(stored.hand_ins, key=lambda hand_in: hand_in.at):
+            self.by_id[hand_in.assignment].learn(hand_in)
+
+    def find(self, assignment_id: str) -> Assignment:
+        if assignment_id not in self.by_id:
+            raise Refused(Code.NO_SUCH_ASSIGNMENT, f"there is no assignment {assignment_id!r:.40}")
+        return self.by_id[assignment_id]
+
+    def create(self, terms: AssignmentTerms) -> Assignment:
+        rules = find_game(self._games, terms.game)
+        options = contest_options(rules, terms.options)
+        record = AssignmentRecord(
+            secrets.token_hex(6),
+            rules.name,
+            clean_name(terms.name or rules.title or rules.name, "a name", limits.ROOM_NAME_CHARACTERS),
+            time.time(),
+            plain_options(options),
+            *table_seats(rules, options, terms.seats),
+            against=terms.against,
+            practice=terms.practice,
+            deadline=terms.deadline,
+            final_terms=FinalRecord(**msgspec.structs.asdict(terms.final)),
+        )
+        # What would stop the final is refused now, and not after the deadline.
+        house_entrants(rules, record.against)
+        plan_tournament(rules, tournament_terms(record, 0))
+        assignment = self.by_id[record.id] = Assignment(self._barrier, record)
+        assignment.change()
+        return assignment
+
+    def delete(self, assignment: Assignment) -> None:
+        del self.by_id[assignment.id]
+        assignment.delete()
+        self._barrier.changes().scrub = True
+
+    def enforce(self, ban: BanRecord) -> None:
+        """The hand-ins of somebody who is erased go in the same commit as their name."""
+        for assignment in self.by_id.values() if ban.erased else ():
+            assignment.erase(ban.player.id)
