@@ -34,6 +34,7 @@ fuzz: .venv/installed-test .venv/installed-fuzz
 soak: .venv/installed-test
 	$(BIN)/python -m soak.kills
 	$(BIN)/python -m soak.contest
+	$(BIN)/python -m soak.assignment
 	$(BIN)/python -m soak.lifecycles
 	$(BIN)/python -m soak.history
 	$(BIN)/python -m soak.cluster

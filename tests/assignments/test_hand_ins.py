@@ -43,7 +43,8 @@ def test_a_student_sees_their_own_code_and_output_and_a_teammates_but_no_others(
 
 
 def test_only_the_rosters_accounts_take_part_and_only_organisers_decide(course):
-    signed_up = course.server.operate("POST", "/auth/signup", username="walk-in", password="long enough")
+    names = {"username": "walk-in", "firstname": "Walk", "lastname": "In"}
+    signed_up = course.server.operate("POST", "/auth/signup", **names, password="long enough")
     outsider, student = signed_up.json()["token"], course.names[0]
     assert course.call(outsider, "GET", "/assignments").json() == []
     assert course.call(outsider, "GET", course.path).json()["cause"] == "not_on_roster"
