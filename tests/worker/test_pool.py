@@ -23,7 +23,8 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.runner.entrants import Settings
 from turnhall.runner.errors import CannotConfine
 from turnhall.runner.sandbox.confiner import SandboxSettings
-from turnhall.worker import builds, check_confinement, equipment_of, pool, reporter
+from turnhall.worker import builds, check_confinement, pool, reporter
+from turnhall.worker.equipment import equipment_of
 
 pytestmark = needs_bubblewrap
 

@@ -35,6 +35,7 @@ for command in (
     tournament,
     assignment,
     submit,
+    worker,
     replay,
     new,
     check,
@@ -42,4 +43,3 @@ for command in (
     admin,
 ):
     main.add_command(command)
-main.add_command(worker)

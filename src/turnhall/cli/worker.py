@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from turnhall import limits
-from turnhall.cli.arguments import cores_option, load_seconds_option, plain_errors, python_option
+from turnhall.cli.arguments import cores_option, load_seconds_option, plain_errors
 from turnhall.cli.remote import Remote
+from turnhall.cli.settings import setting_options, with_config
 
 if TYPE_CHECKING:
     from turnhall.protocol.jobs import Job
@@ -17,32 +17,19 @@ _PATIENCE_SECONDS = 30
 
 
 @click.command()
+@with_config
 @click.option("--url", envvar="TURNHALL_URL", required=True, help="The server's address.")
 @click.option("--token", envvar="TURNHALL_TOKEN", required=True, help="From `turnhall admin worker NAME`.")
 @cores_option
-@click.option(
-    "--memory",
-    type=click.IntRange(32, 1_000_000),
-    default=limits.BOT_MEMORY_MB,
-    metavar="MB",
-    help="What each hand-in may use.",
-)
-@click.option(
-    "--share",
-    "shared",
-    type=click.Path(exists=True, path_type=Path),
-    multiple=True,
-    help="A file or folder that every hand-in may read. May be repeated.",
-)
-@python_option
+@setting_options("hand_in_memory", "hand_in_python", "hand_in_share", without_prefix="hand_in_")
 @load_seconds_option
 def worker(
     url: str,
     token: str,
     cores: int | None,
-    memory: int,
-    shared: tuple[Path, ...],
-    python: str | None,
+    hand_in_memory: int,
+    hand_in_python: str | None,
+    hand_in_share: tuple[Path, ...],
     load_seconds: float,
 ) -> None:
     """Play a server's hand-ins on this machine, confined, until stopped."""
@@ -56,7 +43,7 @@ def worker(
 
     if not (token := token.strip()).isascii() or not token.isprintable():
         raise click.BadParameter("it has characters that no token has", param_hint="--token")
-    settings = Settings(python, load_seconds, sandbox=SandboxSettings(memory, shared))
+    settings = Settings(hand_in_python, load_seconds, sandbox=SandboxSettings(hand_in_memory, hand_in_share))
     with plain_errors():
         try:
             check_confinement(settings)

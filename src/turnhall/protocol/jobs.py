@@ -94,11 +94,12 @@ class Report(msgspec.Struct, omit_defaults=True):
     """Why the worker gives the job back. No bot is to blame."""
 
 
-class Claim(msgspec.Struct):
+class Claim(msgspec.Struct, omit_defaults=True):
     """A worker's request for a job."""
 
     games: dict[str, list[int]]
     """The versions of each game that it has installed."""
+    equipment: Equipment | None = None
 
 
 class JobSource(Protocol):

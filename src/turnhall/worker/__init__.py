@@ -11,7 +11,6 @@
 """
 
 from turnhall.worker.confinement import check_confinement
-from turnhall.worker.equipment import equipment_of
 from turnhall.worker.pool import Pool
 
-__all__ = ["Pool", "check_confinement", "equipment_of"]
+__all__ = ["Pool", "check_confinement"]

@@ -59,6 +59,7 @@ class Pool:
     async def run(self) -> None:
         """Runs until it is cancelled, or its source raises Dismissed."""
         await asyncio.to_thread(remove_abandoned)
+        self._claim.equipment = await asyncio.to_thread(equipment_of, self._settings)
         with closing(Staging()) as staging:
             builds = Builds(staging)
             try:
@@ -143,16 +144,16 @@ class Pool:
                     build = partial(self._build, child, job, rules, bot)
                     entrants.append(await builds.get((bot.sha256, rules), build))
             if job.matches:
-                await child.order(Play(rules, job, entrants, await self._shortfall(job)))
+                await child.order(Play(rules, job, entrants, self._shortfall(job)))
             for left in reversed(range(len(job.matches))):
                 await reporter.add(await child.answer(last=not left))
 
-    async def _shortfall(self, job: Job) -> Shortfall | None:
-        if job.equipment is None:
+    def _shortfall(self, job: Job) -> Shortfall | None:
+        if job.equipment is None or self._claim.equipment is None:
             return None
         if self._compared is None or self._compared[0] != job.equipment:
-            shortfall = Shortfall(job.equipment, await asyncio.to_thread(equipment_of, self._settings))
-            if shortfall.names and not (self._compared and self._compared[0] == job.equipment):
+            shortfall = Shortfall(job.equipment, self._claim.equipment)
+            if shortfall.names:
                 lacking = ", ".join(shortfall.names)
                 log.warning("The server gives hand-ins what this worker lacks: %s", lacking)
             self._compared = job.equipment, shortfall

@@ -2,12 +2,14 @@
 
 import asyncio
 
+import msgspec
+
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.api.accounts import Account, check_organiser
 from turnhall.hall.api.remote import Remote, on_coordinator, on_every_node
 from turnhall.hall.assignments.coursework import Coursework
 from turnhall.protocol.assignments import WorkerInfo
-from turnhall.protocol.jobs import Claim, Job, Report
+from turnhall.protocol.jobs import Claim, Equipment, Job, Report
 from turnhall.store.records import Store
 
 _OWN_CORES = ""
@@ -22,6 +24,7 @@ class WorkersApi:
         self._jobs = coursework.jobs
         self._store = store
         self._needed = asyncio.Event()
+        self._own_equipment: Equipment | None = None
 
     @on_coordinator("workers.add")
     async def add(self, asker: Account, name: str) -> str:
@@ -63,7 +66,11 @@ class WorkersApi:
 
     @on_coordinator("jobs.claim")
     async def claim(self, token: str | None, claim: Claim) -> Job | None:
-        return await self._jobs.claim(self._id(token), claim)
+        if token is None:
+            self._own_equipment = claim.equipment
+        job = await self._jobs.claim(self._id(token), claim)
+        # Only another machine can lack what hand-ins have here.
+        return job if token is None else job and msgspec.structs.replace(job, equipment=self._own_equipment)
 
     async def code(self, token: str | None, job_id: str, hand_in: str) -> bytes:
         await self._check_may_read(token, job_id, hand_in)
