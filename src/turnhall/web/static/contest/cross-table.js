@@ -78,6 +78,10 @@ export function createCrossTable() {
 
   /** @type {(all: Series[], board: Scoreboard) => void} */
   const update = (all, { tournament, standings }) => {
+    area.classList.toggle(
+      "real-names",
+      tournament.entrants.some(({ real }) => real),
+    );
     const order = standings.map(({ entrant, name }) => ({ entrant, name }));
     // In order of rank only at the end, so that a row does not move while it is being read.
     drawGrid(tournament.status === "finished" ? order : order.sort((a, b) => alphabetical(a.name, b.name)));

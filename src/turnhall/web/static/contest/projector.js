@@ -40,14 +40,14 @@ function wall(format, luck, standings, waiting) {
   const ranked = standings.map((row, index) => {
     const leads = row.rank === 1 && (format === "gauntlet" ? row.share : row.points) > 0;
     const opensTier = luck && beginsTier(standings, index);
-    const tier = opensTier || index === 0 ? `${t("tier", { number: row.tier })} ` : "";
+    const tier = (opensTier || index === 0) && h("b", null, t("tier", { number: row.tier }));
     const kinds = [row.status || (leads && "leader"), opensTier && "new-tier"];
     return h(
       "li",
       { class: kinds.filter(Boolean).join(" ") || null },
       h("span", { class: "place" }, row.rank),
       h("bdi", null, row.name),
-      luck && h("small", null, `${tier}(${rankRange(row)})`),
+      luck && h("small", null, tier, `(${rankRange(row)})`),
       h("strong", null, score(row)),
     );
   });

@@ -144,7 +144,7 @@ function isFitted(rows) {
 /** The figure by which the rows are ranked. @type {(format: Tournament["format"], rows: Standing[]) => Column} */
 export function mainColumn(format, rows) {
   if (format === "gauntlet")
-    return { title: t("column.share"), kind: "main", cell: (row) => finePercent(row.share) };
+    return { title: t("column.gauntlet_share"), kind: "main", cell: (row) => finePercent(row.share) };
   if (isFitted(rows))
     return { title: t("column.expected"), kind: "main", cell: (row) => finePercent(row.strength) };
   return { title: t("column.points"), kind: "main", cell: (row) => figure(row.points) };

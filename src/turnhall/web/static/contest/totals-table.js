@@ -70,6 +70,10 @@ export function createTotalsTable(showResults) {
 
   /** @type {(all: import("./series.js").Series[], board: Scoreboard) => void} */
   const update = (all, { tournament, standings }) => {
+    area.classList.toggle(
+      "real-names",
+      tournament.entrants.some(({ real }) => real),
+    );
     const rows = standings.map(({ entrant, name }) => ({ entrant, name }));
     if (tournament.status !== "finished") rows.sort((a, b) => alphabetical(a.name, b.name));
     const everybody = tournament.entrants.map(({ name }, entrant) => ({ entrant, name }));

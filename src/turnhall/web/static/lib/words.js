@@ -55,7 +55,7 @@ export const t = translator(pageWords);
 
 /** The server names its house bots in English. @param {Identity} player */
 export function playerName({ name, bot }) {
-  const number = /\d+$/.exec(name)?.[0];
+  const number = / (\d+)$/.exec(name)?.[1];
   return bot && number && t.has(`bot.${bot}`) ? t(`bot.${bot}`, { number }) : name;
 }
 
