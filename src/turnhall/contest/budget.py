@@ -28,6 +28,11 @@ def least_budget(plan: Plan, entrants: int) -> int:
     return regular_pairings(plan, entrants) * plan.best_of
 
 
+def most_matches(plan: Plan, entrants: int) -> int | None:
+    """Return the total for a contest whose progress is counted in matches, and not in pairings."""
+    return plan.budget or (least_budget(plan, entrants) if plan.baselines else None)
+
+
 def default_budget(plan: Plan, entrants: int) -> int:
     """Return a budget that grows in step with the field. `entrants` counts any baselines too."""
     # A duel between two entrants tells of both, so a match is worth as much in every format.

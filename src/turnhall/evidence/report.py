@@ -17,6 +17,7 @@ import msgspec
 
 from turnhall import limits
 from turnhall.catalog import board_folder
+from turnhall.contest.budget import most_matches
 from turnhall.contest.contest import Contest
 from turnhall.contest.pairing_rows import Pairings
 from turnhall.contest.reports import standing_rows
@@ -107,7 +108,9 @@ def _summary(folder: ResultsFolder, contest: Contest) -> dict[str, Any]:
         "status": "finished" if contest.finished else "paused",
         "format": plan.format,
         "best_of": plan.best_of,
-        "seats": min(plan.seats, contest.entrants),
+        "seats": contest.table_size,
+        "baselines": plan.baselines,
+        "until_sure": plan.budget is not None,
         "size": contest.entrants,
         "entrants": [{"id": str(number), "name": name} for number, name in enumerate(folder.names)],
         "winners": [str(entrant) for entrant in champions(contest, table)] if contest.finished else [],
@@ -118,6 +121,9 @@ def _summary(folder: ResultsFolder, contest: Contest) -> dict[str, Any]:
         "standings": standing_rows(table, [{"name": name} for name in folder.names]),
         "decided": decided,
         "pairings": pairings,
+        "matches": contest.matches_used,
+        "most_matches": most_matches(plan, contest.entrants),
+        "stop": contest.stop,
         "live": [],
         "voided": [],
     }

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from turnhall import limits
-from turnhall.contest.budget import least_budget
+from turnhall.contest.budget import most_matches
 from turnhall.contest.model import Played, Status, Stop
 from turnhall.contest.pairing_rows import Pairings
 from turnhall.contest.ratings import Rating
@@ -309,7 +309,7 @@ class TournamentReports:
         board = Board(state, standing_rows(ranked(book), people), decided, total)
         board.rounds_drawn = book.contest.rounds_drawn
         board.matches, board.stop, plan = book.contest.matches_used, book.contest.stop, record.plan
-        board.most_matches = plan.budget or (least_budget(plan, state.size) if plan.baselines else None)
+        board.most_matches = most_matches(plan, state.size)
         done, due = (board.matches, board.most_matches) if board.most_matches else (decided, total)
         recent = results[-_RECENT_RESULTS:]
         if record.status == "running" and not (record.held or record.for_people) and done and len(recent) > 1:

@@ -109,8 +109,9 @@ class TournamentPage {
         tabs.open("results");
       };
       const standings = createStandings(showResults, voidMatch);
-      const ratings = tournament.official &&
-        !tournament.baselines && { ratings: createRatingChart(tournament, redraw) };
+      // A match with a house bot is not rated.
+      const meet = !tournament.baselines && tournament.entrants.filter(({ bot }) => !bot).length > 1;
+      const ratings = tournament.official && meet && { ratings: createRatingChart(tournament, redraw) };
       const bracketFirst = tournament.for_people && tournament.format === "knockout";
       const tables = bracketFirst ? { results, standings } : { standings, results };
       this.#panels = { ...tables, ...ratings, log: createLog() };
