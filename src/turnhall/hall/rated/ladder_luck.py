@@ -6,6 +6,9 @@ from typing import NamedTuple
 from turnhall.contest.rank_ranges import Placing, placings
 from turnhall.contest.ratings import Rating
 
+_WIDENING = 1.2
+"""The ratings' own deviations are too small at first: they would part a field of equals one time in five."""
+
 
 class _Normal(NamedTuple):
     """A rating as an estimate of strength."""
@@ -14,7 +17,8 @@ class _Normal(NamedTuple):
     deviation: float
 
     def errors(self, z: float) -> tuple[float, float]:
-        return z * self.deviation, z * self.deviation
+        error = z * self.deviation * _WIDENING
+        return error, error
 
 
 def ladder_luck(listed: Sequence[Rating], rated: int) -> list[Placing]:

@@ -143,6 +143,7 @@ export async function showProjector(first, game) {
     progress.update(board);
     const { format, for_people, started } = board.tournament;
     drawWall(format, !for_people, board.standings, started ? [] : checkIn(board));
+    list.classList.toggle("with-luck", Boolean(started) && !for_people);
     list.classList.toggle("crowded", board.tournament.size > MOST_ROWS);
   }, 2);
   replayAll(screen, () => board);

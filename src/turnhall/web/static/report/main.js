@@ -28,8 +28,10 @@ function createOverview() {
     results.choose(entrant);
     tabs.open("results");
   });
+  // A gauntlet's entrants never meet, and its results are a table already.
+  const duels = tournament.baselines ? null : { cross_table: createDuels() };
   /** @type {Record<string, TournamentPanel>} */
-  const panels = { standings, cross_table: createDuels(), results, faults: createFaults(faults) };
+  const panels = { standings, ...duels, results, faults: createFaults(faults) };
   const elements = Object.entries(panels).map(([name, { element }]) => [name, element]);
   const opened = (/** @type {string} */ name) => {
     open = name;
