@@ -5,10 +5,10 @@ from random import Random
 
 import msgspec
 
-from tests.contest.driving import finish, plan_for
+from tests.contest.driving import finish, plan_for, play_round
 from turnhall.contest.budget import default_budget
 from turnhall.contest.contest import Contest, walkover
-from turnhall.contest.model import Played
+from turnhall.contest.model import Played, Withdrawn
 
 
 def by_strength(strengths, seed, *, luck=1.0, draws=0.0, absence=0.0):
@@ -34,6 +34,12 @@ def contest_of(format, entrants, *, baselines=0, budget=None, **shape):
     return Contest(msgspec.structs.replace(plan, budget=budget), entrants)
 
 
-def played_out(format, strengths, seed=0, *, luck=1.0, draws=0.0, absence=0.0, **shape):
+def played_out(format, strengths, seed=0, *, luck=1.0, draws=0.0, absence=0.0, disqualify=None, **shape):
+    """The entrant to `disqualify` goes after the first draw has been played."""
     contest = contest_of(format, len(strengths), seed=str(seed), **shape)
-    return finish(contest, by_strength(strengths, seed, luck=luck, draws=draws, absence=absence))
+    result = by_strength(strengths, seed, luck=luck, draws=draws, absence=absence)
+    if disqualify is not None:
+        contest.apply(contest.draw())
+        play_round(contest, result)
+        contest.apply(Withdrawn(disqualify, disqualified=True))
+    return finish(contest, result)

@@ -138,7 +138,7 @@ def _place(totals: Simulation, outcomes: Counter[tuple[tuple[int, ...], tuple[in
     order = sorted(bots, key=lambda bot: -points[bot])
     ranked = [1 + sum(other > points[bot] for other in points) for bot in order]
     if totals.test is None:
-        placed = placings([estimates[bot] for bot in order], ranked)
+        placed = placings([(estimates[bot],) for bot in order], ranked)
     elif totals.test.verdict in ("first", "second"):  # Only the test allows for when it was stopped.
         placed = [Placing(1, 1, 1), Placing(2, 2, 2)]
     else:

@@ -118,8 +118,8 @@ class Contest:
         """What one point is worth in the whole numbers that pairings count in."""
         self.pairings: list[Pairing] = []
         self.rounds_drawn = 0
-        self.has_extra_rounds = False
-        """Whether an until-sure contest has drawn more than its format's own rounds."""
+        self.regular_rounds = 0
+        """Those that were the format's own. An until-sure contest draws extra ones after them."""
         self.stop: Stop | None = None
         """Why an until-sure contest draws no more."""
         self.matches_used = 0
@@ -169,6 +169,10 @@ class Contest:
                 return enough and self.rounds_drawn < swiss.round_count(self.plan, self.entrants)
             case "knockout":
                 return len(self._last_draw) != 1
+
+    @property
+    def has_extra_rounds(self) -> bool:
+        return self.rounds_drawn > self.regular_rounds
 
     def open_pairings(self) -> list[int]:
         return sorted(self._open)
@@ -370,7 +374,8 @@ class Contest:
             self._add_rounds(drawn.rounds)
 
     def _add_rounds(self, rounds: list[Round]) -> None:
-        self.has_extra_rounds = not self.has_regular_rounds()
+        if self.has_regular_rounds():
+            self.regular_rounds += len(rounds)
         first = len(self.pairings)
         for tables in rounds:
             self._add_round(tables)

@@ -8,13 +8,16 @@ being wrong is shared among all the comparisons that a claim rests on, as Bonfer
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from math import hypot
+from math import hypot, inf
 from statistics import NormalDist
 from typing import NamedTuple
 
 from turnhall.contest.strengths import Estimate
 
 RISK = 0.05
+
+Estimates = Sequence[tuple[Estimate, ...]]
+"""Each entrant's strength, by one or more methods. Only what all the methods show is claimed."""
 
 
 class Placing(NamedTuple):
@@ -25,7 +28,7 @@ class Placing(NamedTuple):
     tier: int
 
 
-def placings(estimates: Sequence[Estimate], ranks: Sequence[int], risk: float = RISK) -> list[Placing]:
+def placings(estimates: Estimates, ranks: Sequence[int], risk: float = RISK) -> list[Placing]:
     """The estimates are in the order of `ranks`, best first. A range is widened to hold its rank."""
     starts = _tier_starts(estimates, ranks, risk)
     return [
@@ -34,18 +37,20 @@ def placings(estimates: Sequence[Estimate], ranks: Sequence[int], risk: float = 
     ]
 
 
-def rank_ranges(estimates: Sequence[Estimate], risk: float) -> list[tuple[int, int]]:
+def rank_ranges(estimates: Estimates, risk: float) -> list[tuple[int, int]]:
     """Return each one's best and worst rank. Each range misses the true rank with at most this risk."""
-    z = _z(risk, len(estimates) - 1)
-    ends = [(estimate.value, *estimate.errors(z)) for estimate in estimates]
-    stronger = _surely_above(ends)
-    weaker = _surely_above([(-value, up, down) for value, down, up in ends])
-    return [(1 + above, len(ends) - below) for above, below in zip(stronger, weaker, strict=True)]
+    size, z = len(estimates), _z(risk, len(estimates) - 1)
+    stronger = weaker = [size] * size
+    for view in zip(*estimates, strict=True):
+        ends = [(estimate.value, *estimate.errors(z)) for estimate in view]
+        stronger = [*map(min, stronger, _surely_above(ends))]
+        weaker = [*map(min, weaker, _surely_above([(-value, up, down) for value, down, up in ends]))]
+    return [(1 + above, size - below) for above, below in zip(stronger, weaker, strict=True)]
 
 
 def _surely_above(ends: list[tuple[float, float, float]]) -> list[int]:
     """Each is a value, with its errors down and up. Only those near the edge are compared one by one."""
-    ordered = sorted(ends)
+    ordered = sorted(end for end in ends if end[1] < inf)
     values, downs = [value for value, _, _ in ordered], [down for _, down, _ in ordered]
     least, most = min(downs, default=0), max(downs, default=0)
     counts = []
@@ -56,7 +61,7 @@ def _surely_above(ends: list[tuple[float, float, float]]) -> list[int]:
     return counts
 
 
-def _tier_starts(estimates: Sequence[Estimate], ranks: Sequence[int], risk: float) -> list[int]:
+def _tier_starts(estimates: Estimates, ranks: Sequence[int], risk: float) -> list[int]:
     """Return the positions at which a tier begins.
 
     A group is cut in two for as long as its best is surely stronger than its worst. So a field of equals is
@@ -65,15 +70,18 @@ def _tier_starts(estimates: Sequence[Estimate], ranks: Sequence[int], risk: floa
     starts, groups = [], [range(len(estimates))] if estimates else []
     while groups:
         group = groups.pop()
-        z = _z(risk, (len(estimates) - 1) * len(group) / 2)
-        if cut := _cut([estimates[at] for at in group], [ranks[at] for at in group], z):
+        z = _z(risk, (len(estimates) - 1) * (len(group) - 1))
+        views = zip(*estimates[group.start : group.stop], strict=True)
+        cuts = [_cut(view, ranks[group.start : group.stop], z) for view in views]
+        if all(cuts):
+            cut = cuts[0]
             groups += [group[cut:], group[:cut]]
         else:
             starts.append(group.start)
     return starts
 
 
-def _cut(estimates: list[Estimate], ranks: list[int], z: float) -> int | None:
+def _cut(estimates: Sequence[Estimate], ranks: Sequence[int], z: float) -> int | None:
     """Choose the cut that leaves the two parts most alike within themselves, as Scott and Knott do."""
     size, values = len(estimates), [estimate.value for estimate in estimates]
     downs, ups = zip(*(estimate.errors(z) for estimate in estimates), strict=True)

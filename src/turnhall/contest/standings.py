@@ -10,7 +10,7 @@ from turnhall.contest.contest import Contest
 from turnhall.contest.rank_ranges import Placing, placings
 from turnhall.contest.scorebook import Scorebook
 from turnhall.contest.strengths import Estimate, expected_shares, wilson_interval
-from turnhall.contest.until_sure import estimates, risk_at_each_look
+from turnhall.contest.estimates import estimates, risk_at_each_look
 
 EntrantStatus = Literal["", "withdrawn", "disqualified"]
 
@@ -108,7 +108,7 @@ def ranked(book: Scorebook) -> list[Standing]:
     return _with_luck(contest, table, known)
 
 
-def _with_luck(contest: Contest, table: list[Standing], known: dict[int, Estimate]) -> list[Standing]:
+def _with_luck(contest: Contest, table: list[Standing], known: dict[int, tuple[Estimate, ...]]) -> list[Standing]:
     """Add ranges and tiers. Those in `known` head the table, and a rule has placed the rest."""
     rated = table[: len(known)]
     placed = placings(
@@ -189,9 +189,9 @@ def _gauntlet(book: Scorebook) -> list[_Criteria]:
     return [{} for _ in book.sums]
 
 
-def _by_strength(contest: Contest, known: dict[int, Estimate]) -> list[_Criteria]:
+def _by_strength(contest: Contest, known: dict[int, tuple[Estimate, ...]]) -> list[_Criteria]:
     """Points would punish those who have played on against close rivals."""
-    expected = dict(zip(known, expected_shares([own.value for own in known.values()]), strict=True))
+    expected = dict(zip(known, expected_shares([own[0].value for own in known.values()]), strict=True))
     return [{"strength": Fraction(shown(expected.get(one, 0)))} for one in contest.field]
 
 

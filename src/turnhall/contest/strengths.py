@@ -19,7 +19,7 @@ Z_95 = 1.96
 
 _PRIOR_LEGS = 1.0
 """Everybody has drawn this many legs with an imagined entrant, so a clean sheet has a finite strength."""
-_TOLERANCE = 1e-5
+_TOLERANCE = 2e-4
 _MOST_STEPS = 300
 _DAMPING = 0.6
 """Everybody moves at once, so with whole steps two who meet only each other would swap places for ever."""
@@ -37,6 +37,13 @@ def wilson_interval(share: float, legs: float, z: float = Z_95) -> tuple[float, 
     return max(0.0, centre - reach), min(1.0, centre + reach)
 
 
+def _corrected_interval(share: float, legs: float, z: float) -> tuple[float, float]:
+    """Wins come whole, so a few look surer than they are. As Yates does, this gives half a win to doubt."""
+    slack = 0.5 / legs if legs else 0
+    low = wilson_interval(share - slack, legs, z)[0] if share > slack else 0.0
+    return low, wilson_interval(share + slack, legs, z)[1] if share + slack < 1 else 1.0
+
+
 class Estimate(Protocol):
     """One entrant's strength."""
 
@@ -49,14 +56,14 @@ class Estimate(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Share:
-    """A strength in a gauntlet: the mean of the shares against each baseline."""
+    """A share of the leg points. In a gauntlet, it is the mean of one part for each baseline."""
 
     value: float
-    by_baseline: list[tuple[float, float]]
+    parts: list[tuple[float, float]]
     """Each is a share, and the number of duels that it rests on."""
 
     def errors(self, z: float) -> tuple[float, float]:
-        ends = [(share, *wilson_interval(share, legs, z)) for share, legs in self.by_baseline]
+        ends = [(share, *_corrected_interval(share, legs, z)) for share, legs in self.parts]
         down, up = hypot(*(own - low for own, low, _ in ends)), hypot(*(high - own for own, _, high in ends))
         return down / len(ends), up / len(ends)
 
@@ -74,19 +81,32 @@ class LogOdds:
     legs: float
 
     def errors(self, z: float) -> tuple[float, float]:
-        if not self.legs:
-            return inf, inf
-        low, high = wilson_interval(self.chance, self.legs, z)
+        low, high = _corrected_interval(self.chance, self.legs, z)
         return _logit(self.chance) - _logit(low), _logit(high) - _logit(self.chance)
 
 
-def shares(meetings: Meetings, field: Sequence[int], baselines: Sequence[int]) -> list[Share]:
+def baseline_shares(meetings: Meetings, field: Sequence[int], baselines: Sequence[int]) -> list[Share]:
     estimates = []
     for entrant in field:
         met, won = meetings.met[entrant], meetings.won[entrant]
         parts = [(won[one] / met[one] if met[one] else 0.5, met[one] / DUEL) for one in baselines]
         estimates.append(Share(sum(share for share, _ in parts) / len(parts), parts))
     return estimates
+
+
+def plain_shares(meetings: Meetings, field: Sequence[int]) -> list[Share]:
+    """Return each one's share of the legs among `field`, whomever they met."""
+    in_field, estimates = _mask(meetings, field), []
+    for entrant in field:
+        met, won = (sum(compress(table[entrant], in_field)) for table in (meetings.met, meetings.won))
+        share = won / met if met else 0.5
+        # What one wins another loses, so in a small field luck opens a gap from both ends.
+        estimates.append(Share(share, [(share, met / DUEL * (1 - 1 / len(field)))]))
+    return estimates
+
+
+def _mask(meetings: Meetings, field: Sequence[int]) -> list[bool]:
+    return [*map(set(field).__contains__, range(len(meetings.met)))]
 
 
 def expected_shares(strengths: Sequence[float]) -> list[float]:
@@ -106,7 +126,7 @@ class _Record(NamedTuple):
 def bradley_terry(meetings: Meetings, field: Sequence[int]) -> list[LogOdds]:
     """Fit the legs among `field`, and ignore those against anybody else."""
     size = len(field)
-    in_field = [*map(set(field).__contains__, range(len(meetings.met)))]
+    in_field = _mask(meetings, field)
     met = [[*compress(meetings.met[one], in_field)] for one in field]
     wins = [sum(compress(meetings.won[one], in_field)) / DUEL for one in field]
     bands: list[list[int]] = []

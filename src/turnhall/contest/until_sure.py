@@ -5,45 +5,24 @@ a wrong claim is shared among those looks.
 """
 
 from collections.abc import Iterator, Sequence
-from math import ceil, log2
+from math import ceil
 from typing import TYPE_CHECKING
 
 from turnhall.contest import gauntlet, round_robin
-from turnhall.contest.budget import least_budget
+from turnhall.contest.estimates import FEWEST_MATCHES, estimates, risk_at_each_look
 from turnhall.contest.meetings import Meetings
 from turnhall.contest.model import Drawn
-from turnhall.contest.rank_ranges import RISK, rank_ranges
-from turnhall.contest.strengths import Estimate, bradley_terry, shares
+from turnhall.contest.rank_ranges import rank_ranges
 from turnhall.contest.tables import Round, divided, smallest_table
 from turnhall.engine.rng import Rng
 
 if TYPE_CHECKING:
     from turnhall.contest.contest import Contest
 
-_FEWEST_MATCHES = 16
-"""A draw adds at least this many, since fewer could settle nothing."""
 _POOL = 12
 """Those in doubt play each other in pools of up to this many, whose processes one core can keep."""
 
 _Ranges = dict[int, tuple[int, int]]
-
-
-def estimates(contest: "Contest", meetings: Meetings) -> dict[int, Estimate]:
-    """Estimate the strength of all but the baselines, the disqualified and those who never came."""
-    field = [one for one in contest.field if one not in contest.disqualified and not contest.never_came(one)]
-    if not field:
-        return {}
-    if contest.baselines:
-        return dict(zip(field, shares(meetings, field, contest.baselines), strict=True))
-    return dict(zip(field, bradley_terry(meetings, field), strict=True))
-
-
-def risk_at_each_look(contest: "Contest") -> float:
-    plan = contest.plan
-    if plan.budget is None:
-        return RISK
-    first = max(least_budget(plan, contest.entrants), _FEWEST_MATCHES)
-    return RISK / (1 + max(ceil(log2(plan.budget / first)), 0))
 
 
 def draw(contest: "Contest", rng: Rng) -> Drawn:
@@ -54,14 +33,14 @@ def draw(contest: "Contest", rng: Rng) -> Drawn:
     meetings.count(contest.pairings, 1, contest.disqualified)
     known = estimates(contest, meetings)
     ranges = dict(zip(known, rank_ranges([*known.values()], risk_at_each_look(contest)), strict=True))
-    playing = sorted(known.keys() - contest.withdrawn.keys(), key=lambda one: (-known[one].value, one))
+    playing = sorted(known.keys() - contest.withdrawn.keys(), key=lambda one: (-known[one][0].value, one))
     in_doubt = [one for one in playing if ranges[one][0] < ranges[one][1]]
     if all(low == high for low, high in ranges.values()):
         return Drawn([], stop="settled")
     if not in_doubt or (not contest.baselines and len(playing) < smallest_table(plan)):
         return Drawn([], stop="withdrawals")
     left = (plan.budget - contest.matches_used) // plan.best_of
-    wanted = ceil(max(contest.matches_used, _FEWEST_MATCHES) / plan.best_of)
+    wanted = ceil(max(contest.matches_used, FEWEST_MATCHES) / plan.best_of)
     if left < 1.5 * wanted:  # What would remain is too little for a look of its own.
         wanted = left
     if contest.baselines:
