@@ -1,4 +1,4 @@
-"""Checks by simulation that rank ranges, tiers and the sequential test are wrong no more often than they claim.
+"""Checks by simulation that rank ranges, tiers and the sequential test err no more often than they claim.
 
 Run `python -m benchmarks.luck [--runs N] [PART...]`. The figures are in docs/reference/tournament-formats.md.
 """
@@ -16,8 +16,8 @@ from turnhall.contest.scorebook import Scorebook
 from turnhall.contest.sequential import BUDGET, SequentialTest
 from turnhall.contest.standings import ranked, standings
 
-SURE = {"budget": True}
-GAUNTLET = {"format": "gauntlet", "baselines": 2, "best_of": 60}
+SURE: dict[str, Any] = {"budget": True}
+GAUNTLET: dict[str, Any] = {"format": "gauntlet", "baselines": 2, "best_of": 60}
 SHAPES: dict[str, dict[str, Any]] = {
     "round robin": {},
     "round robin, best of 9": {"best_of": 9},
@@ -79,7 +79,16 @@ def grades(runs: int) -> None:
 
 def sequential(runs: int) -> None:
     rng = Random(0)
-    for share, draws in [(0.5, 0), (0.5, 0.5), (0.52, 0), (0.55, 0), (0.55, 0.5), (0.6, 0), (0.75, 0), (1, 0)]:
+    for share, draws in [
+        (0.5, 0),
+        (0.5, 0.5),
+        (0.52, 0),
+        (0.55, 0),
+        (0.55, 0.5),
+        (0.6, 0),
+        (0.75, 0),
+        (1, 0),
+    ]:
         verdicts, lengths = Counter[str](), []
         for _ in range(runs * 5):
             test, played = SequentialTest(BUDGET), 0
@@ -103,7 +112,9 @@ def speed(_runs: int) -> None:
         print(f"{format} of {entrants}, {book.contest.matches_used} legs: ranked in {spent * 1e3:.0f} ms")
 
 
-PARTS: dict[str, Callable[[int], None]] = {part.__name__: part for part in (ranges, grades, sequential, speed)}
+PARTS: dict[str, Callable[[int], None]] = {
+    part.__name__: part for part in (ranges, grades, sequential, speed)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -32,9 +32,9 @@ def estimates(contest: "Contest", meetings: Meetings) -> dict[int, tuple[Estimat
     if contest.baselines:
         views = [baseline_shares(meetings, field, contest.baselines)]
     elif _winners_meet_winners(contest):
-        views = [bradley_terry(meetings, field), plain_shares(meetings, field)]
+        views = [bradley_terry(meetings, field, is_uneven=True), plain_shares(meetings, field)]
     else:
-        views = [bradley_terry(meetings, field)]
+        views = [bradley_terry(meetings, field, contest.has_extra_rounds)]
     return dict(zip(field, zip(*views, strict=True), strict=True))
 
 

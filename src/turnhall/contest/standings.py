@@ -7,10 +7,10 @@ from typing import Literal
 import msgspec
 
 from turnhall.contest.contest import Contest
+from turnhall.contest.estimates import estimates, risk_at_each_look
 from turnhall.contest.rank_ranges import Placing, placings
 from turnhall.contest.scorebook import Scorebook
 from turnhall.contest.strengths import Estimate, expected_shares, wilson_interval
-from turnhall.contest.estimates import estimates, risk_at_each_look
 
 EntrantStatus = Literal["", "withdrawn", "disqualified"]
 
@@ -108,7 +108,9 @@ def ranked(book: Scorebook) -> list[Standing]:
     return _with_luck(contest, table, known)
 
 
-def _with_luck(contest: Contest, table: list[Standing], known: dict[int, tuple[Estimate, ...]]) -> list[Standing]:
+def _with_luck(
+    contest: Contest, table: list[Standing], known: dict[int, tuple[Estimate, ...]]
+) -> list[Standing]:
     """Add ranges and tiers. Those in `known` head the table, and a rule has placed the rest."""
     rated = table[: len(known)]
     placed = placings(

@@ -26,6 +26,8 @@ _DAMPING = 0.6
 _MOST_OPPONENTS = 128
 """With more than this on average, opponents of like strength are taken together, in `_BANDS` bands."""
 _BANDS = 32
+_BANDINGS = 3
+"""How often the bands are formed, each time from the last fit."""
 
 
 def wilson_interval(share: float, legs: float, z: float = Z_95) -> tuple[float, float]:
@@ -123,17 +125,27 @@ class _Record(NamedTuple):
     legs: list[float]
 
 
-def bradley_terry(meetings: Meetings, field: Sequence[int]) -> list[LogOdds]:
-    """Fit the legs among `field`, and ignore those against anybody else."""
-    size = len(field)
-    in_field = _mask(meetings, field)
+def bradley_terry(meetings: Meetings, field: Sequence[int], is_uneven: bool = False) -> list[LogOdds]:
+    """Fit the legs among `field`, and ignore those against anybody else.
+
+    `is_uneven` says that some have had harder opponents than others, so that shares are a poor first guess.
+    """
+    size, in_field = len(field), _mask(meetings, field)
     met = [[*compress(meetings.met[one], in_field)] for one in field]
     wins = [sum(compress(meetings.won[one], in_field)) / DUEL for one in field]
-    bands: list[list[int]] = []
-    if sum(size - row.count(0) for row in met) > _MOST_OPPONENTS * size:
-        order = sorted(range(size), key=lambda one: wins[one] / (sum(met[one]) or 1))
-        bands = divided(order, -(-size // _BANDS))
-        met = [[sum(map(row.__getitem__, band)) for band in bands] for row in met]
+    if sum(size - row.count(0) for row in met) <= _MOST_OPPONENTS * size:
+        return _fit_to(wins, met, [])
+    guess = [won / (sum(row) or 1) for won, row in zip(wins, met, strict=True)]
+    for _ in range(_BANDINGS if is_uneven else 1):
+        bands = divided(sorted(range(size), key=guess.__getitem__), -(-size // _BANDS))
+        fit = _fit_to(wins, [[sum(map(row.__getitem__, band)) for band in bands] for row in met], bands)
+        guess = [own.value for own in fit]
+    return fit
+
+
+def _fit_to(wins: list[float], met: list[list[int]], bands: list[list[int]]) -> list[LogOdds]:
+    """`met` has a column for each band, or without any, for each entrant."""
+    size = len(wins)
     # The strengths are those of the field, of the imagined entrant, and then of any bands.
     columns = range(size + 1, size + 1 + len(bands)) if bands else range(size)
     records = [

@@ -5,6 +5,7 @@ a wrong claim is shared among those looks.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import ceil
 from typing import TYPE_CHECKING
 
@@ -50,7 +51,7 @@ def draw(contest: "Contest", rng: Rng) -> Drawn:
         rounds = cycle * min(max(wanted // size, 1), left // size)
     else:
         pools = _pools(contest, playing, in_doubt, ranges, rng)
-        rounds = _take(_pool_rounds(pools, plan.seats), wanted, left)
+        rounds = _take(_pool_rounds(pools, plan.seats, ranges), wanted, left)
     return Drawn(rounds) if rounds else Drawn([], stop="budget")
 
 
@@ -83,11 +84,18 @@ def _pools(
     return [pool for chain in chains for pool in divided(sorted(rng.shuffled(chain), key=place), size)]
 
 
-def _pool_rounds(pools: Sequence[list[int]], seats: int) -> Iterator[Round]:
-    """Each pool plays one round robin after another, with the seats moved on by one each time."""
+def _pool_rounds(pools: Sequence[list[int]], seats: int, ranges: _Ranges) -> Iterator[Round]:
+    """Each pool plays one round robin after another, with the seats moved on by one each time.
+
+    Tables at which nobody's order is in doubt are left out.
+    """
+
+    def is_in_doubt(table: list[int]) -> bool:
+        return any(low <= high for (_, high), (low, _) in pairwise(sorted(map(ranges.__getitem__, table))))
 
     def rounds_of(pool: list[int]) -> Iterator[Round]:
-        rounds = round_robin.draw(pool, seats)
+        whole = round_robin.draw(pool, seats)
+        rounds = [kept for tables in whole if (kept := [*filter(is_in_doubt, tables)])] or whole
         while True:
             yield from rounds
             rounds = [[[*table[1:], table[0]] for table in tables] for tables in rounds]

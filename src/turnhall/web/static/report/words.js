@@ -2,6 +2,6 @@
 
 import { loadWords, pageWords, translator } from "../lib/words.js";
 
-const folders = ["contest", "replay", "report"].map((name) => loadWords(`static/words/${name}`));
+const folders = ["contest", "standings", "replay", "report"].map((name) => loadWords(`static/words/${name}`));
 
 export const t = translator(Object.assign({}, pageWords, ...(await Promise.all(folders))));
