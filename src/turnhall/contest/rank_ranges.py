@@ -8,7 +8,7 @@ being wrong is shared among all the comparisons that a claim rests on, as Bonfer
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from math import hypot, inf
+from math import hypot, inf, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -73,8 +73,7 @@ def _tier_starts(estimates: Estimates, ranks: Sequence[int], risk: float) -> lis
         z = _z(risk, (len(estimates) - 1) * (len(group) - 1))
         views = zip(*estimates[group.start : group.stop], strict=True)
         cuts = [_cut(view, ranks[group.start : group.stop], z) for view in views]
-        if all(cuts):
-            cut = cuts[0]
+        if (cut := cuts[0]) and all(cuts):
             groups += [group[cut:], group[:cut]]
         else:
             starts.append(group.start)
@@ -92,7 +91,7 @@ def _cut(estimates: Sequence[Estimate], ranks: Sequence[int], z: float) -> int |
     sums = [0.0, *accumulate(values)]
 
     def contrast(cut: int) -> float:
-        return (sums[cut] - sums[size] * cut / size) / (cut * (size - cut)) ** 0.5
+        return (sums[cut] - sums[size] * cut / size) / sqrt(cut * (size - cut))
 
     cuts = [cut for cut in range(best + 1, worst + 1) if ranks[cut - 1] != ranks[cut]]
     return max(cuts, key=contrast, default=None)

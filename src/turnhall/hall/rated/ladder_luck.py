@@ -28,5 +28,5 @@ def ladder_luck(listed: Sequence[Rating], rated: int) -> list[Placing]:
     """
     estimates, ordinals = [_Normal(one.mu, one.sigma) for one in listed], [one.ordinal for one in listed]
     ranks = [ordinals.index(ordinal) + 1 for ordinal in ordinals]
-    placed = placings(estimates, ranks)
+    placed = placings([(one,) for one in estimates], ranks)
     return [one._replace(rank_high=rated) if one.rank_high == len(listed) else one for one in placed]
