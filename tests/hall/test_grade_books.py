@@ -7,6 +7,9 @@ import pytest
 
 from tests.support.grade_books import BLACKBOARD, BRIGHTSPACE, CANVAS, CLASSROOM, MOODLE, cells_of, workbook
 from turnhall import limits
+from turnhall.contest.reports import with_roster_columns
+from turnhall.engine.errors import Refused
+from turnhall.hall.accounts.grade_book import upload_rows
 from turnhall.hall.accounts.roster import RosterSource, read_roster
 
 FORMS = {
@@ -157,3 +160,27 @@ def test_classes_and_sections_make_teams_only_if_their_column_is_named(heading, 
     assert [row.group for row in roster.rows] == (groups if teams else [None] * len(groups))
     assert causes(roster.notes) == ([] if teams or heading == "Section" else [("not_teams", None)])
     assert read(text, columns={"group": heading}).rows[0].group == "A"
+
+
+@pytest.mark.parametrize(
+    ("text", "headings", "first"),
+    [
+        (CANVAS, "Student,ID,SIS User ID,SIS Login ID,Section,Bot", "One, Student|501|0071|s501|CS 1|3"),
+        (
+            BRIGHTSPACE,
+            "OrgDefinedId,Username,Email,Bot Points Grade,End-of-Line Indicator",
+            "#0071|#b1|one@example.org|3|#",
+        ),
+        (BLACKBOARD, "Username,Student ID,Bot", "k1||3"),
+        ("username\ns1\ns2", "username,Bot", "s1|3"),
+    ],
+    ids=["canvas", "brightspace", "blackboard", "plain"],
+)
+def test_an_upload_has_the_grade_books_ids_and_only_the_new_grade(text, headings, first):
+    people = read(text).rows
+    table = [{"username": name, "points": "3"} for name in [*(person.username for person in people), ""]]
+    export = with_roster_columns(table, [*(person.columns for person in people), {}])
+    one, _ = upload_rows(export, "points", "Bot")
+    assert (",".join(one), "|".join(one.values())) == (headings, first)
+    with pytest.raises(Refused, match="several rows"):
+        upload_rows(export * 2, "points", "Bot")

@@ -80,6 +80,8 @@ def test_an_account_that_goes_by_a_name_is_found_again_and_is_not_its_namesakes(
     old, new = imported(server, header + five + namesake, pseudonyms=True)
     assert (old["username"], old["token"], new["username"]) == ("Student Five", "", "06")
     assert old["pseudonym"] not in ("", new["pseudonym"])
+    (third,) = imported(server, "First name,Last name,ID number,Email\nStudent,Five,07,five@example.org")
+    assert third["username"] == "five@example.org"
 
 
 def test_a_later_pseudonym_replaces_the_name_in_all_that_was_and_is_being_played(start_server):

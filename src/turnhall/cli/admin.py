@@ -11,7 +11,7 @@ from turnhall.cli.arguments import store_errors
 from turnhall.cli.output import print_table
 from turnhall.cli.prune import prune
 from turnhall.cli.remote import Remote, is_a_nodes_folder, with_remote
-from turnhall.cli.roster import pseudonyms, replace_unused_tokens, roster
+from turnhall.cli.roster import grade_book, pseudonyms, replace_unused_tokens, roster
 from turnhall.cli.settings import setting_options, with_config
 from turnhall.cli.values import FOLDER
 
@@ -21,7 +21,7 @@ def admin() -> None:
     """Manage accounts, rooms, bans and backups."""
 
 
-for _command in (prune, roster, pseudonyms, replace_unused_tokens):
+for _command in (prune, roster, pseudonyms, replace_unused_tokens, grade_book):
     admin.add_command(_command)
 
 

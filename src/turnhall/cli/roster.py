@@ -1,5 +1,7 @@
-"""The commands for a class's roster, pseudonyms and tokens."""
+"""The commands for a class's roster, pseudonyms, tokens and grades."""
 
+import csv
+import io
 from base64 import b64encode
 from collections.abc import Callable
 from functools import wraps
@@ -9,6 +11,7 @@ from typing import Any
 import click
 
 from turnhall import limits
+from turnhall.cli.arguments import plain_errors, read_text
 from turnhall.cli.output import print_table
 from turnhall.cli.remote import Remote, private_opener, with_remote
 from turnhall.cli.values import FILE
@@ -111,6 +114,24 @@ def replace_unused_tokens(remote: Remote, out: Path) -> None:
     """Replace every student's token that has never been used. The old ones and their links stop working."""
     rows = _save_tokens(out, lambda: remote.call("POST", "/roster/unused-tokens"))
     click.echo(f"{len(rows)} tokens were never used, and are replaced. The new tokens are in {out}")
+
+
+@click.command("grade-book")
+@click.argument("export", type=FILE)
+@click.option("--grade", required=True, metavar="COLUMN", help="The export's column to grade by.")
+@click.option("--item", required=True, metavar="HEADING", help="What the grade book calls the grade.")
+@click.option("--out", type=click.File("wb", atomic=True), default="-", help="The file to write.")
+def grade_book(export: Path, grade: str, item: str, out: Any) -> None:
+    """Cut an EXPORT down to the ids and the one grade that the roster's grade book takes."""
+    from turnhall.contest.reports import to_csv
+    from turnhall.hall.accounts.grade_book import upload_rows
+
+    try:
+        rows = list(csv.DictReader(io.StringIO(read_text(export)), restval=""))
+    except csv.Error as error:
+        raise click.UsageError(f"{export} is not a CSV file: {error}") from None
+    with plain_errors():
+        out.write(to_csv(upload_rows(rows, grade, item)))
 
 
 def _source(file: Path, reading: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from turnhall.common.user_text import name_key
 from turnhall.contest.reports import with_roster_columns
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.accounts.roster import Roster, RosterRow, is_official
-from turnhall.hall.accounts.roster_headings import Field
+from turnhall.hall.accounts.roster_headings import ID_KINDS, Field, kind_of
 from turnhall.hall.accounts.roster_remarks import BadRoster, Remark, fault, remark
 from turnhall.hall.ids import new_player_id
 from turnhall.store.records import AccountRecord
@@ -139,11 +139,19 @@ def _account_of(accounts: Accounts, row: RosterRow) -> AccountRecord | None:
         account = accounts.named(name)
         if not (account and account.rostered and name_key(account.username) == name_key(name)):
             continue
-        # An account that goes by a name is a namesake's if it has since been given another id.
-        ids = [heading for heading, cell in row.columns.items() if cell.removeprefix("#") == row.username]
-        if name == row.username or all(account.columns.get(h) in (None, row.columns[h]) for h in ids):
+        if name == row.username or not _has_other_ids(account, row):
             return account
     return None
+
+
+def _has_other_ids(account: AccountRecord, row: RosterRow) -> bool:
+    """Then an account that goes by the person's name is a namesake's."""
+    agree = [
+        cell == account.columns[heading]
+        for heading, cell in row.columns.items()
+        if cell and account.columns.get(heading) and (cell == row.username or kind_of(heading) in ID_KINDS)
+    ]
+    return bool(agree) and not any(agree)
 
 
 def _check(accounts: Accounts, row: RosterRow, known: AccountRecord | None) -> None:

@@ -18,6 +18,7 @@ from turnhall.hall.accounts.roster_headings import (
     distinct,
     find_columns,
     find_header,
+    is_canvas,
     kind_of,
 )
 from turnhall.hall.accounts.roster_remarks import BadRoster, Remark, fault, remark
@@ -31,8 +32,8 @@ _ADDRESS = re.compile(r"[^\s@,;<>]+@[^\s@,;<>]+")
 _STUDENT_NUMBER = re.compile(r"[a-z]{0,3}\d{5,}[a-z]?", re.IGNORECASE)
 _ROUNDED = re.compile(r"\d[.,]\d+e\+\d\d", re.IGNORECASE)
 _TOKEN = re.compile(BOT_TOKEN_PREFIX + "[0-9a-f]{48}")
-# These are the logins of Canvas's test student and of Blackboard's preview.
-_TEST_LOGIN = re.compile(r"[0-9a-f]{40}|.*_previewuser")
+_CANVAS_TEST_LOGIN = re.compile(r"[0-9a-f]{40}")
+_BLACKBOARD_PREVIEW = "_previewuser"
 _LABELS = (
     "points possible, date, due date, points, max points, class average, Datum, Punkte, Kursdurchschnitt, "
     "data, punkty, średnia klasy, pontos, média da turma, 日期, 分数"
@@ -175,7 +176,7 @@ class _People:
         self._headings, self._columns = roster.headings, roster.columns
         kinds = dict(zip(self._headings, map(kind_of, self._header), strict=True))
         self._ids = [h for h, kind in kinds.items() if kind in ID_KINDS or h == self._columns.get("username")]
-        self._is_canvas = "Section" in kinds and "ID" in self._headings[1:3]
+        self._is_canvas = is_canvas(self._headings)
         self._is_brightspace = "line_end" in kinds.values() or "OrgDefinedId" in kinds
         # A username that somebody chose for the contest may be shown. One that the school gave may not.
         self._from_school = self._is_brightspace or [kinds[heading] for heading in self._ids] != ["username"]
@@ -226,12 +227,14 @@ class _People:
         name = bare(
             "".join(cells[self._columns[f]] for f in ("name", "lastname", "firstname") if f in self._columns)
         )
-        if self._is_canvas and name in ("studenttest", "teststudent") and not cells.get("SIS User ID"):
+        is_test = name in ("studenttest", "teststudent") or any(map(_CANVAS_TEST_LOGIN.fullmatch, ids))
+        if self._is_canvas and is_test and not cells.get("SIS User ID"):
             return True
         if ids or not self._ids:
-            return self._from_school and any(_TEST_LOGIN.fullmatch(one) for one in ids)
+            return self._from_school and any(one.endswith(_BLACKBOARD_PREVIEW) for one in ids)
         at_the_top = not (self._roster.rows or self._roster.faults)
-        return name in _NOT_NAMES or (at_the_top and (self._is_canvas or not name))
+        unnamed = not (name or cells.get(self._columns.get("pseudonym", "")))
+        return name in _NOT_NAMES or (at_the_top and (self._is_canvas or unnamed))
 
     def _row(self, line: int, cells: dict[str, str]) -> RosterRow:
         given = {field: cells[heading] for field, heading in self._columns.items()}

@@ -40,6 +40,8 @@ _SPELLINGS = {
     "secret": "token, password, Passwort, Kennwort, hasło, senha, palavra-passe, 密码",
     "line_end": "End-of-Line Indicator",
 }
+# Canvas and Moodle end a grade's heading so, and an assignment may well be called Login or Team.
+_GRADE_ITEM = re.compile(r" \((\d+|Real|Percentage|Letter)\)$")
 _OF_A_PERSON = {*ID_KINDS, "firstname", "lastname", "pseudonym", "name", "apelido"}
 
 
@@ -53,8 +55,12 @@ _KINDS = {bare(heading): kind for kind, listed in _SPELLINGS.items() for heading
 
 
 def kind_of(heading: str) -> str | None:
-    """Canvas puts a number after an assignment's name, and an assignment may well be called Login."""
-    return None if re.search(r" \(\d+\)$", heading) else _KINDS.get(bare(heading))
+    return None if _GRADE_ITEM.search(heading) else _KINDS.get(bare(heading))
+
+
+def is_canvas(headings: Sequence[str]) -> bool:
+    plain = set(map(bare, headings))
+    return {"id", "section"} <= plain and ("student" in plain or "LastName" in headings)
 
 
 def find_header(records: Sequence[Record], chosen: Chosen) -> tuple[tuple[int, int, int], int] | None:
