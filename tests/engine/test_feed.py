@@ -4,6 +4,7 @@ import json
 
 import msgspec
 import pytest
+from turnhall_chess import Chess
 
 from turnhall import OfflineMatch, Pause, Resume, Rng
 from turnhall.catalog import installed_games
@@ -12,7 +13,7 @@ from turnhall.engine.feed import Feed, news
 from turnhall.engine.updates import Update
 
 
-@pytest.mark.parametrize("rules", installed_games().values(), ids=installed_games())
+@pytest.mark.parametrize("rules", [*installed_games().values(), Chess], ids=lambda rules: rules.name)
 def test_an_update_has_the_fields_of_its_struct_and_no_defaults(rules):
     table, rng, texts = OfflineMatch(rules, seed="feed"), Rng("feed"), []
 
@@ -35,7 +36,8 @@ def test_an_update_has_the_fields_of_its_struct_and_no_defaults(rules):
 
     updates = [json.loads(text) for text in texts]
     assert updates == [json.loads(msgspec.json.encode(msgspec.json.decode(t, type=Update))) for t in texts]
-    assert set().union(*updates) | {"wait", "history"} == {"type", *Update.__struct_fields__}
+    unused = {"wait", "history", *(() if rules is Chess else ("clocks", "optional"))}
+    assert set().union(*updates) | unused == {"type", *Update.__struct_fields__}
 
 
 def test_every_ack_of_a_long_match_is_right():

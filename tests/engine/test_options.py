@@ -12,7 +12,7 @@ GAMES = installed_games()
 @pytest.mark.parametrize(
     ("game", "options", "message"),
     [
-        ("memory", {"move_seconds": 0}, "move_seconds must be a number from 0.01 up to 86400, not 0"),
+        ("memory", {"move_seconds": 0}, "move_seconds must be a number from 0.01 up to 2592000, not 0"),
         ("memory", {"side": "6"}, "side must be a whole number from 2 up to 10 in steps of 2, not '6'"),
         ("memory", {"size": 6}, "unknown option 'size'; there are: move_seconds, side, faces"),
         ("nope", {"rules": "house"}, "rules must be one of boxed, contest, not 'house'"),

@@ -1,12 +1,14 @@
 """Decides what each viewer may see, and whether that is news to them.
 
 Play, reconnecting, watching, gateways and bots all read a feed, so this is the one guard on a game's secrets.
-A viewer gets its own view, the events whose audience it is in, and its own prompt and ack. It gets nothing
-at all unless one of those has changed. `updates.py` turns the parts into JSON.
+A viewer gets its own view, the events whose audience it is in, and its own prompt, ack and optional moves.
+It gets nothing at all unless one of those has changed. `updates.py` turns the parts into JSON.
 """
 
 from collections.abc import Collection
 from typing import Any
+
+import msgspec
 
 from turnhall.engine.match import Match
 from turnhall.engine.result import Result
@@ -15,17 +17,20 @@ from turnhall.engine.updates import (
     PLAIN_CLOSING,
     Update,
     closing_for_seat,
+    closing_with,
     decode_update,
     encode_closing,
     encode_for_seat,
     encode_opening,
 )
 
+_encode = msgspec.json.Encoder().encode
+
 
 class Feed:
     """What one seat, or the spectators together, were last sent."""
 
-    __slots__ = ("address", "match", "prompt", "read", "result", "seat", "turns_only", "view")
+    __slots__ = ("address", "match", "more", "prompt", "read", "result", "seat", "turns_only", "view")
 
     def __init__(self, match: Match, seat: int | None) -> None:
         self.match = match
@@ -38,6 +43,8 @@ class Feed:
         self.view = b"null"
         self.prompt: Prompt | None = None
         self.result: Result | None = None
+        self.more: tuple[bytes, object] = b"", None
+        """Its optional moves as JSON, and what decides the clocks."""
 
     def skip_events(self) -> None:
         self.read = len(self.match.stage.events)
@@ -75,6 +82,7 @@ def news(match: Match, feeds: Collection[Feed], now: float, outbox: list[Any], a
     stage, result, closing = match.stage, match.result, PLAIN_CLOSING
     if result or stage.wait or match.paused:
         closing = encode_closing(result, stage.wait.left(now) if stage.wait else None, match.paused)
+    shows_more = match.shows_more
     view, same_from = b"", -1  # Whoever has read exactly this far may see the same as the viewer before.
     for feed in feeds:
         seat = feed.seat
@@ -90,19 +98,39 @@ def news(match: Match, feeds: Collection[Feed], now: float, outbox: list[Any], a
                 same_from = feed.read if match.one_view and feed.read >= stage.public_from else -1
             opening = encode_opening(match.quoted_id, view, events)
         feed.read = len(stage.events)
-        if events or always or (prompt, result, view) != (feed.prompt, feed.result, feed.view):
+        has_news = (shows_more and _note_more(match, feed)) or events or always
+        if has_news or (prompt, result, view) != (feed.prompt, feed.result, feed.view):
             feed.view, feed.prompt, feed.result = view, prompt, result
+            end = _closing_with_more(match, feed, now, closing) if shows_more else closing
             if seat is None:
-                outbox += feed.address, opening + closing
+                outbox += feed.address, opening + end
             else:
                 shown = match.shown_prompt(seat, prompt, now) if prompt else None
-                end = (
-                    closing_for_seat(stage.out(seat), closing) if stage.departed or stage.retired else closing
-                )
+                if stage.departed or stage.retired:
+                    end = closing_for_seat(stage.out(seat), end)
                 outbox += feed.address, encode_for_seat(opening, seat, match.acks[seat], shown, end)
 
 
+def _note_more(match: Match, feed: Feed) -> bool:
+    """Returns whether the viewer's optional moves, or the clocks that run, have changed."""
+    optional = b"" if feed.seat is None else match.shown_optional(feed.seat)
+    running = [*match.stage.prompts.values()] if match.banks and not match.banks.secret else None
+    earlier, feed.more = feed.more, (optional, running)
+    return feed.more != earlier
+
+
+def _closing_with_more(match: Match, feed: Feed, now: float, closing: bytes) -> bytes:
+    if match.banks and not match.banks.secret:
+        closing = closing_with(b"clocks", _encode(match.banks.clocks(match.stage, now)), closing)
+    return closing_with(b"optional", feed.more[0], closing)
+
+
 def _can_wait(match: Match, feed: Feed) -> bool:
-    """For a seat with no prompt. It hears of the opening, the end, and a prompt that closed unanswered."""
+    """For a seat with no prompt. It hears of the opening, the end, and a prompt that closed unanswered.
+
+    It also hears when its optional moves change.
+    """
+    if match.optional and feed.seat is not None and match.shown_optional(feed.seat) != feed.more[0]:
+        return False
     answered = feed.prompt is None or feed.prompt.id == match.acks[feed.seat]  # type: ignore[index]
     return answered and match.result is None and len(match.log) > 0

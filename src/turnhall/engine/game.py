@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast, get_arg
 import msgspec
 
 from turnhall.engine.commands import Control
+from turnhall.engine.forms import Described
 from turnhall.engine.numbering import Numbering
 from turnhall.engine.options import Options, OptionsT
 from turnhall.engine.rng import Rng
@@ -55,6 +56,8 @@ class Game(ABC, Generic[OptionsT, MoveT]):
     """Whether every seat sees what a spectator does. The view is then made once for all."""
     secret_timing: ClassVar[bool] = False
     """Whether it is a secret that somebody has moved at all. The server then disguises its disk writes."""
+    cooperative: ClassVar[bool] = False
+    """Whether all seats play together. Their score is then compared with other tables' scores."""
     bots: ClassVar[Mapping[str, "Bot"]] = {}
     """House bots by level. `random` is supplied, unless free text needs one of the game's own."""
     text_board: ClassVar[type[TextBoard]] = TextBoard
@@ -118,6 +121,14 @@ class Game(ABC, Generic[OptionsT, MoveT]):
         """
         return None
 
+    def described_moves(self, seat: int) -> Sequence[Described]:
+        """More legal answers to this seat's open prompt, where `moves` would have too many to list."""
+        return ()
+
+    def optional_moves(self, seat: int) -> Sequence[MoveT]:
+        """Moves that nobody waits for. `play` gets one like any other, but the seat's prompt stays open."""
+        return ()
+
     def listed_form(self, move: MoveT) -> MoveT:
         """The spelling under which `moves` lists this move. `play` still gets the move as it was sent."""
         return move
@@ -132,6 +143,9 @@ class Game(ABC, Generic[OptionsT, MoveT]):
 
     def leave(self, seat: int) -> None:
         """A seat has left, and the match goes on. If its prompt is still open, `timeout` follows."""
+
+    def resignation(self, seat: int) -> None:
+        """A seat gives up, or is out for another reason. Score that, and `finish` if it ends the match."""
 
     def refuse_control(self, command: Control) -> str | None:
         """Say why the match may not be paused, resumed or given more time just now."""
@@ -168,6 +182,11 @@ class Game(ABC, Generic[OptionsT, MoveT]):
     def seat_counts(cls, options: OptionsT) -> range:
         """How many seats these options allow."""
         return range(cls.min_seats, cls.max_seats + 1)
+
+    @classmethod
+    def seat_teams(cls, options: OptionsT, seats: int) -> Sequence[int] | None:
+        """Each seat's team, which everybody knows from the start. Partners share a rank."""
+        return None
 
     @classmethod
     def read_list(cls, name: str, text: str) -> Sequence[str]:

@@ -28,16 +28,24 @@ from turnhall.engine.commands import (
     Wake,
 )
 from turnhall.engine.errors import GAME_ERRORS, Code, GameFault, Refused
-from turnhall.engine.game import AnyGame, GameType
-from turnhall.engine.legality import has_no_default, refuse_unlisted
+from turnhall.engine.game import AnyGame, Game, GameType
+from turnhall.engine.legality import (
+    default_move,
+    describes_moves,
+    has_no_default,
+    refuse_unlisted,
+    shown_forms,
+)
 from turnhall.engine.log import Entry, Log, encode_entry
+from turnhall.engine.optional_moves import OptionalMoves
 from turnhall.engine.options import LONGEST_SECONDS
-from turnhall.engine.result import Ending, Result, aborted, checked_scores, rank
+from turnhall.engine.result import Ending, Result, aborted
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
 from turnhall.engine.stage import STOPPED, Prompt, Stage, Start
+from turnhall.engine.teams import can_go_on, result_of
 from turnhall.engine.time_bank import TimeBanks
-from turnhall.engine.updates import NO_MOVES, OpenPrompt
+from turnhall.engine.updates import NO_MOVES, OpenPrompt, ShownOptional
 
 _encode = msgspec.json.Encoder().encode
 
@@ -49,6 +57,7 @@ class Match:
 
     __slots__ = (
         "_began",
+        "_describes",
         "_listed",
         "_move_type",
         "_moves_allowed",
@@ -64,11 +73,13 @@ class Match:
         "moves_made",
         "one_view",
         "only_for",
+        "optional",
         "paused",
         "quoted_id",
         "result",
         "rules",
         "setup",
+        "shows_more",
         "stage",
     )
 
@@ -83,7 +94,13 @@ class Match:
         self.log = Log()
         self.acks: list[int | None] = [None] * setup.seats
         bank, increment = setup.options.get("bank_seconds", 0), setup.options.get("increment_seconds", 0)
-        self.banks = TimeBanks(setup.seats, bank, increment) if bank or increment else None
+        self.banks = (
+            TimeBanks(setup.seats, bank, increment, rules.secret_timing) if bank or increment else None
+        )
+        self.optional = None if rules.optional_moves is Game.optional_moves else OptionalMoves(setup.seats)
+        self.shows_more = bool(self.banks or self.optional)
+        """Whether its updates may have clocks or optional moves."""
+        self._describes = describes_moves(rules)
         self.result: Result | None = None
         self.paused = False
         self.broken = False
@@ -194,14 +211,42 @@ class Match:
         except GAME_ERRORS as error:
             self._fail("moves", error)
 
+    def forms(self, seat: int) -> Raw:
+        """The described moves of the seat's open prompt as JSON, or NO_MOVES."""
+        if not (self._describes or self.stage.prompts[seat].free):
+            return NO_MOVES
+        try:
+            forms = shown_forms(self.game, seat, self._examples_rng(seat))
+            return Raw(_encode(forms)) if forms else NO_MOVES
+        except GAME_ERRORS as error:
+            self._fail("described_moves", error)
+
+    def _examples_rng(self, seat: int) -> Rng:
+        """It is apart from the game's own, since how often a prompt is shown must not change the match."""
+        return Rng(f"{self.setup.seed} examples {seat} {self.stage.asked[seat]}")
+
+    def shown_optional(self, seat: int) -> bytes:
+        """The JSON of a ShownOptional, or nothing."""
+        try:
+            if (
+                self.optional
+                and not self.broken
+                and (moves := self.optional.listed(self.game, seat, self._steps_left))
+            ):
+                return _encode(ShownOptional(self.optional.number(seat), Raw(_encode(moves))))
+        except GAME_ERRORS as error:
+            self._fail("optional_moves", error)
+        return b""
+
     def shown_prompt(self, seat: int, prompt: Prompt, now: float) -> bytes:
         """The JSON of an OpenPrompt."""
+        forms = self.forms(seat) if self._describes or prompt.free else NO_MOVES
         try:
             # No Raw is needed, since they are encoded at once.
             moves: Any = self._moves(seat, prompt) or NO_MOVES
             ms = round(prompt.left(now) * 1000.0)
             bank_ms = round(prompt.bank_left(now) * 1000.0) if self.banks else 0
-            return _encode(OpenPrompt(prompt.id, ms, moves, prompt.kind, prompt.free, bank_ms))
+            return _encode(OpenPrompt(prompt.id, ms, moves, prompt.kind, prompt.free, bank_ms, forms))
         except GAME_ERRORS as error:
             self._fail("moves", error)
 
@@ -209,7 +254,7 @@ class Match:
         moves = self.game.moves(seat)
         if type(moves) is not list:
             moves = list(moves)
-        if not moves and not prompt.free:
+        if not moves and not prompt.free and not any(self.game.described_moves(seat)):
             raise ValueError(f"seat {seat} was asked, but has no legal move")
         self.listed_for, self._listed = prompt, moves  # The answer is judged by the same list.
         return moves
@@ -240,15 +285,14 @@ class Match:
         seat, stage = command.seat, self.stage
         prompt = stage.prompts.get(seat)
         if prompt is None or prompt.id != command.prompt:
+            if command.prompt < 0 and self.optional:
+                return self._optional_move(command, self.optional, at)
             raise _Refusal(Code.STALE_PROMPT, self._why_stale(command, prompt))
         if self.paused:
             raise _Refusal(Code.PAUSED, "the match is paused")
         move = command.move
         if type(move) is not self._move_type:
-            try:
-                move = command.move = msgspec.convert(move, self._move_type)
-            except msgspec.ValidationError as error:
-                raise _Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error!s:.200}") from None
+            move = command.move = self._typed(move)
         moves = self._listed if prompt is self.listed_for else self._moves(seat, prompt)
         if move not in moves and (reason := refuse_unlisted(self.game, seat, move, moves)):
             raise _Refusal(Code.ILLEGAL_MOVE, reason)
@@ -267,6 +311,41 @@ class Match:
         self._settle()
         self.acks[seat] = prompt.id
         return entry
+
+    def _typed(self, move: Any) -> Any:
+        try:
+            return msgspec.convert(move, self._move_type)
+        except msgspec.ValidationError as error:
+            raise _Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error!s:.200}") from None
+
+    def _optional_move(self, command: Move, optional: OptionalMoves, at: int) -> bytes:
+        """It takes no time from a clock, and does not count towards the game's cap."""
+        seat, move = command.seat, self._typed(command.move)
+        if self.paused:
+            raise _Refusal(Code.PAUSED, "the match is paused")
+        if command.prompt != optional.number(seat):
+            raise _Refusal(
+                Code.STALE_PROMPT, f"your next optional move has the number {optional.number(seat)}"
+            )
+        # Another seat's move may have crossed it, so this is no fault of the player's.
+        if self.game.listed_form(move) not in optional.listed(self.game, seat, self._steps_left):
+            raise _Refusal(Code.STALE_PROMPT, "that is not one of your optional moves now")
+        self._check_length()
+        entry = encode_entry((at, Move(seat, command.prompt, move, command.note)))
+        optional.count(seat, self._steps_left)
+        self.game.play(seat, move)
+        self._settle()
+        return entry
+
+    @property
+    def _steps_left(self) -> float:
+        return self._moves_allowed - self.moves_made
+
+    def has_taken(self, seat: int, prompt: int) -> bool:
+        """Whether the seat's last move, or one of its optional ones, had this number."""
+        return (
+            self.optional.number(seat) < prompt if prompt < 0 and self.optional else self.acks[seat] == prompt
+        )
 
     def _outward_signs(self) -> tuple[object, ...]:
         stage = self.stage
@@ -287,19 +366,23 @@ class Match:
             self.banks.charge_timeout(seat, prompt)
         since = seat, self.acks[seat]
         self._silences[since] = self._silences.get(since, 0) + 1
-        if has_no_default(self.game, seat) or self._silences[since] == self.rules.patience:
+        if self._has_no_default(seat) or self._silences[since] == self.rules.patience:
             self._leave(seat, "timeout")
         else:
             if self._play_default(seat):
                 self.only_for = seat
             self.game.tell(seat, {"type": "timed_out", "prompt": prompt.id})
 
+    def _has_no_default(self, seat: int) -> bool:
+        return has_no_default(self.game, seat, self._examples_rng(seat))
+
     def _play_default(self, seat: int) -> bool:
         """Returns whether the default stayed sealed."""
+        move = default_move(self.game, seat, self._examples_rng(seat))
         prompt = self.stage.prompts.pop(seat)
         self._moves_allowed -= 1
         before = prompt.sealed and self._outward_signs()
-        self.game.timeout(seat)
+        move()
         return bool(before) and before == self._outward_signs()
 
     def _wake(self) -> None:
@@ -315,10 +398,13 @@ class Match:
             raise _Refusal(Code.NOT_ALLOWED, "this seat is out of the match already")
         stage.departed += (seat,)
         self.game.announce({"type": "left", "seat": seat, "reason": reason})
-        if self.setup.seats - len(stage.departed) < min(self.rules.quorum, self.setup.seats):
-            self._end("abandoned")
-        else:
+        self.game.resignation(seat)
+        if stage.finished:
+            self._end("resigned" if reason in ("left", "forfeit") else "abandoned")
+        elif can_go_on(self.game):
             self.game.leave(seat)
+        else:
+            self._end("abandoned")
 
     def is_playing(self, seat: int) -> bool:
         """Whether the seat still has a part in the match, and so something to lose by leaving."""
@@ -329,8 +415,8 @@ class Match:
             raise _Refusal(Code.NOT_ALLOWED, f"the match is {'already' if self.paused else 'not'} paused")
         if isinstance(command, Extend) and not 0 < command.seconds <= LONGEST_SECONDS:
             raise _Refusal(Code.NOT_ALLOWED, f"more time must be above 0 and up to {LONGEST_SECONDS} seconds")
-        if not isinstance(command, Resume) and len(self.log) >= (self.setup.max_steps or inf):
-            raise _Refusal(Code.NOT_ALLOWED, "this match has reached the limit on its length")
+        if not isinstance(command, Resume):
+            self._check_length()
         if reason := self.game.refuse_control(command):
             raise _Refusal(Code.NOT_ALLOWED, reason)
         if isinstance(command, Extend):
@@ -345,6 +431,10 @@ class Match:
             self.start_clocks(self.stage.start)
             self.game.announce({"type": "resumed"})
 
+    def _check_length(self) -> None:
+        if len(self.log) >= (self.setup.max_steps or inf):
+            raise _Refusal(Code.NOT_ALLOWED, "this match has reached the limit on its length")
+
     # Endings.
 
     def _settle(self) -> None:
@@ -356,7 +446,7 @@ class Match:
             elif self.moves_made >= self._moves_allowed:
                 self._end("move_cap")
             elif stage.departed and (absent := stage.prompts.keys() & stage.departed):
-                if has_no_default(self.game, min(absent)):
+                if self._has_no_default(min(absent)):
                     self._end("abandoned")
                 else:
                     self._play_default(min(absent))
@@ -370,8 +460,7 @@ class Match:
 
     def _end(self, ending: Ending) -> None:
         self.stage.finished = True
-        scores = checked_scores(self.game.scores(), self.setup.seats)
-        self._close(Result(rank(scores, self.game.tiebreaks(), self.stage.departed), scores, ending))
+        self._close(result_of(self.game, ending))
 
     def _log_abort(self, reason: str, at: int = 0) -> None:
         self.log.append(encode_entry((max(at, self.log.latest()), Abort(reason))))

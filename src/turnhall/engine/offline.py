@@ -10,6 +10,7 @@ from turnhall.engine.commands import Command, Leave, Move
 from turnhall.engine.errors import GameFault
 from turnhall.engine.feed import Feed
 from turnhall.engine.game import AnyGame
+from turnhall.engine.legality import plain_move
 from turnhall.engine.match import Match
 from turnhall.engine.options import parse_options
 from turnhall.engine.result import Result
@@ -65,6 +66,14 @@ class OfflineMatch(Generic[GameT]):
         listed = self.match.listed_moves(seat) if seat in self.match.stage.prompts else None
         return list(_decode(listed)) if listed else []
 
+    def forms(self, seat: int) -> list[Any]:
+        """The described moves of the seat's open prompt, each with its `schema`."""
+        forms = self.match.forms(seat) if seat in self.match.stage.prompts else None
+        return list(_decode(forms)) if forms else []
+
+    def optional_moves(self, seat: int) -> list[Any]:
+        return list(_decode(shown)["moves"]) if (shown := self.match.shown_optional(seat)) else []
+
     def events(self, seat: int | None) -> list[Any]:
         """Every event that this viewer has been sent."""
         return Feed(self.match, seat).history(self.now).plain_events()
@@ -88,8 +97,11 @@ class OfflineMatch(Generic[GameT]):
         self.match.apply(command, self.now, Start(self.now))
 
     def move(self, seat: int, move: Any, note: str | None = None) -> None:
-        """Answer the seat's open prompt, or raise Refused."""
-        self.apply(Move(seat, self.match.stage.asked[seat], move, note))
+        """Answer the seat's open prompt, or make one of its optional moves. Raises Refused."""
+        optional = self.match.optional
+        is_optional = optional and plain_move(move) in self.optional_moves(seat)
+        number = optional.number(seat) if optional and is_optional else self.match.stage.asked[seat]
+        self.apply(Move(seat, number, move, note))
 
     def leave(self, seat: int) -> None:
         self.apply(Leave(seat))

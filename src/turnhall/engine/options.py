@@ -9,19 +9,19 @@ import msgspec
 
 from turnhall.engine.errors import GAME_ERRORS, Code, GameFault, Refused
 
-LONGEST_SECONDS = 86_400
+LONGEST_SECONDS = 30 * 86_400
 Seconds = Annotated[float, msgspec.Meta(ge=0.01, le=LONGEST_SECONDS)]
-_SpareSeconds = Annotated[float, msgspec.Meta(ge=0, le=LONGEST_SECONDS)]
+SpareSeconds = Annotated[float, msgspec.Meta(ge=0, le=LONGEST_SECONDS)]
 
 
 class _BankOptions(msgspec.Struct, frozen=True, kw_only=True):
     """The options of the time bank. Being keyword-only, they come after a game's own."""
 
     bank_seconds: Annotated[
-        _SpareSeconds, msgspec.Meta(description="Each seat's spare time, which a slow move draws on.")
+        SpareSeconds, msgspec.Meta(description="Each seat's spare time, which a slow move draws on.")
     ] = 0
     increment_seconds: Annotated[
-        _SpareSeconds, msgspec.Meta(description="Time that each answer adds to its seat's bank.")
+        SpareSeconds, msgspec.Meta(description="Time that each answer adds to its seat's bank.")
     ] = 0
 
 
@@ -35,20 +35,25 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 
 
 @cache
-def options_schema(options_type: type[Options]) -> dict[str, Any]:
-    """A JSON Schema that stands alone, with every reference written out."""
-    (root,), definitions = msgspec.json.schema_components([options_type], ref_template="{name}")
+def schema_of(kind: Any) -> dict[str, Any]:
+    """A JSON Schema that stands alone, with every reference written out. Where a type recurs, it is empty."""
+    (root,), definitions = msgspec.json.schema_components([kind], ref_template="{name}")
 
-    def inline(node: Any) -> Any:
+    def inline(node: Any, within: tuple[str, ...]) -> Any:
         if isinstance(node, list):
-            return [inline(item) for item in node]
+            return [inline(item, within) for item in node]
         if not isinstance(node, dict):
             return node
-        merged = {**definitions[node["$ref"]], **node} if "$ref" in node else node
-        return {key: inline(value) for key, value in merged.items() if key != "$ref"}
+        if (name := node.get("$ref")) is not None:
+            node, within = {} if name in within else {**definitions[name], **node}, (*within, name)
+        return {key: inline(value, within) for key, value in node.items() if key != "$ref"}
 
-    schema: dict[str, Any] = inline(root)
-    return schema | {"additionalProperties": False}
+    schema: dict[str, Any] = inline(root, ())
+    return schema
+
+
+def options_schema(options_type: type[Options]) -> dict[str, Any]:
+    return schema_of(options_type) | {"additionalProperties": False}
 
 
 def parse_options(options_type: type[OptionsT], given: Mapping[str, Any]) -> OptionsT:

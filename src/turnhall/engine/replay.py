@@ -95,7 +95,8 @@ def replay_frames(
             if update:
                 if update.prompt:
                     # Nobody can answer in a replay, and the moves may be many.
-                    update.prompt.moves = NO_MOVES
+                    update.prompt.moves = update.prompt.forms = NO_MOVES
+                update.optional = None
                 frame = Frame(at, update, signs.secrets, notes, aside=not shared)
                 replay.frames.append(msgspec.Raw(_encode(frame)))
                 page_bytes, notes = page_bytes - len(replay.frames[-1]), []

@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-Ending = Literal["played", "move_cap", "abandoned", "aborted"]
+Ending = Literal["played", "move_cap", "abandoned", "aborted", "resigned"]
 
 
 class Result(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -17,15 +17,34 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     ending: Ending = "played"
     reason: str | None = None
     """Why the match was aborted."""
+    teams: list[int] | None = None
+    """Each seat's team, if seats play together. In a cooperative game all are in team 0."""
+
+    @property
+    def cooperative(self) -> bool:
+        """Whether all played together, so that only the score tells how well."""
+        return self.teams is not None and max(self.teams) == 0
 
     def won(self, seat: int) -> bool:
         """Whether the seat came first and ahead of somebody. If all are level, it is a draw."""
-        return self.ranks[seat] == 1 and max(self.ranks) > 1
+        return self.ranks[seat] == 1 and any(rank > 1 for rank in self._rivals_ranks(seat))
+
+    def _rivals_ranks(self, seat: int) -> list[int]:
+        teams = self.teams or range(len(self.ranks))
+        return [rank for rank, team in zip(self.ranks, teams, strict=True) if team != teams[seat]]
 
     def payoffs(self) -> list[float]:
-        """By seat: 1 for beating everyone, -1 for losing to everyone, and evenly spaced between."""
-        ranks, rivals = self.ranks, max(len(self.ranks) - 1, 1)
-        return [sum((other > rank) - (other < rank) for other in ranks) / rivals for rank in ranks]
+        """By seat: 1 for beating every rival, -1 for losing to all, and evenly spaced between.
+
+        In a cooperative game, which has no rivals, it is the score.
+        """
+        if self.cooperative:
+            return [sum(self.scores) / len(self.scores)] * len(self.scores)
+        rivals = map(self._rivals_ranks, range(len(self.ranks)))
+        return [
+            sum((other > rank) - (other < rank) for other in others) / max(len(others), 1)
+            for rank, others in zip(self.ranks, rivals, strict=True)
+        ]
 
 
 def aborted(seats: int, reason: str) -> Result:

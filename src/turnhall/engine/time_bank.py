@@ -9,26 +9,30 @@
 """
 
 from turnhall.engine.stage import Clock, Prompt, Stage
+from turnhall.engine.updates import SeatClock
 
 
 class TimeBanks:
     """The banks of one match's seats. A match without a bank or an increment has none of these."""
 
-    __slots__ = ("_increment_ms", "_lent_to", "_wait", "balances_ms")
+    __slots__ = ("_increment_ms", "_lent_to", "_wait", "balances_ms", "secret")
 
-    def __init__(self, seats: int, bank_seconds: float, increment_seconds: float) -> None:
+    def __init__(self, seats: int, bank_seconds: float, increment_seconds: float, secret: bool) -> None:
         self.balances_ms = [round(bank_seconds * 1000)] * seats
         """By seat, and not counting the time for which an open prompt has run."""
         self._increment_ms = round(increment_seconds * 1000)
         self._lent_to = [0] * seats
         """The id of each seat's last prompt that was offered its bank."""
         self._wait: Clock | None = None
+        self.secret = secret
+        """Whether the clocks would give away who is asked, or who has answered a sealed prompt."""
 
     def lend(self, stage: Stage) -> None:
         """Add the banks to the prompts that the last command opened."""
         new_wait = None if stage.wait is self._wait else stage.wait
         self._wait = stage.wait
         for seat, prompt in stage.prompts.items():
+            self.secret = self.secret or prompt.sealed
             if prompt.id == self._lent_to[seat] or prompt.until_wake:
                 continue
             self._lent_to[seat] = prompt.id
@@ -38,6 +42,13 @@ class TimeBanks:
                 seconds = min(seconds, new_wait.allowed)
             prompt.lent = seconds - prompt.allowed
             prompt.allowed = prompt.seconds = seconds
+
+    def clocks(self, stage: Stage, now: float) -> list[SeatClock]:
+        clocks = [SeatClock(balance) for balance in self.balances_ms]
+        for seat, prompt in stage.prompts.items():
+            if not prompt.until_wake:
+                clocks[seat] = SeatClock(round(prompt.left(now) * 1000), running=True)
+        return clocks
 
     def charge_answer(self, seat: int, prompt: Prompt, took_ms: int) -> None:
         if not prompt.until_wake:

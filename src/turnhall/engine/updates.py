@@ -15,6 +15,14 @@ Out = Literal["left", "retired"]
 decode_events = msgspec.json.Decoder(list[Any]).decode
 
 
+class ShownForm(msgspec.Struct, omit_defaults=True):
+    """Moves that are described and not listed."""
+
+    schema: dict[str, Any]
+    examples: list[Any] | None = None
+    """A few legal moves, drawn at random. It is None if every value that fits the schema is legal."""
+
+
 class OpenPrompt(msgspec.Struct, omit_defaults=True, gc=False):
     """A prompt as its seat is shown it."""
 
@@ -25,6 +33,24 @@ class OpenPrompt(msgspec.Struct, omit_defaults=True, gc=False):
     free: bool = False
     bank_ms: int = 0
     """How much of `ms`, at the end, is the seat's time bank."""
+    forms: Raw = NO_MOVES
+    """A list of ShownForm."""
+
+
+class ShownOptional(msgspec.Struct, gc=False):
+    """The moves that a seat may make although nobody waits for them."""
+
+    id: int
+    """It stands in place of a prompt's."""
+    moves: Raw
+
+
+class SeatClock(msgspec.Struct, omit_defaults=True, gc=False):
+    """One seat's time, as everybody sees it."""
+
+    ms: int
+    """Its bank, and while it runs, also what is left of its prompt's own time."""
+    running: bool = False
 
 
 class Countdown(msgspec.Struct, gc=False):
@@ -49,6 +75,9 @@ class Update(msgspec.Struct, tag_field="type", tag="update", omit_defaults=True,
     """Whether `events` goes back to the start of the match."""
     out: Out | None = None
     """Set once the seat has left the match, or has played its whole part."""
+    optional: ShownOptional | None = None
+    clocks: list[SeatClock] | None = None
+    """By seat, in a match with a time bank, unless being asked is a secret."""
 
     def plain_view(self) -> Any:
         return msgspec.json.decode(self.view)
@@ -85,6 +114,10 @@ def encode_closing(result: Result | None, wait_seconds: float | None, paused: bo
 
 def closing_for_seat(out: Out | None, closing: bytes) -> bytes:
     return b',"out":"%b"%b' % (out.encode(), closing) if out else closing
+
+
+def closing_with(name: bytes, value: bytes, closing: bytes) -> bytes:
+    return b',"%b":%b%b' % (name, value, closing) if value else closing
 
 
 def merge_updates(texts: list[bytes]) -> bytes:

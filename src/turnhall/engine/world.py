@@ -12,10 +12,11 @@ import msgspec
 from turnhall.engine.copying import copy_attributes
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import AnyGame, GameType
-from turnhall.engine.legality import has_no_default, plain_move, refuse_unlisted
-from turnhall.engine.result import Ending, Result, rank
+from turnhall.engine.legality import default_move, has_no_default, plain_move, refuse_unlisted
+from turnhall.engine.result import Ending, Result
 from turnhall.engine.rng import Rng
 from turnhall.engine.stage import Stage
+from turnhall.engine.teams import result_of
 
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
@@ -118,13 +119,14 @@ class World:
         return _encode(self.game.view(None if self.game.one_view else seat))
 
     def _play_default(self, seat: int) -> None:
-        if has_no_default(self.game, seat):
+        if has_no_default(self.game, seat, self.game.rng.copy()):
             self._end("abandoned")
             return
+        move = default_move(self.game, seat, self.game.rng)
         del self._stage.prompts[seat]
         self._listed_for = None
         self._steps_left -= 1
-        self.game.timeout(seat)
+        move()
 
     def _settle(self) -> None:
         """Go on until somebody who is still there is asked, or the match is over."""
@@ -146,9 +148,8 @@ class World:
                 raise ValueError("the game left no prompt or wait open, and did not finish")
 
     def _end(self, ending: Ending) -> None:
-        stage, game = self._stage, self.game
+        stage = self._stage
         stage.finished = True
-        scores = list(game.scores())
-        self.result = Result(rank(scores, game.tiebreaks(), stage.departed), scores, ending)
+        self.result = result_of(self.game, ending)
         stage.prompts.clear()
         stage.wait = None

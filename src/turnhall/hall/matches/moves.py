@@ -45,7 +45,7 @@ class Moves:
             return refusal.code is Code.STALE_PROMPT
         if isinstance(request, Resign):
             return not live.match.is_playing(seat)
-        return live.match.acks[seat] == request.prompt
+        return live.match.has_taken(seat, request.prompt)
 
     def _seat(self, session: Session, match_id: str) -> tuple[LiveMatch, int]:
         player = session.player or session.require_player()
