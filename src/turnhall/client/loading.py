@@ -11,6 +11,8 @@ import msgspec
 
 from turnhall.catalog import installed_games
 from turnhall.engine.bots import Bot, Explained, Turn, random_bot
+from turnhall.engine.extras import Extras
+from turnhall.engine.updates import NO_MOVES
 from turnhall.house_bots import check_level, house_bots
 from turnhall.runner.bot_process import BotProcess, Conversation
 from turnhall.runner.entrants import Settings, prepare
@@ -66,7 +68,7 @@ def as_bot(process: BotProcess) -> Bot:
             if self._conversation is None:
                 version = turn.moment.history.version if turn.moment else None
                 self._conversation = process.join(
-                    turn.game, version, turn.options, turn.seats, turn.seat, turn.rng
+                    turn.game, version, turn.options, turn.seats, turn.seat, turn.rng, turn.teams
                 )
                 # Bots are not told that a match is over; they are dropped.
                 weakref.finalize(self, process.leave, self._conversation)
@@ -77,12 +79,21 @@ def as_bot(process: BotProcess) -> Bot:
             ):  # A fault after another match's turn is not this one's.
                 process.start()
             view, moves = _encode(turn.view), _encode(turn.moves)
-            answer = process.ask(conversation, view, moves, turn.kind, turn.seconds, turn.bank_seconds)
+            answer = process.ask(
+                conversation, view, moves, turn.kind, turn.seconds, turn.bank_seconds, _extras(turn)
+            )
             answer = answer or process.catch_up(inf)
             assert answer is not None
             return answer.move if answer.note is None else Explained(answer.move, answer.note)
 
     return InOneMatch
+
+
+def _extras(turn: Turn) -> Extras:
+    forms, optional = (
+        msgspec.Raw(_encode(each)) if each else NO_MOVES for each in (turn.forms, turn.optional_moves)
+    )
+    return Extras(forms, optional, turn.clocks, turn.out_of_turn)
 
 
 class _HouseBots(dict[str, Bot]):

@@ -11,11 +11,16 @@ import msgspec
 from msgspec import Raw
 
 from turnhall.engine.errors import Overrun
+from turnhall.engine.extras import Extras, extras_in
+from turnhall.engine.forms import draw
 from turnhall.engine.legality import plain_move
 from turnhall.engine.rng import Rng
 from turnhall.engine.seen import Moment, Rules, SeatHistory
-from turnhall.engine.updates import Update, decode_events
+from turnhall.engine.updates import NO_MOVES, Update, decode_events
 from turnhall.engine.world import World
+
+OUT_OF_TURN_SECONDS = 1.0
+"""The time that a bot has when it is called although nobody waits for it."""
 
 _decode = msgspec.json.Decoder().decode
 
@@ -31,7 +36,7 @@ class Turn(msgspec.Struct, frozen=True):
     events: list[Any]
     """What the seat has seen happen since the bot was last asked."""
     moves: list[Any]
-    """The legal moves. Empty when free text is asked for."""
+    """The legal moves that are listed. Empty for free text, and where `forms` describes them all."""
     kind: str | None
     seconds: float
     """All the time that is left for this move, the bank included."""
@@ -41,6 +46,33 @@ class Turn(msgspec.Struct, frozen=True):
     """How much of `seconds` is the seat's time bank, which later moves can use if this one does not."""
     moment: Moment | None = None
     """Where the turn stands in its seat's history, from which `imagine` works."""
+    forms: list[dict[str, Any]] = []
+    """More legal moves. Each has a JSON `schema`, and legal `examples` unless all that fits is legal."""
+    optional_moves: list[Any] = []
+    """Moves that nobody waits for. After one of them, the bot is asked again for its turn's own move."""
+    clocks: list[float] | None = None
+    """Each seat's seconds, in a match with a time bank, unless being asked is a secret."""
+    teams: list[int] | None = None
+    """Each seat's team, if seats play together."""
+    out_of_turn: bool = False
+    """Whether nobody waits for the seat, which may then make an optional move or pass."""
+
+    def random_move(self) -> Any:
+        """A legal move, and never an optional one. A form is as likely as one listed move.
+
+        For free text it is a few letters.
+        """
+        if self.forms:
+            drawn = [
+                self.rng.choice(form["examples"]) if form.get("examples") else draw(form["schema"], self.rng)
+                for form in self.forms
+            ]
+            sure = [move for move, form in zip(drawn, self.forms, strict=True) if form.get("examples") != []]
+            return self.rng.choice(self.moves + sure or drawn)
+        return self.rng.choice(self.moves) if self.moves else "".join(self.rng.shuffled(ascii_lowercase)[:5])
+
+    def is_optional(self, move: Any) -> bool:
+        return move in self.optional_moves and move not in self.moves
 
     def imagine(self) -> World:
         """A world to play on in. It agrees with all that the seat has seen, and the rest is dealt afresh."""
@@ -48,6 +80,8 @@ class Turn(msgspec.Struct, frozen=True):
             raise ValueError(
                 "only a turn that comes from a match can be imagined, and this one was made by hand"
             )
+        if self.out_of_turn:
+            raise ValueError("a bot imagines at its turn, and not out of turn")
         return self.moment.history.imagine(self.moment, self.rng)
 
 
@@ -92,18 +126,31 @@ Answer = tuple[Any, str | None]
 
 def random_bot(turn: Turn) -> Any:
     """Plays any legal move, or for free text a few letters."""
-    return turn.rng.choice(turn.moves) if turn.moves else "".join(turn.rng.shuffled(ascii_lowercase)[:5])
+    return turn.random_move()
+
+
+def plays_out_of_turn(bot: Bot) -> bool:
+    """A class opts in with a method `out_of_turn(turn)`, which returns an optional move or None."""
+    return isinstance(bot, type) and hasattr(bot, "out_of_turn")
 
 
 class BotSeat:
     """One bot in one seat of one match. It saves up events until the bot is asked."""
 
     def __init__(
-        self, bot: Bot, game: str, options: Mapping[str, Any], seats: int, rng: Rng, rules: Rules
+        self,
+        bot: Bot,
+        game: str,
+        options: Mapping[str, Any],
+        seats: int,
+        rng: Rng,
+        rules: Rules,
+        teams: list[int] | None = None,
     ) -> None:
         self._bot = bot
+        self._teams = teams and list(teams)
         self._play: Callable[[Turn], Any] | None = None
-        self._anytime: AnytimeBot | None = None
+        self._instance: Any = None
         self._game = game
         self._options = msgspec.to_builtins(options)  # The bot gets a copy, which it may change.
         self._seats = seats
@@ -120,19 +167,30 @@ class BotSeat:
         return len(decoded)
 
     def turn(self, update: Update, waited: float = 0.0) -> Turn:
-        """The question that this update's prompt puts, with the events observed since the last one."""
-        prompt = update.prompt
-        assert prompt is not None
+        """The question that this update puts, with the events observed since the last one."""
+        prompt, extras = update.prompt, extras_in(update, waited)
         assert update.seat is not None
+        if prompt is None:
+            return self.question(update.seat, update.view, NO_MOVES, None, OUT_OF_TURN_SECONDS, 0.0, extras)
         seconds = max(prompt.ms / 1000 - waited, 0.0)
         bank_seconds = min(prompt.bank_ms / 1000, seconds)
-        return self.question(update.seat, update.view, prompt.moves, prompt.kind, seconds, bank_seconds)
+        return self.question(
+            update.seat, update.view, prompt.moves, prompt.kind, seconds, bank_seconds, extras
+        )
 
     def question(
-        self, seat: int, view: bytes | Raw, moves: Raw, kind: str | None, seconds: float, bank_seconds: float
+        self,
+        seat: int,
+        view: bytes | Raw,
+        moves: Raw,
+        kind: str | None,
+        seconds: float,
+        bank_seconds: float,
+        extras: Extras | None = None,
     ) -> Turn:
         events, self._unread = self._unread, []
         legal = _decode(moves) if moves else []
+        out_of_turn = extras is not None and extras.out_of_turn
         return Turn(
             self._game,
             self._options,
@@ -145,28 +203,42 @@ class BotSeat:
             seconds,
             self._rng,
             bank_seconds,
-            self._history.add(seat, kind, bytes(view)),
+            self._history.add(seat, kind, bytes(view), keep=not out_of_turn),
+            _decode(extras.forms) if extras and extras.forms else [],
+            _decode(extras.optional_moves) if extras and extras.optional_moves else [],
+            extras.clocks if extras else None,
+            self._teams,
+            out_of_turn,
         )
 
     def answer(self, turn: Turn) -> Answer:
         """Raises what the bot raises."""
-        return _as_answer(self._guarded(self._play or self._begin, turn))
+        play = self._out_of_turn if turn.out_of_turn else self._play or self._begin
+        return _as_answer(self._guarded(play, turn))
 
     def answer_in_steps(self, turn: Turn) -> Iterator[Answer | None]:
         """Yields None between the steps of an AnytimeBot, and at last the answer."""
-        if not (isinstance(self._bot, type) and issubclass(self._bot, AnytimeBot)):
+        if turn.out_of_turn or not (isinstance(self._bot, type) and issubclass(self._bot, AnytimeBot)):
             yield self.answer(turn)
             return
-        self._anytime = self._anytime or self._bot()
-        steps, best = self._anytime.think(turn), None
+        steps, best = self._made().think(turn), None
         while step := self._guarded(list, islice(steps, 1)):
             (best,) = step
             yield None
         yield _as_answer(best)
 
     def _begin(self, turn: Turn) -> Any:
-        self._play = self._bot().play if isinstance(self._bot, type) else self._bot
-        return self._play(turn)
+        self._play = play = self._made().play if isinstance(self._bot, type) else self._bot
+        return play(turn)
+
+    def _out_of_turn(self, turn: Turn) -> Any:
+        return self._made().out_of_turn(turn)
+
+    def _made(self) -> Any:
+        if self._instance is None:
+            assert isinstance(self._bot, type)
+            self._instance = self._bot()
+        return self._instance
 
     def _guarded(self, function: Callable[[Any], Any], argument: object) -> Any:
         try:

@@ -8,6 +8,7 @@ import msgspec
 from turnhall.engine.bots import Bot, BotSeat, TooLate
 from turnhall.engine.commands import Command, Leave, Move
 from turnhall.engine.errors import GameFault
+from turnhall.engine.extras import extras_of
 from turnhall.engine.feed import Feed
 from turnhall.engine.game import AnyGame
 from turnhall.engine.legality import plain_move
@@ -18,6 +19,7 @@ from turnhall.engine.rng import Rng
 from turnhall.engine.seen import SeatHistory
 from turnhall.engine.setup import Lists, new_setup, usual_seats
 from turnhall.engine.stage import Start
+from turnhall.engine.teams import teams_of
 from turnhall.engine.updates import Update
 from turnhall.engine.world import World
 
@@ -151,7 +153,11 @@ def bots_rng(match: Match) -> Rng:
 
 def seat_bot(match: Match, bot: Bot, rng: Rng) -> BotSeat:
     setup = match.setup
-    return BotSeat(bot, setup.game, setup.options, setup.seats, rng, match.rules)
+    return BotSeat(bot, setup.game, setup.options, setup.seats, rng, match.rules, teams_in(match))
+
+
+def teams_in(match: Match) -> list[int] | None:
+    return None if match.broken else teams_of(match.rules, match.game.options, match.setup.seats)
 
 
 class SeatedBots:
@@ -182,7 +188,12 @@ class SeatedBots:
             if events := feeds[seat].take_events():
                 bot.observe(events)
             seconds, bank = prompt.left(table.now), prompt.bank_left(table.now)
-            turn = bot.question(seat, match.view(seat), match.listed_moves(seat), prompt.kind, seconds, bank)
+            view, moves, extras = (
+                match.view(seat),
+                match.listed_moves(seat),
+                extras_of(match, seat, table.now),
+            )
+            turn = bot.question(seat, view, moves, prompt.kind, seconds, bank, extras)
             try:
                 move, note = bot.answer(turn)
                 table.apply(Move(seat, prompt.id, move, note))

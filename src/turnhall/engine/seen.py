@@ -66,9 +66,9 @@ class SeatHistory:
         self._events: list[Any] = []
         self._notes: dict[str, Any] = {}
 
-    def add(self, seat: int, kind: str | None, view: bytes) -> "Moment":
+    def add(self, seat: int, kind: str | None, view: bytes, keep: bool = True) -> "Moment":
         moment = Moment(self, seat, kind, view, len(self.views), len(self.batches))
-        if self._room > 0:
+        if keep and self._room > 0:
             self._room -= len(view)
             self.views.append(view)
         return moment

@@ -14,6 +14,7 @@ import msgspec
 
 from turnhall import limits
 from turnhall.engine.bots import TooLate
+from turnhall.engine.extras import Extras
 from turnhall.engine.rng import Rng
 from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 from turnhall.runner.errors import BotFailed, BotNotLoaded, RunnerFault
@@ -25,6 +26,8 @@ from turnhall.runner.program import Program
 
 _HOST_SECONDS = 60.0
 """Our own part of a Python bot's start takes a tenth of a second, so this much means a stalled machine."""
+
+_LINE = b'%b,"finished":%b,"view":%b,"events":[%b],"moves":%b,"kind":%b,"seconds":%b,"bank_seconds":%b%b\n'
 
 _encode = msgspec.json.Encoder().encode
 _decode_answer = msgspec.json.Decoder(Answer).decode
@@ -107,7 +110,14 @@ class BotProcess:
         self.overdue_seconds = None
 
     def join(
-        self, game: str, version: int | None, options: Mapping[str, Any], seats: int, seat: int, rng: Rng
+        self,
+        game: str,
+        version: int | None,
+        options: Mapping[str, Any],
+        seats: int,
+        seat: int,
+        rng: Rng,
+        teams: list[int] | None = None,
     ) -> Conversation:
         """`rng` is the seat's own, and unused. Its seed is a one-way hash, which says nothing of the deal."""
         # A Python bot draws what it would in this process, so that `replay --bot` can repeat its moves.
@@ -120,7 +130,7 @@ class BotProcess:
             "seats": seats,
             "seat": seat,
         }
-        return Conversation(next(self._numbers), constants)
+        return Conversation(next(self._numbers), constants | ({"teams": teams} if teams else {}))
 
     def leave(self, conversation: Conversation) -> None:
         if self._known.pop(conversation.number, None):
@@ -145,15 +155,13 @@ class BotProcess:
         kind: str | None,
         seconds: float,
         bank_seconds: float,
+        extras: Extras | None = None,
     ) -> Answer | None:
         """Its answer, or None if that is late. Then `catch_up` must follow. Raises BotFailed."""
         process, events = self._process, conversation.events
         finished, self._finished = self._finished, []
         assert process is not None
-        line = (
-            b'%b,"finished":%b,"view":%b,"events":[%b],"moves":%b,"kind":%b,"seconds":%b,"bank_seconds":%b}\n'
-        )
-        line %= (
+        line = _LINE % (
             conversation.constants,
             _encode(finished),
             view,
@@ -162,6 +170,7 @@ class BotProcess:
             _encode(kind),
             _encode(seconds),
             _encode(bank_seconds),
+            b"," + more[1:] if extras and (more := _encode(extras)) != b"{}" else b"}",
         )
         conversation.told = len(events)
         self._known[conversation.number] = self._last_asked = conversation

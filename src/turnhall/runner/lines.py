@@ -4,6 +4,8 @@ from typing import Any
 
 import msgspec
 
+from turnhall.engine.updates import NO_MOVES
+
 HOST_STARTED = b"started"
 """A Python bot's process prints this before the bot's code runs, and an empty line once it has loaded."""
 
@@ -25,6 +27,11 @@ class Question(msgspec.Struct, gc=False):
     kind: str | None
     seconds: float
     bank_seconds: float
+    teams: list[int] | None = None
+    forms: msgspec.Raw = NO_MOVES
+    optional_moves: msgspec.Raw = NO_MOVES
+    clocks: list[float] | None = None
+    out_of_turn: bool = False
 
 
 class Answer(msgspec.Struct, omit_defaults=True, gc=False):

@@ -24,9 +24,10 @@ from turnhall.engine.bots import Bot, BotFault, TooLate
 from turnhall.engine.commands import Leave, Move, Timeout
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.export import ExportedMatch, Named
+from turnhall.engine.extras import extras_of
 from turnhall.engine.game import GameType
 from turnhall.engine.log import Entry, describe, read_log
-from turnhall.engine.offline import OfflineMatch, bots_rng, seat_bot
+from turnhall.engine.offline import OfflineMatch, bots_rng, seat_bot, teams_in
 from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
@@ -166,7 +167,15 @@ class _HouseSeat(_Seat):
         now = self.time = max(self.time, prompt.start.at)
         bot.observe(self._feed.take_events())
         view, moves = match.view(seat), match.listed_moves(seat)
-        turn = bot.question(seat, view, moves, prompt.kind, prompt.left(now), prompt.bank_left(now))
+        turn = bot.question(
+            seat,
+            view,
+            moves,
+            prompt.kind,
+            prompt.left(now),
+            prompt.bank_left(now),
+            extras_of(match, seat, now),
+        )
         if self._slowest is None or self._slowest >= SLOW_SECONDS:
             self._supervisor.pause_all()
         began = monotonic()
@@ -182,7 +191,9 @@ class _ProcessSeat(_Seat):
         super().__init__(table, seat)
         setup = table.match.setup
         self._bot = bot
-        self._conversation = bot.join(setup.game, setup.version, setup.options, setup.seats, seat, rng)
+        self._conversation = bot.join(
+            setup.game, setup.version, setup.options, setup.seats, seat, rng, teams_in(table.match)
+        )
         self._read = 0
 
     def reply(self, prompt: Prompt) -> Move | None:
@@ -200,7 +211,15 @@ class _ProcessSeat(_Seat):
         view, moves = match.view(seat), match.listed_moves(seat)
         seconds, grace = prompt.left(now), bot.grace_seconds
         try:
-            answer = bot.ask(self._conversation, view, moves, prompt.kind, seconds, prompt.bank_left(now))
+            answer = bot.ask(
+                self._conversation,
+                view,
+                moves,
+                prompt.kind,
+                seconds,
+                prompt.bank_left(now),
+                extras_of(match, seat, now),
+            )
         finally:
             self.thought += bot.took
             self.time = min(now + max(bot.took - grace, 0.0), deadline)

@@ -13,6 +13,7 @@ import msgspec
 
 from turnhall import limits
 from turnhall.engine.bots import Bot, BotSeat
+from turnhall.engine.extras import Extras
 from turnhall.engine.rng import Rng
 from turnhall.runner.errors import BotNotLoaded
 from turnhall.runner.lines import HOST_STARTED, Answer, Failure, Question
@@ -57,11 +58,12 @@ def serve(questions: int, answers: int, file: str, own_folder: bool, rules: str 
         if (seat := seats.get(asked.match)) is None:
             options = msgspec.json.decode(asked.options)
             own_rules = known if rules else catalog.RulesLoader(asked.game, asked.version)
-            seat = BotSeat(bot, asked.game, options, asked.seats, Rng(asked.seed), own_rules)
+            seat = BotSeat(bot, asked.game, options, asked.seats, Rng(asked.seed), own_rules, asked.teams)
             seats[asked.match] = seat
         seat.observe(asked.events)
+        extras = Extras(asked.forms, asked.optional_moves, asked.clocks, asked.out_of_turn)
         turn = seat.question(
-            asked.seat, asked.view, asked.moves, asked.kind, asked.seconds, asked.bank_seconds
+            asked.seat, asked.view, asked.moves, asked.kind, asked.seconds, asked.bank_seconds, extras
         )
         try:
             move, note = seat.answer(turn)
