@@ -69,3 +69,9 @@ def test_without_bubblewrap_the_command_ends_with_the_remedy():
     assert result.exit_code == 1
     assert "apt install bubblewrap" in result.stderr
     assert "--trust" not in result.stderr
+
+
+@pytest.mark.parametrize("token", ["", "a\nb"])
+def test_a_token_that_cannot_be_sent_is_refused(token):
+    result = CliRunner().invoke(worker, ["--url", "127.0.0.1:0", "--token", token], env={"PATH": ""})
+    assert (result.exit_code, "--token" in result.stderr) == (2, True)

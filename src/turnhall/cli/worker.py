@@ -41,8 +41,8 @@ def worker(
     from turnhall.runner.workers import usable_cores
     from turnhall.worker import check_confinement
 
-    if not (token := token.strip()).isascii() or not token.isprintable():
-        raise click.BadParameter("it has characters that no token has", param_hint="--token")
+    if not ((token := token.strip()) and token.isascii() and token.isprintable()):
+        raise click.BadParameter("it is empty, or has characters that no token has", param_hint="--token")
     settings = Settings(hand_in_python, load_seconds, sandbox=SandboxSettings(hand_in_memory, hand_in_share))
     with plain_errors():
         try:
