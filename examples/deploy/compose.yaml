@@ -67,11 +67,11 @@ configs:
           proxy_set_header X-Forwarded-Proto $$scheme;
           proxy_set_header X-Forwarded-Prefix "";
           location ~ ^/api/(assignments/[^/]+/hand-ins|worker/jobs/[^/]+)$$ {
-            client_max_body_size 16m;
+            client_max_body_size 24m;
             proxy_pass http://any;
           }
           location ~ ^/api/assignments/[^/]+/import$$ {
-            client_max_body_size 256m;
+            client_max_body_size 130m;
             proxy_request_buffering off;
             proxy_pass http://any;
           }

@@ -231,7 +231,8 @@ async def test_a_report_that_is_refused_for_good_gives_the_job_back(desk):
 
 
 @on_a_loop
-async def test_no_hand_in_forfeits_for_want_of_what_the_server_has(desk, caplog):
+async def test_no_hand_in_forfeits_for_want_of_what_the_server_has(desk, caplog, monkeypatch):
+    monkeypatch.setattr(pool, "STAND_BACK_SECONDS", 0)
     own = equipment_of(Settings())
     assert "msgspec" in own.modules
     desk.equipment = msgspec.structs.replace(own, modules=[*own.modules, "rare"], programs=["rarec"])

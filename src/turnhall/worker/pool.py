@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 IDLE_SECONDS = 300
 """A core's process is let go after so long without a job."""
 _LONGEST_PAUSE_SECONDS = 5.0
+STAND_BACK_SECONDS = 15
+"""A server offers a failed job again after a few seconds, and the same worker must not get it each time."""
 _FETCHES = 6
 
 
@@ -79,6 +81,8 @@ class Pool:
                 if job := await self._next_job():
                     is_sound = await self._run_job(job, child, builds)
                     await builds.tidy()
+                    if not is_sound and job.equipment:  # The server has cores of its own.
+                        pause = STAND_BACK_SECONDS
                     last_job = monotonic()
                 else:
                     is_sound = not self._source_is_away
