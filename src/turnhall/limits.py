@@ -152,6 +152,13 @@ PAGE_ITEMS = 200
 ROOMS = 50_000
 ROOMS_FROM_ONE_ADDRESS = 5_000
 ROOMS_OF_ONE_PLAYER = 1_024
+SLOW_SECONDS = 21_600
+"""A room is slow if its options set a clock to this or more."""
+SLOW_ABSENCE_SECONDS = 1_209_600
+"""A slow room waits these 14 days for somebody who is away."""
+SLOW_ROOMS = 10_000
+"""These count among all rooms too. Their own limits are lower, since they last without a connection."""
+SLOW_ROOMS_FROM_ONE_ADDRESS = 500
 WATCHERS = 5_000
 """One room may have this many watchers."""
 REMEMBERED_KICKS = 1_000

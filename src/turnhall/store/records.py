@@ -53,6 +53,8 @@ class MemberRecord(msgspec.Struct, omit_defaults=True):
     """They play only for the others' sake, so they never become host and do not keep the room open."""
     latecomer: bool = False
     """They joined during the room's last match, so they are shown its end although they had no seat."""
+    team: int | None = None
+    """Their team in the next match, if the host has fixed the teams."""
 
 
 class FixtureRecord(msgspec.Struct, omit_defaults=True):
@@ -81,6 +83,16 @@ class Unseat(msgspec.Struct, tag="unseat", array_like=True):
     reason: Departure
 
 
+class ClockReading(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The seconds that a match's clocks had left when its log had `step` entries."""
+
+    match: str
+    step: int
+    prompts: dict[int, float]
+    """By seat."""
+    wait: float | None = None
+
+
 class RoomRecord(msgspec.Struct, omit_defaults=True):
     """All that is needed to restore a room. Its match is stored separately."""
 
@@ -105,6 +117,12 @@ class RoomRecord(msgspec.Struct, omit_defaults=True):
     """What was decided about its match while that was held, to be applied when it goes on."""
     secret: str = ""
     """The secret in the room's invitation link, if the room is private or has a password."""
+    clocks: ClockReading | None = None
+    """The latest reading of its match's clocks, if a restart must not refill them."""
+    hours_away: dict[str, int] = {}
+    """In a slow room, for how long each member has been away while a server was running."""
+    origin: str = ""
+    """In a slow room, a keyed hash of the address whose quota it counts towards."""
 
 
 class Ruling(msgspec.Struct):

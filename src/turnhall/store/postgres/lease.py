@@ -17,7 +17,7 @@ from turnhall import limits
 from turnhall.store.postgres.database import Connection, Database, take_startup_lock
 from turnhall.store.records import StoreError
 
-MESSAGE_VERSION = 3
+MESSAGE_VERSION = 4
 """Raise this with any change to the messages or calls between nodes that an older node would misread."""
 LEASE_SECONDS = 4
 """A node may miss its beats for this long, counted while the watching node can reach the store."""
