@@ -90,10 +90,13 @@ class Player {
     }
   }
 
-  /** Somebody who goes to another room has done with those in which no match is running. @param {string} but */
+  /**
+   * Somebody who goes to another room has done with those in which no match is running, unless they are slow.
+   * @param {string} but
+   */
   leaveIdleRooms(but) {
-    for (const { code, status, rated, members } of this.rooms.values()) {
-      const idle = !["playing", "paused", "held"].includes(status) && !rated;
+    for (const { code, status, rated, slow, members } of this.rooms.values()) {
+      const idle = !["playing", "paused", "held"].includes(status) && !rated && !slow;
       if (idle && code !== but && members.some(({ id }) => id === this.me?.id)) {
         this.send("leave", { code, ref: "quiet" });
       }

@@ -33,12 +33,12 @@ export function showsMatch(match) {
   isFirstCall(match);
 }
 
-/** @param {import("./turns.js").Situation[]} situations */
+/** A slow match can wait until they choose to go there. @param {import("./turns.js").Situation[]} situations */
 function fetchPlayer(situations) {
   const playing = situations.filter(({ plays }) => plays).map(({ room }) => room);
-  if (playing.some(({ code }) => code === shown)) return;
+  if (playing.some(({ code, slow }) => code === shown && !slow)) return;
   const go = () => {
-    const room = playing.find(({ match }) => match && isFirstCall(match.id));
+    const room = playing.find(({ match, slow }) => match && !slow && isFirstCall(match.id));
     if (room) goTo(`r/${room.code}`);
   };
   if (document.hidden) setTimeout(go, HIDDEN_TAB_MS);
@@ -61,7 +61,9 @@ export function startRoomCalls() {
     { childList: true },
   );
   followSituations((situations) => {
-    const needed = situations.filter(({ room, plays, awaited }) => room.code !== shown && (plays || awaited));
+    const needed = situations.filter(
+      ({ room, plays, awaited }) => room.code !== shown && (awaited || (plays && !room.slow)),
+    );
     const codes = needed.map(({ room }) => room.code);
     for (const code of calling) if (!codes.includes(code)) call(code, null);
     for (const { room, title, text } of needed)
