@@ -45,8 +45,8 @@ def test_absence_takes_no_seat_in_a_match_that_somebody_still_attends(local):
     assert back.expect("update")["prompt"]["ms"] == 1_000_000
 
 
-def test_a_slow_match_ends_with_its_room_once_everyone_has_outstayed_the_absence_time(local):
-    (only,) = local.table("memory", 1, move_seconds=86_400)
+def test_a_long_match_ends_with_its_room_once_everyone_has_outstayed_the_absence_time(local):
+    (only,) = local.table("memory", 1, move_seconds=5000)
     only.close()
     local.advance(595)
     assert is_open(local, only.code)
@@ -58,7 +58,7 @@ def test_a_slow_match_ends_with_its_room_once_everyone_has_outstayed_the_absence
 def test_guests_who_have_gone_give_their_address_its_rooms_back(local, monkeypatch):
     monkeypatch.setattr(limits, "ROOMS_FROM_ONE_ADDRESS", 3)
     local.restart()
-    room = {"game": "memory", "seats": 1, "auto_start": True, "options": {"move_seconds": 86_400}}
+    room = {"game": "memory", "seats": 1, "auto_start": True, "options": {"move_seconds": 5000}}
     gone, classmate = (local.connect(address="192.0.2.1").hello(name="Guest") for _ in range(2))
     for _ in range(3):
         gone.ask("create", "update", **room)
@@ -70,7 +70,7 @@ def test_guests_who_have_gone_give_their_address_its_rooms_back(local, monkeypat
 
 def test_a_latecomer_does_not_keep_a_deserted_match_going(local):
     host = local.guest()
-    host.ask("create", "room", game="memory", options={"move_seconds": 86_400})
+    host.ask("create", "room", game="memory", options={"move_seconds": 5000})
     host.ask("add_bot", "room", code=host.code)
     host.ask("start", "update", code=host.code)
     latecomer = local.guest()

@@ -7,7 +7,7 @@ from copy import deepcopy
 
 import pytest
 
-from turnhall import Game, Options
+from turnhall import Game, Options, limits
 from turnhall.engine.commands import Abort
 from turnhall.engine.errors import Refused
 from turnhall.engine.match import Match
@@ -15,6 +15,7 @@ from turnhall.engine.setup import new_setup
 from turnhall.protocol import requests as ask
 from turnhall.room import commands, events, machine, policies
 from turnhall.room.messages import room_state
+from turnhall.room.seating import seat_order
 from turnhall.room.settings import RoomSettings
 from turnhall.room.state import Room, RoomMatch
 from turnhall.store.records import MatchRecord, MatchSummary, PlayerRecord, RoomRecord
@@ -32,6 +33,7 @@ LONGEST_WAIT = policies.HOST_GRACE_SECONDS
 
 class TableOptions(Options, frozen=True):
     exactly: int | None = None
+    teams: bool = False
 
 
 class Idle(Game[TableOptions, int]):
@@ -40,6 +42,10 @@ class Idle(Game[TableOptions, int]):
     @classmethod
     def seat_counts(cls, options):
         return range(options.exactly, options.exactly + 1) if options.exactly else range(2, 5)
+
+    @classmethod
+    def seat_teams(cls, options, seats):
+        return [seat % 2 for seat in range(seats)] if options.teams else None
 
     def setup(self):
         self.wait(1)
@@ -64,9 +70,19 @@ class Driver:
         self.chance, self.now, self.countdown, self.bots = chance, 0.0, False, 0
         auto_start = not policy.has_host or chance.random() < 0.5
         record = RoomRecord(CODE, "idle", CODE, 0, {}, chance.choice([2, 3, 4]), auto_start=auto_start)
-        self.room = Room(record, policy, RoomSettings.parse(Idle, {}), None, {}, lambda name: name == "Ann2")
+        self.room = Room(
+            record,
+            policy,
+            RoomSettings.parse(Idle, self.any_options()),
+            None,
+            {},
+            lambda name: name == "Ann2",
+        )
         self.inside = set()
         self.apply(commands.Join(PEOPLE[0]))
+
+    def any_options(self):
+        return {"teams": self.chance.random() < 0.5, "move_seconds": self.chance.choice([60, 60, 86_400])}
 
     def apply(self, command):
         queue = machine.apply(self.room, command, self.now)
@@ -88,7 +104,11 @@ class Driver:
                 return commands.Join(PlayerRecord(f"bot{self.bots}", event.name, event.level))
             case events.Deal():
                 assert room.policy.has_host or not room.away_since, "strangers were dealt in against nobody"
-                players = room.players()
+                assert room.slow or room.facts.auto_start or not room.away_since
+                by_id = {player.id: player for player in room.players()}
+                players = [by_id.pop(one) for one in seat_order(room)]
+                assert not by_id
+                self.promised = {member.id: member.team for member in room_state(room).members}
                 setup = new_setup(Idle, room.settings.options, len(players), "seed", {})
                 record = MatchRecord(
                     MatchSummary(f"m{room.facts.played}", "idle", players, 0), CODE, True, setup
@@ -96,6 +116,14 @@ class Driver:
                 return commands.Dealt(RoomMatch(record, Match(Idle, setup)))
             case events.Begin():
                 room.last.match.begin(self.now)
+                dealt = {player.id: player.team for player in room_state(room).match.players}
+                began_early = room.facts.auto_start and room.facts.played == 1 and not room.full
+                assert dealt == self.promised or began_early
+            case events.Said() if event.line.team:
+                state = room_state(room)
+                teams = {one.id: one.team for one in (state.match.players if room.running else state.members)}
+                assert {teams[hearer] for hearer in event.only} == {teams[event.line.player.id]}
+                assert set(event.only) <= room.members.keys()
             case events.ToMatch() if event.asked or room.running:
                 with suppress(*() if event.asked else [Refused]):
                     room.last.match.apply(event.command, self.now)
@@ -121,12 +149,17 @@ class Driver:
         fields = {
             "ready": {"ready": self.chance.random() < 0.7},
             "chat": {"text": "hello"},
+            "team_chat": {"text": "hello", "team": True},
+            "set_team": {
+                "player": self.chance.choice([*self.room.members]),
+                "team": self.chance.randrange(2),
+            },
             "add_bot": {"level": "random"},
             "kick": {"player": self.chance.choice(others)},
-            "configure": {"options": {"exactly": self.chance.choice([None, 4])}},
+            "configure": {"options": {"exactly": self.chance.choice([None, 4]), **self.any_options()}},
             "extend": {"seconds": 1},
         }
-        kind = getattr(ask, action.title().replace("_", ""))
+        kind = getattr(ask, action.removeprefix("team_").title().replace("_", ""))
         return commands.Asked(member, kind(CODE, **fields.get(action, {})))
 
     def do_something(self):
@@ -164,6 +197,9 @@ class Driver:
 
         connected = {member.id for member in present}
         match state.status:
+            case "needs_players" if state.slow and state.host not in connected:
+                self.apply(commands.Connected(self.room.members[state.host].player))
+                return True
             case "needs_players":
                 return somebody("add_bot", level="random")
             case "needs_connection":
@@ -171,7 +207,12 @@ class Driver:
                 return somebody("kick", player=state.waiting_for[0])
             case "needs_ready" | "needs_rematch" | "needs_start":
                 assert state.waiting_for
-                assert connected >= set(state.waiting_for)
+                assert state.slow or connected >= set(state.waiting_for)
+                if away := sorted(
+                    set(state.waiting_for) - connected
+                ):  # A slow room waits for them to return.
+                    self.apply(commands.Connected(self.room.members[away[0]].player))
+                    return True
                 for awaited in state.waiting_for:
                     (member,) = [member for member in present if member.id == awaited]
                     assert state.status.removeprefix("needs_") in member.can, "somebody is waited for unasked"
@@ -248,3 +289,18 @@ def test_members_can_be_told_apart_and_the_kicked_stay_out(kind):
         assert driver.inside == {*room.members, *room.watchers}
         assert driver.inside.isdisjoint(room.facts.kicked)
         assert not room.facts.host or not room.members[room.facts.host].companion
+
+
+@pytest.mark.parametrize("kind", POLICIES)
+def test_a_room_to_which_nobody_returns_closes_by_itself(kind):
+    slow = Counter()
+    for number, original in enumerate(reachable_rooms(POLICIES[kind], 30)):
+        if number % 5 == 0:
+            driver = copy_of(original)
+            slow[driver.room.slow] += 1
+            for member in driver.present():
+                driver.apply(commands.Disconnected(member.id))
+            for _ in range(3):
+                driver.wait(limits.SLOW_ABSENCE_SECONDS + 86_400 if driver.room.slow else 600)
+            assert driver.room.closed
+    assert bool(slow[True]) == (kind == "hosted")

@@ -1,12 +1,13 @@
 """What a page is told of a game, by a server or by a tournament's report."""
 
+import inspect
 from functools import cache
 from typing import Any
 
 import msgspec
 
 from turnhall.catalog import board_folder
-from turnhall.engine.game import GameType, house_levels
+from turnhall.engine.game import Game, GameType, house_levels
 from turnhall.engine.options import options_schema
 
 
@@ -28,6 +29,14 @@ class GameInfo(msgspec.Struct):
     folder: str
     """Where under /boards that is."""
     secret_timing: bool
+    teams: bool = False
+    """Whether teams play against each other, at least with some options and tables."""
+    cooperative: bool = False
+
+
+def has_rival_teams(rules: GameType) -> bool:
+    own, default = (inspect.getattr_static(kind, "seat_teams") for kind in (rules, Game))
+    return own is not default and not rules.cooperative
 
 
 @cache
@@ -45,4 +54,6 @@ def game_info(rules: GameType, key: str) -> GameInfo:
         board=board_folder(rules) is not None,
         folder=key,
         secret_timing=rules.secret_timing,
+        teams=has_rival_teams(rules),
+        cooperative=rules.cooperative,
     )

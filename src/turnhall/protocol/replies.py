@@ -15,8 +15,9 @@ PROTOCOL = 1
 Action = Literal[
     "ready", "rematch", "chat", "leave",
     "start", "add_bot", "configure", "kick", "pause", "resume", "extend", "abort",
+    "set_team", "team_chat",
 ]  # fmt: skip
-"""The type of a request that is made from inside a room."""
+"""The type of a request that is made from inside a room. `team_chat` is a `chat` with `team`."""
 Phase = Literal["playing", "paused", "held"]
 RoomStatus = Literal[
     Phase, "starting",
@@ -31,6 +32,8 @@ class Identity(msgspec.Struct, omit_defaults=True, gc=False):
     name: str
     bot: str | None = None
     """The level of a house bot."""
+    team: int | None = None
+    """Among the players of a match that has teams, this seat's."""
 
 
 class Member(msgspec.Struct, omit_defaults=True, gc=False):
@@ -44,6 +47,8 @@ class Member(msgspec.Struct, omit_defaults=True, gc=False):
     bot: str | None = None
     can: Sequence[Action] = ()
     """The requests that the room would take from this member now."""
+    team: int | None = None
+    """Their team in the next match, if teams play against each other in it."""
 
 
 class Seating(msgspec.Struct):
@@ -116,6 +121,12 @@ class RoomState(_Reply, tag="room"):
     tournament: str | None = None
     """The id of the tournament of which its match is a part."""
     ref: Ref = None
+    slow: bool = False
+    """Whether its options allow so much time that its members come and go, and it waits for them."""
+    team_sizes: list[int] = []
+    """The number of seats that each team has in the next match."""
+    fixed_teams: bool = False
+    """Whether the host has arranged the teams. Otherwise partners rotate."""
 
 
 class RoomList(_Reply, tag="rooms"):
@@ -147,6 +158,8 @@ class Said(_Reply, tag="chat"):
     code: str
     player: Identity
     text: str
+    team: bool = False
+    """Whether only the speaker's team has been sent it."""
 
 
 class Watchers(_Reply, tag="watchers"):

@@ -118,6 +118,14 @@ class Configure(_Request):
     options: dict[str, Any]
 
 
+class SetTeam(_Request):
+    """Put a member in a team, and keep the teams from then on. With neither, partners rotate again."""
+
+    code: str
+    player: str | None = None
+    team: int | None = None
+
+
 class Start(_Request):
     """Begin a match with whoever is there."""
 
@@ -131,10 +139,11 @@ class Rematch(_Request):
 
 
 class Chat(_Request):
-    """Say something to everyone in the room."""
+    """Say something to everyone in the room, or to your team alone."""
 
     code: str
     text: str
+    team: bool = False
 
 
 class ReadChat(_Request):
@@ -248,7 +257,7 @@ class Rename(_Request):
     name: str
 
 
-HostRequest = AddBot | Kick | Configure | Start | Pause | Resume | Extend | Abort
+HostRequest = AddBot | Kick | Configure | SetTeam | Start | Pause | Resume | Extend | Abort
 InsideRequest = Leave | Chat | Ready | Rematch | HostRequest
 RoomQuestion = ReadChat | ListWatchers
 RoomRequest = Join | Watch | InsideRequest | RoomQuestion

@@ -36,9 +36,14 @@ class Show(Struct):
 
 
 class Said(Struct):
-    """Send everyone a line of chat."""
+    """Send a line of chat to everyone, or `only` to these members."""
 
     line: replies.Said
+    only: list[str] | None = None
+
+
+class Store(Struct):
+    """Store the room, in which nothing has changed that anybody is shown."""
 
 
 class SeatBot(Struct):
@@ -81,6 +86,6 @@ class Closed(Struct):
 
 
 Event = (
-    Entered | Removed | Changed | Show | Said | SeatBot
+    Entered | Removed | Changed | Store | Show | Said | SeatBot
     | Countdown | Deal | Begin | ToMatch | AbortHeld | Closed
 )  # fmt: skip

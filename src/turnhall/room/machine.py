@@ -27,7 +27,7 @@ its `RoomPolicy`, and `offers.py` turns that into refusals and into what clients
 
 from typing import assert_never
 
-from turnhall.room import commands, events, membership, offers, requests
+from turnhall.room import commands, events, membership, offers, requests, seating
 from turnhall.room.settings import Hold, RoomSettings
 from turnhall.room.state import Room, RoomMatch
 from turnhall.room.step import Step
@@ -89,6 +89,8 @@ def _handle(step: Step, command: commands.Command) -> None:
 
 def _settle(step: Step) -> None:
     room = step.room
+    if room.slow or room.facts.hours_away:
+        membership.note_hours_away(step)
     if _is_deserted(room):
         step.close()
     elif room.phase is not None:
@@ -101,7 +103,7 @@ def _settle(step: Step) -> None:
         elif not room.counting_down:
             room.counting_down = True
             step.emit(events.Countdown(room.policy.start_seconds))
-    elif offers.rematch_is_agreed(room):
+    elif offers.rematch_is_agreed(room) or offers.begins_without_host(room, step.now):
         step.deal()
 
 
@@ -117,14 +119,18 @@ def _starts_by_itself(step: Step) -> bool:
     if not (room.facts.auto_start and room.full):
         return False
     if room.policy.has_host:
-        return step.may_have_filled
+        # In a slow room, those who are away may not even have seen the last result.
+        return step.may_have_filled and not (room.slow and room.facts.played and room.away_since)
     # Strangers are not dealt in against a closed tab, so their first match waits until all are back.
     return not room.away_since and (step.may_have_filled or not room.facts.played)
 
 
 def _dealt(step: Step, match: RoomMatch) -> None:
     room = step.room
-    room.last, room.witnesses = match, set()
+    if room.has_fixed_teams:
+        step.fix_teams(seating.changed_sides(room))
+    room.seat(match)
+    room.witnesses = set()
     room.facts.played += 1
     room.facts.match = match.record.summary.id
     _forget_wishes(step)
@@ -145,6 +151,8 @@ def _match_ended(step: Step, installed: RoomSettings | Hold) -> None:
         step.close()
         return
     membership.add_witnesses(room, set(room.watchers))
+    if room.slow:
+        membership.wait_afresh(step)
     if installed is not room.settings:
         step.use(installed)
 

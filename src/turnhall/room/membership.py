@@ -12,6 +12,8 @@ from turnhall.room.state import Room
 from turnhall.room.step import Step
 from turnhall.store.records import MemberRecord, PlayerRecord, Unseat
 
+HOUR = 3_600
+
 
 def join(step: Step, player: PlayerRecord, companion: bool) -> None:
     room = step.room
@@ -142,11 +144,16 @@ def mind_the_absent(step: Step) -> None:
     if room.held_match:
         return
     match, all_away = room.running, room.all_away_for(now)
-    present = [member for member in room.members if room.away_for(member, now) < policy.match_seconds]
+    patience = policy.match_seconds
+    if match and room.slow:  # By then a clock has run out with nobody there, or the match is left paused.
+        patience += max([clock.allowed for clock in match.stage.clocks()], default=0)
+    present = [member for member in room.members if room.away_for(member, now) < patience]
     if match and match.paused:  # Companions would never resume it.
         present = [member for member in present if not room.members[member].companion]
     if match and room.last and room.last.is_deserted(present):
         step.emit(events.ToMatch(Abandon()))
+        if room.slow:  # Its result waits to be seen.
+            return
         match = None
     if match is None and all_away >= policy.room_seconds:
         step.close()
@@ -159,6 +166,26 @@ def mind_the_absent(step: Step) -> None:
     if room.away_for(room.facts.host, now) >= policy.host_seconds and _next_host(room) not in room.away_since:
         room.facts.host = _next_host(room)
         step.emit(events.Changed())
+
+
+def wait_afresh(step: Step) -> None:
+    """After a slow match, its players get the whole time to see the result, and to agree to another."""
+    room = step.room
+    room.away_since = dict.fromkeys(room.away_since, step.now)
+    for person in room.people:
+        if not (person.latecomer or person.companion):
+            step.update(person.player.id, ready=False)
+    step.emit(events.Changed())
+
+
+def note_hours_away(step: Step) -> None:
+    """These are stored, or a slow room would never close on a server that is restarted every week."""
+    room = step.room
+    away = room.away_since if room.slow and not room.policy.one_match else ()
+    hours = {one: whole for one in away if (whole := int(room.away_for(one, step.now) // HOUR))}
+    if hours != room.facts.hours_away:
+        room.facts.hours_away = hours
+        step.emit(events.Store())
 
 
 def strand(step: Step, player_ids: set[str]) -> None:

@@ -5,6 +5,7 @@ from itertools import islice
 from turnhall.engine.errors import Code, Refused
 from turnhall.protocol.replies import ChatHistory, Identity, Member, RoomInfo, RoomState, Watchers
 from turnhall.protocol.requests import ReadChat, RoomQuestion
+from turnhall.room import seating
 from turnhall.room.offers import Waiting, offers, waiting
 from turnhall.room.state import Room
 
@@ -36,6 +37,8 @@ def room_state(room: Room) -> RoomState:
     """It is the same for every viewer, so that it is encoded once."""
     facts, phase = room.facts, room.phase
     wait = Waiting(phase, []) if phase else waiting(room)
+    has_teams = bool(room.next_teams or (room.last and room.last.teams))
+    teams = seating.next_teams(room) if has_teams else {}
     members = [
         Member(
             id=player_id,
@@ -44,7 +47,8 @@ def room_state(room: Room) -> RoomState:
             connected=player_id not in room.away_since,
             rematch=member.rematch,
             bot=member.player.bot,
-            can=() if member.player.bot else offers(room, member, phase),
+            can=() if member.player.bot else offers(room, member, phase, has_teams),
+            team=teams.get(player_id),
         )
         for player_id, member in room.members.items()
     ]
@@ -70,4 +74,7 @@ def room_state(room: Room) -> RoomState:
         waiting_for=wait.players,
         missing=wait.missing,
         tournament=facts.fixture.tournament if facts.fixture else None,
+        slow=room.slow,
+        team_sizes=[len(seats) for seats in seating.team_seats(room)] if teams else [],
+        fixed_teams=bool(teams) and room.has_fixed_teams,
     )

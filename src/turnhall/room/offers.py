@@ -4,12 +4,14 @@ The machine refuses a request by `check`, and the `room` message lists `offers`.
 so whatever is offered is accepted, and a client has nothing to work out.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.protocol.replies import Action, Phase, RoomStatus
+from turnhall.room import seating
+from turnhall.room.policies import HOST_GRACE_SECONDS
 from turnhall.room.settings import RoomSettings
 from turnhall.room.state import Room
 from turnhall.store.records import MemberRecord
@@ -20,12 +22,14 @@ _PHASES: dict[Action, tuple[Phase | None, ...]] = {
     "rematch": _BETWEEN_MATCHES,
     "add_bot": _BETWEEN_MATCHES,
     "configure": _BETWEEN_MATCHES,
+    "set_team": _BETWEEN_MATCHES,
     "pause": ("playing",),
     "resume": ("paused",),
     "extend": ("playing", "paused"),
     "abort": ("playing", "paused"),
 }
 """When each action is possible. The others are possible at any time."""
+_FOR_TEAMS = ("set_team", "team_chat")
 
 
 def check(room: Room, player_id: str, action: Action, operator: bool) -> None:
@@ -38,11 +42,11 @@ def check(room: Room, player_id: str, action: Action, operator: bool) -> None:
         raise refusal
 
 
-def offers(room: Room, member: MemberRecord, phase: Phase | None) -> Sequence[Action]:
+def offers(room: Room, member: MemberRecord, phase: Phase | None, has_teams: bool) -> Sequence[Action]:
     """All that `check` would allow, except a rematch that the member has asked for already."""
     player_id = member.player.id
-    possible = _possible(_rights(room, player_id), phase)
-    if phase in ("playing", "paused"):  # Nothing else stands in the way during a match.
+    possible = _possible(_rights(room, player_id), phase, has_teams)
+    if phase in ("playing", "paused") and not has_teams:  # Nothing else stands in the way during a match.
         return possible
     return [
         action
@@ -63,6 +67,8 @@ def _check_right(room: Room, player_id: str, action: Action) -> None:
         raise Refused(Code.NOT_ALLOWED, f"you are not in room {room.facts.code}")
     if action in _rights(room, player_id):
         return
+    if action == "team_chat" and "chat" in _rights(room, player_id):
+        raise _no_team()
     if action not in room.policy.host_may:
         raise Refused(Code.NOT_ALLOWED, "this room is run by the server")
     if player_id in room.watchers:
@@ -71,8 +77,9 @@ def _check_right(room: Room, player_id: str, action: Action) -> None:
 
 
 @cache
-def _possible(actions: tuple[Action, ...], phase: Phase | None) -> tuple[Action, ...]:
-    return tuple(action for action in actions if phase in _PHASES.get(action, (phase,)))
+def _possible(actions: tuple[Action, ...], phase: Phase | None, has_teams: bool = True) -> tuple[Action, ...]:
+    in_time = [action for action in actions if phase in _PHASES.get(action, (phase,))]
+    return tuple(action for action in in_time if has_teams or action not in _FOR_TEAMS)
 
 
 def _wrong_time(action: Action, phase: Phase | None) -> str:
@@ -106,7 +113,7 @@ def leave_problem(room: Room, player_id: str) -> Refused | None:
 def _start_problem(room: Room, player_id: str) -> Refused | None:
     if problem := table_problem(room):
         return problem
-    for why, awaited in (("not ready yet", _unready(room, player_id)), ("offline", room.away_since)):
+    for why, awaited in (("not ready yet", _unready(room, player_id)), ("offline", _missed(room))):
         if awaited:
             names = ", ".join(room.names[other] for other in awaited)
             return Refused(Code.NOT_ALLOWED, f"{why}: {names}")
@@ -119,11 +126,27 @@ def _rematch_problem(room: Room, _player_id: str) -> Refused | None:
     return table_problem(room)
 
 
+def _set_team_problem(room: Room, _player_id: str) -> Refused | None:
+    if not seating.team_seats(room):
+        return Refused(Code.NOT_ALLOWED, "the next match has no teams to arrange", "no_teams")
+    return None
+
+
+def _team_chat_problem(room: Room, player_id: str) -> Refused | None:
+    return None if seating.partners(room, player_id) else _no_team()
+
+
+def _no_team() -> Refused:
+    return Refused(Code.NOT_ALLOWED, "you have no partner here just now, so nobody got that line", "no_team")
+
+
 _OBSTACLES: dict[Action, Callable[[Room, str], Refused | None]] = {
     "start": _start_problem,
     "rematch": _rematch_problem,
     "add_bot": seat_problem,
     "leave": leave_problem,
+    "set_team": _set_team_problem,
+    "team_chat": _team_chat_problem,
 }
 
 
@@ -147,7 +170,7 @@ def waiting(room: Room) -> Waiting:
         return Waiting("needs_players", [], needed - len(room.members))
     if table_problem(room):
         return Waiting("needs_options", [facts.host] if has_host else [])
-    if room.away_since:
+    if _missed(room):
         return Waiting("needs_connection", list(room.away_since))
     if room.counting_down or (starts_when_full and not has_host):
         return Waiting("starting", [])
@@ -162,7 +185,19 @@ def waiting(room: Room) -> Waiting:
 def rematch_is_agreed(room: Room) -> bool:
     """Whether somebody has asked, all are connected and agree, and their number suits the game."""
     asked = any(member.rematch for member in room.members.values())
-    return asked and not (room.away_since or _undecided(room) or table_problem(room))
+    return asked and not (_missed(room) or _undecided(room) or table_problem(room))
+
+
+def begins_without_host(room: Room, now: float) -> bool:
+    """An invitation to a slow match has been taken up, and its host would not learn of that for hours."""
+    host = room.facts.host
+    is_awaited = room.slow and not room.facts.played and room.away_for(host, now) >= HOST_GRACE_SECONDS
+    return is_awaited and room.full and not _start_problem(room, host)
+
+
+def _missed(room: Room) -> Collection[str]:
+    """Those without whose connection no match begins."""
+    return () if room.slow else room.away_since
 
 
 def _undecided(room: Room) -> list[str]:

@@ -9,7 +9,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import house_levels
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Identity, Said
-from turnhall.room import events, offers
+from turnhall.room import events, offers, seating
 from turnhall.room.chat import Chat
 from turnhall.room.membership import remove
 from turnhall.room.settings import RoomSettings
@@ -19,6 +19,8 @@ from turnhall.room.step import Step
 def answer(step: Step, player_id: str, request: ask.InsideRequest, operator: bool) -> None:
     room = step.room
     action: Any = request.__struct_config__.tag
+    if isinstance(request, ask.Chat) and request.team:
+        action = "team_chat"
     offers.check(room, player_id, action, operator and isinstance(request, ask.HostRequest))
     match request:
         case ask.Rematch():
@@ -33,7 +35,10 @@ def answer(step: Step, player_id: str, request: ask.InsideRequest, operator: boo
         case ask.Leave():
             remove(step, player_id, "left")
         case ask.Chat():
-            _say(step, player_id, clean_line(request.text, "a chat message", limits.CHAT_CHARACTERS))
+            text = clean_line(request.text, "a chat message", limits.CHAT_CHARACTERS)
+            _say(step, player_id, text, request.team)
+        case ask.SetTeam():
+            _set_team(step, request.player, request.team)
         case ask.AddBot():
             _add_bot(step, request.level)
         case ask.Kick():
@@ -54,13 +59,27 @@ def answer(step: Step, player_id: str, request: ask.InsideRequest, operator: boo
             step.emit(events.ToMatch(Extend(request.seconds), asked=True))
 
 
-def _say(step: Step, player_id: str, text: str) -> None:
+def _say(step: Step, player_id: str, text: str, for_team: bool) -> None:
     room = step.room
     name = room.names.get(player_id) or room.free_name(room.watchers[player_id])
-    line = Said(room.facts.code, Identity(player_id, name), text)
+    line = Said(room.facts.code, Identity(player_id, name), text, for_team)
+    team = seating.partners(room, player_id) if for_team else None
     room.chat = room.chat or Chat()
-    room.chat.add(line, [*room.members, *room.watchers])
-    step.emit(events.Said(line))
+    room.chat.add(line, team or [*room.members, *room.watchers])
+    step.emit(events.Said(line, team))
+
+
+def _set_team(step: Step, player_id: str | None, team: int | None) -> None:
+    room, count = step.room, len(seating.team_seats(step.room))
+    if player_id is None and team is None:
+        step.fix_teams({})
+    elif player_id is None or team is None or not 0 <= team < count:
+        raise Refused(Code.BAD_MESSAGE, f"give a player and a team from 0 to {count - 1}, or neither")
+    elif player_id not in room.members:
+        raise Refused(Code.NOT_ALLOWED, f"no member of this room has the id {player_id!r:.40}")
+    else:
+        step.fix_teams(seating.with_member_in(room, player_id, team))
+    step.emit(events.Changed())
 
 
 def _add_bot(step: Step, level: str) -> None:

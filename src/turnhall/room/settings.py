@@ -1,14 +1,16 @@
 """The rules and options with which a room deals its next match, or the reason why it has none."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from turnhall import limits
-from turnhall.engine.errors import Code, Refused
+from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.options import Options, parse_options
 from turnhall.engine.setup import check_length, check_seats, seat_counts
+from turnhall.engine.teams import teams_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,7 @@ class RoomSettings:
     options: Options
     counts: range
     _approved_seats: int | None = field(default=None, init=False)
+    _teams: dict[int, list[int] | None] = field(default_factory=dict, init=False)
 
     @classmethod
     def parse(cls, rules: GameType, given: Mapping[str, Any]) -> "RoomSettings":
@@ -72,6 +75,14 @@ class RoomSettings:
                 return refusal
             self._approved_seats = seats
         return None
+
+    def teams(self, seats: int) -> list[int] | None:
+        """Each seat's team. If the game's code fails here, it does so again in the match, which logs that."""
+        if seats not in self._teams:
+            self._teams[seats] = None
+            with suppress(GameFault):
+                self._teams[seats] = teams_of(self.rules, self.options, seats)
+        return self._teams[seats]
 
 
 def _accepts(rules: GameType, given: Mapping[str, Any]) -> bool:

@@ -1,6 +1,6 @@
 """What a room holds, and what follows from that. Only the machine changes it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 import msgspec
 
@@ -11,7 +11,7 @@ from turnhall.engine.setup import plain_options
 from turnhall.protocol.replies import Identity, Phase, Seating
 from turnhall.room.chat import Chat
 from turnhall.room.names import distinct_names, numbered_name
-from turnhall.room.policies import RoomPolicy
+from turnhall.room.policies import RoomPolicy, is_slow
 from turnhall.room.settings import Hold, RoomSettings
 from turnhall.store.records import MatchRecord, MemberRecord, PlayerRecord, RoomRecord
 
@@ -19,7 +19,7 @@ from turnhall.store.records import MatchRecord, MemberRecord, PlayerRecord, Room
 class RoomMatch:
     """A room's running or last match, with its players. The room only reads it."""
 
-    __slots__ = ("match", "record", "seated")
+    __slots__ = ("match", "record", "seated", "teams")
 
     def __init__(self, record: MatchRecord, match: Match | None) -> None:
         """`match` is None while the room is held."""
@@ -27,11 +27,17 @@ class RoomMatch:
         self.match = match
         self.seated = tuple([player.id for player in record.summary.players])
         """The players' ids, by seat."""
+        self.teams = record.summary.result.teams if record.summary.result else None
+        """Their teams, by seat."""
 
     @property
     def seating(self) -> Seating:
         summary = self.record.summary
-        players = [Identity(player.id, player.name, player.bot) for player in summary.players]
+        teams: Sequence[int | None] = self.teams or [None for _ in self.seated]
+        players = [
+            Identity(player.id, player.name, player.bot, team)
+            for player, team in zip(summary.players, teams, strict=True)
+        ]
         return Seating(summary.id, players, self.record.setup.version)
 
     def is_playing(self, player_id: str) -> bool:
@@ -69,6 +75,8 @@ class Room:
         "names",
         "policy",
         "settings",
+        "slow",
+        "usual_policy",
         "watchers",
         "witnesses",
     )
@@ -84,7 +92,7 @@ class Room:
     ) -> None:
         self.facts = msgspec.structs.replace(record, members=[])
         """The room as it is stored, apart from its members. It has a host while any person could be one."""
-        self.policy = policy
+        self.usual_policy = policy
         self.members = {member.player.id: member for member in record.members}
         """In the order of their arrival."""
         self.watchers: dict[str, PlayerRecord] = {}
@@ -99,6 +107,8 @@ class Room:
         self.closed = False
         self.is_account_name = is_account_name
         self.use(settings)
+        if last and self.running:
+            self.seat(last)
         self.names = self.distinct_names()
         """What each member is called here, by id."""
 
@@ -139,6 +149,31 @@ class Room:
                 settings.counts[-1],
             )
             self.capacity = min(max(seats or most, self.min_seats), most)
+        slow_policy = self.usual_policy.when_slow if is_slow(self.facts.options) else None
+        self.policy: RoomPolicy = slow_policy or self.usual_policy
+        self.slow: bool = self.policy.slow
+
+    def seat(self, match: RoomMatch) -> None:
+        """Take a match that is played with the room's present settings."""
+        assert isinstance(self.settings, RoomSettings)
+        self.last, match.teams = match, self.settings.teams(len(match.seated))
+
+    @property
+    def next_teams(self) -> list[int] | None:
+        """Each seat's team, at the smallest table with which the next match could begin."""
+        settings = self.settings
+        if isinstance(settings, Hold) or self.policy.one_match:
+            return None
+        starts_when_full = self.facts.auto_start and not self.facts.played
+        least = max(self.capacity if starts_when_full else 0, len(self.members))
+        for seats in settings.counts:
+            if seats >= least:
+                return settings.teams(seats)
+        return None
+
+    @property
+    def has_fixed_teams(self) -> bool:
+        return any(member.team is not None for member in self.members.values())
 
     @property
     def full(self) -> bool:
@@ -150,8 +185,9 @@ class Room:
 
     @property
     def attended(self) -> bool:
-        """Whether it is worth listing: somebody is connected, or a match is running."""
-        return not self.hold and (self.running is not None or len(self.people) > len(self.away_since))
+        """Whether it is worth listing: somebody is connected, or a match is running that is not slow."""
+        is_lively = self.running is not None and not self.slow
+        return not self.hold and (is_lively or len(self.people) > len(self.away_since))
 
     def has(self, player_id: str) -> bool:
         return player_id in self.members or player_id in self.watchers

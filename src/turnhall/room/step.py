@@ -1,5 +1,6 @@
 """The work of one command, and the few things that any part of the machine may decide."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -28,6 +29,10 @@ class Step:
     def update(self, player_id: str, **fields: Any) -> None:
         """Records are replaced and not changed, since one may be on its way to the store."""
         self.room.members[player_id] = msgspec.structs.replace(self.room.members[player_id], **fields)
+
+    def fix_teams(self, teams: Mapping[str, int]) -> None:
+        for player_id in self.room.members:
+            self.update(player_id, team=teams.get(player_id))
 
     def use(self, settings: RoomSettings | Hold) -> None:
         self.room.use(settings)

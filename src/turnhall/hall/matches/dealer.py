@@ -17,6 +17,7 @@ from turnhall.hall.matches.registry import Matches
 from turnhall.hall.metrics import Metrics
 from turnhall.hall.policy import Policy
 from turnhall.hall.sessions.outbox import Outbox
+from turnhall.room.seating import seat_order
 from turnhall.room.settings import RoomSettings
 from turnhall.room.state import Room, RoomMatch
 from turnhall.store.records import MatchRecord, MatchSummary
@@ -42,15 +43,15 @@ class Dealer:
         self._new_live = partial(LiveMatch, loop, clock, barrier, outbox, metrics, fingerprints)
 
     def deal(self, room: Room) -> RoomMatch:
-        """Seats rotate by one for each match. Raises GameFault or Refused if the game cannot deal."""
+        """Raises GameFault or Refused if the game cannot deal."""
         facts, settings = room.facts, room.settings
         assert isinstance(settings, RoomSettings)
-        players = room.players()
-        first = facts.played % len(players)
+        by_id = {player.id: player for player in room.players()}
+        players = [by_id[player_id] for player_id in seat_order(room)]
         seed = (facts.fixture and facts.fixture.seed) or secrets.token_hex(32)
         lists = self._policy.lists.get(facts.game, {})
         setup = new_setup(settings.rules, settings.options, len(players), seed, lists, limits.MATCH_STEPS)
-        summary = MatchSummary(new_match_id(), facts.game, players[first:] + players[:first], time.time())
+        summary = MatchSummary(new_match_id(), facts.game, players, time.time())
         record = MatchRecord(summary, facts.code, not facts.private and facts.password is None, setup)
         if facts.fixture and facts.match:
             summary.id, summary.tournament = facts.match, facts.fixture.tournament

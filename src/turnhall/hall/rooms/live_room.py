@@ -192,6 +192,11 @@ class LiveRoom:
                 self._update_viewers()
             case events.Show():
                 self._show(self._player(event.player), event.room, event.match)
+            case events.Store():
+                self._use.barrier.save_room(self.code, self.room.record)
+            case events.Said() if event.only:
+                for partner in event.only:
+                    self._use.outbox.reply(self._members[partner].session, event.line)
             case events.Said():
                 self._tell_all(event.line)
                 self._use.outbox.audiences.catch_up(self._player(event.line.player.id).session)

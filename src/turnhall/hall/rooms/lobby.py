@@ -25,6 +25,7 @@ from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.quotas import Quotas
 from turnhall.protocol import requests as ask
 from turnhall.room import commands, messages, policies
+from turnhall.room.membership import HOUR
 from turnhall.room.settings import Hold, RoomSettings
 from turnhall.room.state import Room, RoomMatch
 from turnhall.store.records import Outcome, RoomRecord, Ruling
@@ -159,6 +160,8 @@ class Lobby:
             record.secret = new_room_secret()
         people = [self._players.find_or_add(m.player) for m in record.members if not m.player.bot]
         away_since = {person.id: person.away_since for person in people if not person.session}
+        for player_id in away_since.keys() & record.hours_away.keys():
+            away_since[player_id] = self._services.clock() - record.hours_away[player_id] * HOUR
         room = Room(record, self._room_policy(record), settings, last, away_since, self._is_account_name)
         live = self.rooms[record.code] = LiveRoom(room, self._services)
         self.search.add(live)
@@ -172,7 +175,7 @@ class Lobby:
 
     def _room_policy(self, record: RoomRecord) -> policies.RoomPolicy:
         if record.fixture:
-            return policies.RATED
+            return policies.RATED_FOR_PEOPLE if record.fixture.for_people else policies.RATED
         absence_seconds = self._policy.absence_seconds
         if record.walk_in and not (plan := self._policy.walk_in(record.game)).hosted:
             return policies.walk_in(absence_seconds, plan.start_seconds)
@@ -197,5 +200,5 @@ class Lobby:
             return Outcome(live.room.facts)
         match, seated = played.match, played.players
         conduct = conduct_of(match.log.entries(), len(played.seated), played.illegal, match.stage.departed)
-        deserted = not any(one.bot or self._players.session_of(one.id) for one in seated)
+        deserted = not (live.room.slow or any(one.bot or self._players.session_of(one.id) for one in seated))
         return Outcome(live.room.facts, list(played.seated), match.result, conduct, deserted)
