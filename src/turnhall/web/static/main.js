@@ -1,6 +1,7 @@
 // Every address is this one page. It draws the masthead, and loads the module that the path names.
 
 import { fill, h } from "./lib/dom.js";
+import { navigation } from "./lib/navigation.js";
 import { startNextSteps } from "./lib/next-steps.js";
 import { deadEnd, explain, reloadButton } from "./lib/notices.js";
 import { player } from "./lib/player.js";
@@ -18,6 +19,8 @@ const PAGES = {
   ladder: () => import("./pages/ladder.js"),
   dev: () => import("./pages/dev.js"),
   account: () => import("./pages/account.js"),
+  a: () => import("./pages/assignment.js"),
+  assignments: () => import("./pages/assignments.js"),
 };
 
 function drawMasthead() {
@@ -37,12 +40,7 @@ function drawMasthead() {
       h("img", { src: "static/logo.svg", alt: "" }),
       h("span", null, "Turnhall"),
     ),
-    h(
-      "nav",
-      null,
-      h("a", { href: "tournaments" }, t("nav.tournaments")),
-      h("a", { href: "account" }, t("nav.account")),
-    ),
+    navigation,
     picker,
   );
 }

@@ -26,10 +26,10 @@ export function submitCommand(address, token, assignment = "ASSIGNMENT") {
   return `turnhall submit ${assignment} mybot/ --url ${address} --token ${token}`;
 }
 
-/** @type {(address: string, account: Account, known: {token: string, lasting: boolean}) => Child} */
-function commands(address, { rostered }, { token, lasting }) {
+/** @type {(address: string, handsIn: boolean, known: {token: string, lasting: boolean}) => Child} */
+function commands(address, handsIn, { token, lasting }) {
   return [
-    rostered && [copyBox(t("token.hand_in"), submitCommand(address, token)), hint(t("token.hand_in.how"))],
+    handsIn && [copyBox(t("token.hand_in"), submitCommand(address, token)), hint(t("token.hand_in.how"))],
     copyBox(t("token.connect"), botCommand(address, token)),
     hint(t("token.command.how")),
     h("p", { class: "caution" }, t(lasting ? "token.private" : "token.of_session")),
@@ -74,7 +74,10 @@ export function issueToken({ username, has_token, rostered, organiser }, own, re
   }
 }
 
-/** @type {(address: string, refresh: () => Promise<void>) => {element: HTMLElement, update: (account: Account) => void}} */
+/**
+ * With `hasAssignments` it leaves out the command that hands in, since each assignment shows its own.
+ * @type {(address: string, refresh: () => Promise<void>) => {element: HTMLElement, update: (account: Account, hasAssignments: boolean) => void}}
+ */
 export function createTokenCard(address, refresh) {
   const content = h("div", { class: "stack" });
   /** @param {Account} account */
@@ -92,10 +95,11 @@ export function createTokenCard(address, refresh) {
     );
   const draw = drawer(
     content,
-    (/** @type {Account} */ account, /** @type {ReturnType<typeof commandToken>} */ known) => [
+    /** @type {(account: Account, known: ReturnType<typeof commandToken>, hasAssignments: boolean) => Child} */
+    (account, known, hasAssignments) => [
       // An organiser's page may be on a projector.
       known && account.has_token && !account.organiser && (known.lasting || account.rostered)
-        ? commands(address, account, known)
+        ? commands(address, account.rostered && !hasAssignments, known)
         : h("p", null, t(account.has_token ? "token.has" : "token.none")),
       h(
         "div",
@@ -111,6 +115,7 @@ export function createTokenCard(address, refresh) {
   );
   return {
     element: card(t("token.title"), content),
-    update: (account) => draw({ ...account, ratings: {}, connected: false }, commandToken()),
+    update: (account, hasAssignments) =>
+      draw({ ...account, ratings: {}, connected: false }, commandToken(), hasAssignments),
   };
 }

@@ -92,9 +92,9 @@ export class Controls {
 
   #forEntrant() {
     const { account } = this;
-    const { status, open, guests, for_people } = this.board.tournament;
+    const { status, open, guests, for_people, assignment } = this.board.tournament;
     const key = { "data-key": "entry" };
-    if (isOver(this.board.tournament)) return null;
+    if (isOver(this.board.tournament) || assignment) return null;
     if (isEntered(this.board)) {
       const lead = { class: for_people ? "primary" : null };
       return [

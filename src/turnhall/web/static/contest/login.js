@@ -3,6 +3,7 @@
 // It logs in with a session and never a bot token, so logging out ends the one and leaves the other.
 
 import { api } from "../lib/api.js";
+import { offerAssignments } from "../lib/navigation.js";
 import { player } from "../lib/player.js";
 import { recall, remember } from "../lib/storage.js";
 import { keepForCommands } from "./command-token.js";
@@ -19,6 +20,7 @@ export async function currentAccount() {
   try {
     const account = await asAccount("me");
     if (isBotToken(held) && canPlay(account)) await continueWith(held);
+    offerAssignments(account.organiser || account.rostered);
     return account;
   } catch (error) {
     if (/** @type {Refusal} */ (error).code !== "bad_token") throw error;
@@ -55,6 +57,7 @@ export async function logOut() {
 export function forgetLogin() {
   stopPlaying();
   remember("login", null);
+  offerAssignments(false);
   keepForCommands(null);
 }
 

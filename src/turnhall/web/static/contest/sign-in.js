@@ -40,8 +40,8 @@ async function signUp(body) {
   await logIn(token);
 }
 
-/** @type {(problem: string, done: () => void) => HTMLElement} */
-export function signInCard(problem, done) {
+/** @type {(problem: string, done: () => void, why?: string) => HTMLElement} */
+export function signInCard(problem, done, why = t("login.why")) {
   /** @type {(name: string, attributes: Attributes) => HTMLElement} */
   const input = (name, attributes) =>
     field(t(name), h("input", { name, required: true, spellcheck: "false", ...attributes }));
@@ -86,7 +86,7 @@ export function signInCard(problem, done) {
     "section",
     { class: "card narrow" },
     h("h1", null, t("nav.account")),
-    h("p", { class: "muted" }, t("login.why")),
+    h("p", { class: "muted" }, why),
     problem && h("p", { class: "problem", role: "alert" }, problem),
     createTabs(ways, "log_in").element,
   );

@@ -281,11 +281,12 @@ export function createStandings(showResults, voidMatch) {
   /** @param {Scoreboard} board */
   function update(board) {
     const { tournament, standings, connected, live, you } = board;
-    const underWay = ["running", "paused"].includes(tournament.status);
+    // Workers play an assignment's final, so nobody is online in it and no match can be watched.
+    const isLive = ["running", "paused"].includes(tournament.status) && !tournament.assignment;
     const luck = !tournament.for_people || wantsLuck.checked;
-    drawTable(tournament, standings, luck, underWay ? connected : null, you);
+    drawTable(tournament, standings, luck, isLive ? connected : null, you);
     drawMatches(live, Boolean(tournament.withheld));
-    aside.hidden = !underWay;
+    aside.hidden = !isLive;
     [askLuck.hidden, luckMeans.hidden, fitMeans.hidden] = [
       !tournament.for_people,
       !luck,

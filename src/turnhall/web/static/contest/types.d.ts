@@ -38,6 +38,7 @@ interface Tournament {
   baselines?: number;
   until_sure?: boolean;
   withheld?: boolean;
+  assignment?: string;
 }
 interface Standing extends Luck, Record<string, Json> {
   entrant: number;

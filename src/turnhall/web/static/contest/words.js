@@ -4,7 +4,8 @@ import { language, loadWords, pageWords, translator } from "../lib/words.js";
 
 const folders = ["contest", "standings"].map((name) => loadWords(`static/words/${name}`));
 
-export const t = translator(Object.assign({}, pageWords, ...(await Promise.all(folders))));
+export const contestWords = Object.assign({}, pageWords, ...(await Promise.all(folders)));
+export const t = translator(contestWords);
 
 const plain = new Intl.NumberFormat(language, { maximumFractionDigits: 2 });
 export const figure = plain.format;

@@ -5,7 +5,7 @@
 
 const prefix = `turnhall:${new URL(document.baseURI).pathname}:`;
 
-/** @typedef {"name" | "new_name" | "token" | "login" | "language" | "device" | "called"} Key */
+/** @typedef {"name" | "new_name" | "token" | "login" | "language" | "device" | "called" | "has_assignments"} Key */
 
 /** @type {Partial<Record<Key, string | null>> | undefined} */
 const inTab = storageWorks() ? undefined : takeOver();

@@ -61,16 +61,19 @@ async function leave() {
 
 /** @type {(account: Account, problem: string) => Promise<void>} */
 async function showAccount(account, problem) {
-  const [games, roster] = await Promise.all([
+  const [games, address, roster, coursework] = await Promise.all([
     listGames(),
+    serverAddress(),
     account.organiser && import("../contest/roster.js"),
+    account.rostered && !account.organiser ? import("../assignments/list.js") : undefined,
   ]);
   const [ratings, online] = [h("div"), h("span")];
   const [drawRatings, drawOnline] = [
     drawer(ratings, (/** @type {Account["ratings"]} */ own) => ratingList(own, games)),
     drawer(online, presence),
   ];
-  const token = createTokenCard(await serverAddress(), refresh);
+  const token = createTokenCard(address, refresh);
+  const assignments = coursework?.createAssignmentsCard(account, games, address);
   const password = createPasswordCard(refresh);
   const accounts = account.organiser && createAccountList(account, refresh);
 
@@ -85,7 +88,7 @@ async function showAccount(account, problem) {
     }
     drawRatings(now.ratings);
     drawOnline(now.connected);
-    token.update(now);
+    token.update(now, Boolean(await assignments?.refresh()));
     password.update(now);
     if (accounts) accounts.update(await asAccount("accounts"));
   }
@@ -102,6 +105,7 @@ async function showAccount(account, problem) {
     main,
     pageHeading(avatar(name, 5), name, subtitle, button(t("log_out"), leave)),
     problem && h("p", { class: "problem", role: "alert" }, problem),
+    assignments?.element,
     plays &&
       h(
         "div",

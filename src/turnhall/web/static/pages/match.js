@@ -17,6 +17,16 @@ const t = translator({ ...pageWords, ...(await loadWords("static/words/replay"))
 /** @type {(match: Json) => string[]} */
 const namesIn = ({ players }) => players.map(playerName);
 
+/** A hand-in's match names the versions that played. @type {(match: Json) => string[]} */
+function namesWithVersions(match) {
+  return namesIn(match).map((name, seat) => {
+    const version = match.versions?.[seat];
+    return version
+      ? t("replay.version", { name, number: version.number, hash: version.sha256.slice(0, 8) })
+      : name;
+  });
+}
+
 /** @type {(match: Json) => HTMLElement} */
 function waysOn({ id, tournament }) {
   return h(
@@ -63,7 +73,7 @@ export async function show(id) {
   const game = steps.length ? await loadGame(match.game, match.setup.version) : undefined;
   const seenBy = async (/** @type {string} */ seat) => (await loadSteps(id, seat)).steps;
   const title = game?.title ?? match.game;
-  const names = listOf(namesIn(match));
+  const names = listOf(namesWithVersions(match));
   document.title = `${title} · ${t("replay")}`;
   fill(
     main,

@@ -14,7 +14,7 @@ import { createCheckIn, createProgress, createStandings } from "../contest/stand
 import { createStepCard } from "../contest/step-card.js";
 import { nameOf, t, termsOf } from "../contest/words.js";
 import { api } from "../lib/api.js";
-import { button, fill, h, loadStyle } from "../lib/dom.js";
+import { button, fill, h, linkButton, loadStyle } from "../lib/dom.js";
 import { gameIcon } from "../lib/games.js";
 import { onNextSteps } from "../lib/next-steps.js";
 import { deadEnd, explain, main, openDialog } from "../lib/notices.js";
@@ -48,10 +48,12 @@ class TournamentPage {
     this.controls = new Controls(board, account, () => this.refresh());
     this.#progress = createProgress(account?.organiser ? this.controls.remedies : undefined);
     const { tournament } = board;
-    const { id, name, guests } = tournament;
+    const { id, name, guests, assignment } = tournament;
     const refresh = () => this.refresh();
     this.#cards = [...(guests ? [createJoinCard(tournament, refresh)] : []), createStepCard(id, refresh)];
+    const hasAssignments = account?.organiser || account?.rostered;
     const tools = [
+      assignment && hasAssignments && linkButton(t("to_assignment"), `a/${assignment}`),
       // The projector's view calls nobody to a match, so this page stays open beside it.
       h("a", { class: "button", href: `t/${id}?projector`, target: "_blank" }, t("projector")),
       button(t("share"), () => openDialog(t("share"), shareBox(`t/${id}`))),
@@ -109,9 +111,11 @@ class TournamentPage {
         tabs.open("results");
       };
       const standings = createStandings(showResults, voidMatch);
-      // A match with a house bot is not rated.
+      // A match with a house bot is not rated, and neither is an assignment's final.
       const meet = !tournament.baselines && tournament.entrants.filter(({ bot }) => !bot).length > 1;
-      const ratings = tournament.official && meet && { ratings: createRatingChart(tournament, redraw) };
+      const ratings = tournament.official &&
+        meet &&
+        !tournament.assignment && { ratings: createRatingChart(tournament, redraw) };
       const bracketFirst = tournament.for_people && tournament.format === "knockout";
       const tables = bracketFirst ? { results, standings } : { standings, results };
       this.#panels = { ...tables, ...ratings, log: createLog() };

@@ -1,0 +1,56 @@
+// The form for a new assignment.
+
+import { askThen } from "../contest/forms.js";
+import { GameChoice, moreOptions } from "../contest/game-options.js";
+import { createBaselines } from "../contest/house-bots.js";
+import { findGame, hint } from "../contest/parts.js";
+import { checkbox, field, h } from "../lib/dom.js";
+import { goTo } from "../lib/storage.js";
+import { createTimeField } from "./deadlines.js";
+import { change } from "./requests.js";
+import { t } from "./words.js";
+
+/** @param {import("../contest/parts.js").TitledGame[]} games */
+export function askForAssignment(games) {
+  const game = new GameChoice(games, () => false);
+  const name = h("input", { maxlength: 64, placeholder: t("automatic") });
+  const deadline = createTimeField(t("deadline.or_none"), null);
+  const practice = h("input", { type: "checkbox", checked: true });
+  const [baselines, means] = [createBaselines(), hint("")];
+  const kinds = ["class", "baselines"].map((value) => h("option", { value }, t(`create.against.${value}`)));
+  const opponents = h("select", { onchange: chooseOpponents }, kinds);
+  const offerBaselines = () => baselines.offer(findGame(games, game.select.value).info);
+
+  function chooseOpponents() {
+    baselines.element.hidden = opponents.value !== "baselines";
+    means.textContent = t(baselines.element.hidden ? "create.against.class.means" : "format.gauntlet.means");
+  }
+
+  const create = async () => {
+    const own = {
+      deadline: deadline.value(),
+      against: baselines.element.hidden ? [] : baselines.chosen(),
+      practice: practice.checked,
+    };
+    const { id } = await game.submit((chosen, title) =>
+      change("assignments", { body: { ...chosen, ...own, name: name.value.trim() || title } }),
+    );
+    goTo(`a/${id}`);
+  };
+  game.select.addEventListener("change", offerBaselines);
+  offerBaselines();
+  chooseOpponents();
+  askThen(
+    { title: t("create"), answer: t("new.create") },
+    [
+      game.field,
+      field(t("new.name"), name),
+      deadline.element,
+      h("div", { class: "stack tight" }, field(t("create.against"), opponents), means),
+      baselines.element,
+      checkbox(t("create.practice"), practice),
+      moreOptions(field(t("new.seats"), game.seats), game.options),
+    ],
+    create,
+  );
+}
