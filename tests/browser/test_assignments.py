@@ -18,7 +18,11 @@ from turnhall.runner import packing
 
 SOURCE = Path(packing.__file__).parents[1]
 STATIC = SOURCE / "web" / "static"
-ROSTER = "username,firstname,lastname,group\ns1,Student,One,A\ns2,Student,Two,A\ns3,Student,Three,\ns4,Student,Four,"
+ROSTER = """username,firstname,lastname,group
+s1,Student,One,A
+s2,Student,Two,A
+s3,Student,Three,
+s4,Student,Four,"""
 SMALL = {"options": {"side": 2}}
 
 
