@@ -77,7 +77,7 @@ def _first_misfit(options_type: type[Options], given: Mapping[str, Any]) -> str 
             try:
                 msgspec.convert(given[field.name], field.type)
             except msgspec.ValidationError:
-                allowed = _describe(options_schema(options_type)["properties"][field.name])
+                allowed = describe_schema(options_schema(options_type)["properties"][field.name])
                 return f"option {field.name} must be {allowed}, not {reprlib.repr(given[field.name])}"
     return None
 
@@ -104,13 +104,13 @@ _BOUNDS = (
 )
 
 
-def _describe(schema: Mapping[str, Any]) -> str:
+def describe_schema(schema: Mapping[str, Any]) -> str:
     if "anyOf" in schema:
-        return " or ".join(map(_describe, schema["anyOf"]))
+        return " or ".join(map(describe_schema, schema["anyOf"]))
     if "enum" in schema:
         return "one of " + ", ".join(map(str, schema["enum"]))
     words = [_KINDS.get(schema.get("type", ""), "a value")]
     words += [phrase.format(schema[key]) for key, phrase in _BOUNDS if key in schema]
     if schema.get("items"):
-        words.append(f"(each {_describe(schema['items'])})")
+        words.append(f"(each {describe_schema(schema['items'])})")
     return " ".join(words)
