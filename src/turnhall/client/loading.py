@@ -82,11 +82,19 @@ def as_bot(process: BotProcess) -> Bot:
             answer = process.ask(
                 conversation, view, moves, turn.kind, turn.seconds, turn.bank_seconds, _extras(turn)
             )
+            if answer is None and turn.out_of_turn:
+                process.drop_call_out_of_turn()
+                return None
             answer = answer or process.catch_up(inf)
             assert answer is not None
             return answer.move if answer.note is None else Explained(answer.move, answer.note)
 
-    return InOneMatch
+    class AlsoOutOfTurn(InOneMatch):
+        """The process of a bot that opts in to calls out of turn."""
+
+        out_of_turn = InOneMatch.play
+
+    return AlsoOutOfTurn if process.plays_out_of_turn else InOneMatch
 
 
 def _extras(turn: Turn) -> Extras:

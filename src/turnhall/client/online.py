@@ -16,7 +16,7 @@ from turnhall.client.plans import TEMPORARY, Finished, Plans, RoomPlan
 from turnhall.engine.bots import Bot
 from turnhall.engine.errors import Code
 from turnhall.engine.rng import Rng
-from turnhall.protocol.autoplay import Autoplay
+from turnhall.protocol.autoplay import Autoplay, is_about_optional
 from turnhall.protocol.replies import Error, Reply, RoomState, Welcome
 from turnhall.protocol.requests import Create, Hello, Join, Request
 
@@ -129,7 +129,7 @@ class BotClient:
             self._on_welcome(reply)
         elif isinstance(reply, Error) and reply.code in TEMPORARY:
             self._retry_at = time.monotonic() + _RETRY_SECONDS
-        elif isinstance(reply, Error) and reply.code == Code.STALE_PROMPT:
+        elif isinstance(reply, Error) and reply.code == Code.STALE_PROMPT and not is_about_optional(reply):
             log.warning("A move came too late for match %s: %s", reply.ref, reply.message)
         self._autoplay.hear(reply, self._connection.last_arrival)
         self._plans.hear(reply)

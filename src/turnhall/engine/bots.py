@@ -71,9 +71,6 @@ class Turn(msgspec.Struct, frozen=True):
             return self.rng.choice(self.moves + sure or drawn)
         return self.rng.choice(self.moves) if self.moves else "".join(self.rng.shuffled(ascii_lowercase)[:5])
 
-    def is_optional(self, move: Any) -> bool:
-        return move in self.optional_moves and move not in self.moves
-
     def imagine(self) -> World:
         """A world to play on in. It agrees with all that the seat has seen, and the rest is dealt afresh."""
         if self.moment is None:
@@ -148,6 +145,7 @@ class BotSeat:
         teams: list[int] | None = None,
     ) -> None:
         self._bot = bot
+        self.plays_out_of_turn = plays_out_of_turn(bot)
         self._teams = teams and list(teams)
         self._play: Callable[[Turn], Any] | None = None
         self._instance: Any = None

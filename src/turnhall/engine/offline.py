@@ -4,23 +4,25 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, TypeVar, cast
 
 import msgspec
+from msgspec import Raw
 
-from turnhall.engine.bots import Bot, BotSeat, TooLate
+from turnhall.engine.bots import OUT_OF_TURN_SECONDS, Answer, Bot, BotSeat, TooLate
 from turnhall.engine.commands import Command, Leave, Move
 from turnhall.engine.errors import GameFault
-from turnhall.engine.extras import extras_of
+from turnhall.engine.extras import Extras, extras_of, optional_moves_of
 from turnhall.engine.feed import Feed
 from turnhall.engine.game import AnyGame
 from turnhall.engine.legality import plain_move
 from turnhall.engine.match import Match
 from turnhall.engine.options import parse_options
+from turnhall.engine.out_of_turn import OutOfTurnCalls, check_out_of_turn, is_optional
 from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
 from turnhall.engine.seen import SeatHistory
 from turnhall.engine.setup import Lists, new_setup, usual_seats
 from turnhall.engine.stage import Start
 from turnhall.engine.teams import teams_of
-from turnhall.engine.updates import Update
+from turnhall.engine.updates import NO_MOVES, Update
 from turnhall.engine.world import World
 
 GameT = TypeVar("GameT", bound=AnyGame)
@@ -38,11 +40,14 @@ class OfflineMatch(Generic[GameT]):
         options: Mapping[str, Any] | None = None,
         seed: str = "",
         lists: Lists | None = None,
+        drawn: Any = None,
     ) -> None:
+        """`drawn` stands in for what the game's `draw` would pick from `lists`."""
         parsed = parse_options(rules.options_type, options or {})
         seats = usual_seats(rules, parsed) if seats is None else seats
         self.now = 0.0
-        self.match = Match(rules, new_setup(rules, parsed, seats, seed, lists or {}))
+        setup = new_setup(rules, parsed, seats, seed, lists or {})
+        self.match = Match(rules, setup if drawn is None else msgspec.structs.replace(setup, drawn=drawn))
         self.match.begin(self.now, Start(self.now))
         self.feeds = {seat: Feed(self.match, seat) for seat in (*range(seats), None)}
         self._imagined = 0
@@ -160,6 +165,27 @@ def teams_in(match: Match) -> list[int] | None:
     return None if match.broken else teams_of(match.rules, match.game.options, match.setup.seats)
 
 
+def number_for(match: Match, seat: int, move: Any, moves: Raw, extras: Extras | None) -> int:
+    """The number under which a bot's answer at its turn is made: its prompt's, or that of optional moves."""
+    if extras and match.optional and is_optional(move, extras.optional_moves, moves):
+        return match.optional.number(seat)
+    return match.stage.asked[seat]
+
+
+def ask_out_of_turn(table: OfflineMatch[Any], seat: int, bot: BotSeat) -> Answer:
+    match = table.match
+    bot.observe(table.feeds[seat].take_events())
+    extras = extras_of(match, seat, table.now)
+    return bot.answer(bot.question(seat, match.view(seat), NO_MOVES, None, OUT_OF_TURN_SECONDS, 0.0, extras))
+
+
+def move_out_of_turn(table: OfflineMatch[Any], seat: int, move: Any, note: str | None) -> None:
+    """None is a pass. Raises Refused."""
+    if move is not None:
+        check_out_of_turn(move, optional_moves_of(table.match, seat))
+        table.move(seat, move, note)
+
+
 class SeatedBots:
     """The bots at some seats of an OfflineMatch."""
 
@@ -168,12 +194,21 @@ class SeatedBots:
         match = table.match
         self._rng = rng = bots_rng(match)
         self._seated = {seat: seat_bot(match, bot, rng.fork(str(seat))) for seat, bot in bots.items()}
+        opted_in = [seat for seat, bot in self._seated.items() if bot.plays_out_of_turn]
+        self._calls = OutOfTurnCalls(match, opted_in, rng)
 
     def play(self, on_failure: Callable[[int, Exception], None] | None = None) -> None:
         """Play until the match is over, or it is the turn of a seat that has no bot."""
         table, match, seated = self._table, self._table.match, self._seated
         prompts, feeds = match.stage.prompts, table.feeds
+        calls = self._calls if self._calls.seats else None
         while match.result is None:
+            if calls and (seat := calls.next_seat()) is not None:
+                try:
+                    move_out_of_turn(table, seat, *ask_out_of_turn(table, seat, seated[seat]))
+                except Exception as error:
+                    self._forfeit(seat, error, on_failure)
+                continue
             if len(prompts) == 1:
                 (seat,) = prompts
             elif prompts:
@@ -194,13 +229,19 @@ class SeatedBots:
                 extras_of(match, seat, table.now),
             )
             turn = bot.question(seat, view, moves, prompt.kind, seconds, bank, extras)
+            if calls:
+                calls.note_shown(seat)
             try:
                 move, note = bot.answer(turn)
-                table.apply(Move(seat, prompt.id, move, note))
-            except GameFault:
-                raise
+                number = number_for(match, seat, move, moves, extras) if extras else prompt.id
+                table.apply(Move(seat, number, move, note))
             except Exception as error:
-                if on_failure is None:
-                    raise
-                on_failure(seat, error)
-                table.apply(Leave(seat, "timeout" if isinstance(error, TooLate) else "forfeit"))
+                self._forfeit(seat, error, on_failure)
+
+    def _forfeit(
+        self, seat: int, error: Exception, on_failure: Callable[[int, Exception], None] | None
+    ) -> None:
+        if on_failure is None or isinstance(error, GameFault):
+            raise error
+        on_failure(seat, error)
+        self._table.apply(Leave(seat, "timeout" if isinstance(error, TooLate) else "forfeit"))

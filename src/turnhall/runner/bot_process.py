@@ -13,12 +13,12 @@ from typing import Any
 import msgspec
 
 from turnhall import limits
-from turnhall.engine.bots import TooLate
+from turnhall.engine.bots import OUT_OF_TURN_SECONDS, TooLate
 from turnhall.engine.extras import Extras
 from turnhall.engine.rng import Rng
 from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 from turnhall.runner.errors import BotFailed, BotNotLoaded, RunnerFault
-from turnhall.runner.lines import HOST_STARTED, Answer, Failure
+from turnhall.runner.lines import HOST_STARTED, PLAYS_OUT_OF_TURN, Answer, Failure
 from turnhall.runner.output import Echo, Output, harmless
 from turnhall.runner.pipes import SEES_READING
 from turnhall.runner.process import Process, Supervisor, excerpt
@@ -53,6 +53,7 @@ class BotProcess:
     def __init__(self, program: Program, echo: Echo, supervisor: Supervisor | None = None) -> None:
         self.program = program
         self.output = Output(echo)
+        self.plays_out_of_turn = program.out_of_turn
         self.grace_seconds = 0.0
         """The time that its next answer may take beyond what the match allows."""
         self.overdue_seconds: float | None = None
@@ -95,7 +96,9 @@ class BotProcess:
             said = harmless(self.output.take())
             raise RunnerFault(f"Python could not be started for a bot: {failure}\n{said}".strip()) from None
         process.await_reading(inf)
-        if line := process.read_line(self.program.load_seconds):
+        line = process.read_line(self.program.load_seconds)
+        self.plays_out_of_turn = line == PLAYS_OUT_OF_TURN
+        if line and not self.plays_out_of_turn:
             raise self._fault_in(line)
         return line is not None
 
@@ -200,6 +203,13 @@ class BotProcess:
                 f"it hangs: {limits.BOT_LATE_SECONDS} s after its time ran out, it had not answered"
             )
         return None
+
+    def drop_call_out_of_turn(self) -> None:
+        """In place of `catch_up`. Silence out of turn is no fault, and a new process owes no answer."""
+        self.stop()
+        notice = f"[no answer out of turn within {OUT_OF_TURN_SECONDS:g} s, so the bot is started again]\n"
+        self.output.add(notice.encode())
+        self.start()
 
     def _receive(self, seconds: float, began: float) -> Answer | None:
         process = self._process

@@ -167,7 +167,8 @@ class Workshop:
         program = confiner.folder(self._program(root)) if confiner else self._program(root)
         file = hand_ins.entry_file(root, "bot.py")
         if found.manifest.run:
-            return replace(program, command=found.manifest.run, hint=_NEEDS_NO_RUN if file else "")
+            manifest, hint = found.manifest, _NEEDS_NO_RUN if file else ""
+            return replace(program, command=found.manifest.run, hint=hint, out_of_turn=manifest.out_of_turn)
         return self._hosted(program, file, own_folder=True) if file else Broken("its build removed bot.py")
 
     def _program(self, folder: Path | None) -> Program:

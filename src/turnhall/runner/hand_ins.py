@@ -40,6 +40,7 @@ class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     run: str | tuple[str, ...] | None = None
     build: str | tuple[str, ...] | None = None
+    out_of_turn: bool = False
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -189,4 +190,6 @@ def read_manifest(root: Path) -> Manifest:
         raise BotNotLoaded("a command in bot.toml has a null character")
     if not (manifest.run or entry_file(root, "bot.py")):
         raise BotNotLoaded('bot.toml needs run = "COMMAND", since there is no bot.py')
+    if manifest.out_of_turn and not manifest.run:
+        raise BotNotLoaded("out_of_turn in bot.toml goes with run; a bot.py defines out_of_turn(turn)")
     return manifest

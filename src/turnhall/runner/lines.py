@@ -8,6 +8,8 @@ from turnhall.engine.updates import NO_MOVES
 
 HOST_STARTED = b"started"
 """A Python bot's process prints this before the bot's code runs, and an empty line once it has loaded."""
+PLAYS_OUT_OF_TURN = b"out of turn"
+"""It prints this in place of the empty line if the bot opts in to such calls."""
 
 
 class Question(msgspec.Struct, gc=False):

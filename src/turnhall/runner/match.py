@@ -10,6 +10,7 @@ match has a virtual clock, on which seats that are asked together think side by 
   open prompt has been put to its bot, and the deadline has passed.
 - A bot that is late is still busy. It gets as much real time to finish as passes on the virtual clock, and
   what it needs beyond that comes out of its next prompt.
+- A call out of turn (`engine/out_of_turn.py`) takes no time on that clock.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -20,18 +21,28 @@ from typing import Any
 import msgspec
 
 from turnhall import limits
-from turnhall.engine.bots import Bot, BotFault, TooLate
+from turnhall.engine.bots import OUT_OF_TURN_SECONDS, Answer, Bot, BotFault, TooLate
 from turnhall.engine.commands import Leave, Move, Timeout
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.export import ExportedMatch, Named
 from turnhall.engine.extras import extras_of
 from turnhall.engine.game import GameType
 from turnhall.engine.log import Entry, describe, read_log
-from turnhall.engine.offline import OfflineMatch, bots_rng, seat_bot, teams_in
+from turnhall.engine.offline import (
+    OfflineMatch,
+    ask_out_of_turn,
+    bots_rng,
+    move_out_of_turn,
+    number_for,
+    seat_bot,
+    teams_in,
+)
+from turnhall.engine.out_of_turn import OutOfTurnCalls
 from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
 from turnhall.engine.stage import Prompt, Start
+from turnhall.engine.updates import NO_MOVES
 from turnhall.protocol.jobs import Fault
 from turnhall.runner.bot_process import BotProcess
 from turnhall.runner.errors import BotNotLoaded, RunnerFault
@@ -50,6 +61,8 @@ class MatchPlan(msgspec.Struct, frozen=True):
     seed: str
     keep: frozenset[int] = frozenset()
     """The entrants whose processes are needed again later in the batch."""
+    drawn: Any = None
+    """What a server has drawn from its lists. Without it, the game draws from its own."""
 
 
 class SeatRecord(msgspec.Struct):
@@ -97,7 +110,7 @@ def play_match(
     supervisor: Supervisor,
 ) -> MatchRecord:
     """`players` is by seat, and their processes have been started."""
-    table = OfflineMatch(rules, len(players), options, plan.seed)
+    table = OfflineMatch(rules, len(players), options, plan.seed, drawn=plan.drawn)
     match, records = table.match, [SeatRecord() for _ in players]
 
     def note_failure(seat: int, error: Exception) -> None:
@@ -127,12 +140,17 @@ class _Seat:
         self.time = 0.0
         self.thought = 0.0
         self.timeouts = 0
+        self.plays_out_of_turn = False
+        self._table = table
         self._match = table.match
         self._feed = table.feeds[seat]
         self._seat = seat
 
     def reply(self, prompt: Prompt) -> Move | None:
         """Put the prompt to the bot, and move `time` on to when it replied."""
+        raise NotImplementedError
+
+    def reply_out_of_turn(self) -> Answer:
         raise NotImplementedError
 
     def leave(self) -> str:
@@ -161,27 +179,24 @@ class _HouseSeat(_Seat):
         self._supervisor = supervisor
         self._slowest: float | None = None
         self._bot = seat_bot(table.match, bot, rng)
+        self.plays_out_of_turn = self._bot.plays_out_of_turn
 
     def reply(self, prompt: Prompt) -> Move | None:
         match, seat, bot = self._match, self._seat, self._bot
         now = self.time = max(self.time, prompt.start.at)
         bot.observe(self._feed.take_events())
-        view, moves = match.view(seat), match.listed_moves(seat)
-        turn = bot.question(
-            seat,
-            view,
-            moves,
-            prompt.kind,
-            prompt.left(now),
-            prompt.bank_left(now),
-            extras_of(match, seat, now),
-        )
+        view, moves, extras = match.view(seat), match.listed_moves(seat), extras_of(match, seat, now)
+        turn = bot.question(seat, view, moves, prompt.kind, prompt.left(now), prompt.bank_left(now), extras)
         if self._slowest is None or self._slowest >= SLOW_SECONDS:
             self._supervisor.pause_all()
         began = monotonic()
         move, note = bot.answer(turn)
         self._slowest = max(self._slowest or 0.0, monotonic() - began)
-        return Move(seat, prompt.id, move, note)
+        return Move(seat, number_for(match, seat, move, moves, extras) if extras else prompt.id, move, note)
+
+    def reply_out_of_turn(self) -> Answer:
+        self._supervisor.pause_all()
+        return ask_out_of_turn(self._table, self._seat, self._bot)
 
 
 class _ProcessSeat(_Seat):
@@ -195,6 +210,7 @@ class _ProcessSeat(_Seat):
             setup.game, setup.version, setup.options, setup.seats, seat, rng, teams_in(table.match)
         )
         self._read = 0
+        self.plays_out_of_turn = bot.plays_out_of_turn
 
     def reply(self, prompt: Prompt) -> Move | None:
         match, seat, bot, deadline = self._match, self._seat, self._bot, prompt.deadline
@@ -205,27 +221,41 @@ class _ProcessSeat(_Seat):
         now = self.time = max(self.time, prompt.start.at) + owed
         if now >= deadline or bot.overdue_seconds is not None:
             return None
-        stage = match.stage
-        self._conversation.events += stage.events_for(seat, self._read)
-        self._read = len(stage.events)
-        view, moves = match.view(seat), match.listed_moves(seat)
+        self._pass_on_events()
+        view, moves, extras = match.view(seat), match.listed_moves(seat), extras_of(match, seat, now)
         seconds, grace = prompt.left(now), bot.grace_seconds
         try:
             answer = bot.ask(
-                self._conversation,
-                view,
-                moves,
-                prompt.kind,
-                seconds,
-                prompt.bank_left(now),
-                extras_of(match, seat, now),
+                self._conversation, view, moves, prompt.kind, seconds, prompt.bank_left(now), extras
             )
         finally:
             self.thought += bot.took
             self.time = min(now + max(bot.took - grace, 0.0), deadline)
         if answer is None:
             return None
-        return Move(seat, prompt.id, answer.move, answer.note and answer.note[: limits.NOTE_CHARACTERS])
+        number = number_for(match, seat, answer.move, moves, extras) if extras else prompt.id
+        return Move(seat, number, answer.move, answer.note and answer.note[: limits.NOTE_CHARACTERS])
+
+    def reply_out_of_turn(self) -> Answer:
+        match, seat, bot = self._match, self._seat, self._bot
+        if bot.overdue_seconds is not None:  # It is still busy with a late answer.
+            return None, None
+        self._pass_on_events()
+        view, extras = match.view(seat), extras_of(match, seat, self._table.now)
+        try:
+            answer = bot.ask(self._conversation, view, NO_MOVES, None, OUT_OF_TURN_SECONDS, 0.0, extras)
+        finally:
+            self.thought += bot.took
+        if answer is None:
+            self.plays_out_of_turn = False
+            bot.drop_call_out_of_turn()
+            return None, None
+        return answer.move, answer.note and answer.note[: limits.NOTE_CHARACTERS]
+
+    def _pass_on_events(self) -> None:
+        stage = self._match.stage
+        self._conversation.events += stage.events_for(self._seat, self._read)
+        self._read = len(stage.events)
 
     def _catch_up(self, deadline: float) -> None:
         try:
@@ -256,6 +286,8 @@ class _TimedMatch:
         self._rng = bots_rng(table.match)
         self._seats = [self._seat(seat, player) for seat, player in enumerate(players)]
         self._held: dict[int, tuple[Prompt, _Reply]] = {}
+        opted_in = [seat for seat, place in enumerate(self._seats) if place.plays_out_of_turn]
+        self._calls = OutOfTurnCalls(table.match, opted_in, self._rng)
 
     def _seat(self, seat: int, player: Bot | BotProcess | Broken) -> _Seat:
         rng = self._rng.fork(str(seat))
@@ -272,12 +304,25 @@ class _TimedMatch:
                 self._on_failure(seat, BotNotLoaded(place.broken.reason))
                 if match.result is None:
                     self._table.apply(Leave(seat, "forfeit"))
+        calls = self._calls
         while match.result is None:
-            self._step()
+            if calls.seats and (called := calls.next_seat()) is not None:
+                self._call_out_of_turn(called)
+            else:
+                self._step()
         self._supervisor.inspect_all()
         for place, record in zip(self._seats, records, strict=True):
             record.output, record.thinking_ms = place.leave(), round(place.thought * 1000)
             record.timeouts = place.timeouts
+
+    def _call_out_of_turn(self, seat: int) -> None:
+        place = self._seats[seat]
+        try:
+            move_out_of_turn(self._table, seat, *place.reply_out_of_turn())
+        except Exception as error:
+            self._forfeit(seat, _bots_own(error, place))
+        if not place.plays_out_of_turn:
+            del self._calls.seats[seat]
 
     def _step(self) -> None:
         stage = self._table.match.stage
@@ -289,16 +334,12 @@ class _TimedMatch:
             seat = unasked[0] if len(unasked) == 1 else self._rng.choice(unasked)
             prompt, place = prompts[seat], self._seats[seat]
             reply: _Reply
+            if self._calls.seats:
+                self._calls.note_shown(seat)
             try:
                 reply = place.reply(prompt)
-            except (GameFault, RunnerFault):
-                raise
-            except BotFault as error:
-                reply = error
             except Exception as error:
-                if not isinstance(place, _HouseSeat):  # No other bot's code runs in this process.
-                    raise RunnerFault(f"the runner has failed: {error!r}") from error
-                reply = error
+                reply = _bots_own(error, place)
             alone = len(prompts) == 1 and stage.wait is None
             if reply is not None and (alone or place.time <= stage.deadline):
                 self._apply(seat, reply)
@@ -323,7 +364,22 @@ class _TimedMatch:
                 table.match.apply(reply, time, Start(table.now))
                 return
             except Refused as refusal:
+                if reply.prompt < 0:  # Another seat's move has crossed it, and the bot is asked again.
+                    return
                 reply = refusal
         assert isinstance(reply, Exception)
-        self._on_failure(seat, reply)
-        table.apply(Leave(seat, "timeout" if isinstance(reply, TooLate) else "forfeit"))
+        self._forfeit(seat, reply)
+
+    def _forfeit(self, seat: int, error: Exception) -> None:
+        self._on_failure(seat, error)
+        self._table.apply(Leave(seat, "timeout" if isinstance(error, TooLate) else "forfeit"))
+
+
+def _bots_own(error: Exception, place: _Seat) -> Exception:
+    """Returns the error if the bot is to blame for it, and raises otherwise."""
+    if isinstance(error, GameFault | RunnerFault):
+        raise error
+    # Only a house bot's code runs in this process.
+    if not (isinstance(error, BotFault | Refused) or isinstance(place, _HouseSeat)):
+        raise RunnerFault(f"the runner has failed: {error!r}") from error
+    return error

@@ -51,6 +51,8 @@ class Program:
     confinement: Confinement | None = None
     hint: str = ""
     """A likely cause, which is given if the program fails to load."""
+    out_of_turn: bool = False
+    """Whether its `bot.toml` asks for calls out of turn. A Python bot says so itself, as it loads."""
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from typing import Any
 import msgspec
 
 from turnhall import limits
-from turnhall.engine.bots import Bot, BotSeat
+from turnhall.engine.bots import Bot, BotSeat, plays_out_of_turn
 from turnhall.engine.extras import Extras
 from turnhall.engine.rng import Rng
 from turnhall.runner.errors import BotNotLoaded
-from turnhall.runner.lines import HOST_STARTED, Answer, Failure, Question
+from turnhall.runner.lines import HOST_STARTED, PLAYS_OUT_OF_TURN, Answer, Failure, Question
 
 _MODULE = "turnhall_bot"
 _CHUNK_BYTES = 65_536
@@ -47,7 +47,7 @@ def serve(questions: int, answers: int, file: str, own_folder: bool, rules: str 
         bot = import_bot(file, own_folder)
     except BotNotLoaded as error:
         return say(_failure(f"{error}{explain(error.__cause__) if error.__cause__ else ''}"))
-    say(b"")
+    say(PLAYS_OUT_OF_TURN if plays_out_of_turn(bot) else b"")
     seats: dict[int, BotSeat] = {}
     while line := os.read(questions, _CHUNK_BYTES):
         while line[-1:] != b"\n" and (rest := os.read(questions, _CHUNK_BYTES)):  # One comes at a time.
@@ -130,6 +130,8 @@ def _is_module(folder: str, name: str) -> bool:
 def _find_bot(module: ModuleType, name: str) -> Bot:
     function: Any = getattr(module, "play", None)
     if _parameters(function, 1) is not None:
+        if callable(beside := getattr(module, "out_of_turn", None)):
+            return type("Bot", (), {"play": staticmethod(function), "out_of_turn": staticmethod(beside)})
         return function  # type: ignore[no-any-return]
     classes = dict.fromkeys(value for value in vars(module).values() if isinstance(value, type))
     players = [kind for kind in classes if callable(getattr(kind, "play", None))]
