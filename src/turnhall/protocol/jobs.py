@@ -37,6 +37,8 @@ class JobMatch(msgspec.Struct, frozen=True):
     seating: tuple[int, ...]
     """For each seat, a position in the job's `bots`."""
     seed: str
+    drawn: Any = None
+    """What the game has drawn from the server's lists, which a worker does not have."""
 
 
 class Equipment(msgspec.Struct, frozen=True):

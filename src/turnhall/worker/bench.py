@@ -140,7 +140,7 @@ def _plans(job: Job) -> list[MatchPlan]:
     for number, match in reversed(list(enumerate(job.matches))):
         seated = [bot for bot in match.seating if isinstance(job.bots[bot], HandInBot)]
         soonest = list(dict.fromkeys([*seated, *soonest]))[:_MOST_PROCESSES]
-        plans.append(MatchPlan(number, match.seating, match.seed, frozenset(soonest)))
+        plans.append(MatchPlan(number, match.seating, match.seed, frozenset(soonest), match.drawn))
     return plans[::-1]
 
 

@@ -1,11 +1,12 @@
 """Assignments as the rest of the hall sees them."""
 
 from collections.abc import Callable
+from functools import partial
 
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.assignments.finals import Finals
 from turnhall.hall.assignments.jobs import JobBoard
-from turnhall.hall.assignments.lineup import MatchArchive
+from turnhall.hall.assignments.lineup import MatchArchive, with_draws
 from turnhall.hall.assignments.practice import Practice
 from turnhall.hall.assignments.registry import Assignments
 from turnhall.hall.assignments.teams import Teams
@@ -33,7 +34,11 @@ class Coursework:
         by_id, archive = self.assignments.by_id, MatchArchive(barrier, accounts)
         self.finals = Finals(policy, accounts, tournaments, by_id, self.teams, archive)
         self._practice = Practice(policy, clock, accounts, by_id, self.teams, archive)
-        self.jobs = JobBoard(clock, [Trials(policy.games, by_id, archive), self.finals, self._practice])
+        self.jobs = JobBoard(
+            clock,
+            [Trials(policy.games, by_id, archive), self.finals, self._practice],
+            partial(with_draws, policy),
+        )
         self.finals.became_due.subscribe(self.jobs.wake)
         accounts.banned.subscribe(self.assignments.enforce)
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from turnhall import limits
-from turnhall.engine.errors import Code, Refused
+from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.hall.assignments.assignment import Assignment
 from turnhall.protocol.jobs import Claim, HandInBot, Job, MatchReport, Report
 
@@ -71,10 +71,13 @@ class _Lease:
 class JobBoard:
     """The jobs that workers hold."""
 
-    def __init__(self, clock: Callable[[], float], suppliers: Sequence[Supplier]) -> None:
+    def __init__(
+        self, clock: Callable[[], float], suppliers: Sequence[Supplier], with_draws: Callable[[Job], Job]
+    ) -> None:
         """The most urgent supplier comes first."""
         self._clock = clock
         self._suppliers = suppliers
+        self._with_draws = with_draws
         self._leases: dict[str, _Lease] = {}
         self._resting: list[tuple[float, Batch]] = []
         self._news = asyncio.Event()
@@ -106,6 +109,11 @@ class JobBoard:
     def take(self, worker: str, claim: Claim) -> Job | None:
         for urgency, supplier in enumerate(self._suppliers):
             if batch := supplier.next_batch(claim):
+                try:
+                    batch.job = self._with_draws(batch.job)
+                except (GameFault, Refused) as error:
+                    self._rest(batch, str(error))
+                    continue
                 self._leases[batch.job.id] = _Lease(batch, worker, urgency, self._clock())
                 return batch.job
         return None
@@ -128,13 +136,16 @@ class JobBoard:
                 batch.assignment.failure = ""
                 batch.count(match)
         if report.failure:
-            if report.failure != batch.assignment.failure:
-                log.error("A worker cannot play assignment %s: %s", batch.assignment.id, report.failure)
-            batch.assignment.failure = report.failure
-            self._resting.append((self._clock() + RETRY_SECONDS, self._leases.pop(job_id).batch))
+            self._rest(self._leases.pop(job_id).batch, report.failure)
         elif len(lease.counted) == len(batch.job.matches) or not batch.is_wanted:
             self._take_back(job_id)
         return job_id in self._leases
+
+    def _rest(self, batch: Batch, failure: str) -> None:
+        if failure != batch.assignment.failure:
+            log.error("A worker cannot play assignment %s: %s", batch.assignment.id, failure)
+        batch.assignment.failure = failure
+        self._resting.append((self._clock() + RETRY_SECONDS, batch))
 
     def dismiss(self, worker: str) -> None:
         for job_id in [key for key, lease in self._leases.items() if lease.worker == worker]:

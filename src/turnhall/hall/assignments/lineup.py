@@ -7,12 +7,17 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from turnhall import limits
+from turnhall.engine.options import parse_options
+from turnhall.engine.setup import new_setup
 from turnhall.hall.accounts.erasure import erased_name
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.assignments.assignment import Assignment, coursework_changes
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.ids import new_match_id
+from turnhall.hall.policy import Policy
 from turnhall.hall.rated.tournaments.house_entrants import HOUSE, for_each_seat
 from turnhall.protocol.jobs import HandInBot, HouseBot, Job, JobMatch, MatchReport, SeatReport
 from turnhall.store.coursework import HandInMatch, Purpose, Version
@@ -44,6 +49,19 @@ def new_job(
 ) -> Job:
     record, bots = assignment.record, [contender.bot for contender in lineup]
     return Job(secrets.token_hex(12), record.game, version, record.options, bots, matches)
+
+
+def with_draws(policy: Policy, job: Job) -> Job:
+    """Draw from the server's lists for each match, as for one in a room. Raises GameFault or Refused."""
+    if not (lists := policy.lists.get(job.game)):
+        return job
+    rules = policy.games[job.game]
+    options = parse_options(rules.options_type, job.options)
+    matches = [
+        replace(match, drawn=new_setup(rules, options, len(match.seating), match.seed, lists).drawn)
+        for match in job.matches
+    ]
+    return replace(job, matches=matches)
 
 
 def new_seed() -> str:
