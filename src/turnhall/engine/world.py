@@ -12,7 +12,7 @@ import msgspec
 from turnhall.engine.copying import copy_attributes
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import AnyGame, GameType
-from turnhall.engine.legality import default_move, has_no_default, plain_move, refuse_unlisted
+from turnhall.engine.legality import default_move, has_no_default, plain_move, refuse_unlisted, shown_forms
 from turnhall.engine.result import Ending, Result
 from turnhall.engine.rng import Rng
 from turnhall.engine.stage import Stage
@@ -81,6 +81,12 @@ class World:
         self._listed = moves = list(self.game.moves(seat))
         self._listed_for = seat
         return moves.copy() if self._plain else _decode(_encode(moves))
+
+    def forms(self, seat: int) -> list[Any]:
+        """The seat's described moves, as `turn.forms` has them. A world has no optional moves."""
+        if seat not in self._stage.prompts:
+            return []
+        return list(_decode(_encode(shown_forms(self.game, seat, self.game.rng.fork("examples")))))
 
     def move(self, seat: int, move: Any) -> None:
         """Answer the seat's open prompt, or raise Refused."""

@@ -54,8 +54,8 @@ class Episodes:
     def observe(self, seat: int, may_move: bool = True) -> Observation:
         table = self.table
         self._events[seat] += decode_events(table.feeds[seat].take_events() or b"[]")
-        legal = table.moves(seat) if may_move else ()
-        return self.encoding.observe(table.view(seat), self._events[seat], seat, legal)
+        legal, forms = (table.moves(seat), table.forms(seat)) if may_move else ([], [])
+        return self.encoding.observe(table.view(seat), self._events[seat], seat, legal, forms)
 
     def outcome(self) -> tuple[list[float], bool, bool]:
         """The rewards by seat, whether the match has been played out, and whether it has been cut short."""

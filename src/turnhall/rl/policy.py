@@ -30,6 +30,7 @@ def policy_bot(policy: Callable[[Observation], Any]) -> type[StatefulBot]:
         def play(self, turn: Turn) -> Any:
             encoding = self._encoding = self._encoding or encoding_for(turn)
             self._events += turn.events
-            return encoding.move(policy(encoding.observe(turn.view, self._events, turn.seat, turn.moves)))
+            observation = encoding.observe(turn.view, self._events, turn.seat, turn.moves, turn.forms)
+            return encoding.move(policy(observation))
 
     return PolicyBot
