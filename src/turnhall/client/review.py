@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from turnhall.client.terminal.narration import tell, tell_result
+from turnhall.client.terminal.narration import tell, tell_result, tell_teams
 from turnhall.engine.bots import Bot, BotSeat, Turn
-from turnhall.engine.commands import Command, Move, Timeout
+from turnhall.engine.commands import Command, Leave, Move, Timeout
 from turnhall.engine.errors import GameFault, Refused, RulesChanged
 from turnhall.engine.export import ExportedMatch
 from turnhall.engine.feed import Feed
@@ -15,10 +15,12 @@ from turnhall.engine.fingerprint import check_fingerprint
 from turnhall.engine.game import GameType
 from turnhall.engine.log import from_description
 from turnhall.engine.match import Match
-from turnhall.engine.offline import bots_rng, seat_bot
+from turnhall.engine.offline import bots_rng, seat_bot, teams_in
 from turnhall.engine.options import parse_options
+from turnhall.engine.out_of_turn import OptionalNews, check_out_of_turn, is_optional
 from turnhall.engine.setup import check_seats, plain_options
 from turnhall.engine.text import spell
+from turnhall.engine.updates import NO_MOVES, Update
 from turnhall.runner.match import explain_forfeit
 
 
@@ -62,6 +64,8 @@ class Review:
 
     def show(self, seat: int | None) -> Iterator[str]:
         feed, drawn = self._feed(seat), ""
+        if teams := tell_teams(teams_in(self._match), self._names):
+            yield teams
         for step in range(len(self._log) + 1):
             if step:
                 self._apply(step)
@@ -83,24 +87,34 @@ class Review:
         # This is the randomness that the bot had in a simulation.
         rng = bots_rng(self._match).fork(str(seat))
         seated = None if bot is None else seat_bot(self._match, bot, rng)
+        news = OptionalNews() if seated and seated.plays_out_of_turn and self._match.optional else None
         for earlier in range(1, step):
             asked = self._log[earlier - 1]
-            if seated and isinstance(asked, Move | Timeout) and asked.seat == seat:
+            is_own = isinstance(asked, Move | Timeout) and asked.seat == seat
+            if seated and (is_own or news):
                 update = feed.current(0)
                 seated.observe(update.events)
-                self._answer(seated, seated.turn(update), earlier)
+                optional = update.optional.moves if update.optional else NO_MOVES
+                is_news = news and news.is_news(optional)
+                if is_own if update.prompt else is_news:
+                    self._answer(seated, seated.turn(update), earlier)
+                    if news:
+                        news.note_shown(optional)
             self._apply(earlier)
         update = feed.current(0)
         yield self._board.draw(update.plain_view(), seat)
         yield f"Step {step}: {self._describe(command)}"
-        if seated and seat is not None and update.prompt:
+        if seated and seat is not None and (update.prompt or (news and update.optional)):
             seated.observe(update.events)
             turn = seated.turn(update)
             if debug:
                 breakpoint()  # Step into `_answer`, and then into the bot.
             move, note = self._answer(seated, turn, step)
-            objection = self._objection(Move(seat, update.prompt.id, move))
-            yield f"The bot plays {spell(move)}{f' ({note})' if note else ''}{objection}"
+            passes = move is None and turn.out_of_turn
+            deed, objection = (
+                ("passes", "") if passes else (f"plays {spell(move)}", self._objection(seat, update, move))
+            )
+            yield f"The bot {deed}{f' ({note})' if note else ''}{objection}"
         elif seated:
             raise Unfaithful(f"that seat is not asked for a move before step {step}")
 
@@ -110,9 +124,13 @@ class Review:
         except Exception as error:
             raise Unfaithful(f"the bot fails at step {step}: {explain_forfeit(error)}") from None
 
-    def _objection(self, move: Move) -> str:
+    def _objection(self, seat: int, update: Update, move: Any) -> str:
+        prompt, optional = update.prompt, update.optional
         try:
-            self._match.apply(move, 0)
+            if optional and prompt is None:
+                check_out_of_turn(move, optional.moves)
+            elif prompt and not (optional and is_optional(move, optional.moves, prompt.moves)):
+                self._match.apply(Move(seat, prompt.id, move), 0)
         except Refused as refusal:
             return f", which is illegal: {refusal}"
         return ""
@@ -152,5 +170,8 @@ class Review:
     def _describe(self, command: Command) -> str:
         who = f"{self._names[command.seat]} " if hasattr(command, "seat") else ""
         if isinstance(command, Move):
-            return f"{who}plays {spell(command.move)}{f' ({command.note})' if command.note else ''}"
+            verb = "plays" if command.prompt > 0 else "makes the optional move"
+            return f"{who}{verb} {spell(command.move)}{f' ({command.note})' if command.note else ''}"
+        if isinstance(command, Leave) and command.reason == "forfeit":
+            return f"{who}resigns"
         return f"{who}{type(command).__name__.lower()}"

@@ -4,17 +4,28 @@ from contextlib import ExitStack
 
 from turnhall.catalog import RulesLoader
 from turnhall.client.terminal.console import Console, Quit
+from turnhall.client.terminal.form_filling import FormFilling
 from turnhall.client.terminal.keyboard import say
-from turnhall.client.terminal.narration import tell, tell_result, tell_time, tell_wait
+from turnhall.client.terminal.narration import (
+    tell,
+    tell_clocks,
+    tell_result,
+    tell_teams,
+    tell_time,
+    tell_wait,
+)
+from turnhall.client.terminal.optional_menu import OptionalMenu
 from turnhall.engine.bots import BotSeat, Turn, random_bot
 from turnhall.engine.errors import Code
 from turnhall.engine.rng import Rng
-from turnhall.engine.text import TextBoard
+from turnhall.engine.text import FillIn, TextBoard
+from turnhall.engine.text_forms import is_one_value
 from turnhall.engine.updates import Update
 from turnhall.protocol import requests as ask
+from turnhall.protocol.autoplay import teams_at
 from turnhall.protocol.replies import Error, Left, Member, Reply, RoomState, Said, Welcome
 
-COMMANDS = "/say TEXT, /bot [LEVEL], /start, /resign, /leave, /quit"
+COMMANDS = "/say TEXT, /team TEXT, /bot [LEVEL], /start, /resign, /leave, /quit"
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 _PARTINGS = {"kicked": "The host has removed you.", "absent": "You were away too long."}
 
@@ -33,6 +44,9 @@ class RoomScreen:
         self._update: Update | None = None
         self._turn: Turn | None = None
         """What is being asked, until it is answered."""
+        self._filling: FormFilling | None = None
+        """The answer to it, while that is asked for field by field."""
+        self._optional = OptionalMenu()
         self._asked = 0
         """The id of the last prompt that was put to the person."""
         self._drawn = ""
@@ -77,18 +91,22 @@ class RoomScreen:
             case RoomState():
                 self._on_room(reply)
             case Said():
-                say("\n" * self._asking + f"<{reply.player.name}> {reply.text}")
+                say(
+                    "\n" * self._asking + f"<{reply.player.name}>{' (to the team)' * reply.team} {reply.text}"
+                )
                 self._ask()
             case Welcome():
                 say("The connection is back.")
-                self._asked, self._agreed = 0, False
+                self._asked, self._agreed, self._optional.moves = 0, False, {}
                 # A member without a seat watches the match, and a restarted server has forgotten that.
                 if self._update and self._update.seat is None and self._result_is_due:
                     self._send(ask.Watch(self._room.code, match=self._update.match))
                 self._ask()
             case Error():
-                if reply.code == Code.ILLEGAL_MOVE and self._update and self._update.prompt:
-                    self._turn = self._new_turn(self._update)
+                if reply.ref == "optional":
+                    say("\n" * self._asking, end="")  # The seat's own question is as it was.
+                elif reply.code == Code.ILLEGAL_MOVE and self._update and self._update.prompt:
+                    self._begin_turn(self._update)
                 elif reply.code in (Code.PAUSED, Code.UNAVAILABLE):
                     self._asked = 0
                 elif reply.ref == "leave":
@@ -148,14 +166,19 @@ class RoomScreen:
             return  # The end is repeated after a reconnection.
         if seating and (earlier is None or earlier.match != update.match):
             self._board = self._board_type([player.name for player in seating.players], self._room.options)
-            self._asked, self._drawn = 0, ""
+            self._asked, self._drawn, self._optional = 0, "", OptionalMenu()
+            if teams := tell_teams(teams_at(seating), self._board.names):
+                say(teams)
             by_key = bool(self._board.keys) and update.seat is not None
             self._keys.enter_context(self._console.keyboard.single_keys(by_key))
         was_asking, asked = self._turn is not None, self._asked
         if update.prompt is None or update.paused:
             self._turn, self._asked = None, 0 if update.paused else asked
         elif update.prompt.id != asked:
-            self._turn, self._asked = self._new_turn(update), update.prompt.id
+            self._asked = update.prompt.id
+            self._begin_turn(update)
+        elif self._turn and update.clocks:
+            self._turn = self._new_turn(update)
         shown = self._show_update(update, was_asking)
         if update.result:
             self._keys.close()
@@ -181,20 +204,43 @@ class RoomScreen:
         else:
             drawing = self._drawn
         self._drawn = drawing
+        if update.clocks and (lines or self._turn) and not update.result:
+            lines.append(tell_clocks(update.clocks, self._board.names))
+        by_key = self._console.keyboard.by_key
+        if by_key:  # The screen has been cleared.
+            self._optional.moves = {}
+        turn = self._new_turn(update) if update.optional else None
+        if optional := self._optional.show(self._board, turn, "" if by_key else "/"):
+            lines.append(optional)
         if lines:
             say("\n" * (was_asking and not self._console.keyboard.by_key) + "\n".join(lines))
         return bool(lines)
 
+    def _begin_turn(self, update: Update) -> None:
+        """A form is begun at once if there is no other move, and the game's board does not read it itself."""
+        self._turn, self._filling = (turn := self._new_turn(update)), None
+        is_only_form = not turn.moves and len(turn.forms) == 1 and not is_one_value(turn.forms[0]["schema"])
+        if is_only_form and type(self._board).read is TextBoard.read:
+            filling = FormFilling(turn.forms[0]["schema"])
+            if filling.question:
+                self._filling = filling
+                filling.question = (
+                    f"Your {turn.kind or 'move'}, field by field or all as JSON.\n{filling.question}"
+                )
+
     def _new_turn(self, update: Update) -> Turn:
         room = self._room
         seats, rules = len(self._board.names), RulesLoader(room.game)
-        return BotSeat(random_bot, room.game, room.options, seats, Rng(""), rules).turn(update)
+        teams = teams_at(room.match) if room.match else None
+        return BotSeat(random_bot, room.game, room.options, seats, Rng(""), rules, teams).turn(update)
 
     def _ask(self) -> None:
-        if self._asking:
+        if self._asking and self._turn and self._filling:
+            say(self._filling.question or "", end="")
+        elif self._asking:
             question = self._board.ask(self._turn) if self._turn else "Play again? (y or n): "
-            if self._turn and self._turn.bank_seconds:
-                say(tell_time(self._turn))
+            if self._turn and (time := tell_time(self._turn)):
+                say(time)
             say(question + "q leaves." * self._console.keyboard.by_key, end="")
 
     # What the person types.
@@ -206,11 +252,15 @@ class RoomScreen:
         self._console.echo(text)
         if text.startswith("/"):
             self._on_command(*text[1:].partition(" ")[::2])
-        elif self._turn and text:
+        elif not (self._turn and (self._filling or text in self._turn.moves)) and (
+            number := self._optional.number_of(text)
+        ):
+            self._move_optionally(number)
+        elif self._turn and (text or self._filling):
             try:
-                self._move(self._board.read(text, self._turn))
+                self._answer(text, self._turn)
             except ValueError as problem:
-                say(f"{str(problem).capitalize()}.")
+                say(f"{str(problem)[:1].upper()}{str(problem)[1:]}.")
         elif self._offered_rematch and text.lower() in ("y", "yes"):
             self._agreed = True
             self._send(ask.Rematch(self._room.code, ref="rematch"))
@@ -219,6 +269,16 @@ class RoomScreen:
         elif text and not self._offered_rematch:
             say("It is not your turn.")
         self._ask()
+
+    def _answer(self, text: str, turn: Turn) -> None:
+        if self._filling:
+            self._filling.answer(text)
+        elif isinstance(move := self._board.read(text, turn), FillIn):
+            self._filling = FormFilling(move.schema)
+        else:
+            self._move(move)
+        if self._filling and self._filling.question is None:
+            self._move(self._filling.move)
 
     def _on_key(self, key: str) -> None:
         """A key pressed between prompts is kept for the next."""
@@ -229,12 +289,20 @@ class RoomScreen:
             self._move(self._board.keys[key])
         elif key in self._board.keys:
             self._key = key
+        elif key in self._optional.moves:
+            self._move_optionally(key)
 
     def _on_command(self, name: str, rest: str) -> None:
         code, send = self._room.code, self._send
         match name:
             case "say":
                 send(ask.Chat(code, rest))
+            case "team":
+                send(ask.Chat(code, rest, team=True))
+            case "back" if self._turn and self._update:
+                self._begin_turn(self._update)
+            case _ if name.isdecimal():
+                self._move_optionally(name)
             case "bot":
                 send(ask.AddBot(code, rest or self._level))
             case "start":
@@ -251,8 +319,17 @@ class RoomScreen:
 
     def _move(self, move: object) -> None:
         assert self._update is not None
-        self._turn = None
+        self._turn = self._filling = None
         self._send(ask.Move(self._update.match, self._asked, move))
+
+    def _move_optionally(self, number: str) -> None:
+        update = self._update
+        if update and update.optional and number in self._optional.moves:
+            self._send(
+                ask.Move(update.match, update.optional.id, self._optional.moves[number], ref="optional")
+            )
+        else:
+            say("That is not one of your optional moves now.")
 
     def _leave(self) -> None:
         if not self._leaving:
