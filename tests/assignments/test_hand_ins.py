@@ -109,11 +109,11 @@ def test_a_final_waits_for_trials_freezes_the_versions_and_can_be_played_again(c
 def test_a_download_is_given_only_to_those_whose_it_surely_is(server):
     roster = "username,firstname,lastname,ID\nm1,Zoë,Same,71\nm2,Zoë,Same,72\nm3,Łucja,Other-Name,73"
     course, code = Course(server, roster), b64encode(WORKS.encode()).decode()
-    moodle = ["Zoë Same_901", "Łucja Other-Name_902", "Not Listed_903"]
+    moodle = ["Zoë Same_71", "Łucja Other-Name_902", "Not Listed_903"]
     files = {f"{name}_assignsubmission_file_/bot.py": code for name in moodle} | {"samezoe_72_5_bot.py": code}
     rows = server.operate("POST", f"{course.path}/import", files=files).json()
     assert {row["label"]: row["username"] or row["cause"] for row in rows} == {
-        "Zoë Same_901": "sender_ambiguous",
+        "Zoë Same_71": "sender_ambiguous",
         "Łucja Other-Name_902": "m3",
         "Not Listed_903": "sender_unknown",
         "samezoe_72": "m2",

@@ -12,7 +12,7 @@ from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.api.accounts import Account, check_organiser
 from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.assignments.coursework import Coursework
-from turnhall.hall.assignments.senders import Senders
+from turnhall.hall.assignments.senders import Sender, Senders
 from turnhall.hall.assignments.teams import Team
 from turnhall.hall.assignments.views import hand_in_info, played_match, versions_of
 from turnhall.protocol.assignments import HandInInfo, Imported, PlayedMatch, Upload
@@ -21,14 +21,6 @@ from turnhall.runner.errors import BotNotLoaded
 from turnhall.runner.packing import pack_files
 from turnhall.store.coursework import HandInMatch
 from turnhall.store.records import Store
-
-
-class _Sender(msgspec.Struct):
-    """What the name of a download says about whose it is."""
-
-    label: str
-    names: list[str]
-    numbers: list[str]
 
 
 @dataclass(eq=False)
@@ -65,7 +57,9 @@ class HandInsApi:
             downloads = await asyncio.to_thread(lambda: split_download(_as_zip(upload)))
         except BotNotLoaded as error:
             raise Refused(Code.BAD_MESSAGE, str(error), "bad_download") from None
-        rows = await self._identify(assignment_id, [_Sender(d.label, d.names, d.numbers) for d in downloads])
+        rows = await self._identify(
+            assignment_id, [Sender(d.label, d.site, d.names, d.numbers) for d in downloads]
+        )
         for row, download in zip(rows, downloads, strict=True):
             row.late = download.late
             try:
@@ -76,12 +70,12 @@ class HandInsApi:
         return rows
 
     @on_coordinator("hand_ins.identify")
-    async def _identify(self, assignment_id: str, senders: list[_Sender]) -> list[Imported]:
+    async def _identify(self, assignment_id: str, senders: list[Sender]) -> list[Imported]:
         self._coursework.assignments.find(assignment_id)
         roster, rows = Senders(self._coursework.teams.all()), []
         for sender in senders:
             try:
-                rows.append(Imported(sender.label, roster.find(sender.names, sender.numbers).username))
+                rows.append(Imported(sender.label, roster.find(sender).username))
             except Refused as refusal:
                 rows.append(Imported(sender.label, problem=refusal.message, cause=refusal.cause))
         return rows

@@ -1,12 +1,29 @@
 """Works out whose files are whose in a download from a course's site."""
 
+import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+
+import msgspec
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.assignments.teams import Team
+from turnhall.runner.course_downloads import Site
 from turnhall.store.records import AccountRecord
+
+_PARTICIPANT = re.compile(r"\D+ (\d+)")
+_STUDENT_NUMBER = re.compile(r"#?(\d{5,})")
+"""A shorter number could be a mark."""
+
+
+class Sender(msgspec.Struct):
+    """What the name of a download says about whose it is."""
+
+    label: str
+    site: Site
+    names: list[str]
+    numbers: list[str]
 
 
 def _key(text: str) -> str:
@@ -19,11 +36,15 @@ def _names(account: AccountRecord) -> set[str]:
     return {_key(name) for name in (first + last, last + first, account.username, account.group)} - {""}
 
 
-def _numbers(account: AccountRecord) -> set[str]:
-    """Moodle's grading worksheet has its number as `Participant 12345`."""
-    return {
-        cell.split()[-1].lstrip("#") for cell in (account.username, *account.columns.values()) if cell.split()
-    }
+def _numbers(account: AccountRecord) -> Iterator[tuple[Site, str]]:
+    """Each site has its own. Moodle's is only in a grading worksheet, as `Participant 12345`."""
+    for heading, cell in account.columns.items():
+        if _key(heading) == "id":
+            yield "canvas", cell
+        if _key(heading) == "identifier" and (found := _PARTICIPANT.fullmatch(cell)):
+            yield "moodle", found[1]
+        if found := _STUDENT_NUMBER.fullmatch(cell):
+            yield "plain", found[1]
 
 
 class Senders:
@@ -31,18 +52,20 @@ class Senders:
 
     def __init__(self, teams: Iterable[Team]) -> None:
         self._by_name: defaultdict[str, list[AccountRecord]] = defaultdict(list)
-        self._by_number: defaultdict[str, list[AccountRecord]] = defaultdict(list)
+        self._by_number: defaultdict[tuple[Site, str], list[AccountRecord]] = defaultdict(list)
         for account in (member for team in teams for member in team):
             for name in _names(account):
                 self._by_name[name].append(account)
             for number in _numbers(account):
                 self._by_number[number].append(account)
 
-    def find(self, names: Sequence[str], numbers: Sequence[str]) -> AccountRecord:
-        """A number only tells namesakes apart. Alone it could be a mark, or another system's id."""
-        named = {account.id: account for name in names for account in self._by_name.get(_key(name), ())}
-        numbered = {account.id for number in numbers for account in self._by_number.get(number, ())}
-        found = [account for key, account in named.items() if key in numbered] or list(named.values())
+    def find(self, sender: Sender) -> AccountRecord:
+        """A number tells namesakes apart. Alone it counts only where it is all that the download gives."""
+        named = {one.id: one for name in sender.names for one in self._by_name.get(_key(name), ())}
+        numbered = {one.id: one for n in sender.numbers for one in self._by_number.get((sender.site, n), ())}
+        found = [one for key, one in named.items() if key in numbered] or list(named.values())
+        if not found and sender.site == "plain":
+            found = list(numbered.values())
         if not found:
             raise Refused(Code.NO_SUCH_ACCOUNT, "nobody on the roster has this name", "sender_unknown")
         if len({account.group or account.id for account in found}) > 1:
