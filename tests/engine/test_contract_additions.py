@@ -167,7 +167,8 @@ def test_the_game_scores_a_resignation(reason, ending):
 def test_poker_hands_are_in_the_known_order():
     hands = ["A♣ K♦ Q♣ J♣ 9♣", "2♣ 2♦ 3♣ 4♣ 5♣", "3♣ 3♦ 2♣ 2♦ 4♣", "2♣ 2♦ 2♥ 3♣ 4♣", "A♣ 2♦ 3♣ 4♣ 5♣"]
     hands += ["6♣ 2♦ 3♣ 4♣ 5♣", "2♣ 3♣ 4♣ 5♣ 7♣", "2♣ 2♦ 2♥ 3♣ 3♦", "2♣ 2♦ 2♥ 2♠ 3♣", "A♣ 2♣ 3♣ 4♣ 5♣"]
-    assert sorted(hands[::-1], key=lambda hand: strength(tuple(hand.split()))) == hands
+    strengths = [strength(tuple(hand.split())) for hand in hands]
+    assert strengths == sorted(set(strengths))
 
 
 @pytest.mark.parametrize("chips", [200, 350, 20_000])

@@ -12,6 +12,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from tests.assignments.course import Course
 from tests.support.server import Server
 from tests.support.services import Nats, Postgres, program
 from turnhall.store.migrate import migrations
@@ -58,6 +59,13 @@ def record(server):
         shown["pages"] += [f"/api{path}/standings", f"/api{path}/pairings", f"/api{path}/acts"]
     entrants[0].expect("update")
     shown["pages"].append("/api/ratings/memory")
+    course = Course(server, "username,lastname\nfirst,One")
+    course.tokens = {"first": shown["tokens"][0]}
+    hand_in = course.hand_in("first")
+    own = f"/hand-ins/{hand_in['id']}"
+    paths = [course.path, f"{own}/matches/{hand_in['trial']}"]
+    shown["own_pages"] = {path: course.call("first", "GET", path).json() for path in paths}
+    shown["code"] = {f"{own}/code": hand_in["sha256"]}
     shown["banned"] = server.operate("POST", "/admin/bans", player=server.guest().id).json()["player"]
     for client in seated:
         client.drain()

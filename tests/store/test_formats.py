@@ -1,6 +1,7 @@
 """A store of every format opens whole: it shows all that it showed when it was made, and play goes on."""
 
 import asyncio
+import hashlib
 import json
 import shutil
 import sqlite3
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import asyncpg
+import httpx
 import pytest
 
 from tests.store.record_format import FORMATS
@@ -20,6 +22,9 @@ from turnhall.store.migrate import migrations
 from turnhall.store.postgres.store import PostgresStore
 from turnhall.store.records import StoreError
 from turnhall.store.sqlite import SqliteStore
+
+NO_BOTS = "--hand-in-cores", 0
+"""A sample with an assignment must open on a machine without bubblewrap, too."""
 
 
 def within(old, new):
@@ -52,8 +57,16 @@ def check_whole(server, shown, secret):
     def guest_token(player_id):  # one that was kept would have expired
         return signed({"guest": player_id, "name": "Back", "exp": time.time() + 600}, secret)
 
+    def as_student(path):
+        headers = {"Authorization": f"Bearer {shown['tokens'][0]}"}
+        return httpx.get(f"{server.url}/api{path}", headers=headers, trust_env=False)
+
     for path, answer in shown["pages"].items():
         assert within(answer, server.get(path).json()), path
+    for path, answer in shown.get("own_pages", {}).items():
+        assert within(answer, as_student(path).json()), path
+    for path, digest in shown.get("code", {}).items():
+        assert hashlib.sha256(as_student(path).content).hexdigest() == digest
     for seat in shown["seats"]:
         client, before = server.connect().hello(token=guest_token(seat["id"])), seat["update"]
         update = client.expect("update")
@@ -75,7 +88,7 @@ def check_whole(server, shown, secret):
 @pytest.mark.parametrize("version", range(1, len(migrations()) + 1))
 def test_a_folder_of_this_format_opens_whole(version, tmp_path):
     shown, secret = unpack(version, tmp_path / "data")
-    with closing(Server(tmp_path)) as server:
+    with closing(Server(tmp_path, *NO_BOTS)) as server:
         check_whole(server, shown, secret)
 
 
@@ -83,7 +96,7 @@ def test_a_folder_of_this_format_opens_whole(version, tmp_path):
 def test_a_postgres_database_of_this_format_opens_whole(version, postgres, start_cluster):
     url = load_dump(version, postgres.new_database())
     ((secret,),) = query(url, "SELECT value FROM meta WHERE key = 'secret'")
-    (node,) = start_cluster(database=url, size=1)
+    (node,) = start_cluster(*NO_BOTS, database=url, size=1)
     check_whole(node, json.loads((FORMATS / f"postgres-{version}" / "shown.json").read_text("utf-8")), secret)
 
 
@@ -101,9 +114,9 @@ def test_postgres_is_not_migrated_under_an_older_node_that_runs(postgres):
     assert query(url, "SELECT FROM leases") == []
 
 
-@pytest.mark.parametrize("version", [3, len(migrations())])
+@pytest.mark.parametrize(("version", "finished"), [(3, 7), (len(migrations()), 8)])
 def test_a_backup_is_restored_and_copied_to_postgres_whole_and_only_into_an_empty_database(
-    version, tmp_path, postgres, start_cluster
+    version, finished, tmp_path, postgres, start_cluster
 ):
     shown, secret = unpack(version, tmp_path / "first")
     copy_folder(tmp_path / "first", tmp_path / "backup")
@@ -111,14 +124,17 @@ def test_a_backup_is_restored_and_copied_to_postgres_whole_and_only_into_an_empt
     command = ("admin", "to-postgres", "--data", tmp_path / "data", "--database", postgres.new_database())
     copied = turnhall(*command)
     assert (
-        copied.stdout == "Copied: 2 accounts, 2 tournaments, 11 rooms, 6 live matches, 7 finished matches\n"
+        copied.stdout
+        == f"Copied: 2 accounts, 2 tournaments, 11 rooms, 6 live matches, {finished} finished matches\n"
     )
     assert "has data already" in turnhall(*command).stderr
     with closing(SqliteStore(tmp_path / "data")) as original, closing(PostgresStore(command[-1])) as copy:
         summaries = original.finished_matches(None, None, 99)
         for player in [player for summary in summaries for player in summary.players]:
-            assert copy.player_matches(player.id, None, 99) == [s for s in summaries if player in s.players]
-    _, node = start_cluster(database=command[-1], size=2)
+            own = copy.player_matches(player.id, None, 99)
+            assert own == original.player_matches(player.id, None, 99)
+            assert [s for s in own if not s.versions] == [s for s in summaries if player in s.players]
+    _, node = start_cluster(*NO_BOTS, database=command[-1], size=2)
     check_whole(node, shown, secret)
     assert len(node.get("/api/matches").json()) == 8
     assert "pg_dump" in turnhall("admin", "backup", tmp_path / "backup", "--data", node.data).stderr
