@@ -13,7 +13,7 @@ def conduct_of(
     """The log has neither refused moves, which are by seat in `illegal`, nor every seat that `departed`."""
     moves, timeouts, thinking_ms = [0] * seats, [0] * seats, [0] * seats
     for _, command in log:
-        if type(command) is Move:
+        if type(command) is Move and command.prompt > 0:  # An optional move is no answer.
             moves[command.seat] += 1
             thinking_ms[command.seat] += command.took
         elif type(command) is Timeout or (type(command) is Leave and command.reason == "timeout"):

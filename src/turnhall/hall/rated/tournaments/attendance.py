@@ -23,7 +23,7 @@ class Attendance:
 
     def __init__(self, tournament: Tournament, contest: Contest, players: Sequence[Player]) -> None:
         self.said_ready: set[int] = set()
-        """That lasts until the entrant's next match begins, or their connection is replaced."""
+        """That lasts until the entrant's next match begins, or unless it is slow, they connect again."""
         self.absent: set[int] = set()
         """The entrants who have been given up. Their pairings are awarded without waiting."""
         self._tournament = tournament
@@ -57,7 +57,8 @@ class Attendance:
         )
 
     def can_begin(self, entrant: int) -> bool:
-        return self.is_here(entrant) and self.is_ready(entrant)
+        is_at_hand = not self.is_silent(entrant) if self._tournament.slow else self.is_here(entrant)
+        return is_at_hand and self.is_ready(entrant)
 
     def needs_only(self, pairing: int, entrant: int) -> bool:
         return all(self.can_begin(other) for other in self.expected(pairing) if other != entrant)

@@ -2,6 +2,7 @@
 
 import time
 
+from turnhall import limits
 from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.hall.rated.tournaments.tournament import CLOCK, Tournament
 from turnhall.hall.sessions.registry import Players
@@ -20,12 +21,15 @@ def mind_the_host(tournament: Tournament, schedule: Schedule | None, players: Pl
     if schedule is None or record.held or (schedule.active and tournament.running):
         tournament.last_play = now
     unattended = now - min(tournament.host_seen, tournament.last_play)
-    if record.for_people:
+    if tournament.slow:  # Its host is offline as a rule, which must not let a rival remove somebody.
+        tournament.let_entrants_host(now - max(tournament.host_seen, tournament.last_play) >= _EXPIRY_SECONDS)
+    elif record.for_people:
         # A person's phone is often offline, so the host stays, and the entrants share the host's powers.
         tournament.let_entrants_host(unattended >= record.no_show_seconds)
     elif unattended >= HOST_GRACE_SECONDS and record.host in record.entrants:
         _pass_on(tournament, players, now)
-    if now - (tournament.last_play if record.started else tournament.host_seen) >= _EXPIRY_SECONDS:
+    expiry = limits.SLOW_ABSENCE_SECONDS if tournament.slow else _EXPIRY_SECONDS
+    if now - (tournament.last_play if record.started else tournament.host_seen) >= expiry:
         tournament.note(CLOCK, "cancel")
         tournament.change("cancel", status="cancelled", ended=time.time())
         if schedule:

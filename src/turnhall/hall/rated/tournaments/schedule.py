@@ -2,6 +2,7 @@
 
 - A pairing holds one of each entrant's places from its first leg to its last, so a series is not interleaved.
   Among people it lets go between legs, until all are ready again, and `next_pairings` keeps it together.
+- In a slow tournament only the clocks judge the absent. Its matches take no place, and give way to none.
 - A result is logged within the call that brings its outcome, so both are in one commit.
 - While the tournament is on hold for its rules, nothing begins, nothing is awarded and nobody is absent.
 - In an assignment's final everybody is always present, and workers play the pairings (`hall/assignments/`).
@@ -14,6 +15,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from math import inf
 from typing import Protocol
 
 import msgspec
@@ -80,6 +82,7 @@ class Schedule:
         self._pauses: dict[int, tuple[asyncio.TimerHandle, float]] = {}
         """Each pause before a leg has the time at which it ends."""
         self._gave_way = False
+        self._slow = self.tournament.slow
         self._rounds = Rounds(self._loop, self.tournament, self.contest, self.players, self.active)
         self._since = self._swept = self._clock()
 
@@ -109,7 +112,8 @@ class Schedule:
         self._rounds.move_on(self.advance)
 
     def arrived(self, player: Player) -> None:
-        self.set_ready(self.numbers[player.id], False)
+        entrant = self.numbers[player.id]
+        self.set_ready(entrant, self._slow and entrant in self.attendance.said_ready)
 
     def set_ready(self, entrant: int, ready: bool) -> None:
         """It is too late to say either once the entrant's match has begun."""
@@ -150,15 +154,14 @@ class Schedule:
 
     def claims(self, player: Player) -> bool:
         entrant = self.numbers[player.id]
-        return (
-            entrant not in self.contest.withdrawn and self.attendance.is_ready(entrant) and not self._is_idle
-        )
+        is_ready = entrant not in self.contest.withdrawn and self.attendance.is_ready(entrant)
+        return is_ready and not (self._is_idle or self._slow)
 
     def offer(self, player: Player) -> None:
         """Fill the player's free places."""
         pairings = self._waiting.freed(self.numbers[player.id])
         for pairing in pairings:
-            if not player.free:
+            if not self._is_free(self.numbers[player.id]):
                 break
             self._try(pairing)
             if self.contest.pairings[pairing].decided:  # A walkover takes no place, so hundreds may follow.
@@ -175,7 +178,7 @@ class Schedule:
         if self._is_idle or self.tournament.record.assignment:
             self.restart_absence_clock()
             return
-        now, patience = self._clock(), self.tournament.record.no_show_seconds
+        now, patience = self._clock(), self._patience
         elapsed, self._swept = now - self._swept, now
         if not self.tournament.record.official:
             self._give_way()
@@ -292,15 +295,25 @@ class Schedule:
     def _entrants(self, pairing: int) -> list[int]:
         return self.contest.pairings[pairing].entrants
 
+    @property
+    def _patience(self) -> float:
+        return inf if self._slow else self.tournament.record.no_show_seconds
+
+    def _is_free(self, entrant: int) -> bool:
+        if self._slow and not self.players[entrant].bot:
+            return all(entrant not in self._entrants(pairing) for pairing in self.active)
+        return self.players[entrant].free
+
     def _summoned(self, entrant: int) -> bool:
         """A yes is remembered, so that the sweep tries again even if the claim was brief."""
-        if self.tournament.record.official or not self._others.engages(self.players[entrant], official=True):
+        stands_firm = self.tournament.record.official or self._slow
+        if stands_firm or not self._others.engages(self.players[entrant], official=True):
             return False
         self._gave_way = True
         return True
 
     def _available(self, entrant: int) -> bool:
-        if not self.players[entrant].free:
+        if not self._is_free(entrant):
             self._waiting.note_busy(entrant)
             return False
         return self.attendance.can_begin(entrant) and not self._summoned(entrant)
@@ -338,13 +351,13 @@ class Schedule:
         self.active[pairing] = None
         self._house_tables.take(pairing, self.attendance.expected(pairing))
         for entrant in self._entrants(pairing):
-            self.players[entrant].load += 1
+            self.players[entrant].load += not self._slow
             self._awaited[entrant] = 0.0
 
     def _playable(self, pairing: int) -> Fixture | None:
         """Within a series, an entrant whose link has just dropped is still seated, and may yet return."""
         expected = self.attendance.expected(pairing)
-        now, patience = self._clock(), self.tournament.record.no_show_seconds
+        now, patience = self._clock(), self._patience
         lost = self.attendance.awaited(pairing) or any(
             self.attendance.is_silent(e) or self._summoned(e) or self.players[e].away_for(now) >= patience
             for e in expected
@@ -404,7 +417,7 @@ class Schedule:
         del self.active[pairing]
         players = [self.players[entrant] for entrant in self._entrants(pairing)]
         for player in players:
-            player.load -= 1
+            player.load -= not self._slow
         self._house_tables.give_back(pairing)
         for other in chain([pairing], self._house_tables.next_in_queue()):
             self._try(other)

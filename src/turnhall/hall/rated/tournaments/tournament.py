@@ -31,6 +31,7 @@ from turnhall.protocol.replies import (
     encode_reply,
 )
 from turnhall.protocol.requests import Follow
+from turnhall.room.policies import is_slow
 from turnhall.store.records import FixtureRecord, PlayerRecord, TournamentEntry, TournamentRecord
 
 log = logging.getLogger(__name__)
@@ -110,6 +111,11 @@ class Tournament:
     @property
     def running(self) -> bool:
         return self.record.status == "running"
+
+    @property
+    def slow(self) -> bool:
+        """Whether people play it over days, so that being offline says nothing about them."""
+        return self.record.for_people and is_slow(self.record.options)
 
     @property
     def in_play(self) -> bool:
