@@ -141,5 +141,10 @@ class LocalHall(ClientFactory):
     def advance(self, seconds):
         self.loop.advance(seconds)
 
+    def skip(self, seconds):
+        """Let days go by without the sweeps of each second, but for the last few minutes'."""
+        self.loop.now += seconds - 150
+        self.advance(150)
+
     def connect(self, traits=Traits(), address=""):
         return LocalClient(self, traits, address)

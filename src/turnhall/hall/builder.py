@@ -49,6 +49,7 @@ from turnhall.hall.rooms.access import RoomAccess
 from turnhall.hall.rooms.live_room import RoomServices
 from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.rooms.restore import RoomRestorer
+from turnhall.hall.rooms.slow_quota import SlowQuota
 from turnhall.hall.rooms.walk_ins import WalkIns
 from turnhall.hall.sessions.outbox import Outbox
 from turnhall.hall.sessions.quotas import Quotas
@@ -107,7 +108,8 @@ def build_hall(
         loop, clock, policy.catalog, barrier, outbox, players, matches, dealer, house_bots, Signal(), Signal()
     )
     access = RoomAccess(clock, quotas, accounts, policy.rate_limits)
-    lobby = Lobby(policy, services, access, quotas, peers.new_code, accounts.is_taken)
+    slow_quota = SlowQuota(snapshot.secret, policy.rate_limits)
+    lobby = Lobby(policy, services, access, quotas, slow_quota, peers.new_code, accounts.is_taken)
     walk_ins = WalkIns(policy, clock, lobby, access, accounts.is_taken)
     restorer = RoomRestorer(policy.catalog, clock, barrier, lobby)
 

@@ -44,6 +44,7 @@ class Upkeep:
         for live in list(self._matches.running.values()):
             live.wind_timer(now)
             live.catch_up_fingerprint(now)
+        self._matches.read_due_clocks(now)
         for sweep in () if self._barrier.failing else self._sweeps:
             sweep()
 
@@ -53,6 +54,7 @@ class Upkeep:
         if self._timer:
             self._timer.cancel()
         now, until = self._clock(), time.monotonic() + _LAST_FINGERPRINTS_SECONDS
+        self._matches.read_all_clocks(now)
         for live in list(self._matches.running.values()):
             live.suspend()
             live.catch_up_fingerprint(now, whatever_it_costs=time.monotonic() < until)

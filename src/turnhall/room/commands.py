@@ -6,7 +6,7 @@ from turnhall.engine.commands import Abort, Pause, Resume
 from turnhall.protocol.requests import InsideRequest
 from turnhall.room.settings import Hold, RoomSettings
 from turnhall.room.state import RoomMatch
-from turnhall.store.records import PlayerRecord, Unseat
+from turnhall.store.records import ClockReading, PlayerRecord, Unseat
 
 # What players do.
 
@@ -65,6 +65,12 @@ class NotDealt(Struct):
     """The other answer to `Deal`: the game's code has failed."""
 
 
+class ClocksRead(Struct):
+    """The running match's clocks are to be stored with the room."""
+
+    reading: ClockReading
+
+
 class MatchEnded(Struct):
     """The match has its result. From now on, the room plays by the rules that are installed."""
 
@@ -75,7 +81,7 @@ class MatchEnded(Struct):
 
 
 class Tick(Struct):
-    """Time has passed. The driver sends this about once a second while a member is away."""
+    """Time has passed. The driver sends this each second while a member is away, or minute if it is slow."""
 
 
 class CountdownOver(Struct):
@@ -116,6 +122,6 @@ class Close(Struct):
 
 Command = (
     Join | Watch | Asked | Connected | Disconnected | Renamed
-    | Dealt | NotDealt | MatchEnded
+    | Dealt | NotDealt | ClocksRead | MatchEnded
     | Tick | CountdownOver | Restored | Ruled | Expel | Erased | Stranded | Close
 )  # fmt: skip

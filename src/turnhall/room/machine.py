@@ -52,6 +52,10 @@ def _handle(step: Step, command: commands.Command) -> None:
             _dealt(step, command.match)
         case commands.MatchEnded():
             _match_ended(step, command.settings)
+        case commands.ClocksRead():
+            if command.reading != step.room.facts.clocks:
+                step.room.facts.clocks = command.reading
+                step.emit(events.Store())
         case commands.NotDealt():
             step.close() if step.room.policy.one_match else _forget_wishes(step)
         case commands.Restored():
@@ -132,6 +136,7 @@ def _dealt(step: Step, match: RoomMatch) -> None:
     room.seat(match)
     room.witnesses = set()
     room.facts.played += 1
+    room.facts.clocks = None
     room.facts.match = match.record.summary.id
     _forget_wishes(step)
     step.emit(events.Begin())

@@ -1,6 +1,6 @@
 """What a room holds, and what follows from that. Only the machine changes it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import msgspec
 
@@ -152,6 +152,9 @@ class Room:
         slow_policy = self.usual_policy.when_slow if is_slow(self.facts.options) else None
         self.policy: RoomPolicy = slow_policy or self.usual_policy
         self.slow: bool = self.policy.slow
+
+    def would_turn_slow(self, changes: Mapping[str, object]) -> bool:
+        return not self.slow and self.usual_policy.when_slow is not None and is_slow(changes)
 
     def seat(self, match: RoomMatch) -> None:
         """Take a match that is played with the room's present settings."""

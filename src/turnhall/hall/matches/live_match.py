@@ -20,14 +20,16 @@ from turnhall.engine.result import Result
 from turnhall.engine.stage import Start
 from turnhall.hall.accounts.erasure import erase_from_match, without_notes
 from turnhall.hall.durability.barrier import Barrier
+from turnhall.hall.matches import kept_clocks
 from turnhall.hall.matches.fingerprints import FingerprintBudget
 from turnhall.hall.matches.recovery import record_of
 from turnhall.hall.metrics import Metrics
 from turnhall.hall.sessions.audience import Audience
 from turnhall.hall.sessions.outbox import Outbox
 from turnhall.hall.sessions.players import Deliver, Player
+from turnhall.room.policies import is_slow
 from turnhall.room.state import RoomMatch
-from turnhall.store.records import MatchRecord, PlayerRecord
+from turnhall.store.records import ClockReading, MatchRecord, PlayerRecord
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +48,9 @@ class MatchListener(Protocol):
     def match_changed_phase(self) -> None:
         """The match has been paused, resumed or decided, and its viewers are about to be told."""
 
+    def clocks_read(self, reading: ClockReading) -> None:
+        """This is to be stored, for the match to go on from after a restart."""
+
     def match_ended(self, live: "LiveMatch") -> None:
         """Its result has been handed to the store and to its viewers."""
 
@@ -57,7 +62,7 @@ class LiveMatch:
         "_audience", "_barrier", "_clock", "_connected", "_feeds", "_fingerprinted", "_fingerprints",
         "_listener", "_loop", "_metrics", "_outbox", "_paced", "_rated", "_saved", "_seated", "_shared",
         "_shown_paused", "_spectator_feed", "_timer", "_timer_at", "_unseated",
-        "id", "illegal", "match", "room", "running", "seated",
+        "id", "illegal", "match", "read_at", "room", "running", "seated",
     )  # fmt: skip
 
     def __init__(
@@ -103,6 +108,8 @@ class LiveMatch:
         self._paced: tuple[int, ...] = ()
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = inf
+        self.read_at = clock() if match.banks or is_slow(match.setup.options) else inf
+        """When its clocks are next to be read, which is never if a restart may refill them."""
         barrier.reasons_to_always_commit += self.running and match.rules.secret_timing
 
     def set_viewers(self, members: Collection[Player], audience: Audience | None) -> None:
@@ -145,7 +152,9 @@ class LiveMatch:
             feed.skip_events()
         show_viewers()
         self.match.start_clocks(self._barrier.start)
-        self._publish(self._clock())
+        self._publish(now := self._clock())
+        if self.read_at < inf:  # The stored reading is still good.
+            self.read_at = now + kept_clocks.seconds_to_next_reading(self.match, now)
 
     def apply(self, command: Command) -> None:
         """Run one command, or raise Refused."""
@@ -231,11 +240,28 @@ class LiveMatch:
             if now < prompt.start.at < inf:  # Its clock has been waiting for this delivery.
                 prompt.start = Start(now)
                 self._set_timer(now)
+                if prompt.held and self._correct_shown_clocks(but=seat):
+                    self._publish(now)
+
+    def _correct_shown_clocks(self, but: int | None = None) -> bool:
+        """Viewers count down by themselves, so they need an update after a clock has stood still."""
+        if not self.match.banks or self.match.banks.secret:
+            return False
+        for feed in (*self._feeds, self._spectator_feed):
+            if but is None or feed.seat != but:
+                feed.more = feed.more[0], None
+        return True
+
+    def read_clocks(self, now: float) -> None:
+        self.read_at = now + kept_clocks.seconds_to_next_reading(self.match, now)
+        if reading := kept_clocks.read_clocks(self.match, now):
+            self._listener.clocks_read(reading)
 
     def give_time_back(self) -> None:
-        """Restart every clock in full, and repeat the open prompts."""
+        """After an outage of the store, treat the clocks as a restart would, and repeat the open prompts."""
         for clock in self.match.stage.clocks():
-            clock.seconds = clock.allowed
+            kept_clocks.set_with_grace(clock, clock.left(self._clock()) if self.read_at < inf else inf)
+        self._correct_shown_clocks()
         self.match.start_clocks(self._barrier.start)
         for player, feed in self._seated.items():
             if feed.seat in self.match.stage.prompts:
@@ -287,6 +313,8 @@ class LiveMatch:
                 self._report_end(match.result)
                 self._end()
             return
+        if self.read_at < inf:
+            self.read_at = min(self.read_at, now + kept_clocks.GRACE_SECONDS)
         if self._paced:
             self._await_delivery(now)
         if now + match.stage.shortest < self._timer_at:

@@ -8,11 +8,12 @@ import msgspec
 from turnhall.catalog import Catalog
 from turnhall.engine.errors import GameFault, RulesChanged
 from turnhall.engine.feed import Feed
-from turnhall.engine.fingerprint import check_fingerprint
+from turnhall.engine.fingerprint import Fingerprint, check_fingerprint
 from turnhall.engine.game import NO_RULES
 from turnhall.engine.log import read_log
 from turnhall.engine.match import Match
-from turnhall.store.records import MatchRecord
+from turnhall.hall.matches.kept_clocks import set_clocks
+from turnhall.store.records import ClockReading, MatchRecord
 
 
 def record_of(match: Match, earlier: MatchRecord) -> MatchRecord:
@@ -22,14 +23,16 @@ def record_of(match: Match, earlier: MatchRecord) -> MatchRecord:
     return msgspec.structs.replace(earlier, summary=summary, log=match.log.stored())
 
 
-def rebuild_match(catalog: Catalog, record: MatchRecord, now: float) -> Match:
+def rebuild_match(
+    catalog: Catalog, record: MatchRecord, now: float, clocks: ClockReading | None = None
+) -> Match:
     """Replay the log by the rules that it began with.
 
     If it does not play out as it did, a live match raises RulesChanged. A finished one keeps its moves and
     its result, and has no view.
     """
     try:
-        return _replay(catalog, record, now)
+        return _replay(catalog, record, now, clocks if clocks and clocks.match == record.summary.id else None)
     except RulesChanged:
         if record.summary.result is None:
             raise
@@ -43,14 +46,18 @@ def without_rules(record: MatchRecord, reason: str = "") -> Match:
     return match
 
 
-def _replay(catalog: Catalog, record: MatchRecord, now: float) -> Match:
+def _replay(catalog: Catalog, record: MatchRecord, now: float, clocks: ClockReading | None) -> Match:
     match = Match(catalog.rules_for(record.setup.game, record.setup.version), record.setup, record.summary.id)
     entries = iter(read_log(record.log))
+    marks: list[Fingerprint | ClockReading] = [*record.fingerprints, *([clocks] if clocks else [])]
     try:
         match.begin(now)
-        for fingerprint in record.fingerprints:
-            match.apply_log(islice(entries, fingerprint.step - len(match.log)), now)
-            check_fingerprint(match, fingerprint)
+        for mark in sorted(marks, key=lambda mark: mark.step):
+            match.apply_log(islice(entries, mark.step - len(match.log)), now)
+            if isinstance(mark, ClockReading):
+                set_clocks(match, mark)
+            else:
+                check_fingerprint(match, mark)
         match.apply_log(entries, now)
         if match.result is None and not record.fingerprints:
             for seat in (None, *range(record.setup.seats)):  # A view that failed later would abort the match.

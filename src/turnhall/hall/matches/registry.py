@@ -1,11 +1,16 @@
 """The matches that are not over, by their ids."""
 
 from collections.abc import Iterable
+from heapq import nsmallest
+from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 from turnhall.hall.matches.live_match import LiveMatch
 from turnhall.room.settings import Hold
 from turnhall.store.records import MatchRecord
+
+_READINGS_AT_ONCE = 200
 
 
 class HeldMatch(NamedTuple):
@@ -31,6 +36,16 @@ class Matches:
 
     def unsaved_log_length(self) -> int:
         return sum([len(live.match.log) for live in self.running.values() if live.unsaved])
+
+    def read_due_clocks(self, now: float) -> None:
+        """The most overdue come first. The rest wait, so that matches which are due together spread out."""
+        due = [live for live in self.running.values() if live.read_at <= now]
+        for live in nsmallest(_READINGS_AT_ONCE, due, key=attrgetter("read_at")):
+            live.read_clocks(now)
+
+    def read_all_clocks(self, now: float) -> None:
+        for live in [live for live in self.running.values() if live.read_at < inf]:
+            live.read_clocks(now)
 
     def give_time_back(self) -> None:
         for live in list(self.running.values()):

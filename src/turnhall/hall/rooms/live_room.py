@@ -34,7 +34,7 @@ from turnhall.protocol.requests import Ref
 from turnhall.room import commands, events, machine
 from turnhall.room.messages import room_state
 from turnhall.room.state import Room, RoomMatch
-from turnhall.store.records import PlayerRecord
+from turnhall.store.records import ClockReading, PlayerRecord
 
 log = logging.getLogger(__name__)
 
@@ -159,6 +159,9 @@ class LiveRoom:
         is_closing = self.room.closed or (self.room.policy.one_match and not self.room.running)
         if not is_closing:
             self._announce()
+
+    def clocks_read(self, reading: ClockReading) -> None:
+        self.apply(commands.ClocksRead(reading))
 
     def match_ended(self, live: LiveMatch) -> None:
         del self._use.matches.running[live.id]

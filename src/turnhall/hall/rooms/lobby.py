@@ -13,7 +13,7 @@ from turnhall.contest.conduct import conduct_of
 from turnhall.engine.commands import Abort
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.options import parse_options
-from turnhall.engine.setup import check_seats, usual_seats
+from turnhall.engine.setup import check_seats, plain_options, usual_seats
 from turnhall.hall.ids import new_room_secret
 from turnhall.hall.matches.registry import HeldMatch
 from turnhall.hall.policy import Policy
@@ -21,6 +21,7 @@ from turnhall.hall.rooms.access import RoomAccess
 from turnhall.hall.rooms.live_room import Asker, LiveRoom, RoomServices
 from turnhall.hall.rooms.passwords import hash_room_password
 from turnhall.hall.rooms.search import RoomSearch
+from turnhall.hall.rooms.slow_quota import SlowQuota
 from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.quotas import Quotas
 from turnhall.protocol import requests as ask
@@ -29,6 +30,9 @@ from turnhall.room.membership import HOUR
 from turnhall.room.settings import Hold, RoomSettings
 from turnhall.room.state import Room, RoomMatch
 from turnhall.store.records import Outcome, RoomRecord, Ruling
+
+_TICKS_OF_A_SLOW_ROOM = 60
+"""A slow room is looked at in only one of so many ticks."""
 
 
 @dataclass(eq=False)
@@ -39,6 +43,7 @@ class Lobby:
     _services: RoomServices
     _access: RoomAccess
     _quotas: Quotas
+    _slow_quota: SlowQuota
     _new_code: Callable[[], str]
     _is_account_name: Callable[[str], bool]
 
@@ -49,6 +54,7 @@ class Lobby:
         """Tells how each rated room's match went, as the room closes."""
         self.hold_changed = Signal[[str, str | None]]()
         """Tells the id of a rated match that is held, with the reason, or of one that goes on."""
+        self._ticks = 0
         self._players = self._services.players
         self._matches = self._services.matches
         self._services.match_ended.subscribe(self.search.add)
@@ -68,7 +74,9 @@ class Lobby:
         record = self._new_record(request, walk_in)
         settings = RoomSettings.parse(self._policy.games[record.game], record.options)
         settings.check_room(0, record.seats)
-        live = self.open(record, settings)
+        if not walk_in and policies.is_slow(plain_options(settings.options)):
+            self._slow_quota.check(player.address)
+        live = self.open(record, settings, address=player.address)
         self._quotas.rooms.add(live.code, player.address)
         live.apply(commands.Join(player.record()), Asker(player, request.ref))
         return live
@@ -80,7 +88,12 @@ class Lobby:
             return
         if isinstance(request, ask.Join | ask.Watch):
             self._access.check_entry(live.room, player, request)
+        room, configures = live.room, isinstance(request, ask.Configure)
+        if isinstance(request, ask.Configure) and room.would_turn_slow(request.options):
+            self._slow_quota.check(player.address)
         live.apply(self._command(player, request), Asker(player, request.ref))
+        if configures:
+            self._slow_quota.update(room, player.address)
 
     def _command(self, player: Player, request: ask.Join | ask.Watch | ask.InsideRequest) -> commands.Command:
         if isinstance(request, ask.Join):
@@ -118,9 +131,14 @@ class Lobby:
         return code is not None
 
     def tick(self) -> None:
-        """Only a room in which somebody is away has anything to wait for."""
-        codes = {code for player in self._players.values() if not player.session for code in player.rooms}
-        for live in [self.rooms[code] for code in codes]:
+        """Only a room in which somebody is away has anything to wait for. Slow rooms take turns."""
+        self._ticks += 1
+        due = [
+            live
+            for number, live in enumerate(self.rooms.values(), self._ticks)
+            if live.room.away_since and not (live.room.slow and number % _TICKS_OF_A_SLOW_ROOM)
+        ]
+        for live in due:
             live.apply(commands.Tick())
 
     # Opening and closing.
@@ -153,7 +171,11 @@ class Lobby:
         )
 
     def open(
-        self, record: RoomRecord, settings: RoomSettings | Hold, last: RoomMatch | None = None
+        self,
+        record: RoomRecord,
+        settings: RoomSettings | Hold,
+        last: RoomMatch | None = None,
+        address: str = "",
     ) -> LiveRoom:
         """The record's members are in the room, and have yet to be told."""
         if needs_secret := (record.private or record.password) and not (record.secret or record.fixture):
@@ -165,6 +187,7 @@ class Lobby:
         room = Room(record, self._room_policy(record), settings, last, away_since, self._is_account_name)
         live = self.rooms[record.code] = LiveRoom(room, self._services)
         self.search.add(live)
+        self._slow_quota.update(room, address)
         if needs_secret or room.hold:
             self._services.barrier.save_room(record.code, room.record)
         if room.hold and record.match and (room.held_match or record.fixture):
@@ -192,6 +215,7 @@ class Lobby:
         self.search.remove(live)
         self._matches.held.pop(facts.match or "", None)
         self._quotas.rooms.discard(live.code)
+        self._slow_quota.update(live.room)
         if facts.fixture:
             self.outcomes(self._outcome(live))
 

@@ -39,7 +39,7 @@ class RoomRestorer:
         """A rated room that has no match yet deals it."""
         match, cause = None, None
         try:
-            match = rebuild_match(self._catalog, last, self._clock()) if last else None
+            match = rebuild_match(self._catalog, last, self._clock(), record.clocks) if last else None
             settings = self._settings(record, match)
         except RulesChanged as change:
             match, settings, cause = None, Hold(str(change)), change.__cause__
