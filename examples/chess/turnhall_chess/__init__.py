@@ -17,7 +17,6 @@ class ChessClock(Options, frozen=True):
 class Chess(Game[ChessClock, str]):
     name = "chess"
     title = "Chess"
-    one_view = True
     contest_options = {"bank_seconds": 60, "increment_seconds": 0.5}
 
     def setup(self) -> None:
@@ -74,7 +73,8 @@ class Chess(Game[ChessClock, str]):
             piece = self.board.piece_at(chess.square(file, rank))
             return piece.unicode_symbol() if piece else ""
 
-        ranks = {str(r + 1): {chess.FILE_NAMES[f]: square(f, r) for f in range(8)} for r in range(8)}
+        files = range(8)[:: -1 if seat == 1 else 1]  # Each player has their own pieces at the bottom.
+        ranks = {str(r + 1): {chess.FILE_NAMES[f]: square(f, r) for f in files} for r in files}
         return {
             "board": [{"rank": rank, **squares} for rank, squares in reversed(ranks.items())],
             "fen": self.board.fen(),

@@ -70,9 +70,10 @@ class Whist(Game[Settings, str]):
             "deal": f"{self.number + 1} of {self.options.deals}",
             "trumps": self.trumps,
             "trick": [{"seat": player, "card": card} for player, card in self.trick],
-            "tricks": self.tricks * 2,
-            "points": self.scores(),
             "hand": None if seat is None else self.hands[seat],
+            "teams": [
+                {"seats": [t, t + 2], "tricks": self.tricks[t], "points": self.points[t]} for t in (0, 1)
+            ],
         }
 
     def scores(self) -> list[int]:
