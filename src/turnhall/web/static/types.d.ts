@@ -16,6 +16,8 @@ interface Identity {
   id: string;
   name: string;
   bot?: string;
+  /** A player's team in their match, or a member's in the next one. */
+  team?: number;
 }
 /** What a `hello` says about who is connecting. */
 interface Credentials {
@@ -90,12 +92,29 @@ interface Prompt {
   free?: boolean;
   /** How much of `ms`, at the end, is the seat's time bank. */
   bank_ms?: number;
+  /** Moves that are described and not listed. `moves` may then be missing. */
+  forms?: MoveForm[];
+}
+interface MoveForm {
+  /** A JSON Schema. */
+  schema: Json;
+  /** A few legal moves. Without it, every value that fits the schema is legal. */
+  examples?: Json[];
+}
+interface SeatClock {
+  /** The seat's bank, and while it runs, also what is left of its prompt's own time. */
+  ms: number;
+  running?: boolean;
+  /** In a frame: when it runs out, on the clock of `performance.now()`. A paused or replayed clock has none. */
+  deadline?: number;
 }
 interface Result {
   ranks: number[];
   scores: number[];
-  ending?: "abandoned" | "move_cap" | "aborted";
+  ending?: "abandoned" | "move_cap" | "aborted" | "resigned";
   reason?: string;
+  /** Each seat's team. In a cooperative game all are in team 0. */
+  teams?: number[];
 }
 interface Update<View = Json> {
   match: string;
@@ -108,6 +127,10 @@ interface Update<View = Json> {
   wait?: { ms: number };
   paused?: boolean;
   out?: "left" | "retired";
+  /** The moves that the seat may make although nobody waits for them. */
+  optional?: { id: number; moves: Json[] };
+  /** By seat, in a match with a time bank, unless being asked is a secret. */
+  clocks?: SeatClock[];
 }
 interface Refusal {
   code: string;
@@ -145,7 +168,7 @@ interface GameInfo {
   secret_timing: boolean;
 }
 
-/** What a board draws. `view` is whole; `prompt` is present only while it can be answered. */
+/** What a board draws. `view` is whole; `prompt` and `optional` are present only while they can be answered. */
 interface Frame<View = Json> extends Update<View> {
   /** False after a reload, a jump in a replay, or a repeat of the last frame. In live play `events` is then empty. */
   animate: boolean;
@@ -182,13 +205,27 @@ interface BoardContext extends Toolkit {
   players: Identity[];
   /** By seat, names of at most 8 characters that differ from each other. */
   shortNames: string[];
+  /** Each seat's team, if seats play together. In a cooperative game all are in team 0. */
+  teams?: number[];
   options: Record<string, Json>;
   replay: boolean;
   /** Answers the open prompt. The board is at once given the same frame without it. */
   move(move: Json): void;
+  /** Makes one of `frame.optional.moves`, in turn or out of it. An open prompt stays open. */
+  moveOptional(move: Json): void;
+  /** The plain board's forms for described moves and free text, for a board that wants no others. */
+  moveForms(): MoveForms;
+  /** "0:42" or "2 days 23 hours", in the reader's language. */
+  timeText(ms: number): string;
   isHost(): boolean;
   /** For the host: more time on every clock. */
   extend(seconds: number): void;
+}
+
+/** Put `element` on the board, and give `render` every frame. It is hidden while there is nothing to fill in. */
+interface MoveForms {
+  element: HTMLElement;
+  render(frame: Frame): void;
 }
 
 interface Board<View = Json> {
@@ -223,6 +260,10 @@ interface BoardModule {
   ownRanking?: boolean;
   /** The board shows the time itself, and the page's countdown is left out. */
   ownCountdown?: boolean;
+  /** The board shows `frame.clocks` and `teams` itself, and the page's strip of seats is left out. */
+  ownSeats?: boolean;
+  /** The board offers `frame.optional` itself. Otherwise the page does, with the words `optional.MOVE`. */
+  ownOptionalMoves?: boolean;
   /** Milliseconds for each frame of a replay at normal speed, unless `linger` asks for more. */
   replayPace?: number;
   /** Options that whoever opens a hosted walk-in room from the browser gives it. */

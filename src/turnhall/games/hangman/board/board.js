@@ -20,8 +20,8 @@ export const roomOptions = {
   ...(pageLanguage in ALPHABETS && { language: pageLanguage }),
 };
 export const optionBounds = {
-  move_seconds: { minimum: 5, maximum: 86_400 },
-  secret_seconds: { minimum: 10, maximum: 86_400 },
+  move_seconds: { minimum: 5 },
+  secret_seconds: { minimum: 10 },
 };
 export const soloOptions = { setter: "server" };
 export const replayPace = GUESS_MS;

@@ -25,7 +25,7 @@ function heldBy(frame, before) {
   return [...faces.values()].every((face) => face > 0) ? { type: outcome.type, faces } : undefined;
 }
 
-export const optionBounds = { move_seconds: { minimum: 5, maximum: 86_400 } };
+export const optionBounds = { move_seconds: { minimum: 5 } };
 
 /** @param {View} view */
 export const turnOf = ({ turn }) => turn;

@@ -10,7 +10,7 @@ import { demand, openHands, piles, seats } from "./table.js";
 
 export const roomOptions = { move_seconds: 120 };
 export const soloOptions = { move_seconds: 600 };
-export const optionBounds = { move_seconds: { minimum: 5, maximum: 86_400 } };
+export const optionBounds = { move_seconds: { minimum: 5 } };
 export const replayPace = 1200;
 
 /** @type {Record<string, number>} */

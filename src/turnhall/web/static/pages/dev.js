@@ -40,8 +40,8 @@ function openSeat(game, name, token, onRoom) {
         onRoom(message);
         if (message.held) fill(stage, h("p", { class: "problem" }, t("dev.held"), " ", message.held));
       } else if (message.type === "error" && message.ref !== "quiet") {
-        table?.refused(message);
-        complain(message);
+        if (table) table.refused(message);
+        else complain(message);
       } else if (message.type === "update" && room?.match) {
         const { code } = room;
         const powers = {

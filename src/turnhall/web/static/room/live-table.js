@@ -1,7 +1,7 @@
 // A match as it is played: updates are shown at a pace that a person can follow, and a move is sent once.
 
 import { button } from "../lib/dom.js";
-import { notify } from "../lib/notices.js";
+import { explain, notify } from "../lib/notices.js";
 import { t } from "../lib/words.js";
 import { Playback } from "./playback.js";
 import { Table } from "./table.js";
@@ -20,8 +20,11 @@ export class LiveTable {
   #skip = button(t("skip_ahead"), () => this.#playback.hurry(), { class: "skip-ahead", hidden: true });
   /** @type {Frame | undefined} */
   #shown;
-  /** @type {{prompt: number, move: Json, at: number, duringWait: boolean} | undefined} */
+  /** @type {{prompt: number, move: Json, duringWait: boolean} | undefined} */
   #sent;
+  /** An optional move, until the server has taken or refused it. @type {{prompt: number, move: Json} | undefined} */
+  #sentOptional;
+  #lastMoveAt = -Infinity;
   /** The id of the latest prompt. @type {number | undefined} */
   #prompt;
   /** Whether the server is holding that prompt's clock, until it is on the screen. */
@@ -37,16 +40,18 @@ export class LiveTable {
     this.game = game;
     this.link = link;
     this.rated = rated;
-    this.table = new Table(
-      game,
-      { players: match.players, options, replay: false, move: (move) => this.#move(move), ...powers },
-      afterwards,
-    );
+    const moves = {
+      move: (/** @type {Json} */ move) => this.#move(move),
+      moveOptional: (/** @type {Json} */ move) => this.#moveOptional(move),
+    };
+    const { players } = match;
+    const teams = players[0]?.team === undefined ? undefined : players.map(({ team = 0 }) => team);
+    this.table = new Table(game, { players, teams, options, replay: false, ...moves, ...powers }, afterwards);
     this.element = this.table.element;
     this.element.append(this.#skip);
     // The second half of a double tap would land on whatever the first has put under the finger.
     const dropSecondTap = (/** @type {MouseEvent} */ event) => {
-      if (event.detail > 1 && this.#sent && performance.now() - this.#sent.at < 500) {
+      if (event.detail > 1 && performance.now() - this.#lastMoveAt < 500) {
         event.stopPropagation();
         event.preventDefault();
       }
@@ -66,13 +71,19 @@ export class LiveTable {
       events: animate ? update.events : [],
       deadline: ms === undefined ? undefined : heard + ms,
       bankMs: wait ? undefined : prompt?.bank_ms,
+      clocks: update.clocks?.map((clock) =>
+        clock.running && !update.paused ? { ...clock, deadline: heard + clock.ms } : clock,
+      ),
     };
     const goesOn = !animate || (this.#paused && !update.paused);
     this.ended = Boolean(update.result);
     this.#paused = Boolean(update.paused);
     this.seated = update.seat !== undefined;
     this.plays = this.seated && !update.out && !this.ended;
-    if (goesOn && this.#sent && prompt?.id === this.#sent.prompt) this.#send();
+    // An optional move's number changes once it is made, so one that still has its number may be sent again.
+    if (update.optional?.id !== this.#sentOptional?.prompt) this.#sentOptional = undefined;
+    if (goesOn && this.#sentOptional) this.#send(this.#sentOptional, "optional");
+    if (goesOn && this.#sent && prompt?.id === this.#sent.prompt) this.#send(this.#sent, "move");
     if (!animate) this.#playback.clear();
     this.#inSync = true;
 
@@ -97,15 +108,18 @@ export class LiveTable {
   }
 
   /**
-   * Returns whether to say so. Where the game keeps its own time, a late move is no news, and a notice
-   * would mark the one player who was awake.
+   * Says why a request was refused, and offers a refused move's choices again. Where the game keeps its
+   * own time, a late move is no news, and a notice would mark the one player who was awake.
    * @param {Refusal} refusal
    */
-  refused({ code }) {
-    const quiet = code === "stale_prompt" && this.#sent?.duringWait;
-    this.#sent = undefined;
-    this.repeat();
-    return !quiet;
+  refused(refusal) {
+    const [{ ref }, isLate] = [refusal, refusal.code === "stale_prompt"];
+    const quiet = ref === "move" && isLate && this.#sent?.duringWait;
+    if (ref === "move") this.#sent = undefined;
+    if (ref === "optional") this.#sentOptional = undefined;
+    if (ref === "move" || ref === "optional") this.repeat();
+    if (ref === "optional" && isLate) notify(t("optional_crossed"));
+    else if (!quiet) notify(explain(refusal, this.game.toolkit.t));
   }
 
   dispose() {
@@ -137,8 +151,10 @@ export class LiveTable {
   /** @type {(event: Json, frame: Frame) => string | null | undefined} */
   #noticeOf({ type, seat }, frame) {
     const { module, toolkit } = this.game;
-    if (type === "timed_out")
-      return module.timeoutNotice ? module.timeoutNotice(frame, toolkit.t) : t("timed_out");
+    if (type === "timed_out") {
+      if (module.timeoutNotice) return module.timeoutNotice(frame, toolkit.t);
+      return t(frame.result ? "log.timed_out" : "timed_out"); // A fallen flag makes no move.
+    }
     if (type === "left" && seat !== frame.seat)
       return t("seat_left", { name: this.table.players[seat]?.name ?? "" });
   }
@@ -152,7 +168,20 @@ export class LiveTable {
       frame.prompt.id !== this.#sent?.prompt &&
       !frame.paused;
     const deadline = this.#clockIsHeld ? undefined : newest.deadline;
-    this.table.render({ ...frame, prompt: open ? frame.prompt : undefined, deadline, bankMs: newest.bankMs });
+    // The viewer's own clock is held and let go with their prompt.
+    const clocks = newest.clocks?.map((clock, seat) =>
+      seat === frame.seat && clock.deadline && !newest.wait ? { ...clock, deadline } : clock,
+    );
+    const [prompt, optional] = [open ? frame.prompt : undefined, this.#openOptional(frame, newest)];
+    this.table.render({ ...frame, prompt, optional, deadline, clocks, bankMs: newest.bankMs });
+  }
+
+  /** The shown frame's optional moves that can still be made. @type {(shown: Frame, newest: Frame) => Frame["optional"]} */
+  #openOptional({ optional }, newest) {
+    if (!optional || optional.id !== newest.optional?.id || newest.paused || this.#sentOptional) return;
+    const lasting = new Set(newest.optional.moves.map((move) => JSON.stringify(move)));
+    const moves = optional.moves.filter((move) => lasting.has(JSON.stringify(move)));
+    return moves.length ? { id: optional.id, moves } : undefined;
   }
 
   repeat() {
@@ -163,18 +192,27 @@ export class LiveTable {
   #move(move) {
     const prompt = this.#shown?.prompt?.id;
     if (prompt === undefined || prompt === this.#sent?.prompt) return;
-    this.#sent = { prompt, move, at: performance.now(), duringWait: Boolean(this.#shown?.wait) };
-    this.#send();
+    this.#sent = { prompt, move, duringWait: Boolean(this.#shown?.wait) };
+    this.#lastMoveAt = performance.now();
+    this.#send(this.#sent, "move");
     this.repeat();
   }
 
-  /** Without a link the move is kept, and goes out if its prompt is still open once there is one. */
-  #send() {
-    this.link.send("move", {
-      match: this.match,
-      prompt: this.#sent?.prompt,
-      move: this.#sent?.move,
-      ref: "move",
-    });
+  /** @param {Json} move */
+  #moveOptional(move) {
+    const prompt = this.#shown?.optional?.id;
+    if (prompt === undefined || this.#sentOptional) return;
+    this.#sentOptional = { prompt, move };
+    this.#lastMoveAt = performance.now();
+    this.#send(this.#sentOptional, "optional");
+    this.repeat();
+  }
+
+  /**
+   * Without a link the move is kept, and goes out if its prompt is still open once there is one.
+   * @type {(sent: {prompt: number, move: Json}, ref: "move" | "optional") => void}
+   */
+  #send({ prompt, move }, ref) {
+    this.link.send("move", { match: this.match, prompt, move, ref });
   }
 }

@@ -4,19 +4,28 @@
 import { button, h } from "../lib/dom.js";
 import { listOf, t } from "../lib/words.js";
 
-/** @type {(room: Room, me: Member | undefined, game: GameInfo) => Child} */
-export function waitingNotice({ status, members, min_seats, waiting_for = [], missing = 0 }, me, game) {
-  const awaited = members.filter(({ id }) => waiting_for.includes(id));
-  const names = listOf(awaited.map(({ id, name }) => (id === me?.id ? `${name} (${t("you")})` : name)));
-  const key = `room.status.${status === "needs_start" && !names ? "needs_organiser" : status}`;
-  const text = t.has(key) && t(key, { names, count: missing });
+/** @type {(room: Room, me: Member | undefined, game: GameInfo, inLobby: boolean) => Child} */
+export function waitingNotice(
+  { status, members, min_seats, waiting_for = [], missing = 0 },
+  me,
+  game,
+  inLobby,
+) {
+  const others = members.filter(({ id }) => waiting_for.includes(id) && id !== me?.id);
+  const names = listOf(others.map(({ name }) => name));
+  const key = `room.status.${status === "needs_start" && !waiting_for.length ? "needs_organiser" : status}`;
+  // The reader is spoken to, and not named.
+  const ownKey = `room.you.${status === "needs_start" && !inLobby ? "may_rematch" : status}`;
+  const own = me && waiting_for.includes(me.id) && t.has(ownKey) && t(ownKey);
+  const general = (names || !own) && t.has(key) && t(key, { names, count: missing });
+  const text = [own, general].filter(Boolean).join(" ");
   const forOptions = members.length < min_seats && members.length >= game.min_seats;
   const remedy = forOptions && ` ${t("room.options_need_more", { count: min_seats })}`;
   return text && h("p", { class: "muted small centre awaited", role: "status" }, text, remedy);
 }
 
 /**
- * Under a result, Start and Ready appear only for somebody from whom the room needs them.
+ * Under a result, Ready appears only for somebody from whom the room needs it, and Start only in place of Rematch.
  * @type {(room: Room, me: Member, inLobby: boolean, hasDraft: boolean, send: (type: Action, fields?: object) => void) => Child}
  */
 export function nextMatchButtons(room, { id, can = [], ready, rematch }, inLobby, hasDraft, send) {
@@ -31,10 +40,10 @@ export function nextMatchButtons(room, { id, can = [], ready, rematch }, inLobby
     });
   // Whoever sets the options has a Start button, even while it is disabled, in place of Ready.
   const starts = can.includes("configure");
+  const hasRematch = can.includes("rematch") || rematch;
   return [
-    (can.includes("rematch") || rematch) &&
-      offer("rematch", "room.rematch", !lead && needed !== "needs_ready"),
-    (inLobby ? starts : needed === "needs_start") && offer("start", "room.start", lead),
+    hasRematch && offer("rematch", "room.rematch", !lead && needed !== "needs_ready"),
+    (inLobby ? starts : needed === "needs_start" && !hasRematch) && offer("start", "room.start", lead),
     (inLobby ? can.includes("ready") && !starts : needed === "needs_ready") &&
       offer("ready", ready ? "room.unready" : "room.ready", !ready && needed !== "needs_rematch", {
         ready: !ready,

@@ -139,9 +139,8 @@ export class RoomView {
 
   /** @param {Refusal} refusal */
   onError(refusal) {
-    if (refusal.ref === "move" ? this.table?.refused(refusal) : refusal.ref !== "quiet") {
-      notify(explain(refusal, this.game.toolkit.t));
-    }
+    if (refusal.ref === "move" || refusal.ref === "optional") this.table?.refused(refusal);
+    else if (refusal.ref !== "quiet") notify(explain(refusal, this.game.toolkit.t));
   }
 
   /** The link was lost, and with it whatever was sent meanwhile. */
@@ -245,7 +244,9 @@ export class RoomView {
     const send = async (/** @type {Action} */ type, /** @type {object | undefined} */ fields) =>
       (type === "ready" || (await this.options.settle())) && this.#send(type, fields);
     const buttons = me && nextMatchButtons(room, me, inLobby, Boolean(draft), send);
-    const notice = draft ? problemLine(t("room.has_draft")) : waitingNotice(room, me, this.game.info);
+    const notice = draft
+      ? problemLine(t("room.has_draft"))
+      : waitingNotice(room, me, this.game.info, inLobby);
     return !this.closed && [notice, buttons];
   }
 

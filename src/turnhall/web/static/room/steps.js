@@ -71,9 +71,10 @@ function frameOf({ update, secrets, notes, previous }, animate, reveal) {
 }
 
 /** @param {LoadedGame} game @param {Json} match */
-export function createReplayTable(game, { players, setup }) {
-  const idle = { move() {}, isHost: () => false, extend() {} };
-  const newTable = () => new Table(game, { players, options: setup.options, replay: true, ...idle });
+export function createReplayTable(game, { players, setup, result }) {
+  const idle = { move() {}, moveOptional() {}, isHost: () => false, extend() {} };
+  const newTable = () =>
+    new Table(game, { players, teams: result?.teams, options: setup.options, replay: true, ...idle });
   let current = newTable();
   /** @type {Step | undefined} */
   let shown;

@@ -1,89 +1,38 @@
-// A board with what every game has around it: the countdown, and the result.
+// A board with what every game has around it: the countdown, clocks and teams, optional moves, and the result.
 
 import { avatar, fill, h } from "../lib/dom.js";
-import { language, listOf, playerName, t } from "../lib/words.js";
+import { playerName, t } from "../lib/words.js";
+import { createCountdown } from "./countdown.js";
+import { createMoveForms } from "./move-forms.js";
+import { createOptionalMoves } from "./optional-moves.js";
+import { endingOf, headlineOf, isCooperative } from "./outcome.js";
+import { numberText, timeText } from "./quantities.js";
+import { createSeatStrip, teamName } from "./seat-strip.js";
 import { shortNames } from "./short-names.js";
-
-const URGENT_SECONDS = 10;
-
-/** @param {number} ms */
-function minutesAndSeconds(ms) {
-  const seconds = Math.ceil(ms / 1000);
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-}
-
-/** The move's own time runs out first, and then the bank beside it. The bar stands for both. */
-function createCountdown() {
-  const bar = h("div", { class: "bar" });
-  const digits = h("span", { role: "timer", "aria-label": t("time_left") });
-  const bank = h("span", { class: "bank", hidden: true });
-  const element = h("div", { class: "countdown idle" }, h("div", { class: "track" }, bar), digits, bank);
-  let deadline = 0;
-  let bankMs = 0;
-  let span = 1;
-  let paused = false;
-  const tick = () => {
-    const left = Math.max(deadline - performance.now(), 0);
-    const seconds = Math.ceil(left / 1000);
-    digits.textContent = paused ? t("paused") : minutesAndSeconds(Math.max(left - bankMs, 0));
-    bank.hidden = !bankMs;
-    if (bankMs) bank.textContent = t("time_bank", { time: minutesAndSeconds(Math.min(left, bankMs)) });
-    if (!paused) bar.style.setProperty("scale", `${left / span} 1`);
-    element.classList.toggle("urgent", !paused && seconds <= URGENT_SECONDS && span > 3000 * URGENT_SECONDS);
-  };
-  const timer = setInterval(tick, 100);
-  return {
-    element,
-    /** @param {Frame} frame */
-    set(frame) {
-      const next = frame.deadline ?? 0;
-      if (Math.abs(next - deadline) > 500) span = Math.max(next - performance.now(), 1);
-      [deadline, paused] = [next, Boolean(frame.paused)];
-      bankMs = frame.bankMs ?? 0;
-      element.classList.toggle("idle", !frame.deadline && !paused);
-      tick();
-    },
-    dispose: () => clearInterval(timer),
-  };
-}
-
-/** Why a match was not played out. @type {(result: Result, departure?: string) => string | undefined} */
-function endingOf({ ending, reason }, departure) {
-  if (reason) return t.sentence(reason) ?? (language === "en" ? reason : undefined);
-  return departure ?? (ending && t(`result.${ending}`));
-}
-
-/** @type {(result: Result, players: Identity[], seat?: number) => string} */
-function plainHeadline({ ranks, ending }, players, seat) {
-  const winners = players.filter((_, index) => ranks[index] === 1).map(playerName);
-  if (ending === "aborted") return t("result.aborted");
-  if (players.length === 1) return t("result.over");
-  if (winners.length === players.length) return t("result.draw");
-  if (seat !== undefined && ranks[seat] === 1) return t("result.you_win");
-  return t("result.wins", { names: listOf(winners), count: winners.length });
-}
 
 /** @type {(result: Result, players: Identity[], headline?: string, seat?: number, departure?: string) => Child[]} */
 export function resultSummary(result, players, headline, seat, departure) {
-  const { ranks, scores, ending } = result;
-  const why = endingOf(result, departure);
+  const { ranks, scores, ending, teams } = result;
+  const why = endingOf(result, players, departure);
+  const ranked = !isCooperative(result);
   const order = players
     .map((player, index) => ({ name: playerName(player), index, rank: ranks[index] ?? 0 }))
-    .sort((a, b) => a.rank - b.rank);
+    .sort((a, b) => a.rank - b.rank || (teams?.[a.index] ?? 0) - (teams?.[b.index] ?? 0));
   const rows = order.map(({ name, index, rank }) =>
     h(
       "li",
       null,
-      h("span", { class: "rank" }, rank),
+      ranked && h("span", { class: "rank" }, rank),
       avatar(name, index),
       h("bdi", { class: "grow" }, name),
-      h("strong", null, scores[index]),
+      ranked && teams && h("span", { class: "tag" }, teamName(teams[index] ?? 0)),
+      ranked && h("strong", null, numberText(scores[index] ?? 0)),
     ),
   );
   return [
-    h("h2", { tabindex: -1 }, headline ?? plainHeadline(result, players, seat)),
+    h("h2", { tabindex: -1 }, headline ?? headlineOf(result, players, seat)),
     why && h("p", { class: "muted" }, why),
-    ending !== "aborted" && h("ol", { class: "list ranking" }, rows),
+    ending !== "aborted" && h(ranked ? "ol" : "ul", { class: "list ranking" }, rows),
   ];
 }
 
@@ -95,22 +44,34 @@ export class Table {
   /** Why the viewer's seat has left, if this page saw it happen. */
   #departure = "left";
 
-  /** @param {LoadedGame} game @param {Omit<BoardContext, keyof Toolkit | "shortNames">} context @param {HTMLElement} [afterwards] */
+  /** @param {LoadedGame} game @param {Omit<BoardContext, keyof Toolkit | "shortNames" | "timeText" | "moveForms">} context @param {HTMLElement} [afterwards] */
   constructor(game, context, afterwards) {
     this.players = context.players.map((player) => ({ ...player, name: playerName(player) }));
     const names = { players: this.players, shortNames: shortNames(this.players.map(({ name }) => name)) };
     this.replay = context.replay;
     this.ownRanking = game.module.ownRanking;
-    this.board = game.module.createBoard({ ...game.toolkit, ...context, ...names });
+    const moveForms = () => createMoveForms(context.move);
+    this.board = game.module.createBoard({ ...game.toolkit, ...context, ...names, timeText, moveForms });
+    this.seats = game.module.ownSeats ? undefined : createSeatStrip({ ...context, ...names });
+    this.optional = game.module.ownOptionalMoves
+      ? undefined
+      : createOptionalMoves(game.toolkit.t, this.players, context.moveOptional);
+    // With no time of its own for a move, as in chess, the seat's clock says all that the countdown would.
+    this.hasOnlyBank = Boolean(this.seats) && context.options.move_seconds < 1;
     this.countdown = context.replay || game.module.ownCountdown ? undefined : createCountdown();
     fill(this.#card, this.#result, afterwards);
     const box = h("div", { class: "board" }, this.board.element);
     // Older phones have no container units. A change inside the observer's own call would count as a loop.
-    const measure = () => box.style.setProperty("--board-width", `${box.clientWidth}px`);
+    const strips = [this.seats?.element, this.optional?.element].flatMap((strip) => strip ?? []);
+    const measure = () => {
+      const height = strips.reduce((sum, strip) => sum + strip.offsetHeight, 0);
+      box.style.setProperty("--board-width", `${box.clientWidth}px`);
+      box.style.setProperty("--strips-height", `${height}px`);
+    };
     this.sizes = new ResizeObserver(() => requestAnimationFrame(measure));
-    this.sizes.observe(box);
+    for (const part of [box, ...strips]) this.sizes.observe(part);
     queueMicrotask(measure);
-    const parts = [this.#status, this.countdown?.element, box];
+    const parts = [this.#status, this.countdown?.element, this.seats?.element, box, this.optional?.element];
     // In a replay the result goes below, so that the board stays put while scrubbing.
     this.element = h(
       "div",
@@ -128,7 +89,10 @@ export class Table {
     const departure = frame.left ? t(`out.${this.#departure}`) : undefined;
     Object.assign(this.#status, { textContent: departure, hidden: !departure || Boolean(result) });
     this.countdown?.set(frame);
-    if (this.countdown) this.countdown.element.hidden = Boolean(result);
+    const saidByClock = this.hasOnlyBank && frame.clocks && !frame.wait;
+    if (this.countdown) this.countdown.element.hidden = Boolean(result || saidByClock);
+    this.seats?.set(frame);
+    this.optional?.set(frame);
     if (result && this.#card.hidden) {
       const headline = result.ending || view === null ? undefined : this.board.headline?.(frame);
       fill(
@@ -150,6 +114,7 @@ export class Table {
   dispose() {
     this.sizes.disconnect();
     this.countdown?.dispose();
+    this.seats?.dispose();
     this.board.dispose?.();
   }
 }

@@ -8,6 +8,7 @@ import { player } from "../lib/player.js";
 import { recall } from "../lib/storage.js";
 import { followSituations } from "../lib/turns.js";
 import { dateOf, listOf, playerName, t } from "../lib/words.js";
+import { ownOutcome } from "./outcome.js";
 import { createYourTournaments } from "./your-tournaments.js";
 
 const FIRST_MATCHES = 5;
@@ -36,15 +37,12 @@ function roomRow({ room, info, title, text, plays, awaited }) {
 
 /** @type {(match: Summary, game?: {info: GameInfo, title: string}) => HTMLElement} */
 function matchRow({ id, game: name, players, ended, result, seat, tournament }, game) {
-  const [rank, allEqual] = [result.ranks[seat] ?? 0, new Set(result.ranks).size === 1];
-  const played = rank === 1 ? "yours.won" : players.length > 2 ? "yours.rank" : "yours.lost";
-  const even = players.length === 1 ? "result.over" : "result.draw";
-  const outcome = result.ending === "aborted" ? "result.aborted" : allEqual ? even : played;
   const others = players.filter((_, other) => other !== seat).map(playerName);
+  const how = result.ending === "resigned" && t("yours.resigned");
   return gameRow(
     game?.info,
-    t(outcome, { rank, seats: players.length }),
-    [game?.title ?? name, tournament && t("yours.tournament"), listOf(others), dateOf(ended)],
+    ownOutcome(result, seat),
+    [game?.title ?? name, how, tournament && t("yours.tournament"), listOf(others), dateOf(ended)],
     linkButton(t("replay"), `m/${id}`),
   );
 }
