@@ -41,7 +41,9 @@ type Action =
   | "pause"
   | "resume"
   | "extend"
-  | "abort";
+  | "abort"
+  | "set_team"
+  | "team_chat";
 type RoomStatus =
   | "playing"
   | "paused"
@@ -82,6 +84,12 @@ interface Room {
   /** The ids of the members from whom the next match needs something. */
   waiting_for?: string[];
   missing?: number;
+  /** Its options allow hours for a move, so members come and go and it waits for them. */
+  slow?: boolean;
+  /** The seats of each team in the next match. */
+  team_sizes?: number[];
+  /** The host has arranged the teams. Otherwise partners rotate. */
+  fixed_teams?: boolean;
   tournament?: string;
 }
 interface Prompt {

@@ -9,7 +9,7 @@ import { playerName, t } from "../lib/words.js";
 import { createChat } from "./chat.js";
 import { pauseUnderDialogs } from "./dialog-pause.js";
 import { LiveTable } from "./live-table.js";
-import { memberList } from "./members.js";
+import { memberList, teamsNotice } from "./members.js";
 import { nextMatchButtons, waitingNotice } from "./next-match.js";
 import { createOptionsForm } from "./options-form.js";
 import { createWatcherList } from "./watchers.js";
@@ -29,6 +29,7 @@ export class RoomView {
   #members = h("div");
   #lobbyActions = h("div", { class: "stack" });
   #paused = h("div", { class: "row seat-status" });
+  #slow = h("p", { class: "muted small" }, t("room.slow"));
   #tools = h("div", { class: "row" });
   /** @type {HTMLElement | undefined} */
   #nextStep;
@@ -39,7 +40,7 @@ export class RoomView {
     this.link = link;
     this.me = me;
     this.room = room;
-    this.chat = createChat((text) => this.#send("chat", { text }));
+    this.chat = createChat((text, team) => this.#send("chat", { text, team }));
     this.watchers = createWatcherList(link, room.code, me);
     const configure = (/** @type {object} */ options) => link.ask("configure", { code: room.code, options });
     this.options = createOptionsForm(game, configure, () => this.#drawActions());
@@ -53,6 +54,7 @@ export class RoomView {
         h("p", { class: "code big" }, room.code),
         this.#invitation(),
         room.locked && h("p", { class: "muted small" }, t("room.locked")),
+        this.#slow,
       ),
       h("section", { class: "card" }, h("h2", null, t("room.options")), this.options.element),
     );
@@ -202,6 +204,9 @@ export class RoomView {
     );
     const kick = this.#can("kick") ? (/** @type {Identity} */ one) => this.#kick(one) : undefined;
     this.watchers.allowKick(kick);
+    const setTeam = this.#can("set_team")
+      ? (/** @type {object | undefined} */ who) => this.#send("set_team", who)
+      : undefined;
     fill(
       this.#members,
       h(
@@ -211,8 +216,11 @@ export class RoomView {
         " ",
         h("span", { class: "muted" }, `${room.members.length}/${room.seats}`),
       ),
-      memberList(room, this.me, !atTable, kick),
+      memberList(room, this.me, !atTable, kick, setTeam),
+      !atTable && teamsNotice(room, setTeam),
     );
+    this.chat.allowTeam(this.#can("team_chat"));
+    this.#slow.hidden = !room.slow;
     this.#paused.hidden = !(this.#playing && this.#can("resume"));
     const resume = button(t("room.resume"), () => this.#send("resume"), { class: "primary" });
     fill(this.#paused, !this.#paused.hidden && [h("span", { class: "grow" }, t("paused")), resume]);

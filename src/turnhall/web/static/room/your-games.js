@@ -9,6 +9,7 @@ import { recall } from "../lib/storage.js";
 import { followSituations } from "../lib/turns.js";
 import { dateOf, listOf, playerName, t } from "../lib/words.js";
 import { ownOutcome } from "./outcome.js";
+import { timeText } from "./quantities.js";
 import { createYourTournaments } from "./your-tournaments.js";
 
 const FIRST_MATCHES = 5;
@@ -16,8 +17,26 @@ const MORE_MATCHES = 20;
 
 /** @typedef {{id: string, game: string, players: Identity[], ended: number, result: Result, seat: number, tournament?: string}} Summary */
 
-/** @type {(situation: import("../lib/turns.js").Situation) => HTMLElement} */
-function roomRow({ room, info, title, text, plays, awaited }) {
+/** @typedef {import("../lib/turns.js").Situation} Situation */
+
+/** An update says how long is left, counted from when it is first seen here. @type {WeakMap<Update, number>} */
+const deadlines = new WeakMap();
+
+/** When the player's turn runs out, if the page may say that it is theirs. @param {Situation} situation */
+function deadlineOf({ room, plays, awaited }) {
+  const update = player.updates.get(room.code);
+  if (!plays || !awaited || !update?.prompt) return undefined;
+  if (!deadlines.has(update)) deadlines.set(update, performance.now() + update.prompt.ms);
+  return deadlines.get(update);
+}
+
+/** The turn that runs out first is at the top. @type {(one: Situation, other: Situation) => number} */
+function byUrgency(one, other) {
+  return (deadlineOf(one) ?? Number.MAX_VALUE) - (deadlineOf(other) ?? Number.MAX_VALUE);
+}
+
+/** @type {(situation: Situation, timeLeft?: HTMLElement) => HTMLElement} */
+function roomRow({ room, info, title, text, plays, awaited }, timeLeft) {
   const others = room.members.filter(({ id }) => id !== player.me?.id).map(playerName);
   const leave = () => player.send("leave", { code: room.code });
   const askFirst = () => confirmThen(t("room.resign_sure"), t("room.leave"), leave);
@@ -26,13 +45,15 @@ function roomRow({ room, info, title, text, plays, awaited }) {
     "aria-label": `${t("room.leave")}: ${room.code}`,
     "data-key": room.code,
   };
-  return gameRow(
+  const row = gameRow(
     info,
     text,
     [title, room.code, listOf(others)],
     linkButton(t("yours.open"), `r/${room.code}`, awaited),
     room.status !== "held" && button("✕", plays ? askFirst : leave, quit),
   );
+  row.querySelector("strong")?.after(timeLeft ?? "");
+  return row;
 }
 
 /** @type {(match: Summary, game?: {info: GameInfo, title: string}) => HTMLElement} */
@@ -107,11 +128,30 @@ export function createYourGames(games) {
   }
 
   let drawn = "";
-  followSituations((situations) => {
+  /** @type {Situation[]} */
+  let situations = [];
+  /** @type {HTMLElement[]} */
+  let timesLeft = [];
+  function showTimesLeft() {
+    for (const [index, deadline] of situations.map(deadlineOf).entries()) {
+      const text = deadline ? t("yours.time_left", { time: timeText(deadline - performance.now()) }) : "";
+      timesLeft[index]?.replaceChildren(text);
+    }
+  }
+  setInterval(showTimesLeft, 1000);
+  followSituations((latest) => {
+    situations = [...latest].sort(byUrgency);
     // A fast game has many updates a second, and a redraw would take a button from under the finger.
     const facts = JSON.stringify(situations.map(({ room, text }) => [room.code, room.members, text]));
-    if (facts !== drawn) fill(rooms, situations.map(roomRow));
+    if (facts !== drawn) {
+      timesLeft = situations.map(() => h("p", { class: "small time-left" }));
+      fill(
+        rooms,
+        situations.map((one, index) => roomRow(one, timesLeft[index])),
+      );
+    }
     drawn = facts;
+    showTimesLeft();
   });
   player.listen(({ type, result }) => {
     if (type !== "left" && !result) return;
