@@ -169,3 +169,11 @@ def test_hand_ins_are_shared_in_a_cluster_and_a_final_outlasts_its_coordinator(s
     cluster[1].operate("POST", f"{course.path}/final", until_sure=False, best_of=10).raise_for_status()
     cluster[0].kill()
     assert [row["legs"] for row in course.await_final().values()] == [10, 10]
+
+
+def test_a_hand_in_plays_with_the_servers_own_word_list(start_server, tmp_path):
+    (tmp_path / "words").write_text("quixotry\n")
+    server = start_server("--list", f"hangman.en={tmp_path / 'words'}")
+    hand_in = Course(server, "username\nspeller", game="hangman").hand_in("speller")
+    stored = server.get(f"/api/matches/{hand_in['trial']}").json()
+    assert stored["setup"]["drawn"] == "quixotry"

@@ -70,3 +70,9 @@ def test_each_match_has_its_own_randomness_which_follows_its_seed(starter):
     assert draws(2, "aa") != first
     draws(4, "ab", finished=[2])
     assert draws(2, "aa") == first
+
+
+def test_it_draws_from_ranges_and_from_examples(starter):
+    steps = {"schema": {"type": "integer", "minimum": -10, "maximum": 10, "multipleOf": 10}}
+    forms = [steps, {"schema": {}, "examples": []}, {"schema": {}, "examples": ["a", "b"]}]
+    assert {starter(moves=["fold"], forms=forms) for _ in range(200)} == {"fold", -10, 0, 10, "a", "b"}
