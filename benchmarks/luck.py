@@ -72,7 +72,7 @@ def ranges(runs: int) -> None:
 
 def grades(runs: int) -> None:
     """The best of this class beats the worst 98 times in 100."""
-    for each in (20, 60, 120, 240, 1_000, 4_000):
+    for each in (20, 60, 120, 240, 1_000, 2_000):
         shape: dict[str, Any] = {**GAUNTLET, "best_of": each // 2}
         print(f"gauntlet, {each:5} matches each:", trial(graded(60, 4), runs // 40 or 1, **shape))
 

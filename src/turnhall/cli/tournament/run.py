@@ -60,7 +60,7 @@ def _not_a_file_name(_context: click.Context, _option: click.Parameter, path: Pa
 @click.option("--until-sure", is_flag=True, help="Play on while the order is in doubt, within a budget.")
 @click.option(
     "--budget",
-    type=click.IntRange(min=1),
+    type=click.IntRange(1, 10**9),
     help="The most matches in all. It implies --until-sure.",
     show_default="240 for each entrant, in duels",
 )

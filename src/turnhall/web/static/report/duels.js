@@ -66,7 +66,8 @@ export function createDuels() {
         tournament: { ...tournament, format: "round-robin" },
         standings: standings.slice(0, MOST_ROWS),
       };
-      const areDuels = tournament.format === "round-robin" && tournament.seats === 2 && !tournament.until_sure;
+      const areDuels =
+        tournament.format === "round-robin" && tournament.seats === 2 && !tournament.until_sure;
       /** @type {Pairing[]} */
       const duels = areDuels
         ? pairings
