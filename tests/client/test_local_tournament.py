@@ -100,7 +100,8 @@ def test_a_bad_bot_loses_its_own_matches_and_the_cause_is_counted(folder):
         "exits.py": "import sys\ndef play(turn): sys.exit(0)",
         "cheats.py": "def play(turn): return -1",
         "random.py": "does not compile",
-        "slow.py": "import time\ndef play(turn):\n    time.sleep(0.01)\n"
+        "slow.py": "import time\ndef play(turn):\n    end = time.process_time() + 0.011\n"
+        "    while time.process_time() < end: pass\n"
         "    return turn.rng.choice(turn.moves)",
     }
     for name, code in bots.items():
