@@ -119,13 +119,14 @@ class Match:
         self._listed: Sequence[Any] = ()
         self._began = 0.0
 
-    def begin(self, now: float, start: Start = STOPPED) -> None:
+    def begin(self, now: float, start: Start = STOPPED, rng: Rng | None = None) -> None:
+        """Only the conformance check gives an `rng`, to see a deal that differs in one draw."""
         self._began, self.stage.start = now, start
         setup, rules = self.setup, self.rules
         try:
             options = msgspec.convert(setup.options, rules.options_type)
             drawn = msgspec.to_builtins(setup.drawn)  # The game gets a copy, which it may change.
-            rng = Rng(setup.seed)
+            rng = rng or Rng(setup.seed)
             self.game = rules(options, setup.seats, rng, drawn, self.stage)
             self.game.setup()
             rng.rest()  # Many games draw only for the deal.
