@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
@@ -112,18 +113,19 @@ def test_a_student_hands_in_sees_the_verdict_and_meets_the_deadline(visitors, se
     expect(page.get_by_role("alert")).to_contain_text("the limit is 16 MiB, so nothing was sent")
 
     server.operate("POST", f"{course.path}/deadline", at=1e9).raise_for_status()
-    page.route(f"**/api{course.path}", lambda route: None)  # The page has not heard of it yet.
     choose(page, "bot.py", WORKS.encode())
-    expect(page.get_by_role("alert")).to_contain_text("The time to hand in has ended")
+    expect(page.locator(".drop-zone + .problem")).to_contain_text("The time to hand in has ended")
     page.get_by_role("link", name=re.compile("^Replay")).click()
     expect(page.locator(".room-heading")).to_contain_text("(version 2, ")
 
 
 @needs_bubblewrap
 def test_an_organiser_goes_from_the_form_to_the_grades(visitors, server, tmp_path):
-    visitors.tolerated = "400|403"
+    visitors.tolerated = "400|403|404"  # A poll can cross with the deletion.
     server.operate("POST", "/roster", csv=ROSTER).raise_for_status()
-    page = logged_in(visitors, organiser(server), "/assignments", device=DESKTOP)
+    page = logged_in(
+        visitors, organiser(server), "/assignments", device=DESKTOP | {"timezone_id": "Asia/Tokyo"}
+    )
     press(page, "Add a worker")
     page.get_by_label("The machine’s name").fill("lab")
     press(page, "Issue a token")
@@ -145,6 +147,10 @@ def test_an_organiser_goes_from_the_form_to_the_grades(visitors, server, tmp_pat
     expect(page.locator(".deadline")).to_contain_text("1 Mar 2199, 14:00")
     (created,) = server.operate("GET", "/assignments").json()
     assert (created["against"], created["practice"]) == (["house:random"], False)
+    assert created["deadline"] == datetime.fromisoformat("2199-03-01T14:00+09:00").timestamp()
+    press(page, "Move the deadline")
+    expect(page.get_by_label("Deadline, or leave")).to_have_value("2199-03-01T14:00")
+    answer(page, "Save")
     press(page, "Call the final")
     press(page.get_by_role("dialog"), "Call the final")
     expect(page.get_by_role("alert")).to_contain_text("No hand-in works so far")

@@ -67,6 +67,8 @@ function table(entries, open) {
 function openStudent({ id }, first, refresh) {
   const versions = new Versions(id, refresh, first.username);
   const [facts, deadline, problem] = [h("div", { class: "stack" }), h("p"), createProblemLine()];
+  // One key, so that the focus passes to the first button when the second goes.
+  const key = { "data-key": "extension" };
   const drawFacts = drawer(
     facts,
     (/** @type {AssignmentInfo} */ assignment, /** @type {StudentEntry} */ entry) => [
@@ -76,8 +78,9 @@ function openStudent({ id }, first, refresh) {
         h(
           "div",
           { class: "row" },
-          button(t("extension.give"), () => askToExtend(assignment, entry, refresh)),
-          entry.extended && button(t("extension.end"), () => askToEndExtension(assignment, entry, refresh)),
+          button(t("extension.give"), () => askToExtend(assignment, entry, refresh), key),
+          entry.extended &&
+            button(t("extension.end"), () => askToEndExtension(assignment, entry, refresh), key),
         ),
     ],
   );

@@ -22,7 +22,7 @@ export function conductOf({ fault, error, output = "", moves, timeouts }) {
     fault
       ? h("p", { class: "problem" }, t(`fault.${fault}`))
       : h("p", { class: timeouts ? "caution" : null }, t("conduct", { moves, timeouts })),
-    error && printed(t("conduct.error"), error),
+    error && printed(t("conduct.error"), error.trim()),
     output.trim() ? printed(t("conduct.output"), output) : hint(t("conduct.silent")),
   ];
 }

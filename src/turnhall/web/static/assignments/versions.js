@@ -56,6 +56,8 @@ export class Versions {
       const { id, number } = await change(path, { body });
       [this.#picked, this.#listedFor] = [undefined, ""];
       await refresh();
+      // On a phone the verdict would be out of sight.
+      if (!known.includes(id)) this.#title.focus();
       return t(known.includes(id) ? "upload.same" : "upload.stored", { number });
     });
   }
