@@ -214,3 +214,13 @@ def test_a_final_that_its_last_trials_leave_without_entrants_opens_the_assignmen
     local.advance(1)
     assert room.assignment.record.problem == "no hand-in works so far"
     assert room.hand_in("s0", b"mended").number == 2
+
+
+def test_a_new_deadline_calls_off_a_final_that_still_waits_for_trials(local):
+    room = Classroom(local, 2)
+    room.hand_in("s0", b"second")
+    room.call_final()
+    room.assignment.set_deadline(None)
+    room.work()
+    local.advance(1)
+    assert (room.assignment.record.final, room.assignment.record.called_by) == (None, None)

@@ -60,9 +60,12 @@ class Assignment:
         self.change(extensions=others if until is None else others | dict.fromkeys(members, until))
 
     def set_deadline(self, at: float | None) -> None:
-        """An extension that is no longer one goes, or it would cut that team's time short."""
+        """An extension that is no longer one goes, or it would cut that team's time short.
+
+        A final that still waits for trials is called off, or it would start while students hand in.
+        """
         later = {key: until for key, until in self.record.extensions.items() if at is not None and until > at}
-        self.change(deadline=at, closed=None, extensions=later)
+        self.change(deadline=at, closed=None, called_by=None, extensions=later)
 
     def close(self) -> None:
         """End everybody's time. An extension that is given afterwards opens it again for that team."""
