@@ -87,7 +87,8 @@ def _bundle(rules: GameType, contest: Contest) -> Bundle:
     bundle.urls["static/lib/addresses.js"] = bundle.add("static/report/addresses.js")
     for path in (_ENTRY, "static/styles/contest.css", "static/room/plain-board.js"):
         bundle.add(path)
-    bundle.add_all("static", "words/**/*.json")
+    for folder in ("words", "words/contest", "words/standings", "words/replay", "words/report"):
+        bundle.add_all("static", f"{folder}/*.json")
     for pattern in ("board.js", "board.css", "icon.svg", "words/*.json") if board else ():
         bundle.add_all(boards, pattern)
     answers = {
