@@ -48,7 +48,9 @@ function createEditors(game, seats, forPeople) {
     };
     editors.update(/** @type {Json} */ (room), true);
   };
-  const editors = createOptionsForm(game, async (change) => {
+  // A board's bounds are for people, and would refuse even the defaults that bots play with.
+  const module = forPeople ? game.module : { ...game.module, optionBounds: {} };
+  const editors = createOptionsForm({ ...game, module }, async (change) => {
     Object.assign(chosen, change);
     redraw();
   });
