@@ -13,7 +13,6 @@ from tests.assignments.course import RAISES, WORKS, Course
 from tests.browser.test_contest_pages import HOSTILE, answer, logged_in, organiser, press, rows_of
 from tests.browser.visitors import DESKTOP, SMALL_PHONE
 from tests.support.sandbox import needs_bubblewrap
-from tests.support.server import Server
 from turnhall import limits
 from turnhall.runner import packing
 
@@ -28,10 +27,8 @@ SMALL = {"options": {"side": 2}}
 
 
 @pytest.fixture
-def server(tmp_path_factory):
-    running = Server(tmp_path_factory.mktemp("server"))
-    yield running
-    running.close()
+def server(start_server, request):
+    return start_server(**getattr(request, "param", {}))
 
 
 def choose(within, name, content):
@@ -73,6 +70,16 @@ def test_every_refusal_has_words():
     assert {f"refusal.{cause}" for cause in causes} <= keys
 
 
+@pytest.mark.parametrize("server", [{"PATH": ""}], indirect=True)
+def test_without_bubblewrap_the_form_shows_the_remedy(visitors, server):
+    visitors.tolerated = "403"
+    page = logged_in(visitors, organiser(server), "/assignments", locale="de")
+    press(page, "Neue Aufgabe")
+    page.locator("[name=game]").select_option("bomberman")  # Its defaults are outside the bounds for people.
+    page.locator("dialog .primary").click()
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("sicher.*install bubblewrap", re.S))
+
+
 @needs_bubblewrap
 def test_a_student_hands_in_sees_the_verdict_and_meets_the_deadline(visitors, server, tmp_path):
     visitors.tolerated = "403"
@@ -93,6 +100,9 @@ def test_a_student_hands_in_sees_the_verdict_and_meets_the_deadline(visitors, se
     expect(page.get_by_role("group", name="What the bot printed")).to_contain_text(HOSTILE)
     expect(page.get_by_text("No version counts so far.")).to_be_visible()
     visitors.inspect(page, "assignment-broken")
+    press(page, "Output: Against house:random")
+    expect(page.get_by_role("dialog")).to_contain_text("secret_of_one")
+    answer(page, "Close")
 
     litter = {".git/HEAD": "x", "env/pyvenv.cfg": "x", "env/lib/large.py": "x"}
     folder = write(tmp_path / "mybot", {"bot.py": WORKS, "data/empty": "", **litter})

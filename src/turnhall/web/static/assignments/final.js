@@ -57,7 +57,10 @@ function askToCall({ assignment, entries, trials_waiting }, again, refresh) {
   const consequences = [
     h("p", null, t("final.call.means")),
     assignment.final && h("p", null, t("final.again.means")),
-    caution("final.lacking", entries.filter(({ counting }) => !counting).length),
+    caution(
+      "final.lacking",
+      entries.filter(({ counting, latest }) => !counting && latest?.verdict !== "waiting").length,
+    ),
     caution("final.early", entries.filter(({ may_hand_in, deadline }) => may_hand_in && deadline).length),
     trials_waiting > 0 && hint(t("final.trials", { count: figure(trials_waiting) })),
   ];

@@ -18,7 +18,7 @@ function lastWord({ tournament: { status, entrants, winners = [] }, standings, y
   if (!own || status === "cancelled") return "";
   if (own.status) return t(`step.${own.status}`);
   if (winners.includes(you)) return t(winners.length > 1 ? "shared_first" : "champion");
-  return t("your_place", { rank: own.rank, count: entrants.length });
+  return t("your_place", { rank: own.rank, count: standings.length });
 }
 
 /** @type {(step: NextStep, awaited: string[], setReady: (action: string) => void) => Child} */

@@ -32,14 +32,14 @@ export function duration(seconds) {
 }
 
 /** @type {(tournament: Tournament) => string} */
-export function termsOf({ format, best_of, seats, size, official, baselines = 0, until_sure }) {
+export function termsOf({ format, best_of, seats, size, official, baselines = 0, until_sure, assignment }) {
   return [
     t(`format.${format}`),
     baselines ? t("terms.deals", { count: best_of }) : best_of > 1 && t("terms.best_of", { count: best_of }),
     until_sure && t("terms.until_sure"),
     seats > 2 && t("terms.seats", { count: seats }),
     t("terms.entrants", { count: size - baselines }),
-    (!official || baselines) && t("terms.unrated"),
+    (!official || baselines || assignment) && t("terms.unrated"),
   ]
     .filter(Boolean)
     .map((term) => String(term).replaceAll(" ", "\u00a0"))
