@@ -77,9 +77,10 @@ class Chess(Game[ChessClock, str]):
         ranks = {str(r + 1): {chess.FILE_NAMES[f]: square(f, r) for f in files} for r in files}
         return {
             "board": [{"rank": rank, **squares} for rank, squares in reversed(ranks.items())],
-            "fen": self.board.fen(),
+            "last_move": self.board.peek().uci() if self.board.move_stack else None,
             "draw_offered_by": None if self.offered_by is None else ("White", "Black")[self.offered_by],
             "outcome": self.outcome,
+            "fen": self.board.fen(),
         }
 
     def scores(self) -> list[float]:
