@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitors import DESKTOP, SMALL_PHONE, button, set_option
+from tests.browser.visitors import DESKTOP, SMALL_PHONE, button, room_code, set_option
 from tests.support.example_games import INSTALLED
 from tests.support.server import Server
 
@@ -191,7 +191,7 @@ def test_a_form_keeps_what_is_typed_through_an_update_and_a_refusal(visitors, se
     assert moves_of(server, page) == [theirs, {"type": "place", "ships": ships, "motto": None}]
 
 
-def test_a_move_may_be_given_days(visitors):
+def test_a_move_may_be_given_days_and_your_games_says_how_long_is_left(visitors):
     page = visitors.host("chess", device=SMALL_PHONE)
     expect(page.get_by_label("Time bank", exact=True)).to_have_value("10")
     expect(page.get_by_label("Time bank: unit").locator(":checked")).to_have_text("minutes")
@@ -202,3 +202,28 @@ def test_a_move_may_be_given_days(visitors):
     button(page, "+ Random bot").click()
     button(page, "Start").click()
     expect(page.get_by_role("timer")).to_have_text(re.compile("^(3 days|2 days 23 hours)$"))
+    page.goto(visitors.url)
+    expect(page.locator(".your-games li")).to_contain_text(
+        re.compile("Your turn(3 days|2 days 23 hours) left")
+    )
+
+
+def test_the_host_picks_a_partner_who_alone_hears_the_team_chat_and_shares_the_win(visitors, server):
+    page = visitors.host("whist", device=SMALL_PHONE)
+    partner, rival, other = (server.guest(name) for name in ("Bo", "Cy", "Di"))
+    for client in (partner, rival, other):
+        client.ask("join", "room", code=room_code(page))
+        client.send("ready", code=client.code, ready=True)
+    expect(page.locator(".members li")).to_have_count(4)
+    page.get_by_label("Bo’s team").select_option("Team 1")
+    expect(page.get_by_label("Cy’s team")).to_have_value("Team 2")
+    button(page, "Start").click()
+    expect(page.locator(".seat-strip > div", has_text="Your team").locator("bdi")).to_have_text(["Ada", "Bo"])
+    page.get_by_label("Only to my team").check()
+    page.get_by_role("textbox", name="Message").fill("lead trumps")
+    page.keyboard.press("Enter")
+    assert partner.expect("chat")["team"]
+    assert [message for message in rival.drain() if message["type"] == "chat"] == []
+    for client in (rival, other):
+        client.send("resign", match=rival.update["match"])
+    expect(page.locator(".result h2")).to_have_text("Your team wins!")

@@ -180,6 +180,8 @@ interface GameInfo {
 interface Frame<View = Json> extends Update<View> {
   /** False after a reload, a jump in a replay, or a repeat of the last frame. In live play `events` is then empty. */
   animate: boolean;
+  /** After a reload or a lost link: the events that the seat had not been sent. They are past, so only list them. */
+  missed?: Json[];
   /** The viewer's seat has resigned or been removed. The page says so. */
   left?: boolean;
   /** In a replay: the frames of all earlier steps, the oldest first. */

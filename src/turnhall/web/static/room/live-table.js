@@ -69,6 +69,7 @@ export class LiveTable {
       animate,
       left: update.out === "left",
       events: animate ? update.events : [],
+      missed: animate ? undefined : update.events,
       deadline: ms === undefined ? undefined : heard + ms,
       bankMs: wait ? undefined : prompt?.bank_ms,
       clocks: update.clocks?.map((clock) =>
@@ -185,7 +186,7 @@ export class LiveTable {
   }
 
   repeat() {
-    if (this.#shown) this.#render({ ...this.#shown, animate: false, events: [] });
+    if (this.#shown) this.#render({ ...this.#shown, animate: false, events: [], missed: undefined });
   }
 
   /** @param {Json} move */

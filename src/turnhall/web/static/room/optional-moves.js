@@ -8,7 +8,7 @@ export function createOptionalMoves(t, players, send) {
   const buttons = h("div", { class: "row centre", "aria-live": "polite" });
   const element = h(
     "div",
-    { class: "optional-moves", role: "group", "aria-label": t("optional"), hidden: true },
+    { class: "optional-moves", role: "group", "aria-label": t("optional"), tabindex: -1, hidden: true },
     buttons,
   );
   const offer = (/** @type {Json} */ move) => {
@@ -22,9 +22,11 @@ export function createOptionalMoves(t, players, send) {
       // The row keeps its room once it has been needed, so that the board stays put.
       element.hidden = Boolean(result) || (element.hidden && !optional);
       const moves = optional?.moves ?? [];
+      const hadFocus = element.contains(document.activeElement);
       // A needless redraw would take a button from under the finger.
       if (JSON.stringify(moves) !== drawn) fill(buttons, moves.map(offer));
       drawn = JSON.stringify(moves);
+      if (hadFocus && !element.contains(document.activeElement)) element.focus({ preventScroll: true });
     },
   };
 }

@@ -31,8 +31,8 @@ function sentenceOf(event, players) {
 export function createLog(players) {
   // It scrolls, which takes the focus on a keyboard.
   const element = h("div", { class: "plain-events small", role: "log", tabindex: 0, "aria-label": t("log") });
-  const linesOf = (/** @type {Frame} */ { events, notes = [] }) => [
-    ...events.map((event) => sentenceOf(event, players)),
+  const linesOf = (/** @type {Frame} */ { events, missed = [], notes = [] }) => [
+    ...[...missed, ...events].map((event) => sentenceOf(event, players)),
     ...notes.map(({ note }) => note),
   ];
   return {

@@ -16,18 +16,10 @@ function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** @type {(name: string, shortName: string, seat: number) => {element: HTMLElement, show(clock?: SeatClock): void}} */
-function createSeat(name, shortName, seat) {
+/** @type {(name: string, seat: number) => {element: HTMLElement, show(clock?: SeatClock): void}} */
+function createSeat(name, seat) {
   const [time, turn] = [h("strong", { class: "clock" }), h("span", { class: "unseen" })];
-  const element = h(
-    "li",
-    { title: name },
-    avatar(name, seat),
-    h("bdi", { "aria-hidden": true }, shortName),
-    h("span", { class: "unseen" }, name),
-    time,
-    turn,
-  );
+  const element = h("li", { title: name }, avatar(name, seat), h("bdi", null, name), time, turn);
   return {
     element,
     show(clock) {
@@ -40,9 +32,9 @@ function createSeat(name, shortName, seat) {
   };
 }
 
-/** @param {Pick<BoardContext, "players" | "shortNames" | "teams" | "replay">} context */
-export function createSeatStrip({ players, shortNames, teams, replay }) {
-  const seats = players.map(({ name }, seat) => createSeat(name, shortNames[seat] ?? name, seat));
+/** @param {Pick<BoardContext, "players" | "teams" | "replay">} context */
+export function createSeatStrip({ players, teams, replay }) {
+  const seats = players.map(({ name }, seat) => createSeat(name, seat));
   const groups = [...new Set(teams ?? [0])].map((team) => {
     const label = h("span", { class: "team-name", hidden: !teams });
     const members = seats.filter((_, seat) => !teams || teams[seat] === team).map(({ element }) => element);

@@ -52,7 +52,7 @@ export class Table {
     this.ownRanking = game.module.ownRanking;
     const moveForms = () => createMoveForms(context.move);
     this.board = game.module.createBoard({ ...game.toolkit, ...context, ...names, timeText, moveForms });
-    this.seats = game.module.ownSeats ? undefined : createSeatStrip({ ...context, ...names });
+    this.seats = game.module.ownSeats ? undefined : createSeatStrip({ ...context, players: this.players });
     this.optional = game.module.ownOptionalMoves
       ? undefined
       : createOptionalMoves(game.toolkit.t, this.players, context.moveOptional);
