@@ -39,6 +39,7 @@ def test_a_class_is_graded_across_a_kill_of_the_server_and_of_a_worker(start_ser
     submit = "submit", assignment, "mybot", "--url", server.url, "--token", token
     (tmp_path / "mybot/bot.py").write_text(WORKS.format("s1"))
     assert "It works" in run(*submit)
+    assert "no new version" in run(*submit)
     (tmp_path / "mybot/bot.py").write_text(RAISES.format("s1"))
     told = run(*submit, status=1)
     assert 'File "bot.py", line 2' in told

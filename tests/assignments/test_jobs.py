@@ -57,7 +57,7 @@ class Classroom:
         return self.assignment.add(self.parts.teams.of(student), student, code, imported=False)
 
     def call_final(self):
-        self.parts.finals.call(self.assignment, "operator", {})
+        self.parts.finals.call(self.assignment, "operator", FinalTerms())
         self.local.advance(0)
 
     def act(self, action, **given):

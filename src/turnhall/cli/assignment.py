@@ -151,7 +151,7 @@ def import_all(remote: Remote, assignment: str, download: Path) -> None:
         [
             *(_harmless(row["label"]), row["username"] or ""),
             f"version {row['hand_in']['number']}" if row["hand_in"] else f"left out: {row['problem']}",
-            "marked late" if row["late"] else "",
+            _import_note(row),
         ]
         for row in rows
     ]
@@ -162,30 +162,49 @@ def import_all(remote: Remote, assignment: str, download: Path) -> None:
         raise click.ClickException(f"{left_out} of {len(rows)} are left out; {advice}")
 
 
+def _import_note(row: dict[str, Any]) -> str:
+    notes = ["marked late"] if row["late"] else []
+    if (hand_in := row["hand_in"]) and hand_in["verdict"] == "works" and not hand_in["counts"]:
+        notes.append("a later version counts")
+    return ", ".join(notes)
+
+
 @assignment.command()
 @ASSIGNMENT
 @click.option("--wait", is_flag=True, help="Wait for its end, and print the standings.")
 @click.option("--again", is_flag=True, help="Play a new final, in place of one that is over.")
+@click.option("--reinstate", is_flag=True, help="Let in those whom the earlier final disqualified.")
 @_final_options
 @with_remote
-def final(remote: Remote, assignment: str, wait: bool, again: bool, **terms: object) -> None:
+def final(remote: Remote, assignment: str, wait: bool, again: bool, reinstate: bool, **terms: object) -> None:
     """Freeze the versions, play the final, and print its tournament's ID."""
     from turnhall.cli.tournament.manage import print_board
 
     path = f"/assignments/{assignment}"
-    remote.call("POST", f"{path}/final", terms, again=again)
+    before = remote.call("GET", path)
+    remote.call("POST", f"{path}/final", terms, again=again, reinstate=reinstate)
     board = _wait_for(remote, path, lambda board: not board["assignment"]["starting"])
     if not board["assignment"]["closed"]:
-        raise click.ClickException(f"the final cannot start: {board['assignment']['problem']}")
+        why = board["assignment"]["problem"] or "a new deadline has called it off"
+        raise click.ClickException(f"the final cannot start: {why}")
     click.echo(tournament := board["assignment"]["final"])
-    if without := [entry["username"] for entry in board["entries"] if not entry["counting"]]:
-        names = ", ".join(without[:20]) + (", ..." if len(without) > 20 else "")
-        click.echo(f"Students without a working version: {len(without)} ({names})", err=True)
+    if tournament == before["assignment"]["final"]:
+        click.echo("This final was called earlier, and stays as it is. --again plays a new one.", err=True)
+    else:
+        cut_short = [entry for entry in before["entries"] if entry["extended"] and entry["may_hand_in"]]
+        _name("Students whose extension this ends", cut_short)
+    _name("Students without a working version", [one for one in board["entries"] if not one["counting"]])
     if wait:
         board = _wait_for(remote, path, lambda board: board["final_status"] in ("finished", "cancelled"))
         print_board(remote.call("GET", f"/tournaments/{tournament}"))
         if board["final_status"] == "cancelled":
             sys.exit(1)
+
+
+def _name(who: str, entries: list[dict[str, Any]]) -> None:
+    if entries:
+        names = ", ".join(entry["username"] for entry in entries[:20]) + (", ..." if entries[20:] else "")
+        click.echo(f"{who}: {len(entries)} ({names})", err=True)
 
 
 def _wait_for(remote: Remote, path: str, is_done: Callable[[Any], bool]) -> Any:

@@ -13,10 +13,17 @@ from turnhall import limits
 from turnhall.cli.output import local_time
 from turnhall.cli.remote import Remote, with_remote
 
-ASSIGNMENT = click.argument("assignment", metavar="ID", type=lambda text: quote(text, safe=""))
-
 _POLL_SECONDS = 0.1
 _SLOW_SECONDS = 5
+
+
+def _assignment_id(text: str) -> str:
+    if not text:
+        raise ValueError("it is empty; `turnhall assignment list` shows the ids")
+    return quote(text, safe="")
+
+
+ASSIGNMENT = click.argument("assignment", metavar="ID", type=_assignment_id)
 
 
 def upload_of(path: Path, most: int = limits.IMPORT_BYTES) -> dict[str, Any]:
@@ -53,8 +60,11 @@ def submit(remote: Remote, assignment: str, bot: Path, student: str | None, wait
     )
     if not wait:
         return
-    hand_in = _after_trial(remote, hand_in)
-    _print_trial(remote, hand_in)
+    if hand_in["verdict"] == "works":  # Its trial may have been pruned since.
+        click.echo("It works. This very code was handed in before, so it is no new version.")
+    else:
+        hand_in = _after_trial(remote, hand_in)
+        _print_trial(remote, hand_in)
     counting = next((one for one in remote.call("GET", path, **whose) if one["counts"]), None)
     click.echo(f"Version {counting['number']} counts." if counting else "No version counts so far.")
     if hand_in["verdict"] != "works":

@@ -53,6 +53,10 @@ class AssignmentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """The students in that final, by the id of their account."""
     problem: str = ""
     """Why the final could not be started."""
+    reopened_for: list[str] = []
+    """The ids of the accounts whose extension came after the latest call of the final, and outlasts it."""
+    disqualified: list[str] = []
+    """The ids of the accounts that the final takes over as disqualified from the one before."""
 
 
 class Version(msgspec.Struct, frozen=True):

@@ -66,8 +66,9 @@ async def call_final(
     assignment: str,
     data: FinalTerms | None = None,
     again: bool = False,
+    reinstate: bool = False,
 ) -> AssignmentInfo:
-    return await assignments.call_final(asker, assignment, data or FinalTerms(), again)
+    return await assignments.call_final(asker, assignment, data or FinalTerms(), again, reinstate)
 
 
 @get("/assignments/{assignment:str}/grades", summary="Export one row for each student")

@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import msgspec
-
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.api.accounts import Account, check_organiser
 from turnhall.hall.api.remote import Remote, on_coordinator
@@ -21,6 +19,7 @@ from turnhall.protocol.assignments import (
     Deadline,
     FinalTerms,
 )
+from turnhall.store.coursework import AssignmentRecord
 
 
 @dataclass(eq=False)
@@ -80,23 +79,27 @@ class AssignmentsApi:
 
     @on_coordinator("assignments.call_final")
     async def call_final(
-        self, asker: Account, assignment_id: str, terms: FinalTerms, again: bool
+        self, asker: Account, assignment_id: str, terms: FinalTerms, again: bool, reinstate: bool
     ) -> AssignmentInfo:
         """Without `again`, a final that has been played is left as it is, so the call can be repeated."""
         check_organiser(asker)
         assignment = self._coursework.assignments.find(assignment_id)
-        earlier = assignment.record.final
-        if earlier and not again and assignment.record.closed is not None:
-            if await self._reports.status(earlier) != "cancelled":
-                return assignment_info(assignment, True)
-            assignment = self._coursework.assignments.find(assignment_id)
+        record = assignment.record
+        is_called = record.closed is not None and not again
+        if record.final and is_called and await self._reports.status(record.final) != "cancelled":
+            return assignment_info(assignment, True)
+        disqualified = [] if reinstate else await self._disqualified(record, asker)
+        assignment = self._coursework.assignments.find(assignment_id)
         if again or assignment.record.called_by is None:
-            changed = {
-                name: value for name, value in msgspec.structs.asdict(terms).items() if value is not None
-            }
-            self._coursework.finals.call(assignment, asker.id, changed)
+            self._coursework.finals.call(assignment, asker.id, terms, disqualified)
             self._coursework.jobs.wake()
         return assignment_info(assignment, True)
+
+    async def _disqualified(self, record: AssignmentRecord, asker: Account) -> list[str]:
+        """A new final for somebody else's late hand-in must not give these accounts a grade back."""
+        standings = (await self._reports.board(record.final, asker)).standings if record.final else []
+        out = {row["entrant"] for row in standings if row["status"] == "disqualified"}
+        return [account for account, entered in record.entered.items() if entered.entrant in out]
 
     @on_coordinator("assignments.delete")
     async def delete(self, asker: Account, assignment_id: str) -> None:

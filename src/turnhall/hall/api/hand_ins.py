@@ -1,8 +1,10 @@
 """Handing in, and looking at what was handed in. A student sees their own team's, and an organiser all."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 
 import msgspec
 
@@ -36,17 +38,22 @@ class HandInsApi:
     async def hand_in(
         self, asker: Account, assignment_id: str, student: str | None, upload: Upload
     ) -> HandInInfo:
-        return await self._add(asker, assignment_id, student, await asyncio.to_thread(_as_zip, upload))
+        code = await asyncio.to_thread(_as_zip, upload)
+        return await self._add(asker, assignment_id, student, code, False)
 
     @on_coordinator("hand_ins.add")
-    async def _add(self, asker: Account, assignment_id: str, student: str | None, code: bytes) -> HandInInfo:
+    async def _add(
+        self, asker: Account, assignment_id: str, student: str | None, code: bytes, from_download: bool
+    ) -> HandInInfo:
         """No deadline stops an organiser who hands in for a student."""
         owner, team = self._coursework.teams.acted_for(asker, student)
         assignment = self._coursework.assignments.find(assignment_id)
         if len(code) > limits.UPLOAD_BYTES:
             why = f"a hand-in may be {limits.UPLOAD_BYTES // 2**20} MiB at most, as a zip"
             raise Refused(Code.BAD_MESSAGE, why, "upload_too_large")
-        added = assignment.add(team, owner.id, code, imported=asker.organiser and student is not None)
+        # A second download has the old files too, and they must not displace what has come since.
+        known = assignment.with_code(team, code) if from_download else None
+        added = known or assignment.add(team, owner.id, code, imported=student is not None)
         self._coursework.jobs.wake()
         return hand_in_info(team, added, added is assignment.counting(team))
 
@@ -57,14 +64,13 @@ class HandInsApi:
             downloads = await asyncio.to_thread(lambda: split_download(_as_zip(upload)))
         except BotNotLoaded as error:
             raise Refused(Code.BAD_MESSAGE, str(error), "bad_download") from None
-        rows = await self._identify(
-            assignment_id, [Sender(d.label, d.site, d.names, d.numbers) for d in downloads]
-        )
+        senders = [Sender(d.label, d.site, d.names, d.numbers, sha256(d.code).hexdigest()) for d in downloads]
+        rows = await self._identify(assignment_id, senders)
         for row, download in zip(rows, downloads, strict=True):
             row.late = download.late
             try:
                 if row.username and not row.problem:
-                    row.hand_in = await self._add(asker, assignment_id, row.username, download.code)
+                    row.hand_in = await self._add(asker, assignment_id, row.username, download.code, True)
             except Refused as refusal:
                 row.problem, row.cause = refusal.message, refusal.cause
         return rows
@@ -73,11 +79,20 @@ class HandInsApi:
     async def _identify(self, assignment_id: str, senders: list[Sender]) -> list[Imported]:
         self._coursework.assignments.find(assignment_id)
         roster, rows = Senders(self._coursework.teams.all()), []
+        by_team = defaultdict[str, list[tuple[Sender, Imported]]](list)
         for sender in senders:
             try:
-                rows.append(Imported(sender.label, roster.find(sender).username))
+                account = roster.find(sender)
             except Refused as refusal:
                 rows.append(Imported(sender.label, problem=refusal.message, cause=refusal.cause))
+            else:
+                rows.append(Imported(sender.label, account.username))
+                by_team[self._coursework.teams.of(account.id)[0].id].append((sender, rows[-1]))
+        for rivals in by_team.values():
+            if len({sender.sha256 for sender, _ in rivals}) > 1:  # Only the alphabet would choose among them.
+                for _, row in rivals:
+                    row.problem = "the download has differing hand-ins for this student or team"
+                    row.cause = "senders_differ"
         return rows
 
     @on_coordinator("hand_ins.list")

@@ -47,17 +47,22 @@ class Assignment:
 
     def deadline(self, team: Team) -> float:
         """It is infinite if there is none."""
-        if (extension := self.extension(team)) is not None:
-            return extension
-        return min([at for at in (self.record.deadline, self.record.closed) if at is not None], default=inf)
+        record, extension = self.record, self.extension(team)
+        own = record.deadline if extension is None else extension
+        closed = None if any(member.id in record.reopened_for for member in team) else record.closed
+        return min([at for at in (own, closed) if at is not None], default=inf)
 
     def extend(self, team: Team, until: float | None) -> None:
         if until is not None and until < self.deadline(()):
-            why = "that is before the class's own deadline, so it would be no extension"
-            raise Refused(Code.BAD_MESSAGE, why, "not_an_extension")
+            why = "the class has no deadline" if self.deadline(()) == inf else "the class's deadline is later"
+            raise Refused(Code.BAD_MESSAGE, f"{why}, so that would be no extension", "not_an_extension")
         members = {member.id for member in team}
         others = {key: at for key, at in self.record.extensions.items() if key not in members}
-        self.change(extensions=others if until is None else others | dict.fromkeys(members, until))
+        reopened = [key for key in self.record.reopened_for if key not in members]
+        if until is None:
+            self.change(extensions=others, reopened_for=reopened)
+        else:
+            self.change(extensions=others | dict.fromkeys(members, until), reopened_for=[*reopened, *members])
 
     def set_deadline(self, at: float | None) -> None:
         """An extension that is no longer one goes, or it would cut that team's time short.
@@ -69,8 +74,7 @@ class Assignment:
 
     def close(self) -> None:
         """End everybody's time. An extension that is given afterwards opens it again for that team."""
-        now = time.time()
-        self.change(closed=now, extensions={key: min(at, now) for key, at in self.record.extensions.items()})
+        self.change(closed=time.time(), reopened_for=[])
 
     # Versions.
 
@@ -85,6 +89,12 @@ class Assignment:
 
     def _is_in_time(self, team: Team, hand_in: HandInRecord) -> bool:
         return hand_in.imported or hand_in.at <= self.deadline(team)
+
+    def with_code(self, team: Team, code: bytes) -> HandInRecord | None:
+        """The latest version with this very code, of those that came in time."""
+        digest = hashlib.sha256(code).hexdigest()
+        same = (one for one in self.versions(team) if one.sha256 == digest)
+        return next((one for one in same if self._is_in_time(team, one)), None)
 
     def add(self, team: Team, owner: str, code: bytes, imported: bool) -> HandInRecord:
         """The same code twice running is one version, so that an upload can safely be repeated."""

@@ -1,8 +1,7 @@
 """Calling a final: waiting for the last trials, freezing the versions, and starting its tournament."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
 
@@ -13,16 +12,19 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.registry import OPERATOR_ID, OPERATOR_NAME, Accounts
 from turnhall.hall.assignments.assignment import Assignment
 from turnhall.hall.assignments.final_matches import FinalMatches
-from turnhall.hall.assignments.final_terms import tournament_terms
+from turnhall.hall.assignments.final_terms import revised, tournament_terms
 from turnhall.hall.assignments.jobs import Batch
 from turnhall.hall.assignments.lineup import MatchArchive
 from turnhall.hall.assignments.teams import Teams
 from turnhall.hall.policy import Policy
+from turnhall.hall.rated.tournaments.actions import perform
 from turnhall.hall.rated.tournaments.actor import Actor
 from turnhall.hall.rated.tournaments.planning import plan_tournament, starting_plan
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.tournament import Tournament
+from turnhall.protocol.assignments import FinalTerms
 from turnhall.protocol.jobs import Claim
+from turnhall.protocol.tournament_terms import Particulars
 from turnhall.store.coursework import AssignmentRecord, Entered
 from turnhall.store.records import PlayerRecord
 
@@ -51,10 +53,12 @@ class Finals:
             why = f"its final is under way; wait for it, or cancel the tournament {final.id}"
             raise Refused(Code.NOT_ALLOWED, why, "final_under_way")
 
-    def call(self, assignment: Assignment, by: str, terms: Mapping[str, Any]) -> None:
+    def call(
+        self, assignment: Assignment, by: str, terms: FinalTerms, disqualified: Sequence[str] = ()
+    ) -> None:
         """A call that is refused changes nothing, so students can go on handing in."""
         self.check_none_under_way(assignment)
-        final_terms = msgspec.structs.replace(assignment.record.final_terms, **terms)
+        final_terms = revised(assignment.record.final_terms, terms)
         hopeful = [
             team
             for team in self._teams.all()
@@ -62,7 +66,7 @@ class Finals:
         ]
         self._check_fits(msgspec.structs.replace(assignment.record, final_terms=final_terms), len(hopeful))
         assignment.close()
-        assignment.change(final_terms=final_terms, called_by=by, problem="")
+        assignment.change(final_terms=final_terms, called_by=by, problem="", disqualified=[*disqualified])
         self._start_if_tried(assignment)
 
     def _check_fits(self, record: AssignmentRecord, teams: int) -> None:
@@ -91,7 +95,8 @@ class Finals:
         organiser = self._accounts.by_id.get(called_by)
         by = organiser.player if organiser else PlayerRecord(OPERATOR_ID, OPERATOR_NAME)
         terms = tournament_terms(assignment.record, len(field))
-        tournament = self._tournaments.create(Actor(by, organiser=True), terms)
+        actor = Actor(by, organiser=True)
+        tournament = self._tournaments.create(actor, terms)
         tournament.change(
             "enrol",
             entrants=[*(team[0].player for team, _ in field), *tournament.record.entrants],
@@ -99,6 +104,10 @@ class Finals:
             hand_ins={team[0].id: hand_in.version for team, hand_in in field},
         )
         self._tournaments.start(tournament, by)
+        for team, _ in field:
+            if any(member.id in assignment.record.disqualified for member in team):
+                given = Particulars(names=[team[0].id], reason="as in the earlier final")
+                perform(self._tournaments, tournament, actor, "disqualify", given)
         entered = {
             member.id: Entered(entrant, hand_in.id)
             for entrant, (team, hand_in) in enumerate(field)

@@ -12,7 +12,7 @@ from turnhall.hall.assignments.assignment import Assignment
 from turnhall.hall.assignments.teams import Team, Teams
 from turnhall.store.coursework import HandInRecord
 
-HandInState = Literal["counts", "waiting", "broken", "late", "none", "not in the final"]
+HandInState = Literal["counts", "waiting", "broken", "late", "none", "not in the final", "erased"]
 _NAMES = ("name", "username", "firstname", "lastname")
 
 
@@ -34,7 +34,8 @@ def students_of(assignment: Assignment, teams: Teams) -> list[Student]:
         names = account.shown_name, account.username, account.firstname, account.lastname
         entered = record.entered.get(account.id)
         if entered:
-            hand_in, state = assignment.hand_ins.get(entered.hand_in), _state(assignment, team, True)
+            hand_in = assignment.hand_ins.get(entered.hand_in)  # It goes with a teammate who is erased.
+            state: HandInState = "counts" if hand_in else "erased"
         else:
             hand_in = None if record.final else assignment.counting(team)
             state = _state(assignment, team, bool(hand_in))

@@ -24,6 +24,8 @@ class Sender(msgspec.Struct):
     site: Site
     names: list[str]
     numbers: list[str]
+    sha256: str
+    """The hash of the files."""
 
 
 def _key(text: str) -> str:

@@ -272,5 +272,15 @@ class _Act:
     def _number(self, player: PlayerRecord) -> int:
         number = self.tournament.number_of(player.id)
         if number is None:
-            raise Refused(Code.NOT_ALLOWED, f"{player.name} is not an entrant", "not_an_entrant")
+            why = f"{player.name} is not an entrant{self._team_hint(player)}"
+            raise Refused(Code.NOT_ALLOWED, why, "not_an_entrant")
         return number
+
+    def _team_hint(self, player: PlayerRecord) -> str:
+        """In a final, one member stands for a whole team."""
+        by_id = self.registry.accounts.by_id
+        group = by_id[player.id].group if self.record.assignment and player.id in by_id else ""
+        mates = (
+            one for one in self.record.entrants if group and one.id in by_id and by_id[one.id].group == group
+        )
+        return next((f"; their team plays as {mate.name}" for mate in mates), "")

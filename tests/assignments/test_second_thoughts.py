@@ -1,0 +1,86 @@
+"""A lecturer who does things twice, or takes them back, changes no grade unawares."""
+
+import time
+from base64 import b64encode
+
+import pytest
+
+from tests.assignments.course import WORKS, Course
+from tests.assignments.test_jobs import Classroom
+from tests.support.sandbox import needs_bubblewrap
+from turnhall.engine.errors import Refused
+from turnhall.hall.assignments.final_terms import revised
+from turnhall.hall.assignments.grades import students_of
+from turnhall.protocol.assignments import FinalTerms
+from turnhall.store.coursework import FinalRecord
+from turnhall.store.records import AccountRecord, BanRecord, PlayerRecord
+
+
+def test_a_new_deadline_calls_off_a_waiting_final_and_brings_back_an_extension(local):
+    room, due = Classroom(local, 2), time.time() + 600
+    team = room.parts.teams.of("s0")
+    room.assignment.set_deadline(due)
+    room.assignment.extend(team, due + 600)
+    room.hand_in("s1", b"untried")
+    room.call_final()
+    with pytest.raises(Refused):
+        room.hand_in("s0", b"second")
+    room.assignment.set_deadline(due)
+    room.work()
+    local.advance(1)
+    assert (room.assignment.deadline(team), room.assignment.record.final) == (due + 600, None)
+
+
+def test_earlier_terms_do_not_stand_in_the_way_of_new_ones():
+    swiss = FinalRecord("swiss", best_of=3, rounds=4, until_sure=True, budget=500)
+    assert revised(swiss, FinalTerms("knockout")) == FinalRecord("knockout", best_of=3)
+    assert revised(FinalRecord(until_sure=False), FinalTerms(budget=9)) == FinalRecord(budget=9)
+
+
+def test_the_grades_tell_of_a_hand_in_that_was_erased_with_a_teammate(local):
+    room = Classroom(local, 1, against=["house:random"])
+    for name in ("t0", "t1"):
+        local.hall.accounts.save(AccountRecord(name, name, 0, rostered=True, group="Red"))
+    room.hand_in("t0")
+    room.work()
+    room.call_final()
+    local.hall.accounts.save_ban(BanRecord(PlayerRecord("t0", "Erased"), 0, erased=True))
+    assert [student.state for student in students_of(room.assignment, room.parts.teams)] == [
+        "counts",
+        "erased",
+    ]
+
+
+@needs_bubblewrap
+def test_a_disqualification_outlasts_a_new_final_unless_it_is_lifted(server):
+    course = Course(server, "username,team\nq1,Pair\nq2,\nq3,Pair", against=["house:random"])
+    for student in ("q1", "q2"):
+        course.send(student).raise_for_status()
+    course.play_final(until_sure=False, best_of=1)
+    final = course.board()["assignment"]["final"]
+    (entrant,) = {"q1", "q3"} & {
+        row["name"] for row in server.get(f"/api/tournaments/{final}/standings").json()
+    }
+    (mate,), path = {"q1", "q3"} - {entrant}, f"/tournaments/{final}/actions/disqualify"
+    assert f"their team plays as {entrant}" in server.operate("POST", path, names=[mate]).json()["detail"]
+    server.operate("POST", path, names=[entrant]).raise_for_status()
+    course.await_final()
+    grades = course.play_final("?again=true")
+    assert [grades[student]["status"] for student in course.tokens] == ["disqualified", "", "disqualified"]
+    assert course.play_final("?again=true&reinstate=true")["q1"]["status"] == ""
+
+
+@needs_bubblewrap
+def test_an_import_neither_undoes_a_later_version_nor_chooses_among_teammates(server):
+    course = Course(server, "username,team\ni1,\ni2,Differ\ni3,Differ\ni4,Agree\ni5,Agree")
+    codes = {"i1": "old", "i2": "one", "i3": "other", "i4": "same", "i5": "same"}
+    files = {f"{who}/bot.py": b64encode(WORKS.format(text).encode()).decode() for who, text in codes.items()}
+
+    def versions():
+        rows = server.operate("POST", f"{course.path}/import", files=files).json()
+        return [row["cause"] or row["hand_in"]["number"] for row in rows]
+
+    assert versions() == [1, "senders_differ", "senders_differ", 1, 1]
+    mended = course.hand_in("i1")
+    assert versions() == [1, "senders_differ", "senders_differ", 1, 1]
+    assert course.entry("i1")["counting"]["id"] == mended["id"]
