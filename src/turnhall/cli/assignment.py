@@ -16,7 +16,7 @@ from turnhall.cli.submit import ASSIGNMENT, upload_of, verdict_of
 from turnhall.cli.values import Deadline
 from turnhall.contest.model import Format
 
-_FINAL_TERMS = ("format", "best_of", "rounds", "until_sure", "budget")
+_FINAL_TERMS = ("format", "best_of", "rounds", "until_sure", "budget", "together")
 _POLL_SECONDS = 0.5
 
 
@@ -40,6 +40,11 @@ def _final_options(command: CommandT) -> CommandT:
             show_default="until-sure",
         ),
         click.option("--budget", type=int, help="The most matches that the final may take."),
+        click.option(
+            "--together/--no-together",
+            default=None,
+            help="Each hand-in plays a whole team, so partners do not rotate.",
+        ),
     ]
     for option in reversed(options):
         command = option(command)

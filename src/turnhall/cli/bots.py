@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from turnhall.client import Finished
     from turnhall.client.simulation import Simulation
 
+_PLACING = ("rank_low", "rank_high", "tier")
+
 
 @click.command()
 @click.argument("spec", metavar="BOT")
@@ -40,6 +42,9 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--tournament", "tournaments", multiple=True, metavar="ID", help="With --token: enter this one."
+)
+@click.option(
+    "--partner", "partners", multiple=True, metavar="NAME", help="With --tournament: enter together."
 )
 @click.option(
     "--concurrency", type=click.IntRange(1, limits.CONCURRENCY), default=1, help="Rated matches at once."
@@ -65,6 +70,7 @@ def bot(
     game: str | None,
     ladders: tuple[str, ...],
     tournaments: tuple[str, ...],
+    partners: tuple[str, ...],
     concurrency: int,
     password: str | None,
     seats: int | None,
@@ -86,6 +92,8 @@ def bot(
         raise click.UsageError("give --join CODE, --create GAME or --token")
     if not game and (seats is not None or against or options):
         raise click.UsageError("--seats, --against and --option go with --create")
+    if partners and not tournaments:
+        raise click.UsageError("--partner goes with --tournament")
     with plain_errors(), load_bot(spec, Settings(python, load_seconds, limits.BOT_EXIT_SECONDS)) as loaded:
         client = BotClient(
             loaded.by_game,
@@ -99,7 +107,7 @@ def bot(
         for ladder in ladders:
             client.join_ladder(ladder)
         for tournament in tournaments:
-            client.join_tournament(tournament)
+            client.join_tournament(tournament, *partners)
         for code in codes:
             client.join(code, password=password, matches=matches)
         if game:
@@ -116,13 +124,17 @@ def _outcome(finished: "Finished") -> str:
     if result.ending == "aborted":
         return f"Match {finished.match} was aborted: {result.reason}"
     standing = f"rank {result.ranks[seat]} of {len(result.ranks)}"
-    return f"Match {finished.match}: seat {seat}, {standing}, scores {result.scores}"
+    if result.teams:
+        standing = "all in one team" if result.cooperative else f"team {result.teams[seat]}, {standing}"
+    ending = ", by resignation" if result.ending == "resigned" else ""
+    return f"Match {finished.match}: seat {seat}, {standing}, scores {result.scores}{ending}"
 
 
 @click.command()
 @click.argument("game")
 @click.argument("specs", metavar="BOT...", nargs=-1, required=True)
 @click.option("--matches", type=click.IntRange(min=1), default=100, help="How many to play.")
+@click.option("--together", is_flag=True, help="Give one BOT for each team, which plays all its seats.")
 @click.option("--until-sure", is_flag=True, help="Play two bots until it is clear whether one is stronger.")
 @click.option(
     "--budget",
@@ -147,6 +159,7 @@ def simulate(
     game: str,
     specs: tuple[str, ...],
     matches: int,
+    together: bool,
     until_sure: bool,
     budget: int | None,
     margin: float | None,
@@ -161,7 +174,8 @@ def simulate(
     """Play offline matches, with one BOT for each seat and the seats rotated.
 
     A BOT is a Python file, a folder, a zip, exec:COMMAND or a house bot, such as house:strong. Options
-    start from the game's contest options.
+    start from the game's contest options. Partners rotate too. In a cooperative game, different bots are
+    compared by also giving each a table of its own.
     """
     import msgspec
 
@@ -186,7 +200,13 @@ def simulate(
         click.progressbar(length=matches, hidden=not sys.stderr.isatty()) as bar,
     ):
         job = simulation.Job(
-            game, specs, seed, options, save, Settings(python, load_seconds, limits.BOT_EXIT_SECONDS)
+            game,
+            specs,
+            seed,
+            options,
+            save,
+            Settings(python, load_seconds, limits.BOT_EXIT_SECONDS),
+            together,
         )
         totals = simulation.simulate(job, matches, cores or usable_cores(), lambda: bar.update(1), test)
     if as_json:
@@ -223,7 +243,34 @@ def _verdict(totals: "Simulation", test: SequentialTest) -> str:
 
 
 def _print_totals(totals: "Simulation") -> None:
-    matches = totals.matches
+    if totals.shared_score is None:
+        _print_wins(totals)
+    else:
+        _print_scores(totals)
+    if totals.test:
+        click.echo(_verdict(totals, totals.test))
+    played = "1 match" if totals.matches == 1 else f"{totals.matches} matches"
+    resigned = f" ({totals.resigned} resigned)" if totals.resigned else ""
+    click.echo(f"{played}{resigned}, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}")
+
+
+def _print_scores(totals: "Simulation") -> None:
+    rows = [
+        (
+            t.name,
+            round(t.mean_score, 2) if isinstance(t.mean_score, float) else "",
+            "{:.2f} to {:.2f}".format(*t.score_interval) if isinstance(t.score_interval, tuple) else "",
+            *(t.forfeits, t.timeouts, t.rank_low, t.rank_high, t.tier),
+        )
+        for t in totals.bots
+    ]
+    print_table(("bot", "mean score", "at 95% confidence", "forfeits", "timeouts", *_PLACING), rows)
+    if len({tally.name for tally in totals.bots}) > 1:
+        shared = f"Sharing a table, they scored {totals.shared_score:.2f}."
+        click.echo(f"Each bot's score is from tables of its own, on the same deals. {shared}")
+
+
+def _print_wins(totals: "Simulation") -> None:
     rows = [
         (
             t.name,
@@ -233,7 +280,7 @@ def _print_totals(totals: "Simulation") -> None:
             t.losses,
             t.forfeits,
             t.timeouts,
-            round(t.score / matches, 2),
+            round(t.score / t.matches, 2),
             f"{t.interval[0]:.1%} to {t.interval[1]:.1%}",
             t.rank_low,
             t.rank_high,
@@ -242,10 +289,7 @@ def _print_totals(totals: "Simulation") -> None:
         for t in totals.bots
     ]
     counts = ("wins", "% won", "draws", "losses", "forfeits", "timeouts")
-    print_table(
-        ("bot", *counts, "mean score", "won, at 95% confidence", "rank_low", "rank_high", "tier"), rows
-    )
-    if totals.test:
-        click.echo(_verdict(totals, totals.test))
-    played = "1 match" if matches == 1 else f"{matches} matches"
-    click.echo(f"{played}, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}")
+    print_table(("bot", *counts, "mean score", "won, at 95% confidence", *_PLACING), rows)
+    if totals.teams:
+        together = len(totals.bots) < len(totals.teams)
+        click.echo("Each bot played a whole team." if together else "Partners rotated.")

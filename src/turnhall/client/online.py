@@ -81,9 +81,12 @@ class BotClient:
         """Play rated practice matches for as long as the bot runs. This needs an account's token."""
         self._connection.send(self._plans.join_ladder(game))
 
-    def join_tournament(self, tournament: str) -> None:
-        """Enter an open tournament. An entrant's bot is given its matches without being asked."""
-        self._connection.send(self._plans.join_tournament(tournament))
+    def join_tournament(self, tournament: str, *partners: str) -> None:
+        """Enter an open tournament. An entrant's bot is given its matches without being asked.
+
+        Where teams enter together, `partners` are the names of the others in its team.
+        """
+        self._connection.send(self._plans.join_tournament(tournament, *partners))
 
     def play(self) -> Iterator[Finished]:
         """Play until the bot has left all its rooms, yielding each match as it ends.

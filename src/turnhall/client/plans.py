@@ -12,6 +12,7 @@ from turnhall.engine.result import Result
 from turnhall.engine.updates import Update
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Error, Identity, Left, Reply, RoomState, TournamentState, Welcome
+from turnhall.protocol.tournament_terms import Particulars
 
 log = logging.getLogger(__name__)
 
@@ -124,10 +125,11 @@ class Plans:
         self._ladders.append(request := ask.Ladder(game, ref=0))
         return request
 
-    def join_tournament(self, tournament: str) -> ask.Request:
+    def join_tournament(self, tournament: str, *partners: str) -> ask.Request:
         """Returns the request, which is repeated on each new connection until it is answered."""
         self._stays = True
-        self._tournaments[tournament] = request = ask.Tournament(tournament, "join", ref=tournament)
+        request = ask.Tournament(tournament, "join", Particulars(names=[*partners]), ref=tournament)
+        self._tournaments[tournament] = request
         return request
 
     def retry(self) -> None:

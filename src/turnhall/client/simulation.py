@@ -3,21 +3,28 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
+from math import inf
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import msgspec
 
 from turnhall.catalog import load_game
-from turnhall.contest.contest import check_table, contest_options
+from turnhall.client.line_ups import LineUps, line_ups
+from turnhall.contest.batches import with_copies
+from turnhall.contest.contest import contest_options
 from turnhall.contest.meetings import Meetings
+from turnhall.contest.model import Conduct, Played
+from turnhall.contest.partners import team_ranks
 from turnhall.contest.rank_ranges import Placing, placings
 from turnhall.contest.sequential import SequentialTest
-from turnhall.contest.series import point_unit, share_out
-from turnhall.contest.strengths import bradley_terry, wilson_interval
+from turnhall.contest.series import leg_points, point_unit
+from turnhall.contest.strengths import Estimate, bradley_terry, wilson_interval
+from turnhall.contest.table_scores import TableScores, counted_scores
 from turnhall.engine.rng import Rng
 from turnhall.runner.entrants import Settings, prepare
 from turnhall.runner.errors import BotNotLoaded
@@ -43,6 +50,8 @@ class Job:
     """Laid over the game's contest options."""
     save_to: Path | None = None
     settings: Settings = Settings()
+    together: bool = False
+    """Whether each bot plays a whole team."""
 
 
 class Tally(msgspec.Struct):
@@ -63,6 +72,10 @@ class Tally(msgspec.Struct):
     rank_low: int = 1
     rank_high: int = 1
     tier: int = 1
+    matches: int = 0
+    mean_score: float | msgspec.UnsetType = msgspec.UNSET
+    """In a cooperative game, that of the bot's own tables. The next is its 95% confidence interval."""
+    score_interval: tuple[float, float] | msgspec.UnsetType = msgspec.UNSET
 
 
 class Simulation(msgspec.Struct, omit_defaults=True):
@@ -75,6 +88,12 @@ class Simulation(msgspec.Struct, omit_defaults=True):
     seconds: float
     bots: list[Tally]
     test: SequentialTest | None = None
+    teams: tuple[int, ...] = ()
+    """Each seat's team. In a cooperative game all are in team 0."""
+    shared_score: float | None = None
+    """In a cooperative game, the mean score of the matches in which the bots shared a table."""
+    resigned: int = 0
+    """The matches that ended because a bot gave up."""
 
 
 def simulate(
@@ -91,51 +110,83 @@ def simulate(
     rules = load_game(job.game)
     totals = Simulation(job.game, job.seed, 0, 0, 0.0, [Tally(spec) for spec in job.specs], test)
     early: dict[int, MatchRecord] = {}
-    outcomes = Counter[tuple[tuple[int, ...], tuple[int, ...]]]()
-    tested_points = 0.0
+    table = line_ups(rules, contest_options(rules, job.options), job.specs, job.together)
+    totals.teams = table.teams
+    outcomes = Counter[Played]()
+    turn: list[Played] = []
 
     def goes_on(_: object = None) -> bool:
         return test is None or test.verdict == "undecided"
 
     def count_in_order(record: MatchRecord) -> None:
-        nonlocal tested_points
         early[record.plan.number] = record
         while totals.matches in early and goes_on():
-            _count(job, totals, record := early.pop(totals.matches))
-            outcomes[record.plan.seating, tuple(record.result.ranks)] += 1
+            played = _count(job, totals, early.pop(totals.matches))
+            outcomes[played] += 1
             totals.matches += 1
-            if test and totals.matches % 2 == 0:  # Only now has each bot had each seat equally often.
-                points = totals.bots[0].wins + totals.bots[0].draws / 2
-                test.add(points - tested_points, 2)
-                tested_points = points
+            if test:
+                turn.append(played)
+            if test and len(turn) == table.turn:
+                test.add(*_points_of_first(table, turn))
+                turn.clear()
             on_match()
 
     with prepare(job.specs, rules, job.settings) as entrants:
-        check_table(rules, contest_options(rules, job.options), len(entrants))
         for spec, entrant in zip(job.specs, entrants, strict=True):
             if isinstance(entrant, Broken):
                 raise BotNotLoaded(f"{spec}: {entrant.reason}")
         began = time.perf_counter()
-        event = Event(rules, {**rules.contest_options, **job.options}, entrants, echo="all")
-        _play(event, takewhile(goes_on, _plans(job, matches)), matches, cores, count_in_order)
+        event = Event(rules, {**rules.contest_options, **job.options}, entrants * table.seats, echo="all")
+        _play(event, takewhile(goes_on, _plans(job, table, matches)), matches, cores, count_in_order)
         totals.seconds = time.perf_counter() - began
     for tally in totals.bots:
-        tally.win_rate = tally.wins / totals.matches
-        tally.interval = wilson_interval(tally.win_rate, totals.matches)
-    _place(totals, outcomes)
+        tally.win_rate = tally.wins / (tally.matches or 1)
+        tally.interval = wilson_interval(tally.win_rate, tally.matches)
+    if table.cooperative:
+        _place_by_score(totals, table, outcomes)
+    elif table.bots > 1:
+        _place_by_points(totals, table, outcomes)
     return totals
 
 
-def _place(totals: Simulation, outcomes: Counter[tuple[tuple[int, ...], tuple[int, ...]]]) -> None:
-    """Rank the bots on their leg points. `outcomes` counts the matches by their seating and ranks."""
-    bots, unit = range(len(totals.bots)), point_unit(len(totals.bots))
-    if len(bots) < 2:
-        return
-    meetings = Meetings(len(bots), unit)
-    for (seating, ranks), times in outcomes.items():
-        meetings.count_leg(seating, share_out(tuple([max(ranks) + 1 - own for own in ranks]), unit), times)
-    points, estimates = [*map(sum, meetings.won)], bradley_terry(meetings, bots)
-    order = sorted(bots, key=lambda bot: -points[bot])
+def _points_of_first(table: LineUps, turn: list[Played]) -> tuple[float, int]:
+    """Return the first of two bots' points, and out of how many. In a cooperative game, a deal is a duel."""
+    if not table.cooperative:
+        return sum(leg_points(leg, (), 2, table.teams)[leg.seating.index(0)] for leg in turn) / 2, len(turn)
+    first, second = (
+        min(score for score in counted_scores(leg, (), -inf) if score is not None) for leg in turn[-2:]
+    )
+    return (1 + (first > second) - (first < second)) / 2, 1
+
+
+def _place_by_points(totals: Simulation, table: LineUps, outcomes: Counter[Played]) -> None:
+    unit = point_unit(table.bots)
+    meetings = Meetings(table.bots, unit)
+    for leg, times in outcomes.items():
+        meetings.count_leg(leg.seating, leg_points(leg, (), unit, table.teams), times, table.teams)
+    _place(totals, [*map(sum, meetings.won)], bradley_terry(meetings, range(table.bots)))
+
+
+def _place_by_score(totals: Simulation, table: LineUps, outcomes: Counter[Played]) -> None:
+    own, shared = TableScores(table.bots), Counter[float]()
+    for leg, times in outcomes.items():
+        is_shared = len(set(leg.seating)) == table.bots
+        if is_shared:
+            shared[fmean(leg.scores)] += times
+        if not (is_shared and table.has_own_tables):
+            own.count_leg(leg, times)
+    totals.shared_score = fmean(shared, [*shared.values()])
+    means = own.means(range(table.bots), 0)
+    for tally, mean in zip(totals.bots, means, strict=True):
+        if mean.legs:
+            tally.mean_score, tally.score_interval = mean.value, mean.interval
+    _place(totals, [mean.value for mean in means], means)
+
+
+def _place(totals: Simulation, points: Sequence[float], estimates: Sequence[Estimate]) -> None:
+    if totals.test and totals.test.verdict in ("first", "second"):
+        points = [totals.test.verdict == "first", totals.test.verdict == "second"]
+    order = sorted(range(len(points)), key=lambda bot: -points[bot])
     ranked = [1 + sum(other > points[bot] for other in points) for bot in order]
     if totals.test is None:
         placed = placings([(estimates[bot],) for bot in order], ranked)
@@ -148,10 +199,12 @@ def _place(totals: Simulation, outcomes: Counter[tuple[tuple[int, ...], tuple[in
         tally.rank, tally.rank_low, tally.rank_high, tally.tier = rank, *placing
 
 
-def _plans(job: Job, matches: int) -> Iterator[MatchPlan]:
-    rng, seats = Rng(job.seed), len(job.specs)
-    seatings = [tuple((seat + shift) % seats for seat in range(seats)) for shift in range(seats)]
-    return (MatchPlan(n, seatings[n % seats], rng.seed_for(str(n))) for n in range(matches))
+def _plans(job: Job, table: LineUps, matches: int) -> Iterator[MatchPlan]:
+    rng, every_process = Rng(job.seed), frozenset(range(table.bots * table.seats))
+    keep = every_process if table.has_own_tables else frozenset()
+    for number in range(matches):
+        processes = with_copies(table.seating(number), table.bots)
+        yield MatchPlan(number, processes, rng.seed_for(table.deal(number)), keep)
 
 
 def _play(
@@ -183,16 +236,26 @@ def _play(
         play_batches(event, shares, cores, on_match)
 
 
-def _count(job: Job, totals: Simulation, record: MatchRecord) -> None:
+def _count(job: Job, totals: Simulation, record: MatchRecord) -> Played:
+    """Returns no more of the outcome than ranking needs, so that those which are alike can be counted."""
     result, number = record.result, record.plan.number + 1
+    seating = tuple([process % len(totals.bots) for process in record.plan.seating])
+    if job.together:
+        result = msgspec.structs.replace(result, ranks=team_ranks(seating, result.ranks))
     totals.moves += record.moves
-    for seat, (entrant, fared) in enumerate(zip(record.plan.seating, record.seats, strict=True)):
-        tally = totals.bots[entrant]
+    totals.resigned += result.ending == "resigned"
+    # A bot with several seats is counted once, by one that failed if any did.
+    seats = sorted(range(len(seating)), key=lambda seat: bool(record.seats[seat].fault))
+    for entrant, fared in zip(seating, record.seats, strict=True):
+        totals.bots[entrant].timeouts += fared.timeouts
+    for entrant, seat in {seating[seat]: seat for seat in seats}.items():
+        tally, fared = totals.bots[entrant], record.seats[seat]
+        tally.matches += 1
         tally.score += result.scores[seat]
-        tally.timeouts += fared.timeouts
-        tally.wins += result.won(seat)
-        tally.draws += max(result.ranks) == 1
-        tally.losses += result.ranks[seat] > 1
+        if not result.cooperative:
+            tally.wins += (won := result.won(seat))
+            tally.draws += result.ranks[seat] == 1 and not won
+            tally.losses += result.ranks[seat] > 1
         # A bot that cannot load at all is its author's to mend, and nothing is learnt by playing on.
         if fared.fault == "load" and number <= len(totals.bots) and not tally.name.startswith("exec:"):
             raise BotNotLoaded(f"{tally.name}: {fared.error}")
@@ -202,5 +265,9 @@ def _count(job: Job, totals: Simulation, record: MatchRecord) -> None:
                 log.error("%s forfeits match %d of seed %s: %s", tally.name, number, job.seed, fared.error)
     if job.save_to:
         (job.save_to / f"{job.game}-{number}.json").write_bytes(
-            msgspec.json.encode(record.exported(job.specs))
+            msgspec.json.encode(record.exported(job.specs * len(seating)))
         )
+    if not result.cooperative:
+        return Played(0, 0, seating, tuple(result.ranks))
+    conduct = tuple([Conduct(forfeits=bool(fared.fault)) for fared in record.seats])
+    return Played(0, 0, seating, tuple(result.ranks), tuple(result.scores), conduct)

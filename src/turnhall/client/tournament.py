@@ -12,11 +12,12 @@ from typing import Any
 
 import msgspec
 
-from turnhall.contest.batches import batches
+from turnhall.contest.batches import batches, with_copies
 from turnhall.contest.budget import default_budget
-from turnhall.contest.contest import Contest, check_plan, contest_options, table_seats
-from turnhall.contest.gauntlet import default_deals
-from turnhall.contest.model import Fixture, Format, Plan, Played
+from turnhall.contest.contest import Contest, contest_options
+from turnhall.contest.model import Fixture, Format, Played
+from turnhall.contest.plan_checks import check_plan
+from turnhall.contest.planning import make_plan
 from turnhall.contest.reports import match_rows, standing_rows
 from turnhall.contest.standings import standings
 from turnhall.engine.game import GameType
@@ -60,21 +61,29 @@ class LocalTournament:
         against: Sequence[str] = (),
         until_sure: bool = False,
         budget: int | None = None,
+        together: bool = False,
         earlier: Iterable[Played] = (),
     ) -> None:
         """The legs in `earlier`, from an interrupted run with the same seed, are not played again.
 
-        `against` has a gauntlet's baselines. A `budget` implies `until_sure`.
+        `against` has a gauntlet's baselines. A `budget` implies `until_sure`. With `together`, each bot
+        plays all the seats of a team.
         """
         self._rules = rules
         self._specs = [*specs, *against]
         self._options = {**rules.contest_options, **options}
-        seats, smallest = table_seats(rules, contest_options(rules, options), seats)
         self._rng = Rng(seed)
-        if best_of is None:
-            best_of = default_deals(seats) if format == "gauntlet" else 1
-        plan = Plan(
-            format, seats, smallest, best_of, rounds, self._rng.seed_for("draw"), len(against), budget
+        plan = make_plan(
+            rules,
+            contest_options(rules, options),
+            format,
+            self._rng.seed_for("draw"),
+            seats=seats,
+            best_of=best_of,
+            rounds=rounds,
+            baselines=len(against),
+            budget=budget,
+            together=together,
         )
         check_plan(plan, len(self._specs))
         if until_sure and budget is None:
@@ -115,8 +124,8 @@ class LocalTournament:
                     self._check_is_no_baseline(number, entrant.reason)
                     log.error("%s forfeits every match: %s", self.names[number], entrant.reason)
                     self._reported.add(number)
-            copies = [entrants[number] for number in self.contest.baselines] * (self.contest.table_size - 2)
-            event = Event(self._rules, self._options, entrants + copies, "none" if self.withholds else "some")
+            copies = entrants * self.contest.plan.match_seats
+            event = Event(self._rules, self._options, copies, "none" if self.withholds else "some")
             try:
                 while not self.contest.finished:
                     play_batches(
@@ -161,15 +170,19 @@ class LocalTournament:
     def _batch(self, pairings: list[int]) -> Batch:
         contest = self.contest
         for position, pairing in enumerate(pairings):
-            keep = frozenset(one for later in pairings[position:] for one in contest.pairings[later].entrants)
+            tables = (contest.pairings[later] for later in pairings[position:])
+            keep = frozenset(
+                one
+                for table in tables
+                for one in (self._processes(table.seating(0)) if table.together else table.entrants)
+            )
             while fixture := contest.fixture(pairing):
                 seed = self._rng.seed_for(contest.deal(fixture))
                 yield [MatchPlan(pairing, self._processes(fixture.seating), seed, keep)]
 
     def _processes(self, seating: tuple[int, ...]) -> tuple[int, ...]:
-        """Each further seat of a baseline goes to a copy of it, since a process plays only one seat."""
-        step = len(self.contest.baselines)
-        return tuple([one + step * seating[:seat].count(one) for seat, one in enumerate(seating)])
+        """Each further seat of an entrant goes to a copy of it, since a process plays only one seat."""
+        return with_copies(seating, self.contest.entrants)
 
     def _outcome(self, record: MatchRecord) -> Played:
         fixture, result, seats = self.contest.fixture(record.plan.number), record.result, seat_reports(record)

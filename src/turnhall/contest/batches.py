@@ -8,7 +8,7 @@ meets a deal twice, and no baseline learns from one entrant what it could use on
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from turnhall.contest.contest import Contest
 from turnhall.contest.tables import divided
@@ -31,6 +31,11 @@ def batches(contest: Contest) -> list[list[int]]:
         meet_often = plan.format == "round-robin" and plan.seats == 2
         cut = _squares(tables, min(-(-contest.entrants // _GROUPS), _LARGEST_GROUP) if meet_often else 1)
     return sorted(cut, key=len, reverse=True)
+
+
+def with_copies(seating: Sequence[int], bots: int) -> tuple[int, ...]:
+    """Give each further seat of a bot to a copy of it. The copies follow the `bots`, in the same order."""
+    return tuple([one + bots * seating[:seat].count(one) for seat, one in enumerate(seating)])
 
 
 def _squares(tables: Mapping[int, list[int]], size: int) -> list[list[int]]:

@@ -9,17 +9,16 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from itertools import count, islice
-from typing import Any, NoReturn, get_args
+from typing import Any, NoReturn
 
 from turnhall import limits
 from turnhall.contest import draws, knockout, swiss
-from turnhall.contest.budget import least_budget, regular_pairings
+from turnhall.contest.budget import regular_pairings
 from turnhall.contest.gauntlet import GauntletPairing
 from turnhall.contest.model import (
     RULES_VERSION,
     Drawn,
     Fixture,
-    Format,
     Plan,
     Played,
     Step,
@@ -27,7 +26,8 @@ from turnhall.contest.model import (
     Voided,
     Withdrawn,
 )
-from turnhall.contest.series import KnockoutPairing, Pairing, point_unit
+from turnhall.contest.plan_checks import check_plan
+from turnhall.contest.series import KnockoutPairing, Pairing, RotatingPairing, point_unit
 from turnhall.contest.tables import Round, smallest_table, table_sizes
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
@@ -56,42 +56,10 @@ def table_seats(
     return seats, max(seat_counts(rules, options)[0], 2)
 
 
-def check_plan(plan: Plan, entrants: int) -> None:
-    """`entrants` counts a gauntlet's baselines too."""
-    smallest, is_gauntlet = smallest_table(plan), plan.format == "gauntlet"
-    if plan.format not in get_args(Format):
-        fault = f"the format must be one of {', '.join(get_args(Format))}, not {plan.format!r}"
-    elif plan.seats < smallest:
-        fault = f"a table needs at least {smallest} seats, not {plan.seats}"
-    elif not 1 <= plan.best_of <= limits.BEST_OF:
-        fault = f"a series is the best of 1 to {limits.BEST_OF} legs, not {plan.best_of}"
-    elif plan.rounds is not None and plan.format != "swiss":
-        fault = f"only a swiss takes a number of rounds; a {plan.format} has as many as it needs"
-    elif plan.rounds is not None and not 1 <= plan.rounds <= limits.SWISS_ROUNDS:
-        fault = f"a swiss has 1 to {limits.SWISS_ROUNDS} rounds, not {plan.rounds}"
-    elif is_gauntlet and plan.baselines < 1:
-        fault = "a gauntlet needs at least one baseline to play against"
-    elif plan.baselines and not is_gauntlet:
-        fault = f"only a gauntlet has baselines; in a {plan.format} the entrants play each other"
-    elif plan.budget is not None and plan.format == "knockout":
-        fault = "a knockout cannot play on until it is sure, since its losers are out; choose another format"
-    elif is_gauntlet and entrants <= plan.baselines:
-        fault = "a gauntlet needs at least one entrant besides its baselines"
-        raise Refused(Code.BAD_OPTIONS, fault, "too_few_entrants")
-    elif not is_gauntlet and entrants < smallest:
-        fault = f"this tournament needs at least {smallest} entrants, not {entrants}"
-        raise Refused(Code.BAD_OPTIONS, fault, "too_few_entrants")
-    elif plan.budget is not None and plan.budget < (least := least_budget(plan, entrants)):
-        fault = f"the budget must cover this {plan.format}'s own {least} matches, and {plan.budget} does not"
-    else:
-        return
-    raise Refused(Code.BAD_OPTIONS, fault)
-
-
 def walkover(fixture: Fixture, absent: Collection[int]) -> Played:
     """Return the outcome of a leg that too few turned up for."""
-    missing = tuple([entrant for entrant in fixture.seating if entrant in absent])
-    last = len(fixture.seating) - len(missing) + 1
+    missing = tuple([entrant for entrant in dict.fromkeys(fixture.seating) if entrant in absent])
+    last = sum(entrant not in missing for entrant in fixture.seating) + 1
     ranks = tuple([last if entrant in missing else 1 for entrant in fixture.seating])
     return Played(fixture.pairing, fixture.leg, fixture.seating, ranks, ending="walkover", absent=missing)
 
@@ -400,12 +368,15 @@ class Contest:
             kind = KnockoutPairing
         elif self.baselines:
             kind = partial(GauntletPairing, seats=self.table_size)
+        elif any(self.plan.teams) and not self.plan.together:
+            kind = partial(RotatingPairing, best_of=self.plan.best_of)
         for number, table in enumerate(tables, len(self.pairings)):
             nothing = self._no_points[len(table)]
             pairing = kind(number, self.rounds_drawn, table, nothing, nothing, nothing)
+            pairing.teams, pairing.together = self.plan.teams, self.plan.together
             self.pairings.append(pairing)
             if len(table) > 1:
-                self.sizes_drawn.add(self.table_size if self.baselines else len(table))
+                self.sizes_drawn.add(self.plan.match_seats if self.baselines or pairing.teams else len(table))
                 self._open.add(number)
             else:
                 pairing.decided = True

@@ -29,7 +29,9 @@ def estimates(contest: "Contest", meetings: Meetings) -> dict[int, tuple[Estimat
     if not field:
         return {}
     views: list[Sequence[Estimate]]
-    if contest.baselines:
+    if contest.plan.cooperative:
+        views = [meetings.scores.means(field, 0 if contest.baselines else contest.table_size - 1)]
+    elif contest.baselines:
         views = [baseline_shares(meetings, field, contest.baselines)]
     elif _winners_meet_winners(contest):
         views = [bradley_terry(meetings, field, is_uneven=True), plain_shares(meetings, field)]

@@ -23,7 +23,7 @@ class Plan(msgspec.Struct, frozen=True):
 
     format: Format
     seats: int
-    """The size of a table."""
+    """The size of a table, in entrants."""
     min_seats: int
     """The smallest table that the game allows, for when the entrants do not divide evenly."""
     best_of: int
@@ -36,6 +36,19 @@ class Plan(msgspec.Struct, frozen=True):
     """In a gauntlet, the last so many entrants are the baselines. They have no row in the standings."""
     budget: int | None = None
     """With this, the contest plays on until its order is sure, but at most so many matches in all."""
+    teams: tuple[int, ...] = ()
+    """Each seat's team, if seats play together. Then every table is full."""
+    together: bool = False
+    """Whether an entrant is a whole team, and has all its seats. Otherwise partners rotate."""
+
+    @property
+    def cooperative(self) -> bool:
+        return bool(self.teams) and not any(self.teams)
+
+    @property
+    def match_seats(self) -> int:
+        """The seats of a match at a full table."""
+        return len(self.teams) or self.seats
 
 
 class Conduct(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -73,7 +86,7 @@ class Played(_Step, frozen=True):
     pairing: int
     leg: int
     seating: tuple[int, ...]
-    """The entrant in each seat. A gauntlet's baseline has every seat but one."""
+    """The entrant in each seat. A baseline may have several, and so has a team that entered together."""
     ranks: tuple[int, ...]
     scores: tuple[int | float, ...] = ()
     conduct: tuple[Conduct, ...] = ()

@@ -7,6 +7,7 @@ import msgspec
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Played
 from turnhall.contest.series import Pairing
+from turnhall.contest.table_scores import table_score
 
 
 class Leg(msgspec.Struct, omit_defaults=True):
@@ -14,9 +15,13 @@ class Leg(msgspec.Struct, omit_defaults=True):
 
     leg: int
     ranks: list[int]
-    """In the order of the pairing's entrants. A baseline with several seats has the best of its ranks."""
+    """In the order of the pairing's entrants."""
     ending: str
     match: str | None = None
+    teams: list[int] = []
+    """Where partners rotate, each entrant's team in this leg."""
+    score: float | None = None
+    """In a cooperative game, the table's score."""
 
 
 class PairingRow(msgspec.Struct):
@@ -32,8 +37,14 @@ class PairingRow(msgspec.Struct):
     winners: list[int]
 
 
-def _best_rank(leg: Played, entrant: int) -> int:
-    return min([rank for one, rank in zip(leg.seating, leg.ranks, strict=True) if one == entrant])
+def _leg(pairing: Pairing, played: Played) -> Leg:
+    ranks = [pairing.rank_of(played, entrant) for entrant in pairing.entrants]
+    leg = Leg(played.leg, ranks, played.ending, played.match)
+    if pairing.cooperative:
+        leg.score = table_score(played)
+    elif pairing.teams and not pairing.together:
+        leg.teams = [pairing.teams[played.seating.index(entrant)] for entrant in pairing.entrants]
+    return leg
 
 
 class Pairings:
@@ -54,15 +65,7 @@ class Pairings:
 
     def _row(self, pairing: Pairing) -> PairingRow:
         assert self._contest is not None
-        legs = [
-            Leg(
-                leg,
-                [_best_rank(played, entrant) for entrant in pairing.entrants],
-                played.ending,
-                played.match,
-            )
-            for leg, played in sorted(pairing.legs.items())
-        ]
+        legs = [_leg(pairing, played) for _, played in sorted(pairing.legs.items())]
         number = pairing.id
         outcome = self._contest.leg_wins(number), pairing.decided, self._contest.winners(number)
         return PairingRow(number, pairing.round, pairing.entrants, legs, *outcome)

@@ -2,9 +2,10 @@
 
 from collections import deque
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, cycle, islice
 from math import hypot
 from statistics import fmean
+from typing import NamedTuple
 
 import msgspec
 from openskill.models import PlackettLuce
@@ -36,26 +37,55 @@ class Rating(msgspec.Struct, frozen=True):
         return self.mu - 3 * self.sigma
 
 
-def rate(ratings: Sequence[Rating], ranks: Sequence[int]) -> list[Rating]:
-    """The ratings after one match of two or more seats: for each, the mean of its duels with the others.
+def rate(ratings: Sequence[Rating], ranks: Sequence[int], teams: Sequence[int] | None = None) -> list[Rating]:
+    """The ratings after one match of two or more seats: for each, the mean of its duels with its rivals.
+
+    With `teams`, each has their partners beside them in a duel. It still goes by the two seats' own ranks,
+    so one who has left loses, and their partners need not.
 
     The model's own update for a whole table divides a shared rank's gain among those who share it, which
     can put joint winners below the third. Here a shared rank moves no mean, unless the match is a draw.
     """
     is_draw = len(set(ranks)) == 1
-    gains: list[list[float]] = [[] for _ in ratings]
-    sigmas: list[list[float]] = [[] for _ in ratings]
-    for pair in combinations(range(len(ratings)), 2):
-        teams = [[_MODEL.rating(ratings[seat].mu, ratings[seat].sigma)] for seat in pair]
-        counts = is_draw or ranks[pair[0]] != ranks[pair[1]]
-        for seat, (new,) in zip(pair, _MODEL.rate(teams, ranks=[ranks[seat] for seat in pair]), strict=True):
-            gains[seat].append(new.mu - ratings[seat].mu if counts else 0.0)
-            sigmas[seat].append(new.sigma)
-    # The model's sigma grows in a lopsided match, which would lower the winner's ordinal.
-    return [
-        Rating(old.mu + fmean(gained), min(old.sigma, fmean(doubts)), old.matches + 1)
-        for old, gained, doubts in zip(ratings, gains, sigmas, strict=True)
+    seats = range(len(ratings))
+    teams = teams or seats
+    sides = [
+        [ratings[seat], *(ratings[one] for one in seats if teams[one] == teams[seat] and one != seat)]
+        for seat in seats
     ]
+    changes: list[list[Change]] = [[] for _ in ratings]
+    for one, other in combinations(seats, 2):
+        if teams[one] != teams[other]:
+            counts = is_draw or ranks[one] != ranks[other]
+            both = duel(sides[one], sides[other], ranks[one], ranks[other])
+            for seat, (own, *_) in zip((one, other), both, strict=True):
+                changes[seat].append(own if counts else own._replace(gain=0.0))
+    return [*map(after_duels, ratings, changes)]
+
+
+class Change(NamedTuple):
+    """What one duel makes of one rating."""
+
+    gain: float
+    sigma: float
+
+
+def duel(own: Sequence[Rating], theirs: Sequence[Rating], rank: int, their_rank: int) -> list[list[Change]]:
+    """Rate one team against another. The model adds up a team, so a smaller one is brought up to strength."""
+    size = max(len(own), len(theirs))
+    teams = [
+        [_MODEL.rating(one.mu, one.sigma) for one in islice(cycle(team), size)] for team in (own, theirs)
+    ]
+    return [
+        [Change(new.mu - old.mu, new.sigma) for old, new in zip(team, rated, strict=False)]
+        for team, rated in zip((own, theirs), _MODEL.rate(teams, ranks=[rank, their_rank]), strict=True)
+    ]
+
+
+def after_duels(old: Rating, changes: Sequence[Change]) -> Rating:
+    gains, sigmas = zip(*changes, strict=True) if changes else ([0.0], [old.sigma])
+    # The model's sigma grows in a lopsided match, which would lower the winner's ordinal.
+    return Rating(old.mu + fmean(gains), min(old.sigma, fmean(sigmas)), old.matches + 1)
 
 
 class Trend:

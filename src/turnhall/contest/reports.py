@@ -12,6 +12,7 @@ import msgspec
 from turnhall.contest.contest import Contest
 from turnhall.contest.series import Pairing
 from turnhall.contest.standings import Standing, shown, status_of
+from turnhall.contest.table_scores import TableScores, counted_scores
 
 Row = dict[str, Any]
 People = Sequence[Mapping[str, str]]
@@ -20,7 +21,7 @@ _WHERE = ("round", "pairing", "leg", "seat")
 _FIGURES = (
     *("entrant", "status", "draw_order", "places", "ending", "absent", "rank", "score", "leg_points"),
     *("result", "pairing_points", "moves", "timeouts", "illegal", "thinking_ms", "match", "replay"),
-    "forfeits",
+    *("forfeits", "team", "counted_score"),
 )
 # A spreadsheet that splits on a semicolon or a tab ignores our quotes, and so also breaks at a line's end.
 _FORMULA_START = re.compile(r'^(?=[\t\r])|(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
@@ -52,13 +53,21 @@ def match_rows(contest: Contest, people: People, replay_url: Callable[[str], str
         | {"entrant": entrant, "status": status_of(contest, entrant)}
         for entrant, own in enumerate(_own_columns(people, (*_WHERE, *_FIGURES)))
     ]
+    scores = TableScores(contest.entrants)
+    for pairing in contest.pairings if contest.plan.cooperative else ():
+        scores.count(pairing, 1, contest.disqualified)
+    forfeit_score = scores.forfeit_score
     for pairing in contest.pairings:
         if pairing.legs or pairing.is_bye:
-            yield from _pairing_rows(contest, pairing, blanks, replay_url)
+            yield from _pairing_rows(contest, pairing, blanks, replay_url, forfeit_score)
 
 
 def _pairing_rows(
-    contest: Contest, pairing: Pairing, blanks: list[Row], replay_url: Callable[[str], str]
+    contest: Contest,
+    pairing: Pairing,
+    blanks: list[Row],
+    replay_url: Callable[[str], str],
+    forfeit_score: float,
 ) -> Iterator[Row]:
     shared = {"round": pairing.round, "pairing": pairing.id, "places": pairing.places}
     rows = {
@@ -75,6 +84,7 @@ def _pairing_rows(
     for number, leg in sorted(pairing.legs.items()):
         points = pairing.leg_points(leg, contest.disqualified, contest.unit)
         replay = leg.match and replay_url(leg.match)
+        counted = counted_scores(leg, contest.disqualified, forfeit_score) if pairing.cooperative else ()
         for seat, entrant in enumerate(leg.seating):
             yield {
                 **rows[entrant],
@@ -88,6 +98,8 @@ def _pairing_rows(
                 **msgspec.structs.asdict(leg.conduct_at(seat)),
                 "match": leg.match,
                 "replay": replay,
+                "team": pairing.teams[seat] if pairing.teams else None,
+                "counted_score": counted[seat] if counted else None,
             }
 
 

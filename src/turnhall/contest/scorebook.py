@@ -66,13 +66,16 @@ class Scorebook:
                 self._count_outcome(pairing, sign)
 
     def _count_conduct(self, leg: Played, sign: int) -> None:
+        forfeited = set()
         for seat, entrant in enumerate(leg.seating):
             own, conduct = self.sums[entrant], leg.conduct_at(seat)
             own.moves += sign * conduct.moves
             own.timeouts += sign * conduct.timeouts
             own.illegal += sign * conduct.illegal
             own.thinking_ms += sign * conduct.thinking_ms
-            own.forfeits += sign * conduct.forfeits
+            if conduct.forfeits and entrant not in forfeited:
+                forfeited.add(entrant)
+                own.forfeits += sign
 
     def _count_outcome(self, pairing: Pairing, sign: int) -> None:
         outcome = pairing.outcome(self.contest.disqualified, self.contest.unit)

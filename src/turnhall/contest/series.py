@@ -12,11 +12,13 @@ from typing import Literal
 import msgspec
 
 from turnhall.contest.model import Played
+from turnhall.contest.partners import rotated
 
 EXTRA_LEGS = 3
 """How many more legs a level knockout series gets, before the order of the draw decides it."""
 
-Verdict = Literal["win", "draw", "loss", "bye"]
+Verdict = Literal["win", "draw", "loss", "bye", "played"]
+"""A cooperative game's series is only played, since nobody wins it."""
 
 
 def point_unit(seats: int) -> int:
@@ -37,7 +39,15 @@ def share_out(merits: tuple[int, ...], unit: int) -> Sequence[int]:
     )
 
 
-def leg_points(leg: Played, disqualified: Container[int], unit: int) -> Sequence[int]:
+def share_among_rivals(merit: int, rivals: Sequence[int], unit: int) -> int:
+    """This is `share_out` for one who is not up against everybody else. Without rivals there is nothing."""
+    halves = sum([1 + (merit > other) - (merit < other) for other in rivals])
+    return halves * unit // (2 * len(rivals)) if merit and rivals else 0
+
+
+def leg_points(
+    leg: Played, disqualified: Container[int], unit: int, teams: Sequence[int] = ()
+) -> Sequence[int]:
     """Return the points for one leg, by seat."""
     ranks = [1] * len(leg.ranks) if leg.ending == "aborted" else leg.ranks
     below_last = max(ranks) + 1
@@ -45,7 +55,16 @@ def leg_points(leg: Played, disqualified: Container[int], unit: int) -> Sequence
         0 if entrant in leg.absent or entrant in disqualified else below_last - rank
         for entrant, rank in zip(leg.seating, ranks, strict=True)
     ]
-    return share_out(tuple(merits), unit)
+    if not teams:
+        return share_out(tuple(merits), unit)
+    # An entrant with a whole team has its worst rank, or one seat could leave to end a match while ahead.
+    worst: dict[tuple[int, int], int] = {}
+    for side, merit in zip(sides := [*zip(teams, leg.seating, strict=True)], merits, strict=True):
+        worst[side] = min(merit, worst.get(side, merit))
+    return [
+        share_among_rivals(worst[side], [worst[other] for other in worst if other[0] != side[0]], unit)
+        for side in sides
+    ]
 
 
 def leaders(points: Sequence[int]) -> list[int]:
@@ -70,6 +89,13 @@ class Pairing(msgspec.Struct, gc=False):
     legs: dict[int, Played] = {}
     next_leg: int = 0
     decided: bool = False
+    teams: tuple[int, ...] = ()
+    together: bool = False
+    """These two are as in the plan."""
+
+    @property
+    def cooperative(self) -> bool:
+        return bool(self.teams) and not any(self.teams)
 
     @property
     def is_bye(self) -> bool:
@@ -77,15 +103,29 @@ class Pairing(msgspec.Struct, gc=False):
 
     def leg_points(self, leg: Played, disqualified: Container[int], unit: int) -> Sequence[int]:
         """Return the points for one leg by seat, after disqualifications."""
-        return leg_points(leg, disqualified, unit)
+        return leg_points(leg, disqualified, unit, self.teams)
+
+    def rank_of(self, leg: Played, entrant: int) -> int:
+        """A team that entered together has the worst of its seats' ranks, and a baseline the best."""
+        ranks = [rank for one, rank in zip(leg.seating, leg.ranks, strict=True) if one == entrant]
+        return max(ranks) if self.together else min(ranks)
 
     def seating(self, leg: int) -> tuple[int, ...]:
+        order = self.order(leg)
+        return tuple([order[team] for team in self.teams]) if self.together else order
+
+    def order(self, leg: int) -> tuple[int, ...]:
+        """Return the entrant for each seat, or for each team if they entered together."""
         first = leg % len(self.entrants)
         return (*self.entrants[first:], *self.entrants[:first])
 
     def side_points(self, leg: Played, disqualified: Collection[int], unit: int) -> Sequence[int]:
         """Return the points for one leg in the order of `entrants`."""
-        points = self.leg_points(leg, disqualified, unit) if disqualified else leg_points(leg, (), unit)
+        points = (
+            self.leg_points(leg, disqualified, unit)
+            if disqualified
+            else leg_points(leg, (), unit, self.teams)
+        )
         return [points[seat] for seat in map(leg.seating.index, self.entrants)]
 
     def count(self, leg: Played, sign: int, disqualified: Collection[int], unit: int) -> None:
@@ -109,7 +149,7 @@ class Pairing(msgspec.Struct, gc=False):
     def legs_needed(self, best_of: int, unit: int) -> int:
         """Return how many more legs the series has, however they end. It is over when that is none."""
         points, left = self.as_played, best_of - len(self.legs)
-        if left > 0 and len(points) == 2:
+        if left > 0 and len(points) == 2 and not self.cooperative:
             return max(0, (left * unit - abs(points[0] - points[1])) // (2 * unit) + 1)
         if left > 0:
             return left
@@ -128,7 +168,7 @@ class Pairing(msgspec.Struct, gc=False):
         return [self.entrants[index] for index in order[: self.places]]
 
     def winners(self, disqualified: Container[int]) -> list[int]:
-        if not self.decided or self.is_bye:
+        if not self.decided or self.is_bye or self.cooperative:
             return []
         if self.places is None:
             return [self.entrants[index] for index in leaders(self.tally)]
@@ -137,15 +177,40 @@ class Pairing(msgspec.Struct, gc=False):
     def outcome(self, disqualified: Container[int], unit: int) -> list[tuple[Verdict, int]]:
         """Each entrant's verdict and points, for a decided pairing."""
         if self.is_bye:
-            return [("bye", 0 if self.entrants[0] in disqualified else unit)]
+            return [("bye", 0 if self.cooperative or self.entrants[0] in disqualified else unit)]
+        if self.cooperative:
+            return [("played", 0)] * len(self.entrants)
         winners = self.winners(disqualified)
         if self.places is not None:
             return [("win", unit) if one in winners else ("loss", 0) for one in self.entrants]
         otherwise: Verdict = "draw" if not winners and self.tally[0] else "loss"
         return [
             ("win" if one in winners else otherwise, points)
-            for one, points in zip(self.entrants, share_out(self.tally, unit), strict=True)
+            for one, points in zip(self.entrants, self.series_points(unit), strict=True)
         ]
+
+    def series_points(self, unit: int) -> Sequence[int]:
+        return share_out(self.tally, unit)
+
+
+class RotatingPairing(Pairing):
+    """A table of a game with teams, at which partners change from leg to leg."""
+
+    best_of: int = 1
+
+    def order(self, leg: int) -> tuple[int, ...]:
+        # A table that meets again goes on where it stopped, in whatever order it is drawn.
+        return rotated(sorted(self.entrants), self.teams, (self.round - 1) * self.best_of + leg)
+
+    def series_points(self, unit: int) -> Sequence[int]:
+        """Two who were partners throughout a short series are not compared."""
+        tally = dict(zip(self.entrants, self.tally, strict=True))
+        legs = [dict(zip(leg.seating, self.teams, strict=True)) for leg in self.legs.values()]
+
+        def rivals(one: int) -> list[int]:
+            return [tally[other] for other in tally if any(team[one] != team[other] for team in legs)]
+
+        return [share_among_rivals(own, rivals(one), unit) for one, own in tally.items()]
 
 
 class KnockoutPairing(Pairing):
@@ -164,7 +229,7 @@ class KnockoutPairing(Pairing):
         self.passed_over = frozenset(one for one in self.entrants if one in disqualified)
 
     def leg_points(self, leg: Played, disqualified: Container[int], unit: int) -> Sequence[int]:
-        as_played = zip(leg.seating, leg_points(leg, (), unit), strict=True)
+        as_played = zip(leg.seating, leg_points(leg, (), unit, self.teams), strict=True)
         return [0 if entrant in disqualified else points for entrant, points in as_played]
 
     def going_on(self, disqualified: Container[int]) -> list[int]:

@@ -11,6 +11,7 @@ from turnhall.contest.estimates import estimates, risk_at_each_look
 from turnhall.contest.rank_ranges import Placing, placings
 from turnhall.contest.scorebook import Scorebook
 from turnhall.contest.strengths import Estimate, expected_shares, wilson_interval
+from turnhall.contest.table_scores import MeanScore
 
 EntrantStatus = Literal["", "withdrawn", "disqualified"]
 
@@ -54,6 +55,10 @@ class Standing(msgspec.Struct, frozen=True, kw_only=True):
     """The results cannot tell apart those who share a tier."""
     strength: float | None = None
     """Until-sure, but not a gauntlet: the share to expect if the entrant met all others equally often."""
+    mean_score: float | None = None
+    """Cooperative games: the mean score of the entrant's tables. The next two are its 95% interval."""
+    score_low: float | None = None
+    score_high: float | None = None
 
 
 _Criteria = dict[str, Fraction | int]
@@ -69,7 +74,10 @@ def ranked(book: Scorebook) -> list[Standing]:
     contest = book.contest
     known = estimates(contest, book.meetings)
     is_uneven = contest.plan.budget is not None and not contest.baselines
-    criteria = _by_strength(contest, known) if is_uneven else _CRITERIA[contest.plan.format](book)
+    if contest.plan.cooperative:
+        criteria = _by_score(contest, known)
+    else:
+        criteria = _by_strength(contest, known) if is_uneven else _CRITERIA[contest.plan.format](book)
     shares = [_ratio(own.leg_points, own.legs * contest.unit) for own in book.sums]
     keys = [
         (one not in contest.disqualified, not contest.never_came(one), *criteria[one].values(), shares[one])
@@ -100,10 +108,12 @@ def ranked(book: Scorebook) -> list[Standing]:
             status=status_of(contest, entrant),
             forfeits=own.forfeits,
         )
-        figures = {
+        figures: dict[str, float] = {
             name: value if isinstance(value, int) else shown(value)
             for name, value in criteria[entrant].items()
         }
+        if contest.plan.cooperative:
+            figures = _score_figures(known.get(entrant))
         table.append(msgspec.structs.replace(standing, **figures))
     return _with_luck(contest, table, known)
 
@@ -129,6 +139,8 @@ def champions(contest: Contest, table: list[Standing]) -> list[int]:
         # Whoever lost only to a disqualified champion has no win to show.
         is_heir = contest.plan.format == "knockout" and contest.version >= 2 and contest.came(row.entrant)
         has_scored = row.share > 0 if contest.baselines else row.wins + row.draws > 0
+        if contest.plan.cooperative:
+            has_scored = row.mean_score is not None and row.forfeits < row.legs
         return row.status != "disqualified" and (is_heir or has_scored)
 
     return [row.entrant for row in table if row.rank == 1 and has_earned_it(row)]
@@ -195,6 +207,17 @@ def _by_strength(contest: Contest, known: dict[int, tuple[Estimate, ...]]) -> li
     """Points would punish those who have played on against close rivals."""
     expected = dict(zip(known, expected_shares([own[0].value for own in known.values()]), strict=True))
     return [{"strength": Fraction(shown(expected.get(one, 0)))} for one in contest.field]
+
+
+def _by_score(contest: Contest, known: dict[int, tuple[Estimate, ...]]) -> list[_Criteria]:
+    return [{"mean_score": Fraction(known[one][0].value if one in known else 0)} for one in contest.field]
+
+
+def _score_figures(known: tuple[Estimate, ...] | None) -> dict[str, float]:
+    if not (known and isinstance(own := known[0], MeanScore) and own.legs):
+        return {}
+    low, high = own.interval
+    return {"mean_score": shown(own.value), "score_low": shown(low), "score_high": shown(high)}
 
 
 _CRITERIA = {"round-robin": _round_robin, "swiss": _swiss, "knockout": _knockout, "gauntlet": _gauntlet}

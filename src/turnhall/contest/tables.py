@@ -13,6 +13,11 @@ def smallest_table(plan: Plan) -> int:
     return max(2, plan.min_seats)
 
 
+def fewest_entrants(plan: Plan) -> int:
+    """This counts any baselines. In a cooperative game, one table's worth would all score alike."""
+    return plan.baselines + 1 if plan.baselines else smallest_table(plan) + plan.cooperative
+
+
 def spread(total: int, parts: int) -> list[int]:
     """Divide a total into nearly equal parts, the larger first."""
     return [total // parts + (part < total % parts) for part in range(parts)]

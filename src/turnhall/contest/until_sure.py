@@ -14,7 +14,7 @@ from turnhall.contest.estimates import FEWEST_MATCHES, estimates, risk_at_each_l
 from turnhall.contest.meetings import Meetings
 from turnhall.contest.model import Drawn
 from turnhall.contest.rank_ranges import rank_ranges
-from turnhall.contest.tables import Round, divided, smallest_table
+from turnhall.contest.tables import Round, divided, fewest_entrants
 from turnhall.engine.rng import Rng
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def draw(contest: "Contest", rng: Rng) -> Drawn:
     in_doubt = [one for one in playing if ranges[one][0] < ranges[one][1]]
     if all(low == high for low, high in ranges.values()):
         return Drawn([], stop="settled")
-    if not in_doubt or (not contest.baselines and len(playing) < smallest_table(plan)):
+    if not in_doubt or (not contest.baselines and len(playing) < fewest_entrants(plan)):
         return Drawn([], stop="withdrawals")
     left = (plan.budget - contest.matches_used) // plan.best_of
     wanted = ceil(max(contest.matches_used, FEWEST_MATCHES) / plan.best_of)
@@ -49,6 +49,9 @@ def draw(contest: "Contest", rng: Rng) -> Drawn:
         cycle = gauntlet.draw(plan, contest.entrants, sorted(playing))
         size = sum(map(len, cycle))
         rounds = cycle * min(max(wanted // size, 1), left // size)
+    elif plan.cooperative:
+        # Here too everybody plays on, since the strong would lift each other's scores in a pool of their own.
+        rounds = _take(_pool_rounds([rng.shuffled(playing)], plan.seats, None), wanted, left)
     else:
         pools = _pools(contest, playing, in_doubt, ranges, rng)
         rounds = _take(_pool_rounds(pools, plan.seats, ranges), wanted, left)
@@ -84,13 +87,15 @@ def _pools(
     return [pool for chain in chains for pool in divided(sorted(rng.shuffled(chain), key=place), size)]
 
 
-def _pool_rounds(pools: Sequence[list[int]], seats: int, ranges: _Ranges) -> Iterator[Round]:
+def _pool_rounds(pools: Sequence[list[int]], seats: int, ranges: _Ranges | None) -> Iterator[Round]:
     """Each pool plays one round robin after another, with the seats moved on by one each time.
 
-    Tables at which nobody's order is in doubt are left out.
+    With `ranges`, tables at which nobody's order is in doubt are left out.
     """
 
     def is_in_doubt(table: list[int]) -> bool:
+        if ranges is None:
+            return True
         return any(low <= high for (_, high), (low, _) in pairwise(sorted(map(ranges.__getitem__, table))))
 
     def rounds_of(pool: list[int]) -> Iterator[Round]:

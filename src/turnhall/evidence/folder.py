@@ -101,8 +101,8 @@ class ResultsFolder:
             self._synced = monotonic()
         with _writing(self.path):
             self._write(match_file(leg.match), msgspec.json.encode(exported) + b"\n", "wb", sync)
-            for entrant, seat in zip(played.seating, record.seats, strict=True):
-                name = self._output_file(entrant, leg)
+            for number, seat in enumerate(record.seats):
+                name = self._output_file(number, leg)
                 if text := _transcript(seat):
                     self._write(name, text.encode(errors="replace"), "wb", sync)
                 else:
@@ -123,13 +123,15 @@ class ResultsFolder:
 
     def read_outputs(self, leg: KeptLeg) -> list[str]:
         """By seat."""
-        files = (self.path / self._output_file(entrant, leg) for entrant in leg.played.seating)
+        files = (self.path / self._output_file(seat, leg) for seat in range(len(leg.played.seating)))
         return [file.read_text("utf-8", "replace") if file.is_file() else "" for file in files]
 
-    def _output_file(self, entrant: int, leg: KeptLeg) -> str:
+    def _output_file(self, seat: int, leg: KeptLeg) -> str:
+        entrant = leg.played.seating[seat]
+        further = f"-seat{seat}" if entrant in leg.played.seating[:seat] else ""
         # The number keeps apart names that differ only in what a file's name cannot have.
         name = re.sub(r"[^\w.]+", "-", self.names[entrant])[-50:].strip("-.")
-        return f"output/{entrant + 1:0{len(str(len(self.names)))}}-{name}/{leg.match}.txt"
+        return f"output/{entrant + 1:0{len(str(len(self.names)))}}-{name}/{leg.match}{further}.txt"
 
     def _write(self, name: str, content: bytes, mode: str, sync: bool) -> None:
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)

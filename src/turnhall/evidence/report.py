@@ -110,6 +110,8 @@ def _summary(folder: ResultsFolder, contest: Contest) -> dict[str, Any]:
         "format": plan.format,
         "best_of": plan.best_of,
         "seats": contest.table_size,
+        "teams": plan.teams,
+        "together": plan.together,
         "baselines": plan.baselines,
         "until_sure": plan.budget is not None,
         "size": contest.entrants,
@@ -133,12 +135,14 @@ def _summary(folder: ResultsFolder, contest: Contest) -> dict[str, Any]:
 
 
 def _faults(legs: Iterable[KeptLeg]) -> list[dict[str, Any]]:
-    found: dict[tuple[int, str], list[str]] = {}
+    found: dict[tuple[int, str], dict[str, None]] = {}
     for leg in legs:
         for entrant, conduct, cause in zip(leg.played.seating, leg.played.conduct, leg.causes, strict=True):
             if cause or conduct.timeouts:
-                found.setdefault((entrant, cause), []).append(leg.match)
-    return [{"entrant": entrant, "cause": cause, "matches": ids} for (entrant, cause), ids in found.items()]
+                found.setdefault((entrant, cause), {})[leg.match] = None
+    return [
+        {"entrant": entrant, "cause": cause, "matches": [*ids]} for (entrant, cause), ids in found.items()
+    ]
 
 
 def _pack_match(folder: ResultsFolder, rules: GameType, leg: KeptLeg) -> str | None:

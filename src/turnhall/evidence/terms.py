@@ -42,7 +42,8 @@ def terms_of(
     flags = {
         "--format": plan.format,
         "--best-of": plan.best_of,
-        "--seats": plan.seats,
+        "--seats": plan.match_seats,
+        "--together": plan.together or None,
         "--rounds": plan.rounds,
         "--against": [*bots.values()][-plan.baselines :] if plan.baselines else None,
         "--until-sure": plan.budget is not None or None,

@@ -18,6 +18,8 @@ class FinalTerms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
     rounds: int | None = None
     until_sure: bool | None = None
     budget: int | None = None
+    together: bool | None = None
+    """Whether each hand-in plays a whole team, as it always does in a knockout or a gauntlet of teams."""
 
 
 class AssignmentTerms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -135,6 +137,10 @@ class PlayedMatch(msgspec.Struct, omit_defaults=True):
     """The same in words, or as the bot's traceback."""
     output: str | None = None
     """What the bot printed. A list of matches leaves it out."""
+    teams: list[int] | None = None
+    """Each seat's team, if seats play together. Then `opponents` has the partners too."""
+    score: float | None = None
+    """In a cooperative game, the table's score."""
 
 
 class Imported(msgspec.Struct):

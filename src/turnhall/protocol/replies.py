@@ -189,6 +189,8 @@ class Entrant(msgspec.Struct, omit_defaults=True, gc=False):
     """Pairings won."""
     bot: str | None = None
     """The level of a house bot."""
+    players: list[Identity] = []
+    """Those of a team that entered together. Then `id` is the first one's, and `name` has all their names."""
 
 
 class TournamentState(_Reply, tag="tournament"):
@@ -233,6 +235,10 @@ class TournamentState(_Reply, tag="tournament"):
     """Whether only organisers may watch or replay its matches for now."""
     assignment: str | None = None
     """The assignment whose final it is."""
+    teams: list[int] = []
+    """Each seat's team, if seats play together. In a cooperative game all are in team 0."""
+    together: bool = False
+    """Whether an entrant is a whole team, and `seats` counts teams. Otherwise partners rotate."""
 
 
 PairingStage = Literal["due", "playing", "played"]

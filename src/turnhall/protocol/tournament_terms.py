@@ -35,7 +35,7 @@ class Terms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     name: str | None = None
     format: Format = "round-robin"
     best_of: int | None = None
-    """The legs of a pairing. The default is 1, and in a gauntlet about 60."""
+    """The legs of a pairing. The default is 1, enough for all to be partners, or in a gauntlet about 60."""
     rounds: int | None = None
     seats: int | None = None
     options: dict[str, Any] = {}
@@ -62,6 +62,8 @@ class Terms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     """Play on where the order is in doubt, until it is settled or the budget is spent."""
     budget: Annotated[int, msgspec.Meta(ge=1, le=10**6)] | None = None
     """The most matches in all. It implies `until_sure`, and its default grows with the entrants."""
+    together: bool = False
+    """Whether an entrant is a whole team, as it always is in a knockout or a gauntlet of teams."""
 
 
 class Particulars(msgspec.Struct, omit_defaults=True):
@@ -72,7 +74,7 @@ class Particulars(msgspec.Struct, omit_defaults=True):
     names: list[str] = []
     """For `enrol`, `disqualify` and `remove`: usernames, pseudonyms, or entrants' names or ids.
 
-    To `enrol`, `house:LEVEL` is a house bot.
+    To `enrol`, `house:LEVEL` is a house bot, and `A+B` a team. For `join`: one's partners.
     """
     match: str | None = None
     """For `void`: the match's id. Otherwise give its `pairing` and `leg`."""

@@ -17,6 +17,7 @@ class FinalRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     rounds: int | None = None
     until_sure: bool | None = None
     budget: int | None = None
+    together: bool | None = None
 
 
 class Entered(msgspec.Struct, frozen=True, array_like=True):
@@ -103,6 +104,9 @@ class HandInMatch(msgspec.Struct, frozen=True, omit_defaults=True):
     tournament: str | None = None
     fault: str | None = None
     error: str = ""
+    teams: list[int] | None = None
+    score: float | None = None
+    """Only a cooperative game has this."""
 
 
 class WorkerRecord(msgspec.Struct, frozen=True):

@@ -296,11 +296,23 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """In a final, the hand-in that plays for each entrant, by the entrant's id."""
     until_sure: bool = False
     """If its plan has no budget, it gets the default one at the start, when its size is known."""
+    partners: dict[str, list[PlayerRecord]] = {}
+    """Where teams enter together: each entrant's further players, by the entrant's id."""
+    invited: dict[str, list[str]] = {}
+    """The ids of the partners whom an entrant has named, and for whom its team keeps a place."""
+
+    def players_of(self, entrant: PlayerRecord) -> list[PlayerRecord]:
+        return [entrant, *self.partners.get(entrant.id, ())]
+
+    @property
+    def players(self) -> list[PlayerRecord]:
+        """The entrants and their partners."""
+        return [player for entrant in self.entrants for player in self.players_of(entrant)]
 
     @property
     def people(self) -> list[PlayerRecord]:
         """Everybody whose name is stored here."""
-        return [*self.former_guests, self.host, *self.entrants]
+        return [*self.former_guests, self.host, *self.players]
 
     @property
     def live(self) -> bool:

@@ -246,7 +246,7 @@ def common_writes(changes: Changes) -> Iterator[Write]:
     for tournament in changes.tournaments.values():
         yield _SAVE_TOURNAMENT, [(tournament.id, tournament.live, not tournament.private, encode(tournament))]
         if tournament.started:
-            yield _SAVE_ENTRANT, [(entrant.id, tournament.id) for entrant in tournament.entrants]
+            yield _SAVE_ENTRANT, [(player.id, tournament.id) for player in tournament.players]
     yield _SAVE_ENTRY, [(*key, encode(entry), bool(entry.act)) for *key, entry in changes.tournament_log]
     if changes.coursework:
         yield from _coursework_writes(changes.coursework)

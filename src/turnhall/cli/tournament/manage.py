@@ -1,6 +1,7 @@
 """The commands for a tournament on a running server."""
 
 import time
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, get_args
 from urllib.parse import quote
@@ -31,7 +32,8 @@ def _act(remote: Remote, tournament: str, action: str, **particulars: object) ->
 
 def _print_state(state: dict[str, Any]) -> None:
     due = f", to start at {local_time(state['start_at'])}" if "start_at" in state else ""
-    title = f"{state['name']} ({state['game']}, {state['format']})"
+    partners = "" if "teams" not in state else ", fixed teams" if "together" in state else ", partners rotate"
+    title = f"{state['name']} ({state['game']}, {state['format']}{partners})"
     ranked = state["size"] - state.get("baselines", 0)
     baselines = ", ".join(entrant["name"] for entrant in state["entrants"][ranked:])
     click.echo(f"{title}: {state['status']}, {ranked} entrants{baselines and ' against '}{baselines}{due}")
@@ -55,8 +57,12 @@ def _print_voided(board: dict[str, Any]) -> None:
     "--format", type=click.Choice(get_args(Format)), show_default="round-robin, or gauntlet with --against"
 )
 @click.option(
-    "--best-of", type=int, help="Matches in each pairing.", show_default="1, in a gauntlet about 60"
+    "--best-of",
+    type=int,
+    help="Matches in each pairing.",
+    show_default="1; enough for all to be partners; about 60 in a gauntlet",
 )
+@click.option("--together", is_flag=True, help="Teams enter together, so partners do not rotate.")
 @click.option(
     "--against", metavar="house:LEVEL", multiple=True, help="A gauntlet's baseline. Give it for each."
 )
@@ -86,7 +92,7 @@ def create(remote: Remote, **terms: object) -> None:
 def enrol(
     remote: Remote, tournament: str, names: tuple[str, ...], roster: Path | None, reading: dict[str, Any]
 ) -> None:
-    """Enter accounts, by name or from a roster, and house bots, as house:LEVEL."""
+    """Enter accounts, by name or from a roster, and house bots, as house:LEVEL. A+B is a team."""
     if not (names or roster):
         raise click.UsageError("give some usernames, or --roster")
     _act(
@@ -175,7 +181,11 @@ def print_board(board: dict[str, Any]) -> None:
     _print_state(board["tournament"])
     _print_progress(board)
     _print_voided(board)
-    offline = [one for one in board["tournament"]["entrants"] if one["id"] not in board["connected"]]
+    teams = board["tournament"].get("teams", ())
+    players = (
+        one for entrant in board["tournament"]["entrants"] for one in entrant.get("players", [entrant])
+    )
+    offline = [one for one in players if one["id"] not in board["connected"]]
     names = (_both_names(one["name"], board["real_names"].get(one["id"], {})) for one in offline)
     if "assignment" not in board["tournament"]:
         click.echo(f"Offline: {', '.join(names) or 'nobody'}")
@@ -186,7 +196,7 @@ def print_board(board: dict[str, Any]) -> None:
         if any(map(_full_name, rows)):
             columns.insert(columns.index("username") + 1, "real_name")
         rows = [row | {"real_name": _full_name(row)} for row in rows]
-        print_standings(rows, columns, board["tournament"]["format"])
+        print_standings(rows, columns, board["tournament"]["format"], bool(teams) and not any(teams))
 
 
 def _print_progress(board: dict[str, Any]) -> None:
@@ -203,7 +213,9 @@ def _print_progress(board: dict[str, Any]) -> None:
 
 
 def _full_name(names: dict[str, str]) -> str:
-    return f"{names.get('firstname', '')} {names.get('lastname', '')}".strip()
+    """A team's first names are joined by plus signs, and so are its last names."""
+    parts = (names.get(key, "").split(" + ") for key in ("firstname", "lastname"))
+    return " + ".join(f"{first} {last}".strip() for first, last in zip_longest(*parts, fillvalue=""))
 
 
 def _both_names(shown: str, real: dict[str, str]) -> str:

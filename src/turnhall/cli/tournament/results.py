@@ -99,9 +99,11 @@ class Results:
             click.echo(msgspec.json.encode(facts | {"finished": contest.finished} | spent))
             return
         columns = [*_COLUMNS]
-        if plan.format == "round-robin" and plan.seats > 2 and plan.budget is None:
+        if plan.format == "round-robin" and plan.seats > 2 and plan.budget is None and not plan.cooperative:
             columns.insert(2, "average")  # Not all sit at equally many tables, so this ranks them.
-        print_standings(standings, columns, plan.format)
+        print_standings(standings, columns, plan.format, plan.cooperative)
+        if any(plan.teams):
+            click.echo("Each bot played a whole team." if plan.together else "Partners rotated.")
         if plan.budget is None and shares_a_tier(standings):
             remedy = "A higher --best-of" if plan.format == "knockout" else "--until-sure"
             click.echo(f"{remedy} plays more matches.")

@@ -55,8 +55,9 @@ def _not_a_file_name(_context: click.Context, _option: click.Parameter, path: Pa
     "--best-of",
     type=click.IntRange(min=1),
     help="Matches in a pairing. In a gauntlet, deals against each baseline.",
-    show_default="1, or about 60 in a gauntlet",
+    show_default="1; enough for all to be partners; about 60 in a gauntlet",
 )
+@click.option("--together", is_flag=True, help="Each bot plays a whole team, so partners do not rotate.")
 @click.option("--until-sure", is_flag=True, help="Play on while the order is in doubt, within a budget.")
 @click.option(
     "--budget",
@@ -90,6 +91,7 @@ def run(
     format: Format | None,
     against: tuple[str, ...],
     best_of: int | None,
+    together: bool,
     until_sure: bool,
     budget: int | None,
     seats: int | None,
@@ -142,6 +144,7 @@ def run(
             against=against,
             until_sure=until_sure,
             budget=budget,
+            together=together,
         )
         event, folder = make_event(seed), None
         if out:

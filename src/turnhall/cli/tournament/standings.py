@@ -17,14 +17,18 @@ _STOPS: dict[Stop | None, str] = {
 }
 
 
-def print_standings(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], format: Format) -> None:
+def print_standings(
+    rows: Sequence[Mapping[str, Any]], columns: Sequence[str], format: Format, cooperative: bool
+) -> None:
     """What the rows are ranked by takes the place of the points, or stands before them."""
     columns, at = [*columns, "rank_low", "rank_high", "tier"], columns.index("points")
-    if format == "gauntlet":
+    if cooperative:
+        columns[at : at + len(_BY_PAIRINGS)] = "mean_score", "score_low", "score_high", "legs"
+    elif format == "gauntlet":
         columns[at : at + len(_BY_PAIRINGS)] = "share", "share_low", "share_high", "legs"
     elif any(row["strength"] is not None for row in rows):
         columns.insert(at, "strength")
-    print_table(columns, ([row[column] for column in columns] for row in rows))
+    print_table(columns, (["" if row[key] is None else row[key] for key in columns] for row in rows))
     if shares_a_tier(rows):
         who = "the entrants apart" if rows[-1]["tier"] == 1 else "apart entrants who share a tier"
         click.echo(f"These results cannot tell {who}, so their order may be luck.")

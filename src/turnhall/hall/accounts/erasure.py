@@ -31,21 +31,22 @@ def rename_in_match(record: MatchRecord, names: Mapping[str, str]) -> MatchRecor
 
 def rename_in_tournament(record: TournamentRecord, names: Mapping[str, str]) -> TournamentRecord:
     entrants = [_renamed(entrant, names) for entrant in record.entrants]
-    return replace(record, host=_renamed(record.host, names), entrants=entrants)
+    partners = {key: [_renamed(one, names) for one in team] for key, team in record.partners.items()}
+    return replace(record, host=_renamed(record.host, names), entrants=entrants, partners=partners)
 
 
-def without_notes(log: list[Entry], seat: int) -> list[Entry]:
+def without_notes(log: list[Entry], *seats: int) -> list[Entry]:
     return [
-        (at, replace(command, note=None) if type(command) is Move and command.seat == seat else command)
+        (at, replace(command, note=None) if type(command) is Move and command.seat in seats else command)
         for at, command in log
     ]
 
 
 def erase_from_match(record: MatchRecord, player_id: str) -> MatchRecord:
     players = record.summary.players
-    seat = [player.id for player in players].index(player_id)
+    seats = [seat for seat, player in enumerate(players) if player.id == player_id]
     # The log is rewritten a piece at a time, because it takes ten times the memory once it is decoded.
-    log = join_log(encode_entry(without_notes(read_log(piece), seat)) for _, piece in split_log(record.log))
+    log = join_log(encode_entry(without_notes(read_log(piece), *seats)) for _, piece in split_log(record.log))
     return replace(rename_in_match(record, {player_id: erased_name(player_id)}), log=log)
 
 

@@ -2,16 +2,21 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count
+from statistics import fmean
+from typing import Any
 
 import msgspec
 
 from turnhall import limits
 from turnhall.common.signals import Signal
 from turnhall.common.user_text import clean_name, name_key, spelling
+from turnhall.contest.model import Conduct
 from turnhall.contest.ratings import Rating, rate
+from turnhall.contest.score_ratings import RecentTables
 from turnhall.engine.errors import Code, Refused
+from turnhall.engine.result import Result
 from turnhall.hall.accounts.bans import Bans
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.store.records import AccountRecord, BanRecord
@@ -45,6 +50,7 @@ class Accounts:
         self.edits = 0
         """Saves of accounts and bans so far, apart from those of ratings."""
         self._barrier = barrier
+        self._recent_tables = RecentTables()
         self._ids_by_name: dict[str, list[str]] = {}  # It has both usernames and pseudonyms.
         self._ids_by_token: dict[str, str] = {}
         for record in records:
@@ -111,12 +117,32 @@ class Accounts:
     def rating(self, account_id: str, game: str) -> Rating:
         return self.by_id[account_id].ratings.get(game) or Rating()
 
-    def rate(self, game: str, ids: Sequence[str], ranks: Sequence[int]) -> list[tuple[float, float, float]]:
-        """Rate one match. For each seat: the new mean, its uncertainty, and what the mean gained."""
-        before = [self.rating(account_id, game) for account_id in ids]
-        after = rate(before, ranks)
+    def rate(
+        self,
+        game: str,
+        options: Mapping[str, Any],
+        ids: Sequence[str],
+        result: Result,
+        conduct: Sequence[Conduct],
+    ) -> list[tuple[float, float, float]]:
+        """Rate one match. For each seat: the new mean, its uncertainty, and what the mean gained.
+
+        A house bot that stands in has no account, and always counts as a newcomer.
+        """
+
+        def rating_of(player_id: str) -> Rating:
+            return self.rating(player_id, game) if player_id in self.by_id else Rating()
+
+        before = [*map(rating_of, ids)]
+        if result.cooperative:
+            terms = game, len(ids), msgspec.json.encode(options, order="sorted")
+            left = [player_id for player_id, own in zip(ids, conduct, strict=True) if own.forfeits]
+            after = self._recent_tables.rate(terms, ids, fmean(result.scores), left, rating_of)
+        else:
+            after = rate(before, result.ranks, result.teams)
         for account_id, rating in zip(ids, after, strict=True):
-            self._set_rating(account_id, game, rating)
+            if account_id in self.by_id:
+                self._set_rating(account_id, game, rating)
         return [(new.mu, new.sigma, new.mu - old.mu) for old, new in zip(before, after, strict=True)]
 
     def recount(self, game: str, account_id: str, gain: float, sign: int) -> None:

@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import or_
 from typing import Any, TypeVar
 
 import msgspec
@@ -19,6 +20,7 @@ from turnhall.contest.pairing_rows import Pairings
 from turnhall.contest.ratings import Rating
 from turnhall.contest.reports import match_columns, match_rows, standing_columns, standing_rows
 from turnhall.contest.standings import ranked
+from turnhall.contest.tables import fewest_entrants
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.erasure import erased_name
 from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME, OPERATOR_ID, OPERATOR_NAME, Accounts
@@ -26,7 +28,8 @@ from turnhall.hall.api.real_names import RealName, name_columns, own_columns, re
 from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.rated.ladder_luck import ladder_luck
 from turnhall.hall.rated.shown_names import shown_tournament
-from turnhall.hall.rated.tournaments.planning import fewest_entrants
+from turnhall.hall.rated.tournaments.house_entrants import is_house
+from turnhall.hall.rated.tournaments.partnerships import JOINED_BY, named_entrants, teams_in
 from turnhall.hall.rated.tournaments.reading import Reading, Readings
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.schedule import Schedule
@@ -91,10 +94,11 @@ class Board(msgspec.Struct):
     seconds_left: float | None = None
     rounds_drawn: int = 0
     connected: list[str] = []
-    """The ids of the entrants who are online."""
+    """The ids of the entrants, and of their partners, who are online."""
     live: list[RunningLeg] = []
     voided: list[VoidedPairing] = []
     min_entrants: int = 2
+    """Where teams enter together, this counts teams."""
     ready: list[str] = []
     """In a tournament for people, the ids of those who are ready for their next match."""
     awaited: list[str] = []
@@ -164,8 +168,11 @@ class TournamentReports:
         board = await self._readings.report(tournament_id, lambda reading: self._board(reading, asker))
         entrants = board.tournament.entrants
         by_workers = board.tournament.assignment
-        board.connected = [e.id for e in entrants if by_workers or e.bot or self._players.session_of(e.id)]
-        people = {board.tournament.host.id, *(entrant.id for entrant in entrants)}
+        players = [one for e in entrants for one in [player.id for player in e.players] or [e.id]]
+        board.connected = [
+            one for one in players if by_workers or is_house(one) or self._players.session_of(one)
+        ]
+        people = {board.tournament.host.id, *players}
         board.real_names = real_names(self._accounts, people, asker)
         with suppress(Refused):  # If the coordinator is away, the rest is still worth showing.
             now = await self._happening(tournament_id, asker.id if asker else None)
@@ -187,9 +194,13 @@ class TournamentReports:
         sequels = self._tournaments.sequels_to(tournament_id)
         now = _Happening(sequels=[Sequel(r.id, r.name, Identity(r.host.id, r.host.name)) for r in sequels])
         if schedule := self._tournaments.schedules.get(tournament_id):
-            people = schedule.tournament.record.entrants
+            people = named_entrants(schedule.tournament.record)
             for leg in schedule.running_legs():
-                names = [people[entrant].name for entrant in schedule.tournament.seating_of(leg.player_ids)]
+                seating = schedule.tournament.seating_of(leg.player_ids)
+                names = [
+                    people[one].name
+                    for one in (dict.fromkeys(seating) if schedule.contest.plan.together else seating)
+                ]
                 now.live.append(RunningLeg(leg.match, leg.room.code, leg.fixture.pairing, names))
             if schedule.tournament.record.for_people and schedule.tournament.in_play:
                 now.ready, now.awaited = _readiness(schedule)
@@ -214,11 +225,14 @@ class TournamentReports:
         form: Export[T],
     ) -> T:
         def rows(reading: Reading) -> T:
-            people = own_columns(self._accounts, reading.record.entrants, asker)
+            people = self._own_columns(reading.record, asker)
             played = match_rows(reading.contest, people, replay_url) if reading.contest else ()
             return self._export(reading.record, asker, played, match_columns(name_columns(asker)), form)
 
         return await self._readings.report(tournament_id, rows)
+
+    def _own_columns(self, record: TournamentRecord, asker: AccountRecord | None) -> list[dict[str, str]]:
+        return _by_entrant(record, own_columns(self._accounts, record.players, asker))
 
     def _export(
         self,
@@ -230,10 +244,8 @@ class TournamentReports:
     ) -> T:
         cells = [_version_cells(record, entrant.id) for entrant in record.entrants]
         taken = [*columns, *_version_cells(record, "")]
-        for own, listed in zip(
-            cells, roster_cells(self._accounts, record.entrants, asker, taken), strict=False
-        ):
-            own |= listed
+        if listed := roster_cells(self._accounts, record.players, asker, taken):
+            cells = [*map(or_, cells, _by_entrant(record, listed))]
         if not any(cells):
             return form(rows, columns)
         return form((row | cells[row["entrant"]] for row in rows), [*columns, *cells[0]])
@@ -305,7 +317,7 @@ class TournamentReports:
         if book is None:
             return Board(state, min_entrants=fewest_entrants(record.plan))
         decided, total = book.contest.progress()
-        people = own_columns(self._accounts, record.entrants, asker)
+        people = self._own_columns(record, asker)
         board = Board(state, standing_rows(ranked(book), people), decided, total)
         board.rounds_drawn = book.contest.rounds_drawn
         board.matches, board.stop, plan = book.contest.matches_used, book.contest.stop, record.plan
@@ -318,6 +330,19 @@ class TournamentReports:
         return board
 
 
+def _by_entrant(record: TournamentRecord, cells: list[dict[str, str]]) -> list[dict[str, str]]:
+    """`cells` are by player. A team's row has those of all its players, joined as its name is."""
+    rows = iter(cells)
+    teams = [[next(rows) for _ in team] for team in teams_in(record)]
+    return [
+        {
+            key: JOINED_BY.join(one[key] for one in team) if any(one[key] for one in team) else ""
+            for key in team[0]
+        }
+        for team in teams
+    ]
+
+
 def _version_cells(record: TournamentRecord, entrant_id: str) -> Row:
     """Each result of a final names the hand-in that played."""
     if version := record.hand_ins.get(entrant_id):
@@ -326,13 +351,15 @@ def _version_cells(record: TournamentRecord, entrant_id: str) -> Row:
 
 
 def _readiness(schedule: Schedule) -> tuple[list[str], list[str]]:
-    """The ids of the entrants who are ready, and of those who could play and are not."""
+    """The ids of the players who are ready, and of those who could play and are not."""
     ready, awaited = [], []
     playing = {player_id for leg in schedule.running_legs() for player_id in leg.player_ids}
-    for entrant, player in enumerate(schedule.players):
+    for player in schedule.everybody:
+        entrant, attendance = schedule.numbers[player.id], schedule.attendance
         if entrant in schedule.contest.withdrawn or player.id in playing:
             continue
-        if schedule.attendance.can_begin(entrant):
+        is_at_hand = (player.session or schedule.tournament.slow) and not attendance.is_silent(entrant)
+        if is_at_hand and attendance.has_said_ready(player):
             ready.append(player.id)
         elif schedule.next_pairings(entrant):
             awaited.append(player.id)
@@ -343,7 +370,10 @@ def _rating_chart(reading: Reading) -> list[list[tuple[float, float]]]:
     lines: list[list[tuple[float, float, float]]] = [[] for _ in reading.record.entrants]
     for entry in reading.results:
         assert isinstance(entry.step, Played)
-        for entrant, rating in zip(entry.step.seating, entry.ratings, strict=False):
+        # A team's line is that of its first player.
+        for entrant, rating in dict(
+            reversed([*zip(entry.step.seating, entry.ratings, strict=False)])
+        ).items():
             lines[entrant].append(rating)
     thinned = [line[:: -(len(line) // _CHART_POINTS + 1)][::-1] for line in lines]
     return [[(round(mean, 2), round(deviation, 2)) for mean, deviation, _ in line] for line in thinned]

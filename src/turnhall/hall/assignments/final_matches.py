@@ -7,7 +7,7 @@ with which it began, so no act needs to know about jobs.
 
 from collections import Counter, deque
 
-from turnhall.contest.batches import batches
+from turnhall.contest.batches import batches, with_copies
 from turnhall.contest.contest import walkover
 from turnhall.contest.model import Fixture, Played
 from turnhall.hall.assignments.assignment import Assignment
@@ -93,8 +93,13 @@ class _FinalBatch(Batch):
         self._record = final.schedule.tournament.record
         self._lineup = {entrant: final.contender(entrant) for entrant in _entrants(fixtures)}
         position = {entrant: index for index, entrant in enumerate(self._lineup)}
-        matches = [JobMatch(tuple(position[e] for e in one.seating), final.seed(one)) for one in fixtures]
-        self.job = new_job(self.assignment, version, [*self._lineup.values()], matches)
+        seatings = [tuple(position[entrant] for entrant in one.seating) for one in fixtures]
+        lineup, plan = [*self._lineup.values()], self._record.plan
+        if plan.together:
+            seatings = [with_copies(seating, len(lineup)) for seating in seatings]
+            lineup *= max(map(plan.teams.count, plan.teams))
+        matches = [*map(JobMatch, seatings, map(final.seed, fixtures))]
+        self.job = new_job(self.assignment, version, lineup, matches)
         final.taken.update(fixture.pairing for fixture in fixtures)
 
     @property

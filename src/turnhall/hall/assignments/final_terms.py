@@ -40,4 +40,5 @@ def tournament_terms(record: AssignmentRecord, teams: int) -> Terms:
         against=record.against if format == "gauntlet" else [],
         until_sure=format != "knockout" if final.until_sure is None else final.until_sure,
         budget=None if final.until_sure is False else final.budget,
+        together=bool(final.together),
     )

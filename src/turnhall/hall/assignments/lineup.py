@@ -90,11 +90,22 @@ class MatchArchive:
             MatchRecord(summary, "", purpose != "trial", match.setup, match.log, illegal)
         )
         keys = [HOUSE + player.bot if player.bot else player.id for player in players]
-        for seat, (version, own) in enumerate(zip(versions, match.seats, strict=True)):
-            if version:
-                facts = match.result.ranks, keys[:seat] + keys[seat + 1 :], own.conduct, tournament
-                row = HandInMatch(version.id, match_id, purpose, now, seat, *facts, own.fault, own.error)
-                coursework_changes(self._barrier).matches.append((row, _kept_output(own, purpose)))
+        result = match.result
+        # A hand-in that plays a whole team is shown one of its seats: the one that failed, if any did.
+        seats = sorted(range(len(seated)), key=lambda seat: bool(match.seats[seat].fault))
+        for hand_in, seat in {version.id: seat for seat in seats if (version := versions[seat])}.items():
+            own = match.seats[seat]
+            facts = (
+                result.ranks,
+                keys[:seat] + keys[seat + 1 :],
+                own.conduct,
+                tournament,
+                own.fault,
+                own.error,
+            )
+            score = result.scores[seat] if result.cooperative else None
+            row = HandInMatch(hand_in, match_id, purpose, now, seat, *facts, result.teams, score)
+            coursework_changes(self._barrier).matches.append((row, _kept_output(own, purpose)))
         return match_id
 
     def _named(self, player: PlayerRecord) -> PlayerRecord:

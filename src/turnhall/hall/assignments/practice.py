@@ -10,7 +10,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from turnhall.contest.ratings import TRIAL_MATCHES, ladder_tables
+from turnhall.contest.ratings import TRIAL_MATCHES
 from turnhall.engine.rng import Rng
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.assignments.assignment import Assignment
@@ -18,6 +18,7 @@ from turnhall.hall.assignments.jobs import Batch, can_play
 from turnhall.hall.assignments.lineup import Contender, MatchArchive, new_job, new_seed
 from turnhall.hall.assignments.teams import Teams
 from turnhall.hall.policy import Policy
+from turnhall.hall.rated.mixing import STAND_IN, practice_tables
 from turnhall.protocol.jobs import Claim, JobMatch, MatchReport
 from turnhall.store.coursework import HandInRecord
 
@@ -72,7 +73,9 @@ class Practice:
         if not due or len(field) < record.min_seats:
             return []
         ratings = [self.accounts.rating(contender.player.id, record.game) for contender in field]
-        tables = ladder_tables(ratings, min(record.seats, len(field)), self._rng)
+        cooperative = self._policy.games[record.game].cooperative
+        tables = practice_tables(ratings, min(record.seats, len(field)), cooperative, self._rng)
+        field.append(Contender(STAND_IN))
         return [[field[index] for index in table] for table in tables if not due.isdisjoint(table)]
 
     def _is_due(self, hand_in: HandInRecord) -> bool:
@@ -115,7 +118,8 @@ class _PracticeMatch(Batch):
             self._practice.note_match(hand_in)
         if match.result.ending != "aborted":
             players = [contender.player.id for contender in self._seated]
-            self._practice.accounts.rate(self.job.game, players, match.result.ranks)
+            conduct = [seat.conduct for seat in match.seats]
+            self._practice.accounts.rate(self.job.game, self.job.options, players, match.result, conduct)
 
     def release(self) -> None:
         self._practice.playing -= self._hand_ins

@@ -64,5 +64,16 @@ def played_match(accounts: Accounts, row: HandInMatch, output: str | None = None
     opponents = [accounts.by_id[key].shown_name if key in accounts.by_id else key for key in row.opponents]
     conduct = row.conduct.moves, row.conduct.timeouts, row.conduct.thinking_ms
     return PlayedMatch(
-        row.match, row.purpose, row.at, row.seat, row.ranks, opponents, *conduct, row.fault, row.error, output
+        row.match,
+        row.purpose,
+        row.at,
+        row.seat,
+        row.ranks,
+        opponents,
+        *conduct,
+        row.fault,
+        row.error,
+        output,
+        row.teams,
+        row.score,
     )

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from turnhall.catalog import find_game
 from turnhall.contest.contest import contest_options
-from turnhall.contest.ratings import Trend, ladder_tables
+from turnhall.contest.ratings import Trend
 from turnhall.engine.errors import GameFault
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import seat_counts, usual_seats
@@ -19,6 +19,7 @@ from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.sliced_work import SlicedWork
 from turnhall.hall.policy import Policy
 from turnhall.hall.rated.legs import Leg, Legs
+from turnhall.hall.rated.mixing import STAND_IN, practice_tables
 from turnhall.hall.sessions.players import Player, Session
 from turnhall.hall.sessions.registry import Players
 from turnhall.store.records import FixtureRecord, Outcome
@@ -86,14 +87,14 @@ class Ladder:
         for game in self._rng.shuffled(self._policy.games) if queued else ():
             try:
                 for seated in self._tables(game, [player for player in queued if available(player, game)]):
-                    if all(available(player, game) for player in seated):
+                    if all(player is None or available(player, game) for player in seated):
                         self._begin(game, seated)
                         yield
             except GameFault:
                 log.exception("The %s ladder cannot pair", game)
 
-    def _tables(self, game: str, players: list[Player]) -> list[list[Player]]:
-        """The resting are drawn too, so that a newcomer meets those who are near its strength."""
+    def _tables(self, game: str, players: list[Player]) -> list[list[Player | None]]:
+        """The resting are drawn too, so that a newcomer meets those near its strength. None is a stand-in."""
         now = self._clock()
         due = {player for player in players if self._stint(player, game).rests_until <= now}
         if len(players) < 2 or not due:
@@ -104,36 +105,41 @@ class Ladder:
         if seats not in seat_counts(rules, options):
             return []
         ratings = [self._accounts.rating(player.id, game) for player in players]
-        tables = ([players[index] for index in table] for table in ladder_tables(ratings, seats, self._rng))
+        field, drawn = [*players, None], practice_tables(ratings, seats, rules.cooperative, self._rng)
+        tables = ([field[index] for index in table] for table in drawn)
         return [table for table in tables if not due.isdisjoint(table)]
 
     def _stint(self, player: Player, game: str) -> _Stint:
         return self._stints.get((player.session, game)) or _Stint()
 
-    def _begin(self, game: str, seated: list[Player]) -> None:
-        policy, players = self._policy, [player.record() for player in seated]
+    def _begin(self, game: str, seated: list[Player | None]) -> None:
+        policy, players = self._policy, [player.record() if player else STAND_IN for player in seated]
         leg = self._legs.plan(game, "Ladder", policy.games[game].contest_options, players, FixtureRecord())
         self.adopt(leg)
         self._legs.begin(leg)
         self._next_round = self._clock() + policy.ladder_seconds
 
     def adopt(self, leg: Leg) -> None:
-        for player_id in leg.player_ids:
+        for player_id in _account_ids(leg):
             self._players.find_or_add(self._accounts.by_id[player_id].player).load += 1
 
     def settle(self, leg: Leg, outcome: Outcome) -> list[Player]:
         """Returns those who have a place free again."""
-        players = [self._players[player_id] for player_id in leg.player_ids]
+        players = [self._players[player_id] for player_id in _account_ids(leg)]
         for player in players:
             player.load -= 1
             self._players.forget_if_idle(player)
         if outcome.result and outcome.result.ending != "aborted" and not outcome.deserted:
             game = leg.room.game
             before = [self._accounts.rating(player.id, game) for player in players]
-            self._accounts.rate(game, outcome.players, outcome.result.ranks)
+            self._accounts.rate(game, leg.room.options, outcome.players, outcome.result, outcome.conduct)
             rest = RESTING_ROUNDS * self._policy.ladder_seconds
             for player, old in zip(players, before, strict=True):
                 stint = self._stint(player, game)
                 stint.trend.add(old, self._accounts.rating(player.id, game))
                 stint.rests_until = self._clock() + rest if stint.trend.settled else 0.0
         return players
+
+
+def _account_ids(leg: Leg) -> list[str]:
+    return [player_id for player_id in leg.player_ids if player_id != STAND_IN.id]

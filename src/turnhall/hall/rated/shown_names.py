@@ -23,5 +23,6 @@ def shown_tournament(accounts: Accounts, record: TournamentRecord) -> Tournament
         record,
         host=_shown(accounts, record.host),
         entrants=[_shown(accounts, entrant) for entrant in record.entrants],
+        partners={key: [_shown(accounts, one) for one in team] for key, team in record.partners.items()},
         former_guests=[_shown(accounts, guest) for guest in record.former_guests],
     )

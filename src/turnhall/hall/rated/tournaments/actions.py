@@ -1,6 +1,7 @@
 """What an entrant, a tournament's host and an organiser may each do to it. Every act is recorded."""
 
 import time
+from itertools import chain
 from math import inf
 
 import msgspec
@@ -19,6 +20,14 @@ from turnhall.hall.rated.tournaments.house_entrants import (
     is_house,
     names_another_bot,
     not_a_house_bot,
+)
+from turnhall.hall.rated.tournaments.partnerships import (
+    Team,
+    as_fields,
+    check_team,
+    named_entrants,
+    with_enrolled,
+    with_player,
 )
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.schedule import Schedule
@@ -68,7 +77,7 @@ def perform(
 def _check_may_host(tournament: Tournament, actor: Actor, action: Action, given: Particulars) -> None:
     """People wait for each other without end, so their host has the means to end a wait."""
     record, player = tournament.record, actor.player
-    if action == "enrol" and given.names and all(map(is_house, given.names)):
+    if action == "enrol" and given.names and all(is_house(name) and "+" not in name for name in given.names):
         actor.check_has_account()
         is_for_host = not record.official
     elif record.for_people and not record.official:
@@ -104,28 +113,47 @@ class _Act:
         return len(self.record.entrants) - self.record.plan.baselines
 
     def join(self) -> None:
-        if self.tournament.number_of(self.by.id) is not None:
+        names = self.given.names if self.record.plan.teams else []
+        number = self.tournament.number_of(self.by.id)
+        if number is not None and (not names or self.record.entrants[number].id in self.record.partners):
             return
         if self.by.id in self.record.barred:
             raise Refused(Code.NOT_ALLOWED, "you have been disqualified", "disqualified")
-        if not self.record.open or self.by.id == OPERATOR_ID:
+        if (number is None and not self.record.open) or self.by.id == OPERATOR_ID:
             raise Refused(Code.NOT_ALLOWED, "entrants are enrolled by an organiser", "by_enrolment")
-        self._add([self.by], "join", self.by)
+        check_team(self.record, 1 + len(names))
+        named = [one.id for one in map(self._partner, names) if one.id != self.by.id]
+        teams = with_player(self.record, self.by, named)
+        invited = self.record.invited | ({self.by.id: named} if named else {})
+        self._set_entrants(teams, "join", self.by, invited=invited)
+
+    def _partner(self, name: str) -> PlayerRecord:
+        """An account can be named before it has joined, and a guest only afterwards."""
+        return self._entered(name) or self.registry.accounts.find(name).player
 
     def enrol(self) -> None:
         # In the order of a class list, pseudonyms would be none.
-        people = [self._account(name) for name in self.given.names if not is_house(name)]
-        named = {player.id: player for player in sorted(people, key=lambda player: player.name)}
-        for entrant in self.record.entrants:
-            named.pop(entrant.id, None)
-        newcomers = [*named.values(), *self._house_bots([*filter(is_house, self.given.names)])]
-        self._add(newcomers, "enrol")
+        given = [sorted(self._team_names(name), key=is_house) for name in self.given.names]
+        people = [[self._account(name) for name in names if not is_house(name)] for names in given]
+        bots = iter(self._house_bots([*filter(is_house, chain.from_iterable(given))]))
+        asked = [
+            own + [next(bots) for _ in names[len(own) :]] for own, names in zip(people, given, strict=True)
+        ]
+        asked.sort(key=lambda team: (bool(team[0].bot), "" if team[0].bot else team[0].name))
+        teams, newcomers = with_enrolled(self.record, asked)
+        self._set_entrants(teams, "enrol")
         self.tournament.note(self.by, "enrol", about=newcomers)
+
+    def _team_names(self, name: str) -> list[str]:
+        """A username may have a plus sign in it, and then it is that account that is meant."""
+        names = [name] if self.registry.accounts.named(name) else [one.strip() for one in name.split("+")]
+        check_team(self.record, len(names))
+        return names
 
     def _house_bots(self, specs: list[str]) -> list[PlayerRecord]:
         if not specs:
             return []
-        rules, entrants = find_game(self.registry.games, self.record.game), self.record.entrants
+        rules, entrants = find_game(self.registry.games, self.record.game), self.record.players
         taken = {text for entrant in entrants for text in (entrant.id, entrant.name)}
         bots = house_entrants(rules, specs, taken.__contains__)
         if not self.actor.organiser:
@@ -133,7 +161,7 @@ class _Act:
         return bots
 
     def leave(self) -> None:
-        self._withdraw(self._number(self.by), "leave")
+        self._withdraw(self._player(self.by), "leave")
 
     def disqualify(self) -> None:
         self._withdraw(self._named_entrant(), "disqualify")
@@ -148,14 +176,14 @@ class _Act:
         self._set_ready(False)
 
     def _set_ready(self, ready: bool) -> None:
-        number, standing = self._number(self.by), self.record.always_ready
+        player, standing = self._player(self.by), self.record.always_ready
         if not self.record.for_people:
             raise Refused(Code.NOT_ALLOWED, "this tournament's matches begin without being asked for")
         if (always := ready and self.given.always) != (self.by.id in standing):
             others = [other for other in standing if other != self.by.id]
             self.tournament.change("ready", self.by, always_ready=[*others, self.by.id] if always else others)
         if self.record.started:
-            self.schedule.set_ready(number, ready)
+            self.schedule.set_ready(player.id, ready)
 
     def start(self) -> None:
         if self.given.at is None:
@@ -201,8 +229,9 @@ class _Act:
     def _voiding(self) -> Voiding:
         return Voiding(self.schedule, self.registry.accounts, self.by, self.given)
 
-    def _withdraw(self, number: int, act: str) -> None:
-        player, tournament = self.record.entrants[number], self.tournament
+    def _withdraw(self, player: PlayerRecord, act: str) -> None:
+        """Before the start this takes out one player, and after it their whole team."""
+        tournament, number = self.tournament, self.tournament.numbers[player.id]
         news = "leave" if act == "remove" else act
         if number >= self._first_baseline:
             raise Refused(Code.NOT_ALLOWED, f"{player.name} is a baseline, which every entrant must play")
@@ -218,8 +247,9 @@ class _Act:
                 changes |= {"host": heir} if heir else {"status": "cancelled", "ended": time.time()}
             tournament.change(news, player, **changes)
             return
-        tournament.note(self.by, act, self.given.reason, Withdrawn(number, act == "disqualify"), [player])
-        self.schedule.unseat([number], "kicked" if act == "disqualify" else "left")
+        team = self.record.players_of(self.record.entrants[number])
+        tournament.note(self.by, act, self.given.reason, Withdrawn(number, act == "disqualify"), team)
+        self.schedule.unseat([one.id for one in team], "kicked" if act == "disqualify" else "left")
         self._carry_on(news, player)
 
     def _registered(self, player: PlayerRecord) -> float:
@@ -233,17 +263,18 @@ class _Act:
         self.schedule.restart_absence_clock()
         self.schedule.advance()
 
-    def _add(self, players: list[PlayerRecord], news: str, about: PlayerRecord | None = None) -> None:
-        record, last = self.record, self._first_baseline
-        entrants = [*record.entrants[:last], *players, *record.entrants[last:]]
+    def _set_entrants(
+        self, teams: list[Team], news: str, about: PlayerRecord | None = None, **fields: object
+    ) -> None:
+        record, entrants = self.record, [*chain.from_iterable(teams)]
         most = limits.ENTRANTS_WITH_GUESTS if record.guests else limits.ENTRANTS
         if len(entrants) > most or len(record.former_guests) >= limits.ENTRANTS:
             raise Refused(Code.ROOM_FULL, f"a tournament has at most {most} entrants", "tournament_full")
         if record.guests:  # The host comes first, and so keeps their name even without taking part.
             given = {player.id: player.name for player in (record.host, *entrants)}
             names = distinct_names(given, self.registry.accounts.is_taken)
-            entrants = [msgspec.structs.replace(player, name=names[player.id]) for player in entrants]
-        self.tournament.change(news, about, entrants=entrants)
+            teams = [[msgspec.structs.replace(one, name=names[one.id]) for one in team] for team in teams]
+        self.tournament.change(news, about, **as_fields(teams), **fields)
 
     def _set_status(self, act: str, status: Status, **fields: float) -> None:
         self.tournament.note(self.by, act, self.given.reason)
@@ -254,27 +285,33 @@ class _Act:
             raise not_a_house_bot(name)
         return self.registry.accounts.find(name).player
 
-    def _named_entrant(self) -> int:
+    def _entered(self, name: str) -> PlayerRecord | None:
+        """The player with this id or name. The name of a team stands for its first player."""
+        players = self.record.players
+        by_name = (one for one in (*players, *named_entrants(self.record)) if one.name == name)
+        return next(chain((one for one in players if one.id == name), by_name), None)
+
+    def _named_entrant(self) -> PlayerRecord:
         if len(self.given.names) != 1:
             raise Refused(Code.BAD_MESSAGE, "name one entrant")
         (name,) = self.given.names
-        if (number := self.tournament.number_of(name)) is not None:
-            return number
-        bearer = next((entrant for entrant in self.record.entrants if entrant.name == name), None)
+        bearer = self._entered(name)
         if (
             bearer is None
             and (self.record.guests or is_house(name))
             and not self.registry.accounts.named(name)
         ):
             raise Refused(Code.NOT_ALLOWED, f"{name!r:.40} is not an entrant", "not_an_entrant")
-        return self._number(bearer or self.registry.accounts.find(name).player)
+        return self._player(bearer or self.registry.accounts.find(name).player)
 
-    def _number(self, player: PlayerRecord) -> int:
+    def _player(self, player: PlayerRecord) -> PlayerRecord:
+        """The player as this tournament names them."""
         number = self.tournament.number_of(player.id)
         if number is None:
             why = f"{player.name} is not an entrant{self._team_hint(player)}"
             raise Refused(Code.NOT_ALLOWED, why, "not_an_entrant")
-        return number
+        team = self.record.players_of(self.record.entrants[number])
+        return next(one for one in team if one.id == player.id)
 
     def _team_hint(self, player: PlayerRecord) -> str:
         """In a final, one member stands for a whole team."""

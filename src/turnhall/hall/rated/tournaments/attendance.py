@@ -7,6 +7,7 @@ People are never given up between matches. A connection says nothing of whether 
 phone, so each match waits until its players say that they are ready.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 
 from turnhall.contest.contest import Contest
@@ -21,39 +22,45 @@ SILENT_MATCHES = 5
 class Attendance:
     """By entrant's number. None of it is stored, so after a restart everybody is waited for afresh."""
 
-    def __init__(self, tournament: Tournament, contest: Contest, players: Sequence[Player]) -> None:
-        self.said_ready: set[int] = set()
-        """That lasts until the entrant's next match begins, or unless it is slow, they connect again."""
+    def __init__(self, tournament: Tournament, contest: Contest, teams: Sequence[Sequence[Player]]) -> None:
+        self.said_ready: set[str] = set()
+        """Players' ids, until their next match begins, or unless it is slow, they connect again."""
         self.absent: set[int] = set()
         """The entrants who have been given up. Their pairings are awarded without waiting."""
         self._tournament = tournament
         self._contest = contest
-        self._players = players
-        self._silences = [0] * len(players)
+        self._teams = teams
+        self._silences = Counter[str]()
         self._given_up: dict[int, set[int]] = {}
 
-    def arrived(self, entrant: int) -> None:
+    def arrived(self, entrant: int, player_id: str) -> None:
         self.absent.discard(entrant)
-        self._silences[entrant] = 0
+        del self._silences[player_id]
         for given_up in self._given_up.values():
             given_up.discard(entrant)
 
-    def played(self, entrant: int, conduct: Conduct) -> None:
-        self._silences[entrant] = 0 if conduct.moves else self._silences[entrant] + bool(conduct.timeouts)
+    def played(self, player_id: str, conduct: Conduct) -> None:
+        self._silences[player_id] = 0 if conduct.moves else self._silences[player_id] + bool(conduct.timeouts)
 
     def is_silent(self, entrant: int) -> bool:
-        return self._silences[entrant] >= SILENT_MATCHES and not self._players[entrant].bot
+        return any(self._silences[one.id] >= SILENT_MATCHES and not one.bot for one in self._teams[entrant])
+
+    def is_connected(self, entrant: int) -> bool:
+        return all(one.session for one in self._teams[entrant])
 
     def is_here(self, entrant: int) -> bool:
-        return self._players[entrant].session is not None and not self.is_silent(entrant)
+        return self.is_connected(entrant) and not self.is_silent(entrant)
 
     def is_ready(self, entrant: int) -> bool:
+        return not self._tournament.record.for_people or all(map(self.has_said_ready, self._teams[entrant]))
+
+    def has_said_ready(self, player: Player) -> bool:
         record = self._tournament.record
         return (
             not record.for_people
-            or entrant in self.said_ready
-            or self._players[entrant].bot is not None
-            or self._players[entrant].id in record.always_ready
+            or player.id in self.said_ready
+            or player.bot is not None
+            or player.id in record.always_ready
         )
 
     def can_begin(self, entrant: int) -> bool:

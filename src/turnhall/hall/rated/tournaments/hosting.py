@@ -26,7 +26,7 @@ def mind_the_host(tournament: Tournament, schedule: Schedule | None, players: Pl
     elif record.for_people:
         # A person's phone is often offline, so the host stays, and the entrants share the host's powers.
         tournament.let_entrants_host(unattended >= record.no_show_seconds)
-    elif unattended >= HOST_GRACE_SECONDS and record.host in record.entrants:
+    elif unattended >= HOST_GRACE_SECONDS and record.host in record.players:
         _pass_on(tournament, players, now)
     expiry = limits.SLOW_ABSENCE_SECONDS if tournament.slow else _EXPIRY_SECONDS
     if now - (tournament.last_play if record.started else tournament.host_seen) >= expiry:
@@ -39,7 +39,7 @@ def mind_the_host(tournament: Tournament, schedule: Schedule | None, players: Pl
 def _pass_on(tournament: Tournament, players: Players, now: float) -> None:
     """Nope's wire has no other way to start a tournament whose host has crashed."""
     record = tournament.record
-    if heir := next((entrant for entrant in record.entrants if players.session_of(entrant.id)), None):
+    if heir := next((entrant for entrant in record.players if players.session_of(entrant.id)), None):
         tournament.note(CLOCK, "remove", about=[record.host])
         tournament.change("leave", record.host, host=heir, **tournament.without(record.host))
         tournament.host_seen = now

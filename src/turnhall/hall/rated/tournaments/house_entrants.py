@@ -81,10 +81,10 @@ def house_player(entrant: PlayerRecord) -> Player:
 
 
 def for_each_seat(seated: Sequence[PlayerRecord]) -> list[PlayerRecord]:
-    """A baseline may fill several seats, and a room needs an id for each."""
+    """A house bot may fill several seats, and a room needs an id for each."""
     return [
         msgspec.structs.replace(player, id=f"{player.id}{_IN_SEAT}{seat}")
-        if player in seated[:seat]
+        if player.bot and player in seated[:seat]
         else player
         for seat, player in enumerate(seated)
     ]

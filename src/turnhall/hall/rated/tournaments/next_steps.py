@@ -6,6 +6,7 @@ from itertools import islice
 
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.rated.tournaments.followers import Followers
+from turnhall.hall.rated.tournaments.partnerships import team_name
 from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.sessions.players import Session
@@ -88,7 +89,7 @@ class NextSteps:
             step.for_people, step.hosting = record.for_people, tournament.is_hosted_by(player_id)
             step.won, step.always_ready = player_id in record.winners, player_id in record.always_ready
             if stage is None and schedule and entrant is not None:
-                _describe_play(step, schedule, entrant, under_way.get(entrant))
+                _describe_play(step, schedule, player_id, under_way.get(entrant))
             yield step
 
 
@@ -109,20 +110,25 @@ def _stage_apart_from_play(tournament: Tournament, entrant: int | None) -> Stage
     return None if tournament.in_play else "paused"
 
 
-def _describe_play(step: NextStep, schedule: Schedule, entrant: int, under_way: int | None) -> None:
-    contest, people = schedule.contest, schedule.tournament.record.entrants
+def _describe_play(step: NextStep, schedule: Schedule, player_id: str, under_way: int | None) -> None:
+    contest, record, entrant = schedule.contest, schedule.tournament.record, schedule.numbers[player_id]
     if under_way is not None and not contest.pairings[under_way].decided:
         leg, pairings = schedule.active[under_way], [under_way]
         step.stage, step.room = ("playing", leg.room.code) if leg else ("starting", None)
         step.seconds = schedule.seconds_until(under_way)
     elif pairings := list(islice(schedule.next_pairings(entrant), _PAIRINGS_NAMED)):
-        step.stage = "needs_opponents" if schedule.attendance.is_ready(entrant) else "needs_ready"
+        player = next(one for one in schedule.teams[entrant] if one.id == player_id)
+        step.stage = "needs_opponents" if schedule.attendance.has_said_ready(player) else "needs_ready"
         step.opponents_ready = any(schedule.attendance.needs_only(pairing, entrant) for pairing in pairings)
     else:
         step.stage = "needs_round" if contest.has_more_rounds() else "done"
         return
     step.leg = contest.pairings[pairings[0]].next_leg
     step.opponents = [
-        [people[other].name for other in schedule.attendance.expected(pairing) if other != entrant]
+        [
+            team_name(record.players_of(record.entrants[other]))
+            for other in schedule.attendance.expected(pairing)
+            if other != entrant
+        ]
         for pairing in pairings
     ]

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from turnhall.contest.budget import default_budget
-from turnhall.contest.contest import Contest, check_plan, contest_options, table_seats
-from turnhall.contest.gauntlet import default_deals
+from turnhall.contest.contest import Contest, contest_options
 from turnhall.contest.model import Fixture, Plan
-from turnhall.contest.tables import smallest_table
+from turnhall.contest.plan_checks import check_plan
+from turnhall.contest.planning import make_plan
+from turnhall.contest.tables import fewest_entrants
 from turnhall.engine.game import GameType
 from turnhall.engine.options import parse_options
 from turnhall.engine.rng import Rng
@@ -35,12 +36,21 @@ def plan_tournament(rules: GameType, terms: Terms) -> Planned:
         options = parse_options(rules.options_type, terms.options)
     else:
         options = contest_options(rules, terms.options)
-    seats, smallest = table_seats(rules, options, terms.seats, terms.for_people)
     baselines = house_entrants(rules, terms.against)
-    usual_legs = default_deals(seats) if terms.format == "gauntlet" else 1
-    best_of = usual_legs if terms.best_of is None else terms.best_of
     seed, until_sure = secrets.token_hex(16), terms.until_sure or terms.budget is not None
-    plan = Plan(terms.format, seats, smallest, best_of, terms.rounds, seed, len(baselines), terms.budget)
+    plan = make_plan(
+        rules,
+        options,
+        terms.format,
+        seed,
+        seats=terms.seats,
+        best_of=terms.best_of,
+        rounds=terms.rounds,
+        baselines=len(baselines),
+        budget=terms.budget,
+        together=terms.together,
+        for_people=terms.for_people,
+    )
     starting_plan(plan, until_sure, fewest_entrants(plan))
     return Planned(plan, plain_options(options), baselines, until_sure)
 
@@ -52,10 +62,6 @@ def starting_plan(plan: Plan, until_sure: bool, entrants: int) -> Plan:
         plan = msgspec.structs.replace(plan, budget=default_budget(plan, entrants))
         check_plan(plan, entrants)
     return plan
-
-
-def fewest_entrants(plan: Plan) -> int:
-    return plan.baselines + 1 if plan.baselines else smallest_table(plan)
 
 
 def deal_seed(record: TournamentRecord, contest: Contest, fixture: Fixture) -> str | None:

@@ -24,6 +24,7 @@ from turnhall.hall.rated.tournaments.freeing import free_slowly
 from turnhall.hall.rated.tournaments.hosting import mind_the_host
 from turnhall.hall.rated.tournaments.house_entrants import check_players_share
 from turnhall.hall.rated.tournaments.next_steps import NextSteps
+from turnhall.hall.rated.tournaments.partnerships import as_fields, full_teams
 from turnhall.hall.rated.tournaments.planning import plan_tournament, starting_plan
 from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.hall.rated.tournaments.tournament import CLOCK, Tournament, rebuild_contest
@@ -153,19 +154,20 @@ class Tournaments:
             tournament.host_seen = self._clock()
 
     def start(self, tournament: Tournament, by: PlayerRecord) -> None:
-        record = tournament.record
+        teams = as_fields(full_teams(tournament.record))
+        record = msgspec.structs.replace(tournament.record, **teams)
         plan = starting_plan(record.plan, record.until_sure, len(record.entrants))
         tournament.contest = rebuild_contest(msgspec.structs.replace(record, plan=plan), [])
         tournament.note(by, "start")
         rules = self._policy.games.get(record.game)
         fields = {"started": time.time(), "start_at": None, "game_version": rules.version if rules else None}
-        tournament.change("start", by, status="running", plan=plan, **fields)
+        tournament.change("start", by, status="running", plan=plan, invited={}, **teams, **fields)
         self._schedule(tournament).advance()
 
     def _schedule(self, tournament: Tournament) -> Schedule:
         schedule = self._new_schedule(tournament, self)
         self.schedules[tournament.id] = schedule
-        for player in schedule.players:
+        for player in schedule.everybody:
             player.tournaments += (tournament.id,)
         return schedule
 
@@ -232,7 +234,7 @@ class Tournaments:
             del self.by_id[tournament.id]
             self._with_guests.discard(tournament.id)
             schedule = self.schedules.pop(tournament.id, None)
-            for player in schedule.players if schedule else ():
+            for player in schedule.everybody if schedule else ():
                 player.tournaments = tuple([other for other in player.tournaments if other != tournament.id])
                 self._players.forget_if_idle(player)
 

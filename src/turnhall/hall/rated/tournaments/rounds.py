@@ -30,7 +30,7 @@ class Rounds:
     _loop: asyncio.AbstractEventLoop
     _tournament: Tournament
     _contest: Contest
-    _players: Sequence[Player]
+    _teams: Sequence[Sequence[Player]]
     _active_pairings: Collection[int]
     working: bool = False
 
@@ -51,7 +51,7 @@ class Rounds:
 
     def _begin_round(self, on_drawn: Callable[[], None], drawn: Drawn) -> None:
         byes = [table[0] for tables in drawn.rounds[:1] for table in tables if len(table) == 1]
-        offline = tuple(entrant for entrant in byes if self._players[entrant].session is None)
+        offline = tuple(entrant for entrant in byes if not all(one.session for one in self._teams[entrant]))
         self._tournament.apply(msgspec.structs.replace(drawn, offline=offline))
         on_drawn()
 
@@ -80,5 +80,5 @@ class Rounds:
             self._loop.run_in_executor(None, work, self._contest).add_done_callback(done)
 
     def _crown(self, rows: list[Standing]) -> None:
-        winners = [self._players[entrant].id for entrant in champions(self._contest, rows)]
+        winners = [one.id for entrant in champions(self._contest, rows) for one in self._teams[entrant]]
         self._tournament.change("finish", status="finished", ended=time.time(), winners=winners)

@@ -23,12 +23,14 @@ import msgspec
 from turnhall.common.signals import Signal
 from turnhall.contest.contest import walkover
 from turnhall.contest.model import Fixture, Played
+from turnhall.contest.partners import team_ranks
 from turnhall.engine.commands import Departure, Pause, Resume
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.sliced_work import SlicedWork, one_step
 from turnhall.hall.rated.legs import Leg, Legs
 from turnhall.hall.rated.tournaments.attendance import Attendance
 from turnhall.hall.rated.tournaments.house_entrants import HouseTables, for_each_seat, house_player
+from turnhall.hall.rated.tournaments.partnerships import seated_players, teams_in
 from turnhall.hall.rated.tournaments.rounds import Rounds
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rated.tournaments.waiting import Waiting
@@ -64,26 +66,31 @@ class Schedule:
         assert self.tournament.contest is not None
         self.contest = self.tournament.contest
         record = self.tournament.record
-        self.players = [
-            house_player(entrant) if entrant.bot or record.assignment else self._players.find_or_add(entrant)
-            for entrant in record.entrants
+        self.teams = [
+            [
+                house_player(one) if one.bot or record.assignment else self._players.find_or_add(one)
+                for one in team
+            ]
+            for team in teams_in(record)
         ]
+        """Each entrant's players. Unless they entered together, that is one."""
+        self.everybody = [*chain.from_iterable(self.teams)]
         self.due_for_workers = Signal[[]]()
         self._house_tables = HouseTables(record, self.tournament.rules)
         self.numbers = self.tournament.numbers
         self.active: dict[int, Leg | None] = {}
         """The pairings that hold places, each with its running leg."""
-        self.attendance = Attendance(self.tournament, self.contest, self.players)
-        self._waiting = Waiting(len(self.players))
+        self.attendance = Attendance(self.tournament, self.contest, self.teams)
+        self._waiting = Waiting(len(self.teams))
         self._untried = deque[int]()
         self._aborts: Counter[int] = Counter()
         # These are the seconds for which nothing could be played without each entrant.
-        self._awaited = [0.0] * len(self.players)
+        self._awaited = [0.0] * len(self.teams)
         self._pauses: dict[int, tuple[asyncio.TimerHandle, float]] = {}
         """Each pause before a leg has the time at which it ends."""
         self._gave_way = False
         self._slow = self.tournament.slow
-        self._rounds = Rounds(self._loop, self.tournament, self.contest, self.players, self.active)
+        self._rounds = Rounds(self._loop, self.tournament, self.contest, self.teams, self.active)
         self._since = self._swept = self._clock()
 
     # What the hall reports.
@@ -92,7 +99,7 @@ class Schedule:
         """Draw, start or award all that can be. This looks at every open pairing."""
         if self.tournament.running:
             self.check_rules()
-            self._waiting = Waiting(len(self.players))
+            self._waiting = Waiting(len(self.teams))
             if self.tournament.record.assignment:
                 self.due_for_workers()
             else:
@@ -112,26 +119,25 @@ class Schedule:
         self._rounds.move_on(self.advance)
 
     def arrived(self, player: Player) -> None:
-        entrant = self.numbers[player.id]
-        self.set_ready(entrant, self._slow and entrant in self.attendance.said_ready)
+        self.set_ready(player.id, self._slow and player.id in self.attendance.said_ready)
 
-    def set_ready(self, entrant: int, ready: bool) -> None:
+    def set_ready(self, player_id: str, ready: bool) -> None:
         """It is too late to say either once the entrant's match has begun."""
-        attendance = self.attendance
+        attendance, entrant = self.attendance, self.numbers[player_id]
         own = (
             [p for p in self.active if entrant in self._entrants(p)]
             if self.tournament.record.for_people
             else []
         )
-        attendance.arrived(entrant)
+        attendance.arrived(entrant, player_id)
         if ready and not any(self.active[pairing] for pairing in own):
-            attendance.said_ready.add(entrant)
+            attendance.said_ready.add(player_id)
         else:
-            attendance.said_ready.discard(entrant)
+            attendance.said_ready.discard(player_id)
         for pairing in own:
             if pairing in self._pauses and not attendance.is_ready(entrant):
                 self.strike(pairing, "a player is not ready")
-        self.offer(self.players[entrant])
+        self.offer(self.teams[entrant][0])
 
     def next_pairings(self, entrant: int) -> Iterable[int]:
         """Those of the entrant's waiting pairings of which any may be played next."""
@@ -139,7 +145,7 @@ class Schedule:
         return self._begun_series(entrant) or waiting
 
     def _begun_series(self, entrant: int) -> list[int]:
-        is_person = self.tournament.record.for_people and not self.players[entrant].bot
+        is_person = self.tournament.record.for_people and not self.teams[entrant][0].bot
         waiting = self._waiting.of(entrant) if is_person else ()
         return [pairing for pairing in waiting if self.contest.pairings[pairing].legs]
 
@@ -182,13 +188,10 @@ class Schedule:
         elapsed, self._swept = now - self._swept, now
         if not self.tournament.record.official:
             self._give_way()
-        away = {
-            n
-            for n, player in enumerate(self.players)
-            if min(player.away_for(now), now - self._since) >= patience
-        }
-        self.unseat(away, "timeout")
-        away.update(n for n in range(len(self.players)) if self.attendance.is_silent(n))
+        gone = {one.id for one in self.everybody if min(one.away_for(now), now - self._since) >= patience}
+        self.unseat(gone, "timeout")
+        away = {self.numbers[player_id] for player_id in gone}
+        away.update(n for n in range(len(self.teams)) if self.attendance.is_silent(n))
         if (
             self.active
             or self._untried
@@ -198,8 +201,8 @@ class Schedule:
         ):
             return
         # Added up, so that a bot that keeps crashing and coming back cannot hold a pairing for ever.
-        for entrant, player in enumerate(self.players):
-            if self._waiting.has_any(entrant) and player.session is None:
+        for entrant in range(len(self.teams)):
+            if self._waiting.has_any(entrant) and not self.attendance.is_connected(entrant):
                 self._awaited[entrant] += elapsed
                 if self._awaited[entrant] >= patience:
                     away.add(entrant)
@@ -209,7 +212,7 @@ class Schedule:
 
     def _give_way(self) -> None:
         """A player's own tournament stands aside for an organiser's, and plays a stopped leg again later."""
-        gave_way, self._gave_way = self._gave_way, any(map(self._summoned, range(len(self.players))))
+        gave_way, self._gave_way = self._gave_way, any(map(self._summoned, range(len(self.teams))))
         for pairing in [p for p in self.active if any(map(self._summoned, self._entrants(p)))]:
             self.strike(pairing, "an organiser's tournament comes first")
         if gave_way and not self._gave_way:
@@ -239,8 +242,8 @@ class Schedule:
             self._cannot_deal(pairing)
             return
         seating = self.tournament.seating_of(outcome.players)
-        for entrant, seat in zip(seating, outcome.conduct, strict=True):
-            self.attendance.played(entrant, seat)
+        for player_id, seat in zip(outcome.players, outcome.conduct, strict=True):
+            self.attendance.played(player_id, seat)
         vanished = outcome.deserted and not any(entrant in self.contest.withdrawn for entrant in seating)
         unattended = any(s.timeouts for s in outcome.conduct) and not any(s.moves for s in outcome.conduct)
         if vanished and self.tournament.record.for_people:
@@ -249,12 +252,13 @@ class Schedule:
             return  # A match that nobody played must not replace one that they did.
         absent = seating if vanished and result.ending != "aborted" else tuple(fixture.absent)
         by_seat = seating, tuple(result.ranks), tuple(result.scores), tuple(outcome.conduct)
-        has_house = any(self.players[entrant].bot for entrant in seating)
+        has_house = any(member.player.bot for member in leg.room.members)
         rated = self.tournament.record.official and result.ending != "aborted" and not (absent or has_house)
-        self.record(
-            Played(pairing, fixture.leg, *by_seat, leg.match, result.ending, absent),
-            self._accounts.rate(leg.room.game, outcome.players, result.ranks) if rated else [],
-        )
+        played = Played(pairing, fixture.leg, *by_seat, leg.match, result.ending, absent)
+        if self.contest.plan.together:
+            result = msgspec.structs.replace(result, ranks=team_ranks(seating, result.ranks))
+        match = leg.room.game, leg.room.options, outcome.players, result, outcome.conduct
+        self.record(played, self._accounts.rate(*match) if rated else [])
 
     # What an organiser does.
 
@@ -284,30 +288,33 @@ class Schedule:
         for entrant in self._entrants(pairing):
             self._awaited[entrant] = 0.0
 
-    def unseat(self, entrants: Collection[int], reason: Departure) -> None:
-        for leg in self.running_legs() if entrants else ():
-            for entrant in self._entrants(leg.fixture.pairing):
-                if entrant in entrants:
-                    self._legs.unseat(leg, self.players[entrant].id, reason)
+    def unseat(self, player_ids: Collection[str], reason: Departure) -> None:
+        for leg in self.running_legs() if player_ids else ():
+            for player in self._players_in(leg.fixture.pairing):
+                if player.id in player_ids:
+                    self._legs.unseat(leg, player.id, reason)
 
     # Pairings.
 
     def _entrants(self, pairing: int) -> list[int]:
         return self.contest.pairings[pairing].entrants
 
+    def _players_in(self, pairing: int) -> list[Player]:
+        return [player for entrant in self._entrants(pairing) for player in self.teams[entrant]]
+
     @property
     def _patience(self) -> float:
         return inf if self._slow else self.tournament.record.no_show_seconds
 
     def _is_free(self, entrant: int) -> bool:
-        if self._slow and not self.players[entrant].bot:
+        if self._slow and not self.teams[entrant][0].bot:
             return all(entrant not in self._entrants(pairing) for pairing in self.active)
-        return self.players[entrant].free
+        return all(player.free for player in self.teams[entrant])
 
     def _summoned(self, entrant: int) -> bool:
         """A yes is remembered, so that the sweep tries again even if the claim was brief."""
         stands_firm = self.tournament.record.official or self._slow
-        if stands_firm or not self._others.engages(self.players[entrant], official=True):
+        if stands_firm or not any(self._others.engages(one, official=True) for one in self.teams[entrant]):
             return False
         self._gave_way = True
         return True
@@ -350,8 +357,9 @@ class Schedule:
     def _hold(self, pairing: int) -> None:
         self.active[pairing] = None
         self._house_tables.take(pairing, self.attendance.expected(pairing))
+        for player in self._players_in(pairing):
+            player.load += not self._slow
         for entrant in self._entrants(pairing):
-            self.players[entrant].load += not self._slow
             self._awaited[entrant] = 0.0
 
     def _playable(self, pairing: int) -> Fixture | None:
@@ -359,7 +367,9 @@ class Schedule:
         expected = self.attendance.expected(pairing)
         now, patience = self._clock(), self._patience
         lost = self.attendance.awaited(pairing) or any(
-            self.attendance.is_silent(e) or self._summoned(e) or self.players[e].away_for(now) >= patience
+            self.attendance.is_silent(e)
+            or self._summoned(e)
+            or any(one.away_for(now) >= patience for one in self.teams[e])
             for e in expected
         )
         if self.tournament.record.for_people and not all(map(self.attendance.can_begin, expected)):
@@ -392,19 +402,20 @@ class Schedule:
             self._release(pairing)
             return
         expected = self.attendance.expected(pairing)
-        absent = [entrant for entrant in fixture.seating if entrant not in expected]
+        absent = [entrant for entrant in dict.fromkeys(fixture.seating) if entrant not in expected]
         # Under the names that they have here, which tell guests of the same name apart.
+        live = {player.id: player for player in self._players_in(pairing)}
         seated = [
-            msgspec.structs.replace(self.players[e].record(), name=record.entrants[e].name)
-            for e in fixture.seating
+            msgspec.structs.replace(live[one.id].record(), name=one.name)
+            for one in seated_players(record, fixture.seating)
         ]
         stored = self.tournament.fixture_record(fixture, absent)
-        self.attendance.said_ready.difference_update(fixture.seating)
+        self.attendance.said_ready.difference_update(live)
         leg = self._legs.plan(record.game, record.name, record.options, for_each_seat(seated), stored)
         self.adopt(leg)
         self._legs.begin(leg)
-        for entrant in absent:
-            self._legs.unseat(leg, self.players[entrant].id, "timeout")
+        for player in chain.from_iterable(self.teams[entrant] for entrant in absent):
+            self._legs.unseat(leg, player.id, "timeout")
 
     def _cannot_deal(self, pairing: int) -> None:
         """A match that never began says nothing of its players, so it has no result."""
@@ -415,7 +426,7 @@ class Schedule:
 
     def _release(self, pairing: int) -> None:
         del self.active[pairing]
-        players = [self.players[entrant] for entrant in self._entrants(pairing)]
+        players = self._players_in(pairing)
         for player in players:
             player.load -= not self._slow
         self._house_tables.give_back(pairing)

@@ -18,6 +18,7 @@ from turnhall.hall.accounts.registry import CLOCK_ID, CLOCK_NAME
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.rated.tournaments.followers import Followers
 from turnhall.hall.rated.tournaments.house_entrants import entrant_id
+from turnhall.hall.rated.tournaments.partnerships import as_fields, team_name, teams_in
 from turnhall.hall.rated.tournaments.planning import deal_seed
 from turnhall.hall.rated.tournaments.withholding import withholds
 from turnhall.hall.sessions.players import Session
@@ -45,11 +46,17 @@ def rebuild_contest(record: TournamentRecord, log: Sequence[TournamentEntry]) ->
     return Contest(record.plan, len(record.entrants), steps, record.rules_version)
 
 
+def _entrant(record: TournamentRecord, contest: Contest | None, number: int) -> Entrant:
+    first = record.entrants[number]
+    entrant = Entrant(first.id, first.name, contest.pairings_won(number) if contest else 0, first.bot)
+    if first.id in record.partners:
+        team = record.players_of(first)
+        entrant.name, entrant.players = team_name(team), [Identity(one.id, one.name) for one in team]
+    return entrant
+
+
 def tournament_state(record: TournamentRecord, contest: Contest | None) -> TournamentState:
-    entrants = [
-        Entrant(player.id, player.name, contest.pairings_won(number) if contest else 0, player.bot)
-        for number, player in enumerate(record.entrants)
-    ]
+    entrants = [_entrant(record, contest, number) for number in range(len(record.entrants))]
     return TournamentState(
         id=record.id,
         game=record.game,
@@ -79,11 +86,13 @@ def tournament_state(record: TournamentRecord, contest: Contest | None) -> Tourn
         budget=record.plan.budget,
         withheld=withholds(record),
         assignment=record.assignment,
+        teams=[*record.plan.teams],
+        together=record.plan.together,
     )
 
 
 def _numbers(record: TournamentRecord) -> dict[str, int]:
-    return {player.id: number for number, player in enumerate(record.entrants)}
+    return {player.id: number for number, team in enumerate(teams_in(record)) for player in team}
 
 
 @dataclass(eq=False)
@@ -103,7 +112,7 @@ class Tournament:
         self.log = list(self._log)
         self.contest = rebuild_contest(self.record, self._log) if self.record.started else None
         self.numbers = _numbers(self.record)
-        """Each entrant's number, by id."""
+        """Each entrant's number, by the id of any of its players."""
         self.last_play = self.host_seen
         self._entrants_host = False
         self._reported_hold: str | None = None
@@ -192,11 +201,12 @@ class Tournament:
             self.tell_next_steps()
 
     def without(self, entrant: PlayerRecord) -> dict[str, Any]:
-        """The changes to its record that take an entrant out before the start."""
+        """The changes to its record that take a player out before the start."""
         record = self.record
         former = [other for other in record.former_guests if other.id != entrant.id]
         return {
-            "entrants": [other for other in record.entrants if other.id != entrant.id],
+            **as_fields([[other for other in team if other.id != entrant.id] for team in teams_in(record)]),
+            "invited": {one: named for one, named in record.invited.items() if one != entrant.id},
             "always_ready": [other for other in record.always_ready if other != entrant.id],
             "former_guests": [*former, entrant] if record.guests else [],
         }
@@ -275,10 +285,7 @@ class Tournament:
             round=pairing.round,
             leg=leg,
             stage=stage,
-            entrants=[
-                Entrant(people[e].id, people[e].name, contest.pairings_won(e), people[e].bot)
-                for e in pairing.entrants
-            ],
+            entrants=[_entrant(self.record, contest, entrant) for entrant in pairing.entrants],
             leg_wins=contest.leg_wins(number),
             decided=contest.fixture(number) is None,
             winners=[people[entrant].id for entrant in contest.winners(number)],
@@ -286,7 +293,12 @@ class Tournament:
             room=room,
         )
         if played:
-            news.ranks = [played.ranks[played.seating.index(entrant)] for entrant in pairing.entrants]
+            news.ranks = [
+                pairing.rank_of(played, entrant)
+                if pairing.together
+                else played.ranks[played.seating.index(entrant)]
+                for entrant in pairing.entrants
+            ]
             news.absent = [people[entrant].id for entrant in played.absent]
         self._tell(sessions, news)
 

@@ -6,6 +6,7 @@ from copy import copy
 from turnhall.contest.model import Played, Voided
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.registry import Accounts
+from turnhall.hall.rated.tournaments.partnerships import seated_players, teams_in
 from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.protocol.tournament_terms import Particulars
 from turnhall.store.records import PlayerRecord, TournamentEntry
@@ -108,12 +109,16 @@ class Voiding:
     def _move_ratings(self, entry: TournamentEntry, sign: int) -> None:
         assert isinstance(entry.step, Played)
         record = self._tournament.record
-        for entrant, (_, _, gain) in zip(entry.step.seating, entry.ratings, strict=False):
-            self._accounts.recount(record.game, record.entrants[entrant].id, gain, sign)
+        for player, (_, _, gain) in zip(
+            seated_players(record, entry.step.seating), entry.ratings, strict=False
+        ):
+            self._accounts.recount(record.game, player.id, gain, sign)
 
     def _note(self, act: str, pairing: int, what: str, step: Voided | None = None) -> None:
-        reason, entrants = self._given.reason, self._tournament.record.entrants
-        players = [entrants[entrant] for entrant in sorted(self._contest.pairings[pairing].entrants)]
+        reason, teams = self._given.reason, teams_in(self._tournament.record)
+        players = [
+            one for entrant in sorted(self._contest.pairings[pairing].entrants) for one in teams[entrant]
+        ]
         self._tournament.note(self._by, act, f"{what}: {reason}" if reason else what, step, players)
 
 
