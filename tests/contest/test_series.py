@@ -3,8 +3,9 @@ import copy
 import pytest
 
 from tests.contest.driving import drawn, finish, lowest_number_wins, plan_for, play
-from turnhall.contest.contest import Contest, check_plan, walkover
+from turnhall.contest.contest import Contest, walkover
 from turnhall.contest.model import Drawn, Played, Voided, Withdrawn
+from turnhall.contest.plan_checks import check_plan
 from turnhall.contest.standings import standings
 from turnhall.engine.errors import Code, Refused
 

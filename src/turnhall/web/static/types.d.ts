@@ -174,6 +174,8 @@ interface GameInfo {
   board: boolean;
   folder: string;
   secret_timing: boolean;
+  teams?: boolean;
+  cooperative?: boolean;
 }
 
 /** What a board draws. `view` is whole; `prompt` and `optional` are present only while they can be answered. */

@@ -28,13 +28,16 @@ export function conductOf({ fault, error, output = "", moves, timeouts }) {
 }
 
 /** @param {PlayedMatch} match */
-function resultOf({ ranks, seat, fault }) {
+function resultOf({ ranks, seat, fault, teams, score }) {
   const own = ranks[seat] ?? 0;
   const ahead = ranks.filter((rank) => rank < own).length;
   if (fault) return h("span", { class: "tag is-broken" }, t("forfeited"));
+  if (score !== undefined) return h("span", { class: "tag" }, t("table_score", { score }));
   const verdict = ranks.every((rank) => rank === own) ? "draw" : ahead ? "loss" : "win";
   const text =
-    ranks.length > 2 ? t("yours.rank", { rank: ahead + 1, seats: ranks.length }) : t(`verdict.${verdict}`);
+    ranks.length > 2 && new Set(teams).size !== 2
+      ? t("yours.rank", { rank: ahead + 1, seats: ranks.length })
+      : t(`verdict.${verdict}`);
   return h("span", { class: verdict === "win" ? "tag good" : "tag" }, text);
 }
 
@@ -54,8 +57,16 @@ export function createMatchList(version) {
 
   /** @type {(played: PlayedMatch, withheld: boolean) => HTMLElement} */
   function row(played, withheld) {
-    const { match, purpose, at, opponents } = played;
-    const title = t("versus", { names: listOf(opponents) });
+    const { match, purpose, at, opponents, seat, teams } = played;
+    const others = teams?.filter((_, other) => other !== seat);
+    const partners = opponents.filter((_, index) => others && others[index] === teams?.[seat]);
+    const rivals = opponents.filter((_, index) => !others || others[index] !== teams?.[seat]);
+    const title = [
+      partners.length > 0 && t("with_partners", { names: listOf(partners) }),
+      rivals.length > 0 && t("versus", { names: listOf(rivals) }),
+    ]
+      .filter(Boolean)
+      .join(" · ");
     /** @type {(label: string) => Attributes} */
     const named = (label) => ({ "data-key": `${label} ${match}`, "aria-label": `${label}: ${title}` });
     const output = () => problem.attempt(() => showOutput(played, title));

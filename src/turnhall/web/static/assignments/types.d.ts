@@ -54,6 +54,8 @@ interface PlayedMatch {
   fault: "load" | "crash" | "illegal" | "timeout" | null;
   error: string;
   output?: string;
+  teams?: number[];
+  score?: number;
 }
 interface ImportedFiles {
   label: string;

@@ -3,6 +3,7 @@
 
 import { player } from "../lib/player.js";
 import { asAccount } from "./login.js";
+import { hasPlayer } from "./teams.js";
 
 const OWN_ACTS = ["join", "leave"];
 const READINESS = ["ready", "unready"];
@@ -14,7 +15,7 @@ export function readerId({ guests }, account) {
 
 /** Whether the reader has entered, and has neither withdrawn nor been disqualified. @param {Scoreboard} board */
 export function isEntered({ tournament, standings, you }) {
-  const number = tournament.entrants.findIndex(({ id }) => id === you);
+  const number = tournament.entrants.findIndex((one) => hasPlayer(one, you));
   return number >= 0 && !standings.some((row) => row.entrant === number && row.status);
 }
 

@@ -12,6 +12,7 @@ import { askThen, Problem, report } from "./forms.js";
 import { askForHouseBots } from "./house-bots.js";
 import { asAccount, canPlay, currentAccount, shownName, startPlaying } from "./login.js";
 import { download, drawer, findGame, hint, listGames } from "./parts.js";
+import { askForPartner, hasPlayer, isConnected, openTeams, playersOf } from "./teams.js";
 import { alphabetical, t } from "./words.js";
 
 /** The buttons that the reader is offered, and the questions that they ask. */
@@ -36,7 +37,7 @@ export class Controls {
   update(board) {
     this.board = board;
     const { status, open } = board.tournament;
-    const own = [board.you, isEntered(board), this.#hosts, this.#playsHere];
+    const own = [board.you, isEntered(board), this.#hosts, this.#playsHere, openTeams(board).length > 0];
     this.#draw([status, open, own]);
     this.#drawLead([status, own, this.#missing, Boolean(board.sequel)]);
   }
@@ -54,7 +55,9 @@ export class Controls {
   /** How many more people are needed for a start. */
   get #missing() {
     const { tournament, min_entrants } = this.board;
-    return Math.max(min_entrants - tournament.size, 0);
+    const { together, teams = [], entrants } = tournament;
+    if (!together || entrants.some(({ bot }) => bot)) return Math.max(min_entrants - tournament.size, 0);
+    return Math.max(teams.length - entrants.flatMap(playersOf).length, 0);
   }
 
   /** @type {VoidMatch} */
@@ -99,6 +102,10 @@ export class Controls {
       const lead = { class: for_people ? "primary" : null };
       return [
         !this.#playsHere && button(t("play_here"), () => this.#playHere(), lead),
+        openTeams(this.board).length > 0 &&
+          button(t("partner.choose"), () =>
+            askForPartner(this.board, (names) => this.#act("join", { names })),
+          ),
         !for_people && h("a", { class: "button", href: "account", "data-key": "play" }, t("connect_bot")),
         button(t("leave"), () => this.#askWhy("leave", true), key),
       ];
@@ -168,7 +175,7 @@ export class Controls {
       const start = button(t("start"), () => this.#askToStart(), { ...look, disabled: count > 0 });
       return leads && [start, count > 0 && hint(t("room.status.needs_players", { count }))];
     }
-    const wasThere = [tournament.host, ...tournament.entrants].some(({ id }) => id === you);
+    const wasThere = [tournament.host, ...tournament.entrants].some((one) => hasPlayer(one, you));
     const again = async () => askForCup(await listGames(), tournament);
     const isOffered = isOver(tournament) && wasThere && !sequel;
     return isOffered && button(t("cup.again"), () => again().catch(report), { class: "primary" });
@@ -183,7 +190,7 @@ export class Controls {
   #askWhen() {
     const time = h("input", { type: "datetime-local" });
     const { tournament, connected } = this.board;
-    const count = tournament.size - connected.length;
+    const count = tournament.entrants.filter((one) => !isConnected(one, connected)).length;
     const warning =
       count > 0 && !tournament.for_people && h("p", { class: "caution" }, t("start.offline", { count }));
     askThen(
@@ -200,7 +207,7 @@ export class Controls {
   async #askWhom() {
     /** @type {Account[]} */
     const accounts = await asAccount("accounts");
-    const entered = new Set(this.board.tournament.entrants.map(({ id }) => id));
+    const entered = new Set(this.board.tournament.entrants.flatMap(playersOf).map(({ id }) => id));
     const others = accounts
       .filter(({ id }) => !entered.has(id))
       .sort((a, b) => alphabetical(a.username, b.username));
@@ -244,6 +251,7 @@ export class Controls {
     const choices = tournament.entrants
       .slice(0, tournament.size - (tournament.baselines ?? 0))
       .filter((_, number) => !standings.some((row) => row.entrant === number && done.includes(row.status)))
+      .flatMap((one) => /** @type {Entrant[]} */ (tournament.started ? [one] : playersOf(one)))
       .filter(({ id }) => action === "disqualify" || id !== you)
       .sort((a, b) => alphabetical(a.name, b.name))
       .map(({ name, alias }) => h("option", { value: alias ?? name }, name));

@@ -9,6 +9,7 @@ import { GameChoice, moreOptions, numberInput } from "./game-options.js";
 import { createBaselines } from "./house-bots.js";
 import { asAccount, canPlay, startPlaying } from "./login.js";
 import { findGame, hint } from "./parts.js";
+import { createTogetherChoice } from "./teams.js";
 import { t } from "./words.js";
 
 /** A locked phone takes minutes to come back, and a pause lets somebody take back their "ready". */
@@ -37,6 +38,7 @@ export function askForCup(games, earlier) {
   const bestOf = numberInput(1, 9, earlier?.best_of ?? 1);
   bestOf.name = "best_of";
   const join = h("input", { type: "checkbox", checked: true });
+  const together = createTogetherChoice(games, game.select, format.select, bestOf);
   const create = async () => {
     const { id } = await game.submit(async (chosen) => {
       chooseName(host.value.trim());
@@ -46,7 +48,8 @@ export function askForCup(games, earlier) {
         ...FOR_PEOPLE,
         name: name.value.trim() || t("cup.of", { name: me.name }),
         format: format.select.value,
-        best_of: bestOf.valueAsNumber,
+        best_of: bestOf.valueAsNumber || null,
+        together: together.chosen(),
         join: join.checked,
         for_people: true,
         guests: true,
@@ -63,6 +66,7 @@ export function askForCup(games, earlier) {
       field(t("your_name"), host),
       game.field,
       format.element,
+      together.element,
       moreOptions(
         field(t("cup.name"), name),
         h("div", { class: "row bottom" }, field(t("new.best_of"), bestOf), field(t("new.seats"), game.seats)),
@@ -126,6 +130,7 @@ export function askForTournament(games, account) {
         format: format.select.value,
         best_of: (deals.disabled ? bestOf : deals).valueAsNumber || null,
         against,
+        together: together.chosen(),
         until_sure: !budget.disabled,
         budget: (!budget.disabled && budget.valueAsNumber) || null,
         rounds: (!rounds.disabled && rounds.valueAsNumber) || null,
@@ -140,6 +145,7 @@ export function askForTournament(games, account) {
     if (forPeople() && join.checked) startPlaying(account);
     goTo(`t/${id}`);
   };
+  const together = createTogetherChoice(games, game.select, format.select, bestOf);
   offerBaselines();
   choosePlayers();
   askThen(
@@ -149,6 +155,7 @@ export function askForTournament(games, account) {
       field(t("new.name"), name),
       h("div", { class: "stack tight" }, field(t("new.by"), playedBy), playersHint),
       format.element,
+      together.element,
       baselines.element,
       h("div", { class: "row bottom" }, bestOfField, dealsField, field(t("new.seats"), game.seats)),
       roundsField,

@@ -5,6 +5,7 @@ import { chooseName, nameInput } from "../lib/identity.js";
 import { player } from "../lib/player.js";
 import { actOn } from "./acting.js";
 import { requestForm } from "./forms.js";
+import { hasPlayer } from "./teams.js";
 import { t } from "./words.js";
 
 /** @type {(tournament: Tournament, refresh: () => Promise<void>) => TournamentPanel} */
@@ -24,7 +25,7 @@ export function createJoinCard(tournament, refresh) {
   return {
     element,
     update({ tournament: { status, open, entrants }, you }) {
-      const mayBeIn = you ? entrants.some(({ id }) => id === you) : player.state === "connecting";
+      const mayBeIn = you ? entrants.some((one) => hasPlayer(one, you)) : player.state === "connecting";
       const isAsking = element.contains(document.activeElement) && !you;
       element.hidden = status !== "waiting" || !open || (mayBeIn && !isAsking);
     },

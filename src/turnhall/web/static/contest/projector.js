@@ -8,7 +8,7 @@ import { createReplayTable, loadSteps } from "../room/steps.js";
 import { beginsTier, rankRange } from "./luck.js";
 import { drawer, keepFresh, nothingYet, pageHeading, presence } from "./parts.js";
 import { reportOf } from "./reports.js";
-import { checkIn, createProgress, mainColumn } from "./standings.js";
+import { checkIn, createProgress, mainColumn, rankingOf } from "./standings.js";
 import { t, termsOf } from "./words.js";
 
 const MOST_ROWS = 20;
@@ -34,11 +34,12 @@ function wallList(items) {
   return [h("ol", { style }, shown), more > 0 && h("p", { class: "muted" }, t("more", { count: more }))];
 }
 
-/** @type {(format: Tournament["format"], luck: boolean, standings: Standing[], waiting: ReturnType<typeof checkIn>) => Child} */
+/** @type {(format: import("./standings.js").Ranking, luck: boolean, standings: Standing[], waiting: ReturnType<typeof checkIn>) => Child} */
 function wall(format, luck, standings, waiting) {
   const score = mainColumn(format, standings).cell;
   const ranked = standings.map((row, index) => {
-    const leads = row.rank === 1 && (format === "gauntlet" ? row.share : row.points) > 0;
+    const hasScored = row.mean_score !== null || (format === "gauntlet" ? row.share : row.points) > 0;
+    const leads = row.rank === 1 && hasScored;
     const opensTier = luck && beginsTier(standings, index);
     const tier = (opensTier || index === 0) && h("b", null, t("tier", { number: row.tier }));
     const kinds = [row.status || (leads && "leader"), opensTier && "new-tier"];
@@ -141,8 +142,8 @@ export async function showProjector(first, game) {
     board = await api(`tournaments/${board.tournament.id}`);
     terms.textContent = `${game.title} · ${termsOf(board.tournament)}`;
     progress.update(board);
-    const { format, for_people, started } = board.tournament;
-    drawWall(format, !for_people, board.standings, started ? [] : checkIn(board));
+    const { for_people, started } = board.tournament;
+    drawWall(rankingOf(board.tournament), !for_people, board.standings, started ? [] : checkIn(board));
     list.classList.toggle("with-luck", Boolean(started) && !for_people);
     list.classList.toggle("crowded", board.tournament.size > MOST_ROWS);
   }, 2);

@@ -1,6 +1,7 @@
 // An organiser sees who is behind each name. The server sends that to nobody else, and a projector never asks.
 
 import { h } from "../lib/dom.js";
+import { playersOf } from "./teams.js";
 
 /** What a real name adds to the one that others see. @type {(name: string, real?: RealName) => string} */
 export function realNameOf(name, real) {
@@ -22,7 +23,8 @@ function relabeller(people) {
 /** Every part of a page that prints one of its names then prints both. @type {(board: Scoreboard) => Scoreboard} */
 export function withRealNames(board) {
   const label = (/** @type {Entrant} */ one) => {
-    const real = realNameOf(one.name, board.real_names[one.id]);
+    const reals = playersOf(one).map(({ id, name }) => realNameOf(name, board.real_names[id]));
+    const real = reals.filter(Boolean).join(" + ");
     return real ? { ...one, name: `${one.name} (${real})`, alias: one.name, real } : one;
   };
   const [host, entrants] = [label(board.tournament.host), board.tournament.entrants.map(label)];

@@ -5,6 +5,7 @@ import { createCrossTable } from "./cross-table.js";
 import { drawer, nothingYet, scroller } from "./parts.js";
 import { reportOf } from "./reports.js";
 import { Series } from "./series.js";
+import { isCooperative } from "./teams.js";
 import { createTotalsTable } from "./totals-table.js";
 import { alphabetical, t } from "./words.js";
 
@@ -114,14 +115,16 @@ export function entrantChoices(entrants) {
  * Without `mayBeGrid` it is never a cross-table, for a page that has one elsewhere.
  * @type {(tournament: Tournament, redraw: () => void, voidMatch?: VoidMatch, mayBeGrid?: boolean) => TournamentPanel & {choose: (entrant: number) => void}}
  */
-export function createResults({ format, seats, entrants, until_sure }, redraw, voidMatch, mayBeGrid = true) {
+export function createResults(tournament, redraw, voidMatch, mayBeGrid = true) {
+  const { format, seats, entrants, until_sure } = tournament;
   const choose = (/** @type {number} */ entrant) => {
     whose.value = String(entrant);
   };
   /** @returns {Layout} */
   function chooseLayout() {
     const fitsGrid = mayBeGrid && seats === 2 && entrants.length <= LARGEST_CROSS_TABLE;
-    if (format === "gauntlet" || (fitsGrid && until_sure))
+    const showsScores = isCooperative(tournament) && entrants.length <= LARGEST_CROSS_TABLE;
+    if (format === "gauntlet" || showsScores || (fitsGrid && until_sure))
       return createTotalsTable((entrant) => {
         choose(entrant);
         redraw();

@@ -4,7 +4,14 @@ import { matchAddress } from "../lib/addresses.js";
 import { button, h } from "../lib/dom.js";
 import { listOf } from "../lib/words.js";
 import { openOverLivePage, youTag } from "./parts.js";
-import { t } from "./words.js";
+import { hasPlayer, isCooperative } from "./teams.js";
+import { figure, t } from "./words.js";
+
+/** The mean of a cooperative game's scores. @param {Leg[]} legs */
+export function meanScore(legs) {
+  const scores = legs.flatMap(({ score }) => score ?? []);
+  return scores.length > 0 && figure(scores.reduce((sum, score) => sum + score) / scores.length);
+}
 
 export class Series {
   /** @param {Pairing} pairing @param {Scoreboard} board @param {VoidMatch} [voidMatch] */
@@ -22,7 +29,7 @@ export class Series {
   /** @type {(entrant: number) => "win" | "draw" | "loss" | "open"} */
   verdict(entrant) {
     const { decided, winners, legs, leg_wins } = this.pairing;
-    if (!decided) return "open";
+    if (!decided || isCooperative(this.board.tournament)) return "open";
     if (winners.length) return winners.includes(entrant) ? "win" : "loss";
     const nobodyCame = legs.every(({ ending }) => ending === "walkover") && !leg_wins.some(Boolean);
     const struck = this.board.standings.some(
@@ -46,7 +53,21 @@ export class Series {
   }
 
   /** @param {Leg} leg */
-  #outcome({ ranks, ending }) {
+  #outcome(leg) {
+    const { ending, score, teams = [] } = leg;
+    const sides = [...new Set(teams)].map((team) => this.names.filter((_, index) => teams[index] === team));
+    return [
+      sides.map((names) => names.join(" + ")).join(" – "),
+      score === undefined ? this.#winners(leg) : t("table_score", { score: figure(score) }),
+      ending === "resigned" && t("yours.resigned"),
+    ]
+      .filter(Boolean)
+      .join(" · ");
+  }
+
+  /** @param {Leg} leg */
+  #winners({ ranks, ending }) {
+    if (ending === "walkover" && isCooperative(this.board.tournament)) return t("walkover");
     const best = this.names.filter((_, index) => ranks[index] === Math.min(...ranks));
     const won = best.length < ranks.length && t("result.wins", { names: listOf(best), count: best.length });
     if (ending === "aborted") return t("result.aborted");
@@ -99,18 +120,22 @@ export class Series {
         "li",
         { class: this.verdict(entrant) },
         h("bdi", { class: "grow" }, this.names[index]),
-        this.board.tournament.entrants[entrant]?.id === this.board.you && youTag(),
+        hasPlayer(this.board.tournament.entrants[entrant], this.board.you) && youTag(),
         winners.includes(entrant) &&
           h("span", { class: "tick", role: "img", "aria-label": t("verdict.win") }),
-        legs.length > 0 && h("span", null, placings ? `#${placings[index]}` : leg_wins[index]),
+        legs.length > 0 &&
+          !isCooperative(this.board.tournament) &&
+          h("span", null, placings ? `#${placings[index]}` : leg_wins[index]),
       ),
     );
+    const score = meanScore(legs);
     const bye = entrants.length === 1;
     const idle = h("span", null, t(bye ? "bye" : "not_begun"));
     const foot = h(
       "div",
       { class: "foot" },
       this.begun ? this.opener(this.#way(), { class: "as-link" }) : idle,
+      score && h("strong", null, t("table_score", { score })),
       caption,
     );
     return h(

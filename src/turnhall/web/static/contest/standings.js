@@ -16,6 +16,7 @@ import {
   youTag,
 } from "./parts.js";
 import { realNameLine } from "./real-names.js";
+import { hasPlayer, isConnected, isCooperative, playersOf } from "./teams.js";
 import { alphabetical, duration, figure, nameOf, percent, t } from "./words.js";
 
 const MATCHES_LISTED = 12;
@@ -59,7 +60,8 @@ function delays(held, voided, remedies) {
 
 /** What the bar counts, as the key of its words, what is done, and the total. @type {(board: Scoreboard) => [string, number, number]} */
 function tally({ tournament, connected, decided, pairings, matches = 0, most_matches }) {
-  if (!tournament.started) return ["checked_in", connected.length, tournament.size];
+  if (!tournament.started)
+    return ["checked_in", connected.length, tournament.entrants.flatMap(playersOf).length];
   if (most_matches) return [tournament.until_sure ? "played.budget" : "played", matches, most_matches];
   return ["decided", decided, pairings];
 }
@@ -104,7 +106,7 @@ export function createProgress(remedies) {
 export function checkIn({ tournament, connected }) {
   const ranked = tournament.size - (tournament.baselines ?? 0);
   return tournament.entrants
-    .map((one, number) => ({ ...one, connected: connected.includes(one.id), baseline: number >= ranked }))
+    .map((one, number) => ({ ...one, connected: isConnected(one, connected), baseline: number >= ranked }))
     .sort(
       (a, b) =>
         Number(a.connected) - Number(b.connected) ||
@@ -119,12 +121,12 @@ export function createCheckIn() {
   const draw = drawer(
     element,
     (/** @type {ReturnType<typeof checkIn>} */ entrants, /** @type {string | undefined} */ me) => {
-      const items = entrants.map(({ id, name, alias, real, connected, baseline }) =>
+      const items = entrants.map(({ id, name, alias, real, players, connected, baseline }) =>
         h(
           "li",
           { class: connected ? null : "missing" },
           h("span", { class: "grow" }, h("bdi", null, alias ?? name), realNameLine(real)),
-          id === me && youTag(),
+          hasPlayer({ id, name, players }, me) && youTag(),
           baseline ? h("span", { class: "tag" }, t("baseline")) : presence(connected),
         ),
       );
@@ -136,13 +138,26 @@ export function createCheckIn() {
 
 /** @typedef {import("./parts.js").Column<Standing>} Column */
 
+/** @typedef {Tournament["format"] | "cooperative"} Ranking */
+
+/** A cooperative game is ranked by score in every format. @type {(tournament: Tournament) => Ranking} */
+export function rankingOf(tournament) {
+  return isCooperative(tournament) ? "cooperative" : tournament.format;
+}
+
 /** Those who play on until it is sure meet unequally often, and are ranked by a fit. @param {Standing[]} rows */
 function isFitted(rows) {
   return rows.some(({ strength }) => typeof strength === "number");
 }
 
-/** The figure by which the rows are ranked. @type {(format: Tournament["format"], rows: Standing[]) => Column} */
+/** The figure by which the rows are ranked. @type {(format: Ranking, rows: Standing[]) => Column} */
 export function mainColumn(format, rows) {
+  if (format === "cooperative")
+    return {
+      title: t("column.mean_score"),
+      kind: "main",
+      cell: (row) => (row.mean_score === null ? "–" : figure(row.mean_score)),
+    };
   if (format === "gauntlet")
     return { title: t("column.gauntlet_share"), kind: "main", cell: (row) => finePercent(row.share) };
   if (isFitted(rows))
@@ -150,7 +165,7 @@ export function mainColumn(format, rows) {
   return { title: t("column.points"), kind: "main", cell: (row) => figure(row.points) };
 }
 
-/** @type {(format: Tournament["format"], rows: Standing[], who: (row: Standing) => Child, luck: boolean) => Column[]} */
+/** @type {(format: Ranking, rows: Standing[], who: (row: Standing) => Child, luck: boolean) => Column[]} */
 function columns(format, rows, who, luck) {
   /** @type {(key: string) => Column} */
   const extra = (key) => ({ title: t(`column.${key}`), kind: "extra", cell: (row) => figure(row[key]) });
@@ -164,7 +179,7 @@ function columns(format, rows, who, luck) {
     );
   /** @type {Column[]} */
   const results =
-    format === "gauntlet"
+    format === "gauntlet" || format === "cooperative"
       ? [{ title: t("column.matches"), kind: "extra", cell: (row) => figure(row.legs) }]
       : [
           {
@@ -191,11 +206,7 @@ export function createShortStandings() {
   const element = scroller(t("tab.standings"));
   const draw = drawer(
     element,
-    (
-      /** @type {Tournament["format"]} */ format,
-      /** @type {Standing[]} */ rows,
-      /** @type {number} */ own,
-    ) => {
+    (/** @type {Ranking} */ format, /** @type {Standing[]} */ rows, /** @type {number} */ own) => {
       const who = (/** @type {Standing} */ { name, entrant }) => [
         h("bdi", null, name),
         entrant === own && youTag(),
@@ -210,9 +221,9 @@ export function createShortStandings() {
     element,
     update: ({ standings, tournament, you }) =>
       draw(
-        tournament.format,
+        rankingOf(tournament),
         standings,
-        tournament.entrants.findIndex(({ id }) => id === you),
+        tournament.entrants.findIndex((one) => hasPlayer(one, you)),
       ),
   };
 }
@@ -257,24 +268,26 @@ export function createStandings(showResults, voidMatch) {
     hint(t("luck.means")),
     hint(t("expected.means")),
   ];
+  const scoreMeans = hint(t("mean_score.means"));
   const drawTable = drawer(
     table,
     /** @type {(tournament: Tournament, rows: Standing[], luck: boolean, connected: string[] | null, me?: string) => Child} */
-    ({ format, entrants }, rows, luck, connected, me) => {
+    (tournament, rows, luck, connected, me) => {
+      const { entrants } = tournament;
       const who = (/** @type {Standing} */ { entrant, name, status }) => {
         const { id = "", alias, real } = entrants[entrant] ?? {};
         return [
-          connected && presence(connected.includes(id), true),
+          connected && presence(isConnected(entrants[entrant], connected), true),
           button(h("bdi", null, alias ?? name), () => showResults(entrant), {
             class: "as-link",
             "data-key": id,
           }),
-          id === me && youTag(),
+          hasPlayer(entrants[entrant], me) && youTag(),
           status && h("span", { class: "tag" }, t(`entrant.${status}`)),
           realNameLine(real),
         ];
       };
-      const figures = figuresTable(columns(format, rows, who, luck), rows);
+      const figures = figuresTable(columns(rankingOf(tournament), rows, who, luck), rows);
       return luck ? withTierLines(figures, rows) : figures;
     },
   );
@@ -292,13 +305,23 @@ export function createStandings(showResults, voidMatch) {
       !luck,
       !isFitted(standings),
     ];
+    scoreMeans.hidden = !isCooperative(tournament);
     wantsLuck.onchange = () => update(board);
   }
   return {
     element: h(
       "div",
       { class: "with-aside" },
-      h("div", { class: "card stack" }, table, luckMeans, fitMeans, hint(t("standings.how")), askLuck),
+      h(
+        "div",
+        { class: "card stack" },
+        table,
+        luckMeans,
+        fitMeans,
+        scoreMeans,
+        hint(t("standings.how")),
+        askLuck,
+      ),
       aside,
     ),
     update,

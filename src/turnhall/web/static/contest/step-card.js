@@ -6,6 +6,7 @@ import { listOf } from "../lib/words.js";
 import { actOn, isOver } from "./acting.js";
 import { report } from "./forms.js";
 import { drawer, hint } from "./parts.js";
+import { hasPlayer, playersOf } from "./teams.js";
 import { t } from "./words.js";
 
 await loadStyle("static/contest/step-card.css");
@@ -14,10 +15,11 @@ const WAITS_FOR_OTHERS = ["needs_opponents", "needs_round", "done", "not_entered
 
 /** The server sends no step for a tournament that was over before this page opened. @param {Scoreboard} board */
 function lastWord({ tournament: { status, entrants, winners = [] }, standings, you = "" }) {
-  const own = standings.find(({ entrant }) => entrants[entrant]?.id === you);
+  const own = standings.find(({ entrant }) => hasPlayer(entrants[entrant], you));
   if (!own || status === "cancelled") return "";
   if (own.status) return t(`step.${own.status}`);
-  if (winners.includes(you)) return t(winners.length > 1 ? "shared_first" : "champion");
+  const firsts = entrants.filter(({ id }) => winners.includes(id));
+  if (winners.includes(you)) return t(firsts.length > 1 ? "shared_first" : "champion");
   return t("your_place", { rank: own.rank, count: standings.length });
 }
 
@@ -64,7 +66,9 @@ export function createStepCard(id, refresh) {
     const { tournament, awaited, you, sequel } = board;
     const [over, step] = [isOver(tournament), nextSteps.get(id)];
     const isIn = step && !over && (step.stage !== "not_entered" || (step.hosting && awaited.length > 0));
-    const others = tournament.entrants.filter((one) => one.id !== you && awaited.includes(one.id));
+    const others = tournament.entrants
+      .flatMap(playersOf)
+      .filter((one) => one.id !== you && awaited.includes(one.id));
     const names = others.map(({ name }) => name);
     drawParts(isIn ? step : null, names, over ? lastWord(board) : "", sequel);
     element.hidden = !element.childElementCount;

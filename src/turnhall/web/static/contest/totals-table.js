@@ -2,14 +2,16 @@
 
 import { h } from "../lib/dom.js";
 import { drawer, hint, scroller } from "./parts.js";
+import { meanScore } from "./series.js";
+import { isCooperative } from "./teams.js";
 import { alphabetical, t } from "./words.js";
 
 /** @typedef {{entrant: number, name: string}} Side */
-/** @typedef {Record<string, [won: number, drawn: number, lost: number]>} Totals */
+/** @typedef {Record<string, [won: number, drawn: number, lost: number] | string>} Totals */
 
 /** @type {(pairings: Pairing[]) => Totals} */
 function addUp(pairings) {
-  /** @type {Totals} */
+  /** @type {Record<string, [number, number, number]>} */
   const totals = {};
   for (const { entrants, legs } of pairings) {
     for (const side of entrants.length === 2 ? [0, 1] : []) {
@@ -25,14 +27,29 @@ function addUp(pairings) {
   return totals;
 }
 
+/** In a cooperative game, the mean score of each two who have shared a table. @type {(pairings: Pairing[]) => Totals} */
+function meanScores(pairings) {
+  /** @type {Record<string, Leg[]>} */
+  const shared = {};
+  for (const { entrants, legs } of pairings) {
+    const keys = entrants.flatMap((one) =>
+      entrants.filter((other) => other !== one).map((other) => `${one} ${other}`),
+    );
+    for (const key of keys) shared[key] = [...(shared[key] ?? []), ...legs];
+  }
+  return Object.fromEntries(Object.entries(shared).map(([key, legs]) => [key, meanScore(legs) || ""]));
+}
+
 /** @param {(entrant: number) => void} showResults */
 export function createTotalsTable(showResults) {
   const area = scroller(t("cross_table"), "cross-table totals");
+  const how = hint("");
 
   /** @type {(own: Side, other: Side, totals: Totals) => HTMLElement} */
   function cell(own, other, totals) {
-    const [won, drawn, lost] = totals[`${own.entrant} ${other.entrant}`] ?? [0, 0, 0];
-    const score = `${won}–${drawn}–${lost}`;
+    const total = totals[`${own.entrant} ${other.entrant}`] ?? "";
+    const [won, drawn, lost] = typeof total === "string" ? [0, 0, 0] : total;
+    const score = typeof total === "string" ? total : won + drawn + lost > 0 && `${won}–${drawn}–${lost}`;
     const attributes = {
       type: "button",
       class: won > lost ? "win" : won < lost ? "loss" : "draw",
@@ -41,7 +58,7 @@ export function createTotalsTable(showResults) {
       onclick: () => showResults(own.entrant),
     };
     const kind = own.entrant === other.entrant ? "self" : null;
-    return h("td", { class: kind }, won + drawn + lost > 0 && h("button", attributes, score));
+    return h("td", { class: kind }, score && h("button", attributes, score));
   }
 
   const draw = drawer(
@@ -78,7 +95,9 @@ export function createTotalsTable(showResults) {
     if (tournament.status !== "finished") rows.sort((a, b) => alphabetical(a.name, b.name));
     const everybody = tournament.entrants.map(({ name }, entrant) => ({ entrant, name }));
     const baselines = everybody.slice(everybody.length - (tournament.baselines ?? 0));
-    draw(rows, baselines, addUp(all.map(({ pairing }) => pairing)));
+    const cooperative = isCooperative(tournament);
+    how.textContent = t(cooperative ? "totals.scores" : "totals.how");
+    draw(rows, baselines, (cooperative ? meanScores : addUp)(all.map(({ pairing }) => pairing)));
   };
-  return { element: h("div", { class: "stack" }, area, hint(t("totals.how"))), update };
+  return { element: h("div", { class: "stack" }, area, how), update };
 }

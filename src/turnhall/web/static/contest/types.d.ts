@@ -4,6 +4,8 @@
 interface Entrant extends Identity {
   alias?: string;
   real?: string;
+  /** Those of a team that entered together. */
+  players?: Identity[];
 }
 interface RealName {
   username: string;
@@ -39,6 +41,8 @@ interface Tournament {
   until_sure?: boolean;
   withheld?: boolean;
   assignment?: string;
+  teams?: number[];
+  together?: boolean;
 }
 interface Standing extends Luck, Record<string, Json> {
   entrant: number;
@@ -82,6 +86,10 @@ interface Leg {
   ranks: number[];
   ending: string;
   match?: string;
+  /** Where partners rotate, each entrant's team. */
+  teams?: number[];
+  /** Only a cooperative game has this. */
+  score?: number;
 }
 interface Pairing {
   pairing: number;

@@ -32,12 +32,24 @@ export function duration(seconds) {
 }
 
 /** @type {(tournament: Tournament) => string} */
-export function termsOf({ format, best_of, seats, size, official, baselines = 0, until_sure, assignment }) {
+export function termsOf({
+  format,
+  best_of,
+  seats,
+  size,
+  official,
+  baselines = 0,
+  until_sure,
+  assignment,
+  teams,
+  together,
+}) {
   return [
     t(`format.${format}`),
     baselines ? t("terms.deals", { count: best_of }) : best_of > 1 && t("terms.best_of", { count: best_of }),
     until_sure && t("terms.until_sure"),
-    seats > 2 && t("terms.seats", { count: seats }),
+    (teams?.length ?? seats) > 2 && t("terms.seats", { count: teams?.length ?? seats }),
+    teams?.length && t(together ? "terms.together" : "terms.rotating"),
     t("terms.entrants", { count: size - baselines }),
     (!official || baselines || assignment) && t("terms.unrated"),
   ]

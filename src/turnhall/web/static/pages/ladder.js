@@ -36,11 +36,15 @@ const MATCHES_LISTED = 20;
 async function showMatches(game, { id, name }) {
   /** @type {{id: string, players: Identity[], ended: number, result: Result}[]} */
   const matches = await api(`ratings/${game.name}/${encodeURIComponent(id)}/matches?limit=${MATCHES_LISTED}`);
-  const rows = matches.map(({ id: match, players, ended, result: { ranks, ending } }) => {
+  const rows = matches.map(({ id: match, players, ended, result: { ranks, scores, teams, ending } }) => {
     const others = players.filter((one) => one.id !== id).map((one) => one.name);
     const rank = ranks[players.findIndex((one) => one.id === id)] ?? 0;
-    const outcome =
-      ending === "aborted" ? t("result.aborted") : t("yours.rank", { rank, seats: players.length });
+    const isCooperative = teams && !teams.some(Boolean);
+    const standing = isCooperative
+      ? t("table_score", { score: scores[0] ?? 0 })
+      : t("yours.rank", { rank, seats: players.length });
+    const resigned = ending === "resigned" ? ` · ${t("yours.resigned")}` : "";
+    const outcome = ending === "aborted" ? t("result.aborted") : standing + resigned;
     return gameRow(game, outcome, [listOf(others), dateOf(ended)], linkButton(t("replay"), `m/${match}`));
   });
   openOverLivePage(name, rows.length ? h("ul", { class: "list" }, rows) : nothingYet(t("ladder.no_matches")));

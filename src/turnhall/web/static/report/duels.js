@@ -21,9 +21,10 @@ function duelsIn(pairings, shown) {
         const duel = duels.get(`${own} ${rival}`) ?? newDuel(duels.size, [own, rival]);
         duels.set(`${own} ${rival}`, duel);
         duel.decided &&= decided;
-        for (const leg of legs) {
+        for (const leg of legs.filter(({ teams }) => !teams || teams[one] !== teams[other])) {
           duel.legs.push({
             ...leg,
+            teams: undefined,
             leg: duel.legs.length,
             ranks: [leg.ranks[one] ?? 0, leg.ranks[other] ?? 0],
           });

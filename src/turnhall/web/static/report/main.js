@@ -3,6 +3,7 @@
 import { createTabs, hint, pageHeading } from "../contest/parts.js";
 import { createResults } from "../contest/results.js";
 import { createProgress, createStandings } from "../contest/standings.js";
+import { isCooperative } from "../contest/teams.js";
 import { termsOf } from "../contest/words.js";
 import { fill, h } from "../lib/dom.js";
 import { gameIcon, loadGame } from "../lib/games.js";
@@ -28,8 +29,8 @@ function createOverview() {
     results.choose(entrant);
     tabs.open("results");
   });
-  // A gauntlet's entrants never meet, and its results are a table already.
-  const duels = tournament.baselines ? null : { cross_table: createDuels() };
+  // A gauntlet's entrants never meet, nor do a cooperative game's, and their results are a table already.
+  const duels = tournament.baselines || isCooperative(tournament) ? null : { cross_table: createDuels() };
   /** @type {Record<string, TournamentPanel>} */
   const panels = { standings, ...duels, results, faults: createFaults(faults) };
   const elements = Object.entries(panels).map(([name, { element }]) => [name, element]);
