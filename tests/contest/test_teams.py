@@ -223,3 +223,11 @@ def test_leaving_a_cooperative_match_is_rated_as_the_worst_score_and_spares_the_
     (wrecker, _), (leaver, partner) = after(-99, ()), after(0, ["a"])
     assert leaver == wrecker
     assert (leaver.mu < 25, partner.mu, after(0, ())[0].mu > 25) == (True, 25, True)
+
+
+def test_a_long_series_does_not_make_ratings_forget_the_other_tables():
+    recent, ratings = RecentTables(), dict.fromkeys("abc", Rating())
+    for players, score in (("bc", 1), ("ab", 9), ("ac", 5)):
+        for _ in range(20):
+            ratings.update(zip(players, recent.rate("terms", players, score, (), ratings.get), strict=True))
+    assert ratings["a"].mu > ratings["b"].mu > ratings["c"].mu + 5
