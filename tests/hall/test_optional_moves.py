@@ -5,8 +5,10 @@ import json
 import pytest
 from turnhall_chess import ACCEPT, DECLINE, OFFER, Chess
 
+from tests.hall.test_cups import Cup
 from tests.support.local import GAMES, LocalHall
 from turnhall.contest.conduct import conduct_of
+from turnhall.contest.model import Played
 from turnhall.engine.optional_moves import IN_A_ROW
 from turnhall.engine.updates import merge_updates
 
@@ -100,3 +102,15 @@ def test_a_resignation_is_counted_stored_and_followed_by_a_rematch(local):
     for client in (white, black):
         client.send("rematch", code=white.code)
     assert black.expect("update", lambda update: update["match"] != match)["seat"] == 0
+
+
+def test_a_cup_counts_a_resignation_and_leaves_an_offer_out_of_the_conduct(local):
+    cup = Cup(local, "One", "Two", game="chess")
+    cup.begin(*cup.friends)
+    loser = cup.friends[1].client
+    make(loser, OFFER)
+    loser.send("resign", match=loser.update["match"])
+    local.advance(1)
+    (played,) = [entry.step for entry in local.store.tournament(cup.id)[1] if isinstance(entry.step, Played)]
+    assert (played.ending, [seat.moves for seat in played.conduct]) == ("resigned", [0, 0])
+    assert cup.record.winners == [cup.host.client.id]
