@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -26,6 +27,9 @@ T = TypeVar("T")
 _RETRY_SECONDS = 0.5
 _ROOMS_AT_ONCE = 500
 """Replaying more would keep the node from its beats."""
+_ROOMS_AT_FIRST = 100
+_REPLAY_SECONDS = 1
+"""Some games replay far more slowly than others, so each share is cut to this by the pace of the last."""
 
 
 @dataclass(eq=False)
@@ -42,6 +46,7 @@ class StorePoller:
     def __post_init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="poll")
         self._leases_ended, self._leases_tidied = 1, 0  # Some may have ended before this one began.
+        self._rooms_at_once = _ROOMS_AT_FIRST
         self._task: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
@@ -71,7 +76,7 @@ class StorePoller:
     async def _load(self) -> Snapshot:
         while True:
             working = self._nodes.working()
-            share = Share(working.index(self._nodes.me), len(working), _ROOMS_AT_ONCE)
+            share = Share(working.index(self._nodes.me), len(working), self._rooms_at_once)
             try:
                 return await self._off_the_loop(partial(self._store.load, share))
             except StoreError as error:
@@ -84,6 +89,7 @@ class StorePoller:
     async def _act_on(self, snapshot: Snapshot) -> None:
         if snapshot.rated or any(room.played or not room.fixture for room in snapshot.rooms):
             await self._nodes.refresh()  # Their last owner must be known to be gone, here and everywhere.
+        is_full = len(snapshot.rooms) >= self._rooms_at_once
         await self._inherit(snapshot)
         for number, ruling in snapshot.rulings.items():
             if self._hall.lobby.obey(ruling):
@@ -94,7 +100,7 @@ class StorePoller:
             self._hall.competition.settle(outcome)
         if snapshot.rooms or snapshot.bans or snapshot.rulings or snapshot.outcomes:
             await self._hall.barrier.passed()  # Otherwise the next load would bring them again.
-        if snapshot.matches or any(not room.fixture for room in snapshot.rooms):
+        if is_full or snapshot.matches or any(not room.fixture for room in snapshot.rooms):
             self.polling.hasten()
 
     async def _inherit(self, snapshot: Snapshot) -> None:
@@ -109,7 +115,10 @@ class StorePoller:
             hall.accounts.learn(account)
         for ban in snapshot.bans:
             hall.accounts.learn_ban(ban)
+        began = time.monotonic()
         take_over(hall, snapshot, live)
+        in_time = int(len(snapshot.rooms) * _REPLAY_SECONDS / max(time.monotonic() - began, 1e-6))
+        self._rooms_at_once = min(max(in_time, 1), _ROOMS_AT_ONCE) if snapshot.rooms else _ROOMS_AT_FIRST
         people = {member.player.id for room in snapshot.rooms for member in room.members}
         people.update(player.id for match in snapshot.matches.values() for player in match.summary.players)
         for player_id in people & bans.keys():  # They were banned while the room had no owner.
