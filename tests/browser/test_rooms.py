@@ -149,6 +149,19 @@ def test_a_host_who_opens_another_room_leaves_unless_a_match_is_running(visitors
     assert [member["name"] for member in room["members"]] == ["Bo"]
 
 
+def test_somebody_who_opens_another_room_keeps_their_seat_in_a_slow_one(visitors, server):
+    maker = server.guest()
+    code = maker.ask("create", "room", game="tictactoe", options={"move_seconds": 259_200})["code"]
+    page = visitors.join(code, "Student One")
+    maker.expect("room", lambda room: len(room["members"]) == 2)
+    page.goto(visitors.url)
+    page.locator("[data-game=memory] .primary").click()
+    expect(page.locator(".board")).to_be_visible()
+    page.close()
+    maker.expect("room", lambda room: not room["members"][-1]["connected"])
+    assert all(len(room["members"]) == 2 for room in maker.heard[2:] + maker.drain())
+
+
 @pytest.mark.parametrize("restart", [False, True], ids=["outage", "restart"])
 def test_a_watcher_and_a_latecomer_who_missed_the_end_get_the_result(visitors, server, restart):
     ada = server.guest("Ada")
