@@ -59,7 +59,7 @@ def test_a_class_is_graded_across_a_kill_of_the_server_and_of_a_worker(start_ser
     ):
         try:
             tournament = waiting.stdout.readline().strip()
-            wait_until(lambda: server.get(f"/api/tournaments/{tournament}").json()["decided"])
+            wait_until(lambda: server.get(f"/api/tournaments/{tournament}").json()["matches"])
             worker.kill()
             server.restart()
             assert "tier" in waiting.communicate(timeout=120)[0]

@@ -120,6 +120,16 @@ def test_a_download_is_given_only_to_those_whose_it_surely_is(server):
     }
 
 
+def test_a_bot_that_fails_only_in_the_second_seat_does_not_displace_one_that_works(course):
+    a = course.names[0]
+    sound = course.hand_in(a)
+    assert (
+        course.hand_in(a, "def play(turn):\n    return turn.moves[0] // (1 - turn.seat)")["verdict"]
+        == "broken"
+    )
+    assert course.entry(a)["counting"]["id"] == sound["id"]
+
+
 def test_what_is_no_bot_or_too_large_is_told_so(course):
     a = course.names[0]
     path = f"{course.path}/hand-ins"

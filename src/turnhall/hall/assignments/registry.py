@@ -44,6 +44,8 @@ class Assignments:
 
     def create(self, terms: AssignmentTerms) -> Assignment:
         rules = find_game(self._games, terms.game)
+        if terms.against and terms.final.format not in (None, "gauntlet"):
+            raise Refused(Code.BAD_OPTIONS, f"only a gauntlet has baselines, and not a {terms.final.format}")
         options = contest_options(rules, terms.options)
         record = AssignmentRecord(
             secrets.token_hex(6),

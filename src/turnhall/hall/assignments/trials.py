@@ -1,4 +1,4 @@
-"""Each new version plays one match against the random bot, which says whether it works."""
+"""Each new version plays the random bot from the first seat and the second, which says whether it works."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -67,7 +67,8 @@ class _Trial(Batch):
         self._seated = [Contender(PlayerRecord(hand_in.owner, ""), hand_in.version)]
         self._seated += [Contender(PlayerRecord(f"bot-{n}", f"Random bot {n}", "random")) for n in seats[1:]]
         version = trials.games[assignment.record.game].version
-        self.job = new_job(assignment, version, self._seated, [JobMatch(tuple(seats), new_seed())])
+        matches = [JobMatch(seating, new_seed()) for seating in (tuple(seats), (1, 0, *seats[2:]))]
+        self.job = new_job(assignment, version, self._seated, matches)
         trials.playing.add(hand_in.id)
 
     @property
@@ -75,13 +76,15 @@ class _Trial(Batch):
         return self._hand_in.id in self.assignment.untried
 
     def count(self, match: MatchReport) -> None:
-        own = match.seats[0]
-        if (
-            not own.fault and own.conduct.timeouts and not own.conduct.moves
-        ):  # Some games never put a seat out.
+        """A failure ends the trial. Only the match that gives the verdict is kept."""
+        seating = self.job.matches[match.number].seating
+        own = match.seats[seating.index(0)]
+        # Some games never put a silent seat out.
+        if not own.fault and own.conduct.timeouts and not own.conduct.moves:
             own.fault, own.error = "timeout", _NEVER_IN_TIME
-        trial = self._trials.archive.keep(match, self._seated, "trial")
-        self.assignment.save(msgspec.structs.replace(self._hand_in, works=not own.fault, trial=trial))
+        if own.fault or match.number == len(self.job.matches) - 1:
+            trial = self._trials.archive.keep(match, [self._seated[bot] for bot in seating], "trial")
+            self.assignment.save(msgspec.structs.replace(self._hand_in, works=not own.fault, trial=trial))
 
     def release(self) -> None:
         self._trials.playing.remove(self._hand_in.id)
