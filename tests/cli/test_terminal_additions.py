@@ -77,7 +77,7 @@ def test_a_time_is_worded_in_its_largest_units(seconds, words):
 
 
 def test_partners_share_a_line_and_a_cooperative_game_is_no_draw():
-    teams = Result([2, 1, 2, 1], [1, 5, 1, 5], teams=[0, 1, 0, 1])
+    teams = Result([3, 1, 3, 1], [1, 5, 1, 5], teams=[0, 1, 0, 1])
     assert tell_result(teams, "ABCD", 3) == "Your team wins!\n  1. B and D: 5\n  2. A and C: 1"
     assert tell_result(teams, "ABCD", 0).startswith("The match is over.")
     together = Result([1, 1, 1], [23, 23, 23], teams=[0, 0, 0])

@@ -104,7 +104,8 @@ def tell_result(result: Result, names: Sequence[str], seat: int | None) -> str:
     places: dict[tuple[int, int], list[int]] = {}  # Partners share a line, unless one of them has left.
     for index, team in enumerate(result.teams or range(len(names))):
         places.setdefault((result.ranks[index], team), []).append(index)
-    table = [f"{rank:>3}. {_scored(seats, result, names)}" for (rank, _), seats in sorted(places.items())]
+    ranks = sorted(rank for rank, _ in places)
+    table = [f"{ranks.index(key[0]) + 1:>3}. {_scored(places[key], result, names)}" for key in sorted(places)]
     return "\n".join([f"{headline} {ending}".strip(), *table])
 
 
