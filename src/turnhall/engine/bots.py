@@ -46,14 +46,14 @@ class Turn(msgspec.Struct, frozen=True):
     """How much of `seconds` is the seat's time bank, which later moves can use if this one does not."""
     moment: Moment | None = None
     """Where the turn stands in its seat's history, from which `imagine` works."""
+    teams: list[int] | None = None
+    """Each seat's team, if seats play together."""
     forms: list[dict[str, Any]] = []
     """More legal moves. Each has a JSON `schema`, and legal `examples` unless all that fits is legal."""
     optional_moves: list[Any] = []
     """Moves that nobody waits for. After one of them, the bot is asked again for its turn's own move."""
     clocks: list[float] | None = None
     """Each seat's seconds, in a match with a time bank, unless being asked is a secret."""
-    teams: list[int] | None = None
-    """Each seat's team, if seats play together."""
     out_of_turn: bool = False
     """Whether nobody waits for the seat, which may then make an optional move or pass."""
 
@@ -123,7 +123,7 @@ Answer = tuple[Any, str | None]
 
 def random_bot(turn: Turn) -> Any:
     """Plays any legal move, or for free text a few letters."""
-    return turn.random_move()
+    return turn.rng.choice(turn.moves) if turn.moves and not turn.forms else turn.random_move()
 
 
 def plays_out_of_turn(bot: Bot) -> bool:
@@ -188,8 +188,7 @@ class BotSeat:
     ) -> Turn:
         events, self._unread = self._unread, []
         legal = _decode(moves) if moves else []
-        out_of_turn = extras is not None and extras.out_of_turn
-        return Turn(
+        turn = Turn(
             self._game,
             self._options,
             self._seats,
@@ -201,13 +200,10 @@ class BotSeat:
             seconds,
             self._rng,
             bank_seconds,
-            self._history.add(seat, kind, bytes(view), keep=not out_of_turn),
-            _decode(extras.forms) if extras and extras.forms else [],
-            _decode(extras.optional_moves) if extras and extras.optional_moves else [],
-            extras.clocks if extras else None,
+            self._history.add(seat, kind, bytes(view), not (extras and extras.out_of_turn)),
             self._teams,
-            out_of_turn,
         )
+        return _with_extras(turn, extras) if extras else turn
 
     def answer(self, turn: Turn) -> Answer:
         """Raises what the bot raises."""
@@ -245,6 +241,13 @@ class BotSeat:
             raise RuntimeError("the bot called sys.exit()") from leaving
         except Overrun as overrun:
             raise TooLate(f"a bot of {self._game} thought for too long") from overrun
+
+
+def _with_extras(turn: Turn, extras: Extras) -> Turn:
+    forms, optional = _decode(extras.forms or b"[]"), _decode(extras.optional_moves or b"[]")
+    return msgspec.structs.replace(
+        turn, forms=forms, optional_moves=optional, clocks=extras.clocks, out_of_turn=extras.out_of_turn
+    )
 
 
 def _as_answer(reply: Any) -> Answer:

@@ -3,6 +3,7 @@
 import msgspec
 from msgspec import Raw
 
+from turnhall.engine.legality import describes_moves
 from turnhall.engine.match import Match
 from turnhall.engine.updates import NO_MOVES, SeatClock, ShownOptional, Update
 
@@ -18,8 +19,13 @@ class Extras(msgspec.Struct, omit_defaults=True, gc=False):
     out_of_turn: bool = False
 
 
+def may_have_extras(match: Match) -> bool:
+    """If not, only a free prompt has any. Drivers ask this once, to keep the other moves quick."""
+    return match.shows_more or describes_moves(match.rules)
+
+
 def extras_of(match: Match, seat: int, now: float) -> Extras | None:
-    """What the seat's update would say. None where there is nothing to add, which keeps most games quick."""
+    """What the seat's update would say, or None if there is nothing to add."""
     is_asked = seat in match.stage.prompts
     forms = match.forms(seat) if is_asked else NO_MOVES
     if not (forms or match.shows_more):

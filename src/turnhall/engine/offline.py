@@ -9,7 +9,7 @@ from msgspec import Raw
 from turnhall.engine.bots import OUT_OF_TURN_SECONDS, Answer, Bot, BotSeat, TooLate
 from turnhall.engine.commands import Command, Leave, Move
 from turnhall.engine.errors import GameFault
-from turnhall.engine.extras import Extras, extras_of, optional_moves_of
+from turnhall.engine.extras import Extras, extras_of, may_have_extras, optional_moves_of
 from turnhall.engine.feed import Feed
 from turnhall.engine.game import AnyGame
 from turnhall.engine.legality import plain_move
@@ -201,7 +201,7 @@ class SeatedBots:
         """Play until the match is over, or it is the turn of a seat that has no bot."""
         table, match, seated = self._table, self._table.match, self._seated
         prompts, feeds = match.stage.prompts, table.feeds
-        calls = self._calls if self._calls.seats else None
+        calls, has_extras = self._calls if self._calls.seats else None, may_have_extras(match)
         while match.result is None:
             if calls and (seat := calls.next_seat()) is not None:
                 try:
@@ -223,11 +223,8 @@ class SeatedBots:
             if events := feeds[seat].take_events():
                 bot.observe(events)
             seconds, bank = prompt.left(table.now), prompt.bank_left(table.now)
-            view, moves, extras = (
-                match.view(seat),
-                match.listed_moves(seat),
-                extras_of(match, seat, table.now),
-            )
+            view, moves = match.view(seat), match.listed_moves(seat)
+            extras = extras_of(match, seat, table.now) if has_extras or prompt.free else None
             turn = bot.question(seat, view, moves, prompt.kind, seconds, bank, extras)
             if calls:
                 calls.note_shown(seat)

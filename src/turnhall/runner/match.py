@@ -25,7 +25,7 @@ from turnhall.engine.bots import OUT_OF_TURN_SECONDS, Answer, Bot, BotFault, Too
 from turnhall.engine.commands import Leave, Move, Timeout
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.export import ExportedMatch, Named
-from turnhall.engine.extras import extras_of
+from turnhall.engine.extras import extras_of, may_have_extras
 from turnhall.engine.game import GameType
 from turnhall.engine.log import Entry, describe, read_log
 from turnhall.engine.offline import (
@@ -143,6 +143,7 @@ class _Seat:
         self.plays_out_of_turn = False
         self._table = table
         self._match = table.match
+        self._has_extras = may_have_extras(table.match)
         self._feed = table.feeds[seat]
         self._seat = seat
 
@@ -185,7 +186,8 @@ class _HouseSeat(_Seat):
         match, seat, bot = self._match, self._seat, self._bot
         now = self.time = max(self.time, prompt.start.at)
         bot.observe(self._feed.take_events())
-        view, moves, extras = match.view(seat), match.listed_moves(seat), extras_of(match, seat, now)
+        view, moves = match.view(seat), match.listed_moves(seat)
+        extras = extras_of(match, seat, now) if self._has_extras or prompt.free else None
         turn = bot.question(seat, view, moves, prompt.kind, prompt.left(now), prompt.bank_left(now), extras)
         if self._slowest is None or self._slowest >= SLOW_SECONDS:
             self._supervisor.pause_all()
@@ -222,7 +224,8 @@ class _ProcessSeat(_Seat):
         if now >= deadline or bot.overdue_seconds is not None:
             return None
         self._pass_on_events()
-        view, moves, extras = match.view(seat), match.listed_moves(seat), extras_of(match, seat, now)
+        view, moves = match.view(seat), match.listed_moves(seat)
+        extras = extras_of(match, seat, now) if self._has_extras or prompt.free else None
         seconds, grace = prompt.left(now), bot.grace_seconds
         try:
             answer = bot.ask(

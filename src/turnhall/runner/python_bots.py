@@ -61,7 +61,10 @@ def serve(questions: int, answers: int, file: str, own_folder: bool, rules: str 
             seat = BotSeat(bot, asked.game, options, asked.seats, Rng(asked.seed), own_rules, asked.teams)
             seats[asked.match] = seat
         seat.observe(asked.events)
-        extras = Extras(asked.forms, asked.optional_moves, asked.clocks, asked.out_of_turn)
+        has_extras = asked.forms or asked.optional_moves or asked.clocks
+        extras = (
+            Extras(asked.forms, asked.optional_moves, asked.clocks, asked.out_of_turn) if has_extras else None
+        )
         turn = seat.question(
             asked.seat, asked.view, asked.moves, asked.kind, asked.seconds, asked.bank_seconds, extras
         )
