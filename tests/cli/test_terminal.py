@@ -146,6 +146,12 @@ def test_a_question_says_how_long_the_bank_lasts(server):
     assert "You have 30 s, and then 90 s in your bank." in piped("", server.url, "--game", "memory", *flags)
 
 
+def test_a_slow_game_keeps_the_seat_of_somebody_who_quits(server):
+    left = piped("a1\n", server.url, "--game", "memory", "--option", "move_seconds=259200")
+    back = piped("/resign\n", *left.split("turnhall play ")[-1].split())
+    assert "Ada has resigned" in back
+
+
 def test_the_end_of_the_input_leaves_the_room(server):
     assert "Here (2 of 2): Ada, Strong bot 1" in piped("2\n3\nPiped\n\n\n/bot\n", server.url)
     wait_until(lambda: "Piped" not in server.get("/api/rooms").text)

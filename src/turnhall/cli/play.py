@@ -16,6 +16,7 @@ from turnhall.cli.arguments import USUAL_SERVER, game_options, plain_errors
 @click.option("--game", help="Skip the menu, and play this against house bots.")
 @click.option("--join", metavar="CODE", help="Skip the menu, and join this room.")
 @click.option("--watch", metavar="CODE", help="Skip the menu, and watch this room.")
+@click.option("--resume", metavar="TOKEN", help="Go back to a slow game, as you were told when you quit it.")
 @click.option("--local", is_flag=True, help="Start a server of your own, even if one is running.")
 @game_options
 def play(url: str | None, local: bool, **presets: Any) -> None:

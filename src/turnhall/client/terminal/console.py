@@ -35,17 +35,19 @@ class Console:
         self._replies: deque[Reply] = deque()
         self.keyboard = Keyboard(self._inbox.put)
         self.me = ""
+        self.way_back = ""
+        """The command with which the person comes back as the same player."""
 
-    def sign_in(self, name: str) -> None:
-        """Connect as a new guest. Raises Refused if the name will not do."""
+    def sign_in(self, hello: Hello) -> Welcome:
+        """Raises Refused if the name or the token will not do."""
         notice = "\nThe connection is lost. Reconnecting..."
-        self.connection = Connection(
-            self._url, Hello(name), lambda _: self._inbox.put(notice), _RECONNECT_SECONDS
-        )
-        welcome = self.connection.receive()[0]
+        self.connection = Connection(self._url, hello, lambda _: self._inbox.put(notice), _RECONNECT_SECONDS)
+        welcome, *state = self.connection.receive()
         assert isinstance(welcome, Welcome)
-        self.me = welcome.player.id
+        self.me, self.way_back = welcome.player.id, f"turnhall play {self._url} --resume {welcome.token}"
+        self._replies += state
         threading.Thread(target=self._listen, daemon=True).start()
+        return welcome
 
     def _listen(self) -> None:
         try:
@@ -86,6 +88,9 @@ class Console:
     def request(self, request: Request, answer: type[T]) -> T:
         """Send a request and return its answer, or raise Refused. Other replies are dropped."""
         self.connection.send(request)
+        return self.expect(answer)
+
+    def expect(self, answer: type[T]) -> T:
         while True:
             while not self._replies:
                 self._wait()

@@ -23,6 +23,7 @@ class Presets:
     game: str | None = None
     join: str | None = None
     watch: str | None = None
+    resume: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
 
 
@@ -41,6 +42,9 @@ class Menu:
     def run(self) -> None:
         presets = self._presets
         with suppress(Quit):
+            if presets.resume:
+                self._resume(presets.resume)
+                return
             self._sign_in()
             if presets.game:
                 self._against_bots(presets.game)
@@ -53,10 +57,17 @@ class Menu:
         name = self._presets.name
         while True:
             try:
-                return self._console.sign_in(name or self._console.ask("Your name: "))
+                self._console.sign_in(ask.Hello(name or self._console.ask("Your name: ")))
+                return
             except Refused as refusal:
                 say(f"Refused: {refusal}.")
                 name = None
+
+    def _resume(self, token: str) -> None:
+        if len(rooms := self._console.sign_in(ask.Hello(token=token)).rooms) != 1:
+            why = "that player is in several rooms; use the browser" if rooms else "that room has closed"
+            raise Refused(Code.NO_SUCH_ROOM, why)
+        self._show_room(self._console.expect(RoomState))
 
     def _menu(self) -> None:
         labels = ("Play against house bots", "Create a room", "Join a room", "Watch a room")
@@ -133,8 +144,12 @@ class Menu:
     def _show_room(self, room: RoomState) -> None:
         rules = self._installed.get(room.game)
         board = rules.text_board if rules else TextBoard
+        screen = RoomScreen(self._console, room, board, self._best_level(room.game))
         try:
-            RoomScreen(self._console, room, board, self._best_level(room.game)).run()
-        except (Quit, KeyboardInterrupt):
-            self._console.connection.send(ask.Leave(room.code))  # Nobody should wait for a timeout.
+            screen.run()
+        except (Quit, KeyboardInterrupt, ConnectionError):
+            if screen.keeps_seat:
+                say(f"\nYour seat is kept. Come back with:\n{self._console.way_back}")
+            else:
+                self._console.connection.send(ask.Leave(room.code))  # Nobody should wait for a timeout.
             raise

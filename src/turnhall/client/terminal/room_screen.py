@@ -117,6 +117,11 @@ class RoomScreen:
                 self._ask()
 
     @property
+    def keeps_seat(self) -> bool:
+        """In a slow room, people are expected to go away between their moves."""
+        return self._room.slow and self._member is not None
+
+    @property
     def _member(self) -> Member | None:
         return next((member for member in self._room.members if member.id == self._console.me), None)
 
