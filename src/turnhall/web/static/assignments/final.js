@@ -1,10 +1,10 @@
 // The organiser's card for the final: calling it, its progress, and the grades.
 
 import { isOver } from "../contest/acting.js";
-import { askThen } from "../contest/forms.js";
+import { askThen, report } from "../contest/forms.js";
 import { moreOptions, numberInput } from "../contest/game-options.js";
 import { asAccount } from "../contest/login.js";
-import { card, drawer, hint } from "../contest/parts.js";
+import { card, drawer, findGame, hint, listGames } from "../contest/parts.js";
 import { withRealNames } from "../contest/real-names.js";
 import { createProgress } from "../contest/standings.js";
 import { figure } from "../contest/words.js";
@@ -14,7 +14,7 @@ import { change, save } from "./requests.js";
 import { finalTermsOf, t } from "./words.js";
 
 /** What is left alone stays as it was planned, or as it last was. @param {AssignmentInfo} assignment */
-function createTerms({ against }) {
+function createTerms({ against, game }) {
   /** @type {(choices: string[][]) => HTMLSelectElement} */
   const select = (choices) =>
     h(
@@ -31,17 +31,26 @@ function createTerms({ against }) {
   untilSure.onchange = () => {
     budget.disabled = budgetField.hidden = untilSure.value === "no";
   };
+  const together = select(["yes", "no"].map((name) => [name, t(`final.${name}`)]));
+  const togetherField = field(t("final.together"), together);
+  togetherField.hidden = true;
+  listGames().then(
+    (games) => togetherField.toggleAttribute("hidden", !findGame(games, game).info.teams),
+    report,
+  );
   const element = moreOptions(
     field(t("new.format"), format),
     field(t("final.best_of"), bestOf),
     field(t("new.until_sure"), untilSure),
     budgetField,
+    togetherField,
   );
   element.firstElementChild?.replaceChildren(t("final.advanced"));
   const chosen = () => ({
     format: format.value || null,
     best_of: bestOf.valueAsNumber || null,
     until_sure: untilSure.value ? untilSure.value === "yes" : null,
+    together: together.value ? together.value === "yes" : null,
     budget: (!budget.disabled && budget.valueAsNumber) || null,
   });
   return { element, chosen };
