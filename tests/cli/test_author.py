@@ -60,7 +60,7 @@ def test_a_game_may_print_and_an_endless_loop_leaves_no_server_behind(make_game)
 
 def test_a_broken_plug_in_is_named_and_others_are_still_checked():
     assert "missing (no_such_module:Game)" in turnhall("check", "missing", PYTHONPATH=str(PLUGINS)).stderr
-    assert "Leaks: unchecked" in turnhall("check", "tictactoe", PYTHONPATH=str(PLUGINS)).stdout
+    assert "perfect information" in turnhall("check", "tictactoe", PYTHONPATH=str(PLUGINS)).stdout
 
 
 @pytest.mark.parametrize(

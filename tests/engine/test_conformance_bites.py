@@ -138,5 +138,5 @@ def test_a_failure_comes_with_a_short_recipe_that_reproduces_it():
         exec(recipe, {"OfflineMatch": OfflineMatch, "FailsLate": FailsLate})
 
 
-def test_leaks_are_unchecked_without_a_redeal():
-    assert check_game(TicTacToe).leaks == "unchecked"
+def test_a_game_of_perfect_information_is_told_so():
+    assert check_game(TicTacToe).leaks == "no secrets"

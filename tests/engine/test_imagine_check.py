@@ -2,11 +2,12 @@
 
 import itertools
 import textwrap
+from functools import cache
 
 import pytest
 
 from tests.support.plugins.trial_games import TicTacToe
-from turnhall import OfflineMatch
+from turnhall import OfflineMatch, Rng
 from turnhall.conformance import ConformanceError, check_game
 from turnhall.games.memory import Memory
 
@@ -83,16 +84,23 @@ class AlwaysTheSame(Small):
         del self.redeal
 
 
+@cache
+def latest_deal():
+    """The check cannot see into a cache, and would otherwise stop at the shared state."""
+    return []
+
+
 class Peeks(Small):
     """This works only where the real match is in the same process."""
 
     def setup(self):
         super().setup()
-        Peeks.real = self.values
+        if type(self.rng) is Rng:  # The check also deals variants of the match, with a stream of its own.
+            latest_deal()[:] = self.values
 
     def imagine(self, seen):
         super().imagine(seen)
-        self.values = list(Peeks.real)
+        self.values = list(latest_deal())
 
 
 class Unseeded(Sound):

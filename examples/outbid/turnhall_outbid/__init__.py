@@ -17,6 +17,7 @@ class OutbidGame(Game[Settings, int]):
     name = "outbid"
     title = "Outbid"
     max_seats = 4
+    check_reveals = ("event bids.bids", "view.prize")
 
     def setup(self) -> None:
         self.deck = self.rng.shuffled(CARDS)

@@ -34,6 +34,7 @@ class Poker(Game[Settings, Move]):
     name = "poker"
     title = "Heads-up poker"
     check_options = ({"hands": 5}, {"hands": 5, "chips": 300})
+    check_reveals = ("event board.cards", "event showdown.hands")
 
     def setup(self) -> None:
         self.chips = [self.options.chips] * 2

@@ -108,13 +108,7 @@ def check(game: str, rounds: int, seed: str) -> None:
             check_other_processes(rules, seed)
         except ConformanceError as failure:
             raise click.ClickException(str(failure)) from None
-    click.echo(f"{game} passes: {report.matches} matches, {report.steps} steps, {report.refusals} refusals.")
-    advice = "" if report.redeals else ". If the game has secrets, define redeal() so that it changes them"
-    click.echo(f"Leaks: {report.leaks}{advice}.")
-    if report.imagined_turns:
-        click.echo(f"Imagined worlds: checked at {report.imagined_turns} turns.")
-    else:
-        click.echo("Imagined worlds: none. Define imagine() so that bots can think ahead.")
+    click.echo(report.summary(game))
 
 
 @click.command()

@@ -6,12 +6,13 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import NoReturn
 
 from turnhall.catalog import load_game
 from turnhall.conformance.play import transcript
-from turnhall.conformance.trial import ConformanceError
+from turnhall.conformance.report import ConformanceError
 from turnhall.engine.game import GameType
 from turnhall.limits import HOOK_SECONDS
 
@@ -39,12 +40,13 @@ def watchdog() -> Iterator[Callable[[], object]]:
 def check_other_processes(rules: GameType, seed: str) -> None:
     """Play under several hash seeds, since after a restart a set of strings has another order."""
     command = [sys.executable, "-m", __name__, rules.name, seed]
-    runs = [
-        subprocess.run(
-            command, capture_output=True, env=os.environ | {"PYTHONHASHSEED": hash_seed}, check=False
-        )
-        for hash_seed in "123"
-    ]
+
+    def play(hash_seed: str) -> subprocess.CompletedProcess[bytes]:
+        variables = os.environ | {"PYTHONHASHSEED": hash_seed}
+        return subprocess.run(command, capture_output=True, env=variables, check=False)
+
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(play, "123"))
     if any(run.returncode or run.stdout != runs[0].stdout for run in runs):
         raise ConformanceError(
             f"{rules.name}: the seed {seed!r} gives different matches in different processes. "

@@ -27,20 +27,24 @@ def snapshot(game: AnyGame) -> bytes:
     """For comparing one game before and after something."""
     stage = game._stage
     state = {name: value for name, value in vars(game).items() if value is not stage}
-    pickled = io.BytesIO()
-    _AnyPickler(pickled).dump((state, len(stage.events), stage.asked, list(stage.prompts), stage.finished))
-    return pickled.getvalue()
+    written = io.BytesIO()
+    _AnyPickler(written).dump((state, len(stage.events), stage.asked, list(stage.prompts), stage.finished))
+    return written.getvalue()
 
 
-def position(game: AnyGame, by_value: bool = True) -> bytes:
+def position(game: AnyGame) -> bytes:
     """For comparing two games. It leaves out their randomness and their prompts."""
-    pickler = _AnyPickler(pickled := io.BytesIO())
-    pickler.left_out = frozenset(map(id, (game, game.rng, game._stage)))
+    return pickled(sorted(vars(game).items()), (game, game.rng, game._stage))
+
+
+def pickled(value: object, left_out: tuple[object, ...] = (), by_value: bool = True) -> bytes:
+    pickler = _AnyPickler(written := io.BytesIO())
+    pickler.left_out = frozenset(map(id, left_out))
     pickler.fast = by_value  # Otherwise it would matter whether two equal texts are one object.
     try:
-        pickler.dump(sorted(vars(game).items()))
-    except (RecursionError, ValueError):  # The state has a cycle.
+        pickler.dump(value)
+    except (RecursionError, ValueError):  # The value has a cycle.
         if not by_value:
             raise
-        return position(game, by_value=False)
-    return pickled.getvalue()
+        return pickled(value, left_out, by_value=False)
+    return written.getvalue()

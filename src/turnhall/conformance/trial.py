@@ -1,61 +1,40 @@
 """Matches of random play, probed as they go and replayed afterwards."""
 
-import copy
 import traceback
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from math import inf
 from typing import Any, NoReturn, get_args
 
 import msgspec
 
-from turnhall.conformance.imagining import BadWorld, Variety, WorldProbe
-from turnhall.conformance.play import Style, random_play
-from turnhall.conformance.snapshot import snapshot
+from turnhall.conformance.evidence import Evidence
+from turnhall.conformance.imagining import BadWorld, WorldProbe
+from turnhall.conformance.isolation import Isolation, fault_in_replay
+from turnhall.conformance.leaks import LeakProbe, PlainLeak
+from turnhall.conformance.move_checks import BadMove, MoveProbe
+from turnhall.conformance.play import Step, Style, opening, random_play
+from turnhall.conformance.report import ConformanceError, Report
+from turnhall.conformance.twins import Table, copied
 from turnhall.engine.bots import Turn
-from turnhall.engine.commands import Abort, Command, Leave, Move
 from turnhall.engine.errors import GameFault, Refused
-from turnhall.engine.game import AnyGame, GameType, can_imagine
+from turnhall.engine.game import GameType, can_imagine
 from turnhall.engine.match import Match
 from turnhall.engine.offline import OfflineMatch
-from turnhall.engine.options import parse_options
+from turnhall.engine.options import Options, parse_options
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup, seat_counts, usual_seats
+from turnhall.engine.teams import teams_of
 
-_JUNK: tuple[Any, ...] = (None, True, -1, 10**9, 0.5, "", "\x00?", [], [-1], [[]], {}, {"type": "?"})
 _EAGER_PROBES = 300
 _SHORTENING_TRIES = 30
 _LONGEST_RECIPE = 40
+_WATCHED_STEPS = 200
+"""Of a longer match, only some of the later steps are looked at for leaks."""
+_BANK = {"bank_seconds": 30}
 _encode = msgspec.json.encode
-
-
-class ConformanceError(AssertionError):
-    """A game broke the contract. The message has what is needed to reproduce it."""
-
-    def __init__(self, message: str, steps: int = 0) -> None:
-        super().__init__(message)
-        self.steps = steps
-
-
-@dataclass
-class Report:
-    """What a successful check has covered."""
-
-    matches: int = 0
-    steps: int = 0
-    refusals: int = 0
-    eager_probes: int = 0
-    redeals: int = 0
-    """How many redeals changed the state. With none, leaks are unchecked."""
-    imagined_turns: int = 0
-    """At how many turns the game's `imagine` was checked."""
-    variety: Variety = field(default_factory=Variety)
-
-    @property
-    def leaks(self) -> str:
-        return "none found" if self.redeals else "unchecked"
 
 
 def check_game(
@@ -63,24 +42,62 @@ def check_game(
 ) -> Report:
     """Play each of the game's `check_options` at its smallest, usual and largest table, in every style."""
     report = Report()
+    evidence, forms = Evidence(rules, report, rounds), Counter[str]()
     for options in rules.check_options:
         parsed = parse_options(rules.options_type, options)
-        counts = seat_counts(rules, parsed)
-        for seats in sorted({counts[0], usual_seats(rules, parsed), counts[-1]}):
+        counts, usual = seat_counts(rules, parsed), usual_seats(rules, parsed)
+        try:
+            Isolation(rules, usual, options, on_step).check(seed, report)
+        except (GameFault, TimeoutError) as fault:
+            start = opening(rules, usual, options, f"{seed}-alone")
+            raise ConformanceError(f"{rules.name}: {_raised(fault)}\n\n    {start}") from None
+        for seats in sorted({counts[0], usual, counts[-1]}):
+            _check_teams(rules, parsed, seats)
             capped = []
-            for style in get_args(Style) * rounds:
-                trial = partial(_Trial, rules, seats, options, style, report, on_step)
+            for number, style in enumerate(get_args(Style) * rounds):
+                # Any host can give a match a bank, and its clocks are then shown to everybody.
+                has_bank = not parsed.bank_seconds and number % 8 in (1, 4)
+                played_with = {**options, **_BANK} if has_bank else options
+                trial = partial(_Trial, rules, seats, played_with, style, evidence, forms, on_step)
                 played = _run_or_shorten(trial, f"{seed}-{report.matches}")
                 capped += [played] if played.capped else []
                 report.matches += 1
             if len(capped) == rounds:
                 capped[0].fail("no match of random play ends before the move cap; does it call finish()?")
+    _judge_forms(rules, forms, report)
+    evidence.conclude()
     if report.variety.is_lacking:
         raise ConformanceError(
             f"{rules.name}: imagine() gives the same world every time, though redeal() finds secrets. "
             "Deal them with self.rng"
         )
     return report
+
+
+def _check_teams(rules: GameType, options: Options, seats: int) -> None:
+    try:
+        teams, given = teams_of(rules, options, seats), rules.seat_teams(options, seats)
+    except Exception as error:
+        raise ConformanceError(f"{rules.name}: with {seats} seats, {_raised(error)}") from None
+    if rules.cooperative and given and len(set(given)) > 1:
+        raise ConformanceError(f"{rules.name}: it is cooperative, yet seat_teams() gives the teams {given}")
+    if teams and not rules.cooperative and max(teams) == 0:
+        raise ConformanceError(
+            f"{rules.name}: seat_teams() puts all {seats} seats in one team. If so, set cooperative = True"
+        )
+
+
+def _judge_forms(rules: GameType, forms: Counter[str], report: Report) -> None:
+    if forms["stuck"] and not forms["with examples"]:
+        raise ConformanceError(
+            f"{rules.name}: a form yields no legal example, and its prompt lists no move, so random play "
+            "cannot go on. Narrow the form, list a move, or give the game a bot called 'random'"
+        )
+    if empty := forms["without"]:
+        shown = empty + forms["with examples"]
+        report.note(
+            f"a form yielded no legal example in {empty} of {shown} tries, and so went untried there."
+        )
 
 
 def _run_or_shorten(trial: Callable[[str, bool], "_Trial"], seed: str) -> "_Trial":
@@ -99,30 +116,9 @@ def _run_or_shorten(trial: Callable[[str, bool], "_Trial"], seed: str) -> "_Tria
     raise shortest
 
 
-def _near_misses(move: Any) -> Iterator[Any]:
-    """Yield the move with one part changed. That keeps its type, and so reaches the game's own refusal."""
-    if isinstance(move, dict):
-        yield from (move | {key: other} for key, value in move.items() for other in _near_misses(value))
-    elif isinstance(move, list):
-        yield from ([other, *move[1:]] for first in move[:1] for other in _near_misses(first))
-        yield move + move[:1]
-    elif isinstance(move, bool):
-        yield not move
-    elif isinstance(move, int | float):
-        yield from (move + 1, move - 1, move + 1000)
-    elif isinstance(move, str):
-        yield move + "?"
-
-
-def _raised(error: Exception) -> str:
+def _raised(error: BaseException) -> str:
     cause = error.__cause__ if isinstance(error, GameFault) and error.__cause__ else error
     return "the game raised\n" + "".join(traceback.format_exception(cause)).rstrip()
-
-
-def _call(command: Command) -> str:
-    if isinstance(command, Move):
-        return f"table.move({command.seat}, {msgspec.json.decode(_encode(command.move))!r})"
-    return f"table.leave({command.seat})" if isinstance(command, Leave) else "table.tick()"
 
 
 @dataclass(eq=False)
@@ -133,23 +129,26 @@ class _Trial:
     seats: int
     options: Mapping[str, Any]
     style: Style
-    report: Report
+    evidence: Evidence
+    forms: Counter[str]
     on_step: Callable[[], object]
     seed: str
     thorough: bool
+    """Whether it looks for a shorter way to a known failure, and so probes every step."""
 
     def __post_init__(self) -> None:
-        arguments = f"{self.rules.__name__}, {self.seats}, {dict(self.options)!r}, seed={self.seed!r}"
-        self.opening = f"table = OfflineMatch({arguments})"
+        self.calls = [opening(self.rules, self.seats, self.options, self.seed)]
         self.on_step()
         try:
             self.table = OfflineMatch(self.rules, self.seats, self.options, self.seed)
         except GameFault as fault:
-            raise ConformanceError(f"{self.rules.name}: {_raised(fault)}\n\n    {self.opening}") from None
-        self.match = self.table.match
+            raise ConformanceError(f"{self.rules.name}: {_raised(fault)}\n\n    {self.calls[0]}") from None
+        self.match, self.report = self.table.match, self.evidence.report
         self.rng = Rng(self.seed).fork("probe")
-        self.seen_moves: list[Any] = []
+        self.moves = MoveProbe(self.table, self.report, self.rng)
         self.turns = 0
+        self.last: tuple[Table, Step, int] | None = None
+        """The match before its last step, that step, and how many events there were."""
 
     @property
     def capped(self) -> bool:
@@ -157,102 +156,93 @@ class _Trial:
 
     def run(self, most_steps: float = inf) -> "_Trial":
         try:
-            for step, _ in enumerate(random_play(self.table, self.style, self.probe_imagining)):
+            for step, _ in enumerate(random_play(self.table, self.style, self.on_turn, self.before)):
                 if step > most_steps:
                     return self
                 self.on_step()
                 self.report.steps += 1
-                running = self.table.result is None
-                # Probes copy the state, so they thin out as a match gets long.
-                if running and (self.thorough or self.rng.below(step + 1) < 4):
-                    self.probe_moves()
-                    self.probe_leaks()
-                elif running and self.style == "attentive" and self.report.eager_probes < _EAGER_PROBES:
-                    self.report.eager_probes += 1
-                    self.probe_leaks()  # A leak may show for one step only.
+                if self.table.result is None:
+                    self.probe_present(step)
+                if not self.thorough:
+                    self.probe_last_step(step)
             if self.capped and self.style in ("one_silent", "all_silent"):
                 self.fail("with silent seats, nothing but the move cap ends the match")
+            self.check_partners()
             self.check_replay()
         except ConformanceError:
             raise
+        except PlainLeak as leak:
+            self.fail(*leak.args)
+        except BadMove as bad:
+            problem = f"{bad}: {_raised(bad.__cause__)}" if bad.__cause__ else str(bad)
+            self.fail(problem, bad.step.written() if bad.step else None)
         except Refused as refusal:
             self.fail(f"a move of the random bot was refused: {refusal}")
         except Exception as error:
             self.fail(_raised(error))
         return self
 
-    def fail(self, problem: str, last_call: str | None = None) -> NoReturn:
-        commands = [command for _, command in self.match.log.entries() if not isinstance(command, Abort)]
-        calls = [_call(command) for command in (*commands, *filter(None, [self.match.failed_command]))]
-        calls += [last_call] if last_call else []
-        if len(calls) > _LONGEST_RECIPE:
-            calls[_LONGEST_RECIPE:] = [f"# and {len(calls) - _LONGEST_RECIPE} more"]
-        recipe = "".join(f"\n    {line}" for line in (self.opening, *calls))
+    def fail(self, problem: str, *last_calls: str | None) -> NoReturn:
+        calls = [*self.calls, *filter(None, last_calls)]
+        if (more := len(calls) - _LONGEST_RECIPE - 1) > len(last_calls):
+            calls[-more:] = [f"# and {more} more"]
+        recipe = "".join(f"\n    {line}" for line in calls)
         raise ConformanceError(
-            f"{self.match.rules.name}: {problem}\n\nTo get there:{recipe}", len(commands)
+            f"{self.match.rules.name}: {problem}\n\nTo get there:{recipe}", len(self.calls) - 1
         ) from None
 
-    def twin(self) -> OfflineMatch[Any]:
-        return copy.deepcopy(self.table)
+    def before(self, step: Step) -> None:
+        is_watched = not self.thorough and self.rng.below(len(self.calls)) < _WATCHED_STEPS
+        self.last = (copied(self.table), step, len(self.match.stage.events)) if is_watched else None
+        self.calls.append(step.written())
 
-    def probe_moves(self) -> None:
-        if not self.table.awaited:
-            return
-        seat = self.rng.choice(self.table.awaited)
-        listed = self.table.moves(seat)
-        if len({_encode(move) for move in listed}) < len(listed):
-            self.fail(f"seat {seat} is offered the same move twice")
-        for move in self.rng.shuffled(listed)[:2]:
-            self.seen_moves.append(move)
-            try:
-                self.twin().move(seat, move)
-            except (Refused, GameFault) as error:
-                self.fail(
-                    f"a listed move cannot be played: {_raised(error)}", f"table.move({seat}, {move!r})"
-                )
-        free = self.match.stage.prompts[seat].free
-        for move in listed if free else ():
-            if reason := self.match.game.refuse_move(seat, msgspec.convert(move, self.match.rules.move_type)):
-                self.fail(f"seat {seat} is offered {move!r}, which refuse_move refuses: {reason}")
-        twin = self.twin()
-        for move in (
-            *_JUNK,
-            *self.seen_moves[-12:],
-            *islice(_near_misses(self.seen_moves[-1]) if listed else (), 12),
-        ):
-            if _encode(move) in map(_encode, listed):
-                continue
-            before = snapshot(twin.match.game)
-            try:
-                twin.move(seat, move)
-            except Refused:
-                self.report.refusals += 1
-                if snapshot(twin.match.game) != before:
-                    self.fail("a refused move changed the state", f"table.move({seat}, {move!r})")
-            except GameFault as fault:
-                self.fail(_raised(fault), f"table.move({seat}, {move!r})")
-            else:
-                typed = msgspec.convert(move, self.match.rules.move_type)
-                if not free and _encode(self.match.game.listed_form(typed)) not in map(_encode, listed):
-                    self.fail(f"the unlisted move {move!r} of seat {seat} was accepted")
-                twin = self.twin()
+    def probe_present(self, step: int) -> None:
+        # Probes copy the state, so they thin out as a match gets long.
+        if is_due := self.thorough or self.rng.below(step + 1) < 3:
+            self.moves.run()
+        elif self.style == "attentive" and self.report.eager_probes < _EAGER_PROBES:
+            self.report.eager_probes += 1
+            is_due = True  # A leak may show for one step only.
+        if is_due and self.evidence.has_redeal:
+            probe = LeakProbe(self.evidence, self.table, self.calls.copy(), self.rng)
+            for viewer in (None, *self.rng.shuffled(range(self.seats))[:3]):
+                probe.at_present(viewer)
 
-    def probe_leaks(self) -> None:
-        if self.match.rules.redeal is AnyGame.redeal:
+    def probe_last_step(self, number: int) -> None:
+        """Each kind of step gets its share of probes, so that a rare one is not missed."""
+        evidence, stage = self.evidence, self.match.stage
+        if number == 0 and evidence.affords(("deal", self.seats, repr(self.options)), 2):
+            LeakProbe(evidence, self.table, self.calls.copy(), self.rng).at_the_deal()
+        if self.last is None:
             return
-        for seat in (None, *self.rng.shuffled(range(self.match.setup.seats))[:3]):
-            twin = self.twin()
-            before = snapshot(twin.game)
-            twin.game.redeal(seat, self.rng)
-            self.report.redeals += snapshot(twin.game) != before
-            if twin.view(seat) != self.table.view(seat):
-                viewer = "a spectator" if seat is None else f"seat {seat}"
-                self.fail(
-                    f"the view of {viewer} depends on hidden state: "
-                    f"{self.table.view(seat)} became {twin.view(seat)}"
-                )
-            if seat is not None and twin.moves(seat) != self.table.moves(seat):
-                self.fail(f"the moves of seat {seat} depend on hidden state")
+        table, step, read = self.last
+        kind = (
+            step.method,
+            frozenset(event.partition(b",")[0][:40] for event in stage.events[read:]),
+            frozenset(prompt.kind for prompt in stage.prompts.values()),
+            len(stage.prompts) > len(table.awaited),
+            table.game.rng.copy().random() != self.table.game.rng.copy().random(),
+            self.match.banks is None,
+        )
+        evidence.spent[kind] += 1
+        if self.rng.below(evidence.spent[kind]) < 2 * evidence.effort:
+            call = self.calls.pop()  # A failure is of the moment before it.
+            LeakProbe(evidence, table, self.calls.copy(), self.rng).at_step(step)
+            self.calls.append(call)
+
+    def check_partners(self) -> None:
+        result = self.match.result
+        if not result or not result.teams:
+            return
+        if len(set(zip(result.teams, result.scores, strict=True))) > len(set(result.teams)):
+            self.report.note("partners ended with different scores, so a team stands by their mean.")
+
+    def on_turn(self, turn: Turn) -> None:
+        examples = [form.get("examples") != [] for form in turn.forms]
+        self.forms.update("with examples" if found else "without" for found in examples)
+        if examples and not any(examples) and not turn.moves and "random" not in self.rules.bots:
+            self.forms["stuck"] += 1
+        self.probe_imagining(turn)
 
     def probe_imagining(self, turn: Turn) -> None:
         self.turns += 1
@@ -272,8 +262,12 @@ class _Trial:
         """Replay from what a store would hold. Unlike the original, this match is never looked at."""
         setup = msgspec.json.decode(_encode(self.match.setup), type=Setup)
         again = Match(self.match.rules, setup)
+        replay = partial(again.replay, self.match.log.entries())
         try:
-            again.replay(self.match.log.entries())
+            if not self.evidence.affords(("watched replay", self.style), 1):
+                replay()
+            elif problem := fault_in_replay(self.rules, replay):
+                self.fail(problem)
         except GameFault as fault:
             self.fail(f"the replay fails, so something is not deterministic: {fault.__cause__!r}")
         if self.outcome(again) != self.outcome(self.match):

@@ -68,6 +68,8 @@ class Game(ABC, Generic[OptionsT, MoveT]):
     """The size of table in a tournament of bots, if the usual one does not tell good bots apart."""
     check_options: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
     """The sets of options that the conformance check plays. Keep their matches short."""
+    check_reveals: ClassVar[Sequence[str]] = ()
+    """Where the rules give secrets away on purpose, as in `event showdown.hands`. The check prints these."""
 
     options_type: ClassVar[type[Options]] = Options
     move_type: ClassVar[Any] = Any

@@ -43,6 +43,8 @@ class Bomberman(Game[BombermanOptions, str]):
         {"width": 7, "height": 6, "rounds": 3, "min_round_seconds": 1, "fuse_rounds": 2, "hat_rounds": 2},
         {"width": 21, "height": 11, "rounds": 1, "countdown_seconds": 3},
     )
+    # A round shows what the sealed moves did, and what lay under the walls that fell.
+    check_reveals = ("view.players", "view.bombs", "view.map", "view.last.blasts")
 
     @classmethod
     def seat_counts(cls, options: BombermanOptions) -> range:

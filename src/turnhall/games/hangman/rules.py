@@ -60,6 +60,8 @@ class Hangman(Game[HangmanOptions, str]):
         {"setter": "server", "language": "pt", "lives": 4},
         {"setter": "server", "language": "de", "lives": 26},
     )
+    # A setter who stays silent is shown the word that stands in.
+    check_reveals = ("view.mask", "view.secret to mover")
     letter_of = staticmethod(as_letter)
 
     @classmethod
@@ -217,7 +219,8 @@ class Hangman(Game[HangmanOptions, str]):
         return 1 + self.seats * self.most_steps()
 
     def redeal(self, seat: int | None, rng: Rng) -> None:
-        self.drawn = self.draw(self.options, {}, rng)
+        if not (self.stand_in and self.knows_secret(seat)):
+            self.drawn = self.draw(self.options, {}, rng)
         if self.knows_secret(seat):
             return
         seen = self.board_seen_by(seat)
@@ -262,6 +265,7 @@ class Hangman(Game[HangmanOptions, str]):
         done = seat not in self.awaited and seat not in self.departed
         for letter in trial.guessed if done else trial.guessed[: rng.below(len(trial.guessed))]:
             board.guess(letter)
+        board.repeats = rng.below(len(board.guessed) + 1)
 
     def imagine(self, seen: Seen) -> None:
         self.setup()

@@ -83,6 +83,7 @@ class Memory(Game[MemoryOptions, int]):
     numbering = MemoryNumbering
     contest_options = {"move_seconds": 5}
     check_options = ({"side": 2}, {}, {"side": 6, "faces": 6})
+    check_reveals = ("event flipped.value",)
 
     def setup(self) -> None:
         self.values = self.rng.shuffled(self.options.tiles)

@@ -44,6 +44,7 @@ class Nope(Game[NopeOptions, Move]):
     numbering = NopeNumbering
     contest_options = {"rules": "contest", "move_seconds": 10}
     check_options = ({"rules": "contest"}, {"rules": "boxed"})
+    check_reveals = ("event drew.card to mover",)
 
     def setup(self) -> None:
         deck = list(DECKS[self.options.rules])

@@ -52,6 +52,7 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
         {"deck": [0, 1, 7, 10, 15, 16], "reading_seconds": 30},
         {"deck": [0, 1, 3, 4, 5, 6, 8, 9, 14, 15, 16], "rules": "rulebook", "confirm_seconds": 0},
     )
+    check_reveals = ("event acted.action to seats", "event acted to seats", "event woken to seats")
 
     @classmethod
     def seat_counts(cls, options: WerewolfOptions) -> range:
