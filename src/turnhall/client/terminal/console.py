@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from turnhall.client.connection import Connection
@@ -15,6 +15,7 @@ from turnhall.protocol.requests import Hello, Request
 T = TypeVar("T")
 
 _RECONNECT_SECONDS = 15
+_INTERRUPT_SECONDS = 0.5
 
 
 class Quit(Exception):
@@ -75,7 +76,11 @@ class Console:
         return self._replies.popleft()
 
     def _wait(self) -> None:
-        match arrival := self._inbox.get():
+        try:  # A Ctrl-C that comes just as the wait begins is noticed only when the wait ends.
+            arrival = self._inbox.get(timeout=_INTERRUPT_SECONDS)
+        except Empty:
+            return
+        match arrival:
             case Typed():
                 self._typed.append(arrival)
             case str():
