@@ -1,5 +1,6 @@
 """Clocks, optional and described moves, teams and resigning, as the example games use them."""
 
+from itertools import pairwise
 from typing import Annotated
 
 import msgspec
@@ -168,7 +169,7 @@ def test_poker_hands_are_in_the_known_order():
     hands = ["A♣ K♦ Q♣ J♣ 9♣", "2♣ 2♦ 3♣ 4♣ 5♣", "3♣ 3♦ 2♣ 2♦ 4♣", "2♣ 2♦ 2♥ 3♣ 4♣", "A♣ 2♦ 3♣ 4♣ 5♣"]
     hands += ["6♣ 2♦ 3♣ 4♣ 5♣", "2♣ 3♣ 4♣ 5♣ 7♣", "2♣ 2♦ 2♥ 3♣ 3♦", "2♣ 2♦ 2♥ 2♠ 3♣", "A♣ 2♣ 3♣ 4♣ 5♣"]
     strengths = [strength(tuple(hand.split())) for hand in hands]
-    assert strengths == sorted(set(strengths))
+    assert all(lower < higher for lower, higher in pairwise(strengths))
 
 
 @pytest.mark.parametrize("chips", [200, 350, 20_000])

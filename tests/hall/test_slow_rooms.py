@@ -197,6 +197,10 @@ def test_chess_clocks_keep_their_time_through_an_offer_more_time_a_pause_and_cra
 
 def test_a_wait_and_its_prompts_go_on_together_after_a_crash(local):
     players = local.table("werewolf", 5, step_seconds=DAY, confirm_seconds=0)
+    while not any(player.prompt for player in players):  # The first roles may lie in the centre.
+        local.skip(players[0].update["wait"]["ms"] / 1000 + 1)
+        for player in players:
+            player.drain()
     before = players[0].update["wait"]["ms"]
     local.skip(before / 2000)
     crash(local)
