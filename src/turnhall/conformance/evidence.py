@@ -96,7 +96,7 @@ class Evidence:
         for line in self.cases.unused(self.declared):
             report.note(f"check_reveals has '{line}', which was not seen to reveal anything.")
         if failed := self.pairs["failed"]:
-            report.note(f"the rules raised in {failed} altered matches, which were left out.")
+            report.note(f"altered matches in which the rules raised were left out ({failed}).")
         if not self.pairs["compared"]:
             report.note(
                 "no step could be compared after a redeal, since each ended the match or was refused."

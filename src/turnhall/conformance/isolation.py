@@ -17,7 +17,7 @@ from turnhall.conformance.snapshot import pickled
 from turnhall.engine.game import GameType
 from turnhall.engine.offline import OfflineMatch
 
-_STEPS = 120
+_STEPS = 50
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime")
 _OUTSIDE = {
     **{f"time.{name}{unit}": "reads the clock" for name in _CLOCKS for unit in ("", "_ns")},

@@ -54,9 +54,14 @@ class LeakProbe:
         self._rng = rng
         self._secrets: dict[tuple[Twin, int | None, int], Secrets] = {}
 
-    def at_present(self, viewer: int | None) -> tuple[Twin, Twin]:
+    def at_present(self) -> None:
+        one = self._copy(self._viewers(next(iter(self._table.awaited), None)))
+        for viewer in one.viewers:
+            self._compare_redealt(one, viewer)
+
+    def _compare_redealt(self, one: Twin, viewer: int | None) -> Twin:
         evidence, game = self._evidence, self._table.game
-        one, other = self._copy([viewer]), self._redeal(viewer, self._seed())
+        other = self._redeal(viewer, self._seed())
         if not evidence.report.redeals or evidence.affords(("regions", game.seats, viewer is None), 8):
             paths = changed(one.state, other.state)
             evidence.report.redeals += bool(paths)
@@ -76,7 +81,7 @@ class LeakProbe:
                 )
         if found:
             evidence.cases.add(self._case(one, other, viewer, found, _BY_REDEAL))
-        return one, other
+        return other
 
     def at_the_deal(self) -> None:
         draws = Draws()
@@ -97,7 +102,7 @@ class LeakProbe:
     def at_step(self, step: Step) -> None:
         viewers = self._viewers(step.seat)
         for viewer in viewers if self._evidence.has_redeal else ():
-            one, other = self.at_present(viewer)
+            other = self._compare_redealt(one := self._copy([viewer]), viewer)
             self._compare_refusals(one, other, viewer)
             self._vary_secrets(one, other, viewer, step)
         step = time_passing([self._table]) if step.method == "tick" else step

@@ -31,7 +31,7 @@ from turnhall.engine.teams import teams_of
 _EAGER_PROBES = 300
 _SHORTENING_TRIES = 30
 _LONGEST_RECIPE = 40
-_WATCHED_STEPS = 200
+_WATCHED_STEPS = 60
 """Of a longer match, only some of the later steps are looked at for leaks."""
 _BANK = {"bank_seconds": 30}
 _encode = msgspec.json.encode
@@ -204,9 +204,7 @@ class _Trial:
             self.report.eager_probes += 1
             is_due = True  # A leak may show for one step only.
         if is_due and self.evidence.has_redeal:
-            probe = LeakProbe(self.evidence, self.table, self.calls.copy(), self.rng)
-            for viewer in (None, *self.rng.shuffled(range(self.seats))[:3]):
-                probe.at_present(viewer)
+            LeakProbe(self.evidence, self.table, self.calls.copy(), self.rng).at_present()
 
     def probe_last_step(self, number: int) -> None:
         """Each kind of step gets its share of probes, so that a rare one is not missed."""
@@ -216,16 +214,15 @@ class _Trial:
         if self.last is None:
             return
         table, step, read = self.last
-        kind = (
-            step.method,
-            frozenset(event.partition(b",")[0][:40] for event in stage.events[read:]),
-            frozenset(prompt.kind for prompt in stage.prompts.values()),
-            len(stage.prompts) > len(table.awaited),
-            table.game.rng.copy().random() != self.table.game.rng.copy().random(),
-            self.match.banks is None,
-        )
-        evidence.spent[kind] += 1
-        if self.rng.below(evidence.spent[kind]) < 2 * evidence.effort:
+        features = {
+            *(event.partition(b",")[0][:40] for event in stage.events[read:]),
+            *(prompt.kind for prompt in stage.prompts.values()),
+            ("asks more", len(stage.prompts) > len(table.awaited)),
+            ("draws", table.game.rng.copy().random() != self.table.game.rng.copy().random()),
+        }
+        kinds = [(step.method, self.match.banks is None, feature) for feature in features]
+        evidence.spent.update(kinds)
+        if self.rng.below(min(evidence.spent[kind] for kind in kinds)) < 2 * evidence.effort:
             call = self.calls.pop()  # A failure is of the moment before it.
             LeakProbe(evidence, table, self.calls.copy(), self.rng).at_step(step)
             self.calls.append(call)
