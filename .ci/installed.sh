@@ -6,6 +6,7 @@ server=
 trap '[ -z "$server" ] || kill "$server"; wait; rm -rf "$scratch"' EXIT
 cd "$scratch"
 python3 -m venv venv
+export TURNHALL_{HANGMAN,MEMORY,BOMBERMAN,BOMBERMAN_SPECTATOR}_PORT=0
 
 play_every_game() {
   coproc SERVER { exec venv/bin/turnhall serve --port 0 --data data; }
