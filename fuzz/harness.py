@@ -21,7 +21,8 @@ from turnhall.gateways.site import Site
 from turnhall.hall.accounts.registry import BOT_TOKEN_PREFIX, hash_token
 from turnhall.hall.policy import Policy
 from turnhall.net.admission import Admission
-from turnhall.store.records import AccountRecord, Changes
+from turnhall.store.interface import Changes
+from turnhall.store.records import AccountRecord
 from turnhall.store.sqlite import SqliteStore
 
 ADDRESS = "127.0.0.1"

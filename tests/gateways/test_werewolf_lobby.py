@@ -4,7 +4,7 @@ import pytest
 
 from tests.gateways.werewolf_pages import DAY, Village, gather
 from turnhall.limits import WAITING_MESSAGES
-from turnhall.store.records import StoreError
+from turnhall.store.interface import StoreError
 
 PLAIN = "werewolf seer villager werewolf robber troublemaker"
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.gateways.werewolf_pages import CONFIRM, DAY, SHOT, STEP, Village, gather
 from turnhall.games.werewolf import Werewolf
-from turnhall.store.records import StoreError
+from turnhall.store.interface import StoreError
 
 SLEEPERS = "villager villager villager"
 HUNTED = "hunter werewolf villager villager villager tanner"

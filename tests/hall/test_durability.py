@@ -5,7 +5,7 @@ from tests.support.local import LocalHall
 from tests.support.plugins.trial_games import TicTacToe
 from turnhall import Options
 from turnhall.hall.durability import barrier
-from turnhall.store.records import StoreError
+from turnhall.store.interface import StoreError
 
 
 def test_nothing_is_shown_before_its_commit_not_even_to_a_newcomer(local):

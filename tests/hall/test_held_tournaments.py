@@ -9,7 +9,7 @@ from tests.hall.test_tournaments import Field
 from tests.support.local import GAMES
 from tests.support.plugins.trial_games import TicTacToe
 from turnhall import Options, limits
-from turnhall.store.records import Changes
+from turnhall.store.interface import Changes
 
 
 class Sized(Options, frozen=True):

@@ -9,7 +9,8 @@ from tests.support.tokens import signed
 from turnhall.hall.policy import WalkIn
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.requests import Rename
-from turnhall.store.records import AccountRecord, Changes
+from turnhall.store.interface import Changes
+from turnhall.store.records import AccountRecord
 
 INVISIBLE = [
     *"\u200b\u200c\u200d\u200e\u2060\u2064\ufeff\u00ad\u180e\u061c",  # format characters

@@ -7,7 +7,7 @@ from tests.hall.test_absence import is_open
 from tests.hall.test_cups import Cup, answer_of
 from tests.support.local import GAMES, LocalHall
 from turnhall import limits
-from turnhall.store.records import StoreError
+from turnhall.store.interface import StoreError
 
 DAY = 86_400
 SLOW = {"game": "tictactoe", "options": {"move_seconds": 3 * DAY}}

@@ -22,7 +22,8 @@ from tests.support.local import LocalHall
 from tests.support.witness import Witness
 from turnhall.hall.accounts.registry import BOT_TOKEN_PREFIX, hash_token
 from turnhall.hall.durability import barrier
-from turnhall.store.records import AccountRecord, Changes, StoreError
+from turnhall.store.interface import Changes, StoreError
+from turnhall.store.records import AccountRecord
 
 LONG_RUNS = int(os.environ.get("TURNHALL_STATEFUL_RUNS", 0))
 POLICY = {"absence_seconds": 40, "rate_limits": False}

@@ -12,7 +12,8 @@ from turnhall.hall.builder import open_single_hall
 from turnhall.hall.clock import FairClock
 from turnhall.hall.policy import Policy
 from turnhall.protocol.http import NEEDS_NO_COMMIT
-from turnhall.store.records import AccountRecord, StoreError
+from turnhall.store.interface import StoreError
+from turnhall.store.records import AccountRecord
 from turnhall.store.sqlite import SqliteStore
 from turnhall.web.app import create_app
 

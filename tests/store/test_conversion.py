@@ -9,8 +9,9 @@ from tests.store.test_formats import load_dump
 from tests.support.services import query
 from turnhall.engine.result import Result
 from turnhall.store import conversion
+from turnhall.store.interface import StoreError
 from turnhall.store.postgres.store import PostgresStore
-from turnhall.store.records import PlayerRecord, StoreError
+from turnhall.store.records import PlayerRecord
 
 ANN = PlayerRecord("a1", "Ann")
 

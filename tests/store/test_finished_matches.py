@@ -19,7 +19,8 @@ from turnhall.engine.setup import Setup
 from turnhall.hall.accounts.erasure import erase_from_match
 from turnhall.house_bots import house_bots
 from turnhall.store.finished import pack_match
-from turnhall.store.records import Changes, PlayerRecord, StoreError
+from turnhall.store.interface import Changes, StoreError
+from turnhall.store.records import PlayerRecord
 
 replace = msgspec.structs.replace
 ANN, BOB = PlayerRecord("a1", "Ann"), PlayerRecord("b2", "a1")

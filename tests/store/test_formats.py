@@ -18,9 +18,9 @@ from tests.support.server import Server, turnhall
 from tests.support.services import query
 from tests.support.tokens import signed
 from turnhall.store.folder import copy_folder
+from turnhall.store.interface import StoreError
 from turnhall.store.migrate import migrations
 from turnhall.store.postgres.store import PostgresStore
-from turnhall.store.records import StoreError
 from turnhall.store.sqlite import SqliteStore
 
 NO_BOTS = "--hand-in-cores", 0

@@ -11,7 +11,8 @@ import pytest
 from tests.store.samples import record
 from tests.support.server import FREE_PORTS, PATIENCE, ailing, turnhall, wait_until
 from turnhall.store.folder import copy_folder
-from turnhall.store.records import AccountRecord, Changes, StoreError
+from turnhall.store.interface import Changes, StoreError
+from turnhall.store.records import AccountRecord
 from turnhall.store.sqlite import SqliteStore
 
 DATABASE = "turnhall.sqlite"

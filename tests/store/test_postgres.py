@@ -10,9 +10,9 @@ import pytest
 from tests.store.samples import entries, record, room
 from tests.support.server import wait_until
 from tests.support.services import query
+from turnhall.store.interface import Changes, StoreError
 from turnhall.store.postgres.database import Database
 from turnhall.store.postgres.store import PostgresStore, Share
-from turnhall.store.records import Changes, StoreError
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from tests.support.server import PATIENCE, TURNHALL, Server, environment
 from turnhall.engine.commands import Move
 from turnhall.engine.log import encode_entry
 from turnhall.engine.result import Result
-from turnhall.store.records import Changes, StoreError
+from turnhall.store.interface import Changes, StoreError
 from turnhall.store.sqlite import SqliteStore
 
 

@@ -7,8 +7,8 @@ import msgspec
 import pytest
 
 from tests.store.samples import record
+from turnhall.store.interface import Changes, StoreError
 from turnhall.store.migrate import migrate
-from turnhall.store.records import Changes, StoreError
 from turnhall.store.sqlite import SqliteStore
 
 

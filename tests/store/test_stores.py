@@ -7,14 +7,8 @@ from tests.store.samples import entries, record, room
 from tests.support.local import LocalHall
 from turnhall.contest.model import Plan
 from turnhall.engine.result import Result
-from turnhall.store.records import (
-    AccountRecord,
-    BanRecord,
-    Changes,
-    PlayerRecord,
-    TournamentEntry,
-    TournamentRecord,
-)
+from turnhall.store.interface import Changes
+from turnhall.store.records import AccountRecord, BanRecord, PlayerRecord, TournamentEntry, TournamentRecord
 
 DONE = Result([1], [0])
 ANN, BOB = PlayerRecord("a1", "Ann"), PlayerRecord("b2", "Bób")

@@ -133,7 +133,7 @@ def plain_errors() -> Iterator[None]:
 
 @contextmanager
 def store_errors() -> Iterator[None]:
-    from turnhall.store.records import StoreError
+    from turnhall.store.interface import StoreError
 
     try:
         yield

@@ -20,7 +20,7 @@ from turnhall.hall.clock import FairClock
 from turnhall.hall.hall import AnyHall
 from turnhall.hall.policy import Policy
 from turnhall.store.folder import own_folder
-from turnhall.store.records import StoreError
+from turnhall.store.interface import StoreError
 from turnhall.store.sqlite import SqliteStore
 
 log = logging.getLogger(__name__)

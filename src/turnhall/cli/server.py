@@ -34,7 +34,7 @@ from turnhall.net.callers import Callers
 from turnhall.net.http import HttpContext
 from turnhall.net.port import WebPort
 from turnhall.room.settings import RoomSettings
-from turnhall.store.records import StoreError
+from turnhall.store.interface import StoreError
 from turnhall.watchdog import watchdog
 from turnhall.web.app import create_app
 from turnhall.web.metrics import metrics_route

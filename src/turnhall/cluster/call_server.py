@@ -13,7 +13,7 @@ from turnhall.common.tasks import Tasks
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.api.api import Api
 from turnhall.hall.api.remote import REMOTE_METHODS
-from turnhall.store.records import StoreError, store_away
+from turnhall.store.interface import StoreError, store_away
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from turnhall.cluster.nodes import Nodes
+from turnhall.store.interface import StoreError
 from turnhall.store.postgres.lease import Lease
-from turnhall.store.records import StoreError
 
 Found = Callable[[Mapping[str, int]], None]
 

@@ -44,8 +44,9 @@ from turnhall.hall.sessions.players import Deliver, Session, Traits
 from turnhall.hall.upkeep import STOP_SECONDS
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Left
+from turnhall.store.interface import StoreError, store_away
 from turnhall.store.postgres.store import PostgresStore
-from turnhall.store.records import PlayerRecord, StoreError, store_away
+from turnhall.store.records import PlayerRecord
 
 
 @dataclass(eq=False)

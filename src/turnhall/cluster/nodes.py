@@ -16,8 +16,8 @@ from turnhall.cluster.link import Frame, Link
 from turnhall.cluster.messages import Ended, Farewell, Message, Synced, Tell
 from turnhall.cluster.polling import Polling
 from turnhall.common.signals import Signal
+from turnhall.store.interface import StoreError
 from turnhall.store.postgres.lease import LEASE_SECONDS, Holder, Lease
-from turnhall.store.records import StoreError
 
 log = logging.getLogger(__name__)
 

@@ -17,8 +17,8 @@ from turnhall.cluster.polling import Polling
 from turnhall.cluster.store_queue import StoreQueue
 from turnhall.hall.builder import take_over
 from turnhall.hall.hall import Hall
+from turnhall.store.interface import Snapshot, StoreError
 from turnhall.store.postgres.store import PostgresStore, Share
-from turnhall.store.records import Snapshot, StoreError
 
 log = logging.getLogger(__name__)
 

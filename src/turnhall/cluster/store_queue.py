@@ -4,7 +4,8 @@ from turnhall.cluster.messages import StoreChanged
 from turnhall.cluster.nodes import Nodes
 from turnhall.cluster.polling import Polling
 from turnhall.hall.durability.barrier import Barrier
-from turnhall.store.records import Outcome, QueueChanges, RoomRecord, Ruling
+from turnhall.store.interface import QueueChanges
+from turnhall.store.records import Outcome, RoomRecord, Ruling
 
 
 class StoreQueue:

@@ -56,7 +56,7 @@ from turnhall.hall.sessions.quotas import Quotas
 from turnhall.hall.sessions.registry import Players
 from turnhall.hall.sessions.throttle import Throttle
 from turnhall.hall.upkeep import Upkeep
-from turnhall.store.records import Snapshot, Store
+from turnhall.store.interface import Snapshot, Store
 
 _SWEEP_SECONDS = 1
 

@@ -12,8 +12,9 @@ from contextlib import contextmanager
 import msgspec
 
 from turnhall.engine.log import Entry, encode_entry
+from turnhall.store.interface import DamagedData
 from turnhall.store.log_blocks import deflate, inflate, join_log, pack_block, split_log, unpack_block
-from turnhall.store.records import DamagedData, MatchRecord, MatchSummary
+from turnhall.store.records import MatchRecord, MatchSummary
 
 DECODING_ERRORS = (zlib.error, ValueError, TypeError, msgspec.DecodeError)
 

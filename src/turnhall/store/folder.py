@@ -8,8 +8,8 @@ from pathlib import Path
 
 import filelock
 
+from turnhall.store.interface import StoreError
 from turnhall.store.migrate import check_version, migrations
-from turnhall.store.records import StoreError
 from turnhall.store.sqlite_files import check_whole, has_been_used, open_unchanged
 
 DATABASE_FILE = "turnhall.sqlite"

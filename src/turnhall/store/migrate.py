@@ -4,7 +4,7 @@ import sqlite3
 from importlib.resources import files
 
 from turnhall.store.conversion import CONVERSIONS
-from turnhall.store.records import StoreError
+from turnhall.store.interface import StoreError
 
 
 def migrations(package: str = "turnhall.store") -> list[str]:

@@ -21,19 +21,14 @@ from turnhall.store.coursework import (
     WorkerRecord,
 )
 from turnhall.store.finished import PackedMatch, pack_match, unpack_match, unpack_summary
+from turnhall.store.interface import FINGERPRINT, Changes, DamagedData, HistoryRow, JournalEntry, StoreError
 from turnhall.store.log_blocks import in_batches, raw_entries
 from turnhall.store.records import (
-    FINGERPRINT,
-    Changes,
-    DamagedData,
-    HistoryRow,
-    JournalEntry,
     MatchRecord,
     MatchSummary,
     PlayerRecord,
     RoomRecord,
     StoredTournament,
-    StoreError,
     TournamentEntry,
     TournamentRecord,
 )

@@ -11,7 +11,7 @@ from typing import Any
 from turnhall.store import records
 from turnhall.store.finished import reporting_damage
 from turnhall.store.folder import DATABASE_FILE, check_database, own_folder
-from turnhall.store.records import Changes, Snapshot, StoreError
+from turnhall.store.interface import Changes, RatedSnapshot, Snapshot, StoreError
 from turnhall.store.sql import SqlStore, Write, common_writes, encode, fold_journal, upsert
 from turnhall.store.sqlite_connections import Connections, create_database, remove_drafts
 from turnhall.store.sqlite_files import has_been_used
@@ -73,7 +73,7 @@ class SqliteStore(SqlStore):
             accounts = self._records(records.AccountRecord, "SELECT record FROM accounts")
             bans = self._records(records.BanRecord, "SELECT record FROM bans")
             fixtures = [room for room in rooms if room.fixture]
-            rated = records.RatedSnapshot(self._live_tournaments(), fixtures, coursework=self._coursework())
+            rated = RatedSnapshot(self._live_tournaments(), fixtures, coursework=self._coursework())
         return Snapshot(secret, accounts, bans, rooms, matches, rated, journal_length)
 
     # Writing.

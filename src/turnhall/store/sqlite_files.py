@@ -15,7 +15,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from turnhall.store.records import StoreError
+from turnhall.store.interface import StoreError
 
 ID_FILE = "turnhall.id"
 

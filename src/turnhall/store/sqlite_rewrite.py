@@ -12,7 +12,7 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
-from turnhall.store.records import StoreError
+from turnhall.store.interface import StoreError
 from turnhall.store.sql import Write
 from turnhall.store.sqlite_connections import connect, draft_of
 

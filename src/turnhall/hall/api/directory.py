@@ -25,10 +25,11 @@ from turnhall.protocol.game_info import GameInfo, game_info
 from turnhall.protocol.replies import RoomInfo
 from turnhall.protocol.requests import Sought
 from turnhall.room.messages import room_info
-from turnhall.store.records import AccountRecord, Store, StoredMatch
+from turnhall.store.interface import Store, StoredMatch
+from turnhall.store.interface import StoreError as StoreError
+from turnhall.store.interface import store_away as store_away
+from turnhall.store.records import AccountRecord
 from turnhall.store.records import MatchSummary as MatchSummary
-from turnhall.store.records import StoreError as StoreError
-from turnhall.store.records import store_away as store_away
 
 _ENTRIES_AT_ONCE = 1000
 

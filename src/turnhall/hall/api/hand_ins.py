@@ -22,7 +22,7 @@ from turnhall.runner.course_downloads import split_download
 from turnhall.runner.errors import BotNotLoaded
 from turnhall.runner.packing import pack_files
 from turnhall.store.coursework import HandInMatch
-from turnhall.store.records import Store
+from turnhall.store.interface import Store
 
 
 @dataclass(eq=False)

@@ -14,7 +14,8 @@ from turnhall.hall.rated.tournaments.prose_acts import erase_from_prose
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.registry import Players
-from turnhall.store.records import MatchRecord, PlayerRecord, Store, TournamentEntry, TournamentRecord
+from turnhall.store.interface import Store
+from turnhall.store.records import MatchRecord, PlayerRecord, TournamentEntry, TournamentRecord
 
 TournamentChange = tuple[TournamentRecord, Iterable[tuple[int, TournamentEntry]]]
 """A tournament's new record, and the entries of its log that change, with their positions."""

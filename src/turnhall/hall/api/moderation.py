@@ -27,8 +27,9 @@ from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.registry import Players
 from turnhall.protocol.replies import RoomState
 from turnhall.room.messages import room_state
+from turnhall.store.interface import Store
 from turnhall.store.records import BanRecord as BanRecord
-from turnhall.store.records import PlayerRecord, Store
+from turnhall.store.records import PlayerRecord
 
 log = logging.getLogger(__name__)
 

@@ -15,7 +15,8 @@ import msgspec
 from turnhall.hall.api.accounts import Account, check_organiser
 from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.durability.barrier import Barrier
-from turnhall.store.records import DamagedData, HistoryRow, MatchSummary, Store, StoreError
+from turnhall.store.interface import DamagedData, HistoryRow, Store, StoreError
+from turnhall.store.records import MatchSummary
 
 log = logging.getLogger(__name__)
 

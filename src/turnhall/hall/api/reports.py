@@ -36,7 +36,8 @@ from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.hall.rated.tournaments.tournament import tournament_state
 from turnhall.hall.sessions.registry import Players
 from turnhall.protocol.replies import Identity, TournamentState
-from turnhall.store.records import AccountRecord, MatchSummary, Store, TournamentEntry, TournamentRecord
+from turnhall.store.interface import Store
+from turnhall.store.records import AccountRecord, MatchSummary, TournamentEntry, TournamentRecord
 
 T = TypeVar("T")
 Row = dict[str, Any]

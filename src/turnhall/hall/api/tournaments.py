@@ -11,7 +11,8 @@ from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.protocol.replies import TournamentState
 from turnhall.protocol.tournament_terms import Action, Particulars, Terms
-from turnhall.store.records import AccountRecord, Store
+from turnhall.store.interface import Store
+from turnhall.store.records import AccountRecord
 
 
 class TournamentsApi:

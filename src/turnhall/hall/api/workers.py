@@ -10,7 +10,7 @@ from turnhall.hall.api.remote import Remote, on_coordinator, on_every_node
 from turnhall.hall.assignments.coursework import Coursework
 from turnhall.protocol.assignments import WorkerInfo
 from turnhall.protocol.jobs import Claim, Equipment, Job, Report
-from turnhall.store.records import Store
+from turnhall.store.interface import Store
 
 _OWN_CORES = ""
 

@@ -45,7 +45,8 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.engine.stage import Start
 from turnhall.hall.durability.committer import Committer
 from turnhall.hall.metrics import Metrics
-from turnhall.store.records import FINGERPRINT, Changes, MatchRecord, RoomRecord
+from turnhall.store.interface import FINGERPRINT, Changes
+from turnhall.store.records import MatchRecord, RoomRecord
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Thread
 
-from turnhall.store.records import Changes, Store
+from turnhall.store.interface import Changes, Store
 
 Done = Callable[[Exception | None], None]
 

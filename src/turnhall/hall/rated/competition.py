@@ -15,7 +15,8 @@ from turnhall.hall.sessions.players import Player, Session
 from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Pong, Reply
 from turnhall.protocol.tournament_terms import OWN_TOURNAMENTS
-from turnhall.store.records import Outcome, PlayerRecord, RatedSnapshot
+from turnhall.store.interface import RatedSnapshot
+from turnhall.store.records import Outcome, PlayerRecord
 
 
 class Competition:

@@ -23,7 +23,8 @@ from turnhall.hall.matches.recovery import rebuild_match
 from turnhall.hall.sessions.outbox import Outbox
 from turnhall.hall.sessions.players import Session
 from turnhall.protocol.replies import Identity, Left, Member, RoomState, Seating
-from turnhall.store.records import DamagedData, MatchRecord, Outcome, Store, StoreError
+from turnhall.store.interface import DamagedData, Store, StoreError
+from turnhall.store.records import MatchRecord, Outcome
 
 T = TypeVar("T")
 

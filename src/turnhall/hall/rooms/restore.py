@@ -12,7 +12,8 @@ from turnhall.hall.rooms.installed import installed_settings
 from turnhall.hall.rooms.lobby import Lobby
 from turnhall.room.settings import Hold, RoomSettings
 from turnhall.room.state import RoomMatch
-from turnhall.store.records import MatchRecord, RoomRecord, Snapshot
+from turnhall.store.interface import Snapshot
+from turnhall.store.records import MatchRecord, RoomRecord
 
 log = logging.getLogger(__name__)
 

@@ -16,8 +16,8 @@ from typing import Any, TypeAlias, TypeVar
 import asyncpg
 
 from turnhall.store.conversion import CONVERSIONS
+from turnhall.store.interface import StoreError
 from turnhall.store.migrate import check_version, migrations
-from turnhall.store.records import StoreError
 from turnhall.store.sql import Write
 
 T = TypeVar("T")

@@ -14,8 +14,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from turnhall import limits
+from turnhall.store.interface import StoreError
 from turnhall.store.postgres.database import Connection, Database, take_startup_lock
-from turnhall.store.records import StoreError
 
 MESSAGE_VERSION = 4
 """Raise this with any change to the messages or calls between nodes that an older node would misread."""

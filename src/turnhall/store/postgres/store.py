@@ -16,21 +16,10 @@ import asyncpg
 from turnhall import limits
 from turnhall.engine.commands import Abort
 from turnhall.store.finished import reporting_damage, unpack_match
+from turnhall.store.interface import Changes, QueueChanges, RatedSnapshot, Snapshot, StoreError
 from turnhall.store.postgres.database import Connection, Database, numbered, run_writes
 from turnhall.store.postgres.lease import Lease
-from turnhall.store.records import (
-    AccountRecord,
-    BanRecord,
-    Changes,
-    MatchRecord,
-    Outcome,
-    QueueChanges,
-    RatedSnapshot,
-    RoomRecord,
-    Ruling,
-    Snapshot,
-    StoreError,
-)
+from turnhall.store.records import AccountRecord, BanRecord, MatchRecord, Outcome, RoomRecord, Ruling
 from turnhall.store.sql import MATCH_COLUMNS, SqlStore, Write, common_writes, decode, encode, fold_journal
 
 _JUST_ENDED_SECONDS = 15

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from turnhall.store.folder import existing_database
+from turnhall.store.interface import Snapshot, StoreError
 from turnhall.store.postgres.database import Connection, Database, run_writes, set_meta
 from turnhall.store.postgres.store import SAVE_ROOM, SAVE_UNTOLD, room_row
-from turnhall.store.records import Snapshot, StoreError
 from turnhall.store.sql import MATCH_COLUMNS, encode, upsert
 from turnhall.store.sqlite import SqliteStore
 

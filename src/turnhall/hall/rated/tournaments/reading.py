@@ -17,7 +17,8 @@ from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.rated.shown_names import shown_tournament
 from turnhall.hall.rated.tournaments.freeing import free_slowly
 from turnhall.hall.rated.tournaments.tournament import rebuild_contest
-from turnhall.store.records import Store, TournamentEntry, TournamentRecord
+from turnhall.store.interface import Store
+from turnhall.store.records import TournamentEntry, TournamentRecord
 
 T = TypeVar("T")
 

@@ -32,12 +32,7 @@ from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.quotas import Tally
 from turnhall.hall.sessions.registry import Players
 from turnhall.protocol.tournament_terms import Terms
-from turnhall.store.records import (
-    PlayerRecord,
-    StoredTournament,
-    TournamentEntry,
-    TournamentRecord,
-)
+from turnhall.store.records import PlayerRecord, StoredTournament, TournamentEntry, TournamentRecord
 
 
 class Tournaments:

@@ -5,7 +5,8 @@ has `withheld` in its room's fixture.
 """
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.store.records import Store, TournamentRecord
+from turnhall.store.interface import Store
+from turnhall.store.records import TournamentRecord
 
 _PAST_THE_LOG = 2**31 - 1
 
