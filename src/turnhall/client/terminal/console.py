@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from typing import TypeVar
 
 from turnhall.client.connection import Connection
@@ -15,7 +15,6 @@ from turnhall.protocol.requests import Hello, Request
 T = TypeVar("T")
 
 _RECONNECT_SECONDS = 15
-_INTERRUPT_SECONDS = 0.5
 
 
 class Quit(Exception):
@@ -76,11 +75,7 @@ class Console:
         return self._replies.popleft()
 
     def _wait(self) -> None:
-        try:  # A Ctrl-C that comes just as the wait begins is noticed only when the wait ends.
-            arrival = self._inbox.get(timeout=_INTERRUPT_SECONDS)
-        except Empty:
-            return
-        match arrival:
+        match arrival := self._inbox.get():
             case Typed():
                 self._typed.append(arrival)
             case str():
