@@ -1,5 +1,6 @@
 """Checks that a match depends on nothing outside itself: no clock, no other randomness, no other match."""
 
+import gc
 import random
 import sys
 import traceback
@@ -55,12 +56,15 @@ def _outside_calls() -> Iterator[list[str]]:
             caller, line, _ = next(own)
             found.append(f"{what}: {name}() is called from {caller.f_code.co_filename}, line {line}")
 
-    earlier = sys.getprofile()
+    earlier, collects = sys.getprofile(), gc.isenabled()
+    gc.disable()  # A collection runs other libraries' callbacks, whose calls would seem to be the game's.
     sys.setprofile(on_event)
     try:
         yield found
     finally:
         sys.setprofile(earlier)
+        if collects:
+            gc.enable()
 
 
 def _package(frame: FrameType) -> str:
