@@ -85,7 +85,7 @@ def lines(path):
 def test_the_same_command_goes_on_to_the_results_of_an_unbroken_run(stop, status, format):
     arguments = ["--format", format, "--cores", "2", "--out", "results"]
     ended, said = stopped(stop, *arguments)
-    assert (ended, "Traceback" in said) == (status, False)
+    assert (ended, "Traceback" in said) == (status, False), said
     assert Path("results/report.html").exists() == (stop is ctrl_c)
     kept = lines("results/results.jsonl")
     with Path("results/results.jsonl").open("a") as results:

@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any, cast
 
@@ -167,7 +168,7 @@ def _worker(event: Event, index: int) -> Iterator[Connection]:
     ours, theirs = multiprocessing.Pipe()
     process = multiprocessing.get_context("spawn").Process(target=_work, args=(event, index, theirs))
     with ours:
-        with theirs:
+        with theirs, _interrupts_held():
             process.start()
         try:
             yield ours
@@ -176,9 +177,25 @@ def _worker(event: Event, index: int) -> Iterator[Connection]:
             process.join()
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A process that is started meanwhile inherits this, so Ctrl-C gives it no traceback as it loads."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it would let interrupts through again.
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
 def _work(event: Event, index: int, pipe: Connection) -> None:
     sys.stdout = sys.stderr  # What a game prints must not end up among the results.
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the parent's business.
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])  # Its bots would inherit the block.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     table = Table(event)
     with one_core(index), suppress(EOFError, BrokenPipeError, ConnectionResetError):
