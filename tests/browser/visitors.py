@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
+COLOUR_RULES = {"runOnly": ["color-contrast", "link-in-text-block"]}
 OWN_HOSTS = re.compile(r"127\.0\.0\.1|\w+\.test")
 """The browser takes any name under .test to loopback, but does not count it as a secure context."""
 
@@ -71,15 +73,18 @@ class Visitors:
 
         With TURNHALL_SCREENSHOTS naming a folder, a picture of each goes there.
         """
-        page.evaluate(self._axe)
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(self._axe)
         was_dark = page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches")
-        for scheme in ("light", "dark") if was_dark else ("dark", "light"):
+        # A theme changes only colours, so the other rules are run once.
+        schemes = ("light", "dark") if was_dark else ("dark", "light")
+        for scheme, rules in zip(schemes, (COLOUR_RULES, {}), strict=True):
             page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
             if folder := os.environ.get("TURNHALL_SCREENSHOTS"):
                 page.screenshot(
                     path=Path(folder) / f"{name}-{page.viewport_size['width']}-{scheme}.png", full_page=True
                 )
-            findings = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
+            findings = page.evaluate("options => axe.run(options)", AXE_OPTIONS | rules)["violations"]
             serious = [finding for finding in findings if finding["impact"] in ("serious", "critical")]
             assert [(finding["id"], finding["nodes"][0]["html"][:200]) for finding in serious] == []
         page.emulate_media(reduced_motion="null")
