@@ -29,6 +29,8 @@ class Player(Conversation):
     def __init__(self, server):
         super().__init__()
         tls = ssl._create_unverified_context() if server.url.startswith("https") else None
+        if tls:  # This client reads and writes on two threads, which TLS 1.3's session tickets can upset.
+            tls.maximum_version = ssl.TLSVersion.TLSv1_2
         url = f"ws{server.url.removeprefix('http')}/ws"
         self.socket = connect(url, ssl=tls, proxy=None, max_queue=None, close_timeout=0.1).__enter__()
         self.send_text = self.socket.send
