@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 import click
 
+from turnhall.cli import exports
 from turnhall.cli.arguments import game_options
 from turnhall.cli.output import local_time, print_table
 from turnhall.cli.remote import Remote, with_remote
@@ -15,6 +16,7 @@ from turnhall.cli.settings import CommandT
 from turnhall.cli.submit import ASSIGNMENT, upload_of, verdict_of
 from turnhall.cli.values import Deadline
 from turnhall.contest.model import Format
+from turnhall.runner.output import harmless
 
 _FINAL_TERMS = ("format", "best_of", "rounds", "until_sure", "budget", "together")
 _POLL_SECONDS = 0.5
@@ -95,7 +97,7 @@ def status(remote: Remote, assignment: str) -> None:
     if info["final"]:
         click.echo(f"Its final is the tournament {info['final']}, which is {board['final_status']}")
     if info["problem"]:
-        click.echo(f"Problem: {_harmless(info['problem'])}")
+        click.echo(f"Problem: {harmless(info['problem'])}")
     rows = [
         [
             *(
@@ -111,12 +113,6 @@ def status(remote: Remote, assignment: str) -> None:
         for entry in board["entries"]
     ]
     print_table(["username", "name", "team", "versions", "latest", "counts", "extended to"], rows)
-
-
-def _harmless(text: str) -> str:
-    from turnhall.runner.output import harmless
-
-    return harmless(text)
 
 
 @assignment.command()
@@ -154,7 +150,7 @@ def import_all(remote: Remote, assignment: str, download: Path) -> None:
     rows = remote.call("POST", f"/assignments/{assignment}/import", upload_of(download))
     table = [
         [
-            *(_harmless(row["label"]), row["username"] or ""),
+            *(harmless(row["label"]), row["username"] or ""),
             f"version {row['hand_in']['number']}" if row["hand_in"] else f"left out: {row['problem']}",
             _import_note(row),
         ]
@@ -216,22 +212,20 @@ def _wait_for(remote: Remote, path: str, is_done: Callable[[Any], bool]) -> Any:
     told = ""
     while not is_done(board := remote.poll(path)):
         if (problem := board["assignment"]["problem"]) and problem != told:
-            click.echo(f"Waiting: {_harmless(told := problem)}", err=True)
+            click.echo(f"Waiting: {harmless(told := problem)}", err=True)
         time.sleep(_POLL_SECONDS)
     return board
 
 
 @assignment.command()
 @ASSIGNMENT
-@click.option("--json", "as_json", is_flag=True, help="In place of CSV, as for a file that ends in .json.")
-@click.option("--out", type=click.File("wb", atomic=True), default="-", help="The file to write.")
+@exports.JSON
+@exports.OUT
 @with_remote
 def export(remote: Remote, assignment: str, as_json: bool, out: Any) -> None:
     """Write a row for each student, with their standing, their version and the roster's columns."""
     path = f"/assignments/{assignment}"
-    as_json = as_json or str(getattr(out, "name", "")).lower().endswith(".json")
-    content = remote.fetch("GET", f"{path}/grades", format="json" if as_json else "csv")
-    out.write(content)
+    exports.download(remote, f"{path}/grades", as_json, out)
     if not remote.call("GET", path)["assignment"]["final"]:
         click.echo("No final has been played, so this only tells who has handed in.", err=True)
 

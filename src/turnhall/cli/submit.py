@@ -12,6 +12,7 @@ import click
 from turnhall import limits
 from turnhall.cli.output import local_time
 from turnhall.cli.remote import Remote, with_remote
+from turnhall.runner.output import harmless
 
 _POLL_SECONDS = 0.1
 _SLOW_SECONDS = 5
@@ -83,8 +84,6 @@ def _after_trial(remote: Remote, hand_in: dict[str, Any]) -> dict[str, Any]:
 
 
 def _print_trial(remote: Remote, hand_in: dict[str, Any]) -> None:
-    from turnhall.runner.output import harmless
-
     trial = remote.call("GET", f"/hand-ins/{hand_in['id']}/matches/{hand_in['trial']}")
     if output := trial.get("output", "").strip():
         click.echo(f"It printed:\n{harmless(output)}")

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import click
 
+from turnhall.cli import exports
 from turnhall.cli.arguments import game_options
 from turnhall.cli.output import local_time, print_table
 from turnhall.cli.remote import Remote, with_remote
@@ -242,14 +243,12 @@ _SHOWN = (
 @group.command()
 @_ID
 @click.argument("table", type=click.Choice(["standings", "matches"]))
-@click.option("--json", "as_json", is_flag=True, help="In place of CSV, as for a file that ends in .json.")
-@click.option("--out", type=click.File("wb", atomic=True), default="-", help="The file to write.")
+@exports.JSON
+@exports.OUT
 @with_remote
 def export(remote: Remote, tournament: str, table: str, as_json: bool, out: Any) -> None:
     """Write the standings or the matches. An organiser's export has real names."""
-    as_json = as_json or str(getattr(out, "name", "")).lower().endswith(".json")
-    content = remote.fetch("GET", f"/tournaments/{tournament}/{table}", format="json" if as_json else "csv")
-    out.write(content)
+    exports.download(remote, f"/tournaments/{tournament}/{table}", as_json, out)
 
 
 @group.command()

@@ -144,8 +144,7 @@ def _has_member(team: Team, account: Account) -> bool:
 
 
 def _as_zip(upload: Upload) -> bytes:
-    (name, content), *others = upload.files.items()
     try:
-        return content if name.lower().endswith(".zip") and not others else pack_files(upload.files)
+        return pack_files(upload.files)
     except BotNotLoaded as error:
         raise Refused(Code.BAD_MESSAGE, str(error), "bad_upload") from None
