@@ -25,6 +25,8 @@ class PlayerRecord(msgspec.Struct, omit_defaults=True, gc=False):
     bot: str | None = None
     cannot_reconnect: bool = msgspec.field(default=False, name="fleeting")
     """Whether the player came by a protocol that has no way to reconnect."""
+    site_user: str = ""
+    """Another site's id for a player who came by its ticket. Only that site may be told it."""
 
 
 class MemberRecord(msgspec.Struct, omit_defaults=True):

@@ -93,6 +93,7 @@ class Player:
         "name",
         "rooms",
         "session",
+        "site_user",
         "timeout_leaves",
         "tournaments",
     )
@@ -102,6 +103,7 @@ class Player:
         self.name = record.name
         self.bot = record.bot
         self.cannot_reconnect = record.cannot_reconnect
+        self.site_user = record.site_user
         self.session: Session | None = None
         self.away_since = now
         self.rooms: dict[str, None] = {}
@@ -131,4 +133,4 @@ class Player:
         return 0.0 if self.session else now - self.away_since
 
     def record(self) -> PlayerRecord:
-        return PlayerRecord(self.id, self.name, self.bot, self.cannot_reconnect)
+        return PlayerRecord(self.id, self.name, self.bot, self.cannot_reconnect, self.site_user)
