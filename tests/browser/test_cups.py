@@ -110,10 +110,18 @@ def test_a_round_robin_goes_on_without_those_who_leave_or_are_disqualified(visit
     cup.say_ready(host)
     expect(host.locator(".step-card")).to_contain_text("Not ready yet: Cy.")
     wait_until(lambda: host.locator(".next-step tbody tr").count() == 3)
+    for title in ("Range", "Tier"):
+        expect(host.locator(".next-step").get_by_role("columnheader", name=title)).to_be_visible()
     visitors.inspect(host, "cup-round-robin")
     host.get_by_role("link", name="The tournament\u2019s page").click()
     expect_stage(host, "needs_ready")
+    for title in ("Range", "Tier"):
+        expect(host.get_by_role("columnheader", name=title)).to_be_visible()
     visitors.inspect(host, "cup-hosting")
+    wall = visitors.open(f"{path}?projector")
+    expect(wall.locator(".wall li").first).to_contain_text("Tier 1(1")
+    visitors.inspect(wall, "cup-projector")
+    wall.close()
     cup.remove_player(host, "Cy")
     expect(host.locator(".step-card")).to_have_text("You are the champion!")
     host.get_by_role("tab", name="Log").click()

@@ -34,13 +34,13 @@ function wallList(items) {
   return [h("ol", { style }, shown), more > 0 && h("p", { class: "muted" }, t("more", { count: more }))];
 }
 
-/** @type {(format: import("./standings.js").Ranking, luck: boolean, standings: Standing[], waiting: ReturnType<typeof checkIn>) => Child} */
-function wall(format, luck, standings, waiting) {
+/** @type {(format: import("./standings.js").Ranking, standings: Standing[], waiting: ReturnType<typeof checkIn>) => Child} */
+function wall(format, standings, waiting) {
   const score = mainColumn(format, standings).cell;
   const ranked = standings.map((row, index) => {
     const hasScored = row.mean_score !== null || (format === "gauntlet" ? row.share : row.points) > 0;
     const leads = row.rank === 1 && hasScored;
-    const opensTier = luck && beginsTier(standings, index);
+    const opensTier = beginsTier(standings, index);
     const tier = (opensTier || index === 0) && h("b", null, t("tier", { number: row.tier }));
     const kinds = [row.status || (leads && "leader"), opensTier && "new-tier"];
     return h(
@@ -48,14 +48,14 @@ function wall(format, luck, standings, waiting) {
       { class: kinds.filter(Boolean).join(" ") || null },
       h("span", { class: "place" }, row.rank),
       h("bdi", null, row.name),
-      luck && h("small", null, tier, `(${rankRange(row)})`),
+      h("small", null, tier, `(${rankRange(row)})`),
       h("strong", null, score(row)),
     );
   });
   const expected = waiting.map(({ name, connected }) =>
     h("li", { class: connected ? null : "missing" }, presence(connected, true), h("bdi", null, name)),
   );
-  const key = luck && ranked.length > 0 && h("p", { class: "muted" }, t("luck.wall"));
+  const key = ranked.length > 0 && h("p", { class: "muted" }, t("luck.wall"));
   return [wallList([...ranked, ...expected]), key];
 }
 
@@ -142,9 +142,9 @@ export async function showProjector(first, game) {
     board = await api(`tournaments/${board.tournament.id}`);
     terms.textContent = `${game.title} · ${termsOf(board.tournament)}`;
     progress.update(board);
-    const { for_people, started } = board.tournament;
-    drawWall(rankingOf(board.tournament), !for_people, board.standings, started ? [] : checkIn(board));
-    list.classList.toggle("with-luck", Boolean(started) && !for_people);
+    const { started } = board.tournament;
+    drawWall(rankingOf(board.tournament), board.standings, started ? [] : checkIn(board));
+    list.classList.toggle("with-luck", Boolean(started));
     list.classList.toggle("crowded", board.tournament.size > MOST_ROWS);
   }, 2);
   replayAll(screen, () => board);

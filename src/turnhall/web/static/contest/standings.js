@@ -1,6 +1,6 @@
 // How a tournament stands: its progress, who has checked in, the table, and the running matches.
 
-import { button, checkbox, h } from "../lib/dom.js";
+import { button, h } from "../lib/dom.js";
 import { dateOf, language, listOf } from "../lib/words.js";
 import { luckColumns, withTierLines } from "./luck.js";
 import {
@@ -165,8 +165,28 @@ export function mainColumn(format, rows) {
   return { title: t("column.points"), kind: "main", cell: (row) => figure(row.points) };
 }
 
-/** @type {(format: Ranking, rows: Standing[], who: (row: Standing) => Child, luck: boolean) => Column[]} */
-function columns(format, rows, who, luck) {
+/** @type {(format: Ranking, rows: Standing[], who: (row: Standing) => Child) => Column[]} */
+function leadingColumns(format, rows, who) {
+  /** @type {Column} */
+  const results = hasOpponents(format)
+    ? { title: t("column.record"), kind: "extra", cell: (row) => `${row.wins}–${row.draws}–${row.losses}` }
+    : { title: t("column.matches"), kind: "extra", cell: (row) => figure(row.legs) };
+  return [
+    { title: "#", kind: "rank", cell: (row) => row.rank },
+    { title: t("column.name"), kind: "name", cell: who },
+    mainColumn(format, rows),
+    ...luckColumns(),
+    results,
+  ];
+}
+
+/** Whether the entrants play against each other. @param {Ranking} format */
+function hasOpponents(format) {
+  return format !== "gauntlet" && format !== "cooperative";
+}
+
+/** @type {(format: Ranking, rows: Standing[]) => Column[]} */
+function detailColumns(format, rows) {
   /** @type {(key: string) => Column} */
   const extra = (key) => ({ title: t(`column.${key}`), kind: "extra", cell: (row) => figure(row[key]) });
   const share = (/** @type {Standing} */ row) =>
@@ -177,31 +197,17 @@ function columns(format, rows, who, luck) {
       percent(row.share),
       intervalBar(row.share_low, row.share, row.share_high),
     );
-  /** @type {Column[]} */
-  const results =
-    format === "gauntlet" || format === "cooperative"
-      ? [{ title: t("column.matches"), kind: "extra", cell: (row) => figure(row.legs) }]
-      : [
-          {
-            title: t("column.record"),
-            kind: luck ? "extra" : undefined,
-            cell: (row) => `${row.wins}–${row.draws}–${row.losses}`,
-          },
-          ...(rows.some((row) => row.byes) ? [extra("byes")] : []),
-          ...(isFitted(rows) ? [] : TIE_BREAKS[format].map(extra)),
-          { title: t("column.share"), kind: "extra", cell: share },
-        ];
+  const faults = ["timeouts", "illegal", "forfeits"].map(extra);
+  if (!hasOpponents(format)) return faults;
   return [
-    { title: "#", kind: "rank", cell: (row) => row.rank },
-    { title: t("column.name"), kind: "name", cell: who },
-    mainColumn(format, rows),
-    ...(luck ? luckColumns() : []),
-    ...results,
-    ...["timeouts", "illegal", "forfeits"].map(extra),
+    ...(rows.some((row) => row.byes) ? [extra("byes")] : []),
+    ...(isFitted(rows) ? [] : TIE_BREAKS[format].map(extra)),
+    { title: t("column.share"), kind: "extra", cell: share },
+    ...faults,
   ];
 }
 
-/** The places, points and results alone. @returns {TournamentPanel} */
+/** The standings without tie-breaks and faults. @returns {TournamentPanel} */
 export function createShortStandings() {
   const element = scroller(t("tab.standings"));
   const draw = drawer(
@@ -211,10 +217,7 @@ export function createShortStandings() {
         h("bdi", null, name),
         entrant === own && youTag(),
       ];
-      return figuresTable(
-        columns(format, rows, who, false).filter(({ kind }) => kind !== "extra"),
-        rows,
-      );
+      return withTierLines(figuresTable(leadingColumns(format, rows, who), rows), rows);
     },
   );
   return {
@@ -261,18 +264,12 @@ export function createStandings(showResults, voidMatch) {
   const drawMatches = drawer(matches, (/** @type {RunningMatch[]} */ live, /** @type {boolean} */ withheld) =>
     runningList(live, withheld, voidMatch),
   );
-  // Friends play for the evening's winner, so they see what is luck only if they ask.
-  const wantsLuck = h("input", { type: "checkbox" });
-  const [askLuck, luckMeans, fitMeans] = [
-    checkbox(t("luck.show"), wantsLuck),
-    hint(t("luck.means")),
-    hint(t("expected.means")),
-  ];
+  const fitMeans = hint(t("expected.means"));
   const scoreMeans = hint(t("mean_score.means"));
   const drawTable = drawer(
     table,
-    /** @type {(tournament: Tournament, rows: Standing[], luck: boolean, connected: string[] | null, me?: string) => Child} */
-    (tournament, rows, luck, connected, me) => {
+    /** @type {(tournament: Tournament, rows: Standing[], connected: string[] | null, me?: string) => Child} */
+    (tournament, rows, connected, me) => {
       const { entrants } = tournament;
       const who = (/** @type {Standing} */ { entrant, name, status }) => {
         const { id = "", alias, real } = entrants[entrant] ?? {};
@@ -287,8 +284,9 @@ export function createStandings(showResults, voidMatch) {
           realNameLine(real),
         ];
       };
-      const figures = figuresTable(columns(rankingOf(tournament), rows, who, luck), rows);
-      return luck ? withTierLines(figures, rows) : figures;
+      const format = rankingOf(tournament);
+      const columns = [...leadingColumns(format, rows, who), ...detailColumns(format, rows)];
+      return withTierLines(figuresTable(columns, rows), rows);
     },
   );
   /** @param {Scoreboard} board */
@@ -296,17 +294,11 @@ export function createStandings(showResults, voidMatch) {
     const { tournament, standings, connected, live, you } = board;
     // Workers play an assignment's final, so nobody is online in it and no match can be watched.
     const isLive = ["running", "paused"].includes(tournament.status) && !tournament.assignment;
-    const luck = !tournament.for_people || wantsLuck.checked;
-    drawTable(tournament, standings, luck, isLive ? connected : null, you);
+    drawTable(tournament, standings, isLive ? connected : null, you);
     drawMatches(live, Boolean(tournament.withheld));
     aside.hidden = !isLive;
-    [askLuck.hidden, luckMeans.hidden, fitMeans.hidden] = [
-      !tournament.for_people,
-      !luck,
-      !isFitted(standings),
-    ];
+    fitMeans.hidden = !isFitted(standings);
     scoreMeans.hidden = !isCooperative(tournament);
-    wantsLuck.onchange = () => update(board);
   }
   return {
     element: h(
@@ -316,11 +308,10 @@ export function createStandings(showResults, voidMatch) {
         "div",
         { class: "card stack" },
         table,
-        luckMeans,
+        hint(t("luck.means")),
         fitMeans,
         scoreMeans,
         hint(t("standings.how")),
-        askLuck,
       ),
       aside,
     ),
