@@ -28,8 +28,10 @@ _PROXIES = [ip_network("127.0.0.0/8")]
 def _headers(data):
     """A stranger's headers never change who he is, and a proxy's give only a plain address and link."""
     lines = [line.partition(b": ")[::2] for line in data[:16_000].split(b"\n")]
-    assert Callers(_PROXIES, False, None, True).identify(_STRANGER, "http", lines).address == str(_STRANGER)
-    private = Callers([], True, None, True)
+    assert Callers(_PROXIES, False, None, (), True).identify(_STRANGER, "http", lines).address == str(
+        _STRANGER
+    )
+    private = Callers([], True, None, (), True)
     try:
         private.identify(_PROXY, "http", lines)
         private.check_origin(lines)

@@ -113,6 +113,16 @@ LOGGED_OUT_SESSIONS = 500
 """So many of an account's unexpired sessions may be logged out. One more log-out ends all its sessions."""
 RESET_LINK_SECONDS = 86_400
 
+TICKET_SECONDS = 600
+"""A site's ticket may expire this far ahead."""
+TICKET_SKEW_SECONDS = 30
+"""The site's clock and the server's may differ by this much."""
+TICKET_CHARACTERS = 4_096
+SHORTEST_TICKET_KEY = 32
+SITE_USER_CHARACTERS = 255
+SITE_TOKEN_SECONDS = 14_400
+"""The token that is given for a ticket lasts these four hours, and only another ticket renews it."""
+
 ENTRANTS = 1_024
 BEST_OF = 1_000
 SWISS_ROUNDS = 100

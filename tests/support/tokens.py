@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import time
 from base64 import urlsafe_b64encode
 
 
@@ -11,3 +12,11 @@ def signed(claims, secret):
 
     text = b".".join(encoded(json.dumps(part).encode()) for part in ({"alg": "HS256", "typ": "JWT"}, claims))
     return (text + b"." + encoded(hmac.digest(secret.encode(), text, "sha256"))).decode()
+
+
+TICKET_KEY = "a-key-that-only-the-site-and-the-hall-have"
+
+
+def ticket(sub, name, key=TICKET_KEY, **claims):
+    """What a site gives its user."""
+    return signed({"sub": sub, "name": name, "exp": int(time.time()) + 300} | claims, key)

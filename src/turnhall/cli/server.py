@@ -32,6 +32,7 @@ from turnhall.hall.policy import Policy
 from turnhall.net.admission import Admission, plain_address
 from turnhall.net.callers import Callers
 from turnhall.net.http import HttpContext
+from turnhall.net.origins import open_to
 from turnhall.net.port import WebPort
 from turnhall.room.settings import RoomSettings
 from turnhall.store.interface import StoreError
@@ -62,6 +63,7 @@ def run_server(
         older_games=older_games,
         fingerprints=fingerprints,
         check_can_run_bots=partial(check_can_run_bots, settings),
+        ticket_key=settings.ticket_key,
     )
     for gateway in gateways:
         policy = gateway.amend(policy)
@@ -120,10 +122,11 @@ async def _serve(
         raise
     host, port = listener.getsockname()[:2]
     urls = server_urls(settings, port)
-    app = create_app(hall, site.routes, settings.public_url, urls[0], settings.rate_limits)
-    callers = Callers(settings.proxy, plain_address(host).is_loopback, settings.public_url)
+    origins = settings.allow_origin
+    app = create_app(hall, site.routes, settings.public_url, urls[0], settings.rate_limits, origins)
+    callers = Callers(settings.proxy, plain_address(host).is_loopback, settings.public_url, origins)
     context = HttpContext(admission, callers, site.websockets, site.is_game_traffic)
-    server = WebPort(app, context, listener, tls, site.before_stop)
+    server = WebPort(open_to(origins, app), context, listener, tls, site.before_stop)
     server.should_exit = stopping.is_set()
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()

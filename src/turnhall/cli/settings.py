@@ -17,9 +17,11 @@ from turnhall.cli.values import (
     PORT,
     GamePort,
     Network,
+    Origin,
     Seconds,
     ServiceUrl,
     known_home,
+    ticket_key,
     web_address,
 )
 
@@ -58,6 +60,12 @@ class Settings:
     tls_key: Path | None = setting(None, "Its key, unless that is in the same file.", type=FILE)
     proxy: tuple[IPv4Network | IPv6Network, ...] = setting(
         (), "A reverse proxy whose X-Forwarded headers count.", multiple=True, type=Network()
+    )
+    allow_origin: tuple[str, ...] = setting(
+        (), "A site that may call the API and frame a room.", multiple=True, type=Origin()
+    )
+    ticket_key: str | None = setting(
+        None, "The key with which your site signs in its users. Give it as a variable.", callback=ticket_key
     )
     list: tuple[str, ...] = setting(
         (),

@@ -3,11 +3,13 @@
 import math
 import re
 from datetime import datetime
-from ipaddress import IPv4Network, IPv6Network, ip_network
+from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 
 import click
+
+from turnhall import limits
 
 PORT = click.IntRange(0, 65_535)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -74,6 +76,51 @@ def web_address(_context: click.Context, _option: click.Parameter, url: str | No
     if url and not re.fullmatch(r"https?://[!-~]+", url):
         raise click.BadParameter(f"{url!r} is not an address such as https://example.org/games")
     return url.rstrip("/") if url else None
+
+
+class Origin(click.ParamType[str]):
+    """A site's origin, spelt as a browser sends it."""
+
+    name = "origin"
+    _FORM = re.compile(r"(https?)://([\w-]+(?:\.[\w-]+)*\.?|\[[\da-f:]+\])(?::(\d{1,5}))?/?", re.ASCII)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        try:
+            return self._spelt(value.strip().lower())
+        except ValueError as problem:
+            self.fail(f"{value!r} is not an origin such as https://example.org: {problem}", param, ctx)
+
+    def _spelt(self, text: str) -> str:
+        if not (found := self._FORM.fullmatch(text)):
+            raise ValueError(self._problem(text))
+        scheme, host, port = found.groups()
+        if host.startswith("["):
+            host = f"[{IPv6Address(host[1:-1])}]"
+        if port and not 0 < int(port) <= 65_535:
+            raise ValueError("a port is from 1 up to 65535")
+        is_usual = not port or int(port) == {"http": 80, "https": 443}[scheme]
+        return f"{scheme}://{host}" if is_usual else f"{scheme}://{host}:{int(port)}"
+
+    def _problem(self, text: str) -> str:
+        if "*" in text or text == "null":
+            return "name each site, since this would let in sites that you do not know"
+        if not text.startswith(("http://", "https://")):
+            return "it must begin with http:// or https://"
+        if re.search(r"[, ]", text):
+            return "repeat the flag for each site, or put spaces between them in the variable"
+        if re.search(r"[/?#]", text.partition("://")[2].removesuffix("/")):
+            return "leave out the path, since a browser tells only a page's scheme, host and port"
+        if not text.isascii():
+            return "write the host in its xn-- form"
+        return "it has only a scheme, a host and perhaps a port"
+
+
+def ticket_key(_context: click.Context, _option: click.Parameter, key: str | None) -> str | None:
+    """No message shows the key."""
+    if key is not None and not (len(key) >= limits.SHORTEST_TICKET_KEY and re.fullmatch("[!-~]+", key)):
+        rule = f"at least {limits.SHORTEST_TICKET_KEY} characters, in ASCII and without spaces"
+        raise click.BadParameter(f"it must have {rule}; `openssl rand -hex 32` makes one")
+    return key
 
 
 def known_home(_context: click.Context, _option: click.Parameter, path: Path) -> Path:

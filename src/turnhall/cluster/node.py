@@ -146,7 +146,7 @@ class ClusterNode:
                 self._admit(relay, self._hall.connections.identify(session, hello), codes)
 
         relay, record = self.router.relays[session], self._hall.connections.identify(session, hello)
-        if hello.token is None:
+        if hello.token is None and hello.ticket is None:
             self._admit(relay, record, [])
         else:
             self._meanwhile(relay, hello.ref, find_rooms())

@@ -97,7 +97,7 @@ def build_hall(
     throttle, quotas = Throttle(clock, policy.rate_limits), Quotas(policy.rate_limits)
     outbox, players = Outbox(loop, barrier, throttle, metrics), Players(clock, quotas)
     accounts = Accounts(barrier, snapshot.accounts, snapshot.bans)
-    identities = Identities(snapshot.secret, accounts, policy.guest_seconds)
+    identities = Identities(snapshot.secret, accounts, policy.guest_seconds, policy.ticket_key)
 
     moves, dealer = (
         Moves(matches, barrier, outbox),
@@ -139,7 +139,7 @@ def build_hall(
         reports=reports,
         history=history,
         rosters=Rosters(remote, accounts, identities, history),
-        moderation=Moderation(remote, barrier, players, accounts, lobby, store, history),
+        moderation=Moderation(remote, barrier, players, accounts, identities, lobby, store, history),
         pruning=Pruning(remote, barrier, store, history_lock),
         assignments=AssignmentsApi(remote, coursework, workers, reports, policy.check_can_run_bots),
         hand_ins=HandInsApi(remote, accounts, coursework, store, directory.is_withheld),

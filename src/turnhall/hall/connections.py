@@ -48,7 +48,9 @@ class Connections:
         """The first half of a hello. A cluster looks for the player's rooms before the second."""
         if session.player or session.replaced:
             raise Refused(Code.NOT_ALLOWED, "this connection has said hello already")
-        if hello.token is not None:
+        if hello.ticket is not None:
+            record, token = self._identities.redeem_ticket(hello.ticket)
+        elif hello.token is not None:
             record, token = self._identities.redeem(hello.token, hello.new_name)
         elif hello.name is not None:
             self._accounts.bans.check_newcomer(session.address)
@@ -102,6 +104,8 @@ class Connections:
                 live.apply(Expel(player.id))
             self._dismiss(player, refusal_for(ban))
             player.name = ban.player.name
+            if ban.erased:
+                player.site_user = ""
 
     def _check_token(self, account_id: str) -> None:
         """A stand-in for another node's connection has no token, and is that node's to end."""

@@ -45,6 +45,7 @@ class Policy:
     """Off for an author, who changes the rules in the middle of a match on purpose."""
     check_can_run_bots: Callable[[], None] = lambda: None
     """Raises Refused if hand-ins could not be played here. It blocks."""
+    ticket_key: str | None = field(default=None, repr=False)
 
     @property
     def catalog(self) -> Catalog:

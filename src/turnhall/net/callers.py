@@ -40,6 +40,7 @@ class Callers:
     proxies: Sequence[IPv4Network | IPv6Network]
     on_loopback: bool
     public_url: str | None
+    allowed_origins: Sequence[str] = ()
     _warned: bool = False
 
     def is_proxy(self, address: Address) -> bool:
@@ -74,8 +75,9 @@ class Callers:
         origin, name = _last(headers, b"origin"), ""
         with suppress(ValueError):
             name = urlsplit(origin).hostname or ""
-        if self._is_private() and origin and not self._is_own(name):
-            raise Refused(Code.NOT_ALLOWED, "this server is for its own machine, not for other sites' pages")
+        if self._is_private() and origin and not (self._is_own(name) or origin in self.allowed_origins):
+            problem = "this server is for its own machine, not for other sites' pages"
+            raise Refused(Code.NOT_ALLOWED, f"{problem}; --allow-origin lets one in")
 
     def _is_private(self) -> bool:
         return self.on_loopback and not self.proxies and not self.public_url

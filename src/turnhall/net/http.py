@@ -21,6 +21,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.net import handshake
 from turnhall.net.admission import Admission, Ticket
 from turnhall.net.callers import Address, Caller, Callers, Headers
+from turnhall.net.origins import cors_headers
 from turnhall.net.upgrade import Accept, AsgiSocket, PicowsSocket, switch
 from turnhall.protocol.http import refusal_body, status_of
 
@@ -42,7 +43,7 @@ class HttpContext:
     """Each says from a request's target whether it is a player's move or poll, which is not rate limited."""
 
 
-def refusal_bytes(refusal: Refused, status: int | None = None) -> bytes:
+def refusal_bytes(refusal: Refused, status: int | None = None, headers: Headers = ()) -> bytes:
     status = status or status_of(refusal)
     body = refusal_body(refusal, status)
     lines = [
@@ -50,6 +51,7 @@ def refusal_bytes(refusal: Refused, status: int | None = None) -> bytes:
         "content-type: application/json",
         f"content-length: {len(body)}",
         "connection: close",
+        *(f"{name.decode()}: {value.decode()}" for name, value in headers),
     ]
     if status in (429, 503):
         lines.append("retry-after: 5")
@@ -253,7 +255,8 @@ class HttpProtocol(HttpToolsProtocol):
         if running:
             running.disconnected = True
             running.message_event.set()
-        self.transport.write(refusal_bytes(refusal, status))
+        cors = cors_headers(self._context.callers.allowed_origins, self.headers or ())
+        self.transport.write(refusal_bytes(refusal, status, cors))
         if self.transport.can_write_eof():
             self.transport.write_eof()
         self.flow.resume_reading()

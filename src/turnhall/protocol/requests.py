@@ -19,7 +19,7 @@ class _Request(msgspec.Struct, tag_field="type", tag=snake_case, omit_defaults=T
 
 
 class Hello(_Request):
-    """Say who this connection speaks for: a new guest, or the holder of a token."""
+    """Say who this connection speaks for: a new guest, or the holder of a token or a ticket."""
 
     name: str | None = None
     token: str | None = None
@@ -33,6 +33,8 @@ class Hello(_Request):
     """Any text that is the same for all connections from one browser or program."""
     yields: bool = False
     """Be refused, rather than take the seats from another device's connection."""
+    ticket: str | None = None
+    """Another site's signed word for who its user is. It counts before a token or a name."""
 
 
 class Create(_Request):

@@ -28,6 +28,9 @@ class PlayerRecord(msgspec.Struct, omit_defaults=True, gc=False):
     site_user: str = ""
     """Another site's id for a player who came by its ticket. Only that site may be told it."""
 
+    def public(self) -> "PlayerRecord":
+        return msgspec.structs.replace(self, site_user="") if self.site_user else self
+
 
 class MemberRecord(msgspec.Struct, omit_defaults=True):
     """A player's place in a room."""
@@ -141,6 +144,10 @@ class MatchSummary(msgspec.Struct, omit_defaults=True):
     tournament: str | None = None
     versions: list[Version | None] = []
     """By seat, the hand-ins that played, if a worker played the match."""
+
+    def public(self) -> "MatchSummary":
+        """What an answer or an export may hold."""
+        return msgspec.structs.replace(self, players=[player.public() for player in self.players])
 
 
 class MatchRecord(msgspec.Struct):

@@ -28,6 +28,7 @@ def create_app(
     public_url: str | None,
     own_url: str,
     rate_limits: bool,
+    allowed_origins: Sequence[str] = (),
 ) -> Litestar:
     """Build the application.
 
@@ -48,7 +49,7 @@ def create_app(
             auth.router,
             tournaments.router,
             workers.router,
-            *pages.routes(hall.api.directory),
+            *pages.routes(hall.api.directory, allowed_origins),
             *gateway_routes,
         ],
         dependencies={name: _constant(part) for name, part in hall.api._asdict().items()}

@@ -1,5 +1,6 @@
 """The browser's pages and files. Every address in them is relative, so they work under any sub-path."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -28,11 +29,11 @@ _PAGES = [
     "/a/{name:str}",
     "/assignments",
 ]
+_FRAMED = ("/r/", "/m/")
+"""An allowed site may frame a room and a replay. Other pages have buttons that act for an account."""
+_NOBODY = "'none'"
+_POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'self'; form-action 'self'"
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'self'; "
-        "form-action 'self'; frame-ancestors 'none'"
-    ),
     "Referrer-Policy": "no-referrer",  # A URL can be the key to a private room or replay.
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
@@ -55,14 +56,18 @@ def qr_code(data: QrText) -> dict[str, str]:
     return {"image": segno.make(data.text, micro=False).svg_data_uri(scale=6, border=3, light="white")}
 
 
-def routes(directory: Directory) -> list[Router]:
+def routes(directory: Directory, allowed_origins: Sequence[str]) -> list[Router]:
     shell = (STATIC / "index.html").read_text("utf-8")
 
     @get(_PAGES, include_in_schema=False)
     async def page(request: AnyRequest) -> Response[str]:
         depth = request.scope["raw_path"].partition(b"?")[0].count(b"/") - 1
+        framers = allowed_origins if request.scope["path"].startswith(_FRAMED) else ()
+        policy = f"{_POLICY}; frame-ancestors {' '.join(framers) or _NOBODY}"
         return Response(
-            shell.replace("{base}", "../" * depth or "./"), media_type=MediaType.HTML, headers=_HEADERS
+            shell.replace("{base}", "../" * depth or "./"),
+            media_type=MediaType.HTML,
+            headers={"Content-Security-Policy": policy} | _HEADERS,
         )
 
     @get("/api/site", summary="The address by which others reach this server")

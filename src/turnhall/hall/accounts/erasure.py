@@ -18,7 +18,8 @@ def erased_name(player_id: str) -> str:
 
 
 def _renamed(player: PlayerRecord, names: Mapping[str, str]) -> PlayerRecord:
-    return replace(player, name=names[player.id]) if player.id in names else player
+    """Only accounts are renamed and only erasure reaches a site's user, so the site's id goes too."""
+    return replace(player.public(), name=names[player.id]) if player.id in names else player
 
 
 def rename_in_match(record: MatchRecord, names: Mapping[str, str]) -> MatchRecord:
@@ -32,7 +33,8 @@ def rename_in_match(record: MatchRecord, names: Mapping[str, str]) -> MatchRecor
 def rename_in_tournament(record: TournamentRecord, names: Mapping[str, str]) -> TournamentRecord:
     entrants = [_renamed(entrant, names) for entrant in record.entrants]
     partners = {key: [_renamed(one, names) for one in team] for key, team in record.partners.items()}
-    return replace(record, host=_renamed(record.host, names), entrants=entrants, partners=partners)
+    host, former = _renamed(record.host, names), [_renamed(guest, names) for guest in record.former_guests]
+    return replace(record, host=host, entrants=entrants, partners=partners, former_guests=former)
 
 
 def without_notes(log: list[Entry], *seats: int) -> list[Entry]:

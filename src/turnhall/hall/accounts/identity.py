@@ -1,18 +1,19 @@
-"""From a token to who holds it: a guest's or a log-in's signed token, or an account's bot token."""
+"""From a token to who holds it: the signed token of a guest, a site's user or a log-in, or a bot token."""
 
 import secrets
 import time
-from base64 import urlsafe_b64encode
 from math import ceil
 from typing import Any
 
 import jwt
 
+from turnhall import limits
 from turnhall.common.signals import Signal
 from turnhall.common.user_text import clean_name
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.login_sessions import LoginSession
 from turnhall.hall.accounts.registry import BOT_TOKEN_PREFIX, Accounts
+from turnhall.hall.accounts.tickets import Tickets, hs256_key
 from turnhall.hall.ids import new_player_id
 from turnhall.store.records import AccountRecord, PlayerRecord
 
@@ -24,11 +25,12 @@ BOT_TOKEN_LOGIN_SECONDS = 90 * 86_400
 class Identities:
     """Signs tokens, and says whose a token is."""
 
-    def __init__(self, secret: str, accounts: Accounts, guest_seconds: float) -> None:
+    def __init__(self, secret: str, accounts: Accounts, guest_seconds: float, ticket_key: str | None) -> None:
+        self.tickets = Tickets(ticket_key, secret) if ticket_key else None
         self.guest_seconds = guest_seconds
         self.first_used = Signal[[str, str]]()
         """Tells an account's id and its token's hash, whenever a token that counts as unused is used."""
-        self._key = jwt.PyJWK({"kty": "oct", "k": urlsafe_b64encode(secret.encode()).decode()}, "HS256")
+        self._key = hs256_key(secret)
         self._accounts = accounts
 
     def new_guest(self, name: str, chosen: bool) -> tuple[PlayerRecord, str]:
@@ -39,6 +41,14 @@ class Identities:
         name = self._accounts.check_free(name, "a name") if chosen else clean_name(name, "a name")
         guest = PlayerRecord(new_player_id(), name)
         return guest, self._guest_token(guest)
+
+    def redeem_ticket(self, ticket: str) -> tuple[PlayerRecord, str]:
+        """The site's user, and a token for them. That is never renewed, so the site has the last word."""
+        if self.tickets is None:
+            raise Refused(Code.BAD_TOKEN, "this server takes no tickets, since it has no --ticket-key")
+        said = self.tickets.read(ticket)
+        claims = {"site_user": said.sub, "name": said.name, "key": self.tickets.key_id}
+        return self._site_user(claims), self._sign(claims, limits.SITE_TOKEN_SECONDS)
 
     def login_token(self, account: AccountRecord, by_bot_token: bool = False) -> str:
         """Nope's protocol fixes the claims, so what tells one session from another is in the header."""
@@ -55,6 +65,8 @@ class Identities:
         Only a guest can take a new name.
         """
         claims = {} if token.startswith(BOT_TOKEN_PREFIX) else self._verify(token)["payload"]
+        if "site_user" in claims:
+            return self._site_user(claims), token
         if "guest" not in claims:
             return self.account(token).player, token
         self._accounts.bans.check(claims["guest"])
@@ -102,6 +114,14 @@ class Identities:
         return LoginSession(
             key, claims.get("userId", ""), int(claims["exp"]), header.get("gen", 0), header.get("bot", "")
         )
+
+    def _site_user(self, claims: dict[str, Any]) -> PlayerRecord:
+        if self.tickets is None or claims["key"] != self.tickets.key_id:
+            raise Refused(Code.BAD_TOKEN, "this token was given for a ticket whose key is no longer in use")
+        player_id = self.tickets.player_id(claims["site_user"])
+        self._accounts.bans.check(player_id)
+        name = self._accounts.guest_name(claims["name"])
+        return PlayerRecord(player_id, name, site_user=claims["site_user"])
 
     def _guest_token(self, guest: PlayerRecord) -> str:
         return self._sign({"guest": guest.id, "name": guest.name}, self.guest_seconds)

@@ -145,7 +145,8 @@ class Directory:
         return await asyncio.to_thread(build)
 
     async def finished_matches(self, game: str | None, before: str | None, limit: int) -> list[MatchSummary]:
-        return await asyncio.to_thread(self._store.finished_matches, game, before, limit)
+        matches = await asyncio.to_thread(self._store.finished_matches, game, before, limit)
+        return [match.public() for match in matches]
 
     async def matches_of(self, token: str, before: str | None, limit: int) -> list[OwnMatch]:
         """All that the token's holder has finished, private matches too."""
@@ -153,7 +154,7 @@ class Directory:
         matches = await asyncio.to_thread(self._store.player_matches, player.id, before, limit)
         return [
             OwnMatch(**msgspec.structs.asdict(match), seat=[one.id for one in match.players].index(player.id))
-            for match in matches
+            for match in map(MatchSummary.public, matches)
         ]
 
     async def is_finished(self, match_id: str) -> bool:
@@ -196,5 +197,5 @@ def _encoded(stored: StoredMatch) -> bytes:
 def _with_log(stored: StoredMatch, log: list[Any]) -> FinishedMatch:
     record = stored.record
     fingerprints = [(each.step, each.checksum, each.fields) for each in record.fingerprints]
-    summary = msgspec.structs.asdict(record.summary)
+    summary = msgspec.structs.asdict(record.summary.public())
     return FinishedMatch(**summary, setup=record.setup, log=log, fingerprints=fingerprints)

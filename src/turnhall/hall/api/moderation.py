@@ -16,6 +16,7 @@ from turnhall.hall.accounts.erasure import (
     erase_from_tournament,
     erased_name,
 )
+from turnhall.hall.accounts.identity import Identities
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.api.accounts import Account, check_organiser
 from turnhall.hall.api.history import History, TournamentChange
@@ -52,6 +53,7 @@ class Moderation:
         barrier: Barrier,
         players: Players,
         accounts: Accounts,
+        identities: Identities,
         lobby: Lobby,
         store: Store,
         history: History,
@@ -60,6 +62,7 @@ class Moderation:
         self._barrier = barrier
         self._players = players
         self._accounts = accounts
+        self._tickets = identities.tickets
         self._lobby = lobby
         self._store = store
         self._history = history
@@ -137,8 +140,8 @@ class Moderation:
         await self.remote.spread_accounts()
         change = partial(erase_from_match, player_id=player.id)
         erased = Erased(await self._history.rewrite_matches(player.id, change), 0)
+        erased.tournaments = await self._erase_from_tournaments(player)
         if player.id in self._accounts.by_id:
-            erased.tournaments = await self._erase_from_tournaments(player)
             self._accounts.save(Account(player.id, nameless.name, 0))
         self._barrier.changes().scrub = True
         await self._barrier.passed()
@@ -156,14 +159,19 @@ class Moderation:
         return await self._history.rewrite_tournaments(player, change)
 
     def _find(self, who: str, asker: Account) -> PlayerRecord:
-        """Finds anyone by their id. An account, or a guest who is here or banned, is also found by name."""
+        """Finds anyone by their id. An account, or a guest who is here or banned, is also found by name.
+
+        A site's user is also found as `site:` and the site's own id for them.
+        """
+        if self._tickets and who.startswith("site:"):
+            who = self._tickets.player_id(who.removeprefix("site:"))
         account = self._accounts.by_id.get(who) or self._accounts.named(who)
         if account and account.id == asker.id:
             raise Refused(Code.NOT_ALLOWED, "that is your own account; ask another organiser")
         if account:
             return account.player
         known = {ban.player.id: ban.player for ban in self._accounts.bans.by_id.values()}
-        known |= {player.id: player.record() for player in self._players.values()}
+        known |= {player.id: player.record().public() for player in self._players.values()}
         if is_player_id(who):
             return known.get(who) or PlayerRecord(who, who)
         key = name_key(who)

@@ -310,7 +310,8 @@ class TournamentReports:
         """Lists an account's latest matches of the game that anybody may see."""
         if account_id not in self._accounts.by_id:
             raise Refused(Code.NO_SUCH_ACCOUNT, f"there is no account {account_id!r:.40}")
-        return await asyncio.to_thread(self._store.finished_matches, game, None, limit, account_id)
+        matches = await asyncio.to_thread(self._store.finished_matches, game, None, limit, account_id)
+        return [match.public() for match in matches]
 
     def _board(self, reading: Reading, asker: AccountRecord | None) -> Board:
         record, book, results = reading.record, reading.book, reading.results

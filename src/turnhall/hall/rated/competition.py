@@ -52,7 +52,8 @@ class Competition:
             followed = (t for t in self.tournaments.by_id.values() if t.is_followed_by(request))
             return [*(tournament.state() for tournament in followed), Pong(request.ref)]
         account = self._accounts.by_id.get(player.id)
-        actor = Actor.of(account) if account else Actor(PlayerRecord(player.id, player.name), is_guest=True)
+        guest = PlayerRecord(player.id, player.name, site_user=player.site_user)
+        actor = Actor.of(account) if account else Actor(guest, is_guest=True)
         if isinstance(request, ask.Ladder):
             actor.check_has_account()
             self._ladder.queue(player, request.game, request.queued)
