@@ -108,7 +108,7 @@ def other_moves(
     seat, move = step.arguments
     moves = [*legal_moves(table, seat, rng), *table.optional_moves(seat)]
     if seat in table.awaited and table.match.stage.prompts[seat].free:
-        moves += [move[::-1]] if isinstance(move, str) else near_misses(move)
+        moves += [move[::-1] or "a"] if isinstance(move, str) else near_misses(move)
         moves += earlier
     own, groups = fields_of(move), dict[Path | None, list[Any]]()
     for other in rng.shuffled(other for other in moves if other != move)[:200]:

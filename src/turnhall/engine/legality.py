@@ -39,9 +39,14 @@ def describes_moves(rules: GameType) -> bool:
 def described_moves(game: AnyGame, seat: int) -> list[Described]:
     """A free prompt takes any move of the game's type, so unless that is text, the type describes it."""
     described: list[Described] = [one for one in game.described_moves(seat) if one]
-    if game._stage.prompts[seat].free and not described and game.move_type not in (str, Any):
+    if game._stage.prompts[seat].free and not described and not _asks_for_text(game, seat):
         return [Form(game.move_type)]
     return described
+
+
+def _asks_for_text(game: AnyGame, seat: int) -> bool:
+    """A game that has other moves too asks for text by suggesting only the empty one."""
+    return game.move_type in (str, Any) or list(game.moves(seat)) == [""]
 
 
 def refuse_unlisted(game: AnyGame, seat: int, move: Any, moves: Sequence[Any]) -> str | None:
