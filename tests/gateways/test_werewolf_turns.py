@@ -55,7 +55,7 @@ def column(result, field):
     return [player[field] for player in result["players"]]
 
 
-def test_time_to_read_the_cards_changes_no_frame_and_no_moment_on_this_wire(new_village):
+def test_time_to_read_the_cards_or_to_talk_changes_no_frame_and_no_moment_on_this_wire(new_village):
     def timelines(**options):
         village = new_village(**options)
         pages = village.deal("werewolf seer robber villager villager tanner")
@@ -63,7 +63,28 @@ def test_time_to_read_the_cards_changes_no_frame_and_no_moment_on_this_wire(new_
         assert pages[0].expect("GAME_RESULT")
         return [[entry for entry in page.timeline if b"CONFIRM_ENTER" not in entry[1]] for page in pages]
 
-    assert timelines(reading_seconds=90) == timelines()
+    assert timelines(reading_seconds=90) == timelines(talk_rounds=2) == timelines()
+
+
+def test_a_client_says_nothing_in_the_rounds_of_talk_at_once_and_hears_none_of_them(village):
+    native = village.guest("Ada")
+    options = {"deck": village.stack(f"tanner hunter minion {SLEEPERS}"), "talk_rounds": 2}
+    code = native.ask("create", "room", game="werewolf", options={**options, "step_seconds": STEP})["code"]
+    first, second = (village.page(code).enter(name) for name in ("Bo", "Cy"))
+    first.get_ready("Bo")
+    second.get_ready("Cy")
+    native.ask("start", "update", code=code)
+    village.advance(STEP + CONFIRM)
+    assert gist(first)[-1] == "ACTION_END"
+    assert first.refusal("VOTE", index=0) == "stale_prompt"
+    second.close()
+    native.expect("update", lambda update: update["view"]["phase"] == "talk")
+    native.move("I am the Seer.")
+    second = village.page(code).enter(token=second.token)
+    assert (gist(first), gist(second)) == ([], ["GAME_START", "ACTION_INFO"])
+    native.expect("update", lambda update: len(update["view"]["talk"]) == 3)
+    native.move("Trust me.")
+    assert gist(first) == gist(second) == ["NIGHT_END"]
 
 
 def test_a_client_hears_nothing_while_others_read_their_cards_even_if_it_comes_back(village):

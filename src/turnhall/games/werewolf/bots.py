@@ -1,4 +1,4 @@
-"""The strong house bot. Bots cannot talk, so all that it has is its own night and its vote."""
+"""The strong house bot. It neither talks nor listens, so it has only its own night and its vote."""
 
 from collections import Counter
 from typing import Any
@@ -8,6 +8,8 @@ from turnhall import Turn
 
 def follow_the_cards(turn: Turn) -> Any:
     """Looks at players' cards whenever it can, then votes for or away from the likeliest wolf."""
+    if turn.kind == "talk":
+        return ""
     if turn.kind in ("vote", "shoot"):
         appeal = _appeal_as_victim(turn)
         return max(turn.rng.shuffled(turn.moves), key=lambda move: appeal[move[0]])

@@ -16,7 +16,7 @@ Deck = Annotated[
 class WerewolfOptions(Options, frozen=True):
     """The options of a One Night Werewolf match."""
 
-    move_seconds: Annotated[Seconds, Meta(description="Time for a dead Hunter to choose.")] = 60
+    move_seconds: Annotated[Seconds, Meta(description="Time to speak, and for a dead Hunter to choose.")] = 60
     deck: Annotated[
         Deck | None,
         Meta(description="Card indexes, three more than players. Without it, the recommended deck."),
@@ -40,6 +40,9 @@ class WerewolfOptions(Options, frozen=True):
         Meta(ge=0, le=600, description="Time to confirm the end of a night step. With 0, nobody is asked."),
     ] = 5
     day_seconds: Annotated[Seconds, Meta(description="Time to argue and vote.")] = 300
+    talk_rounds: Annotated[
+        int, Meta(ge=0, le=5, description="Rounds before the vote, in each of which everyone speaks once.")
+    ] = 0
 
     def __post_init__(self) -> None:
         if self.deck is not None:

@@ -4,7 +4,7 @@ Until the votes are counted, nothing public depends on a card. Every role in the
 fixed time, whether a player has it or not and whether that player answers or not, and every prompt is sealed.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 
@@ -17,15 +17,18 @@ from turnhall.games.werewolf.operations import Operation, Positions, Question, o
 from turnhall.games.werewolf.options import WerewolfOptions
 from turnhall.games.werewolf.redeal import guess_hunt, guess_night, guess_votes
 from turnhall.games.werewolf.roles import ROLES
+from turnhall.games.werewolf.talk import Talk, refuse_speech
 from turnhall.games.werewolf.text import WerewolfText
 from turnhall.games.werewolf.views import (
     DayBegan,
     HuntBegan,
     Phase,
     Reveal,
+    Said,
     Secrets,
     StepBegan,
     StepEnded,
+    TalkBegan,
     WerewolfView,
 )
 
@@ -33,7 +36,7 @@ CONFIRMATION = Question("confirm", [[]], "nothing")
 DARK = (Phase.NIGHT, Phase.CONFIRM)
 
 
-class Werewolf(Game[WerewolfOptions, list[int]]):
+class Werewolf(Game[WerewolfOptions, list[int] | str]):
     """Runs the phases of a match. CardDeck has the rules of the night, and Ballot those of the day."""
 
     name = "werewolf"
@@ -51,6 +54,7 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
         {"confirm_seconds": 0},
         {"deck": [0, 1, 7, 10, 15, 16], "reading_seconds": 30},
         {"deck": [0, 1, 3, 4, 5, 6, 8, 9, 14, 15, 16], "rules": "rulebook", "confirm_seconds": 0},
+        {"deck": [1, 2, 6, 7, 8, 15], "talk_rounds": 2, "confirm_seconds": 0},
     )
     check_reveals = ("event acted.action to seats", "event acted to seats", "event woken to seats")
 
@@ -71,6 +75,7 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
     def lay_table(self) -> None:
         registry = RoleRegistry(self.options.deck or RECOMMENDED_DECKS[self.seats])
         self.deck = CardDeck(registry, self.deal(registry), witch_may_keep=self.options.rules == "rulebook")
+        self.talk = Talk(self.seats, self.options.talk_rounds)
         self.ballot = Ballot(self.seats)
         self.dead: list[int] = []
         self.winners: list[int] = []
@@ -83,6 +88,8 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
     def go_on(self) -> None:
         if self.deck.step < len(self.deck.registry.steps):
             self.begin_step()
+        elif self.talk.speaker is not None:
+            self.give_floor(self.talk.speaker)
         else:
             self.announce(DayBegan(self.options.day_seconds))
             self.ask_everyone(Phase.DAY, self.options.day_seconds)
@@ -114,6 +121,18 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
         self.phase = phase
         self.wait(seconds)
         self.put_question(range(self.seats))
+
+    def give_floor(self, speaker: int) -> None:
+        if self.phase is not Phase.TALK:
+            self.phase = Phase.TALK
+            self.cancel_wait()
+            self.announce(TalkBegan(self.options.talk_rounds))
+        self.ask(speaker, "talk", free=True)
+
+    def speak(self, text: str) -> None:
+        speech = self.talk.say(text)
+        self.announce(Said(speech.round, speech.seat, speech.text))
+        self.go_on()
 
     def count_votes(self) -> None:
         roles = self.deck.final_roles()
@@ -154,25 +173,33 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
         for seat in seats:
             self.ask(seat, self.question(seat).kind, until_wake=self.waiting, sealed=True)
 
-    def moves(self, seat: int) -> list[Positions]:
-        return self.question(seat).choices
+    def moves(self, seat: int) -> Sequence[Positions | str]:
+        return [""] if self.phase is Phase.TALK else self.question(seat).choices
 
-    def listed_form(self, move: Positions) -> Positions:
-        return sorted(move)
+    def listed_form(self, move: Positions | str) -> Positions | str:
+        return move if isinstance(move, str) else sorted(move)
 
-    def refuse_move(self, seat: int, move: Positions) -> str:
+    def refuse_move(self, seat: int, move: Positions | str) -> str | None:
+        if self.phase is Phase.TALK:
+            return refuse_speech(move)
         centre = self.deck.centre
         return (
             f"choose {self.question(seat).wanted}; the seats are 0 to {self.seats - 1}, "
             f"the centre cards are {centre[0]} to {centre[-1]}, and nothing is []"
         )
 
-    def play(self, seat: int, move: Positions) -> None:
-        self.operate(Operation(seat, self.listed_form(move)))
+    def play(self, seat: int, move: Positions | str) -> None:
+        if isinstance(move, str):
+            self.speak(move)
+        else:
+            self.operate(Operation(seat, sorted(move)))
 
     def timeout(self, seat: int) -> None:
+        if self.phase is Phase.TALK:
+            self.speak("")
+            return
         targets: Positions = []
-        if self.phase is Phase.NIGHT and [] not in (choices := self.moves(seat)):
+        if self.phase is Phase.NIGHT and [] not in (choices := self.question(seat).choices):
             targets = self.rng.choice(choices)
         self.operate(Operation(seat, targets, timed_out=True))
 
@@ -206,6 +233,8 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
             view.step, view.called, view.for_copy = deck.step, call.role, call.for_copy
         elif phase is Phase.OVER:
             view.reveal = self.reveal()
+        if self.talk.turns:
+            view.talk = self.talk.speeches
         if seat is not None:
             view.dealt = deck.dealt[seat]
             view.acting = deck.awake.get(seat) if phase is Phase.NIGHT else None
@@ -240,7 +269,11 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
     def move_cap(self) -> int:
         # A step takes at most three choices, its wait and a confirmation from each seat. The day takes less.
         reading = self.seats if self.options.reading_seconds else 0
-        return reading + (len(self.deck.registry.steps) + 1) * (self.seats + 4)
+        return (
+            reading
+            + self.options.talk_rounds * self.seats
+            + (len(self.deck.registry.steps) + 1) * (self.seats + 4)
+        )
 
     def redeal(self, seat: int | None, rng: Rng) -> None:
         self.guess_secrets(seat, rng, {}, some_have_answered=True)
@@ -253,9 +286,11 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
         deck.step = 0 if self.phase is Phase.READING else view.step or view.steps
         deck.dealt[seen.seat], deck.history.by_seat[seen.seat] = view.dealt, view.actions
         self.ballot.votes[seen.seat] = view.vote
-        if self.phase is not Phase.HUNT:
+        self.talk.speeches = view.talk or []
+        if self.phase not in (Phase.TALK, Phase.HUNT):
             self.wait(self.options.move_seconds)  # Its length does not matter where no clock runs.
-        self.ask(seen.seat, seen.kind, until_wake=self.waiting, sealed=True)
+        talking = self.phase is Phase.TALK
+        self.ask(seen.seat, seen.kind, until_wake=self.waiting, free=talking, sealed=not talking)
         step, left_in = 0, {}
         for event in seen.events:
             step += event["type"] in ("step_began", "day_began")
@@ -278,6 +313,9 @@ class Werewolf(Game[WerewolfOptions, list[int]]):
             deck = guess_night(self.deck, seat, undecided if self.phase is Phase.NIGHT else (), left_in, rng)
             if deck is None:
                 continue
+            if self.phase is Phase.TALK:  # Nobody has voted yet, and all know whose turn it is.
+                self.deck = deck
+                return
             ballot: Ballot | None = self.ballot
             asked = [*undecided, seat] if seat is not None and own_prompt else undecided
             if self.phase is Phase.NIGHT:

@@ -1,10 +1,12 @@
 """Werewolf in a terminal."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from turnhall import TextBoard, Turn
 from turnhall.games.werewolf.roles import ROLES
+from turnhall.games.werewolf.talk import LONGEST_SPEECH
 
 _DEEDS = {
     "copy": "copy {}",
@@ -18,6 +20,8 @@ _DEEDS = {
     "vote": "vote for {}",
     "shoot": "shoot {}",
 }
+_SILENCE = "-"
+"""A terminal does not send an empty line."""
 _TEAMS = {"village": "the village", "werewolf": "the werewolf team", "tanner": "the Tanner"}
 _VILLAGE_GOAL = "You are with the village: you win if a werewolf dies, or, with no wolf here, if nobody does."
 _GOALS = {
@@ -87,6 +91,14 @@ class WerewolfText(TextBoard):
                 return f"The {event['role']} is called ({event['seconds']:g} s)."
             case "woken":
                 return f"You wake as the {event['role']}."
+            case "talk_began":
+                return f"It is day. Everyone speaks in turn, and then you vote. Rounds: {event['rounds']}."
+            case "said":
+                # The quotes and escapes of JSON keep a player's words apart from the game's own.
+                words = json.dumps(event["text"], ensure_ascii=False) if event["text"] else "nothing."
+                return f"{self.names[event['seat']]} says {words}"
+            case "day_began" if self.options.get("talk_rounds"):
+                return f"The talk is over. Vote within {event['seconds']:g} s."
             case "day_began":
                 return f"It is day. Talk with /say, and vote within {event['seconds']:g} s."
             case "hunt_began":
@@ -94,6 +106,8 @@ class WerewolfText(TextBoard):
         return None
 
     def label(self, move: Any, turn: Turn) -> str:
+        if turn.kind == "talk":
+            return str(move) or "say nothing"
         if not move:
             return "go on" if turn.kind == "confirm" else "do nothing"
         return _DEEDS[turn.kind or ""].format(self._places(move))
@@ -101,6 +115,17 @@ class WerewolfText(TextBoard):
     def ask(self, turn: Turn) -> str:
         if turn.view["phase"] == "reading":
             return "Type 1 once you have read your card: "
+        if turn.kind == "talk":
+            this_round = len(turn.view["talk"]) // turn.seats + 1
+            return (
+                f"Round {this_round} of {self.options['talk_rounds']}. What you say to everyone "
+                f"(up to {LONGEST_SPEECH} characters, or {_SILENCE} for nothing): "
+            )
         if turn.kind == "confirm":
             return "The step is over. Type 1 to go on: "
         return super().ask(turn).replace(f"Your {turn.kind} (", "Your choice (")
+
+    def read(self, text: str, turn: Turn) -> Any:
+        if turn.kind == "talk":
+            return "" if text == _SILENCE else text
+        return super().read(text, turn)

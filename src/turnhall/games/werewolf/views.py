@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from turnhall import Event
 from turnhall.games.werewolf.cards import DeckWarning, RoleName, Team
@@ -15,9 +15,18 @@ class Phase(StrEnum):
     READING = "reading"
     NIGHT = "night"
     CONFIRM = "confirm"
+    TALK = "talk"
     DAY = "day"
     HUNT = "hunt"
     OVER = "over"
+
+
+class Speech(Struct, frozen=True):
+    """What a seat said in one round of talk, counted from 1."""
+
+    round: int
+    seat: int
+    text: str
 
 
 class Reveal(Struct):
@@ -64,6 +73,8 @@ class WerewolfView(Struct, gc=False):
     vote: int | None = None
     shot: int | None = None
     reveal: Reveal | None = None
+    talk: list[Speech] | UnsetType = UNSET
+    """All that has been said. A match without rounds of talk has no such field."""
 
 
 class StepBegan(Event):
@@ -94,8 +105,22 @@ class StepEnded(Event):
     step: int
 
 
+class TalkBegan(Event):
+    """The night is over, and the seats speak in turn."""
+
+    rounds: int
+
+
+class Said(Event):
+    """A seat has had its turn to speak. Everybody is told."""
+
+    round: int
+    seat: int
+    text: str
+
+
 class DayBegan(Event):
-    """The night is over, and voting is open."""
+    """The night and any talk are over, and voting is open."""
 
     seconds: float
 
@@ -104,4 +129,4 @@ class HuntBegan(Event):
     """The vote has killed a Hunter, who now chooses a victim."""
 
 
-WerewolfEvent = StepBegan | Woken | Acted | StepEnded | DayBegan | HuntBegan
+WerewolfEvent = StepBegan | Woken | Acted | StepEnded | TalkBegan | Said | DayBegan | HuntBegan

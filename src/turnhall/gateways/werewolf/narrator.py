@@ -18,7 +18,7 @@ from turnhall.games.werewolf.views import (
     Woken,
 )
 from turnhall.gateways.werewolf import frames
-from turnhall.gateways.werewolf.questions import Question, Questions, question_in
+from turnhall.gateways.werewolf.questions import UNSPOKEN_MOVES, Question, Questions, question_in
 from turnhall.protocol.replies import Seating
 from turnhall.protocol.requests import Move
 
@@ -89,8 +89,9 @@ class Narrator:
         was_playing, self.playing = self.playing, update.seat is not None and update.result is None
         before, question = self.questions.open, question_in(update, view) if view else None
         self.questions.follow(update, question)
-        reading = view and view.phase is Phase.READING and not update.paused
-        self.unspoken = Move(update.match, update.prompt.id, []) if reading and update.prompt else None
+        self.unspoken = None
+        if view and view.phase in UNSPOKEN_MOVES and update.prompt and not update.paused:
+            self.unspoken = Move(update.match, update.prompt.id, UNSPOKEN_MOVES[view.phase])
         if first:
             self._names = names
         if first and view:

@@ -17,6 +17,9 @@ from turnhall.games.werewolf.views import Phase, WerewolfView
 from turnhall.gateways.werewolf.messages import ConfirmActionEnd, FinishSelection, Vote
 from turnhall.protocol.requests import Move
 
+UNSPOKEN_MOVES: dict[Phase, Positions | str] = {Phase.READING: [], Phase.TALK: ""}
+"""This wire has no message for these phases, so it answers for its clients at once, and nobody waits."""
+
 _decode_options = msgspec.json.Decoder(list[Positions]).decode
 
 
@@ -37,7 +40,7 @@ class Question:
 
 def question_in(update: Update, view: WerewolfView) -> Question | None:
     prompt, turn = update.prompt, view.step or view.steps + 1
-    if prompt is None or view.phase is Phase.READING:
+    if prompt is None or view.phase in UNSPOKEN_MOVES:
         return None
     if prompt.kind in ("confirm", "vote"):
         return Question(update.match, prompt.id, "vote" if prompt.kind == "vote" else "confirm", turn)
