@@ -13,8 +13,9 @@ from turnhall.contest.model import Fixture, Played
 from turnhall.hall.assignments.assignment import Assignment
 from turnhall.hall.assignments.jobs import Batch, can_play
 from turnhall.hall.assignments.lineup import Contender, MatchArchive, new_job, new_seed
+from turnhall.hall.rated.tournaments.leg_results import REPLAYS_AFTER_ABORT
 from turnhall.hall.rated.tournaments.planning import deal_seed
-from turnhall.hall.rated.tournaments.schedule import REPLAYS_AFTER_ABORT, Schedule
+from turnhall.hall.rated.tournaments.schedule import Schedule
 from turnhall.protocol.jobs import Claim, JobMatch, MatchReport
 
 
@@ -78,7 +79,7 @@ class FinalMatches:
         self._record(Played(fixture.pairing, fixture.leg, *by_seat, match_id, result.ending, tuple(absent)))
 
     def _record(self, played: Played) -> None:
-        self.schedule.record(played)
+        self._tournament.add_result(played)
         if self._contest.needs_draw or self._contest.finished:
             self.schedule.advance()
 

@@ -205,7 +205,7 @@ class _Act:
 
     def resume(self) -> None:
         self._set_status("resume", "running")
-        self.schedule.restart_absence_clock()
+        self.schedule.patience.restart()
         self.schedule.command_all(Resume())
         self.schedule.advance()
 
@@ -260,7 +260,7 @@ class _Act:
         """A finished tournament reopens, if only to be ranked again."""
         status = "running" if self.record.status == "finished" else self.record.status
         self.tournament.change(news, about, status=status, ended=None, winners=[])
-        self.schedule.restart_absence_clock()
+        self.schedule.patience.restart()
         self.schedule.advance()
 
     def _set_entrants(

@@ -176,7 +176,7 @@ class Tournaments:
 
     def _restart_absence_clocks(self) -> None:
         for schedule in self.schedules.values():
-            schedule.restart_absence_clock()
+            schedule.patience.restart()
 
     def remind_followers(self, just_ended: Sequence[Tournament]) -> None:
         """On becoming the coordinator, as the last one may have died between a commit and its news."""

@@ -52,7 +52,7 @@ class Rounds:
     def _begin_round(self, on_drawn: Callable[[], None], drawn: Drawn) -> None:
         byes = [table[0] for tables in drawn.rounds[:1] for table in tables if len(table) == 1]
         offline = tuple(entrant for entrant in byes if not all(one.session for one in self._teams[entrant]))
-        self._tournament.apply(msgspec.structs.replace(drawn, offline=offline))
+        self._tournament.add_draw(msgspec.structs.replace(drawn, offline=offline))
         on_drawn()
 
     def _work_out(

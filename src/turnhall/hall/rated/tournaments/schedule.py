@@ -1,44 +1,41 @@
-"""Turns a started tournament's open pairings into matches, and their ends into results.
+"""Turns a started tournament's open pairings into matches, or into walkovers.
 
 - A pairing holds one of each entrant's places from its first leg to its last, so a series is not interleaved.
   Among people it lets go between legs, until all are ready again, and `next_pairings` keeps it together.
 - In a slow tournament only the clocks judge the absent. Its matches take no place, and give way to none.
-- A result is logged within the call that brings its outcome, so both are in one commit.
 - While the tournament is on hold for its rules, nothing begins, nothing is awarded and nobody is absent.
 - In an assignment's final everybody is always present, and workers play the pairings (`hall/assignments/`).
 - Everything else here can be worked out again after a restart, and is not stored.
 """
 
 import asyncio
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from math import inf
 from typing import Protocol
 
 import msgspec
 
 from turnhall.common.signals import Signal
 from turnhall.contest.contest import walkover
-from turnhall.contest.model import Fixture, Played
-from turnhall.contest.partners import team_ranks
+from turnhall.contest.model import Fixture
 from turnhall.engine.commands import Departure, Pause, Resume
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.sliced_work import SlicedWork, one_step
 from turnhall.hall.rated.legs import Leg, Legs
 from turnhall.hall.rated.tournaments.attendance import Attendance
 from turnhall.hall.rated.tournaments.house_entrants import HouseTables, for_each_seat, house_player
+from turnhall.hall.rated.tournaments.leg_results import LegResults
 from turnhall.hall.rated.tournaments.partnerships import seated_players, teams_in
+from turnhall.hall.rated.tournaments.patience import Patience
 from turnhall.hall.rated.tournaments.rounds import Rounds
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rated.tournaments.waiting import Waiting
 from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.registry import Players
 from turnhall.store.records import Outcome
-
-REPLAYS_AFTER_ABORT = 2
 
 
 class Others(Protocol):
@@ -83,15 +80,13 @@ class Schedule:
         self.attendance = Attendance(self.tournament, self.contest, self.teams)
         self._waiting = Waiting(len(self.teams))
         self._untried = deque[int]()
-        self._aborts: Counter[int] = Counter()
-        # These are the seconds for which nothing could be played without each entrant.
-        self._awaited = [0.0] * len(self.teams)
+        self.patience = Patience(self._clock, self.tournament)
+        self._results = LegResults(self._accounts, self.tournament, self.contest, self.attendance)
         self._pauses: dict[int, tuple[asyncio.TimerHandle, float]] = {}
         """Each pause before a leg has the time at which it ends."""
         self._gave_way = False
         self._slow = self.tournament.slow
         self._rounds = Rounds(self._loop, self.tournament, self.contest, self.teams, self.active)
-        self._since = self._swept = self._clock()
 
     # What the hall reports.
 
@@ -176,36 +171,25 @@ class Schedule:
                 break
         self._rounds.move_on(self.advance)
 
-    def restart_absence_clock(self) -> None:
-        self._since = self._swept = self._clock()
-
     def sweep(self) -> None:
         """The absent lose their running matches, and the rest once nothing else is left to play."""
         if self._is_idle or self.tournament.record.assignment:
-            self.restart_absence_clock()
+            self.patience.restart()
             return
-        now, patience = self._clock(), self._patience
-        elapsed, self._swept = now - self._swept, now
+        elapsed = self.patience.lap()
         if not self.tournament.record.official:
             self._give_way()
-        gone = {one.id for one in self.everybody if min(one.away_for(now), now - self._since) >= patience}
+        gone = self.patience.gone(self.everybody)
         self.unseat(gone, "timeout")
         away = {self.numbers[player_id] for player_id in gone}
         away.update(n for n in range(len(self.teams)) if self.attendance.is_silent(n))
-        if (
-            self.active
-            or self._untried
-            or self._rounds.working
-            or self._gave_way
-            or self.tournament.record.for_people
-        ):
+        has_more_to_play = self.active or self._untried or self._rounds.working or self._gave_way
+        if has_more_to_play or self.tournament.record.for_people:
             return
-        # Added up, so that a bot that keeps crashing and coming back cannot hold a pairing for ever.
         for entrant in range(len(self.teams)):
-            if self._waiting.has_any(entrant) and not self.attendance.is_connected(entrant):
-                self._awaited[entrant] += elapsed
-                if self._awaited[entrant] >= patience:
-                    away.add(entrant)
+            is_awaited = self._waiting.has_any(entrant) and not self.attendance.is_connected(entrant)
+            if is_awaited and self.patience.wait_for(entrant, elapsed):
+                away.add(entrant)
         if not away <= self.attendance.absent:
             self.attendance.absent |= away
             self.advance()
@@ -229,36 +213,10 @@ class Schedule:
         return self.active.get(leg.fixture.pairing) is leg
 
     def settle(self, leg: Leg, outcome: Outcome) -> None:
-        fixture, result, pairing = leg.fixture, outcome.result, leg.fixture.pairing
-        self.active[pairing] = None
-        self._loop.call_soon(self._go_on, pairing)
-        if leg.struck:
-            return
-        if result is None or result.ending == "aborted":
-            self._aborts[pairing] += 1
-            if self._aborts[pairing] <= REPLAYS_AFTER_ABORT or self.tournament.record.held:
-                return
-        if result is None:
-            self._cannot_deal(pairing)
-            return
-        seating = self.tournament.seating_of(outcome.players)
-        for player_id, seat in zip(outcome.players, outcome.conduct, strict=True):
-            self.attendance.played(player_id, seat)
-        vanished = outcome.deserted and not any(entrant in self.contest.withdrawn for entrant in seating)
-        unattended = any(s.timeouts for s in outcome.conduct) and not any(s.moves for s in outcome.conduct)
-        if vanished and self.tournament.record.for_people:
-            return  # Their network has failed, so they play it again.
-        if pairing in self.contest.voided and (vanished or unattended):
-            return  # A match that nobody played must not replace one that they did.
-        absent = seating if vanished and result.ending != "aborted" else tuple(fixture.absent)
-        by_seat = seating, tuple(result.ranks), tuple(result.scores), tuple(outcome.conduct)
-        has_house = any(member.player.bot for member in leg.room.members)
-        rated = self.tournament.record.official and result.ending != "aborted" and not (absent or has_house)
-        played = Played(pairing, fixture.leg, *by_seat, leg.match, result.ending, absent)
-        if self.contest.plan.together:
-            result = msgspec.structs.replace(result, ranks=team_ranks(seating, result.ranks))
-        match = leg.room.game, leg.room.options, outcome.players, result, outcome.conduct
-        self.record(played, self._accounts.rate(*match) if rated else [])
+        self.active[leg.fixture.pairing] = None
+        self._loop.call_soon(self._go_on, leg.fixture.pairing)
+        if not leg.struck:
+            self._results.count(leg, outcome)
 
     # What an organiser does.
 
@@ -275,7 +233,7 @@ class Schedule:
             pause[0].cancel()
             self._loop.call_soon(self._go_on, pairing)
         elif leg := self.active.get(pairing):
-            self._aborts.pop(pairing, None)
+            self._results.forget_aborts(pairing)
             self._legs.strike(leg, reason)
 
     def strike_all(self, reason: str) -> None:
@@ -285,8 +243,7 @@ class Schedule:
     def wait_again(self, pairing: int) -> None:
         """After a void, those who missed the match get as long to come as they had at first."""
         self.attendance.wait_again(pairing)
-        for entrant in self._entrants(pairing):
-            self._awaited[entrant] = 0.0
+        self.patience.forgive(self._entrants(pairing))
 
     def unseat(self, player_ids: Collection[str], reason: Departure) -> None:
         for leg in self.running_legs() if player_ids else ():
@@ -302,17 +259,16 @@ class Schedule:
     def _players_in(self, pairing: int) -> list[Player]:
         return [player for entrant in self._entrants(pairing) for player in self.teams[entrant]]
 
-    @property
-    def _patience(self) -> float:
-        return inf if self._slow else self.tournament.record.no_show_seconds
-
     def _is_free(self, entrant: int) -> bool:
         if self._slow and not self.teams[entrant][0].bot:
             return all(entrant not in self._entrants(pairing) for pairing in self.active)
         return all(player.free for player in self.teams[entrant])
 
     def _summoned(self, entrant: int) -> bool:
-        """A yes is remembered, so that the sweep tries again even if the claim was brief."""
+        """Whether an organiser's tournament needs the entrant now.
+
+        `_gave_way` remembers it, so that the sweep tries their pairings again even if the need was brief.
+        """
         stands_firm = self.tournament.record.official or self._slow
         if stands_firm or not any(self._others.engages(one, official=True) for one in self.teams[entrant]):
             return False
@@ -352,33 +308,28 @@ class Schedule:
             return
         # All legs are awarded in one commit, so that no series is left half done.
         while fixture := self.contest.fixture(pairing):
-            self.record(walkover(fixture, set(entrants).difference(expected)))
+            self.tournament.add_result(walkover(fixture, set(entrants).difference(expected)))
 
     def _hold(self, pairing: int) -> None:
         self.active[pairing] = None
         self._house_tables.take(pairing, self.attendance.expected(pairing))
         for player in self._players_in(pairing):
             player.load += not self._slow
-        for entrant in self._entrants(pairing):
-            self._awaited[entrant] = 0.0
+        self.patience.forgive(self._entrants(pairing))
 
     def _playable(self, pairing: int) -> Fixture | None:
         """Within a series, an entrant whose link has just dropped is still seated, and may yet return."""
         expected = self.attendance.expected(pairing)
-        now, patience = self._clock(), self._patience
         lost = self.attendance.awaited(pairing) or any(
             self.attendance.is_silent(e)
             or self._summoned(e)
-            or any(one.away_for(now) >= patience for one in self.teams[e])
+            or any(map(self.patience.has_been_away, self.teams[e]))
             for e in expected
         )
         if self.tournament.record.for_people and not all(map(self.attendance.can_begin, expected)):
             return None
-        return (
-            self.contest.fixture(pairing)
-            if self.tournament.in_play and len(expected) > 1 and not lost
-            else None
-        )
+        can_go_on = self.tournament.in_play and len(expected) > 1 and not lost
+        return self.contest.fixture(pairing) if can_go_on else None
 
     def _go_on(self, pairing: int) -> None:
         if fixture := self._playable(pairing):
@@ -403,7 +354,7 @@ class Schedule:
             return
         expected = self.attendance.expected(pairing)
         absent = [entrant for entrant in dict.fromkeys(fixture.seating) if entrant not in expected]
-        # Under the names that they have here, which tell guests of the same name apart.
+        # They are seated under their names in this tournament, which tell guests of one name apart.
         live = {player.id: player for player in self._players_in(pairing)}
         seated = [
             msgspec.structs.replace(live[one.id].record(), name=one.name)
@@ -417,13 +368,6 @@ class Schedule:
         for player in chain.from_iterable(self.teams[entrant] for entrant in absent):
             self._legs.unseat(leg, player.id, "timeout")
 
-    def _cannot_deal(self, pairing: int) -> None:
-        """A match that never began says nothing of its players, so it has no result."""
-        self._aborts.pop(pairing, None)
-        self.tournament.hold(
-            f"the installed {self.tournament.record.game} cannot deal this tournament's matches"
-        )
-
     def _release(self, pairing: int) -> None:
         del self.active[pairing]
         players = self._players_in(pairing)
@@ -434,7 +378,3 @@ class Schedule:
             self._try(other)
         for player in players:
             self._others.offer(player)
-
-    def record(self, played: Played, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
-        self.tournament.apply(played, ratings)
-        self.tournament.tell_of_pairing(played.pairing, played.leg, "played", played.match, played=played)

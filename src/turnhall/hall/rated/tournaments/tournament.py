@@ -10,7 +10,7 @@ import msgspec
 
 from turnhall.catalog import Catalog
 from turnhall.contest.contest import Contest, check_table
-from turnhall.contest.model import Fixture, Played, Step
+from turnhall.contest.model import Drawn, Fixture, Played, Step
 from turnhall.engine.errors import GameFault, Refused, RulesChanged
 from turnhall.engine.game import GameType
 from turnhall.engine.options import parse_options
@@ -255,8 +255,12 @@ class Tournament:
     def has_noted(self, act: str, about: PlayerRecord) -> bool:
         return any(entry.act == act and entry.about == (about.id,) for entry in self.log)
 
-    def apply(self, step: Step, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
-        self._append(TournamentEntry(time.time(), step, ratings=tuple(ratings)))
+    def add_draw(self, drawn: Drawn) -> None:
+        self._append(TournamentEntry(time.time(), drawn))
+
+    def add_result(self, played: Played, ratings: Iterable[tuple[float, float, float]] = ()) -> None:
+        self._append(TournamentEntry(time.time(), played, ratings=tuple(ratings)))
+        self.tell_of_pairing(played.pairing, played.leg, "played", played.match, played=played)
 
     def _append(self, entry: TournamentEntry) -> None:
         if entry.step is not None:

@@ -58,7 +58,7 @@ class Voiding:
                     self._note("restore", pairing, _name(leg))
                     self._move_ratings(entries[leg.leg], 1)
                     # A copy, as an entry of the log is known by the identity of its step.
-                    self._schedule.record(copy(leg), entries[leg.leg].ratings)
+                    self._tournament.add_result(copy(leg), entries[leg.leg].ratings)
 
     def walkover(self) -> None:
         attendance = self._schedule.attendance
