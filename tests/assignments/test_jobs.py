@@ -8,11 +8,12 @@ import pytest
 
 from tests.support.local import GAMES
 from turnhall import OfflineMatch, limits, random_bot
+from turnhall.contest.final_terms import FinalTerms
 from turnhall.contest.model import Conduct
 from turnhall.engine.errors import Refused
 from turnhall.hall.rated.tournaments.actions import perform
 from turnhall.hall.rated.tournaments.actor import Actor
-from turnhall.protocol.assignments import AssignmentTerms, FinalTerms
+from turnhall.protocol.assignments import AssignmentTerms
 from turnhall.protocol.jobs import Claim, HandInBot, MatchReport, Report, SeatReport
 from turnhall.protocol.tournament_terms import Particulars
 from turnhall.store.records import AccountRecord, BanRecord, PlayerRecord

@@ -8,11 +8,9 @@ import pytest
 from tests.assignments.course import WORKS, Course
 from tests.assignments.test_jobs import Classroom
 from tests.support.sandbox import needs_bubblewrap
+from turnhall.contest.final_terms import FinalTerms, revised
 from turnhall.engine.errors import Refused
-from turnhall.hall.assignments.final_terms import revised
 from turnhall.hall.assignments.grades import students_of
-from turnhall.protocol.assignments import FinalTerms
-from turnhall.store.coursework import FinalRecord
 from turnhall.store.records import AccountRecord, BanRecord, PlayerRecord
 
 
@@ -32,9 +30,9 @@ def test_a_new_deadline_calls_off_a_waiting_final_and_brings_back_an_extension(l
 
 
 def test_earlier_terms_do_not_stand_in_the_way_of_new_ones():
-    swiss = FinalRecord("swiss", best_of=3, rounds=4, until_sure=True, budget=500)
-    assert revised(swiss, FinalTerms("knockout")) == FinalRecord("knockout", best_of=3)
-    assert revised(FinalRecord(until_sure=False), FinalTerms(budget=9)) == FinalRecord(budget=9)
+    swiss = FinalTerms("swiss", best_of=3, rounds=4, until_sure=True, budget=500)
+    assert revised(swiss, FinalTerms("knockout")) == FinalTerms("knockout", best_of=3)
+    assert revised(FinalTerms(until_sure=False), FinalTerms(budget=9)) == FinalTerms(budget=9)
 
 
 def test_the_grades_tell_of_a_hand_in_that_was_erased_with_a_teammate(local):

@@ -41,3 +41,8 @@ def is_player_id(text: str) -> bool:
 def new_match_id() -> str:
     """Unguessable, as it is a private replay's link. The time in front keeps the store's index compact."""
     return f"{int(time.time()):08x}{secrets.token_hex(8)}"
+
+
+def new_seed() -> str:
+    """A match's seed has 256 bits, so that no player can work the deal out from what they see."""
+    return secrets.token_hex(32)

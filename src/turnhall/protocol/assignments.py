@@ -4,22 +4,11 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from turnhall.contest.model import Format, Status
+from turnhall.contest.final_terms import FinalTerms
+from turnhall.contest.model import Status
 from turnhall.protocol.tournament_terms import UnixTime
 
 Verdict = Literal["waiting", "works", "broken"]
-
-
-class FinalTerms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """How the final is played. What is left out is chosen to suit the class."""
-
-    format: Format | None = None
-    best_of: int | None = None
-    rounds: int | None = None
-    until_sure: bool | None = None
-    budget: int | None = None
-    together: bool | None = None
-    """Whether each hand-in plays a whole team, as it always does in a knockout or a gauntlet of teams."""
 
 
 class AssignmentTerms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):

@@ -4,20 +4,10 @@ from typing import Any, Literal
 
 import msgspec
 
-from turnhall.contest.model import Conduct, Format
+from turnhall.contest.final_terms import FinalTerms
+from turnhall.contest.model import Conduct
 
 Purpose = Literal["trial", "practice", "final"]
-
-
-class FinalRecord(msgspec.Struct, frozen=True, omit_defaults=True):
-    """How an assignment's final is played. What is None is chosen to suit the class."""
-
-    format: Format | None = None
-    best_of: int | None = None
-    rounds: int | None = None
-    until_sure: bool | None = None
-    budget: int | None = None
-    together: bool | None = None
 
 
 class Entered(msgspec.Struct, frozen=True, array_like=True):
@@ -43,7 +33,7 @@ class AssignmentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     deadline: float | None = None
     extensions: dict[str, float] = {}
     """Other deadlines, by the id of an account."""
-    final_terms: FinalRecord = FinalRecord()
+    final_terms: FinalTerms = FinalTerms()
     closed: float | None = None
     """When the final was called, which ends all time to hand in."""
     called_by: str | None = None

@@ -3,6 +3,7 @@
 from litestar import Response, Router, delete, get, post
 
 from turnhall import limits
+from turnhall.contest.final_terms import FinalTerms
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.api.accounts import Account, check_organiser
 from turnhall.hall.api.assignments import AssignmentsApi
@@ -12,7 +13,6 @@ from turnhall.protocol.assignments import (
     AssignmentInfo,
     AssignmentTerms,
     Deadline,
-    FinalTerms,
     HandInInfo,
     Imported,
     PlayedMatch,
@@ -87,7 +87,7 @@ async def export_grades(
 async def hand_in(
     request: AnyRequest, hand_ins: HandInsApi, asker: Account, assignment: str, student: str | None = None
 ) -> HandInInfo:
-    await hand_ins.versions(asker, assignment, student)  # Nobody else may make the server hold such a body.
+    await hand_ins.check_may_hand_in(asker, assignment, student)
     return await hand_ins.hand_in(asker, assignment, student, await _upload(request, limits.UPLOAD_BYTES))
 
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from turnhall.contest.final_terms import FinalTerms
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.api.accounts import Account, check_organiser
 from turnhall.hall.api.remote import Remote, on_coordinator
@@ -12,13 +13,7 @@ from turnhall.hall.api.workers import WorkersApi
 from turnhall.hall.assignments.coursework import Coursework
 from turnhall.hall.assignments.grades import Student, grade_rows, students_of
 from turnhall.hall.assignments.views import assignment_info, entry_of
-from turnhall.protocol.assignments import (
-    AssignmentBoard,
-    AssignmentInfo,
-    AssignmentTerms,
-    Deadline,
-    FinalTerms,
-)
+from turnhall.protocol.assignments import AssignmentBoard, AssignmentInfo, AssignmentTerms, Deadline
 from turnhall.store.coursework import AssignmentRecord
 
 

@@ -35,6 +35,12 @@ class HandInsApi:
     _store: Store
     _is_withheld: Callable[[str], Awaitable[bool]]
 
+    @on_coordinator("hand_ins.check")
+    async def check_may_hand_in(self, asker: Account, assignment_id: str, student: str | None) -> None:
+        """Call it before reading an upload, so that no stranger can make the server hold one."""
+        self._coursework.teams.acted_for(asker, student)
+        self._coursework.assignments.find(assignment_id)
+
     async def hand_in(
         self, asker: Account, assignment_id: str, student: str | None, upload: Upload
     ) -> HandInInfo:

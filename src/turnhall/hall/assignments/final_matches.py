@@ -12,7 +12,8 @@ from turnhall.contest.contest import walkover
 from turnhall.contest.model import Fixture, Played
 from turnhall.hall.assignments.assignment import Assignment
 from turnhall.hall.assignments.jobs import Batch, can_play
-from turnhall.hall.assignments.lineup import Contender, MatchArchive, new_job, new_seed
+from turnhall.hall.assignments.lineup import Contender, MatchArchive, new_job
+from turnhall.hall.ids import new_seed
 from turnhall.hall.rated.tournaments.leg_results import REPLAYS_AFTER_ABORT
 from turnhall.hall.rated.tournaments.planning import deal_seed
 from turnhall.hall.rated.tournaments.schedule import Schedule

@@ -1,27 +1,11 @@
 """From an assignment to the terms of its final's tournament."""
 
-from typing import Any
-
-import msgspec
-
 from turnhall.contest.model import Format
-from turnhall.protocol.assignments import FinalTerms
 from turnhall.protocol.tournament_terms import Terms
-from turnhall.store.coursework import AssignmentRecord, FinalRecord
+from turnhall.store.coursework import AssignmentRecord
 
 LARGEST_ROUND_ROBIN = 100
 """A larger class plays a Swiss, since a round robin's matches grow with the square of its size."""
-
-
-def revised(earlier: FinalRecord, given: FinalTerms) -> FinalRecord:
-    """What is given replaces the earlier terms, and those go that cannot stand beside it."""
-    changes: dict[str, Any] = {}
-    if given.format not in (None, "swiss"):
-        changes["rounds"] = None
-    if given.format == "knockout" or given.budget is not None:
-        changes |= {"until_sure": None, "budget": None}
-    changes |= {name: value for name, value in msgspec.structs.asdict(given).items() if value is not None}
-    return msgspec.structs.replace(earlier, **changes)
 
 
 def tournament_terms(record: AssignmentRecord, teams: int) -> Terms:

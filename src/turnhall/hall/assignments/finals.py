@@ -8,11 +8,12 @@ import msgspec
 from turnhall import limits
 from turnhall.catalog import find_game
 from turnhall.common.signals import Signal
+from turnhall.contest.final_terms import FinalTerms, revised
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.registry import OPERATOR_ID, OPERATOR_NAME, Accounts
 from turnhall.hall.assignments.assignment import Assignment
 from turnhall.hall.assignments.final_matches import FinalMatches
-from turnhall.hall.assignments.final_terms import revised, tournament_terms
+from turnhall.hall.assignments.final_terms import tournament_terms
 from turnhall.hall.assignments.jobs import Batch
 from turnhall.hall.assignments.lineup import MatchArchive
 from turnhall.hall.assignments.teams import Teams
@@ -22,7 +23,6 @@ from turnhall.hall.rated.tournaments.actor import Actor
 from turnhall.hall.rated.tournaments.planning import plan_tournament, starting_plan
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.tournament import Tournament
-from turnhall.protocol.assignments import FinalTerms
 from turnhall.protocol.jobs import Claim
 from turnhall.protocol.tournament_terms import Particulars
 from turnhall.store.coursework import AssignmentRecord, Entered

@@ -64,10 +64,6 @@ def with_draws(policy: Policy, job: Job) -> Job:
     return replace(job, matches=matches)
 
 
-def new_seed() -> str:
-    return secrets.token_hex(32)
-
-
 @dataclass(eq=False)
 class MatchArchive:
     """Stores what a worker has played as any other finished match, and each hand-in's own side of it."""

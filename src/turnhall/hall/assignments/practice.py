@@ -15,8 +15,9 @@ from turnhall.engine.rng import Rng
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.assignments.assignment import Assignment
 from turnhall.hall.assignments.jobs import Batch, can_play
-from turnhall.hall.assignments.lineup import Contender, MatchArchive, new_job, new_seed
+from turnhall.hall.assignments.lineup import Contender, MatchArchive, new_job
 from turnhall.hall.assignments.teams import Teams
+from turnhall.hall.ids import new_seed
 from turnhall.hall.policy import Policy
 from turnhall.hall.rated.mixing import STAND_IN, practice_tables
 from turnhall.protocol.jobs import Claim, JobMatch, MatchReport

@@ -4,8 +4,6 @@ import secrets
 import time
 from collections.abc import Mapping
 
-import msgspec
-
 from turnhall import limits
 from turnhall.catalog import find_game
 from turnhall.common.user_text import clean_name
@@ -19,7 +17,7 @@ from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.rated.tournaments.house_entrants import house_entrants
 from turnhall.hall.rated.tournaments.planning import plan_tournament
 from turnhall.protocol.assignments import AssignmentTerms
-from turnhall.store.coursework import AssignmentRecord, FinalRecord, StoredCoursework
+from turnhall.store.coursework import AssignmentRecord, StoredCoursework
 from turnhall.store.records import BanRecord
 
 
@@ -57,7 +55,7 @@ class Assignments:
             against=terms.against,
             practice=terms.practice,
             deadline=terms.deadline,
-            final_terms=FinalRecord(**msgspec.structs.asdict(terms.final)),
+            final_terms=terms.final,
         )
         # What would stop the final is refused now, and not after the deadline.
         house_entrants(rules, record.against)

@@ -9,7 +9,8 @@ import msgspec
 from turnhall.engine.game import GameType
 from turnhall.hall.assignments.assignment import Assignment
 from turnhall.hall.assignments.jobs import Batch, can_play
-from turnhall.hall.assignments.lineup import Contender, MatchArchive, new_job, new_seed
+from turnhall.hall.assignments.lineup import Contender, MatchArchive, new_job
+from turnhall.hall.ids import new_seed
 from turnhall.protocol.jobs import Claim, JobMatch, MatchReport
 from turnhall.store.coursework import HandInRecord
 from turnhall.store.records import PlayerRecord

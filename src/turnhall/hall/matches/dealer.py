@@ -1,7 +1,6 @@
 """Sets up a room's next match, and makes any match a live one."""
 
 import asyncio
-import secrets
 import time
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +9,7 @@ from turnhall import limits
 from turnhall.engine.match import Match
 from turnhall.engine.setup import new_setup
 from turnhall.hall.durability.barrier import Barrier
-from turnhall.hall.ids import new_match_id
+from turnhall.hall.ids import new_match_id, new_seed
 from turnhall.hall.matches.fingerprints import FingerprintBudget
 from turnhall.hall.matches.live_match import LiveMatch, MatchListener
 from turnhall.hall.matches.registry import Matches
@@ -48,7 +47,7 @@ class Dealer:
         assert isinstance(settings, RoomSettings)
         by_id = {player.id: player for player in room.players()}
         players = [by_id[player_id] for player_id in seat_order(room)]
-        seed = (facts.fixture and facts.fixture.seed) or secrets.token_hex(32)
+        seed = (facts.fixture and facts.fixture.seed) or new_seed()
         lists = self._policy.lists.get(facts.game, {})
         setup = new_setup(settings.rules, settings.options, len(players), seed, lists, limits.MATCH_STEPS)
         summary = MatchSummary(new_match_id(), facts.game, players, time.time())

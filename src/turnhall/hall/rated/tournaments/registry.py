@@ -16,6 +16,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.durability.sliced_work import SlicedWork
+from turnhall.hall.ids import new_seed
 from turnhall.hall.policy import Policy
 from turnhall.hall.rated.legs import Legs
 from turnhall.hall.rated.tournaments.actor import Actor
@@ -118,7 +119,7 @@ class Tournaments:
             guests=terms.guests,
             private=terms.private,
             sequel_to=terms.sequel_to,
-            deals=secrets.token_hex(32) if baselines else "",
+            deals=new_seed() if baselines else "",
             until_sure=until_sure,
         )
         if creator.is_guest:
