@@ -39,6 +39,23 @@ HAND_IN_DEPTH = 32
 REPORT_BYTES = 32 * 1024 * 1024
 """So much of a local tournament's replays is inside its report. The rest are files beside it."""
 
+# These bound a language model that plays as `llm:MODEL`.
+LLM_REQUESTS = 8
+"""So many requests are in flight at once. This is the default of `--llm-requests`."""
+LLM_SECONDS = 300
+"""An endpoint that takes longer over one request hangs. This is the default of `--llm-seconds`."""
+LLM_ANSWERS = 3
+"""A model may answer one prompt this often. Then a default is played."""
+LLM_OPTIONAL_MOVES = 3
+"""It may make so many optional moves before one answer."""
+LLM_REQUEST_TRIES = 6
+LLM_RATE_LIMIT_SECONDS = 300
+"""A rate limit that lets no request through for this long stops the run."""
+LLM_HISTORY_CHARACTERS = 12_000
+LLM_MOVES_CHARACTERS = 6_000
+LLM_ANSWER_CHARACTERS = 4_000
+LLM_RESPONSE_BYTES = 8 * 1024 * 1024
+
 UPLOAD_BYTES = 16 * 1024 * 1024
 """One version that is handed in to a server may be this large, as a zip."""
 IMPORT_BYTES = 96 * 1024 * 1024

@@ -62,6 +62,20 @@ class Conduct(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """1 if the seat was out before the end: its bot crashed, resigned or fell silent, or it was taken out."""
 
 
+class ModelUse(msgspec.Struct, gc=False):
+    """What a language model has used."""
+
+    tokens_in: int = 0
+    tokens_out: int = 0
+    retries: int = 0
+    """Answers that were asked for again."""
+    defaults: int = 0
+    """Moves that were played for it, since none of its answers would do."""
+
+    def __add__(self, other: "ModelUse") -> "ModelUse":
+        return ModelUse(*map(sum, zip(*map(msgspec.structs.astuple, (self, other)), strict=True)))
+
+
 class _Step(msgspec.Struct, frozen=True, tag_field="type", tag=str.lower, omit_defaults=True, gc=False):
     """The base of the entries in a contest's log."""
 
@@ -96,6 +110,8 @@ class Played(_Step, frozen=True):
     """The match's ending, or "walkover"."""
     absent: tuple[int, ...] = ()
     """The entrants who did not turn up. They get nothing, whatever `ranks` says."""
+    model_use: tuple[ModelUse, ...] = ()
+    """Only a leg of a local tournament in which a language model played has this."""
 
     def conduct_at(self, seat: int) -> Conduct:
         """Not turning up is a forfeit too, so a bot that stays down after a crash has one for each leg."""
