@@ -25,7 +25,7 @@ import msgspec
 from turnhall.engine.bots import AnytimeBot, Turn, random_bot
 from turnhall.engine.forms import Between
 from turnhall.engine.game import AnyGame, Game
-from turnhall.engine.legality import describes_moves, examples_of, plain_move
+from turnhall.engine.legality import describes_moves, examples_of, own_descriptions, plain_move
 from turnhall.engine.rng import Rng
 from turnhall.engine.teams import teams_of
 from turnhall.engine.world import World
@@ -185,7 +185,7 @@ class _Trees:
 def _sampled(game: AnyGame, seat: int) -> list[Any]:
     """A few described moves. The same situation gives the same ones, since a tree knows them by position."""
     moves: list[Any] = []
-    for one in filter(None, game.described_moves(seat)):
+    for one in own_descriptions(game, seat):
         if isinstance(one, Between):
             moves += dict.fromkeys(
                 one.numbers[round(share * (len(one.numbers) - 1))] for share in _SAMPLED_SHARES

@@ -46,6 +46,13 @@ class Refused(Exception):
         return self.message
 
 
+class Refusal(Exception):
+    """The engine's own refusal, with a code and a message, on its way to becoming a Refused.
+
+    It is a type apart because a Refused that a game raises, perhaps halfway through a move, is a fault.
+    """
+
+
 class GameFault(Exception):
     """A game's code failed, and its match has been aborted. The cause is chained."""
 

@@ -15,13 +15,15 @@ from turnhall.engine.result import Result
 from turnhall.engine.stage import Prompt
 from turnhall.engine.updates import (
     PLAIN_CLOSING,
+    PROMPT_KEY,
     Update,
     closing_for_seat,
     closing_with,
     decode_update,
+    encode_ack,
     encode_closing,
-    encode_for_seat,
     encode_opening,
+    encode_seat,
 )
 
 _encode = msgspec.json.Encoder().encode
@@ -30,16 +32,20 @@ _encode = msgspec.json.Encoder().encode
 class Feed:
     """What one seat, or the spectators together, were last sent."""
 
-    __slots__ = ("address", "match", "more", "prompt", "read", "result", "seat", "turns_only", "view")
+    __slots__ = (
+        "address", "match", "more", "prompt", "read", "result", "seat", "seat_json", "turns_only", "view",
+    )  # fmt: skip
 
     def __init__(self, match: Match, seat: int | None) -> None:
         self.match = match
         self.seat = seat
+        self.seat_json = encode_seat(seat)
         self.address: Any = None
         """Where the driver wants this viewer's updates to go."""
         self.turns_only = False
         """Whether the seat wants news only when it has something to do, as a bot does."""
         self.read = 0
+        """How many of the match's events it has been sent, or has passed over."""
         self.view = b"null"
         self.prompt: Prompt | None = None
         self.result: Result | None = None
@@ -99,16 +105,19 @@ def news(match: Match, feeds: Collection[Feed], now: float, outbox: list[Any], a
             opening = encode_opening(match.quoted_id, view, events)
         feed.read = len(stage.events)
         has_news = (shows_more and _note_more(match, feed)) or events or always
-        if has_news or (prompt, result, view) != (feed.prompt, feed.result, feed.view):
-            feed.view, feed.prompt, feed.result = view, prompt, result
-            end = _closing_with_more(match, feed, now, closing) if shows_more else closing
-            if seat is None:
-                outbox += feed.address, opening + end
-            else:
-                shown = match.shown_prompt(seat, prompt, now) if prompt else None
-                if stage.departed or stage.retired:
-                    end = closing_for_seat(stage.out(seat), end)
-                outbox += feed.address, encode_for_seat(opening, seat, match.acks[seat], shown, end)
+        if not has_news and view == feed.view and prompt is feed.prompt and result is feed.result:
+            continue
+        feed.view, feed.prompt, feed.result = view, prompt, result
+        end = _closing_with_more(match, feed, now, closing) if shows_more else closing
+        if seat is None:
+            update = opening + end
+        else:
+            if stage.departed or stage.retired:
+                end = closing_for_seat(stage.out(seat), end)
+            if prompt:
+                end = b"".join((PROMPT_KEY, match.shown_prompt(seat, prompt, now), end))
+            update = b"".join((opening, feed.seat_json, encode_ack(match.acks[seat]), end))
+        outbox += feed.address, update
 
 
 def _note_more(match: Match, feed: Feed) -> bool:

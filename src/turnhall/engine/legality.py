@@ -7,9 +7,11 @@ from typing import Any
 
 import msgspec
 
+from turnhall.engine.errors import Code, Refusal
 from turnhall.engine.forms import Between, Described, Form, draw
 from turnhall.engine.game import AnyGame, Game, GameType
 from turnhall.engine.rng import Rng
+from turnhall.engine.stage import Prompt
 from turnhall.engine.updates import ShownForm
 
 _EXAMPLES = 3
@@ -32,13 +34,35 @@ def plain_move(move: object) -> Any:
     return _decode(_encode(move))
 
 
+def why_stale(answered: int, ack: int | None, prompt: Prompt | None) -> str:
+    """Word the refusal of a move that names another prompt than the seat's open one."""
+    if answered == ack:
+        return f"prompt {answered} has been answered already"
+    if prompt is None:
+        return f"prompt {answered} is not open, and it is not your turn"
+    return f"prompt {answered} is not open; yours is {prompt.id}"
+
+
+def typed_move(move: Any, move_type: Any) -> Any:
+    """A move of plain values as the game's own type."""
+    try:
+        return msgspec.convert(move, move_type)
+    except msgspec.ValidationError as error:
+        raise Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error!s:.200}") from None
+
+
 def describes_moves(rules: GameType) -> bool:
     return rules.described_moves is not Game.described_moves
 
 
-def described_moves(game: AnyGame, seat: int) -> list[Described]:
+def own_descriptions(game: AnyGame, seat: int) -> list[Described]:
+    """The game's described moves, less those with an empty range."""
+    return [one for one in game.described_moves(seat) if one]
+
+
+def _shown_descriptions(game: AnyGame, seat: int) -> list[Described]:
     """A free prompt takes any move of the game's type, so unless that is text, the type describes it."""
-    described: list[Described] = [one for one in game.described_moves(seat) if one]
+    described = own_descriptions(game, seat)
     if game._stage.prompts[seat].free and not described and not _asks_for_text(game, seat):
         return [Form(game.move_type)]
     return described
@@ -53,7 +77,7 @@ def refuse_unlisted(game: AnyGame, seat: int, move: Any, moves: Sequence[Any]) -
     """Why a move that is not among `moves` is illegal. None for another spelling, or a described move."""
     if game.listed_form(move) in moves:
         return None
-    described = [one for one in game.described_moves(seat) if one]
+    described = own_descriptions(game, seat)
     ranges = [one for one in described if isinstance(one, Between)]
     if any(one.fits(move) for one in ranges):
         return None
@@ -84,13 +108,13 @@ def shown_forms(game: AnyGame, seat: int, rng: Rng) -> list[ShownForm]:
         ShownForm(one.schema())
         if isinstance(one, Between)
         else ShownForm(one.schema(), list(islice(examples_of(game, seat, one, rng), _EXAMPLES)))
-        for one in described_moves(game, seat)
+        for one in _shown_descriptions(game, seat)
     ]
 
 
 def random_moves(game: AnyGame, seat: int, rng: Rng) -> list[Any]:
     """The listed moves, and one for each of the game's own descriptions."""
-    drawn = (islice(examples_of(game, seat, one, rng), 1) for one in game.described_moves(seat) if one)
+    drawn = (islice(examples_of(game, seat, one, rng), 1) for one in own_descriptions(game, seat))
     return [*game.moves(seat), *(move for one in drawn for move in one)]
 
 

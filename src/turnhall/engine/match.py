@@ -4,6 +4,17 @@
 - A refused command changes nothing and is not logged.
 - If the game's code raises, the match logs an Abort in place of the command and raises GameFault.
 - Until it ends, a match has a prompt or a wait open, so some command always comes due.
+
+How it works
+------------
+
+`apply` takes a command through three steps. It judges the command, and refuses it before anything has
+changed. It calls the game's hook, which opens prompts and sends events by writing on the shared `Stage`.
+Then `_settle` answers for seats that have left, and ends the match if the game has finished or is too long.
+
+A match has no timer and sends nothing. Its driver asks the stage which `Timeout` or `Wake` is due and applies
+that, and reads a `Feed` for each viewer. `legality.py` judges a move, `optional_moves.py` a move that nobody
+waits for, and `controls.py` a pause or more time.
 """
 
 from collections.abc import Iterable, Sequence
@@ -27,7 +38,8 @@ from turnhall.engine.commands import (
     Timeout,
     Wake,
 )
-from turnhall.engine.errors import GAME_ERRORS, Code, GameFault, Refused
+from turnhall.engine.controls import apply_control
+from turnhall.engine.errors import GAME_ERRORS, Code, GameFault, Refusal, Refused
 from turnhall.engine.game import AnyGame, Game, GameType
 from turnhall.engine.legality import (
     default_move,
@@ -35,17 +47,18 @@ from turnhall.engine.legality import (
     has_no_default,
     refuse_unlisted,
     shown_forms,
+    typed_move,
+    why_stale,
 )
 from turnhall.engine.log import Entry, Log, encode_entry
 from turnhall.engine.optional_moves import OptionalMoves
-from turnhall.engine.options import LONGEST_SECONDS
 from turnhall.engine.result import Ending, Result, aborted
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import Setup
 from turnhall.engine.stage import STOPPED, Prompt, Stage, Start
 from turnhall.engine.teams import can_go_on, result_of
 from turnhall.engine.time_bank import TimeBanks
-from turnhall.engine.updates import NO_MOVES, OpenPrompt, ShownOptional
+from turnhall.engine.updates import NO_MOVES, OpenPrompt
 
 _encode = msgspec.json.Encoder().encode
 
@@ -56,32 +69,10 @@ class Match:
     """A game, its open prompts and clocks, its log, and at the end its result."""
 
     __slots__ = (
-        "_began",
-        "_describes",
-        "_listed",
-        "_move_type",
-        "_moves_allowed",
-        "_silences",
-        "acks",
-        "banks",
-        "broken",
-        "failed_command",
-        "game",
-        "id",
-        "listed_for",
-        "log",
-        "moves_made",
-        "one_view",
-        "only_for",
-        "optional",
-        "paused",
-        "quoted_id",
-        "result",
-        "rules",
-        "setup",
-        "shows_more",
-        "stage",
-    )
+        "_began", "_describes", "_listed", "_move_type", "_moves_allowed", "_silences",
+        "acks", "banks", "broken", "game", "id", "listed_for", "log", "moves_made", "one_view", "only_for",
+        "optional", "paused", "quoted_id", "result", "rules", "setup", "shows_more", "stage",
+    )  # fmt: skip
 
     game: AnyGame
 
@@ -93,6 +84,7 @@ class Match:
         self.stage = Stage(setup.seats)
         self.log = Log()
         self.acks: list[int | None] = [None] * setup.seats
+        """By seat, the last prompt that it has answered."""
         bank, increment = setup.options.get("bank_seconds", 0), setup.options.get("increment_seconds", 0)
         self.banks = (
             TimeBanks(setup.seats, bank, increment, rules.secret_timing) if bank or increment else None
@@ -104,7 +96,7 @@ class Match:
         self.result: Result | None = None
         self.paused = False
         self.broken = False
-        self.failed_command: Command | None = None
+        """Whether the game's code has failed or is missing, so that its state cannot be shown."""
         self.only_for: int | None = None
         """The one seat that the last command concerned, if it closed a sealed prompt."""
         self.one_view = rules.one_view
@@ -170,24 +162,21 @@ class Match:
         self.stage.start = start
         at = floor((now - self._began) * 1000.0)
         try:
-            entry = (
-                self._move(command, now, at) if type(command) is Move else self._intervene(command, now, at)
-            )
-        except _Refusal as refusal:
+            if type(command) is Move:
+                entry = self._move(command, now, at)
+            else:
+                entry = self._other_command(command, now, at)
+        except Refusal as refusal:
             raise Refused(*refusal.args) from None
         except GAME_ERRORS as error:
-            self.failed_command = command
             self._fail(type(command).__name__.lower(), error, at)
         self.log.append(entry)
         return entry
 
-    # Time.
-
     def start_clocks(self, start: Start) -> None:
         """Let every clock count down what it has left."""
         if not self.paused:
-            for clock in self.stage.clocks():
-                clock.start = start
+            self.stage.start_clocks(start)
 
     # What may be shown.
 
@@ -228,16 +217,12 @@ class Match:
 
     def shown_optional(self, seat: int) -> bytes:
         """The JSON of a ShownOptional, or nothing."""
+        if self.broken or not self.optional:
+            return b""
         try:
-            if (
-                self.optional
-                and not self.broken
-                and (moves := self.optional.listed(self.game, seat, self._steps_left))
-            ):
-                return _encode(ShownOptional(self.optional.number(seat), Raw(_encode(moves))))
+            return self.optional.shown(self.game, seat, self._steps_left)
         except GAME_ERRORS as error:
             self._fail("optional_moves", error)
-        return b""
 
     def shown_prompt(self, seat: int, prompt: Prompt, now: float) -> bytes:
         """The JSON of an OpenPrompt."""
@@ -262,7 +247,7 @@ class Match:
 
     # Commands.
 
-    def _intervene(self, command: Command, now: float, at: int) -> bytes:
+    def _other_command(self, command: Command, now: float, at: int) -> bytes:
         match command:
             case Timeout():
                 self._timeout(command.seat)
@@ -288,15 +273,15 @@ class Match:
         if prompt is None or prompt.id != command.prompt:
             if command.prompt < 0 and self.optional:
                 return self._optional_move(command, self.optional, at)
-            raise _Refusal(Code.STALE_PROMPT, self._why_stale(command, prompt))
+            raise Refusal(Code.STALE_PROMPT, why_stale(command.prompt, self.acks[seat], prompt))
         if self.paused:
-            raise _Refusal(Code.PAUSED, "the match is paused")
+            raise Refusal(Code.PAUSED, "the match is paused")
         move = command.move
         if type(move) is not self._move_type:
-            move = command.move = self._typed(move)
+            move = command.move = typed_move(move, self._move_type)
         moves = self._listed if prompt is self.listed_for else self._moves(seat, prompt)
         if move not in moves and (reason := refuse_unlisted(self.game, seat, move, moves)):
-            raise _Refusal(Code.ILLEGAL_MOVE, reason)
+            raise Refusal(Code.ILLEGAL_MOVE, reason)
 
         if not command.took and (elapsed := now - prompt.start.at) >= 0.0:
             command.took = floor((prompt.allowed - prompt.seconds + elapsed) * 1000.0)
@@ -305,35 +290,22 @@ class Match:
         entry = encode_entry((at, command))  # It is encoded before the game can change the move.
         del stage.prompts[seat]
         self.moves_made += 1
-        before = prompt.sealed and self._outward_signs()
+        before = prompt.sealed and stage.progress()
         self.game.play(seat, move)
-        if before and before == self._outward_signs():
+        if before and before == stage.progress():
             self.only_for = seat
         self._settle()
         self.acks[seat] = prompt.id
         return entry
 
-    def _typed(self, move: Any) -> Any:
-        try:
-            return msgspec.convert(move, self._move_type)
-        except msgspec.ValidationError as error:
-            raise _Refusal(Code.ILLEGAL_MOVE, f"not a move of this game: {error!s:.200}") from None
-
     def _optional_move(self, command: Move, optional: OptionalMoves, at: int) -> bytes:
         """It takes no time from a clock, and does not count towards the game's cap."""
-        seat, move = command.seat, self._typed(command.move)
+        seat, move = command.seat, typed_move(command.move, self._move_type)
         if self.paused:
-            raise _Refusal(Code.PAUSED, "the match is paused")
-        if command.prompt != optional.number(seat):
-            raise _Refusal(
-                Code.STALE_PROMPT, f"your next optional move has the number {optional.number(seat)}"
-            )
-        # Another seat's move may have crossed it, so this is no fault of the player's.
-        if self.game.listed_form(move) not in optional.listed(self.game, seat, self._steps_left):
-            raise _Refusal(Code.STALE_PROMPT, "that is not one of your optional moves now")
+            raise Refusal(Code.PAUSED, "the match is paused")
         self._check_length()
+        optional.accept(self.game, seat, command.prompt, move, self._steps_left)
         entry = encode_entry((at, Move(seat, command.prompt, move, command.note)))
-        optional.count(seat, self._steps_left)
         self.game.play(seat, move)
         self._settle()
         return entry
@@ -344,25 +316,25 @@ class Match:
 
     def has_taken(self, seat: int, prompt: int) -> bool:
         """Whether the seat's last move, or one of its optional ones, had this number."""
-        return (
-            self.optional.number(seat) < prompt if prompt < 0 and self.optional else self.acks[seat] == prompt
-        )
+        if prompt < 0 and self.optional:
+            return self.optional.number(seat) < prompt
+        return self.acks[seat] == prompt
 
-    def _outward_signs(self) -> tuple[object, ...]:
-        stage = self.stage
-        return len(stage.events), len(stage.prompts), sum(stage.asked), stage.wait
+    def _control(self, command: Control) -> None:
+        if not isinstance(command, Resume):
+            self._check_length()
+        self.paused = apply_control(self.game, command, self.paused)
 
-    def _why_stale(self, command: Move, prompt: Prompt | None) -> str:
-        if command.prompt == self.acks[command.seat]:
-            return f"prompt {command.prompt} has been answered already"
-        if prompt is None:
-            return f"prompt {command.prompt} is not open, and it is not your turn"
-        return f"prompt {command.prompt} is not open; yours is {prompt.id}"
+    def _check_length(self) -> None:
+        if len(self.log) >= (self.setup.max_steps or inf):
+            raise Refusal(Code.NOT_ALLOWED, "this match has reached the limit on its length")
+
+    # Silence and departures.
 
     def _timeout(self, seat: int) -> None:
         prompt = self.stage.prompts.get(seat)
         if prompt is None:
-            raise _Refusal(Code.NOT_ALLOWED, f"seat {seat} has no prompt to time out")
+            raise Refusal(Code.NOT_ALLOWED, f"seat {seat} has no prompt to time out")
         if self.banks:
             self.banks.charge_timeout(seat, prompt)
         since = seat, self.acks[seat]
@@ -382,13 +354,13 @@ class Match:
         move = default_move(self.game, seat, self._examples_rng(seat))
         prompt = self.stage.prompts.pop(seat)
         self._moves_allowed -= 1
-        before = prompt.sealed and self._outward_signs()
+        before = prompt.sealed and self.stage.progress()
         move()
-        return bool(before) and before == self._outward_signs()
+        return bool(before) and before == self.stage.progress()
 
     def _wake(self) -> None:
         if self.stage.wait is None:
-            raise _Refusal(Code.NOT_ALLOWED, "the game is not waiting")
+            raise Refusal(Code.NOT_ALLOWED, "the game is not waiting")
         self.stage.wait = None
         self._moves_allowed -= 1
         self.game.wake()
@@ -396,7 +368,7 @@ class Match:
     def _leave(self, seat: int, reason: Departure) -> None:
         stage = self.stage
         if not self.is_playing(seat):
-            raise _Refusal(Code.NOT_ALLOWED, "this seat is out of the match already")
+            raise Refusal(Code.NOT_ALLOWED, "this seat is out of the match already")
         stage.departed += (seat,)
         self.game.announce({"type": "left", "seat": seat, "reason": reason})
         self.game.resignation(seat)
@@ -410,31 +382,6 @@ class Match:
     def is_playing(self, seat: int) -> bool:
         """Whether the seat still has a part in the match, and so something to lose by leaving."""
         return self.result is None and seat not in self.stage.departed and seat not in self.stage.retired
-
-    def _control(self, command: Control) -> None:
-        if not isinstance(command, Extend) and self.paused == isinstance(command, Pause):
-            raise _Refusal(Code.NOT_ALLOWED, f"the match is {'already' if self.paused else 'not'} paused")
-        if isinstance(command, Extend) and not 0 < command.seconds <= LONGEST_SECONDS:
-            raise _Refusal(Code.NOT_ALLOWED, f"more time must be above 0 and up to {LONGEST_SECONDS} seconds")
-        if not isinstance(command, Resume):
-            self._check_length()
-        if reason := self.game.refuse_control(command):
-            raise _Refusal(Code.NOT_ALLOWED, reason)
-        if isinstance(command, Extend):
-            for clock in self.stage.clocks():
-                clock.extend(command.seconds)
-            self.game.announce({"type": "extended", "seconds": command.seconds})
-        elif isinstance(command, Pause):
-            self.paused = True
-            self.game.announce({"type": "paused"})
-        else:
-            self.paused = False
-            self.start_clocks(self.stage.start)
-            self.game.announce({"type": "resumed"})
-
-    def _check_length(self) -> None:
-        if len(self.log) >= (self.setup.max_steps or inf):
-            raise _Refusal(Code.NOT_ALLOWED, "this match has reached the limit on its length")
 
     # Endings.
 
@@ -460,7 +407,7 @@ class Match:
                 raise ValueError("the game left no prompt or wait open, and did not finish")
 
     def _end(self, ending: Ending) -> None:
-        self.stage.finished = True
+        self.stage.finished = True  # The game may score otherwise once it is over.
         self._close(result_of(self.game, ending))
 
     def _log_abort(self, reason: str, at: int = 0) -> None:
@@ -471,16 +418,10 @@ class Match:
         self.result = result
         self.paused = False
         self.only_for = None
-        self.stage.finished = True
-        self.stage.prompts.clear()
-        self.stage.wait = None
+        self.stage.close()
 
     def _fail(self, during: str, error: BaseException, at: int = 0) -> NoReturn:
         self.broken = True
         if self.result is None:
             self._log_abort(FAULT_REASON, at)
         raise GameFault(f"{self.setup.game} failed in {during}, with seed {self.setup.seed}") from error
-
-
-class _Refusal(Exception):
-    """The match's own refusal. A Refused raised by a game, perhaps halfway through a move, is a fault."""

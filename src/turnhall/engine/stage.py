@@ -129,6 +129,18 @@ class Stage:
     def clocks(self) -> list[Clock]:
         return [*self.prompts.values(), self.wait] if self.wait else [*self.prompts.values()]
 
+    def start_clocks(self, start: Start) -> None:
+        for clock in self.clocks():
+            clock.start = start
+
+    def progress(self) -> tuple[object, ...]:
+        """This changes with each event, prompt and wait. A sealed answer that leaves it alone is no news."""
+        return len(self.events), len(self.prompts), sum(self.asked), self.wait
+
+    def close(self) -> None:
+        self.finished, self.wait = True, None
+        self.prompts.clear()
+
     @property
     def deadline(self) -> float:
         """When the next command comes due: infinity if no clock is running."""

@@ -15,12 +15,14 @@ def teams_of(rules: GameType, options: Options, seats: int) -> list[int] | None:
         return [0] * seats
     try:
         given = rules.seat_teams(options, seats)
-        if given is not None and len(given) != seats:
+        if given is None:
+            return None
+        if len(given) != seats:
             raise ValueError(f"seat_teams() must give a team for each of the {seats} seats, not {given!r}")
-        order = list(dict.fromkeys(given or ()))
+        order = list(dict.fromkeys(given))
     except GAME_ERRORS as error:
         raise GameFault(f"{rules.name} failed in seat_teams") from error
-    return [order.index(team) for team in given] if given and len(order) < seats else None
+    return [order.index(team) for team in given] if len(order) < seats else None
 
 
 def can_go_on(game: AnyGame) -> bool:

@@ -1,5 +1,6 @@
 """What a viewer is sent. Views, events and moves are JSON already, so an update is a snapshot."""
 
+from functools import lru_cache
 from typing import Any, Literal
 
 import msgspec
@@ -89,21 +90,27 @@ class Update(msgspec.Struct, tag_field="type", tag="update", omit_defaults=True,
 decode_update = msgspec.json.Decoder(Update).decode
 
 
-# An Update's JSON is joined from three parts, since most of it is JSON already and viewers share much of it.
-# To encode an Update for each viewer instead would make a move about 8% dearer.
+# An Update's JSON is joined from parts, since most of it is JSON already and viewers share much of it.
+# The parts are an opening, the viewer's seat, ack and prompt, and a closing. To encode an Update for each
+# viewer instead would make a move about 8% slower.
 
 PLAIN_CLOSING = b"}"
+PROMPT_KEY = b',"prompt":'
 
 
 def encode_opening(quoted_id: bytes, view: bytes, events: list[bytes]) -> bytes:
-    return b'{"type":"update","match":%b,"view":%b,"events":[%b]' % (quoted_id, view, b",".join(events))
+    return b"".join(
+        (b'{"type":"update","match":', quoted_id, b',"view":', view, b',"events":[', b",".join(events), b"]")
+    )
 
 
-def encode_for_seat(
-    opening: bytes, seat: int, ack: int | None, prompt: bytes | None, closing: bytes
-) -> bytes:
-    own = b',"seat":%d' % seat if ack is None else b',"seat":%d,"ack":%d' % (seat, ack)
-    return b"".join((opening, own, b',"prompt":', prompt, closing) if prompt else (opening, own, closing))
+def encode_seat(seat: int | None) -> bytes:
+    return b"" if seat is None else b',"seat":%d' % seat
+
+
+@lru_cache(1024)
+def encode_ack(ack: int | None) -> bytes:
+    return b"" if ack is None else b',"ack":%d' % ack
 
 
 def encode_closing(result: Result | None, wait_seconds: float | None, paused: bool) -> bytes:

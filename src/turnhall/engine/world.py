@@ -154,8 +154,6 @@ class World:
                 raise ValueError("the game left no prompt or wait open, and did not finish")
 
     def _end(self, ending: Ending) -> None:
-        stage = self._stage
-        stage.finished = True
+        self._stage.finished = True  # The game may score otherwise once it is over.
         self.result = result_of(self.game, ending)
-        stage.prompts.clear()
-        stage.wait = None
+        self._stage.close()
