@@ -6,8 +6,8 @@ from turnhall_poker import Poker
 from turnhall_whist import Whist
 
 from tests.support.forms.fleet_game import Fleet
-from turnhall import Between, Game, Numbering, OfflineMatch, Options, random_bot, search
-from turnhall.rl import GameEnv
+from turnhall import Between, Game, Numbering, OfflineMatch, Options, Refused, random_bot, search
+from turnhall.rl import GameEnv, ParallelGameEnv
 from turnhall.search import Search
 
 
@@ -93,19 +93,45 @@ def test_a_world_has_the_forms_of_its_match():
     assert table.imagine(0).forms(0) == table.forms(0) != []
 
 
+def numbered(numbers, **hooks):
+    class Numbers(Numbering):
+        def moves(self):
+            return numbers
+
+        def features(self, view, events, seat):
+            return view
+
+    return type("Numbered", (Gift,), {"numbering": Numbers, **hooks})
+
+
 def test_an_agent_may_play_those_numbers_of_a_range_that_are_numbered():
-    def numbered(numbers):
-        class Numbers(Numbering):
-            def moves(self):
-                return numbers
+    env = GameEnv(numbered([0, 3, 64, 66]))
+    env.reset(seed=1)
+    assert list(env.observe("seat_0")["action_mask"]) == [1, 0, 1, 0]
 
-            def features(self, view, events, seat):
-                return view
 
-        env = GameEnv(type("Numbered", (Gift,), {"numbering": Numbers}))
-        env.reset(seed=1)
-        return list(env.observe("seat_0")["action_mask"])
+def test_a_parallel_step_takes_a_number_of_a_range():
+    env = ParallelGameEnv(numbered([0, 3, 64]))
+    env.reset(seed=1)
+    with pytest.raises(Refused, match="forbids action 1"):
+        env.step({"seat_0": 1})
+    assert env.step({"seat_0": 2})[1] == {"seat_0": -1, "seat_1": 0, "seat_2": 1}
 
-    assert numbered([0, 3, 64, 66]) == [1, 0, 1, 0]
-    with pytest.raises(ValueError, match="no action is legal"):
-        numbered([3])
+
+def test_an_optional_move_is_no_action():
+    env = GameEnv(numbered([0, 99], optional_moves=lambda self, seat: [99]))
+    env.reset(seed=1)
+    with pytest.raises(Refused):
+        env.step(1)
+
+
+@pytest.mark.parametrize(
+    ("rules", "problem"),
+    [
+        (numbered([3]), "no action is legal"),
+        (numbered([0], moves=lambda self, seat: [7]), "the numbering lacks the legal move 7"),
+    ],
+)
+def test_a_numbering_that_does_not_fit_the_prompt_is_named(rules, problem):
+    with pytest.raises(ValueError, match=problem):
+        GameEnv(rules)

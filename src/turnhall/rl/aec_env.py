@@ -32,7 +32,7 @@ class GameEnv(AgentInEverySeat, AECEnv):  # type: ignore[misc]
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        episodes.table.move(self.possible_agents.index(agent), episodes.encoding.move(action))
+        episodes.answer(self.possible_agents.index(agent), action)
         episodes.pass_waits()
         self._go_on()
 

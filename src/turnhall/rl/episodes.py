@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import NDArray
 
 from turnhall.catalog import find_game, installed_games
+from turnhall.engine.commands import Move
 from turnhall.engine.game import GameType
 from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.rng import Rng
@@ -54,8 +56,15 @@ class Episodes:
     def observe(self, seat: int, may_move: bool = True) -> Observation:
         table = self.table
         self._events[seat] += decode_events(table.feeds[seat].take_events() or b"[]")
-        legal, forms = (table.moves(seat), table.forms(seat)) if may_move else ([], [])
-        return self.encoding.observe(table.view(seat), self._events[seat], seat, legal, forms)
+        mask = self.mask(seat) if may_move and seat in table.match.stage.prompts else None
+        return self.encoding.observe(table.view(seat), self._events[seat], seat, mask)
+
+    def mask(self, seat: int) -> NDArray[np.int8]:
+        return self.encoding.mask(self.table.moves(seat), self.table.forms(seat))
+
+    def answer(self, seat: int, action: Any) -> None:
+        """Play the action at the seat's prompt, and never as an optional move. Raises Refused."""
+        self.table.apply(Move(seat, self.table.match.stage.asked[seat], self.encoding.move(action)))
 
     def outcome(self) -> tuple[list[float], bool, bool]:
         """The rewards by seat, whether the match has been played out, and whether it has been cut short."""

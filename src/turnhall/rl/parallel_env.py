@@ -31,11 +31,11 @@ class ParallelGameEnv(AgentInEverySeat, ParallelEnv):  # type: ignore[misc]
         """An action that is missing, or that the mask forbids, raises Refused and changes nothing."""
         episodes, agents = self._episodes, self.agents
         table, stage = episodes.table, episodes.table.match.stage
-        moves = {seat: self._checked_move(seat, actions) for seat in table.awaited}
+        chosen = {seat: self._checked_action(seat, actions) for seat in table.awaited}
         prompts = dict(stage.prompts)
-        for seat in episodes.rng.shuffled(moves):  # Arrival order can settle a tie.
+        for seat in episodes.rng.shuffled(chosen):  # Arrival order can settle a tie.
             if stage.prompts.get(seat) is prompts[seat]:  # In a race, an earlier move closes the others.
-                table.move(seat, moves[seat])
+                episodes.answer(seat, chosen[seat])
         episodes.pass_waits()
         rewards, terminated, truncated = episodes.outcome()
         observations = self._observe()
@@ -49,14 +49,14 @@ class ParallelGameEnv(AgentInEverySeat, ParallelEnv):  # type: ignore[misc]
             {agent: {} for agent in agents},
         )
 
-    def _checked_move(self, seat: int, actions: Mapping[str, int]) -> Any:
+    def _checked_action(self, seat: int, actions: Mapping[str, int]) -> int:
         agent = self.possible_agents[seat]
         if agent not in actions:
             raise Refused(Code.ILLEGAL_MOVE, f"{agent} is asked, and has no action")
-        move = self._episodes.encoding.move(actions[agent])
-        if move not in self._episodes.table.moves(seat):
-            raise Refused(Code.ILLEGAL_MOVE, f"the mask of {agent} forbids action {actions[agent]}")
-        return move
+        action = self._episodes.encoding.checked(actions[agent])
+        if not self._episodes.mask(seat)[action]:
+            raise Refused(Code.ILLEGAL_MOVE, f"the mask of {agent} forbids action {action}")
+        return action
 
     def _observe(self) -> dict[str, Observation]:
         return {agent: self._episodes.observe(seat) for seat, agent in enumerate(self.agents)}

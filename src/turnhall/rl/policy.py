@@ -30,7 +30,7 @@ def policy_bot(policy: Callable[[Observation], Any]) -> type[StatefulBot]:
         def play(self, turn: Turn) -> Any:
             encoding = self._encoding = self._encoding or encoding_for(turn)
             self._events += turn.events
-            observation = encoding.observe(turn.view, self._events, turn.seat, turn.moves, turn.forms)
-            return encoding.move(policy(observation))
+            mask = encoding.mask(turn.moves, turn.forms)
+            return encoding.move(policy(encoding.observe(turn.view, self._events, turn.seat, mask)))
 
     return PolicyBot

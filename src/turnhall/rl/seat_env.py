@@ -75,7 +75,7 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         if table.result is not None:
             raise gymnasium.error.ResetNeeded("the match is over, so reset() comes next")
         try:
-            table.move(self.seat, episodes.encoding.move(action))
+            episodes.answer(self.seat, action)
         except Refused as refusal:
             info["illegal"] = refusal.message
             table.apply(Leave(self.seat, "forfeit"))
