@@ -50,10 +50,12 @@ def table_seats(
     rules: GameType, options: Options, wanted: int | None, for_people: bool = False
 ) -> tuple[int, int]:
     """Return a plan's `seats` and `min_seats`. A contest needs two at a table, even in a game for one."""
-    preferred = None if for_people else rules.contest_seats
-    seats = max(usual_seats(rules, options, preferred), 2) if wanted is None else wanted
+    preferred = (None if for_people else rules.contest_seats) or rules.usual_seats
+    seats = max(usual_seats(rules, options, max(preferred, 2)), 2) if wanted is None else wanted
     check_table(rules, options, seats)
-    return seats, max(seat_counts(rules, options)[0], 2)
+    counts = seat_counts(rules, options)
+    # A draw may use any size between the two, so a game that skips sizes has only full tables.
+    return seats, max(counts[0] if counts.step == 1 else seats, 2)
 
 
 def walkover(fixture: Fixture, absent: Collection[int]) -> Played:

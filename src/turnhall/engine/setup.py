@@ -1,5 +1,6 @@
 """All that decides a match before its first command."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -38,17 +39,28 @@ def seat_counts(rules: GameType, options: Options) -> range:
     return counts
 
 
+def allowed_count(counts: range, wanted: int) -> int:
+    """The smallest table that seats so many, or else the largest that there is."""
+    return counts[min(bisect_left(counts, wanted), len(counts) - 1)]
+
+
 def usual_seats(rules: GameType, options: Options, preferred: int | None = None) -> int:
-    """The size nearest to the preferred one, or else to the game's usual one, that these options allow."""
-    counts = seat_counts(rules, options)
-    return min(max(preferred or rules.usual_seats, counts[0]), counts[-1])
+    """The preferred size, or else the game's usual one, as far as these options allow."""
+    return allowed_count(seat_counts(rules, options), preferred or rules.usual_seats)
 
 
 def check_seats(rules: GameType, options: Options, seats: int, code: Code = Code.BAD_OPTIONS) -> None:
     counts = seat_counts(rules, options)
     if seats not in counts:
-        allowed = f"from {counts[0]} up to {counts[-1]}" if len(counts) > 1 else f"exactly {counts[0]}"
-        raise Refused(code, f"{rules.name} with these options takes {allowed} players, not {seats}")
+        raise Refused(code, f"{rules.name} with these options takes {_in_words(counts)} players, not {seats}")
+
+
+def _in_words(counts: range) -> str:
+    if len(counts) == 1:
+        return f"exactly {counts[0]}"
+    if counts.step == 1:
+        return f"from {counts[0]} up to {counts[-1]}"
+    return f"{', '.join(map(str, counts[:-1]))} or {counts[-1]}"
 
 
 def check_length(rules: GameType, options: Options, seats: int, max_steps: int) -> None:

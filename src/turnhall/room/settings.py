@@ -9,7 +9,7 @@ from turnhall import limits
 from turnhall.engine.errors import Code, GameFault, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.options import Options, parse_options
-from turnhall.engine.setup import check_length, check_seats, seat_counts
+from turnhall.engine.setup import allowed_count, check_length, check_seats, seat_counts
 from turnhall.engine.teams import teams_of
 
 
@@ -61,7 +61,7 @@ class RoomSettings:
             raise Refused(
                 Code.BAD_OPTIONS, f"these options seat {most}, and {members} are here", "too_few_seats"
             )
-        table = min(max(members, seats or 0, self.counts[0]), most)
+        table = allowed_count(self.counts, max(members, seats or 0))
         check_length(self.rules, self.options, table, limits.MATCH_STEPS)
 
     def table_problem(self, seats: int) -> Refused | None:

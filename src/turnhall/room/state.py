@@ -7,7 +7,7 @@ import msgspec
 from turnhall.common.user_text import appearance
 from turnhall.engine.game import NO_RULES, GameType
 from turnhall.engine.match import Match
-from turnhall.engine.setup import plain_options
+from turnhall.engine.setup import allowed_count, plain_options
 from turnhall.protocol.replies import Identity, Phase, Seating
 from turnhall.room.chat import Chat
 from turnhall.room.names import distinct_names, numbered_name
@@ -143,12 +143,8 @@ class Room:
         if isinstance(settings, Hold):
             self.min_seats = self.capacity = seats or max(len(self.members), 1)
         else:
-            self.facts.options, self.min_seats, most = (
-                plain_options(settings.options),
-                settings.counts[0],
-                settings.counts[-1],
-            )
-            self.capacity = min(max(seats or most, self.min_seats), most)
+            self.facts.options, self.min_seats = plain_options(settings.options), settings.counts[0]
+            self.capacity = allowed_count(settings.counts, seats or settings.counts[-1])
         slow_policy = self.usual_policy.when_slow if is_slow(self.facts.options) else None
         self.policy: RoomPolicy = slow_policy or self.usual_policy
         self.slow: bool = self.policy.slow
