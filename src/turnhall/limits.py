@@ -207,6 +207,18 @@ ADDRESS_ALLOWANCE_PER_SECOND = 6 * ALLOWANCE_PER_SECOND
 SHORT_ALLOWANCE = 100
 """A new connection begins with this while its address's allowance is used up."""
 
+# These concern the operator's webhook.
+WEBHOOK_SECONDS = 15
+WEBHOOK_ANSWER_BYTES = 64 * 1024
+WEBHOOK_WAIT_SECONDS = 3_600
+"""An event is tried again after at most this long, whatever Retry-After asks for."""
+WEBHOOK_RETRY_SECONDS = 259_200
+"""An event is given up once it has been failing for these three days."""
+WEBHOOK_BACKLOG = 100_000
+"""This is for each type, so that a flood of turns cannot push out a result."""
+WEBHOOK_KEPT_DAYS = 30
+WEBHOOK_ENTRANTS = 100
+
 # In a cluster, the limits above are for each node, except those on accounts and tournaments.
 NODES = 64
 NODE_HOOK_SECONDS = 1

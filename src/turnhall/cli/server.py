@@ -24,6 +24,7 @@ from turnhall.cli.logs import configure_logs
 from turnhall.cli.own_worker import check_can_run_bots, play_hand_ins
 from turnhall.cli.remote import OPERATOR_FILE, write_operator_file
 from turnhall.cli.settings import Settings
+from turnhall.cli.webhook import check_webhook, sending_webhooks
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
 from turnhall.gateways.native.connection import NativeConnection
@@ -51,6 +52,7 @@ def run_server(
 ) -> None:
     gc.disable()  # Nothing that is loaded at start is garbage, so collecting would only cost time.
     configure_logs(settings.log_level, settings.log_format)
+    check_webhook(settings)
     games, older_games = load_catalog()
     policy = Policy(
         games,
@@ -63,6 +65,7 @@ def run_server(
         older_games=older_games,
         fingerprints=fingerprints,
         check_can_run_bots=partial(check_can_run_bots, settings),
+        webhooks=bool(settings.webhook),
         ticket_key=settings.ticket_key,
     )
     for gateway in gateways:
@@ -144,7 +147,8 @@ async def _serve(
     announce(settings, port, site.notices)
     worker = asyncio.create_task(play_hand_ins(settings, policy.catalog, hall.api.workers))
     try:
-        await server.serve()
+        async with sending_webhooks(settings, hall, urls[0]):
+            await server.serve()
     finally:
         worker.cancel()
         try:

@@ -98,6 +98,10 @@ class Settings:
     )
     guest_days: float = setting(90, "How long a guest's token lasts unused.", type=Seconds(0.00001, 3650))
     metrics_token: str | None = setting(None, "The bearer token with which Prometheus reads /metrics.")
+    webhook: str | None = setting(
+        None, "Where to post finished matches and tournaments, and slow games' turns.", metavar="URL"
+    )
+    webhook_secret: str | None = setting(None, "The key that signs them.", metavar="whsec_...")
     log_level: str = setting(
         "warning", "With info, matches and acts too.", type=click.Choice(["warning", "info"])
     )

@@ -64,6 +64,7 @@ class ClusterNode:
     def __post_init__(self) -> None:
         self.api = self._hall.api
         self.metrics = self._hall.metrics
+        self.webhook_events = self._hall.webhook_events
         self.refuse = self._hall.refuse
         self.in_bulk = self._hall.in_bulk
         self.router = Router(self, self._hall, self.nodes, Locator(self._store.lease, self.nodes))

@@ -5,8 +5,11 @@ top. A part that has news for one that is made later has a `Signal`, to which th
 """
 
 import asyncio
+import logging
+import time
 from collections.abc import Sequence
 
+from turnhall import limits
 from turnhall.common.signals import Signal
 from turnhall.hall.accounts.identity import Identities
 from turnhall.hall.accounts.registry import Accounts
@@ -57,6 +60,8 @@ from turnhall.hall.sessions.registry import Players
 from turnhall.hall.sessions.throttle import Throttle
 from turnhall.hall.upkeep import Upkeep
 from turnhall.store.interface import Snapshot, Store
+
+log = logging.getLogger(__name__)
 
 _SWEEP_SECONDS = 1
 
@@ -146,6 +151,19 @@ def build_hall(
         workers=workers,
     )
 
+    webhook_events = None
+    if policy.webhooks:
+        from turnhall.hall.webhooks.announcer import Announcer
+        from turnhall.hall.webhooks.queue import EventQueue
+
+        webhook_events = EventQueue(store, barrier, metrics, lambda: competition.is_open)
+        announcer = Announcer(clock, webhook_events, accounts, lobby)
+        matches.news.ended.subscribe(announcer.match_ended)
+        matches.news.prompted.subscribe(announcer.prompted)
+        tournaments.finished.subscribe(announcer.tournament_finished)
+    else:
+        _mind_unsent_events(store, barrier)
+
     sweeps = (
         readings.sweep,
         throttle.forget_the_full,
@@ -171,8 +189,16 @@ def build_hall(
     metrics.gauge("stalled_seconds", "Time that the clocks have stood still, in all", lambda: fair_clock.lost)
     return Hall(
         api, metrics, barrier, throttle, outbox, players, accounts, matches, moves,
-        access, lobby, walk_ins, restorer, competition, coursework, connections, upkeep,
+        access, lobby, walk_ins, restorer, competition, coursework, connections, upkeep, webhook_events,
     )  # fmt: skip
+
+
+def _mind_unsent_events(store: Store, barrier: Barrier) -> None:
+    """The webhook may have been left out by mistake, so the events of an earlier run are kept for a time."""
+    if waiting := sum(backlog.events for backlog in store.webhook_backlog().values()):
+        days = limits.WEBHOOK_KEPT_DAYS
+        log.warning("Events wait for --webhook: %d. Without it, any older than %d days go.", waiting, days)
+        barrier.changes().to_webhooks().deleted_before = time.time() - days * 86_400
 
 
 def start_hall(hall: Hall, snapshot: Snapshot) -> None:

@@ -6,7 +6,7 @@ Requests are handled at once, without a task, and all that they cause leaves thr
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
@@ -32,6 +32,9 @@ from turnhall.protocol import requests as ask
 from turnhall.protocol.replies import Pong, RoomInfo, RoomList
 from turnhall.room.messages import room_info
 
+if TYPE_CHECKING:
+    from turnhall.hall.webhooks.queue import EventQueue
+
 R = TypeVar("R", bound=ask.Request)
 
 _LINGER_PER_ROOM = 1e-3
@@ -48,6 +51,9 @@ class AnyHall(Protocol):
 
     @property
     def metrics(self) -> Metrics: ...
+
+    @property
+    def webhook_events(self) -> "EventQueue | None": ...
 
     def connect(
         self,
@@ -96,6 +102,7 @@ class Hall:
     coursework: Coursework
     connections: Connections
     upkeep: Upkeep
+    webhook_events: "EventQueue | None"
 
     def connect(
         self,

@@ -1,7 +1,7 @@
 """What an operator measures. No label is a name, a code or an id."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
@@ -22,6 +22,12 @@ class Metrics:
         )
         self.finished = cache(finished.labels)
         self.refusals = Counter("turnhall_refusals", "Requests turned down", ["code"], registry=registry)
+        counter, gauge = partial(Counter, registry=registry), partial(Gauge, registry=registry)
+        self.webhook_delivered = counter("turnhall_webhook_delivered", "Events that the webhook has taken")
+        self.webhook_failures = counter("turnhall_webhook_failures", "Attempts that it has not taken")
+        self.webhook_given_up = counter("turnhall_webhook_given_up", "Events that it will never get")
+        self.webhook_waiting = gauge("turnhall_webhook_waiting", "Events that wait for it")
+        self.webhook_failing = gauge("turnhall_webhook_failing", "1 if a type's latest attempt has failed")
 
     def gauge(self, name: str, description: str, read: Callable[[], float]) -> None:
         """Add a gauge. It is read at each scrape, so that keeping it costs nothing."""

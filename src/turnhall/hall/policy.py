@@ -45,6 +45,8 @@ class Policy:
     """Off for an author, who changes the rules in the middle of a match on purpose."""
     check_can_run_bots: Callable[[], None] = lambda: None
     """Raises Refused if hand-ins could not be played here. It blocks."""
+    webhooks: bool = False
+    """Whether events are stored for the operator's webhook."""
     ticket_key: str | None = field(default=None, repr=False)
 
     @property

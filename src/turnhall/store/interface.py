@@ -21,6 +21,7 @@ from turnhall.store.records import (
     TournamentEntry,
     TournamentRecord,
 )
+from turnhall.store.webhook_events import Backlog, WebhookChanges, WebhookEvent
 
 
 class StoreError(Exception):
@@ -102,6 +103,11 @@ class Changes(msgspec.Struct):
     """Rated matches that end in this commit, each with a player whom only this server can tell."""
     told: list[tuple[str, str]] = []
     coursework: CourseworkChanges | None = None
+    webhooks: WebhookChanges | None = None
+
+    def to_webhooks(self) -> WebhookChanges:
+        self.webhooks = self.webhooks or WebhookChanges()
+        return self.webhooks
 
 
 class RatedSnapshot(msgspec.Struct):
@@ -196,6 +202,18 @@ class Store(Protocol):
 
     def hand_in_match(self, hand_in: str, match_id: str) -> tuple[HandInMatch, str] | None:
         """Returns it with what the bot printed."""
+
+    def webhook_backlog(self) -> dict[str, Backlog]:
+        """Returns it by type, for the types of which any event waits."""
+
+    def due_webhook_events(self, event_type: str, now: float, limit: int) -> list[WebhookEvent]:
+        """Returns first those that have never failed, the oldest first, and then the longest overdue."""
+
+    def oldest_webhook_events(self, event_type: str, limit: int) -> list[str]:
+        """Returns their ids."""
+
+    def webhook_events(self, after: str, limit: int) -> list[WebhookEvent]:
+        """Returns waiting events of any type, from the first whose id is above `after`."""
 
     def history(self, after: int, limit: int) -> list[HistoryRow]:
         """Returns finished matches, unlisted ones too, from the first whose number is above `after`."""

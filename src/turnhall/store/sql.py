@@ -32,6 +32,7 @@ from turnhall.store.records import (
     TournamentEntry,
     TournamentRecord,
 )
+from turnhall.store.webhook_events import Backlog, WebhookChanges, WebhookEvent
 
 encode, decode = msgspec.json.encode, msgspec.json.decode
 
@@ -43,6 +44,7 @@ _PAGE_ROWS = 200
 _PAGE_LOG_BYTES = 1024 * 1024
 
 MATCH_COLUMNS = "summary, record, blocks, log"
+EVENT_COLUMNS = ", ".join(WebhookEvent._fields)
 
 
 class SqlStore(ABC):
@@ -168,6 +170,24 @@ class SqlStore(ABC):
             self._records(WorkerRecord, "SELECT record FROM workers"),
         )
 
+    def webhook_backlog(self) -> dict[str, Backlog]:
+        rows = self._rows("SELECT type, count(*), min(due) FROM webhook_events GROUP BY type")
+        return {event_type: Backlog(events, first_due) for event_type, events, first_due in rows}
+
+    def due_webhook_events(self, event_type: str, now: float, limit: int) -> list[WebhookEvent]:
+        return self._events("type = ? AND due <= ? ORDER BY due, created LIMIT ?", [event_type, now, limit])
+
+    def oldest_webhook_events(self, event_type: str, limit: int) -> list[str]:
+        query = "SELECT id FROM webhook_events WHERE type = ? ORDER BY created LIMIT ?"
+        return self._read(query, [event_type, limit])
+
+    def webhook_events(self, after: str, limit: int) -> list[WebhookEvent]:
+        return self._events("id > ? ORDER BY id LIMIT ?", [after, limit])
+
+    def _events(self, where: str, values: Sequence[object]) -> list[WebhookEvent]:
+        rows = self._rows(f"SELECT {EVENT_COLUMNS} FROM webhook_events WHERE {where}", values)
+        return [WebhookEvent(*row) for row in rows]
+
     def history(self, after: int, limit: int) -> list[HistoryRow]:
         size = " + ".join(f"{self._stored_size}({name})" for name in MATCH_COLUMNS.split(", "))
         query = f"SELECT number, id, summary, {size} FROM finished_matches WHERE number > ?"
@@ -245,6 +265,20 @@ def common_writes(changes: Changes) -> Iterator[Write]:
     yield _SAVE_ENTRY, [(*key, encode(entry), bool(entry.act)) for *key, entry in changes.tournament_log]
     if changes.coursework:
         yield from _coursework_writes(changes.coursework)
+    if changes.webhooks:
+        yield from _webhook_writes(changes.webhooks)
+
+
+def _webhook_writes(changes: WebhookChanges) -> Iterator[Write]:
+    yield "INSERT INTO webhook_events VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", changes.added
+    postponed = [(event.due, event.failing_since, event.id) for event in changes.postponed]
+    yield "UPDATE webhook_events SET due = ?, failing_since = ? WHERE id = ?", postponed
+    yield "UPDATE webhook_events SET data = ? WHERE id = ?", [(e.data, e.id) for e in changes.rewritten]
+    # They are all overdue, but still come after those that have never failed.
+    yield "UPDATE webhook_events SET due = 1 WHERE type = ? AND due > 1", [(t,) for t in changes.hastened]
+    yield "DELETE FROM webhook_events WHERE id = ?", [(key,) for key in changes.deleted]
+    if changes.deleted_before:
+        yield "DELETE FROM webhook_events WHERE created < ?", [(changes.deleted_before,)]
 
 
 def _coursework_writes(changes: CourseworkChanges) -> Iterator[Write]:

@@ -16,6 +16,9 @@ from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.registry import Players
 from turnhall.store.interface import Store
 from turnhall.store.records import MatchRecord, PlayerRecord, TournamentEntry, TournamentRecord
+from turnhall.store.webhook_events import rename_in_event
+
+_EVENTS_AT_ONCE = 500
 
 TournamentChange = tuple[TournamentRecord, Iterable[tuple[int, TournamentEntry]]]
 """A tournament's new record, and the entries of its log that change, with their positions."""
@@ -59,6 +62,17 @@ class History:
                 count += 1
         return count
 
+    async def rename_in_webhook_events(self, player_ids: Iterable[str]) -> None:
+        """Events that have not been delivered yet get the names that these players have now."""
+        after, ids = "", set(player_ids)
+        async with self._lock:
+            while page := await asyncio.to_thread(self._store.webhook_events, after, _EVENTS_AT_ONCE):
+                players = {player_id: PlayerRecord(player_id, self._name(player_id)) for player_id in ids}
+                if changed := [new for old in page if (new := rename_in_event(old, players))]:
+                    self._barrier.changes().to_webhooks().rewritten += changed
+                    await self._barrier.passed()
+                after = page[-1].id
+
     def shown_names(self) -> dict[str, str]:
         return {account.id: account.shown_name for account in self._accounts.by_id.values()}
 
@@ -82,6 +96,7 @@ class History:
 
         for account_id in former:
             await self.rewrite_matches(account_id, change)
+        await self.rename_in_webhook_events(former)
 
     def _name(self, account_id: str) -> str:
         """It is looked up each time, since somebody may be erased while their class is being renamed."""

@@ -138,6 +138,7 @@ class Moderation:
         await self._barrier.passed()
         # Once every node knows of the erasure, every match that still has the name has been stored.
         await self.remote.spread_accounts()
+        await self._history.rename_in_webhook_events([player.id])
         change = partial(erase_from_match, player_id=player.id)
         erased = Erased(await self._history.rewrite_matches(player.id, change), 0)
         erased.tournaments = await self._erase_from_tournaments(player)

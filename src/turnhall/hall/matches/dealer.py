@@ -39,7 +39,7 @@ class Dealer:
         self._barrier = barrier
         self._matches = matches
         fingerprints = FingerprintBudget(policy.fingerprints)
-        self._new_live = partial(LiveMatch, loop, clock, barrier, outbox, metrics, fingerprints)
+        self._new_live = partial(LiveMatch, loop, clock, barrier, outbox, metrics, fingerprints, matches.news)
 
     def deal(self, room: Room) -> RoomMatch:
         """Raises GameFault or Refused if the game cannot deal."""

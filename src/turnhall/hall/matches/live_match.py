@@ -10,6 +10,7 @@ from typing import Protocol
 import msgspec
 
 from turnhall import limits
+from turnhall.common.signals import Signal
 from turnhall.common.tasks import after_pending_input
 from turnhall.engine.commands import Abandon, Abort, Command, Leave, Timeout
 from turnhall.engine.errors import GameFault, Overrun
@@ -55,13 +56,23 @@ class MatchListener(Protocol):
         """Its result has been handed to the store and to its viewers."""
 
 
+class MatchNews:
+    """What all of a hall's matches tell. Whatever a subscriber stores is in the same commit as its cause."""
+
+    def __init__(self) -> None:
+        self.ended = Signal[[MatchRecord, bool]]()
+        """Gives the record with its result, and whether the match was rated."""
+        self.prompted = Signal[["LiveMatch", int]]()
+        """Gives the seat that has a new prompt, in a match whose clocks are set to hours."""
+
+
 class LiveMatch:
     """The driver of one pure `Match`."""
 
     __slots__ = (
-        "_audience", "_barrier", "_clock", "_connected", "_feeds", "_fingerprinted", "_fingerprints",
-        "_listener", "_loop", "_metrics", "_outbox", "_paced", "_rated", "_saved", "_seated", "_shared",
-        "_shown_paused", "_spectator_feed", "_timer", "_timer_at", "_unseated",
+        "_asked", "_audience", "_barrier", "_clock", "_connected", "_feeds", "_fingerprinted",
+        "_fingerprints", "_listener", "_loop", "_metrics", "_news", "_outbox", "_paced", "_rated", "_saved",
+        "_seated", "_shared", "_shown_paused", "_spectator_feed", "_timer", "_timer_at", "_unseated",
         "id", "illegal", "match", "read_at", "room", "running", "seated",
     )  # fmt: skip
 
@@ -73,6 +84,7 @@ class LiveMatch:
         outbox: Outbox,
         metrics: Metrics,
         fingerprints: FingerprintBudget,
+        match_news: MatchNews,
         shared: RoomMatch,
         listener: MatchListener,
         rated: bool,
@@ -92,6 +104,7 @@ class LiveMatch:
         self._outbox = outbox
         self._metrics = metrics
         self._fingerprints = fingerprints
+        self._news = match_news
         self._shared = shared
         self._listener = listener
         self._rated = rated
@@ -108,7 +121,9 @@ class LiveMatch:
         self._paced: tuple[int, ...] = ()
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = inf
-        self.read_at = clock() if match.banks or is_slow(match.setup.options) else inf
+        self._asked = match.stage.asked.copy() if is_slow(match.setup.options) else None
+        """In a slow match, each seat's latest prompt that has been announced, also before a restart."""
+        self.read_at = clock() if match.banks or self._asked else inf
         """When its clocks are next to be read, which is never if a restart may refill them."""
         barrier.reasons_to_always_commit += self.running and match.rules.secret_timing
 
@@ -315,10 +330,18 @@ class LiveMatch:
             return
         if self.read_at < inf:
             self.read_at = min(self.read_at, now + kept_clocks.GRACE_SECONDS)
+            if self._asked:
+                self._announce_prompts(self._asked)
         if self._paced:
             self._await_delivery(now)
         if now + match.stage.shortest < self._timer_at:
             self._set_timer(now)
+
+    def _announce_prompts(self, asked: list[int]) -> None:
+        for seat, prompt in self.match.stage.prompts.items():
+            if prompt.id > asked[seat]:
+                asked[seat] = prompt.id
+                self._news.prompted(self, seat)
 
     def _feeds_of(self, seat: int) -> tuple[Feed, ...]:
         return tuple([feed for feed in self._connected if feed.seat == seat])
@@ -329,7 +352,8 @@ class LiveMatch:
         self.suspend()
         if (now := self._clock()) >= self._fingerprints.spent_until:  # Otherwise its result must do.
             self._add_fingerprint(now)
-        self._barrier.save_match(self.record())
+        self._barrier.save_match(record := self.record())
+        self._news.ended(record, self._rated)
         self._listener.match_ended(self)
 
     def _report_end(self, result: Result) -> None:

@@ -6,7 +6,7 @@ from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
-from turnhall.hall.matches.live_match import LiveMatch
+from turnhall.hall.matches.live_match import LiveMatch, MatchNews
 from turnhall.room.settings import Hold
 from turnhall.store.records import MatchRecord
 
@@ -26,6 +26,7 @@ class Matches:
     def __init__(self) -> None:
         self.running: dict[str, LiveMatch] = {}
         self.held: dict[str, HeldMatch] = {}
+        self.news = MatchNews()
 
     def room_of(self, match_id: str) -> str | None:
         found = self.running.get(match_id) or self.held.get(match_id)

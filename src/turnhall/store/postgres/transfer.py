@@ -10,7 +10,7 @@ from turnhall.store.folder import existing_database
 from turnhall.store.interface import Snapshot, StoreError
 from turnhall.store.postgres.database import Connection, Database, run_writes, set_meta
 from turnhall.store.postgres.store import SAVE_ROOM, SAVE_UNTOLD, room_row
-from turnhall.store.sql import MATCH_COLUMNS, encode, upsert
+from turnhall.store.sql import EVENT_COLUMNS, MATCH_COLUMNS, encode, upsert
 from turnhall.store.sqlite import SqliteStore
 
 _COPIED = {
@@ -27,6 +27,7 @@ _COPIED = {
     "hand_in_code": "id, zip",
     "hand_in_matches": "hand_in, match, record, output",
     "workers": "id, record",
+    "webhook_events": EVENT_COLUMNS,
 }
 _BOOLEANS = ("listed", "live", "is_act")
 _NUMBERED = ("finished_matches", "tournaments")

@@ -10,8 +10,10 @@ import msgspec
 
 from turnhall import limits
 from turnhall.catalog import find_game
+from turnhall.common.signals import Signal
 from turnhall.common.user_text import clean_name
 from turnhall.contest.model import RULES_VERSION
+from turnhall.contest.standings import Standing
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.barrier import Barrier
@@ -55,6 +57,8 @@ class Tournaments:
         self.schedules: dict[str, Schedule] = {}
         self.followers = Followers()
         self.next_steps = NextSteps(loop, barrier, players, self.followers, self.by_id, self.schedules)
+        self.finished = Signal[[TournamentRecord, list[Standing]]]()
+        """Gives a tournament with its standings, in the commit that finishes it."""
         self.accounts = accounts
         self.games = policy.games
         self._policy = policy
@@ -64,7 +68,9 @@ class Tournaments:
         self._players = players
         for_one_address = limits.GUESTS_TOURNAMENTS_FROM_ONE_ADDRESS if policy.rate_limits else None
         self._with_guests = Tally("tournaments with guests", limits.TOURNAMENTS_WITH_GUESTS, for_one_address)
-        self._new_schedule = partial(Schedule, loop, clock, sliced_work, players, accounts, legs)
+        self._new_schedule = partial(
+            Schedule, loop, clock, sliced_work, players, accounts, legs, self.finished
+        )
         barrier.recovered.subscribe(self._restart_absence_clocks)
 
     def find(self, tournament_id: str) -> Tournament:

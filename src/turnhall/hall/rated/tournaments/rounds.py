@@ -14,6 +14,7 @@ from turnhall.contest.model import Drawn
 from turnhall.contest.standings import Standing, champions, standings
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.sessions.players import Player
+from turnhall.store.records import TournamentRecord
 
 T = TypeVar("T")
 
@@ -32,6 +33,7 @@ class Rounds:
     _contest: Contest
     _teams: Sequence[Sequence[Player]]
     _active_pairings: Collection[int]
+    _on_finished: Callable[[TournamentRecord, list[Standing]], None]
     working: bool = False
 
     def move_on(self, on_drawn: Callable[[], None]) -> None:
@@ -82,3 +84,4 @@ class Rounds:
     def _crown(self, rows: list[Standing]) -> None:
         winners = [one.id for entrant in champions(self._contest, rows) for one in self._teams[entrant]]
         self._tournament.change("finish", status="finished", ended=time.time(), winners=winners)
+        self._on_finished(self._tournament.record, rows)

@@ -21,6 +21,7 @@ import msgspec
 from turnhall.common.signals import Signal
 from turnhall.contest.contest import walkover
 from turnhall.contest.model import Fixture
+from turnhall.contest.standings import Standing
 from turnhall.engine.commands import Departure, Pause, Resume
 from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.durability.sliced_work import SlicedWork, one_step
@@ -35,7 +36,7 @@ from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rated.tournaments.waiting import Waiting
 from turnhall.hall.sessions.players import Player
 from turnhall.hall.sessions.registry import Players
-from turnhall.store.records import Outcome
+from turnhall.store.records import Outcome, TournamentRecord
 
 
 class Others(Protocol):
@@ -56,6 +57,7 @@ class Schedule:
     _players: Players
     _accounts: Accounts
     _legs: Legs
+    _on_finished: Callable[[TournamentRecord, list[Standing]], None]
     tournament: Tournament
     _others: Others
 
@@ -86,7 +88,9 @@ class Schedule:
         """Each pause before a leg has the time at which it ends."""
         self._gave_way = False
         self._slow = self.tournament.slow
-        self._rounds = Rounds(self._loop, self.tournament, self.contest, self.teams, self.active)
+        self._rounds = Rounds(
+            self._loop, self.tournament, self.contest, self.teams, self.active, self._on_finished
+        )
 
     # What the hall reports.
 
