@@ -15,6 +15,7 @@ from pathlib import Path
 from tests.assignments.course import Course
 from tests.support.server import Server
 from tests.support.services import Nats, Postgres, program
+from tests.webhooks.site import SECRET, Site
 from turnhall.store.migrate import migrations
 
 FORMATS = Path(__file__).parent / "formats"
@@ -73,9 +74,20 @@ def record(server):
     return shown | {"pages": {path: server.get(path).json() for path in shown["pages"]}}
 
 
-def stop(server):
-    server.process.terminate()
-    server.process.wait()
+def run_and_record(scratch, *flags):
+    """The webhook's site never answers, so the sample keeps the events that it was sent."""
+    with closing(Site()) as site:
+        site.hang()
+        with closing(Server(scratch, *flags, "--webhook", site.url, "--webhook-secret", SECRET)) as server:
+            shown = record(server)
+            server.process.terminate()
+            server.process.wait()
+        return shown | {"events": {request.id: without_link(request.event) for request in site.requests}}
+
+
+def without_link(event):
+    """A link has the port of the server that sends it."""
+    return event | {"data": event["data"] | {"url": None}}
 
 
 def keep(name, shown):
@@ -86,18 +98,14 @@ def keep(name, shown):
 
 
 def keep_sqlite(scratch):
-    with closing(Server(scratch)) as server:
-        shown = record(server)
-        stop(server)
-    shutil.copy(server.data / "turnhall.sqlite", keep(str(len(migrations())), shown))
+    shown = run_and_record(scratch)
+    shutil.copy(scratch / "data" / "turnhall.sqlite", keep(str(len(migrations())), shown))
 
 
 def keep_postgres(scratch):
     with closing(Postgres()) as postgres, closing(Nats()) as nats:
         url = postgres.new_database()
-        with closing(Server(scratch, "--database", url, "--nats", nats.url)) as server:
-            shown = record(server)
-            stop(server)
+        shown = run_and_record(scratch, "--database", url, "--nats", nats.url)
         dump = subprocess.check_output([program("pg_dump"), "--inserts", "--no-owner", url], text=True)
     statements = [line for line in dump.splitlines() if line and not line.startswith(("--", "\\"))]
     folder = keep(f"postgres-{len(migrations('turnhall.store.postgres'))}", shown)

@@ -13,10 +13,11 @@ import asyncpg
 import httpx
 import pytest
 
-from tests.store.record_format import FORMATS
-from tests.support.server import Server, turnhall
+from tests.store.record_format import FORMATS, without_link
+from tests.support.server import Server, turnhall, wait_until
 from tests.support.services import query
 from tests.support.tokens import signed
+from tests.webhooks.site import SECRET, Site
 from turnhall.store.folder import copy_folder
 from turnhall.store.interface import StoreError
 from turnhall.store.migrate import migrations
@@ -25,6 +26,16 @@ from turnhall.store.sqlite import SqliteStore
 
 NO_BOTS = "--hand-in-cores", 0
 """A sample with an assignment must open on a machine without bubblewrap, too."""
+
+
+@pytest.fixture
+def site():
+    with closing(Site()) as receiver:
+        yield receiver
+
+
+def flags(shown, site):
+    return (*NO_BOTS, "--webhook", site.url, "--webhook-secret", SECRET) if "events" in shown else NO_BOTS
 
 
 def within(old, new):
@@ -53,7 +64,7 @@ def load_dump(version, url):
     return url
 
 
-def check_whole(server, shown, secret):
+def check_whole(server, shown, secret, site):
     def guest_token(player_id):  # one that was kept would have expired
         return signed({"guest": player_id, "name": "Back", "exp": time.time() + 600}, secret)
 
@@ -82,22 +93,25 @@ def check_whole(server, shown, secret):
         assert (
             "banned" in server.connect().refused("hello", token=guest_token(shown["banned"]["id"]))["message"]
         )
+    wait_until(lambda: shown.get("events", {}).keys() <= {request.id for request in site.requests})
+    assert within(shown.get("events", {}), {one.id: without_link(one.event) for one in site.requests})
     assert server.log == server.banner
 
 
 @pytest.mark.parametrize("version", range(1, len(migrations()) + 1))
-def test_a_folder_of_this_format_opens_whole(version, tmp_path):
+def test_a_folder_of_this_format_opens_whole(version, tmp_path, site):
     shown, secret = unpack(version, tmp_path / "data")
-    with closing(Server(tmp_path, *NO_BOTS)) as server:
-        check_whole(server, shown, secret)
+    with closing(Server(tmp_path, *flags(shown, site))) as server:
+        check_whole(server, shown, secret, site)
 
 
 @pytest.mark.parametrize("version", range(1, len(migrations("turnhall.store.postgres")) + 1))
-def test_a_postgres_database_of_this_format_opens_whole(version, postgres, start_cluster):
+def test_a_postgres_database_of_this_format_opens_whole(version, postgres, start_cluster, site):
     url = load_dump(version, postgres.new_database())
     ((secret,),) = query(url, "SELECT value FROM meta WHERE key = 'secret'")
-    (node,) = start_cluster(*NO_BOTS, database=url, size=1)
-    check_whole(node, json.loads((FORMATS / f"postgres-{version}" / "shown.json").read_text("utf-8")), secret)
+    shown = json.loads((FORMATS / f"postgres-{version}" / "shown.json").read_text("utf-8"))
+    (node,) = start_cluster(*flags(shown, site), database=url, size=1)
+    check_whole(node, shown, secret, site)
 
 
 def test_postgres_is_not_migrated_under_an_older_node_that_runs(postgres):
@@ -116,7 +130,7 @@ def test_postgres_is_not_migrated_under_an_older_node_that_runs(postgres):
 
 @pytest.mark.parametrize(("version", "finished"), [(3, 7), (len(migrations()), 8)])
 def test_a_backup_is_restored_and_copied_to_postgres_whole_and_only_into_an_empty_database(
-    version, finished, tmp_path, postgres, start_cluster
+    version, finished, tmp_path, postgres, start_cluster, site
 ):
     shown, secret = unpack(version, tmp_path / "first")
     copy_folder(tmp_path / "first", tmp_path / "backup")
@@ -134,8 +148,8 @@ def test_a_backup_is_restored_and_copied_to_postgres_whole_and_only_into_an_empt
             own = copy.player_matches(player.id, None, 99)
             assert own == original.player_matches(player.id, None, 99)
             assert [s for s in own if not s.versions] == [s for s in summaries if player in s.players]
-    _, node = start_cluster(*NO_BOTS, database=command[-1], size=2)
-    check_whole(node, shown, secret)
+    _, node = start_cluster(*flags(shown, site), database=command[-1], size=2)
+    check_whole(node, shown, secret, site)
     assert len(node.get("/api/matches").json()) == 8
     assert "pg_dump" in turnhall("admin", "backup", tmp_path / "backup", "--data", node.data).stderr
 

@@ -50,9 +50,9 @@ def run_server(
     announce: Announce = print_banner,
     fingerprints: bool = True,
 ) -> None:
+    check_webhook(settings)
     gc.disable()  # Nothing that is loaded at start is garbage, so collecting would only cost time.
     configure_logs(settings.log_level, settings.log_format)
-    check_webhook(settings)
     games, older_games = load_catalog()
     policy = Policy(
         games,
