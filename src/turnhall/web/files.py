@@ -16,6 +16,9 @@ from turnhall.common.media_types import MEDIA_TYPES
 from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.web.access import AnyRequest
 
+_WHOLE_BYTES = 65_536
+"""A file up to this size is read at once. Streaming it takes several more trips to a thread."""
+
 
 def files_router(path: str, folder: Path) -> Router:
     root = Path(os.path.normpath(folder))
@@ -42,19 +45,24 @@ def _find(root: Path, name: str) -> Path:
 def _answer(request: AnyRequest, file: Path) -> Response[Any]:
     status = file.stat()
     tag = _digest(file, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    headers = {"cache-control": "no-cache"}
+    headers = {"cache-control": "no-cache", "etag": f'"{tag}"'}
     # A proxy that compresses a file marks its tag as weak.
     held = ",".join(request.headers.getall("if-none-match", [])).split(",")
     if {"*", f'"{tag}"'} & {item.strip().removeprefix("W/") for item in held}:
-        return Response(None, status_code=304, headers=headers | {"etag": f'"{tag}"'})
+        return Response(None, status_code=304, headers=headers)
     media_type, compression = MEDIA_TYPES.guess_type(file.name)
+    media_type = media_type or "application/octet-stream"
+    if compression:
+        headers["content-encoding"] = compression
+    if request.method == "GET" and status.st_size <= _WHOLE_BYTES:
+        return Response(file.read_bytes(), headers=headers, media_type=media_type)
     return File(
         file,
         content_disposition_type="inline",
         etag=ETag(value=tag),
         filename=file.name,
-        headers=headers | ({"content-encoding": compression} if compression else {}),
-        media_type=media_type or "application/octet-stream",
+        headers=headers,
+        media_type=media_type,
         stat_result=status,
     )
 
