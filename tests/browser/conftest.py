@@ -11,6 +11,7 @@ from tests.browser.visitors import Visitors
 
 expect.set_options(timeout=30_000)
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+HOSTS = "MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +24,7 @@ def chromium():
     if not AXE.exists():
         pytest.skip("the browser tests need `npm install`")
     with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP *.test 127.0.0.1"]
+        flags = ["--disable-gpu", "--disable-quic", f"--host-resolver-rules={HOSTS}"]
         browser = playwright.chromium.launch(executable_path=path, args=[*flags, "--no-proxy-server"])
         yield browser
         browser.close()

@@ -10,6 +10,11 @@ SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
 COLOUR_RULES = {"runOnly": ["color-contrast", "link-in-text-block"]}
+VIOLATIONS = "async (options) => (await axe.run(options)).violations"
+SKIP_MILD_RULES = """() => axe.configure({ rules: axe._audit.rules
+  .filter((rule) => ["minor", "moderate"].includes(rule.impact))
+  .map(({ id }) => ({ id, enabled: false })) })"""
+"""A finding has the impact of its rule, so these rules could find nothing serious."""
 OWN_HOSTS = re.compile(r"127\.0\.0\.1|\w+\.test")
 """The browser takes any name under .test to loopback, but does not count it as a secure context."""
 
@@ -36,7 +41,8 @@ class Visitors:
         page = context.new_page()
         page.on("console", lambda message: message.type == "error" and self._error(message.text))
         page.on("pageerror", lambda error: self._error(error.stack))
-        page.on("request", self._check_host)
+        # Hearing of every request is slow. The browser can find other files, but no other host.
+        page.on("request" if self.url.startswith("file:") else "requestfailed", self._check_host)
         page.goto(self.url + path)
         return page
 
@@ -75,6 +81,7 @@ class Visitors:
         """
         if not page.evaluate("'axe' in window"):
             page.evaluate(self._axe)
+            page.evaluate(SKIP_MILD_RULES)
         was_dark = page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches")
         # A theme changes only colours, so the other rules are run once.
         schemes = ("light", "dark") if was_dark else ("dark", "light")
@@ -84,7 +91,7 @@ class Visitors:
                 page.screenshot(
                     path=Path(folder) / f"{name}-{page.viewport_size['width']}-{scheme}.png", full_page=True
                 )
-            findings = page.evaluate("options => axe.run(options)", AXE_OPTIONS | rules)["violations"]
+            findings = page.evaluate(VIOLATIONS, AXE_OPTIONS | rules)
             serious = [finding for finding in findings if finding["impact"] in ("serious", "critical")]
             assert [(finding["id"], finding["nodes"][0]["html"][:200]) for finding in serious] == []
         page.emulate_media(reduced_motion="null")
