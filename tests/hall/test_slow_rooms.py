@@ -248,3 +248,18 @@ def test_a_slow_cup_needs_nobody_online_and_only_the_clock_forfeits(local):
         entry.step.match for entry in local.store.tournament(cup.id)[1] if hasattr(entry.step, "match")
     ] == [live.id]
     assert cup.record.status == "running"
+
+
+def test_ready_in_a_slow_cup_outlasts_a_restart_and_holds_for_one_match(local):
+    cup = Cup(local, "One", "Two", options=SLOW["options"], best_of=3)
+    first, second = cup.friends
+    cup.act(first, "ready")
+    local.restart()
+    second.connect()
+    cup.act(second, "ready")
+    local.advance(6)
+    assert second.step(cup)["stage"] == "playing"
+    second.client.send("resign", match=second.client.update["match"])
+    local.restart()
+    first.connect()
+    assert first.step(cup)["stage"] == "needs_ready"

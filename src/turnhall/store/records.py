@@ -269,6 +269,8 @@ class TournamentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """Where teams enter together: each entrant's further players, by the entrant's id."""
     invited: dict[str, list[str]] = {}
     """The ids of the partners whom an entrant has named, and for whom its team keeps a place."""
+    ready: list[str] = []
+    """In a slow tournament, the ids of those who have agreed to their next match."""
 
     def players_of(self, entrant: PlayerRecord) -> list[PlayerRecord]:
         return [entrant, *self.partners.get(entrant.id, ())]

@@ -8,7 +8,7 @@ phone, so each match waits until its players say that they are ready.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from turnhall.contest.contest import Contest
 from turnhall.contest.model import Conduct
@@ -20,11 +20,11 @@ SILENT_MATCHES = 5
 
 
 class Attendance:
-    """By entrant's number. None of it is stored, so after a restart everybody is waited for afresh."""
+    """By entrant's number. No absence is stored, so after a restart everybody is waited for afresh."""
 
     def __init__(self, tournament: Tournament, contest: Contest, teams: Sequence[Sequence[Player]]) -> None:
-        self.said_ready: set[str] = set()
-        """Players' ids, until their next match begins, or unless it is slow, they connect again."""
+        self.said_ready: set[str] = set(tournament.record.ready)
+        """The ids of those who have agreed to their next match."""
         self.absent: set[int] = set()
         """The entrants who have been given up. Their pairings are awarded without waiting."""
         self._tournament = tournament
@@ -38,6 +38,12 @@ class Attendance:
         del self._silences[player_id]
         for given_up in self._given_up.values():
             given_up.discard(entrant)
+
+    def set_ready(self, player_ids: Iterable[str], ready: bool) -> None:
+        """A slow tournament stores it, since its people say it once and then close the page."""
+        (self.said_ready.update if ready else self.said_ready.difference_update)(player_ids)
+        if self._tournament.slow and self.said_ready != set(self._tournament.record.ready):
+            self._tournament.change("ready", ready=sorted(self.said_ready))
 
     def played(self, player_id: str, conduct: Conduct) -> None:
         self._silences[player_id] = 0 if conduct.moves else self._silences[player_id] + bool(conduct.timeouts)

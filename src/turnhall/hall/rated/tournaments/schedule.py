@@ -118,6 +118,7 @@ class Schedule:
         self._rounds.move_on(self.advance)
 
     def arrived(self, player: Player) -> None:
+        """A person who connects again is asked again whether they are ready, unless it is slow."""
         self.set_ready(player.id, self._slow and player.id in self.attendance.said_ready)
 
     def set_ready(self, player_id: str, ready: bool) -> None:
@@ -129,10 +130,7 @@ class Schedule:
             else []
         )
         attendance.arrived(entrant, player_id)
-        if ready and not any(self.active[pairing] for pairing in own):
-            attendance.said_ready.add(player_id)
-        else:
-            attendance.said_ready.discard(player_id)
+        attendance.set_ready([player_id], ready and not any(self.active[pairing] for pairing in own))
         for pairing in own:
             if pairing in self._pauses and not attendance.is_ready(entrant):
                 self.strike(pairing, "a player is not ready")
@@ -365,7 +363,7 @@ class Schedule:
             for one in seated_players(record, fixture.seating)
         ]
         stored = self.tournament.fixture_record(fixture, absent)
-        self.attendance.said_ready.difference_update(live)
+        self.attendance.set_ready(live, False)
         leg = self._legs.plan(record.game, record.name, record.options, for_each_seat(seated), stored)
         self.adopt(leg)
         self._legs.begin(leg)
