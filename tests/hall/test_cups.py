@@ -341,3 +341,15 @@ def test_a_host_who_looks_at_the_page_of_a_bots_tournament_is_present(local):
     assert field.record.host.id == "e0"
     local.advance(70)
     assert (field.record.host.id, asyncio.run(reports.acts(field.id))[-1].about) == ("e1", ["e0"])
+
+
+def test_an_erased_guest_is_no_longer_named_in_a_cup_that_they_host_or_have_left(local):
+    cup = Cup(local, "Hostname", "Leavername", "Bo", start=False)
+    cup.act(cup.friends[1], "leave")
+    cup.act(cup.host, "start")
+    organiser = AccountRecord("boss", "boss", 0, organiser=True)
+    for name in ("Hostname", "Leavername"):
+        assert name in str(cup.read("acts"))
+        erased = answer_of(local, local.hall.api.moderation.erase(organiser, name))
+        assert name not in str([cup.record, cup.read("acts")])
+        assert erased.tournaments == 1
