@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.local import LocalHall
 from tests.support.tokens import signed
+from turnhall import Refused
 from turnhall.hall.policy import WalkIn
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.requests import Rename
@@ -134,3 +135,18 @@ def test_a_guests_token_outlasts_the_rules_for_names(local, name, shown):
     with_accounts(local, "Ada")
     token = signed({"guest": "f" * 16, "name": name, "exp": time.time() + 600}, local.store.load().secret)
     assert local.connect().ask("hello", "welcome", token=token)["player"] == {"id": "f" * 16, "name": shown}
+
+
+@pytest.mark.parametrize(
+    "name", ["\u0410lice", "\u0391LI\u0421\u0415", "Z\u03bf\u0451", "Ada \u0412yron"], ids=ascii
+)
+def test_letters_of_another_script_cannot_copy_an_accounts_name(hall, name):
+    assert hall.connect().refused("hello", name=name)["code"] == "name_taken"
+    with pytest.raises(Refused, match="belongs to an account"):
+        hall.hall.accounts.check_free(name)
+
+
+def test_accounts_that_only_look_alike_are_never_taken_for_each_other(local):
+    names = ["Toma", "\u0422\u043e\u043c\u0430"]
+    assert with_accounts(local, *names) == [*map(local.hall.accounts.named, names)]
+    assert local.hall.accounts.named("T\u043ema") is None

@@ -33,6 +33,12 @@ _AT_WORK = regex.compile(
 )
 _LONE_MARK = regex.compile(r"\p{M}")
 
+# Each of these Cyrillic and Greek letters, or its capital, is drawn like the Latin one in its place.
+_LOOK_ALIKES = {
+    **str.maketrans("авеѕіјкмнорстухһӏԁԛԝү", "abesijkmhopctyxhidqwy"),
+    **str.maketrans("αβεζηικμνορτυχ", "abezhikmnoptyx"),
+}
+
 _LONGEST_RAW_NAME = 8 * limits.NAME_CHARACTERS
 """Normalising a long run of accents is slow, and a name that is cut here is still too long."""
 
@@ -69,6 +75,11 @@ def _refuse(found: regex.Match[str] | None, problem: str) -> None:
 def name_key(name: str) -> str:
     """Return a key shared by names that differ only in case, spacing, invisible characters or encoding."""
     return appearance(appearance(name).casefold())
+
+
+def likeness(name: str) -> str:
+    """Return a coarser key than `name_key`, shared by names whose letters of other scripts look alike."""
+    return unicodedata.normalize("NFD", name_key(name)).translate(_LOOK_ALIKES)
 
 
 def appearance(name: str) -> str:

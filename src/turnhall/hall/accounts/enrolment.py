@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from turnhall import limits
 from turnhall.common.user_text import name_key
 from turnhall.contest.reports import with_roster_columns
-from turnhall.hall.accounts.registry import Accounts
+from turnhall.hall.accounts.registry import Accounts, is_reserved
 from turnhall.hall.accounts.roster import Roster, RosterRow, is_official
 from turnhall.hall.accounts.roster_headings import ID_KINDS, Field, kind_of
 from turnhall.hall.accounts.roster_remarks import BadRoster, Remark, fault, remark
@@ -156,7 +156,7 @@ def _has_other_ids(account: AccountRecord, row: RosterRow) -> bool:
 
 def _check(accounts: Accounts, row: RosterRow, known: AccountRecord | None) -> None:
     for name in filter(None, (row.username, row.pseudonym)):
-        if accounts.is_taken(name) and not accounts.named(name):
+        if is_reserved(name) and not accounts.named(name):
             raise fault("reserved", row.line, name=name)
     if not known and accounts.named(row.username):
         raise fault("not_rostered", row.line, name=row.username)

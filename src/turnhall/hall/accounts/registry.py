@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, count
 from statistics import fmean
@@ -11,7 +12,7 @@ import msgspec
 
 from turnhall import limits
 from turnhall.common.signals import Signal
-from turnhall.common.user_text import clean_name, name_key, spelling
+from turnhall.common.user_text import clean_name, likeness, name_key, spelling
 from turnhall.contest.model import Conduct
 from turnhall.contest.ratings import Rating, rate
 from turnhall.contest.score_ratings import RecentTables
@@ -33,6 +34,10 @@ def new_bot_token() -> str:
     return BOT_TOKEN_PREFIX + secrets.token_hex(24)
 
 
+def is_reserved(name: str) -> bool:
+    return likeness(name) in (OPERATOR_NAME, CLOCK_NAME)
+
+
 def hash_token(token: str) -> str:
     """A token is 192 random bits, so a fast hash is enough."""
     return hashlib.sha256(token.encode()).hexdigest()
@@ -52,6 +57,7 @@ class Accounts:
         self._barrier = barrier
         self._recent_tables = RecentTables()
         self._ids_by_name: dict[str, list[str]] = {}  # It has both usernames and pseudonyms.
+        self._likenesses = Counter[str]()
         self._ids_by_token: dict[str, str] = {}
         for record in records:
             self.learn(record)
@@ -67,8 +73,8 @@ class Accounts:
         return min(bearers, key=distance, default=None)
 
     def is_taken(self, name: str) -> bool:
-        key = name_key(name)
-        return key in self._ids_by_name or key in (OPERATOR_NAME, CLOCK_NAME)
+        """Whether a guest or a new account would pass for somebody else under this name."""
+        return self._likenesses[likeness(name)] > 0 or is_reserved(name)
 
     def find(self, name: str) -> AccountRecord:
         if account := self.named(name):
@@ -160,10 +166,12 @@ class Accounts:
     def learn(self, account: AccountRecord) -> None:
         old, self.by_id[account.id] = self.by_id.get(account.id), account
         for key in _name_keys(old) if old else ():
+            self._likenesses[likeness(key)] -= 1
             self._ids_by_name[key].remove(account.id)
             if not self._ids_by_name[key]:
                 del self._ids_by_name[key]
         for key in _name_keys(account):
+            self._likenesses[likeness(key)] += 1
             self._ids_by_name.setdefault(key, []).append(account.id)
         if old and old.token:
             del self._ids_by_token[old.token]
