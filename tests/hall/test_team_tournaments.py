@@ -8,6 +8,8 @@ from tests.hall.test_cups import Cup, answer_of
 from tests.hall.test_house_entrants import create, refused_act
 from tests.hall.test_tournaments import Field
 from tests.support.local import GAMES, LocalHall
+from turnhall.contest.model import Conduct
+from turnhall.engine.result import Result
 from turnhall.engine.rng import Rng
 from turnhall.hall.accounts.erasure import erase_from_tournament
 
@@ -157,3 +159,18 @@ def test_even_two_bots_alone_on_a_cooperative_ladder_are_told_apart(local):
                     bot.answer(gaps[choose(gaps)])
     careful, wrecker = (field.rating(name, "ascent") for name in field.names)
     assert careful.mu - wrecker.mu > 2 * (careful.sigma + wrecker.sigma)
+
+
+def test_a_cooperative_match_is_rated_against_the_tables_from_before_a_restart(local):
+    field = Field(local, 4)
+
+    def rate(players, score):
+        result = Result([1, 1], [score, score], teams=[0, 0])
+        ids = [local.hall.accounts.find(name).id for name in players]
+        local.hall.accounts.rate("ascent", {}, ids, result, [Conduct()] * 2)
+        local.advance(0)
+
+    rate(["e0", "e1"], 5)
+    local.restart()
+    rate(["e2", "e3"], 9)
+    assert field.rating("e2", "ascent").mu > field.rating("e0", "ascent").mu

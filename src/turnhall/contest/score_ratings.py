@@ -49,9 +49,12 @@ class RecentTables:
                     if player in left or not left:
                         changes[player].append(change)
         if not left:
-            line_up = frozenset(players)
-            line_ups[line_up] = line_ups.pop(line_up, deque(maxlen=_SCORES_KEPT))
-            line_ups[line_up].append(score)
-            if len(line_ups) > _LINE_UPS_KEPT:
-                del line_ups[next(iter(line_ups))]
+            self.remember(terms, players, score)
         return [after_duels(rating_of(player), changes[player]) for player in players]
+
+    def remember(self, terms: Hashable, players: Sequence[str], score: float) -> None:
+        line_ups, line_up = self._line_ups[terms], frozenset(players)
+        line_ups[line_up] = line_ups.pop(line_up, deque(maxlen=_SCORES_KEPT))
+        line_ups[line_up].append(score)
+        if len(line_ups) > _LINE_UPS_KEPT:
+            del line_ups[next(iter(line_ups))]

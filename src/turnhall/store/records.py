@@ -171,6 +171,16 @@ class ResetRecord(msgspec.Struct, frozen=True):
     expires: float
 
 
+class TableScore(msgspec.Struct, frozen=True):
+    """What some players scored together in a cooperative game."""
+
+    at: float
+    terms: str
+    """The game, seats and options. Only scores on the same terms are compared."""
+    players: list[str]
+    score: float
+
+
 class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """A registered player, with their credentials and ratings."""
 
@@ -199,6 +209,8 @@ class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """Those of one group are a team, and share their hand-ins."""
     token_used: bool = True
     """False only for a roster's token that has yet to be used."""
+    last_tables: dict[str, TableScore] = {}
+    """Its latest rated table in each cooperative game, with which scores are compared after a restart."""
 
     @property
     def shown_name(self) -> str:

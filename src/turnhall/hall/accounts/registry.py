@@ -2,8 +2,10 @@
 
 import hashlib
 import secrets
+import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import chain, count
 from statistics import fmean
 from typing import Any
@@ -20,7 +22,7 @@ from turnhall.engine.errors import Code, Refused
 from turnhall.engine.result import Result
 from turnhall.hall.accounts.bans import Bans
 from turnhall.hall.durability.barrier import Barrier
-from turnhall.store.records import AccountRecord, BanRecord
+from turnhall.store.records import AccountRecord, BanRecord, TableScore
 
 BOT_TOKEN_PREFIX = "turnhall_"
 # Who acts in a tournament's log, besides accounts.
@@ -56,6 +58,7 @@ class Accounts:
         """Saves of accounts and bans so far, apart from those of ratings."""
         self._barrier = barrier
         self._recent_tables = RecentTables()
+        self._recalled_terms: set[str] = set()
         self._ids_by_name: dict[str, list[str]] = {}  # It has both usernames and pseudonyms.
         self._likenesses = Counter[str]()
         self._ids_by_token: dict[str, str] = {}
@@ -121,7 +124,9 @@ class Accounts:
         return token
 
     def rating(self, account_id: str, game: str) -> Rating:
-        return self.by_id[account_id].ratings.get(game) or Rating()
+        """A house bot that stands in has no account, and always counts as a newcomer."""
+        account = self.by_id.get(account_id)
+        return (account.ratings.get(game) if account else None) or Rating()
 
     def rate(
         self,
@@ -131,25 +136,33 @@ class Accounts:
         result: Result,
         conduct: Sequence[Conduct],
     ) -> list[tuple[float, float, float]]:
-        """Rate one match. For each seat: the new mean, its uncertainty, and what the mean gained.
-
-        A house bot that stands in has no account, and always counts as a newcomer.
-        """
-
-        def rating_of(player_id: str) -> Rating:
-            return self.rating(player_id, game) if player_id in self.by_id else Rating()
-
-        before = [*map(rating_of, ids)]
+        """Rate one match. For each seat: the new mean, its uncertainty, and what the mean gained."""
+        before = [self.rating(player_id, game) for player_id in ids]
         if result.cooperative:
-            terms = game, len(ids), msgspec.json.encode(options, order="sorted")
+            terms = msgspec.json.encode([game, len(ids), dict(options)], order="sorted").decode()
+            table = TableScore(time.time(), terms, [*ids], fmean(result.scores))
             left = [player_id for player_id, own in zip(ids, conduct, strict=True) if own.forfeits]
-            after = self._recent_tables.rate(terms, ids, fmean(result.scores), left, rating_of)
+            after = self._rate_table(game, table, left)
         else:
             after = rate(before, result.ranks, result.teams)
         for account_id, rating in zip(ids, after, strict=True):
             if account_id in self.by_id:
                 self._set_rating(account_id, game, rating)
         return [(new.mu, new.sigma, new.mu - old.mu) for old, new in zip(before, after, strict=True)]
+
+    def _rate_table(self, game: str, table: TableScore, left: Sequence[str]) -> list[Rating]:
+        """The first match on some terms since the start is compared with the tables that accounts keep."""
+        rating_of = partial(self.rating, game=game)
+        if table.terms not in self._recalled_terms:
+            self._recalled_terms.add(table.terms)
+            stored = (account.last_tables.get(game) for account in self.by_id.values())
+            alike = {(one.at, *one.players): one for one in stored if one and one.terms == table.terms}
+            for _, one in sorted(alike.items()):
+                self._recent_tables.remember(one.terms, one.players, one.score)
+        for account in filter(None, map(self.by_id.get, () if left else table.players)):
+            tables = account.last_tables | {game: table}  # They are saved with the new rating.
+            self.by_id[account.id] = msgspec.structs.replace(account, last_tables=tables)
+        return self._recent_tables.rate(table.terms, table.players, table.score, left, rating_of)
 
     def recount(self, game: str, account_id: str, gain: float, sign: int) -> None:
         """With a sign of -1, take back what a match gained; with 1, count it again."""
