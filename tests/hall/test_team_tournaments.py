@@ -1,5 +1,7 @@
 """Teams and cooperative games in tournaments, in cups and on the ladder."""
 
+from itertools import count
+
 import pytest
 from turnhall_ascent import Ascent
 from turnhall_whist import Whist
@@ -141,7 +143,8 @@ def test_a_cups_match_waits_for_both_partners(local):
     assert {friend.step(cup)["stage"] for friend in cup.friends} == {"playing"}
 
 
-def test_even_two_bots_alone_on_a_cooperative_ladder_are_told_apart(local):
+def test_even_two_bots_alone_on_a_cooperative_ladder_are_told_apart(local, monkeypatch):
+    monkeypatch.setattr("turnhall.hall.matches.dealer.new_seed", map(str, count()).__next__)
     local.hall.competition._ladder._rng = Rng("ladder")
     field = Field(local, 2)
     for name in field.names:
