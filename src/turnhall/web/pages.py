@@ -29,8 +29,9 @@ _PAGES = [
     "/a/{name:str}",
     "/assignments",
 ]
-_FRAMED = ("/r/", "/m/")
-"""An allowed site may frame a room and a replay. Other pages have buttons that act for an account."""
+_FRAMED = ("/r/", "/m/", "/t/")
+"""An allowed site may frame these. In a frame they know nothing of the browser's own player or log-in, and
+the page for logging in cannot be framed, so no click there acts for an organiser."""
 _NOBODY = "'none'"
 _POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'self'; form-action 'self'"
 _HEADERS = {

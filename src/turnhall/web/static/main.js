@@ -1,6 +1,7 @@
 // Every address is this one page. It draws the masthead, and loads the module that the path names.
 
 import { fill, h } from "./lib/dom.js";
+import { fitIntoFrame, framed } from "./lib/embedding.js";
 import { navigation } from "./lib/navigation.js";
 import { startNextSteps } from "./lib/next-steps.js";
 import { deadEnd, explain, reloadButton } from "./lib/notices.js";
@@ -46,7 +47,8 @@ function drawMasthead() {
 }
 
 document.documentElement.lang = language;
-drawMasthead();
+if (framed) fitIntoFrame();
+else drawMasthead();
 const [page = "", name = ""] = location.pathname.slice(new URL(document.baseURI).pathname.length).split("/");
 // The browser would bring back a page as it was, without its connection.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

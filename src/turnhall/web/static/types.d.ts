@@ -23,6 +23,7 @@ interface Identity {
 interface Credentials {
   name?: string;
   token?: string;
+  ticket?: string;
   new_name?: string | null;
   device?: string;
   yields?: boolean;

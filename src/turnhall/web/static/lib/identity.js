@@ -19,7 +19,8 @@ export function deviceId() {
 
 /** Somebody who has only watched has given no name, and is lent one. @returns {Credentials} */
 export function savedIdentity() {
-  const token = recall("token");
+  const [token, ticket] = [recall("token"), recall("ticket")];
+  if (ticket !== null) return { ticket };
   return token ? { token, new_name: recall("new_name") } : { name: recall("name") ?? spectatorName() };
 }
 
@@ -35,14 +36,16 @@ export function chooseName(name) {
   remember("new_name", name);
 }
 
+/** A site's user must not go on as a guest of the same name. */
 export function forgetPlayer() {
-  remember("token", null);
+  if (!recall("site_user")) remember("token", null);
 }
 
 /** @type {(welcome: {token: string, player: Identity}, isNamed: boolean) => void} */
 export function keepWelcome({ token, player }, isNamed) {
   remember("token", token);
-  if (isNamed) remember("name", player.name);
+  remember("ticket", null);
+  if (isNamed || recall("site_user")) remember("name", player.name);
   remember("new_name", null);
 }
 

@@ -52,7 +52,7 @@ class Player {
 
   /** Go online if this browser has played before, and neither a bot nor another phone has the seats. */
   start() {
-    if (!this.#link && recall("token")) this.#open(savedIdentity(), true);
+    if (!this.#link && (recall("token") || recall("site_user"))) this.#open(savedIdentity(), true);
   }
 
   /** Call when the saved identity has changed. */
@@ -74,7 +74,8 @@ class Player {
         if (type !== "welcome" && !refusal) return;
         stop();
         if (!refusal) resolve(player);
-        else if (refusal.code === "bad_token" && !seat) resolve(this.online({ yields }));
+        else if (refusal.code === "bad_token" && !seat && !recall("site_user"))
+          resolve(this.online({ yields }));
         else reject(new Refused(refusal));
       });
     });
@@ -83,7 +84,7 @@ class Player {
   /** Like `online`, but it first asks for a name if there is none. It stays pending if none is given. */
   async connect() {
     try {
-      return recall("name") ? await this.online() : await this.askName();
+      return recall("name") || recall("site_user") ? await this.online() : await this.askName();
     } catch (error) {
       if (!NAME_PROBLEMS.includes(/** @type {Refusal} */ (error).code)) throw error;
       return this.askName(explain(error));

@@ -1,6 +1,7 @@
 // Calls the player from any page to a room that needs them, and puts their turn in the tab's title.
 
 import { call } from "./calls.js";
+import { framed } from "./embedding.js";
 import { goTo, recall, remember } from "./storage.js";
 import { followSituations } from "./turns.js";
 import { t } from "./words.js";
@@ -60,7 +61,9 @@ export function startRoomCalls() {
     /** @type {Node} */ (document.querySelector("title")),
     { childList: true },
   );
-  followSituations((situations) => {
+  followSituations((all) => {
+    // A site decides which room its frame shows, but it cannot know where a tournament's next match is.
+    const situations = all.filter(({ room }) => !framed || room.rated || room.code === shown);
     const needed = situations.filter(
       ({ room, plays, awaited }) => room.code !== shown && (awaited || (plays && !room.slow)),
     );

@@ -1,14 +1,20 @@
 // What the browser remembers. Servers under different sub-paths of one host keep theirs apart.
 //
 // Where storage is blocked, the tab remembers instead. Its entry in the history outlasts a reload,
-// and `window.name` carries the values from one of our pages to the next.
+// and `window.name` carries the values from one of our pages to the next. So it is too for a site's user,
+// who must not take the place of the browser's own player. A frame never acts as that player either.
 
-const prefix = `turnhall:${new URL(document.baseURI).pathname}:`;
+import { arrivingTicket, framed, userOf } from "./embedding.js";
 
-/** @typedef {"name" | "new_name" | "token" | "login" | "language" | "device" | "called" | "has_assignments"} Key */
+const prefix = `turnhall:${new URL(document.baseURI).pathname}:${framed ? "framed:" : ""}`;
+
+/** @typedef {"name" | "new_name" | "token" | "login" | "language" | "device" | "called" | "has_assignments" | "ticket" | "site_user"} Key */
 
 /** @type {Partial<Record<Key, string | null>> | undefined} */
-const inTab = storageWorks() ? undefined : takeOver();
+const inTab =
+  storageWorks() && arrivingTicket === null && !history.state?.remembered && !window.name.startsWith(prefix)
+    ? undefined
+    : takeOver();
 
 function storageWorks() {
   try {
@@ -27,9 +33,17 @@ function takeOver() {
     const link = target instanceof Element && target.closest("a[href]:not([download])");
     if (link && !(defaultPrevented || ctrlKey || metaKey || shiftKey)) handOn();
   });
-  const values = handed || history.state?.remembered || {};
+  const values = arrivingTicket === null ? handed || history.state?.remembered || {} : signIn(arrivingTicket);
   history.replaceState({ remembered: values }, "");
   return values;
+}
+
+/** One user's tabs and frames share a connection, if they can agree on a device. @param {string} ticket */
+function signIn(ticket) {
+  const [key, fresh] = [`${prefix}site_device`, crypto.getRandomValues(new Uint32Array(2)).join("-")];
+  if (storageWorks() && !localStorage.getItem(key)) localStorage.setItem(key, fresh);
+  const device = `${storageWorks() ? localStorage.getItem(key) : fresh}:${userOf(ticket)}`;
+  return { ticket, site_user: "yes", device };
 }
 
 function handOn() {

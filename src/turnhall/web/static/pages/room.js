@@ -1,7 +1,8 @@
 // /r/CODE or /r/INVITATION: getting into a room, and back into it.
-// `?watch` only watches; `#seat=TOKEN` brings a seat along.
+// `?watch` only watches; `#seat=TOKEN` brings a seat along, and `#ticket=TICKET` a site's user.
 
 import { button, field, fill, form, h, linkButton } from "../lib/dom.js";
+import { framed } from "../lib/embedding.js";
 import { loadGame } from "../lib/games.js";
 import { chooseName, nameInput, spectatorName } from "../lib/identity.js";
 import { Link } from "../lib/link.js";
@@ -44,7 +45,7 @@ export class RoomPage {
   }
 
   async connect(problem = "") {
-    if (!this.watching && !this.seat && (problem || !recall("name"))) {
+    if (!this.watching && !this.seat && !recall("site_user") && (problem || !recall("name"))) {
       this.#askFor(t("your_name"), nameInput(), problem, (name) => {
         chooseName(name.trim());
         this.connect();
@@ -57,10 +58,19 @@ export class RoomPage {
     } catch (error) {
       const { code } = /** @type {Refusal} */ (error);
       if (this.seat) this.#end(t("link.bad_seat"), linkButton(t("join"), `r/${this.code}`, true));
-      else if (NAME_PROBLEMS.includes(code) && !this.watching) this.connect(explain(error));
+      else if (NAME_PROBLEMS.includes(code) && !this.watching && !recall("site_user"))
+        this.connect(explain(error));
       else if (code === "offline") this.connect();
-      else this.#end(explain(error), reloadButton(t("retry")));
+      else this.#onShutOut(/** @type {Refusal} */ (error));
     }
+  }
+
+  /** Only the site can sign its user in again, and its developer needs the cause. @param {Refusal} [refusal] */
+  #onShutOut(refusal) {
+    if (recall("site_user") && refusal?.code === "bad_token") {
+      console.warn(`Turnhall: ${refusal.message}`);
+      this.#end(t("link.site_ended"));
+    } else this.#end(explain(refusal), reloadButton(t("retry")));
   }
 
   async #connectAsPlayer() {
@@ -108,7 +118,7 @@ export class RoomPage {
     const warn = () => {
       if (state === "connecting") this.#offline = notify(t("link.lost"), true);
       else if (state === "replaced") this.#end(t("link.replaced"), reloadButton(t("link.play_here")));
-      else if (state === "refused") this.#end(explain(refusal), reloadButton(t("retry")));
+      else if (state === "refused") this.#onShutOut(refusal);
     };
     this.#warning = setTimeout(warn, QUIET_MS);
   }
@@ -128,7 +138,7 @@ export class RoomPage {
     try {
       await this.#link.ask(watching ? "watch" : "join", request);
       // Other rooms are left only once this one is entered, or a mistyped code would cost a seat.
-      if (isNew && !watching) player.leaveIdleRooms(this.code);
+      if (isNew && !watching && !framed) player.leaveIdleRooms(this.code);
     } catch (error) {
       this.#onRefused(/** @type {Refusal} */ (error), watching);
     }
@@ -145,7 +155,7 @@ export class RoomPage {
       });
     } else if (code === "no_such_room") {
       if (this.#view || this.#held) this.#onClosed();
-      else this.#end(explain(refusal), codeForm());
+      else this.#end(explain(refusal), !framed && codeForm());
     } else if (cause === "kicked") {
       this.#onLeft("kicked");
     } else if (code === "rate_limited") {
@@ -198,6 +208,7 @@ export class RoomPage {
     else if (reason !== "left") this.#end(t(`left.${reason}`));
     else if (this.watching)
       this.#enter(true); // Another tab that watched has closed.
+    else if (framed) this.#end(t("left.left"), reloadButton(t("join")));
     else goTo("./", true);
   }
 

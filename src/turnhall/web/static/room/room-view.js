@@ -5,6 +5,7 @@ import { gameHeading } from "../lib/games.js";
 import { closeDialogs, confirmThen, explain, notify, openDialog, problemLine } from "../lib/notices.js";
 import { player } from "../lib/player.js";
 import { shareBox } from "../lib/share.js";
+import { recall } from "../lib/storage.js";
 import { playerName, t } from "../lib/words.js";
 import { createChat } from "./chat.js";
 import { pauseUnderDialogs } from "./dialog-pause.js";
@@ -313,7 +314,9 @@ export class RoomView {
     const { code, invitation, members, seats, rated } = this.room;
     return [
       members.length < seats && !rated && linkButton(t("room.take_seat"), `r/${invitation ?? code}`, true),
-      this.link === player && button(t("room.rename"), () => player.askName().then(this.watchers.refresh)),
+      this.link === player &&
+        !recall("site_user") &&
+        button(t("room.rename"), () => player.askName().then(this.watchers.refresh)),
     ];
   }
 
