@@ -3,10 +3,12 @@
 import asyncio
 import atexit
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from ipaddress import ip_address, ip_network
+from unittest.mock import patch
 
+import jwt
 import uvicorn
 from uvicorn.server import ServerState
 
@@ -15,7 +17,10 @@ from fuzz.target import Target
 from fuzz.wires import StreamClient
 from turnhall.cli.host import nope
 from turnhall.cli.settings import GatewaySettings
+from turnhall.common.user_text import clean_name
 from turnhall.engine.errors import Code, Refused
+from turnhall.hall.accounts.tickets import Tickets, hs256_key
+from turnhall.hall.ids import is_player_id
 from turnhall.net.admission import Admission
 from turnhall.net.callers import Callers
 from turnhall.net.http import HttpContext, HttpProtocol
@@ -140,4 +145,25 @@ def _http_seeds():
     ]
 
 
-TARGETS = {"headers": Target(_headers, lambda: _HEADERS), "http": Target(_http, _http_seeds)}
+def _ticket(data):
+    """The input is tried as a ticket, and then as the claims of one that is well signed."""
+    key = "k" * 32
+    tickets = Tickets(key, "secret")
+    for ticket in (data.decode(errors="replace"), jwt.api_jws.encode(data, hs256_key(key))):
+        with suppress(Refused), patch("time.time", return_value=1000):
+            claims = tickets.read(ticket)
+            assert clean_name(claims.name, "") == claims.name
+            return is_player_id(tickets.player_id(claims.sub))
+    return False
+
+
+_CLAIMS = [
+    '{"sub":"7","name":"Zoë","exp":1300}',
+    '{"sub":"a@example.org","name":" Student One ","exp":1.3e3,"nbf":900,"aud":["turnhall"],"iss":{}}',
+]
+
+TARGETS = {
+    "headers": Target(_headers, lambda: _HEADERS),
+    "http": Target(_http, _http_seeds),
+    "ticket": Target(_ticket, lambda: _CLAIMS),
+}

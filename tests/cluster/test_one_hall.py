@@ -9,11 +9,13 @@ from tests.gateways.hangman_client import Parlour, fresh_name
 from tests.support import tables
 from tests.support.server import wait_until
 from tests.support.services import Cluster, query
+from tests.support.tokens import TICKET_KEY, ticket
 
 
 @pytest.fixture(scope="module")
 def shared(postgres, nats, tmp_path_factory):
     flags = ("--nope-move-pause", 0, "--memory-pause", 0.001, "--ladder-seconds", 0)
+    flags += ("--ticket-key", TICKET_KEY)
     with closing(Cluster(postgres.new_database(), nats.url, tmp_path_factory.mktemp, *flags)) as cluster:
         yield cluster
 
@@ -44,6 +46,23 @@ def test_a_match_is_played_watched_and_listed_from_three_nodes(cluster):
     second.send("resign", match=first.update["match"])
     assert watcher.until("result")["result"]["ranks"] == [1, 2]
     assert cluster[2].get(f"/api/matches/{first.update['match']}").json()["result"]["ranks"] == [1, 2]
+
+
+def test_a_sites_user_finds_their_match_on_any_node_and_is_erased_on_all(cluster):
+    host, signed = cluster[0].guest(), ticket("one@example.org", "Student One")
+    code = host.ask("create", "room", game="memory", seats=2, auto_start=True)["code"]
+    user = cluster[1].connect().hello(ticket=signed)
+    match = user.ask("join", "update", code=code)["match"]
+    assert cluster[2].connect().hello(ticket=signed).expect("update")["match"] == match
+    assert cluster[0].rejoin(user).expect("update")["match"] == match
+
+    def stored():
+        return repr([*query(cluster.database, f"SELECT * FROM rooms WHERE code = '{code}'")])
+
+    assert "one@example.org" in stored()
+    cluster[2].operate("POST", "/admin/erasures", player="site:one@example.org").raise_for_status()
+    assert "one@example.org" not in stored()
+    assert all("erased" in node.connect().refused("hello", ticket=signed)["message"] for node in cluster)
 
 
 def test_chat_watchers_and_devices_are_known_on_another_node(cluster):
