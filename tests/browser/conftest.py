@@ -11,7 +11,7 @@ from tests.browser.visitors import Visitors
 
 expect.set_options(timeout=30_000)
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
-HOSTS = "MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+HOSTS = "MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 
 
 @pytest.fixture(scope="module")
