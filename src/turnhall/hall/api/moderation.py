@@ -164,7 +164,7 @@ class Moderation:
 
         A site's user is also found as `site:` and the site's own id for them.
         """
-        if self._tickets and who.startswith("site:"):
+        if self._tickets and who.startswith("site:") and who != "site:":
             who = self._tickets.player_id(who.removeprefix("site:"))
         account = self._accounts.by_id.get(who) or self._accounts.named(who)
         if account and account.id == asker.id:
