@@ -33,7 +33,7 @@ def open_to(allowed: Collection[str], app: ASGIApp) -> ASGIApp:
     """Wrap the whole application, so that its errors can be read too."""
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        asked = dict(scope["headers"]) if scope["type"] == "http" else {}
+        asked = dict(scope.get("headers", ()))  # The events of starting and stopping have none.
         added = cors_headers(allowed, asked.items())
         is_preflight = scope.get("method") == "OPTIONS" and b"access-control-request-method" in asked
         if is_preflight and _ALLOW_ORIGIN in dict(added):
