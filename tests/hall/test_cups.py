@@ -257,6 +257,8 @@ def test_a_cup_is_listed_only_if_that_is_wanted_and_never_announced_to_bots(loca
     cup.play(*cup.friends)
     listed = asyncio.run(local.hall.api.reports.tournaments(None, None, 10))
     assert ([state.id for state in listed], stranger.drain()) == ([] if private else [cup.id], [])
+    matches = asyncio.run(local.hall.api.directory.finished_matches(None, None, 10))
+    assert [match.tournament for match in matches] == ([] if private else [cup.id])
 
 
 def test_an_organisers_cup_is_unrated_and_a_bot_in_it_need_not_say_ready(local):

@@ -54,7 +54,7 @@ class Dealer:
         record = MatchRecord(summary, facts.code, not facts.private and facts.password is None, setup)
         if facts.fixture and facts.match:
             summary.id, summary.tournament = facts.match, facts.fixture.tournament
-            record.listed, record.illegal = True, [0] * len(players)
+            record.listed, record.illegal = not facts.fixture.private, [0] * len(players)
         if on_deal := self._policy.on_deal:
             self._barrier.then(partial(on_deal, facts.code), setup)
         return RoomMatch(record, Match(settings.rules, setup, summary.id))
