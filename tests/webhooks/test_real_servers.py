@@ -12,6 +12,14 @@ from turnhall import limits
 from turnhall.cli.serve import serve
 
 
+@pytest.fixture
+def start(monkeypatch):
+    """Runs `serve` in this process, for a start that is refused."""
+    monkeypatch.setattr("gc.disable", lambda: None)
+    monkeypatch.setattr("turnhall.cli.server.configure_logs", lambda *_: None)
+    return lambda folder, *flags: CliRunner().invoke(serve, [*flags, "--data", folder / "data"])
+
+
 def finish_a_match(server):
     first, second = server.table("memory")
     second.ask("resign", "update", match=second.update["match"])
@@ -84,11 +92,20 @@ def test_a_cluster_sends_once_and_its_events_outlast_their_node(start_cluster, s
         ("https://example.org/open sesame", SECRET, "must be a URL"),
     ],
 )
-def test_a_bad_setting_stops_the_start_and_is_not_shown(url, secret, problem, tmp_path):
+def test_a_bad_setting_stops_the_start_and_is_not_shown(url, secret, problem, tmp_path, start):
     config = tmp_path / "turnhall.toml"
     config.write_text(f"webhook = {json.dumps(url)}\nwebhook_secret = {json.dumps(secret)}")
-    refused = CliRunner().invoke(serve, ["--config", config, "--data", tmp_path / "data"])
+    refused = start(tmp_path, "--config", config)
     assert refused.exit_code == 2
     assert problem in refused.output
     assert "sesame" not in refused.output
     assert not (tmp_path / "data").exists()
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "HTTPS_PROXY"])
+def test_a_bad_variable_stops_the_start_too(variable, tmp_path, start, monkeypatch):
+    monkeypatch.delenv(variable.lower(), raising=False)
+    monkeypatch.setenv(variable, "ftp://login:sesame@127.0.0.1")
+    refused = start(tmp_path, "--webhook", "https://example.org", "--webhook-secret", SECRET)
+    assert variable in refused.output
+    assert "sesame" not in refused.output

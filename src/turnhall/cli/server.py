@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import uvicorn
@@ -24,7 +25,7 @@ from turnhall.cli.logs import configure_logs
 from turnhall.cli.own_worker import check_can_run_bots, play_hand_ins
 from turnhall.cli.remote import OPERATOR_FILE, write_operator_file
 from turnhall.cli.settings import Settings
-from turnhall.cli.webhook import check_webhook, sending_webhooks
+from turnhall.cli.webhook import sending_webhooks, webhook_receiver
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
 from turnhall.gateways.native.connection import NativeConnection
@@ -41,6 +42,9 @@ from turnhall.watchdog import watchdog
 from turnhall.web.app import create_app
 from turnhall.web.metrics import metrics_route
 
+if TYPE_CHECKING:
+    from turnhall.hall.webhooks.receiver import Receiver
+
 Announce = Callable[[Settings, int, list[str]], None]
 
 
@@ -50,9 +54,9 @@ def run_server(
     announce: Announce = print_banner,
     fingerprints: bool = True,
 ) -> None:
-    check_webhook(settings)
     gc.disable()  # Nothing that is loaded at start is garbage, so collecting would only cost time.
     configure_logs(settings.log_level, settings.log_format)
+    receiver = webhook_receiver(settings)
     games, older_games = load_catalog()
     policy = Policy(
         games,
@@ -65,7 +69,7 @@ def run_server(
         older_games=older_games,
         fingerprints=fingerprints,
         check_can_run_bots=partial(check_can_run_bots, settings),
-        webhooks=bool(settings.webhook),
+        webhooks=receiver is not None,
         ticket_key=settings.ticket_key,
     )
     for gateway in gateways:
@@ -78,7 +82,9 @@ def run_server(
             # uvicorn picks uvloop where it exists.
             loop_factory = uvicorn.Config("", log_config=None).get_loop_factory()
             with asyncio.Runner(loop_factory=loop_factory) as runner:
-                runner.run(_serve(settings, policy, open_hall, listener, tls, gateways, announce, stopping))
+                runner.run(
+                    _serve(settings, policy, open_hall, listener, tls, gateways, announce, stopping, receiver)
+                )
     except (StoreError, GatewayError) as error:
         raise click.ClickException(str(error)) from None
 
@@ -92,6 +98,7 @@ async def _serve(
     gateways: Sequence[Gateway],
     announce: Announce,
     stopping: threading.Event,
+    receiver: "Receiver | None",
 ) -> None:
     server: WebPort | None = None
     starting = asyncio.current_task()
@@ -147,7 +154,7 @@ async def _serve(
     announce(settings, port, site.notices)
     worker = asyncio.create_task(play_hand_ins(settings, policy.catalog, hall.api.workers))
     try:
-        async with sending_webhooks(settings, hall, urls[0]):
+        async with sending_webhooks(receiver, hall, settings.public_url or urls[0]):
             await server.serve()
     finally:
         worker.cancel()

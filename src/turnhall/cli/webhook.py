@@ -1,26 +1,42 @@
 """The operator's webhook: the checks on its settings, and the start of its sender."""
 
 import asyncio
-import binascii
 from base64 import b64decode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING
 
 import click
 
 from turnhall.cli.settings import Settings
 from turnhall.hall.hall import AnyHall
 
+if TYPE_CHECKING:
+    from turnhall.hall.webhooks.receiver import Receiver
+
 _PREFIX = "whsec_"
 _KEY_BYTES = range(24, 65)
 _MAKE_ONE = 'make one with: echo "whsec_$(openssl rand -base64 32)"'
 
 
-def check_webhook(settings: Settings) -> None:
+def webhook_receiver(settings: Settings) -> "Receiver | None":
     """No message shows the URL or the secret."""
-    if settings.webhook:
-        _check_url(settings.webhook)
-        _signing_key(settings.webhook_secret)
+    if not (url := settings.webhook):
+        return None
+    import httpx
+
+    from turnhall.client.proxy import bypasses_proxy
+    from turnhall.hall.webhooks.receiver import Receiver
+
+    _check_url(url)
+    key = _signing_key(settings.webhook_secret)
+    try:
+        return Receiver(url, key, use_proxy=not bypasses_proxy(url))
+    except OSError as error:
+        raise click.ClickException(f"--webhook cannot read the file of SSL_CERT_FILE: {error}") from None
+    except (ImportError, ValueError, httpx.InvalidURL):
+        why = "a variable such as HTTPS_PROXY or ALL_PROXY is malformed, or names no HTTP proxy"
+        raise click.ClickException(f"--webhook cannot be used, as {why}") from None
 
 
 def _check_url(text: str) -> None:
@@ -38,7 +54,7 @@ def _signing_key(secret: str | None) -> bytes:
     if not secret:
         raise click.UsageError(f"--webhook needs --webhook-secret, to sign its events; {_MAKE_ONE}")
     encoded = secret.strip().removeprefix(_PREFIX).rstrip("=")
-    with suppress(binascii.Error, ValueError):
+    with suppress(ValueError):
         key = b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
         if secret.startswith(_PREFIX) and len(key) in _KEY_BYTES:
             return key
@@ -49,17 +65,13 @@ def _signing_key(secret: str | None) -> bytes:
 
 
 @asynccontextmanager
-async def sending_webhooks(settings: Settings, hall: AnyHall, own_url: str) -> AsyncIterator[None]:
-    if not (settings.webhook and hall.webhook_events):
+async def sending_webhooks(receiver: "Receiver | None", hall: AnyHall, root: str) -> AsyncIterator[None]:
+    if not (receiver and hall.webhook_events):
         yield
         return
-    from turnhall.client.proxy import bypasses_proxy
-    from turnhall.hall.webhooks.receiver import Receiver
     from turnhall.hall.webhooks.sender import Sender
 
-    url, key = settings.webhook, _signing_key(settings.webhook_secret)
-    receiver = Receiver(url, key, settings.public_url or own_url, use_proxy=not bypasses_proxy(url))
-    sender = asyncio.create_task(Sender(hall.webhook_events, receiver).run())
+    sender = asyncio.create_task(Sender(hall.webhook_events, receiver, root).run())
     try:
         yield
     finally:

@@ -206,8 +206,8 @@ class Store(Protocol):
     def webhook_backlog(self) -> dict[str, Backlog]:
         """Returns it by type, for the types of which any event waits."""
 
-    def due_webhook_events(self, event_type: str, now: float, limit: int) -> list[WebhookEvent]:
-        """Returns first those that have never failed, the oldest first, and then the longest overdue."""
+    def due_webhook_events(self, event_type: str, due: tuple[float, float], limit: int) -> list[WebhookEvent]:
+        """Returns those that are due between two times, the longest overdue and then the oldest first."""
 
     def oldest_webhook_events(self, event_type: str, limit: int) -> list[str]:
         """Returns their ids."""

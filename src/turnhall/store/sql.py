@@ -32,7 +32,7 @@ from turnhall.store.records import (
     TournamentEntry,
     TournamentRecord,
 )
-from turnhall.store.webhook_events import Backlog, WebhookChanges, WebhookEvent
+from turnhall.store.webhook_events import OVERDUE, Backlog, WebhookChanges, WebhookEvent
 
 encode, decode = msgspec.json.encode, msgspec.json.decode
 
@@ -174,8 +174,9 @@ class SqlStore(ABC):
         rows = self._rows("SELECT type, count(*), min(due) FROM webhook_events GROUP BY type")
         return {event_type: Backlog(events, first_due) for event_type, events, first_due in rows}
 
-    def due_webhook_events(self, event_type: str, now: float, limit: int) -> list[WebhookEvent]:
-        return self._events("type = ? AND due <= ? ORDER BY due, created LIMIT ?", [event_type, now, limit])
+    def due_webhook_events(self, event_type: str, due: tuple[float, float], limit: int) -> list[WebhookEvent]:
+        where = "type = ? AND due BETWEEN ? AND ? ORDER BY due, created LIMIT ?"
+        return self._events(where, [event_type, *due, limit])
 
     def oldest_webhook_events(self, event_type: str, limit: int) -> list[str]:
         query = "SELECT id FROM webhook_events WHERE type = ? ORDER BY created LIMIT ?"
@@ -274,8 +275,8 @@ def _webhook_writes(changes: WebhookChanges) -> Iterator[Write]:
     postponed = [(event.due, event.failing_since, event.id) for event in changes.postponed]
     yield "UPDATE webhook_events SET due = ?, failing_since = ? WHERE id = ?", postponed
     yield "UPDATE webhook_events SET data = ? WHERE id = ?", [(e.data, e.id) for e in changes.rewritten]
-    # They are all overdue, but still come after those that have never failed.
-    yield "UPDATE webhook_events SET due = 1 WHERE type = ? AND due > 1", [(t,) for t in changes.hastened]
+    hastened = [(OVERDUE, event_type, OVERDUE) for event_type in changes.hastened]
+    yield "UPDATE webhook_events SET due = ? WHERE type = ? AND due > ?", hastened
     yield "DELETE FROM webhook_events WHERE id = ?", [(key,) for key in changes.deleted]
     if changes.deleted_before:
         yield "DELETE FROM webhook_events WHERE created < ?", [(changes.deleted_before,)]

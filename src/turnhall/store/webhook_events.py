@@ -7,6 +7,11 @@ import msgspec
 
 from turnhall.store.records import PlayerRecord
 
+NEW = 0.0
+"""This is when an event is due that has never failed."""
+OVERDUE = 1.0
+"""No retry is due before this."""
+
 
 class WebhookEvent(NamedTuple):
     """A row of `webhook_events`. Times are Unix seconds."""
@@ -16,7 +21,7 @@ class WebhookEvent(NamedTuple):
     created: float
     data: bytes
     """A JSON object. It names people only under `player` or `players`, where an erasure finds them."""
-    due: float = 0.0
+    due: float = NEW
     failing_since: float = 0.0
     """When its first attempt failed, if one has."""
 

@@ -64,6 +64,7 @@ class Announcer:
         players = [
             self._player(player)
             | {"entrant": row.entrant, "rank": row.rank, "points": row.points}
+            | {"share": row.share, "mean_score": row.mean_score}
             | {"won": player.id in record.winners, "status": row.status or None}
             for row in standings[: limits.WEBHOOK_ENTRANTS]
             for player in record.players_of(record.entrants[row.entrant])

@@ -49,11 +49,9 @@ def retry_after_seconds(header: str) -> float:
 class Receiver:
     """The operator's URL. Redirects are not followed."""
 
-    def __init__(self, url: str, key: bytes, root: str, use_proxy: bool) -> None:
-        """`root` is this server's own address, for the links in events."""
+    def __init__(self, url: str, key: bytes, use_proxy: bool) -> None:
         self._url = httpx.URL(url)
         self._key = key
-        self._root = root
         self._client = httpx.AsyncClient(
             headers={"user-agent": "Turnhall", "content-type": "application/json"},
             timeout=None,  # Its timeouts are for each read, so a trickle would outlast them.
@@ -64,8 +62,9 @@ class Receiver:
     async def close(self) -> None:
         await self._client.aclose()
 
-    async def post(self, event: WebhookEvent) -> Answer:
-        body, now = self._body(event), int(time.time())
+    async def post(self, event: WebhookEvent, root: str) -> Answer:
+        """`root` is this server's own address, for the event's link."""
+        body, now = _body(event, root), int(time.time())
         headers = {
             "webhook-id": event.id,
             "webhook-timestamp": str(now),
@@ -92,7 +91,8 @@ class Receiver:
             return answer or Answer(None, f"the request failed with {type(error).__name__}")
         return answer
 
-    def _body(self, event: WebhookEvent) -> bytes:
-        data = msgspec.json.decode(event.data)
-        data["url"] = self._root + data["url"]
-        return msgspec.json.encode({"type": event.type, "timestamp": iso_time(event.created), "data": data})
+
+def _body(event: WebhookEvent, root: str) -> bytes:
+    data = msgspec.json.decode(event.data)
+    data["url"] = root + data["url"]
+    return msgspec.json.encode({"type": event.type, "timestamp": iso_time(event.created), "data": data})

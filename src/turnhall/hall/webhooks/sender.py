@@ -2,10 +2,12 @@
 
 A failure may be the event's or the receiver's, and the answer seldom says which. So both back off:
 
-- An event that has failed waits for half as long as it has been failing. Those that are new go first.
-- Each type of event has a lane, which sends a few at a time. After some failures in a row it sends only one
-  at a time, with a pause, until one is accepted. So a receiver that is down never gets the whole backlog, and
-  one that refuses a whole type still gets the others at once.
+- An event that has failed waits for half as long as it has been failing.
+- A lane sends a few events at a time. After some failures in a row it sends only one at a time, with a pause,
+  until one of its type is accepted. So a receiver that is down never gets the whole backlog.
+
+Each type has two lanes, one for new events and one for retries. So a receiver that always refuses one event,
+or one type, still gets the others at once.
 
 Outcomes are stored through the barrier. One that a crash loses only makes an event arrive twice.
 """
@@ -24,7 +26,7 @@ from turnhall.common.tasks import Tasks
 from turnhall.hall.webhooks.queue import EVENT_TYPES, EventQueue
 from turnhall.hall.webhooks.receiver import Answer, Receiver
 from turnhall.store.interface import StoreError
-from turnhall.store.webhook_events import WebhookEvent
+from turnhall.store.webhook_events import NEW, OVERDUE, WebhookEvent
 
 log = logging.getLogger(__name__)
 
@@ -46,9 +48,10 @@ _REPORT_SECONDS = 600
 
 @dataclass(eq=False)
 class _Lane:
-    """The sending of one type of event."""
+    """The sending of one type's new events, or of its retries."""
 
     type: str
+    retries: bool
     has_news: asyncio.Event = field(default_factory=asyncio.Event)
     requests: Tasks = field(default_factory=Tasks)
     unsettled: set[str] = field(default_factory=set)
@@ -70,32 +73,39 @@ class _Lane:
 class Sender:
     """Delivers the queue's events to the receiver, while this node is the coordinator."""
 
-    def __init__(self, queue: EventQueue, receiver: Receiver, now: Callable[[], float] = time.time) -> None:
-        """`now` gives the Unix time for what is stored. Pauses are timed by the loop."""
+    def __init__(
+        self, queue: EventQueue, receiver: Receiver, root: str, now: Callable[[], float] = time.time
+    ) -> None:
+        """`root` is this server's address. `now` gives the Unix time for what is stored."""
         self._queue = queue
         self._receiver = receiver
+        self._root = root
         self._now = now
         self._loop = asyncio.get_running_loop()
         self._metrics = queue.metrics
-        self._lanes = {name: _Lane(name) for name in EVENT_TYPES}
+        self._lanes = {name: (_Lane(name, False), _Lane(name, True)) for name in EVENT_TYPES}
+        self._failing_types: set[str] = set()
         self._paused_until = -inf
         self._reported: dict[str, float] = {}
 
     async def run(self) -> None:
         """Runs until it is cancelled, which abandons the requests that are under way."""
+        lanes = [lane for pair in self._lanes.values() for lane in pair]
         try:
             while not self._queue.is_coordinator():  # noqa: ASYNC110
                 await asyncio.sleep(_POLL_SECONDS)
             # The operator may have restarted the server to mend the URL or the secret.
             self._queue.changes().hastened += EVENT_TYPES
             await self._queue.barrier.passed()
-            self._queue.stored.subscribe(lambda name: self._lanes[name].has_news.set())
+            self._queue.stored.subscribe(lambda name: self._lanes[name][0].has_news.set())
             async with asyncio.TaskGroup() as tasks:
-                for lane in self._lanes.values():
+                for lane in lanes:
                     tasks.create_task(self._run_lane(lane))
                 await self._watch_backlog()
+        except Exception:
+            log.exception("No more webhooks are sent until the next start")
         finally:
-            requests = [request for lane in self._lanes.values() for request in lane.requests]
+            requests = [request for lane in lanes for request in lane.requests]
             for request in requests:
                 request.cancel()
             await asyncio.gather(*requests, return_exceptions=True)
@@ -108,8 +118,8 @@ class Sender:
                 backlogs = await asyncio.to_thread(self._queue.store.webhook_backlog)
                 self._metrics.webhook_waiting.set(sum(backlog.events for backlog in backlogs.values()))
                 for name, backlog in backlogs.items():
-                    if backlog.first_due <= self._now():
-                        self._lanes[name].has_news.set()
+                    for lane in self._lanes[name] if backlog.first_due <= self._now() else ():
+                        lane.has_news.set()
                     if backlog.events > limits.WEBHOOK_BACKLOG:
                         await self._drop_oldest(name, backlog.events - limits.WEBHOOK_BACKLOG)
             await asyncio.sleep(_POLL_SECONDS)
@@ -137,8 +147,9 @@ class Sender:
     async def _read_due(self, lane: _Lane) -> list[WebhookEvent]:
         # It is copied first, as an event that is settled during the read may still be among the rows.
         unsettled, read = set(lane.unsettled), self._queue.store.due_webhook_events
+        due = (OVERDUE, self._now()) if lane.retries else (NEW, NEW)
         try:
-            events = await asyncio.to_thread(read, lane.type, self._now(), _BATCH + len(unsettled))
+            events = await asyncio.to_thread(read, lane.type, due, _BATCH + len(unsettled))
         except StoreError:
             return []
         return [event for event in events if event.id not in unsettled]
@@ -155,15 +166,13 @@ class Sender:
                 return
 
     async def _deliver(self, lane: _Lane, event: WebhookEvent) -> None:
-        answer = await self._receiver.post(event)
+        answer = await self._receiver.post(event, self._root)
         if answer.accepted:
-            self._metrics.webhook_delivered.inc()
-            lane.failures, retry = 0, None
+            self._note_success(event)
         else:
             self._note_failure(lane, answer)
-            retry = self._postponed(event, answer)
-        is_failing = self._paused_until == inf or any(one.failures for one in self._lanes.values())
-        self._metrics.webhook_failing.set(is_failing)
+        self._metrics.webhook_failing.set(bool(self._failing_types) or self._paused_until == inf)
+        retry = None if answer.accepted else self._postponed(event, answer)
 
         def settle() -> None:
             if retry:
@@ -174,8 +183,15 @@ class Sender:
 
         self._queue.barrier.unhurried(_LINGER_SECONDS, settle)
 
+    def _note_success(self, event: WebhookEvent) -> None:
+        self._metrics.webhook_delivered.inc()
+        self._failing_types.discard(event.type)
+        for lane in self._lanes[event.type]:
+            lane.failures = 0
+
     def _note_failure(self, lane: _Lane, answer: Answer) -> None:
         self._metrics.webhook_failures.inc()
+        self._failing_types.add(lane.type)
         lane.failures, lane.failed_at = lane.failures + 1, self._loop.time()
         if answer.status == _GONE:
             self._paused_until = inf
