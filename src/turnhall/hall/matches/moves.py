@@ -35,6 +35,8 @@ class Moves:
         except Exception as error:
             if isinstance(error, Refused) and error.code is Code.ILLEGAL_MOVE:
                 live.count_illegal(seat)
+            if isinstance(error, Refused) and self._repeats_optional_move(session, request):
+                error.cause = "made_already"
             self._outbox.fail(session, error, request.ref)
 
     def has_counted(self, session: Session, request: Move | Resign) -> bool:
@@ -46,6 +48,12 @@ class Moves:
         if isinstance(request, Resign):
             return not live.match.is_playing(seat)
         return live.match.has_taken(seat, request.prompt)
+
+    def _repeats_optional_move(self, session: Session, request: PlayRequest) -> bool:
+        """No `ack` shows an optional move, so a client that has lost its connection asks by repeating it."""
+        if type(request) is not Move or request.prompt >= 0:
+            return False
+        return request.match in self._running and self.has_counted(session, request)
 
     def _seat(self, session: Session, match_id: str) -> tuple[LiveMatch, int]:
         player = session.player or session.require_player()
