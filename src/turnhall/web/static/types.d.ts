@@ -1,4 +1,4 @@
-// The native protocol's messages, and the contract between the page and a game's board.
+// The contract between the page and a game's board. The server's messages are in client/protocol.d.ts.
 
 type Child = Node | string | number | null | undefined | false | Child[];
 /** `on…` keys are listeners, `style` is an object of CSS properties, and the rest are attributes. */
@@ -9,16 +9,23 @@ type Translate = ((key: string, values?: Record<string, string | number>) => str
   /** The words of the key `refusal.…` that matches this cause, or this English sentence. */
   sentence(english: string): string | undefined;
 };
-// biome-ignore lint/suspicious/noExplicitAny: JSON whose shape only a game knows
-type Json = any;
 
-interface Identity {
-  id: string;
-  name: string;
-  bot?: string;
-  /** A player's team in their match, or a member's in the next one. */
-  team?: number;
-}
+type Json = import("./client/index.js").Json;
+type Identity = import("./client/index.js").Identity;
+type Action = import("./client/index.js").Action;
+type RequestType = import("./client/index.js").RequestType;
+type Member = import("./client/index.js").Member;
+type Room = import("./client/index.js").RoomState;
+type RoomStatus = import("./client/index.js").RoomStatus;
+type Prompt = import("./client/index.js").OpenPrompt;
+type MoveForm = import("./client/index.js").ShownForm;
+type Result = import("./client/index.js").Result;
+type NextStep = import("./client/index.js").NextStep;
+type Update<View = Json> = Omit<
+  import("./client/index.js").Update<{ view: View; move: Json; event: Json }>,
+  "type"
+>;
+
 /** What a `hello` says about who is connecting. */
 interface Credentials {
   name?: string;
@@ -29,138 +36,17 @@ interface Credentials {
   yields?: boolean;
 }
 /** What a room needs of a connection. */
-type Channel = Pick<import("./lib/link.js").Link, "send" | "ask">;
-type Action =
-  | "ready"
-  | "rematch"
-  | "chat"
-  | "leave"
-  | "start"
-  | "add_bot"
-  | "configure"
-  | "kick"
-  | "pause"
-  | "resume"
-  | "extend"
-  | "abort"
-  | "set_team"
-  | "team_chat";
-type RoomStatus =
-  | "playing"
-  | "paused"
-  | "held"
-  | "starting"
-  | "needs_players"
-  | "needs_options"
-  | "needs_connection"
-  | "needs_ready"
-  | "needs_rematch"
-  | "needs_start";
-interface Member extends Identity {
-  ready: boolean;
-  connected: boolean;
-  rematch?: boolean;
-  /** The requests that the room would take from this member now. */
-  can?: Action[];
-}
-interface Room {
-  code: string;
-  game: string;
-  name: string;
-  host: string;
-  members: Member[];
-  seats: number;
-  min_seats: number;
-  options: Record<string, Json>;
-  locked: boolean;
-  private: boolean;
-  auto_start: boolean;
-  walk_in: boolean;
-  hosted: boolean;
-  rated?: boolean;
-  match?: { id: string; players: Identity[]; version: number };
-  held?: string;
-  invitation?: string;
-  status: RoomStatus;
-  /** The ids of the members from whom the next match needs something. */
-  waiting_for?: string[];
-  missing?: number;
-  /** Its options allow hours for a move, so members come and go and it waits for them. */
-  slow?: boolean;
-  /** The seats of each team in the next match. */
-  team_sizes?: number[];
-  /** The host has arranged the teams. Otherwise partners rotate. */
-  fixed_teams?: boolean;
-  tournament?: string;
-}
-interface Prompt {
-  id: number;
-  ms: number;
-  moves?: Json[];
-  kind?: string;
-  free?: boolean;
-  /** How much of `ms`, at the end, is the seat's time bank. */
-  bank_ms?: number;
-  /** Moves that are described and not listed. `moves` may then be missing. */
-  forms?: MoveForm[];
-}
-interface MoveForm {
-  /** A JSON Schema. */
-  schema: Json;
-  /** A few legal moves. Without it, every value that fits the schema is legal. */
-  examples?: Json[];
-}
-interface SeatClock {
-  /** The seat's bank, and while it runs, also what is left of its prompt's own time. */
-  ms: number;
-  running?: boolean;
+type Channel = Pick<import("./lib/link.js").Link, "send" | "ask"> & {
+  client?: import("./client/index.js").Client;
+};
+type SeatClock = import("./client/index.js").SeatClock & {
   /** In a frame: when it runs out, on the clock of `performance.now()`. A paused or replayed clock has none. */
   deadline?: number;
-}
-interface Result {
-  ranks: number[];
-  scores: number[];
-  ending?: "abandoned" | "move_cap" | "aborted" | "resigned";
-  reason?: string;
-  /** Each seat's team. In a cooperative game all are in team 0. */
-  teams?: number[];
-}
-interface Update<View = Json> {
-  match: string;
-  view: View;
-  events: Json[];
-  seat?: number;
-  prompt?: Prompt;
-  ack?: number;
-  result?: Result;
-  wait?: { ms: number };
-  paused?: boolean;
-  out?: "left" | "retired";
-  /** The moves that the seat may make although nobody waits for them. */
-  optional?: { id: number; moves: Json[] };
-  /** By seat, in a match with a time bank, unless being asked is a secret. */
-  clocks?: SeatClock[];
-}
+};
 interface Refusal {
   code: string;
   message: string;
   cause?: string;
-  ref?: string | number;
-}
-/** Where the player stands in a tournament that they are in or host. */
-interface NextStep {
-  tournament: string;
-  game: string;
-  name: string;
-  status: Tournament["status"];
-  stage: string;
-  for_people?: boolean;
-  hosting?: boolean;
-  won?: boolean;
-  opponents?: string[][];
-  opponents_ready?: boolean;
-  leg?: number;
-  room?: string;
 }
 
 interface GameInfo {
@@ -181,6 +67,7 @@ interface GameInfo {
 
 /** What a board draws. `view` is whole; `prompt` and `optional` are present only while they can be answered. */
 interface Frame<View = Json> extends Update<View> {
+  clocks?: SeatClock[];
   /** False after a reload, a jump in a replay, or a repeat of the last frame. In live play `events` is then empty. */
   animate: boolean;
   /** After a reload or a lost link: the events that the seat had not been sent. They are past, so only list them. */

@@ -28,7 +28,8 @@ export function isOver({ status }) {
 export async function actOn({ id, guests }, account, action, particulars = {}) {
   if (READINESS.includes(action) || (guests && (OWN_ACTS.includes(action) || !account?.organiser))) {
     await player.online();
-    await player.ask("tournament", { tournament: id, action, particulars });
+    const act = /** @type {import("../client/index.js").TournamentAction} */ (action);
+    await player.ask("tournament", { tournament: id, action: act, particulars });
   } else {
     await asAccount(`tournaments/${id}/actions/${action}`, { body: particulars });
   }

@@ -56,7 +56,7 @@ export function askForCup(games, earlier) {
         private: true,
         sequel_to: earlier?.id,
       };
-      return player.ask("create_tournament", { terms });
+      return player.ask("create_tournament", { terms: /** @type {Json} */ (terms) });
     });
     goTo(`t/${id}`);
   };

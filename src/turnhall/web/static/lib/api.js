@@ -1,16 +1,7 @@
 // The HTTP API.
 
+import { Refused } from "../client/refused.js";
 import { fileAddress } from "./addresses.js";
-
-/** The server has refused a request, or cannot be reached. `code` says which. */
-export class Refused extends Error {
-  /** @param {Refusal} refusal */
-  constructor({ code, message, cause }) {
-    super(message);
-    this.code = code;
-    this.cause = cause;
-  }
-}
 
 /** @type {(path: string, request?: {method?: string, body?: unknown, token?: string | null}) => Promise<Response>} */
 export async function send(path, { method, body, token } = {}) {

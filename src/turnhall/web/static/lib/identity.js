@@ -1,14 +1,11 @@
 // Who this browser plays as. A guest keeps one token, and so stays the same player under a new name.
 
+import { randomId } from "../client/connection.js";
 import { h } from "./dom.js";
 import { recall, remember } from "./storage.js";
 import { t } from "./words.js";
 
 export const NAME_CHARACTERS = 32;
-
-export function randomId() {
-  return crypto.getRandomValues(new Uint32Array(2)).join("-");
-}
 
 /** All tabs of one browser have the same one. */
 export function deviceId() {

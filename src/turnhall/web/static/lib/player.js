@@ -1,9 +1,8 @@
 // The person at this browser: their one connection, on whatever page is open, and the rooms that they are in.
 
-import { Refused } from "./api.js";
 import { field, form, h } from "./dom.js";
 import { chooseName, deviceId, forgetPlayer, keepWelcome, nameInput, savedIdentity } from "./identity.js";
-import { Link } from "./link.js";
+import { Link, offline } from "./link.js";
 import { explain, openDialog, problemLine } from "./notices.js";
 import { recall, remember } from "./storage.js";
 import { t } from "./words.js";
@@ -15,10 +14,6 @@ export const NAME_PROBLEMS = ["name_taken", "bad_message"];
 class Player {
   /** @type {Identity | undefined} */
   me;
-  /** The rooms that they are in or watch, by code. @type {Map<string, Room>} */
-  rooms = new Map();
-  /** The latest update of each of those rooms. @type {Map<string, Update>} */
-  updates = new Map();
   /** @type {Link | undefined} */
   #link;
   /** @type {Set<(message: Json) => void>} */
@@ -30,8 +25,22 @@ class Player {
     return this.#link?.state;
   }
 
+  get client() {
+    return this.#link?.client;
+  }
+
+  /** The rooms that they are in or watch, by code. @returns {ReadonlyMap<string, Room>} */
+  get rooms() {
+    return this.client?.getSnapshot().rooms ?? new Map();
+  }
+
+  /** The latest update of each of those rooms. @returns {ReadonlyMap<string, Update>} */
+  get updates() {
+    return this.client?.getSnapshot().updates ?? new Map();
+  }
+
   get token() {
-    return this.#link?.identity.token ?? recall("token");
+    return this.client?.token ?? recall("token");
   }
 
   /** Returns a function that ends the listening. @param {(message: Json) => void} listener */
@@ -41,13 +50,13 @@ class Player {
   }
 
   /** @type {Link["send"]} */
-  send(type, fields) {
-    return this.#link?.send(type, fields) ?? false;
+  send(type, fields, how) {
+    return this.#link?.send(type, fields, how) ?? false;
   }
 
   /** @type {Link["ask"]} */
   ask(type, fields) {
-    return this.#link?.ask(type, fields) ?? Promise.reject(new Refused({ code: "offline", message: "" }));
+    return this.#link?.ask(type, fields) ?? Promise.reject(offline());
   }
 
   /** Go online if this browser has played before, and neither a bot nor another phone has the seats. */
@@ -76,7 +85,7 @@ class Player {
         if (!refusal) resolve(player);
         else if (refusal.code === "bad_token" && !seat && !recall("site_user"))
           resolve(this.online({ yields }));
-        else reject(new Refused(refusal));
+        else reject(refusal);
       });
     });
   }
@@ -99,7 +108,7 @@ class Player {
     for (const { code, status, rated, slow, members } of this.rooms.values()) {
       const idle = !["playing", "paused", "held"].includes(status) && !rated && !slow;
       if (idle && code !== but && members.some(({ id }) => id === this.me?.id)) {
-        this.send("leave", { code, ref: "quiet" });
+        this.send("leave", { code }, { quiet: true });
       }
     }
   }
@@ -137,16 +146,6 @@ class Player {
     if (message.type === "welcome") {
       this.me = message.player;
       keepWelcome(message, this.#borrowed || recall("name") !== null);
-      for (const code of this.rooms.keys()) if (!message.rooms.includes(code)) this.#forget(code);
-    } else if (message.type === "room") {
-      if (message.match?.id !== this.updates.get(message.code)?.match) this.updates.delete(message.code);
-      this.rooms.set(message.code, message);
-    } else if (message.type === "update") {
-      for (const { code, match } of this.rooms.values()) {
-        if (match?.id === message.match) this.updates.set(code, message);
-      }
-    } else if (message.type === "left") {
-      this.#forget(message.code);
     } else if (message.refusal) {
       this.#onRefusal(message.refusal);
     }
@@ -155,17 +154,10 @@ class Player {
 
   /** @param {Refusal} refusal */
   #onRefusal({ code }) {
-    for (const room of this.rooms.keys()) this.#forget(room);
     if (this.#borrowed) return;
     // Another tab may have saved a newer token meanwhile.
     if (code === "bad_token" && this.token === recall("token")) forgetPlayer();
     if (NAME_PROBLEMS.includes(code)) for (const key of NAME_KEYS) remember(key, null);
-  }
-
-  /** @param {string} code */
-  #forget(code) {
-    this.rooms.delete(code);
-    this.updates.delete(code);
   }
 }
 

@@ -39,9 +39,8 @@ function openSeat(game, name, token, onRoom) {
         room = message;
         onRoom(message);
         if (message.held) fill(stage, h("p", { class: "problem" }, t("dev.held"), " ", message.held));
-      } else if (message.type === "error" && message.ref !== "quiet") {
-        if (table) table.refused(message);
-        else complain(message);
+      } else if (message.type === "error") {
+        complain(message);
       } else if (message.type === "update" && room?.match) {
         const { code } = room;
         const powers = {
@@ -121,19 +120,19 @@ export async function show(name) {
       clients.map(({ element }) => element),
     );
     const [host, ...others] = clients.map(({ link }) => link);
-    let code = clients[0]?.rooms[0];
-    if (!code) {
+    let code = clients[0]?.rooms[0] ?? "";
+    if (host && !code) {
       // Nobody should time out while their author reads the code.
       const wanted = { move_seconds: 3600, ...game.module.roomOptions, ...bench.options };
       code = (
-        await host?.ask("create", { game: name, seats, options: wanted, private: true, auto_start: true })
-      )?.code;
+        await host.ask("create", { game: name, seats, options: wanted, private: true, auto_start: true })
+      ).code;
       for (const link of others.slice(0, -1)) await link.ask("join", { code });
     }
     await others.at(-1)?.ask("watch", { code });
     sessionStorage.setItem(
       key,
-      JSON.stringify({ ...bench, tokens: clients.map(({ link }) => link.identity.token) }),
+      JSON.stringify({ ...bench, tokens: clients.map(({ link }) => link.client.token) }),
     );
   } catch (error) {
     if (/** @type {Refusal} */ (error).code === "bad_token") startOver({});

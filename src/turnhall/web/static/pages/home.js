@@ -25,14 +25,13 @@ function hasName() {
   return name.reportValidity();
 }
 
-/** @type {(game: string, type: string, request: (game: LoadedGame) => object, hash?: string) => Promise<void>} */
+/** @type {(game: string, type: "create" | "enter", request: (game: LoadedGame) => object, hash?: string) => Promise<void>} */
 async function goToRoom(game, type, request, hash = "") {
   if (busy || !hasName()) return;
   busy = true;
   try {
     const loaded = await describeGame(game);
     await player.online();
-    /** @type {Room} */
     const { code, members } = await player.ask(type, { game, ...request(loaded) });
     const options = type === "enter" && loaded.module.walkInOptions;
     if (options && members.length === 1 && members[0]?.can?.includes("configure")) {

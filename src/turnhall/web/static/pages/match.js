@@ -1,6 +1,7 @@
 // /m/MATCH: a running match is watched, and a finished one replayed.
 
-import { api, Refused } from "../lib/api.js";
+import { Refused } from "../client/refused.js";
+import { api } from "../lib/api.js";
 import { button, fill, h, linkButton, loadStyle } from "../lib/dom.js";
 import { gameHeading, loadGame } from "../lib/games.js";
 import { deadEnd, main, openDialog } from "../lib/notices.js";

@@ -1,4 +1,4 @@
-// A match as it is played: updates are shown at a pace that a person can follow, and a move is sent once.
+// A match as it is played: updates are shown at a pace that a person can follow, and moves go to the client.
 
 import { button } from "../lib/dom.js";
 import { explain, notify } from "../lib/notices.js";
@@ -8,6 +8,8 @@ import { Table } from "./table.js";
 
 /** With more than this still to be shown, the viewer may skip ahead. */
 const LONG_BACKLOG_MS = 6000;
+/** The page says what has become of the connection, and the board what has become of the move. */
+const SHOWN_ELSEWHERE = ["unconfirmed", "replaced", "bad_token"];
 
 /** Feeds a running match's updates to a `Table`, and sends the player's moves. */
 export class LiveTable {
@@ -15,21 +17,21 @@ export class LiveTable {
   seated = false;
   /** Whether the viewer has a part in the match, and so something to give up. */
   plays = false;
-  #paused = false;
   #playback = new Playback((frame) => this.#show(frame));
   #skip = button(t("skip_ahead"), () => this.#playback.hurry(), { class: "skip-ahead", hidden: true });
   /** @type {Frame | undefined} */
   #shown;
-  /** @type {{prompt: number, move: Json, duringWait: boolean} | undefined} */
-  #sent;
-  /** An optional move, until the server has taken or refused it. @type {{prompt: number, move: Json} | undefined} */
-  #sentOptional;
+  /** The id of the last prompt that was answered, unless the answer was refused. @type {number | undefined} */
+  #answered;
+  /** The same for optional moves. @type {number | undefined} */
+  #madeOptional;
   #lastMoveAt = -Infinity;
   /** The id of the latest prompt. @type {number | undefined} */
   #prompt;
   /** Whether the server is holding that prompt's clock, until it is on the screen. */
   #clockIsHeld = false;
   #inSync = false;
+  #disposed = false;
 
   /**
    * @param {LoadedGame} game @param {Channel} link @param {Room & {match: object}} room
@@ -76,15 +78,9 @@ export class LiveTable {
         clock.running && !update.paused ? { ...clock, deadline: heard + clock.ms } : clock,
       ),
     };
-    const goesOn = !animate || (this.#paused && !update.paused);
     this.ended = Boolean(update.result);
-    this.#paused = Boolean(update.paused);
     this.seated = update.seat !== undefined;
     this.plays = this.seated && !update.out && !this.ended;
-    // An optional move's number changes once it is made, so one that still has its number may be sent again.
-    if (update.optional?.id !== this.#sentOptional?.prompt) this.#sentOptional = undefined;
-    if (goesOn && this.#sentOptional) this.#send(this.#sentOptional, "optional");
-    if (goesOn && this.#sent && prompt?.id === this.#sent.prompt) this.#send(this.#sent, "move");
     if (!animate) this.#playback.clear();
     this.#inSync = true;
 
@@ -92,11 +88,7 @@ export class LiveTable {
     if (prompt?.id !== this.#prompt) this.#clockIsHeld = false;
     this.#prompt = prompt?.id;
     if (isNew && this.#playback.busy && !wait && !this.rated) {
-      this.#clockIsHeld = this.link.send("catching_up", {
-        match: this.match,
-        prompt: prompt?.id,
-        ref: "quiet",
-      });
+      this.#clockIsHeld = this.#sayOfPrompt("catching_up");
     }
     this.#playback.push(frame, this.table.linger(frame), this.#clockIsHeld);
     this.#offerToSkip();
@@ -108,24 +100,15 @@ export class LiveTable {
     this.#inSync = false;
   }
 
-  /**
-   * Says why a request was refused, and offers a refused move's choices again. Where the game keeps its
-   * own time, a late move is no news, and a notice would mark the one player who was awake.
-   * @param {Refusal} refusal
-   */
-  refused(refusal) {
-    const [{ ref }, isLate] = [refusal, refusal.code === "stale_prompt"];
-    const quiet = ref === "move" && isLate && this.#sent?.duringWait;
-    if (ref === "move") this.#sent = undefined;
-    if (ref === "optional") this.#sentOptional = undefined;
-    if (ref === "move" || ref === "optional") this.repeat();
-    if (ref === "optional" && isLate) notify(t("optional_crossed"));
-    else if (!quiet) notify(explain(refusal, this.game.toolkit.t));
-  }
-
   dispose() {
+    this.#disposed = true;
     this.#playback.clear();
     this.table.dispose();
+  }
+
+  /** @param {"catching_up" | "delivered"} type */
+  #sayOfPrompt(type) {
+    return this.link.send(type, { match: this.match, prompt: this.#prompt }, { quiet: true });
   }
 
   #offerToSkip() {
@@ -137,7 +120,7 @@ export class LiveTable {
   #show(frame) {
     if (this.#clockIsHeld && frame.prompt && frame.prompt.id === this.#prompt) {
       this.#clockIsHeld = false;
-      this.link.send("delivered", { match: this.match, prompt: this.#prompt, ref: "quiet" });
+      this.#sayOfPrompt("delivered");
       frame.deadline = performance.now() + frame.prompt.ms;
     }
     this.#shown = frame;
@@ -166,7 +149,7 @@ export class LiveTable {
     const open =
       frame.prompt &&
       frame.prompt.id === newest.prompt?.id &&
-      frame.prompt.id !== this.#sent?.prompt &&
+      frame.prompt.id !== this.#answered &&
       !frame.paused;
     const deadline = this.#clockIsHeld ? undefined : newest.deadline;
     // The viewer's own clock is held and let go with their prompt.
@@ -179,7 +162,8 @@ export class LiveTable {
 
   /** The shown frame's optional moves that can still be made. @type {(shown: Frame, newest: Frame) => Frame["optional"]} */
   #openOptional({ optional }, newest) {
-    if (!optional || optional.id !== newest.optional?.id || newest.paused || this.#sentOptional) return;
+    if (!optional || optional.id !== newest.optional?.id || newest.paused) return;
+    if (optional.id === this.#madeOptional) return;
     const lasting = new Set(newest.optional.moves.map((move) => JSON.stringify(move)));
     const moves = optional.moves.filter((move) => lasting.has(JSON.stringify(move)));
     return moves.length ? { id: optional.id, moves } : undefined;
@@ -191,29 +175,37 @@ export class LiveTable {
 
   /** @param {Json} move */
   #move(move) {
-    const prompt = this.#shown?.prompt?.id;
-    if (prompt === undefined || prompt === this.#sent?.prompt) return;
-    this.#sent = { prompt, move, duringWait: Boolean(this.#shown?.wait) };
+    const frame = this.#shown;
+    if (!frame?.prompt || frame.prompt.id === this.#answered) return;
+    this.#answered = frame.prompt.id;
     this.#lastMoveAt = performance.now();
-    this.#send(this.#sent, "move");
+    this.link.client?.move(frame, move).catch((refusal) => {
+      if (this.#answered === frame.prompt?.id) this.#answered = undefined;
+      // Where the game keeps its own time, a late move is no news, and a notice would mark who was awake.
+      this.#refused(refusal, frame.wait ? "" : t("error.stale_prompt"));
+    });
     this.repeat();
   }
 
   /** @param {Json} move */
   #moveOptional(move) {
-    const prompt = this.#shown?.optional?.id;
-    if (prompt === undefined || this.#sentOptional) return;
-    this.#sentOptional = { prompt, move };
+    const frame = this.#shown;
+    if (!frame?.optional || frame.optional.id === this.#madeOptional) return;
+    this.#madeOptional = frame.optional.id;
     this.#lastMoveAt = performance.now();
-    this.#send(this.#sentOptional, "optional");
+    this.link.client?.moveOptional(frame, move).catch((refusal) => {
+      if (this.#madeOptional === frame.optional?.id) this.#madeOptional = undefined;
+      this.#refused(refusal, t("optional_crossed"));
+    });
     this.repeat();
   }
 
-  /**
-   * Without a link the move is kept, and goes out if its prompt is still open once there is one.
-   * @type {(sent: {prompt: number, move: Json}, ref: "move" | "optional") => void}
-   */
-  #send({ prompt, move }, ref) {
-    this.link.send("move", { match: this.match, prompt, move, ref });
+  /** Offers the choices again, and says why. @type {(refusal: Refusal, ifLate: string) => void} */
+  #refused(refusal, ifLate) {
+    if (this.#disposed) return;
+    this.repeat();
+    if (SHOWN_ELSEWHERE.includes(refusal.code)) return;
+    const notice = refusal.code === "stale_prompt" ? ifLate : explain(refusal, this.game.toolkit.t);
+    if (notice) notify(notice);
   }
 }

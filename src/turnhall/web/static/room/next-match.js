@@ -26,12 +26,12 @@ export function waitingNotice(
 
 /**
  * Under a result, Ready appears only for somebody from whom the room needs it, and Start only in place of Rematch.
- * @type {(room: Room, me: Member, inLobby: boolean, hasDraft: boolean, send: (type: Action, fields?: object) => void) => Child}
+ * @type {(room: Room, me: Member, inLobby: boolean, hasDraft: boolean, send: (type: RequestType & Action, fields?: object) => void) => Child}
  */
 export function nextMatchButtons(room, { id, can = [], ready, rematch }, inLobby, hasDraft, send) {
   const needed = room.waiting_for?.includes(id) && room.status;
   const lead = inLobby && room.status !== "needs_rematch";
-  /** @type {(type: Action, label: string, primary: boolean, fields?: object) => HTMLElement} */
+  /** @type {(type: RequestType & Action, label: string, primary: boolean, fields?: object) => HTMLElement} */
   const offer = (type, label, primary, fields) =>
     button(t(label), () => send(type, fields), {
       class: primary ? "primary" : null,

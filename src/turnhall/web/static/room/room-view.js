@@ -72,7 +72,7 @@ export class RoomView {
     pauseUnderDialogs(
       game.module.realTime ? "" : ".reading",
       () => this.#playsAlone && this.#can("pause"),
-      (type) => link.send(type, { code: room.code, ref: "quiet" }),
+      (type) => link.send(type, { code: room.code }, { quiet: true }),
       // The focus has gone back to a button, which the keys of such a game would press.
       () =>
         this.#playing && game.module.realTime && /** @type {HTMLElement} */ (document.activeElement)?.blur(),
@@ -142,8 +142,7 @@ export class RoomView {
 
   /** @param {Refusal} refusal */
   onError(refusal) {
-    if (refusal.ref === "move" || refusal.ref === "optional") this.table?.refused(refusal);
-    else if (refusal.ref !== "quiet") notify(explain(refusal, this.game.toolkit.t));
+    notify(explain(refusal, this.game.toolkit.t));
   }
 
   /** The link was lost, and with it whatever was sent meanwhile. */
@@ -180,7 +179,7 @@ export class RoomView {
     this.#send("add_bot", { level });
   }
 
-  /** @type {(type: string, fields?: object) => boolean} */
+  /** @type {(type: RequestType, fields?: object) => boolean} */
   #send(type, fields) {
     const sent = this.link.send(type, { code: this.room.code, ...fields });
     if (!sent) notify(t("error.offline"));
@@ -250,7 +249,7 @@ export class RoomView {
   #nextMatch(inLobby) {
     const [room, me] = [this.room, this.#member];
     const draft = this.options.problem();
-    const send = async (/** @type {Action} */ type, /** @type {object | undefined} */ fields) =>
+    const send = async (/** @type {RequestType} */ type, /** @type {object | undefined} */ fields) =>
       (type === "ready" || (await this.options.settle())) && this.#send(type, fields);
     const buttons = me && nextMatchButtons(room, me, inLobby, Boolean(draft), send);
     const notice = draft
