@@ -5,7 +5,7 @@ from itertools import combinations
 
 from playwright.sync_api import expect
 
-from tests.browser.visitors import DESKTOP
+from tests.browser.visitors import DESKTOP, SMALL_PHONE
 from tests.browser.werewolf_pages import (
     DOPPELGANGER,
     DRUNK,
@@ -245,6 +245,33 @@ def test_the_night_is_kept_out_of_the_title_and_the_notices_and_a_leaver_only_wa
     go_on.tap()
     expect(page.locator(".status")).to_contain_text("Day breaks")
     expect(page).to_have_title(re.compile("Your turn"))
+
+
+def test_a_speech_is_written_ahead_is_shown_as_text_and_outlasts_a_reload_and_resigning_wins_nothing(
+    visitors, server
+):
+    times = {"step_seconds": 0.01, "confirm_seconds": 0, "move_seconds": LONG}
+    (first, second, third), *_ = deal(server, [MINION, *SLEEPERS], talk_rounds=1, **times)
+    page = take_seat(visitors, second, device=SMALL_PHONE)
+    field = page.get_by_role("textbox", name="What you say to everyone")
+    field.fill("Not me.")
+    field.press("Enter")
+    first.until("prompt")
+    first.move("<b>I</b> am a Villager.")
+    expect(page.locator(".status")).to_have_text("Your turn to speak")
+    visitors.inspect(page, "werewolf-talk")
+    field.press("Enter")
+    expect(field).to_be_empty()
+    page.reload()
+    expect(page.locator(".ww-speech p")).to_have_text(["<b>I</b> am a Villager.", "Not me."])
+
+    for client in (first, third):
+        client.ask("leave", "left", code=client.code)
+    expect(page.locator(".card .ww-speech")).to_have_count(3)
+    page.get_by_role("button", name="Resign").click()
+    page.locator("dialog .danger").click()
+    expect(page.locator(".result h2")).to_have_text("Nobody wins")
+    expect(page.locator(".ranking")).to_have_count(0)
 
 
 def test_the_hunter_shoots_and_the_reveal_and_the_replay_retell_a_swap(visitors, server):

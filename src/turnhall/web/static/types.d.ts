@@ -156,7 +156,7 @@ interface BoardModule {
   soloOptions?: Record<string, Json>;
   /** The levels of the house bots in that match. Without it, the usual table is filled with the strongest. */
   soloBots?: string[];
-  /** The finished board shows who won, and the page's table of ranks is left out. */
+  /** The finished board shows who won, and the page's table of ranks is left out, even if players have left. */
   ownRanking?: boolean;
   /** The board shows the time itself, and the page's countdown is left out. */
   ownCountdown?: boolean;

@@ -11,11 +11,13 @@ import { glossary, orderStrip } from "./roles.js";
 import { createStepDialog } from "./step-dialog.js";
 import { aboutPlaces, retell } from "./story.js";
 import { createTable } from "./table.js";
+import { createSpeechForm, createTalkLog } from "./talk.js";
 import { announcement, hintFor } from "./wording.js";
 
 export { timeoutNotice } from "./wording.js";
 
 const EXTRA_SECONDS = 60;
+const READING_MS_A_CHARACTER = 40;
 
 export const roomOptions = { reading_seconds: 90 };
 export const walkInOptions = roomOptions;
@@ -29,8 +31,8 @@ export const ownRanking = true;
 export const replayPace = 1500;
 export const optionEditors = { deck: createDeckPicker };
 
-/** In these phases everyone is asked alike, and the host may give more time. @param {View | null} view */
-const isPublic = (view) => view?.phase === "reading" || view?.phase === "day";
+/** In these phases all know who is asked, and the host may give more time. @param {View | null} view */
+const isPublic = (view) => ["reading", "talk", "day"].includes(view?.phase ?? "");
 
 /** Who is awake is a secret, and so is which player holds the Hunter. @param {Update<View>} update */
 export const askedInSecret = ({ view }) => !isPublic(view);
@@ -63,7 +65,11 @@ export function createBoard(context) {
     choice.declining ? answer(choice.declining) : choice.question && say(hint, t("werewolf.hint.must")),
   );
   const confirm = button("ww-confirm primary grow", "", () => choice.move && answer(choice.move));
-  const extend = button("ww-extend", t("werewolf.extend"), () => context.extend(EXTRA_SECONDS));
+  const extendButton = () => button("ww-extend", t("werewolf.extend"), () => context.extend(EXTRA_SECONDS));
+  const [extend, extendSpeech] = [extendButton(), extendButton()];
+  const speechForm = createSpeechForm(context, extendSpeech);
+  const talkLog = createTalkLog(context);
+  const stage = h("div", { class: "ww-stage" }, table.element, dialog.element);
   const actions = h("div", { class: "row tight ww-actions" }, skip, extend, confirm);
   const retelling = h("div");
   const scene = h(
@@ -71,13 +77,14 @@ export function createBoard(context) {
     { class: "ww-scene" },
     order,
     h("div", { class: "ww-news" }, status, about),
-    h("div", { class: "ww-stage" }, table.element, dialog.element),
-    h("div", { class: "ww-controls" }, hint, actions, ownCard.button, retelling),
+    stage,
+    h("div", { class: "ww-controls" }, hint, speechForm.element, actions, ownCard.button, retelling),
     ownCard.sheet,
   );
+  const minutes = h("section", { class: "card" }, h("h2", null, t("werewolf.talk")));
   const record = h("section", { class: "card" });
   const roles = h("section", { class: "card" });
-  const element = h("div", { class: "werewolf stack" }, scene, record, roles);
+  const element = h("div", { class: "werewolf stack" }, scene, minutes, record, roles);
 
   /** The seat that is spoken to as "you" about the result. A replay may be anybody's to watch. */
   const me = () => (replay ? undefined : frame.seat);
@@ -116,14 +123,25 @@ export function createBoard(context) {
       },
       seat,
     );
-    hint.hidden = replay || Boolean(result);
-    say(hint, hint.hidden ? "" : hintFor(t, frame, choice));
+    say(hint, replay || result ? "" : hintFor(t, frame, choice));
+    hint.hidden = !hint.textContent;
     fill(confirm, h("span", null, confirmLabel()));
     confirm.setAttribute("aria-disabled", String(!choice.move));
     skip.setAttribute("aria-disabled", String(!choice.question));
     skip.hidden = view.phase !== "night" && view.phase !== "confirm";
     extend.hidden = !isPublic(view) || !context.isHost();
-    actions.hidden = !playing;
+    extendSpeech.hidden = extend.hidden;
+    actions.hidden = !playing || view.phase === "talk";
+    speechForm.draw(frame, playing);
+  }
+
+  function drawTalk() {
+    const { phase, talk = [] } = frame.view;
+    const place = phase === "talk" ? stage : minutes;
+    if (talkLog.element.parentElement !== place) place.append(talkLog.element);
+    table.element.hidden = phase === "talk" && !frame.secrets;
+    minutes.hidden = phase === "talk" || !talk.length;
+    talkLog.draw(talk);
   }
 
   function drawDialog() {
@@ -168,15 +186,18 @@ export function createBoard(context) {
       ownCard.draw(frame);
       drawChoice();
       drawDialog();
+      drawTalk();
       drawRecord();
       fill(
         retelling,
         view.reveal && createRetelling(context, view.reveal, (spread) => table.draw(spread, seat), me()),
       );
     },
+    linger: ({ events }) =>
+      replay ? (events.find(({ text }) => text)?.text.length ?? 0) * READING_MS_A_CHARACTER : 0,
     // Whoever has left is ranked last, even if their team wins.
-    headline: ({ view, left }) =>
-      view.reveal ? outcome(t, view.reveal, left ? undefined : me()) : undefined,
+    headline: ({ view, left, result }) =>
+      view.reveal ? outcome(t, view.reveal, left || result?.ending ? undefined : me()) : undefined,
     dispose: ownCard.dispose,
   };
 }

@@ -52,7 +52,7 @@ export class Choice {
   follow({ view, prompt, seat, paused }, seats, playing) {
     const moment = `${view.phase} ${view.step}`;
     if (moment !== this.#moment) [this.#moment, this.picked, this.answered] = [moment, [], 0];
-    if (seat === undefined || !playing || paused || view.phase === "confirm") {
+    if (seat === undefined || !playing || paused || view.phase === "confirm" || view.phase === "talk") {
       this.question = undefined;
     } else if (prompt) {
       this.question = { kind: prompt.kind ?? "", moves: prompt.moves ?? [], real: true };

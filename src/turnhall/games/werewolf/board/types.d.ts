@@ -23,10 +23,15 @@ export interface Reveal {
   teams: string[];
   history: Action[];
 }
+export interface Speech {
+  round: number;
+  seat: number;
+  text: string;
+}
 export interface View {
   roles: string[];
   steps: number;
-  phase: "reading" | "night" | "confirm" | "day" | "hunt" | "over";
+  phase: "reading" | "night" | "confirm" | "talk" | "day" | "hunt" | "over";
   step: number | null;
   called: string | null;
   for_copy: boolean;
@@ -36,6 +41,7 @@ export interface View {
   vote: number | null;
   shot: number | null;
   reveal: Reveal | null;
+  talk?: Speech[];
 }
 export interface Secrets {
   cards: string[];

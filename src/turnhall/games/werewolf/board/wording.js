@@ -5,6 +5,7 @@
 
 import { teamAndGoal } from "./card-face.js";
 import { pretencesFor } from "./choice.js";
+import { nextTurn } from "./talk.js";
 
 /** @type {(t: Translate, view: View) => string} */
 export const calledName = (t, view) => t(`werewolf.role.${view.for_copy ? "doppelganger" : view.called}`);
@@ -13,9 +14,9 @@ export const calledName = (t, view) => t(`werewolf.role.${view.for_copy ? "doppe
  * The status, and the line under it. At night they are the same on every screen.
  * @type {(context: BoardContext, frame: Frame<View>) => [string, string]}
  */
-export function announcement({ t, players }, { view, seat, prompt, result }) {
+export function announcement({ t, players, options }, { view, seat, prompt, result }) {
   if (result?.ending) return [t("werewolf.status.stopped"), ""];
-  const aboutBots = players.some(({ bot }) => bot) ? ` ${t("werewolf.about.bots")}` : "";
+  const aboutBots = !view.talk && players.some(({ bot }) => bot) ? ` ${t("werewolf.about.bots")}` : "";
   switch (view.phase) {
     case "reading":
       return [
@@ -29,6 +30,14 @@ export function announcement({ t, players }, { view, seat, prompt, result }) {
       ];
     case "confirm":
       return [t("werewolf.status.confirm", { role: calledName(t, view) }), t("werewolf.about.confirm")];
+    case "talk": {
+      const { round, seat: speaker } = nextTurn(view, players.length);
+      const name = `\u2068${players[speaker]?.name}\u2069`;
+      return [
+        t(speaker === seat ? "werewolf.status.speak" : "werewolf.status.speaks", { name }),
+        t("werewolf.about.talk", { round, rounds: options.talk_rounds }),
+      ];
+    }
     case "day":
       return [
         t(view.vote === null ? "werewolf.status.day" : "werewolf.status.voted"),
@@ -69,6 +78,7 @@ export function hintFor(t, { view, seat, paused, left }, choice) {
     const late = view.actions.some(({ step, timed_out }) => step === view.step && timed_out);
     return t(late ? "werewolf.hint.late" : "werewolf.hint.notes");
   }
+  if (view.phase === "talk") return "";
   if (!choice.question) return t("werewolf.hint.waiting");
   if (view.phase === "reading") return t("werewolf.ask.read");
   return view.phase === "night" ? nightHint(t, view, choice) : t(`werewolf.ask.${choice.question.kind}`);
@@ -97,7 +107,9 @@ function nightHint(t, view, { question, answered }) {
  * At night a notice would mark the one player who was awake, so there the small print says it.
  * @type {NonNullable<BoardModule["timeoutNotice"]>}
  */
-export function timeoutNotice({ view, events }, t) {
+export function timeoutNotice({ view, seat, events }, t) {
+  if (events.some((event) => event.type === "said" && event.seat === seat))
+    return t("werewolf.timeout.silent");
   const byDay = ["day", "hunt", "over"].includes(view.phase);
   if (!byDay || events.some(({ type }) => type === "day_began")) return null;
   return t(view.vote === null ? "werewolf.timeout.nobody" : "werewolf.timeout.shot");

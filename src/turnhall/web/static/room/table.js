@@ -94,7 +94,9 @@ export class Table {
     this.seats?.set(frame);
     this.optional?.set(frame);
     if (result && this.#card.hidden) {
-      const headline = result.ending || view === null ? undefined : this.board.headline?.(frame);
+      // Ranks would make winners of all who stayed, so a board with its own says who has won then too.
+      const isOwn = !result.ending || (this.ownRanking && result.ending === "abandoned");
+      const headline = isOwn && view !== null ? this.board.headline?.(frame) : undefined;
       fill(
         this.#result,
         resultSummary(result, this.players, headline, this.replay ? undefined : frame.seat, departure),
