@@ -126,6 +126,28 @@ def test_friends_get_a_countdown_that_explains_the_points(visitors):
     visitors.inspect(bo, "bomberman-countdown")
 
 
+def test_the_countdown_hides_nobody_at_a_large_table_and_marks_of_danger_follow_chains(visitors, server):
+    first, *_ = server.table("bomberman", 6, width=13, height=11, countdown_seconds=60)
+    page = visitors.open(f"/r/{first.code}#seat={first.token}", locale="pl")
+    expect(page.locator(".briefing")).to_be_visible()
+    for width, height in ((320, 568), (568, 320), (1000, 700)):
+        page.set_viewport_size({"width": width, "height": height})
+        page.wait_for_function("""() => {
+          const [note, map] = [".briefing", ".field-of-play"].map(
+            (name) => document.querySelector(name).getBoundingClientRect());
+          const border = map.width / 13 + 1;
+          const isClear = note.top > map.bottom - border || note.left > map.right - border;
+          return isClear && note.right <= innerWidth && note.bottom <= innerHeight;
+        }""")
+
+    fuses = page.evaluate("""async () => {
+      const own = performance.getEntriesByType("resource").find(({ name }) => name.endsWith("/view.js"));
+      const bombs = [[0, 2], [1, 6], [2, 5], [4, 4]].map(([x, fuse]) => ({ x, y: 0, fuse, reach: 1 }));
+      return [...(await import(own.name)).dueSoon({ map: ["_____"], bombs })].map(({ fuse }) => fuse);
+    }""")
+    assert fuses == [2, 6, 5]
+
+
 def test_a_press_in_the_countdown_lays_no_bomb(visitors, server):
     rival = server.guest("Bo")
     rival.ask("create", "room", game="bomberman", seats=2, options=UNHURRIED | {"countdown_seconds": 1})

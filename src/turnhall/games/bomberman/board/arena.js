@@ -1,27 +1,12 @@
 // The map and all that stands on it. Only what differs from the last drawing is touched.
 
 import { createFigure } from "./pieces.js";
-import { beside, DIRECTIONS, isWall } from "./view.js";
+import { beside, DIRECTIONS, dueSoon, withinReach } from "./view.js";
 
-/** @import { Bomb, Cell, Player, View } from "./view.js" */
+/** @import { Cell, Player, View } from "./view.js" */
 
 /** @type {Record<string, string>} */
 const ART = { w: "crate", r: "reach", b: "extra", h: "spare-hat" };
-const SHORT_FUSE = 2;
-
-/** @type {(view: View, bomb: Bomb) => Cell[]} */
-function withinReach(view, bomb) {
-  /** @type {Cell[]} */
-  const cells = [bomb];
-  for (const direction of DIRECTIONS) {
-    let cell = beside(bomb, direction);
-    for (let distance = 1; distance <= bomb.reach && !isWall(view, cell); distance++) {
-      cells.push(cell);
-      cell = beside(cell, direction);
-    }
-  }
-  return cells;
-}
 
 /** @typedef {Cell & {look: string, label?: number}} Mark */
 
@@ -104,11 +89,12 @@ function createPawn(toolkit, seat) {
 
 /** @type {(frame: Frame<View>) => Mark[]} */
 function groundMarks({ view, seat }) {
+  const soon = dueSoon(view);
   const threats = view.bombs.flatMap((bomb) =>
     withinReach(view, bomb).map(({ x, y }) => ({
       x,
       y,
-      look: bomb.fuse > SHORT_FUSE ? "threat" : "threat soon",
+      look: soon.has(bomb) ? "threat soon" : "threat",
     })),
   );
   const me = seat === undefined ? undefined : view.players[seat];
@@ -127,10 +113,12 @@ function raisedMarks({ view, secrets }) {
 }
 
 /** @type {(view: View) => Mark[]} */
-function bombMarks({ bombs, players }) {
-  return bombs.map(({ x, y, fuse }) => {
-    const underfoot = players.some((player) => player.present && player.x === x && player.y === y);
-    const looks = ["bomb art-bomb", fuse <= SHORT_FUSE && "soon", underfoot && "underfoot"];
+function bombMarks(view) {
+  const soon = dueSoon(view);
+  return view.bombs.map((bomb) => {
+    const { x, y, fuse } = bomb;
+    const underfoot = view.players.some((player) => player.present && player.x === x && player.y === y);
+    const looks = ["bomb art-bomb", soon.has(bomb) && "soon", underfoot && "underfoot"];
     return { x, y, look: looks.filter(Boolean).join(" "), label: fuse };
   });
 }

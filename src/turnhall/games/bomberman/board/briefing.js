@@ -33,8 +33,6 @@ export function createBriefing({ h, t, options, replay }) {
     const me = ownPlayer(frame);
     write(heading, t(me && !replay ? "bomberman.find_yourself" : "bomberman.get_ready"));
     write(seconds, Math.max(Math.ceil(secondsLeft(frame)), 1));
-    // It keeps to the half of the map in which the player is not.
-    element.classList.toggle("low", !me || me.y < options.height / 2);
     if (!replay && !frame.paused) timer = setTimeout(() => draw(frame), TICK_MS);
   }
 

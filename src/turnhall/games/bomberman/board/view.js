@@ -1,4 +1,4 @@
-// The shape of the game's view, and the little geometry that drawing and steering share.
+// The shape of the game's view, and the little geometry that drawing and steering need.
 
 /** @typedef {{x: number, y: number}} Cell */
 /** @typedef {Cell & {score: number, reach: number, stock: number, stun: number, hat: number, present: boolean}} Player */
@@ -22,6 +22,7 @@ const STEPS = { w: { x: 0, y: -1 }, a: { x: -1, y: 0 }, s: { x: 0, y: 1 }, d: { 
 export const DIRECTIONS = /** @type {Direction[]} */ (Object.keys(STEPS));
 export const IDLE = "n";
 export const LAY = "b";
+const SHORT_FUSE = 2;
 
 /** @type {(from: Cell, direction: Direction) => Cell} */
 export function beside({ x, y }, direction) {
@@ -45,4 +46,33 @@ export function isCountingDown({ view, result }) {
 export function ownPlayer({ view, seat }) {
   const player = seat === undefined ? undefined : view.players[seat];
   return player?.present ? player : undefined;
+}
+
+/** @type {(view: View, bomb: Bomb) => Cell[]} */
+export function withinReach(view, bomb) {
+  /** @type {Cell[]} */
+  const cells = [bomb];
+  for (const direction of DIRECTIONS) {
+    let cell = beside(bomb, direction);
+    for (let distance = 1; distance <= bomb.reach && !isWall(view, cell); distance++) {
+      cells.push(cell);
+      cell = beside(cell, direction);
+    }
+  }
+  return cells;
+}
+
+/**
+ * The bombs with a short fuse, and all that these will set off.
+ * @type {(view: View) => Set<Bomb>}
+ */
+export function dueSoon(view) {
+  const due = new Set(view.bombs.filter(({ fuse }) => fuse <= SHORT_FUSE));
+  for (const bomb of due) {
+    for (const { x, y } of withinReach(view, bomb)) {
+      const other = view.bombs.find((one) => one.x === x && one.y === y);
+      if (other) due.add(other);
+    }
+  }
+  return due;
 }
