@@ -1,9 +1,11 @@
 """The map and what stands on it, and how far throws and blasts get.
 
 A cell is the number `y * width + x`. The border is solid, so no step, throw or blast leaves the map.
+For a search, a set of cells is an integer with one bit for each, so a whole front advances in a few shifts.
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,8 +16,7 @@ from turnhall.games.bomberman.views import BombermanView
 EMPTY, SOLID, BREAKABLE, REACH, EXTRA_BOMB, HAT = b"_Wwrbh"
 WALLS = (SOLID, BREAKABLE)
 SPECIALS = (REACH, EXTRA_BOMB, HAT)
-
-_FLOOR = bytes(ord("0" if tile in WALLS else "1") for tile in range(256))
+FLOOR = (EMPTY, *SPECIALS)
 
 FIRST_REACH = 1
 FIRST_STOCK = 1
@@ -81,17 +82,24 @@ class Board(Struct):
         width = self.width
         return [near for near in (cell - width, cell - 1, cell + width, cell + 1) if not self.blocked(near)]
 
+    def cells_with(self, tiles: tuple[int, ...]) -> int:
+        return int(self.tiles.translate(_digits(tiles))[::-1], 2)
+
+    def spread(self, cells: int) -> int:
+        """The neighbours of a set of cells."""
+        width = self.width
+        return cells << 1 | cells >> 1 | cells << width | cells >> width
+
     def steps_from(self, start: int, goals: set[int]) -> dict[int, int]:
         """How far each goal is, on foot and through bombs. One that is walled off is left out."""
         found: dict[int, int] = {}
-        floor = int(self.tiles.translate(_FLOOR)[::-1], 2)  # A set of cells has one bit for each.
-        ring, steps, width = 1 << start, 0, self.width
+        floor, ring, steps = self.cells_with(FLOOR), 1 << start, 0
         while ring and len(found) < len(goals):
             for goal in goals:
                 if ring >> goal & 1:
                     found[goal] = steps
             floor &= ~ring
-            ring, steps = (ring << 1 | ring >> 1 | ring << width | ring >> width) & floor, steps + 1
+            ring, steps = self.spread(ring) & floor, steps + 1
         return found
 
     def around(self, cell: int) -> list[int]:
@@ -143,6 +151,11 @@ class Board(Struct):
             fires.append(future.detonate()[0])
             future.now += 1
         return fires
+
+
+@cache
+def _digits(tiles: tuple[int, ...]) -> bytes:
+    return bytes(ord("1" if tile in tiles else "0") for tile in range(256))
 
 
 def board_from(view: BombermanView) -> Board:

@@ -1,15 +1,11 @@
-"""The strong house bot. It needs no memory, since the view shows the whole board.
-
-A set of cells is an integer with one bit for each, so a search advances a whole front in a few shifts and
-stays quick on the largest map.
-"""
+"""The strong house bot. It needs no memory, since the view shows the whole board."""
 
 from collections.abc import Iterable
 
 import msgspec
 
 from turnhall import Turn
-from turnhall.games.bomberman.arena import BREAKABLE, EMPTY, SPECIALS, Board, Bomb, board_from
+from turnhall.games.bomberman.arena import BREAKABLE, FLOOR, SPECIALS, Board, Bomb, board_from
 from turnhall.games.bomberman.moves import DIRECTIONS, IDLE, LAY
 from turnhall.games.bomberman.views import BombermanView
 
@@ -18,13 +14,6 @@ ALARM = 8
 
 CLOSE = 2
 """A hunter this near cannot reach the fox in one step, and a bomb laid now holds it up."""
-
-
-def _digits(*tiles: int) -> bytes:
-    return bytes(ord("1" if tile in tiles else "0") for tile in range(256))
-
-
-_FLOOR, _BREAKABLE, _SPECIALS = _digits(EMPTY, *SPECIALS), _digits(BREAKABLE), _digits(*SPECIALS)
 
 
 def strong(turn: Turn) -> str:
@@ -47,7 +36,8 @@ class _Plan:
         self.me = me = board.players[turn.seat]
         self.others = _bits(board.players[seat].cell for seat in board.present() if seat != turn.seat)
         self.fuse: int = turn.options["fuse_rounds"]
-        self.floor = self.tiles(_FLOOR)
+        self.spread = board.spread
+        self.floor = board.cells_with(FLOOR)
         self.walkable = self.floor & ~_bits(board.bombs)
         steps = {} if me.stun else {step: me.cell + board.offset(step) for step in DIRECTIONS}
         choices = [(step, cell) for step, cell in steps.items() if not board.blocked(cell)]
@@ -65,7 +55,7 @@ class _Plan:
             if move := self.approach(fox, through):
                 return move
         # The fox is walled off. Take the shortest way through, and bomb the wall that is in it.
-        rings = self.rings(fox, self.floor | self.tiles(_BREAKABLE), until=1 << self.me.cell)
+        rings = self.rings(fox, self.floor | self.board.cells_with((BREAKABLE,)), until=1 << self.me.cell)
         onward = rings[-2] & self.spread(1 << self.me.cell)
         if not onward & self.floor and self.can_lay():
             return LAY
@@ -83,7 +73,7 @@ class _Plan:
         threat = self.rings(self.others, self.walkable | here, limit=ALARM)
         distance = _ring_of(self.me.cell, threat)
         if distance == len(threat):
-            return self.approach(self.tiles(_SPECIALS), self.walkable) or self.nearest([here])
+            return self.approach(self.board.cells_with(SPECIALS), self.walkable) or self.nearest([here])
         if distance == CLOSE and self.can_lay(avoiding=threat[0] | threat[1]):
             return LAY
 
@@ -140,13 +130,6 @@ class _Plan:
             rings.append(ring)
             unseen ^= ring
         return rings
-
-    def spread(self, cells: int) -> int:
-        width = self.board.width
-        return cells << 1 | cells >> 1 | cells << width | cells >> width
-
-    def tiles(self, digits: bytes) -> int:
-        return int(self.board.tiles.translate(digits)[::-1], 2)
 
 
 def _ring_of(cell: int, rings: list[int]) -> int:

@@ -42,8 +42,7 @@ def hoarder(turn: Turn) -> Explained:
     ]
     best = gains.index(max(gains))
     spent, demand = len(puts[best].cards), _demand_after(puts[best], view)
-    colors = "any colour" if demand.colors == COLORS else " or ".join(demand.colors)
-    return Explained(turn.moves[best], f"I give up {spent} and ask for {demand.count} of {colors}.")
+    return Explained(turn.moves[best], f"I give up {spent} and ask for {demand}.")
 
 
 def _demand_after(put: Put, view: NopeView) -> Demand:

@@ -46,6 +46,9 @@ class Demand(Struct, frozen=True, gc=False):
     colors: tuple[Color, ...]
     count: int
 
+    def __str__(self) -> str:
+        return f"{self.count} of {'any colour' if self.colors == COLORS else ' or '.join(self.colors)}"
+
 
 def demand_of(card: Card, choice: Choice | None = None) -> Demand:
     """What this card asks for by itself. Looking through a see-through card is up to the caller."""

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from turnhall import TextBoard, Turn
-from turnhall.games.nope.cards import COLORS, Card
+from turnhall.games.nope.cards import Card, Demand
 
 _MOST_LISTED = 24
 
@@ -19,12 +19,10 @@ class NopeText(TextBoard):
     """Shows the demand and the hand, and reads a set of cards by their letters."""
 
     def draw(self, view: Any, seat: int | None) -> str:
-        demand = view["demand"]
-        colors = "any colour" if len(demand["colors"]) == len(COLORS) else " or ".join(demand["colors"])
         sizes = ", ".join(f"{name} {size}" for name, size in zip(self.names, view["hand_sizes"], strict=True))
         lines = [
             f"Cards held: {sizes}",
-            f"On top: {_spell([view['top']])}. Wanted: {demand['count']} of {colors}.",
+            f"On top: {_spell([view['top']])}. Wanted: {msgspec.convert(view['demand'], Demand)}.",
         ]
         if view["hand"]:
             cards = (f"{_letter(index)}) {_spell([card])}" for index, card in enumerate(view["hand"]))
@@ -36,6 +34,8 @@ class NopeText(TextBoard):
             return f"You draw {_spell([event['card']])}."
         if event["type"] == "reshuffled":
             return "The discards are shuffled into a new pile."
+        if event["type"] == "took" and not event["count"]:
+            return f"{self.names[event['seat']]} finds no card to take."
         deeds = {"took": "takes a card", "noped": "says nope", "went_out": "has no cards left, and is out"}
         return f"{self.names[event['seat']]} {deeds.get(event['type']) or 'lays ' + _spell(event['cards'])}."
 
