@@ -362,5 +362,21 @@ def test_strong_wins_more_often_than_random_in_its_place():
     assert wins(STRONG) > wins(random_bot) + 60
 
 
+@pytest.mark.parametrize(
+    ("dealt", "asked", "move", "goal"),
+    [
+        ("robber", "rob", [1], "Your card became the werewolf. You are on the werewolf team"),
+        ("robber", "rob", [], "You are with the village"),
+        ("drunk", "take", [3], "You have not seen your new card"),
+    ],
+)
+def test_the_terminal_gives_the_goal_of_the_last_card_that_a_seat_knows_to_be_its_own(
+    dealt, asked, move, goal
+):
+    table = table_with(f"{dealt} werewolf villager villager villager tanner")
+    answer(table, 0, asked, move)
+    assert goal in Werewolf.text_board("ABC", {}).draw(table.view(0), 0)
+
+
 def test_golden_playthrough(assert_golden):
     assert_golden(Werewolf, 4, {"deck": [0, 1, 3, 7, 8, 15, 16]})

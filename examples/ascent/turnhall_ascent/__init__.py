@@ -1,4 +1,8 @@
-"""A cooperative game: lay as many cards as you can on piles that only rise, without showing your hand."""
+"""A cooperative game: lay as many cards as you can on piles that only rise, without showing your hand.
+
+Each number is in the deck once. In turn, lay a card on one of three piles whose top is lower, and draw one.
+The match ends as soon as the player whose turn it is cannot lay. Everyone scores the number of cards laid.
+"""
 
 from typing import Annotated
 

@@ -1,4 +1,8 @@
-"""Chess on a clock, with offers of a draw. python-chess knows the moves."""
+"""Chess on a clock, with offers of a draw. Seat 0 is White, and seat 1 is Black.
+
+A move is in standard algebraic notation, such as e4, Nxf3+ or O-O. Threefold repetition, and fifty moves
+without a capture or a pawn's move, draw at once.
+"""
 
 import chess
 

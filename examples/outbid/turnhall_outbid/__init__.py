@@ -1,4 +1,8 @@
-"""Everyone bids a hidden card for a prize at once. Equal bids cancel, and the highest left takes it."""
+"""Everyone bids a hidden card for a prize at once. Equal bids cancel, and the highest left takes it.
+
+Hands and prizes come from one deck, with four each of 1 to 13. A prize scores its number, and a card that was
+bid is spent, win or lose. When the hands are empty, the most points win.
+"""
 
 from typing import Annotated
 

@@ -1,4 +1,9 @@
-"""Heads-up no-limit Texas hold'em. A move is "fold", "check", "call", or the total to bet or raise to."""
+"""Heads-up no-limit Texas hold'em. The most chips win, after the last hand or once a player has none.
+
+The blinds are 50 and 100. The button posts the small one, and acts first before the flop and last after it.
+Seat 0 has it in odd hands, and seat 1 in even ones. A move is "fold", "check", "call", or a number: the total
+to bet or raise to in this round of betting. The pot does not yet hold this round's bets. T is a ten.
+"""
 
 from collections import Counter
 from itertools import combinations

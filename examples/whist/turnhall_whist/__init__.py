@@ -1,4 +1,9 @@
-"""Partnership whist. Partners sit opposite, and each trick past the sixth is a point for them both."""
+"""Partnership whist. Seats 0 and 2 play against 1 and 3, and the most points over all deals win.
+
+Each has 13 cards, and must follow the suit that was led if they can. The highest trump takes the trick, or
+else the highest card of that suit. Aces are high. Whoever takes a trick leads the next.
+In each deal, each trick past a team's sixth is a point for it.
+"""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""A match has one game for each player, who begins it as the fox. A game is rounds of sealed moves."""
+"""Runs the games and rounds of a match on the clock. Round has the rules of a single round."""
 
 import msgspec
 from msgspec.structs import replace
@@ -26,7 +26,21 @@ from turnhall.games.bomberman.views import (
 
 
 class Bomberman(Game[BombermanOptions, str]):
-    """Runs the games and rounds of a match on the clock. Round has the rules of a single round."""
+    """A fox hunt in a maze, in which all move at once. The highest total over all games wins.
+
+    The fox scores a point each round. A hunter who ends a step on the fox's cell scores an extra point,
+    becomes the fox and is teleported away. Swapping cells is no catch. Each begins one game as the fox.
+
+    A move is w (up, y - 1), a (left, x - 1), s (down), d (right), n (wait), b (lay a bomb underfoot), or a
+    throw of 1 to 9 cells, such as b3d for 3 to the right. Walls and bombs block steps and throws.
+    A bomb with a fuse of 1 explodes after this round's steps. It burns its cell, and as far as its owner's
+    reach in four directions. That sets off other bombs and breaks a weak wall, but passes no wall.
+    A blast stuns you, so that you cannot step, and leaves you one bomb of reach 1. A bomb is yours again once
+    it has exploded. Step on +r for more reach, +b for another bomb, and +h for a hat against blasts.
+
+    On the map a cell is two characters wide, and x,y counts from 0,0 at the top left. ## is a solid wall,
+    :: a weak one, and ** a blast of the last round, which is over.
+    """
 
     name = "bomberman"
     title = "Bomberman"

@@ -1,6 +1,6 @@
 """Bomberman in a terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from turnhall import TextBoard, Turn
@@ -11,6 +11,18 @@ _GROUND = {"W": "##", "w": "::", "_": "  ", "r": "+r", "b": "+b", "h": "+h"}
 _THROW = 3
 _LEGEND = "F fox, H hunter, @ you, o bomb and fuse, + special"
 _POINTS = f"The fox scores {FOX_POINTS} a round, and a catch {CATCH_POINTS} extra."
+
+
+def _bomb(bomb: Mapping[str, Any]) -> str:
+    return f"o{min(bomb['fuse'], 9)}"
+
+
+def _standing(player: Mapping[str, Any], laid: Sequence[Mapping[str, Any]]) -> str:
+    """The bombs are listed too, since a player who stands on one hides it on the map."""
+    facts = [f"{player['score']} points", f"{player['stock']} bombs"]
+    facts += [f"{name} {player[name]}" for name in ("reach", "stun", "hat") if player[name]]
+    facts.append(f"at {player['x']},{player['y']}")
+    return "; ".join([", ".join(facts), *(f"{_bomb(bomb)} at {bomb['x']},{bomb['y']}" for bomb in laid)])
 
 
 class BombermanText(TextBoard):
@@ -27,10 +39,10 @@ class BombermanText(TextBoard):
 
     def draw(self, view: Any, seat: int | None) -> str:
         cells = [[_GROUND[cell] for cell in row] for row in view["map"]]
-        for bomb in view["bombs"]:
-            cells[bomb["y"]][bomb["x"]] = f"o{min(bomb['fuse'], 9)}"
         for x, y in view["last"]["blasts"] if view["last"] else ():
-            cells[y][x] = "**"
+            cells[y][x] = cells[y][x].strip() or "**"  # A fallen wall may have revealed a special.
+        for bomb in view["bombs"]:
+            cells[bomb["y"]][bomb["x"]] = _bomb(bomb)
         table = []
         # One's own mark goes on last, so that nobody covers it.
         for index, player in sorted(enumerate(view["players"]), key=lambda entry: entry[0] == seat):
@@ -39,10 +51,8 @@ class BombermanText(TextBoard):
                     "@" if index == seat else f"{index + 1:x}"[-1]
                 )
                 cells[player["y"]][player["x"]] = mark
-                states = "".join(f", {name} {player[name]}" for name in ("stun", "hat") if player[name])
-                table.append(
-                    f"{mark} {self.names[index]}: {player['score']} points, {player['stock']} bombs{states}"
-                )
+                laid = [bomb for bomb in view["bombs"] if bomb["owner"] == index]
+                table.append(f"{mark} {self.names[index]}: {_standing(player, laid)}")
         moment = f"Game {view['game']} of {view['games']}, round {view['round']} of {view['rounds']}"
         if view["round"] == 0:
             moment = f"Get ready: it starts in {self.options['countdown_seconds']:g} s"
@@ -59,4 +69,4 @@ class BombermanText(TextBoard):
         return None
 
     def ask(self, turn: Turn) -> str:
-        return "w a s d to step, b to lay a bomb, n to wait, b3d to throw (as a key, a capital W A S D): "
+        return "w a s d to step, b to lay a bomb, n to wait, b3d to throw (or Shift and a direction's key): "

@@ -1,4 +1,4 @@
-"""Guess a secret letter by letter. A miss costs a life, and a repeat costs nothing.
+"""The course of a match, and who sees which board.
 
 With a player as setter there is one board, which everyone sees. With the server as setter each seat has
 its own, and nothing that happens on it changes another viewer's view or events before the end.
@@ -44,7 +44,13 @@ class HangmanOptions(Options, frozen=True):
 
 
 class Hangman(Game[HangmanOptions, str]):
-    """The rules of Hangman, with a player or the server as the setter."""
+    """Uncover a secret word or phrase by guessing one letter at a time. Each _ is a hidden letter.
+
+    A hit shows that letter wherever it occurs, and a miss costs a life. Case is ignored, but accents count.
+    If a player is the setter, seat 0 chooses the secret, and wins if seat 1 runs out of lives before finding
+    all its letters. If the server is, everyone guesses the same word on a board of their own, and whoever
+    solves it with the fewest misses wins.
+    """
 
     name = "hangman"
     title = "Hangman"

@@ -1,6 +1,7 @@
 """Hangman in a terminal."""
 
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 from turnhall import TextBoard, Turn
@@ -22,7 +23,13 @@ class HangmanText(TextBoard):
             "".join(_STROKES[mark] if mark in drawn else " " for mark in row).rstrip() for row in _GALLOWS
         )
         lines = [*filter(None, rows), " ".join(letter or "_" for letter in view["mask"])]
-        lines.append(f"Lives: {view['lives']}. Missed: {' '.join(view['wrong']) or 'none'}.")
+        lengths = [
+            len(list(word)) for is_gap, word in groupby(view["mask"], lambda c: c == " ") if not is_gap
+        ]
+        lines.append(
+            f"Lives: {view['lives']}. Missed: {' '.join(view['wrong']) or 'none'}. "
+            f"Length: {' + '.join(map(str, lengths))}."
+        )
         if view.get("stand_in"):
             lines.append(f"{self.names[view['setter']]} ran out of time, so the house chose the word.")
         if view.get("unlisted"):

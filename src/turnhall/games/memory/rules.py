@@ -1,4 +1,4 @@
-"""A pair scores a point and another turn. A miss is hidden again at once and passes the turn."""
+"""The course of a match. A miss is hidden again at once, so only the events show its second tile."""
 
 from bisect import bisect_left, insort
 from collections import Counter
@@ -71,7 +71,12 @@ class Missed(Event):
 
 
 class Memory(Game[MemoryOptions, int]):
-    """The rules of Memory."""
+    """Tiles lie face down, and their faces are numbers, in pairs. At your turn, flip two, one by one.
+
+    If they are equal, you take the pair and go again. If not, they are hidden again where they lie, and the
+    turn passes. Everybody sees every flip. When no tile is left, the most pairs win.
+    On the board, ? is face down and . has been taken.
+    """
 
     name = "memory"
     title = "Memory"

@@ -21,9 +21,15 @@ class MemoryText(TextBoard):
 
     def tell(self, event: Mapping[str, Any]) -> str:
         if event["type"] == "flipped":
-            row, column = divmod(event["tile"], self.options["side"])
-            return f"{chr(ord('a') + column)}{row + 1} is {event['value']}."
+            return f"{self._name(event['tile'])} is {event['value']}."
         return f"{self.names[event['seat']]} {'takes the pair' if event['type'] == 'matched' else 'misses'}."
+
+    def label(self, move: Any, turn: Turn) -> str:
+        return self._name(move)
+
+    def _name(self, tile: int) -> str:
+        row, column = divmod(tile, self.options["side"])
+        return f"{chr(ord('a') + column)}{row + 1}"
 
     def ask(self, turn: Turn) -> str:
         return f"Your {'second' if max(turn.view['board']) > 0 else 'first'} tile (such as b2): "

@@ -1,4 +1,4 @@
-"""The course of a match. An emptied hand is out, and the last seat with cards wins.
+"""The course of a match: dealing, passing the turn and scoring. Position decides which moves are legal.
 
 Every card of the deck is always in a hand, the draw pile or the discards, and while the match runs a
 seat takes turns exactly if it holds cards.
@@ -34,7 +34,18 @@ class NopeOptions(Options, frozen=True):
 
 
 class Nope(Game[NopeOptions, Move]):
-    """Deals, passes the turn and scores. Position decides which moves are legal."""
+    """Keep your cards: whoever has none left is out, and the last player with cards wins.
+
+    The top discard says how many cards of which colours are wanted from the next player. A red-blue 2 wants
+    two cards that each show red or blue, whatever their numbers. A multi card shows every colour.
+    If you have enough cards of one wanted colour, you must lay them. Otherwise you may take a card, and if
+    you still need not lay, say nope, which passes the same demand on. Only legal moves are offered.
+    The last card that you lay ends on top, and sets the next demand.
+
+    A joker or a reboot on top wants one card of any colour, and a see-through card what the card under it
+    wants. A reboot, see-through or selection card of a wanted colour may be laid alone, in place of a whole
+    set. A lone selection card makes a demand of your choice on either neighbour.
+    """
 
     name = "nope"
     title = "Nope!"

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from turnhall import Turn
+from turnhall.games.werewolf.knowledge import copied_role, known_cards
 
 
 def follow_the_cards(turn: Turn) -> Any:
@@ -15,28 +16,14 @@ def follow_the_cards(turn: Turn) -> Any:
         return max(turn.rng.shuffled(turn.moves), key=lambda move: appeal[move[0]])
     # A single card is a player's for the Seer, and a pair would be a blind swap for the Troublemaker.
     single = [move for move in turn.moves if len(move) == 1 and move[0] != turn.seat]
-    known = _known_cards(turn)
+    known = known_cards(turn.view, turn.seat)
     return turn.rng.choice([move for move in single if move[0] not in known] or single or [[]])
 
 
-def _known_cards(turn: Turn) -> dict[int, str]:
-    """Where the cards that it saw would lie if nobody else had moved them."""
-    known: dict[int, str] = {turn.seat: turn.view["dealt"]}
-    for action in turn.view["actions"]:
-        if action["swapped"]:
-            first, second = action["swapped"]
-            moved = {first: second, second: first}
-            known = {moved.get(position, position): role for position, role in known.items()}
-        for card in action["seen"]:
-            known[card["position"]] = card["role"]
-    return known
-
-
 def _appeal_as_victim(turn: Turn) -> list[float]:
-    known = _known_cards(turn)
+    known = known_cards(turn.view, turn.seat)
     unseen = Counter(turn.view["roles"]) - Counter(known.values())
-    copied = [action["seen"][0]["role"] for action in turn.view["actions"] if action["kind"] == "copy"]
-    counts_as = {"doppelganger": copied[0]} if copied else {}
+    counts_as = {"doppelganger": copied_role(turn.view)}
 
     def chance(seat: int, role: str) -> float:
         if seat in known:

@@ -41,7 +41,7 @@ class WerewolfOptions(Options, frozen=True):
     ] = 5
     day_seconds: Annotated[Seconds, Meta(description="Time to argue and vote.")] = 300
     talk_rounds: Annotated[
-        int, Meta(ge=0, le=5, description="Rounds before the vote, in each of which everyone speaks once.")
+        int, Meta(ge=0, le=5, description="Rounds of talk before the vote. In each, all speak in turn.")
     ] = 0
 
     def __post_init__(self) -> None:

@@ -1,5 +1,7 @@
 """The match: it puts the night and the day on the clock, and decides who is told what.
 
+CardDeck has the rules of the night, Talk those of the rounds of talk, and Ballot those of the vote.
+
 Until the votes are counted, nothing public depends on a card. Every role in the deck is called for a
 fixed time, whether a player has it or not and whether that player answers or not, and every prompt is sealed.
 """
@@ -37,7 +39,28 @@ DARK = (Phase.NIGHT, Phase.CONFIRM)
 
 
 class Werewolf(Game[WerewolfOptions, list[int] | str]):
-    """Runs the phases of a match. CardDeck has the rules of the night, and Ballot those of the day."""
+    """Each player is dealt a secret card, and three more lie in the centre. There is one night and one vote.
+
+    At night the roles in play wake in this order, each for the player who was dealt it:
+    - doppelganger: looks at another player's card, and becomes that role, with its action.
+    - werewolf: learns the other werewolves. If alone, may look at a centre card.
+    - minion: learns the werewolves, who do not learn him.
+    - mason: learns the other masons.
+    - seer: may look at another player's card, or at two centre cards.
+    - robber: may swap cards with another player, and sees his new one.
+    - witch: may look at a centre card, and must then swap it with a player's.
+    - troublemaker: may swap two other players' cards, unseen.
+    - drunk: must swap with a centre card, unseen.
+    - insomniac: sees the card that she now holds.
+    A villager, tanner or hunter sleeps. The card that you hold at dawn decides your team, and nobody tells
+    you if it has changed.
+
+    If there are rounds of talk, all hear what you say, and anyone may lie. Then each votes in secret for
+    another player. All with the most votes die, if that is two or more. A dead hunter takes a player along.
+    The village wins if a werewolf dies. Otherwise the werewolves and the minion win, unless a tanner dies.
+    A tanner is on no team, and wins only by dying. If no player is a werewolf, the village wins only if
+    nobody dies, and a minion if somebody else does.
+    """
 
     name = "werewolf"
     title = "One Night Werewolf"

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from turnhall import TextBoard, Turn
+from turnhall.games.werewolf.knowledge import copied_role, known_cards
 from turnhall.games.werewolf.roles import ROLES
 from turnhall.games.werewolf.talk import LONGEST_SPEECH
 
@@ -34,18 +35,22 @@ _GOALS = {
 _HOW_IT_ENDS = "The card that you hold at dawn decides your team. The most votes kill, if two or more."
 
 
-def _goal(view: Mapping[str, Any]) -> str:
-    """For the card that was dealt, or for the role that it has copied."""
-    copied = [action["seen"][0]["role"] for action in view["actions"] if action["kind"] == "copy"]
-    return _GOALS.get(copied[0] if copied else view["dealt"], _VILLAGE_GOAL)
+def _goal(view: Mapping[str, Any], seat: int) -> str:
+    """For the last card that the seat knows to have been its own, or for the role that this has copied."""
+    card = known_cards(view, seat).get(seat)
+    if card is None:
+        return "You have not seen your new card, and win with its team."
+    if card == view["dealt"]:
+        return _GOALS.get(copied_role(view) or card, _VILLAGE_GOAL)
+    goal = (
+        "You win as the role that it copied." if card == "doppelganger" else _GOALS.get(card, _VILLAGE_GOAL)
+    )
+    return f"Your card became the {card}. {goal}"
 
 
 def _verdict(reveal: Mapping[str, Any], seat: int | None) -> list[str]:
-    """Nothing for a match that was stopped before it could be judged."""
-    if not reveal["winners"] and not reveal["dead"]:
-        return []
     lines = [f"Winners: {' and '.join(_TEAMS[team] for team in reveal['teams']) or 'nobody'}."]
-    if seat is not None:
+    if seat is not None and (reveal["winners"] or reveal["dead"]):  # Otherwise it ended before the count.
         role = reveal["roles"][seat]
         side = "on no team" if role == "tanner" else f"with {_TEAMS[ROLES[role].team]}"
         lines.append(f"You end as the {role}, {side}, and {'win' if seat in reveal['winners'] else 'lose'}.")
@@ -63,16 +68,18 @@ class WerewolfText(TextBoard):
 
     def _account(self, action: Mapping[str, Any]) -> str:
         parts = [_DEEDS[action["kind"]].format(self._places(action["targets"]))] if action["targets"] else []
-        parts += [f"{self._places([card['position']])}: {card['role']}" for card in action["seen"]]
-        otherwise = "nobody" if action["kind"] == "meet" else "nothing"
+        verb = {"meet": "is", "rob": "now holds", "check": "now holds"}.get(action["kind"], "shows")
+        parts += [f"{self._places([card['position']])} {verb} {card['role']}" for card in action["seen"]]
+        group = "mason" if action["role"] == "mason" else "werewolf"
+        otherwise = f"no other player is a {group}" if action["kind"] == "meet" else "do nothing"
         return f"as {action['role']}: {'; '.join(parts) or otherwise}"
 
     def draw(self, view: Any, seat: int | None) -> str:
         if reveal := view["reveal"]:
             return "\n".join([self._draw_reveal(reveal), *_verdict(reveal, seat)])
         lines = [f"In play: {', '.join(view['roles'])}"]
-        if view["dealt"]:
-            lines += [f"You were dealt the {view['dealt']}.", _goal(view), _HOW_IT_ENDS]
+        if seat is not None:
+            lines += [f"You were dealt the {view['dealt']}.", _goal(view, seat), _HOW_IT_ENDS]
         return "\n".join(lines + [f"In the night, {self._account(action)}" for action in view["actions"]])
 
     def _draw_reveal(self, reveal: Mapping[str, Any]) -> str:
@@ -97,10 +104,9 @@ class WerewolfText(TextBoard):
                 # The quotes and escapes of JSON keep a player's words apart from the game's own.
                 words = json.dumps(event["text"], ensure_ascii=False) if event["text"] else "nothing."
                 return f"{self.names[event['seat']]} says {words}"
-            case "day_began" if self.options.get("talk_rounds"):
-                return f"The talk is over. Vote within {event['seconds']:g} s."
             case "day_began":
-                return f"It is day. Talk with /say, and vote within {event['seconds']:g} s."
+                news = "The talk is over" if self.options.get("talk_rounds") else "It is day"
+                return f"{news}. Vote within {event['seconds']:g} s."
             case "hunt_began":
                 return "A hunter is dead, and takes aim."
         return None
