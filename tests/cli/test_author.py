@@ -42,6 +42,15 @@ def test_the_check_fails_for_a_game_that_is_broken_on_purpose(make_game, old, ne
     assert problem == "SyntaxError" or "seed" in run.stderr
 
 
+def test_only_a_strict_check_fails_for_secrets_that_it_cannot_check(make_game):
+    package, variables = make_game("stones")
+    rules = package / "turnhall_stones" / "__init__.py"
+    rules.write_text(rules.read_text().partition("    def redeal(")[0])
+    for flags, status in (([], 0), (["--strict"], 1)):
+        run = turnhall("check", "stones", "--rounds", "1", *flags, **variables)
+        assert (run.returncode, "NOT CHECKED" in run.stdout) == (status, True)
+
+
 def test_a_game_may_print_and_an_endless_loop_leaves_no_server_behind(make_game):
     package, variables = make_game("stones")
     rules = package / "turnhall_stones" / "__init__.py"

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from tests.support.plugins.trial_games import TicTacToe
-from turnhall import OfflineMatch, Rng
+from turnhall import Game, OfflineMatch, Options, Rng
 from turnhall.conformance import ConformanceError, check_game
 from turnhall.games.memory import Memory
 
@@ -75,6 +75,66 @@ class ForgetsFlips(Small):
         hidden = self.face_down
         for tile, value in zip(hidden, self.rng.shuffled(self.values[tile] for tile in hidden), strict=True):
             self.values[tile] = value
+
+
+class Flips(Game[Options, int]):
+    """The seats take turns to turn up a card, and score it."""
+
+    name = "flips"
+    check_reveals = ("event turned.card",)
+    burns = 0
+
+    def setup(self):
+        self.deck, self.points, self.turns = self.rng.shuffled([*range(1, 9)] * 2), [0, 0], 0
+        self.ask(0)
+
+    def moves(self, seat):
+        return [0]
+
+    def play(self, seat, move):
+        del self.deck[: self.burns]
+        self.points[seat] += (card := self.deck.pop())
+        self.announce({"type": "turned", "card": card})
+        self.turns += 1
+        self.ask(1 - seat) if self.turns < 6 else self.finish()
+
+    def view(self, seat):
+        return {"points": self.points, "turns": self.turns}
+
+    def scores(self):
+        return self.points
+
+    def redeal(self, seat, rng):
+        rng.shuffle(self.deck)
+
+    def imagine(self, seen):
+        self.setup()
+        self.withdraw(0)
+        self.points, self.turns = seen.view["points"], seen.view["turns"]
+        for card in self.gone(seen):
+            self.deck.remove(card)
+        self.rng.shuffle(self.deck)
+        del self.deck[16 - self.turns * (1 + self.burns) :]
+        self.ask(seen.seat)
+
+    def gone(self, seen):
+        return [event["card"] for event in seen.events if event["type"] == "turned"]
+
+
+class DealsShownCards(Flips):
+    def gone(self, seen):
+        return []
+
+
+class ForgetsTheLastCard(Flips):
+    def gone(self, seen):
+        return super().gone(seen)[:-1]
+
+
+class Burns(Flips):
+    """Its worlds rightly deal the burnt cards, which its redeal no longer has."""
+
+    burns = 1
 
 
 class AlwaysTheSame(Small):
@@ -155,6 +215,8 @@ class ShortOutlook(Sound):
         (LosesCount, "forgets something"),
         (ForgetsFlips, "forgets something"),
         (AlwaysTheSame, "same world every time|forgets something"),
+        (DealsShownCards, "hides .* in deck .* has been shown it elsewhere"),
+        (ForgetsTheLastCard, "has been shown it elsewhere"),
         (Peeks, "same world every time"),
         (Unseeded, "does not repeat"),
         (KeepsItsBoard, "after another was played in"),
@@ -172,6 +234,11 @@ def test_a_broken_imagine_fails_the_check(rules, problem):
 def test_the_hook_is_optional_and_a_sound_one_passes():
     assert check_game(TicTacToe).imagined_turns == 0
     assert check_game(Sound).imagined_turns > 0
+
+
+@pytest.mark.parametrize("rules", [Flips, Burns])
+def test_a_world_may_hide_any_card_that_its_seat_has_not_seen(rules):
+    assert check_game(rules).imagined_turns > 0
 
 
 def test_the_recipe_of_a_failure_reproduces_it():

@@ -8,6 +8,7 @@ from functools import cache
 from time import time
 
 import pytest
+from turnhall_poker import Poker
 
 from tests.support.bluff import Bluff, Dice
 from tests.support.plugins.trial_games import TicTacToe
@@ -186,6 +187,23 @@ class SealsOnlyAHighDie(Dice):
         return super().view(seat) | {"guessed": len(self.guesses)}
 
 
+@fails_with("`ending` depends on something that redeal")
+class EndsOnAHiddenCard(Bluff):
+    def open_window(self, seat):
+        super().open_window(seat)
+        if self.deck[0][0] == "6":
+            self.finish()
+
+
+@fails_with("`default move` depends on something that redeal")
+class DoubtsForASilentSeat(Bluff):
+    def timeout(self, seat):
+        if self.rank:
+            self.play(seat, "doubt" if self.is_bluff else "believe")
+        else:
+            super().timeout(seat)
+
+
 @fails_with("optional moves of seat . depend on hidden state")
 class OptionalMoveTells(Dice):
     def optional_moves(self, seat):
@@ -303,7 +321,15 @@ def test_a_planted_fault_is_named(rules):
 
 
 @pytest.mark.parametrize(
-    "rules", [AnnouncesALaterDeal, AnnouncesTheDeal, KindTellsABluff, RefusesWithAllHands]
+    "rules",
+    [
+        AnnouncesALaterDeal,
+        AnnouncesTheDeal,
+        DoubtsForASilentSeat,
+        EndsOnAHiddenCard,
+        KindTellsABluff,
+        RefusesWithAllHands,
+    ],
 )
 def test_the_printed_matches_do_differ(rules):
     recipe = complaint_about(rules).partition("To get there:")[2].partition("\n\n")[0]
@@ -332,6 +358,37 @@ def test_the_report_says_what_was_secret_from_whom_and_what_was_not_decided():
     assert "Secret from a spectator: dice; guesses." in summary
     assert "Taken as known to all: points; round." in summary
     assert "Not decided: check_reveals has 'view.luck'" in summary
+
+
+class Lottery(TicTacToe):
+    """The match also ends when somebody marks a secret cell."""
+
+    def setup(self):
+        self.cell = self.rng.below(9)
+        super().setup()
+
+    def play(self, seat, move):
+        super().play(seat, move)
+        if move == self.cell:
+            self.finish()
+
+    def view(self, seat):
+        return {"board": self.board}
+
+    def redeal(self, seat, rng):
+        self.cell = rng.choice(self.moves(0))
+
+
+def test_an_ending_by_a_secret_is_only_reported_in_a_game_that_declares_nothing():
+    class Declared(Lottery):
+        check_reveals = ("ending",)
+
+    assert "whether a step ends the match depends on a secret" in check_game(Lottery, rounds=1).undecided[0]
+    assert check_game(Declared, rounds=1).undecided == []
+
+
+def test_a_counter_that_matches_a_card_of_the_next_deal_by_chance_is_no_leak():
+    assert check_game(Poker, seed="d").leaks == "none found"
 
 
 def test_secrets_without_a_redeal_do_not_look_safe():

@@ -33,7 +33,7 @@ class Ascent(Game[Settings, Lay]):
     cooperative = True
     max_seats = 4
     bots = {"careful": careful}
-    check_reveals = ("view.hand to mover",)
+    check_reveals = ("view.hand to mover", "ending")
 
     def setup(self) -> None:
         self.deck = self.rng.shuffled(range(1, self.options.cards + 1))

@@ -94,21 +94,24 @@ def new_bot(name: str, language: str) -> None:
     "--rounds", type=click.IntRange(min=1), default=5, help="Matches for each table and style of play."
 )
 @click.option("--seed", default="check", help="Another seed plays other matches.")
-def check(game: str, rounds: int, seed: str) -> None:
+@click.option("--strict", is_flag=True, help="Also fail if the game has secrets that cannot be checked.")
+def check(game: str, rounds: int, seed: str, strict: bool) -> None:
     """Play a game at random, looking for leaks, endless matches and other breaches of the contract."""
     from turnhall.catalog import load_game
     from turnhall.conformance import ConformanceError, check_game
-    from turnhall.conformance.processes import check_other_processes, watchdog
+    from turnhall.conformance.processes import check_other_processes, step_time_limit
 
     with plain_errors():
         rules = load_game(game)
         try:
-            with watchdog() as on_step:
+            with step_time_limit() as on_step:
                 report = check_game(rules, rounds, seed, on_step)
             check_other_processes(rules, seed)
         except ConformanceError as failure:
             raise click.ClickException(str(failure)) from None
     click.echo(report.summary(game))
+    if strict and report.leaks == "unchecked":
+        raise click.ClickException(f"the secrets of {game} are not checked, and --strict requires that")
 
 
 @click.command()

@@ -79,8 +79,7 @@ class Evidence:
         report.hidden = sorted(self.hidden)
         if self.has_redeal:
             self._weigh()
-            if missing := self.cases.missing(self.declared):
-                raise ConformanceError(f"{self.rules.name}: {complaint(self.declared, missing)}")
+            self._judge_reveals()
         if unvaried := self.free_answers.keys() - self.varied_kinds:
             report.note("a free prompt got the same answer every time, so what that gives away is unknown.")
         if not report.redeals:
@@ -100,6 +99,17 @@ class Evidence:
         if not self.pairs["compared"]:
             report.note(
                 "no step could be compared after a redeal, since each ended the match or was refused."
+            )
+
+    def _judge_reveals(self) -> None:
+        missing = self.cases.missing(self.declared)
+        # A right guess ends many a game that reveals nothing else, and such a game needs no declaration.
+        if any(self.declared or line.part != "ending" for line, _ in missing):
+            raise ConformanceError(f"{self.rules.name}: {complaint(self.declared, missing)}")
+        if missing:
+            self.report.note(
+                "whether a step ends the match depends on a secret. If so by the rules, put 'ending' in "
+                "check_reveals."
             )
 
     def _weigh(self) -> None:

@@ -4,12 +4,17 @@ That a world shows the seat its present view is easy to see. That it agrees with
 since no two games keep a past alike. So `redeal` is the judge of what a seat knows: if some line of play
 looks the same to the seat after every redeal of the real match, the seat could have foreseen it, and it
 must look so in imagined worlds too.
+
+Cards that are out of sight show in no such line. But a redeal that only shuffles says which values are
+hidden, and a world that hides others is suspect. That is sound if the seat cannot know them to be gone, as
+with a card that was burnt. So it fails only if, at every such turn, the seat had been shown those values.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from turnhall.conformance.secrecy import Leaves, bag, changed, leaves, values_in
 from turnhall.conformance.snapshot import position
 from turnhall.engine.bots import Turn
 from turnhall.engine.game import AnyGame, Game
@@ -23,6 +28,7 @@ _LONGEST_LINE = 24
 _SAMPLES = 60
 """So many redeals must agree, and a third as many worlds differ from them, before luck is ruled out."""
 _ENOUGH_SECRETS = 8
+_ENOUGH_SUSPICIONS = 3
 
 _Step = tuple[int, Any]
 """A seat and its move, which is None for free text that is left to time out."""
@@ -33,15 +39,25 @@ class BadWorld(Exception):
 
 
 @dataclass
-class Variety:
-    """Counts the turns with something to guess at, and those at which two worlds guessed differently."""
+class WorldTally:
+    """What can be told of a game's `imagine` only from many turns."""
 
     secret: int = 0
+    """The turns with something to guess at."""
     varied: int = 0
+    """Those at which two worlds guessed differently."""
+    suspicions: list[Exception] = field(default_factory=list)
+    """One for each turn at which a world hid more of a value than `redeal` does, and the seat had seen it."""
+    hides_unseen_values: bool = False
+    """Whether a world has done so with a value that the seat had not seen, which clears the others."""
 
     @property
-    def is_lacking(self) -> bool:
+    def never_varies(self) -> bool:
         return self.secret >= _ENOUGH_SECRETS and not self.varied
+
+    @property
+    def deals_shown_values(self) -> bool:
+        return len(self.suspicions) >= _ENOUGH_SUSPICIONS and not self.hides_unseen_values
 
 
 class WorldProbe:
@@ -56,19 +72,24 @@ class WorldProbe:
         self._rng = rng
         self._on_step = on_step
 
-    def run(self, variety: Variety) -> None:
+    def run(self, tally: WorldTally) -> str | None:
+        """Return a suspicion, which is a fault only if the tally comes to say so."""
+        suspicion = None
         first = self._imagine()
         self._check_present(first, "an imagined world")
         guess = position(first.game)
         self._check_play(first)
         second = self._imagine()
         self._check_present(second, "a world that is imagined after another was played in")
-        variety.varied += position(second.game) != guess
+        tally.varied += position(second.game) != guess
         # Where the world asks seats that have answered already, their answers may be the only secret.
         if second.awaited == sorted(self._real.awaited):
-            variety.secret += position(self._redealt().game) != position(self._redealt().game)
+            tally.secret += position(self._redealt().game) != position(self._redealt().game)
+            if not tally.hides_unseen_values:
+                suspicion = self._look_at_hidden_values(leaves(second.game), tally)
             self._check_past(second)
         self._check_taking_over()
+        return suspicion
 
     def _imagine(self) -> World:
         self._on_step()
@@ -112,9 +133,10 @@ class WorldProbe:
         step = next((step for step, sight in enumerate(imagined) if sight != sights[step]), None)
         if step is None:
             return
-        line, sights, awaited = line[: step + 1], sights[: step + 1], sorted(self._real.awaited)
+        line, sights = line[: step + 1], sights[: step + 1]
         if any(list(self._follow(self._redealt(), line)) != sights for _ in range(_SAMPLES)):
             return
+        awaited = sorted(self._real.awaited)
         worlds = [world for _ in range(_SAMPLES) if (world := self._imagine()).awaited == awaited]
         if type(self._real).redeal is Game.redeal and len({position(world.game) for world in worlds}) > 1:
             return  # The game has secrets, and does not say which.
@@ -124,6 +146,34 @@ class WorldProbe:
                 f"a secret as it is. After the moves {line}, as (seat, move), the seat would see\n"
                 f"{sights[step]}\nbut in the world it sees\n{imagined[step]}"
             )
+
+    def _look_at_hidden_values(self, world: Leaves, tally: WorldTally) -> str | None:
+        real, redealt = leaves(self._real), [leaves(self._redealt().game) for _ in range(2)]
+        names = {path[0] for sample in redealt for path in changed(real, sample)}
+        imagined, true, *samples = (
+            bag(state, (path for path in state if path[0] in names)) for state in (world, real, *redealt)
+        )
+        if any(sample != true for sample in samples) or not (surplus := imagined - true):
+            return None
+        if not surplus.keys() <= self._shown_values():
+            tally.hides_unseen_values = True
+            return None
+        if len(tally.suspicions) >= _ENOUGH_SUSPICIONS:
+            return None
+        # A place that no redeal changes is not hidden, and may hold a filler that no rule reads.
+        places = {path for _ in range(_SAMPLES) for path in changed(real, leaves(self._redealt().game))}
+        added = {path for path in world.keys() - real.keys() if path[0] in names}
+        if not (surplus := surplus & (bag(world, places | added) - bag(real, places))):
+            return None
+        return (
+            f"an imagined world hides {', '.join(sorted(surplus)[:5])} in {', '.join(sorted(names))} more "
+            f"often than redeal() does, though seat {self._seat} has been shown it elsewhere. "
+            "Leave out of the deal whatever the seat holds or has seen played"
+        )
+
+    def _shown_values(self) -> set[str]:
+        assert self._moment.seen is not None
+        return set(values_in([self._moment.seen.events, self._moment.seen.views]))
 
     def _check_taking_over(self) -> None:
         """A bot that starts in the middle of a match has all its events, but no earlier view and no notes."""

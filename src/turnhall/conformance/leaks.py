@@ -4,6 +4,7 @@ A pair differs in one of three ways.
 
 - By a redeal. The two must look the same now, and after one more step. Where a step reveals something, more
   pairs are made that differ in as little as two cards, so that a leak cannot hide behind what is declared.
+  The step must also end both matches or neither, and make the same move for a viewer who is silent.
 - By one random draw, in `setup` or in a step. A redeal comes too late to reach what a deal itself gives away.
   A viewer may see the difference only if `redeal` then treats it as known, as it does their own hand.
 - By another seat's move. It is a secret if its prompt is sealed, if the viewer cannot tell it from some other
@@ -19,7 +20,15 @@ from typing import Any
 
 from turnhall.conformance.evidence import Evidence
 from turnhall.conformance.move_checks import fields_of, near_misses
-from turnhall.conformance.pairs import Twin, common_step, compare, other_moves, recipe, time_passing
+from turnhall.conformance.pairs import (
+    Twin,
+    common_step,
+    compare,
+    divergence,
+    other_moves,
+    recipe,
+    time_passing,
+)
 from turnhall.conformance.play import Step
 from turnhall.conformance.reveals import Audience, Case, brief, name_of
 from turnhall.conformance.secrecy import Path, Secrets, changed, is_by_seat, regions, spelt_changes, written
@@ -31,6 +40,8 @@ from turnhall.engine.rng import Rng
 _FOLLOWED_STEPS = 30
 _CLOSE_PAIRS = 6
 _LOOKS = 5
+_MOST_CHANGES = 30
+"""Where more hidden values differ, as after another deal, one would match any public number by chance."""
 
 _BY_REDEAL = "depends on something that redeal() changes"
 _BY_DRAW = "depends on a random draw that stayed hidden"
@@ -100,7 +111,7 @@ class LeakProbe:
             self._judge_draw(base, other, nudged.sizes == draws.sizes, is_deal=True)
 
     def at_step(self, step: Step) -> None:
-        viewers = self._viewers(step.seat)
+        viewers = self._viewers(min(self._table.awaited, default=None) if step.seat is None else step.seat)
         for viewer in viewers if self._evidence.has_redeal else ():
             other = self._compare_redealt(one := self._copy([viewer]), viewer)
             self._compare_refusals(one, other, viewer)
@@ -131,8 +142,7 @@ class LeakProbe:
         step = common_step([one.table, other.table], self._rng, wanted)
         found = None
         if step and self._take(one, step) and self._take(other, step):
-            found = self._record(one, other, viewer, _BY_REDEAL)
-            self._evidence.pairs["compared"] += found is not None
+            found = self._record_step(one, other, viewer)
         if found == {} or (one.table.result and other.table.result):
             return
         if self._evidence.affords(("close", wanted.method, viewer is None, frozenset(found or ())), 5):
@@ -148,10 +158,16 @@ class LeakProbe:
                 return
             other = self._redeal(viewer, seed, nudged := Draws(nudge))
             if self._take(other, step):
-                found = self._record(base, other, viewer, _BY_REDEAL)
-                self._evidence.pairs["compared"] += found is not None
+                found = self._record_step(base, other, viewer)
                 if found and swaps == 1 and nudged.sizes == draws.sizes:
                     self._look_for_values(base, other, viewer, found)
+
+    def _record_step(self, one: Twin, other: Twin, viewer: int | None) -> Differences | None:
+        found = self._record(one, other, viewer, _BY_REDEAL)
+        self._evidence.pairs["compared"] += found is not None
+        if found is None and (diverged := divergence(one, other, viewer)):
+            self._evidence.cases.add(self._case(one, other, viewer, diverged, _BY_REDEAL))
+        return found
 
     # Pairs that differ by a draw.
 
@@ -277,6 +293,8 @@ class LeakProbe:
         self, one: Twin, other: Twin, viewer: int | None, found: Differences, hidden: set[Path]
     ) -> None:
         secret = set().union(*(spelt_changes(one.state.get(path), other.state.get(path)) for path in hidden))
+        if len(secret) > _MOST_CHANGES:
+            return
         for part, values in found.items():
             key = _look_at(part, one, viewer)
             self._evidence.hints[key] += 1

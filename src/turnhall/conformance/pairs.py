@@ -29,6 +29,8 @@ class Twin:
     plays: list[tuple[int, Any]] = field(default_factory=list)
     """The moves that the last step made for others, such as for a silent seat."""
     movers: set[int | None] = field(default_factory=set)
+    first_silent: int | None = None
+    """The seat that timed out first, if the last step let time pass."""
     answered_last: bool = False
     """Whether the last step was a move for which all were waiting."""
     has_failed: bool = False
@@ -70,23 +72,39 @@ class Twin:
             del game.play
         self.steps.append(step)
         self.answered_last = is_last
+        self.first_silent = min(due, default=None) if step.seat is None else None
         self.movers = {*(seat for seat, _ in plays), *(due if step.seat is None else [step.seat])}
         self.plays = plays[step.method == "move" :]
         return True
 
 
 def compare(one: Twin, other: Twin, viewer: int | None) -> Differences | None:
-    """None if one is over, or their steps were not alike after all.
-
-    A silent seat's default may be another move in each, and an answer may be the last in only one.
-    """
-    if one.table.result or other.table.result or one.answered_last != other.answered_last:
-        return None
-    if any(
-        mine[0] == theirs[0] and mine != theirs for mine, theirs in zip(one.plays, other.plays, strict=False)
-    ):
+    """None if one is over, when its views may show everything, or if their steps were not alike."""
+    if one.table.result or other.table.result or not _stepped_alike(one, other):
         return None
     return differences(one.sights[viewer], other.sights[viewer])
+
+
+def divergence(one: Twin, other: Twin, viewer: int | None) -> Differences:
+    """Why two matches with the same luck cannot be compared, if the reason itself tells the viewer a secret.
+
+    Another seat's default move may depend on that seat's own hand, as its answer would. The viewer's own
+    must depend on nothing that the viewer cannot know.
+    """
+    if one.first_silent == other.first_silent == viewer and one.plays and other.plays:
+        (seat, mine), (other_seat, theirs) = one.plays[0], other.plays[0]
+        if seat == other_seat == viewer and mine != theirs:
+            return {"default move": (mine, theirs)}
+    if bool(one.table.result) != bool(other.table.result) and _stepped_alike(one, other):
+        return differences(one.sights[viewer], other.sights[viewer])
+    return {}
+
+
+def _stepped_alike(one: Twin, other: Twin) -> bool:
+    """A silent seat's default may be another move in each, and an answer may be the last in only one."""
+    plays = zip(one.plays, other.plays, strict=False)
+    differ = any(mine[0] == theirs[0] and mine != theirs for mine, theirs in plays)
+    return one.answered_last == other.answered_last and not differ
 
 
 def legal_moves(table: Table, seat: int, rng: Rng) -> list[Any]:

@@ -20,7 +20,7 @@ _MATCHES = 3
 
 
 @contextmanager
-def watchdog() -> Iterator[Callable[[], object]]:
+def step_time_limit() -> Iterator[Callable[[], object]]:
     """Yields a function to call at each step. A step that takes too much CPU is made to raise."""
     if sys.platform == "win32":
         yield lambda: None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from turnhall.conformance.imagining import Variety
+from turnhall.conformance.imagining import WorldTally
 
 
 class ConformanceError(AssertionError):
@@ -26,7 +26,7 @@ class Report:
     """How many redeals changed the state. With none, leaks are unchecked."""
     imagined_turns: int = 0
     """At how many turns the game's `imagine` was checked."""
-    variety: Variety = field(default_factory=Variety)
+    worlds: WorldTally = field(default_factory=WorldTally)
     leaks: Literal["none found", "no secrets", "unchecked"] = "unchecked"
     comparisons: int = 0
     """How often a viewer's updates in two matches were compared."""
@@ -61,17 +61,16 @@ class Report:
             ]
         if self.leaks == "unchecked":
             hides = f"The game hides {', '.join(self.hidden)} from some viewers. " if self.hidden else ""
-            return [f"Leaks: unchecked. {hides}Define redeal() so that it changes what a viewer cannot know."]
+            return [
+                f"Leaks: unchecked. {hides}Define redeal() so that it changes what a viewer cannot know.",
+                "  In CI, run `turnhall check --strict`, which fails on this.",
+            ]
         rows = {
             "Secret from a seat": self.secret_from_seats,
             "Secret from a spectator": self.secret_from_spectators,
             "Taken as known to all": self.never_secret,
             "Revealed on purpose": self.revealed,
-            "Not compared": [
-                "whether a step ends the match",
-                "what is shown once it is over",
-                "which move is made for a silent seat",
-            ],
+            "Not compared": ["what is shown once the match is over"],
         }
         return [
             f"Leaks: none found in {self.comparisons} comparisons of views, events, moves, prompts, "

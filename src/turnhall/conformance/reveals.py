@@ -16,12 +16,13 @@ from turnhall.conformance.sights import Differences
 _IN_SPITE = ", whatever redeal does"
 _LINE = re.compile(
     r"(?P<part>(?:event |state |view\.)\S.*?|view|(?:described |optional )?moves|order of (?:view|events)"
-    r"|prompt(?:\.kind|\.time)?|wait|retirement|clocks|update|refusal)"
+    r"|prompt(?:\.kind|\.time)?|wait|retirement|clocks|update|refusal|ending|default move)"
     rf"(?: to (?P<to>mover|seats))?(?P<spite>{_IN_SPITE})?"
 )
 _LONGEST_VALUE = 300
 _RECIPES = 3
 _ADVICE = {
+    "default move": "timeout() must choose only by what the silent seat may know.",
     "clocks": "With a time bank, everybody sees whose clock runs. If it is a secret who is asked, set "
     "secret_timing = True, or ask with sealed=True.",
     "update": "An update that comes only sometimes tells as much as its content. Ask with sealed=True.",
@@ -103,7 +104,7 @@ class Cases:
             # A case that differs in few parts leaves little choice, so those decide first.
             first = min(cases, key=lambda case: (not case.in_spite, len(case.differences), -case.audience))
             counts = Counter(part for case in cases for part in case.differences)
-            part = max(first.differences, key=lambda part: (_is_content(part), counts[part]))
+            part = max(first.differences, key=lambda part: (_precedence(part), counts[part]))
             line = Line(part, first.audience, first.in_spite)
             shown = min(
                 (case for case in cases if line.explains(case) and case.in_spite == line.in_spite),
@@ -112,6 +113,11 @@ class Cases:
             found = [*((old, case) for old, case in found if not _includes(line, old)), (line, shown)]
             cases = [case for case in cases if not line.explains(case)]
         return sorted(found, key=lambda each: (not each[0].in_spite, _is_content(each[0].part)))
+
+
+def _precedence(part: str) -> int:
+    """A prompt tends to follow from a view or an event, and all that a finished match shows from its end."""
+    return 2 if part == "ending" else _is_content(part)
 
 
 def _is_content(part: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from typing import Any
 
@@ -123,7 +123,7 @@ class Secrets:
         self.paths = set(changes)
         self.unknown = {path for path, times in changes.items() if times > 1}
         """Without what seldom changes, of which the viewer is nearly sure."""
-        self.only_move = all(_bag(sample, self.paths) == _bag(state, self.paths) for sample in samples)
+        self.only_move = all(bag(sample, self.paths) == bag(state, self.paths) for sample in samples)
         """Whether redeals put the same values in other places, as a shuffle does."""
 
     def kept_apart(self, other: "Secrets") -> set[Path]:
@@ -134,13 +134,26 @@ class Secrets:
         differing = changed(self.state, other.state)
         hidden = differing & self.unknown & other.unknown
         known = differing - hidden
-        gained = _bag(other.state, hidden) - _bag(self.state, hidden)
-        lost = _bag(self.state, known) - _bag(other.state, known)
+        gained = bag(other.state, hidden) - bag(self.state, hidden)
+        lost = bag(self.state, known) - bag(other.state, known)
         return set() if gained & lost or (gained and self.only_move and other.only_move) else hidden
 
 
-def _bag(state: Leaves, paths: Iterable[Path]) -> Counter[str]:
+def bag(state: Leaves, paths: Iterable[Path]) -> Counter[str]:
+    """How often each value occurs in these places."""
     return Counter(repr(state[path]) for path in paths if path in state)
+
+
+def values_in(shown: Any) -> Iterator[str]:
+    """Each value in a view or an event, and each word of a text, written as `bag` would have it."""
+    if isinstance(shown, dict | list):
+        parts = [*shown.values()] if isinstance(shown, dict) else shown
+        if _PLAIN.issuperset(map(type, parts)):
+            yield repr(repr(tuple(parts)))  # It may be a card that the state has as one struct.
+        for part in parts:
+            yield from values_in(part)
+    else:
+        yield from map(repr, [shown, *shown.split()] if isinstance(shown, str) else [shown])
 
 
 def spelt_changes(one: Any, other: Any) -> set[tuple[str, str]]:

@@ -35,6 +35,7 @@ def sight(table: Table, viewer: int | None) -> Sight:
         "wait": update.get("wait"),
         "retirement": update.get("out"),
         "clocks": update.get("clocks"),
+        "ending": "over" if table.result else "not over",
         "update": "sent" if sent else "not sent",
     }
 

@@ -66,7 +66,9 @@ def check_game(
                 capped[0].fail("no match of random play ends before the move cap; does it call finish()?")
     _judge_forms(rules, forms, report)
     evidence.conclude()
-    if report.variety.is_lacking:
+    if report.worlds.deals_shown_values:
+        raise report.worlds.suspicions[0]
+    if report.worlds.never_varies:
         raise ConformanceError(
             f"{rules.name}: imagine() gives the same world every time, though redeal() finds secrets. "
             "Deal them with self.rng"
@@ -183,13 +185,14 @@ class _Trial:
         return self
 
     def fail(self, problem: str, *last_calls: str | None) -> NoReturn:
+        raise self.failure(problem, *last_calls) from None
+
+    def failure(self, problem: str, *last_calls: str | None) -> ConformanceError:
         calls = [*self.calls, *filter(None, last_calls)]
         if (more := len(calls) - _LONGEST_RECIPE - 1) > len(last_calls):
             calls[-more:] = [f"# and {more} more"]
         recipe = "".join(f"\n    {line}" for line in calls)
-        raise ConformanceError(
-            f"{self.match.rules.name}: {problem}\n\nTo get there:{recipe}", len(self.calls) - 1
-        ) from None
+        return ConformanceError(f"{self.rules.name}: {problem}\n\nTo get there:{recipe}", len(self.calls) - 1)
 
     def before(self, step: Step) -> None:
         is_watched = not self.thorough and self.rng.below(len(self.calls)) < _WATCHED_STEPS
@@ -246,14 +249,17 @@ class _Trial:
         if not can_imagine(self.rules):
             return
         rng = self.rng.fork(f"imagine {self.turns}")
-        if self.thorough or not rng.below(self.turns):
-            self.report.imagined_turns += 1
-            try:
-                WorldProbe(self.match.game, turn, rng, self.on_step).run(self.report.variety)
-            except BadWorld as fault:
-                self.fail(str(fault), f"table.imagine({turn.seat})")
-            except Exception as error:
-                self.fail(f"in an imagined world, {_raised(error)}", f"table.imagine({turn.seat})")
+        if not self.thorough and rng.below(self.turns):
+            return
+        self.report.imagined_turns += 1
+        tally, call = self.report.worlds, f"table.imagine({turn.seat})"
+        try:
+            if suspicion := WorldProbe(self.match.game, turn, rng, self.on_step).run(tally):
+                tally.suspicions.append(self.failure(suspicion, call))
+        except BadWorld as fault:
+            self.fail(str(fault), call)
+        except Exception as error:
+            self.fail(f"in an imagined world, {_raised(error)}", call)
 
     def check_replay(self) -> None:
         """Replay from what a store would hold. Unlike the original, this match is never looked at."""

@@ -67,7 +67,7 @@ class Hangman(Game[HangmanOptions, str]):
         {"setter": "server", "language": "de", "lives": 26},
     )
     # A setter who stays silent is shown the word that stands in.
-    check_reveals = ("view.mask", "view.secret to mover")
+    check_reveals = ("view.mask", "view.secret to mover", "ending")
     letter_of = staticmethod(as_letter)
 
     @classmethod

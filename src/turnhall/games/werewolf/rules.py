@@ -79,7 +79,7 @@ class Werewolf(Game[WerewolfOptions, list[int] | str]):
         {"deck": [0, 1, 3, 4, 5, 6, 8, 9, 14, 15, 16], "rules": "rulebook", "confirm_seconds": 0},
         {"deck": [1, 2, 6, 7, 8, 15], "talk_rounds": 2, "confirm_seconds": 0},
     )
-    check_reveals = ("event acted.action to seats", "event acted to seats", "event woken to seats")
+    check_reveals = ("event acted.action to seats", "event acted to seats", "event woken to seats", "ending")
 
     @classmethod
     def seat_counts(cls, options: WerewolfOptions) -> range:
