@@ -1,6 +1,7 @@
 """A class on a real server, as its students and its lecturer reach it over HTTP."""
 
 from base64 import b64encode
+from itertools import count
 
 import httpx
 
@@ -8,6 +9,7 @@ from tests.support.server import PATIENCE, wait_until
 
 WORKS = "def play(turn):\n    print('said by {}')\n    return turn.rng.choice(turn.moves)\n"
 RAISES = "def play(turn):\n    return secret_of_{}\n"
+_numbers = count()
 
 
 def upload(**files):
@@ -18,7 +20,8 @@ def upload(**files):
 class Course:
     def __init__(self, server, roster, **terms):
         self.server = server
-        rows = server.operate("POST", "/roster", csv=roster).raise_for_status().json()
+        terms["class_name"] = name = f"Course {next(_numbers)}"
+        rows = server.operate("POST", "/roster", csv=roster, class_name=name).raise_for_status().json()
         self.tokens = {row["username"]: row["token"] for row in rows}
         created = server.operate("POST", "/assignments", **{"game": "memory", "practice": False, **terms})
         self.id = created.raise_for_status().json()["id"]

@@ -55,7 +55,7 @@ class Classroom:
         return self.local.hall.competition.tournaments.by_id[self.assignment.record.final]
 
     def hand_in(self, student, code=b"first"):
-        return self.assignment.add(self.parts.teams.of(student), student, code, imported=False)
+        return self.assignment.add(self.assignment.teams.of(student), student, code, imported=False)
 
     def call_final(self):
         self.parts.finals.call(self.assignment, "operator", FinalTerms())
@@ -110,7 +110,7 @@ def test_what_a_silent_worker_has_not_reported_is_played_by_another_on_the_same_
 def test_a_final_goes_on_after_a_crash_with_the_versions_that_were_frozen(gauntlet):
     job = gauntlet.take()
     gauntlet.report(job, [0])
-    gauntlet.assignment.extend(gauntlet.parts.teams.of("s0"), time.time() + 60)
+    gauntlet.assignment.extend(gauntlet.assignment.teams.of("s0"), time.time() + 60)
     later = gauntlet.hand_in("s0", b"second")
     gauntlet.local.advance(0)
     gauntlet.local.restart()
@@ -143,7 +143,7 @@ def test_a_student_cannot_take_their_hand_in_out_of_a_final(gauntlet):
 def test_an_entrant_who_is_erased_in_a_final_loses_by_walkover_and_leaves_no_output(local):
     room = Classroom(local, 3, until_sure=False)
     room.call_final()
-    erased, job = room.assignment.versions(room.parts.teams.of("s0"))[0].id, room.take()
+    erased, job = room.assignment.versions(room.assignment.teams.of("s0"))[0].id, room.take()
     assert erased in [bot.id for bot in job.bots]
     local.hall.accounts.save_ban(BanRecord(PlayerRecord("s0", "Erased"), 0, erased=True))
     assert not room.report(job, [0])

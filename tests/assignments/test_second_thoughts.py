@@ -16,7 +16,7 @@ from turnhall.store.records import AccountRecord, BanRecord, PlayerRecord
 
 def test_a_new_deadline_calls_off_a_waiting_final_and_brings_back_an_extension(local):
     room, due = Classroom(local, 2), time.time() + 600
-    team = room.parts.teams.of("s0")
+    team = room.assignment.teams.of("s0")
     room.assignment.set_deadline(due)
     room.assignment.extend(team, due + 600)
     room.hand_in("s1", b"untried")
@@ -35,18 +35,30 @@ def test_earlier_terms_do_not_stand_in_the_way_of_new_ones():
     assert revised(FinalTerms(until_sure=False), FinalTerms(budget=9)) == FinalTerms(budget=9)
 
 
-def test_the_grades_tell_of_a_hand_in_that_was_erased_with_a_teammate(local):
-    room = Classroom(local, 1, against=["house:random"])
+@pytest.mark.parametrize("in_final", [False, True])
+def test_a_team_keeps_the_version_that_counts_until_its_last_member_is_erased(local, in_final):
+    room = Classroom(local, 1, against=["house:random"], best_of=2, until_sure=False)
     for name in ("t0", "t1"):
         local.hall.accounts.save(AccountRecord(name, name, 0, rostered=True, group="Red"))
-    room.hand_in("t0")
+    older, counting = room.hand_in("t0"), room.hand_in("t0", b"second")
     room.work()
-    room.call_final()
-    local.hall.accounts.save_ban(BanRecord(PlayerRecord("t0", "Erased"), 0, erased=True))
-    assert [student.state for student in students_of(room.assignment, room.parts.teams)] == [
-        "counts",
-        "erased",
-    ]
+
+    def erase(student):
+        local.hall.accounts.save_ban(BanRecord(PlayerRecord(student, "Erased"), 0, erased=True))
+        local.advance(0)
+        return [local.store.hand_in_code(version.id) for version in (older, counting)]
+
+    if in_final:
+        room.call_final()
+        assert [entrant.name for entrant in room.final.state().entrants] == ["s0", "t0 + t1", "house:random"]
+    assert erase("t0") == [None, b"second"]
+    local.restart()
+    if not in_final:
+        room.call_final()
+    room.work()
+    assert [leg.ending for leg in room.legs()] == ["played"] * 4
+    assert [student.state for student in students_of(room.assignment)] == ["counts", "counts"]
+    assert erase("t1") == [None, None]
 
 
 @needs_bubblewrap
@@ -56,12 +68,7 @@ def test_a_disqualification_outlasts_a_new_final_unless_it_is_lifted(server):
         course.send(student).raise_for_status()
     course.play_final(until_sure=False, best_of=1)
     final = course.board()["assignment"]["final"]
-    (entrant,) = {"q1", "q3"} & {
-        row["name"] for row in server.get(f"/api/tournaments/{final}/standings").json()
-    }
-    (mate,), path = {"q1", "q3"} - {entrant}, f"/tournaments/{final}/actions/disqualify"
-    assert f"their team plays as {entrant}" in server.operate("POST", path, names=[mate]).json()["detail"]
-    server.operate("POST", path, names=[entrant]).raise_for_status()
+    server.operate("POST", f"/tournaments/{final}/actions/disqualify", names=["q3"]).raise_for_status()
     course.await_final()
     grades = course.play_final("?again=true")
     assert [grades[student]["status"] for student in course.tokens] == ["disqualified", "", "disqualified"]

@@ -132,7 +132,8 @@ def test_a_student_hands_in_sees_the_verdict_and_meets_the_deadline(visitors, se
 @needs_bubblewrap
 def test_an_organiser_goes_from_the_form_to_the_grades(visitors, server, tmp_path):
     visitors.tolerated = "400|403|404"  # A poll can cross with the deletion.
-    server.operate("POST", "/roster", csv=ROSTER).raise_for_status()
+    server.operate("POST", "/roster", csv=ROSTER, class_name="Games").raise_for_status()
+    server.operate("POST", "/roster", csv="username\nanother").raise_for_status()
     page = logged_in(
         visitors, organiser(server), "/assignments", device=DESKTOP | {"timezone_id": "Asia/Tokyo"}
     )
@@ -148,6 +149,7 @@ def test_an_organiser_goes_from_the_form_to_the_grades(visitors, server, tmp_pat
     assert server.operate("GET", "/admin/workers").json() == []
 
     press(page, "New assignment")
+    page.locator("[name=class]").select_option("Games")
     page.locator("[name=game]").select_option("memory")
     page.get_by_label("Deadline").fill("2199-03-01T14:00")
     page.get_by_label("The final is played against").select_option("House bots")
@@ -200,7 +202,19 @@ def test_an_organiser_goes_from_the_form_to_the_grades(visitors, server, tmp_pat
     visitors.inspect(page, "assignment-organiser")
     page.get_by_role("link", name="Standings of the final").click()
     expect(page.get_by_role("tab")).to_have_text(["Standings", "Results", "Log"])
+    first_final = page.url.rpartition("/")[2]
+    server.operate("POST", f"/tournaments/{first_final}/actions/disqualify", names=["s3"]).raise_for_status()
     page.get_by_role("link", name="To the assignment").click()
+    press(page, "Play the final again")
+    page.get_by_label("Let in those whom").check()
+    visitors.inspect(page, "assignment-again")
+    answer(page, "Play the final again")
+    expect(page.get_by_role("link", name="Standings of the final")).not_to_have_attribute(
+        "href", f"t/{first_final}"
+    )
+    with page.expect_download() as download:
+        press(page, "Download grades.csv")
+    assert {row["status"] for row in rows_of(download)} == {""}
     press(page, "Delete the assignment")
     press(page.get_by_role("dialog"), "Delete the assignment")
     expect(page.get_by_text("No assignments yet.")).to_be_visible()

@@ -56,6 +56,9 @@ def _final_options(command: CommandT) -> CommandT:
 @assignment.command()
 @click.argument("game")
 @click.option("--name", help="Its title.")
+@click.option(
+    "--class", "class_name", metavar="NAME", help="Whom it is for, if the server has several classes."
+)
 @click.option("--deadline", type=Deadline(), help=Deadline.HELP)
 @click.option("--against", multiple=True, metavar="house:LEVEL", help="A baseline for the final's gauntlet.")
 @click.option("--seats", type=int, help="The size of a table.", show_default="the game's own choice")
@@ -76,10 +79,10 @@ def create(remote: Remote, **terms: Any) -> None:
 def list_all(remote: Remote) -> None:
     """List the assignments."""
     rows = [
-        [one["id"], one["name"], one["game"], _deadline(one), one["final"] or ""]
+        [one["id"], one["name"], one["game"], _deadline(one), one["final"] or "", one["class_name"]]
         for one in remote.call("GET", "/assignments")
     ]
-    print_table(["id", "name", "game", "deadline", "final"], rows)
+    print_table(["id", "name", "game", "deadline", "final", "class"], rows)
 
 
 def _deadline(of: dict[str, Any]) -> str:

@@ -59,6 +59,13 @@ def usernames_in(remote: Remote, file: Path, reading: dict[str, Any]) -> list[st
 @click.command()
 @click.argument("file", type=FILE)
 @click.option("--out", type=_OUT, help="A new CSV file for the tokens.")
+@click.option(
+    "--class",
+    "class_name",
+    metavar="NAME",
+    help="The class that they join, or a new one.",
+    show_default="the class that the file is a list of, or else a new one",
+)
 @click.option("--dry-run", is_flag=True, help="Show what is understood, and import nothing.")
 @click.option(
     "--pseudonyms/--no-pseudonyms",
@@ -72,6 +79,7 @@ def roster(
     remote: Remote,
     file: Path,
     out: Path | None,
+    class_name: str | None,
     dry_run: bool,
     pseudonyms: bool | None,
     reading: dict[str, Any],
@@ -82,7 +90,7 @@ def roster(
     """
     if not (out or dry_run):
         raise click.UsageError("give --out for the tokens, or --dry-run")
-    source = _source(file, reading) | {"pseudonyms": pseudonyms}
+    source = _source(file, reading) | {"pseudonyms": pseudonyms, "class_name": class_name}
     preview = remote.call("POST", "/roster/preview", source)
     _refuse(preview["faults"])
     if out and not dry_run:
@@ -160,6 +168,7 @@ def _flag_for(remark: dict[str, Any]) -> str:
         "not_teams": "--group-column",
         "teams": 'for none, --group-column ""',
         "still_public": "--pseudonyms",
+        **dict.fromkeys(("which_class", "new_class", "known_class"), "--class"),
         **dict.fromkeys(("no_header", "no_username", "namesake"), "--username-column"),
     }.get(remark["cause"])
     return f" ({flag})" if flag else ""
@@ -201,6 +210,7 @@ def _print_understood(preview: dict[str, Any]) -> None:
     columns = ", ".join(f"{field} from {heading!r}" for field, heading in preview["columns"].items())
     sheet = f" in the sheet {preview['sheet']!r}" if preview["sheet"] else ""
     click.echo(f"Read {len(people)} people{sheet}: {columns}")
+    click.echo(f"Their class is {preview['class_name']!r}")
     if preview["kept"]:
         click.echo(f"Kept for organisers and exports: {', '.join(map(repr, preview['kept']))}")
     hidden = sum(bool(person["pseudonym"] or person["gets_pseudonym"]) for person in people)

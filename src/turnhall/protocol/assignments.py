@@ -25,6 +25,15 @@ class AssignmentTerms(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=
     practice: bool = True
     """Whether hand-ins play the ladder until the final."""
     final: FinalTerms = msgspec.field(default_factory=FinalTerms)
+    class_name: str | None = None
+    """The class that it is for. This is needed if the server has several."""
+
+
+class ClassInfo(msgspec.Struct):
+    """The people of one course."""
+
+    name: str
+    students: int
 
 
 class Deadline(msgspec.Struct, forbid_unknown_fields=True):
@@ -62,6 +71,7 @@ class AssignmentInfo(msgspec.Struct):
     """Whether the final has been called, and waits for the last trials."""
     problem: str
     """Why a trial or the final cannot be played just now."""
+    class_name: str
 
 
 class HandInInfo(msgspec.Struct):

@@ -9,6 +9,9 @@ from turnhall.contest.model import Conduct
 
 Purpose = Literal["trial", "practice", "final"]
 
+FIRST_CLASS = "Class 1"
+"""The class of a server's first roster unless that names one, and of all that was stored without a class."""
+
 
 class Entered(msgspec.Struct, frozen=True, array_like=True):
     """A student's place in a final, which their teammates share."""
@@ -18,7 +21,7 @@ class Entered(msgspec.Struct, frozen=True, array_like=True):
 
 
 class AssignmentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A task for the roster's accounts. Times are Unix seconds."""
+    """A task for one class. Times are Unix seconds."""
 
     id: str
     game: str
@@ -48,6 +51,7 @@ class AssignmentRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """The ids of the accounts whose extension came after the latest call of the final, and outlasts it."""
     disqualified: list[str] = []
     """The ids of the accounts that the final takes over as disqualified from the one before."""
+    class_name: str = FIRST_CLASS
 
 
 class Version(msgspec.Struct, frozen=True):

@@ -14,7 +14,7 @@ from turnhall.engine.commands import Abort, Departure, Pause, Resume
 from turnhall.engine.fingerprint import Fingerprint
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
-from turnhall.store.coursework import Version
+from turnhall.store.coursework import FIRST_CLASS, Version
 
 
 class PlayerRecord(msgspec.Struct, omit_defaults=True, gc=False):
@@ -206,11 +206,18 @@ class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     columns: dict[str, str] = {}
     """The other cells of its row in the roster, by heading. Only organisers see them."""
     group: str = ""
-    """Those of one group are a team, and share their hand-ins."""
+    """Its team in the class of its latest roster."""
     token_used: bool = True
     """False only for a roster's token that has yet to be used."""
     last_tables: dict[str, TableScore] = {}
     """Its latest rated table in each cooperative game, with which scores are compared after a restart."""
+    classes: dict[str, str] = {}
+    """Read it as `teams_by_class`."""
+
+    @property
+    def teams_by_class(self) -> dict[str, str]:
+        """Each class that it is in, with the name of its team there, which is empty if it has none."""
+        return self.classes or ({FIRST_CLASS: self.group} if self.rostered else {})
 
     @property
     def shown_name(self) -> str:

@@ -12,6 +12,7 @@ from turnhall.protocol.assignments import (
     AssignmentBoard,
     AssignmentInfo,
     AssignmentTerms,
+    ClassInfo,
     Deadline,
     HandInInfo,
     Imported,
@@ -29,6 +30,11 @@ _UPLOAD = 'The body is `{"files": {PATH: BASE64}}`, with one zip or any files.'
 @get("/assignments", summary="The assignments, the latest first")
 async def list_assignments(assignments: AssignmentsApi, asker: Account) -> list[AssignmentInfo]:
     return await assignments.everything(asker)
+
+
+@get("/classes", summary="The classes that rosters have made, for one of which each assignment is")
+async def list_classes(assignments: AssignmentsApi, asker: Account) -> list[ClassInfo]:
+    return await assignments.classes(asker)
 
 
 @post("/assignments", summary="Create an assignment")
@@ -149,7 +155,7 @@ router = Router(
     "/api",
     route_handlers=[
         *(list_assignments, create_assignment, get_assignment, delete_assignment, set_deadline),
-        *(call_final, export_grades, hand_in, import_hand_ins, list_hand_ins),
+        *(list_classes, call_final, export_grades, hand_in, import_hand_ins, list_hand_ins),
         *(get_hand_in, get_code, list_hand_in_matches, get_hand_in_match),
     ],
     tags=["assignments"],

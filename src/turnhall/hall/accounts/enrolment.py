@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from turnhall import limits
 from turnhall.common.user_text import name_key
 from turnhall.contest.reports import with_roster_columns
+from turnhall.hall.accounts.classes import class_of_roster, classes_of, listed
 from turnhall.hall.accounts.registry import Accounts, is_reserved
 from turnhall.hall.accounts.roster import Roster, RosterRow, is_official
 from turnhall.hall.accounts.roster_headings import ID_KINDS, Field, kind_of
@@ -54,24 +55,33 @@ class Preview(msgspec.Struct):
     people: list[Enrolled]
     notes: list[Remark]
     faults: list[Remark]
+    class_name: str
 
 
-def preview(accounts: Accounts, roster: Roster, pseudonyms: bool | None) -> Preview:
+def preview(
+    accounts: Accounts, roster: Roster, pseudonyms: bool | None, given_class: str | None = None
+) -> Preview:
     notes, faults, people = [*roster.notes], [*roster.faults], []
+    classes, class_name = classes_of(accounts), ""
+    owners = [_account_of(accounts, row) for row in roster.rows]
+    try:
+        class_name = class_of_roster(classes, given_class, roster, [one.id for one in owners if one])
+    except BadRoster as bad:
+        faults += bad.faults
+    classmates = {one: accounts.by_id[one].teams_by_class[class_name] for one in classes.get(class_name, ())}
     rostered = [account for account in accounts.by_id.values() if account.rostered]
     by_real_name = {name_key(_real_name(account)): account for account in rostered}
-    teams = {name_key(account.group): account.group for account in rostered}
+    teams = {name_key(team): team for team in classmates.values()}
     lines: dict[str, int] = {}
     still_public = 0
-    for row in roster.rows:
-        known = _account_of(accounts, row)
+    for row, known in zip(roster.rows, owners, strict=True):
         try:
             _check(accounts, row, known)
             if known and (other := lines.setdefault(known.id, row.line)) != row.line:
                 raise fault("which_namesake", row.line, name=known.username, other=other)
         except BadRoster as bad:
             faults += bad.faults
-        person = _enrolled(row, known, pseudonyms)
+        person = _enrolled(row, known, pseudonyms, class_name)
         person.group = teams.setdefault(name_key(person.group), person.group)
         people.append(person)
         still_public += bool(known and row.revealing and not (person.pseudonym or person.gets_pseudonym))
@@ -82,16 +92,23 @@ def preview(accounts: Accounts, roster: Roster, pseudonyms: bool | None) -> Prev
     if still_public and pseudonyms is None:
         notes.append(remark("still_public", count=still_public))
     if "group" in roster.columns:
-        notes += _team_notes(roster.columns["group"], people, [a for a in rostered if a.id not in lines])
+        others = [team for one, team in classmates.items() if one not in lines]
+        notes += _team_notes(roster.columns["group"], people, others)
+    if classes and class_name not in classes and not given_class:
+        notes.append(remark("new_class", name=class_name, names=listed(classes)))
+    elif len(classes) > 1 and not given_class:
+        notes.append(remark("known_class", name=class_name))
     kept = list(roster.rows[0].columns) if roster.rows else []
-    return Preview(roster.sheets, roster.sheet, roster.headings, roster.columns, kept, people, notes, faults)
+    return Preview(
+        roster.sheets, roster.sheet, roster.headings, roster.columns, kept, people, notes, faults, class_name
+    )
 
 
 def import_roster(
-    accounts: Accounts, roster: Roster, pseudonyms: bool | None
+    accounts: Accounts, roster: Roster, pseudonyms: bool | None, given_class: str | None = None
 ) -> list[tuple[AccountRecord, str]]:
     """Returns each row's account with its token, which is empty for someone who keeps theirs."""
-    plan = preview(accounts, roster, pseudonyms)
+    plan = preview(accounts, roster, pseudonyms, given_class)
     if plan.faults:
         raise BadRoster(plan.faults)
     reserved = {name_key(name) for person in plan.people for name in (person.username, person.pseudonym)}
@@ -107,6 +124,7 @@ def import_roster(
             lastname=person.lastname,
             pseudonym=new_pseudonym(accounts, reserved) if person.gets_pseudonym else person.pseudonym,
             group=person.group,
+            classes=(known.teams_by_class if known else {}) | {plan.class_name: person.group},
             columns=account.columns | row.columns,
         )
         if known and account != known:
@@ -182,12 +200,14 @@ def _names_agree(row: RosterRow, account: AccountRecord) -> bool:
     return _words(row) <= _words(account) or _words(account) <= _words(row)
 
 
-def _enrolled(row: RosterRow, known: AccountRecord | None, pseudonyms: bool | None) -> Enrolled:
+def _enrolled(
+    row: RosterRow, known: AccountRecord | None, pseudonyms: bool | None, class_name: str
+) -> Enrolled:
     """A public name changes only when that is asked for."""
     names = known if known and _words(row) <= _words(known) else row
     username = known.username if known else row.username
     pseudonym = row.pseudonym or (known.pseudonym if known else "")
-    group = row.group if row.group is not None else known.group if known else ""
+    group = row.group if row.group is not None else known.teams_by_class.get(class_name, "") if known else ""
     hidden = (row.revealing and not known) if pseudonyms is None else pseudonyms
     made_up = not pseudonym and (hidden or len(username) > limits.NAME_CHARACTERS)
     return Enrolled(
@@ -195,8 +215,9 @@ def _enrolled(row: RosterRow, known: AccountRecord | None, pseudonyms: bool | No
     )
 
 
-def _team_notes(heading: str, people: Sequence[Enrolled], others: Sequence[AccountRecord]) -> list[Remark]:
+def _team_notes(heading: str, people: Sequence[Enrolled], others: Sequence[str]) -> list[Remark]:
+    """`others` has the team of each classmate who is not in the roster."""
     sizes = Counter(person.group for person in people if person.group)
-    outside = Counter(account.group for account in others if account.group in sizes)
+    outside = Counter(team for team in others if team in sizes)
     teams = [remark("teams", column=heading, count=len(sizes), most=max(sizes.values()))] if sizes else []
     return teams + [remark("joined_team", name=team, count=count) for team, count in outside.items()]

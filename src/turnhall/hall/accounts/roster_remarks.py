@@ -18,6 +18,7 @@ _CLASHES = {
     "pseudonym_taken": "the pseudonym {name!r} belongs to another account",
     "which_namesake": "the account {name!r} could also be the person on line {other}; "
     "first import its owner without the other",
+    "which_class": "these people could be any of the classes {names}; name one",
 }
 WORDING = _CLASHES | {
     "not_text": 'the file is not {encoding} text or an .xlsx workbook; save it as "CSV UTF-8", or name its '
@@ -54,6 +55,9 @@ WORDING = _CLASHES | {
     "teams": "the column {column!r} makes teams that share a hand-in: {count}, the largest of {most}",
     "not_teams": "the column {column!r} looks like classes or sections, so it makes no teams unless you name "
     "it as the group column",
+    "new_class": "these people make a new class, {name!r}, which has none of the assignments of {names}; "
+    "to add them to a class, name it",
+    "known_class": "these people are of the class {name!r}; for another course, name another class",
     "joined_team": "the team {name!r} also has members who are not in this roster: {count}",
     "known_name": "{person} gets a new account, though the account {name!r} has that name too",
     "new_name": "the account {name!r} was {person} until now",

@@ -13,13 +13,19 @@ from turnhall.hall.api.workers import WorkersApi
 from turnhall.hall.assignments.coursework import Coursework
 from turnhall.hall.assignments.grades import Student, grade_rows, students_of
 from turnhall.hall.assignments.views import assignment_info, entry_of
-from turnhall.protocol.assignments import AssignmentBoard, AssignmentInfo, AssignmentTerms, Deadline
+from turnhall.protocol.assignments import (
+    AssignmentBoard,
+    AssignmentInfo,
+    AssignmentTerms,
+    ClassInfo,
+    Deadline,
+)
 from turnhall.store.coursework import AssignmentRecord
 
 
 @dataclass(eq=False)
 class AssignmentsApi:
-    """An assignment is seen by the roster's accounts and organisers, and changed by organisers alone."""
+    """An assignment is seen by its class and by organisers, and changed by organisers alone."""
 
     remote: Remote
     _coursework: Coursework
@@ -40,9 +46,14 @@ class AssignmentsApi:
     @on_coordinator("assignments.list")
     async def everything(self, asker: Account) -> list[AssignmentInfo]:
         """The latest is first. An account that registered itself has none."""
-        may_see = asker.organiser or self._coursework.teams.of(asker.id)
-        assignments = reversed(self._coursework.assignments.by_id.values()) if may_see else ()
-        return [assignment_info(assignment, asker.organiser) for assignment in assignments]
+        assignments = reversed(self._coursework.assignments.by_id.values())
+        own = (one for one in assignments if asker.organiser or one.teams.of(asker.id))
+        return [assignment_info(assignment, asker.organiser) for assignment in own]
+
+    @on_coordinator("assignments.classes")
+    async def classes(self, asker: Account) -> list[ClassInfo]:
+        check_organiser(asker)
+        return [ClassInfo(name, len(ids)) for name, ids in self._coursework.assignments.classes().items()]
 
     async def board(self, asker: Account, assignment_id: str) -> AssignmentBoard:
         board = await self._board(asker, assignment_id)
@@ -52,9 +63,9 @@ class AssignmentsApi:
 
     @on_coordinator("assignments.board")
     async def _board(self, asker: Account, assignment_id: str) -> AssignmentBoard:
-        teams = self._coursework.teams
-        students = teams.students() if asker.organiser else [teams.acted_for(asker, None)]
         assignment = self._coursework.assignments.find(assignment_id)
+        teams = assignment.teams
+        students = teams.students() if asker.organiser else [teams.acted_for(asker, None)]
         entries = [entry_of(assignment, team, student) for student, team in students]
         final = self._coursework.finals.tournament_of(assignment)
         info, status = assignment_info(assignment, asker.organiser), final.record.status if final else None
@@ -69,7 +80,7 @@ class AssignmentsApi:
             self._coursework.finals.check_none_under_way(assignment)
             assignment.set_deadline(deadline.at)
         else:
-            assignment.extend(self._coursework.teams.acted_for(asker, deadline.student)[1], deadline.at)
+            assignment.extend(assignment.teams.acted_for(asker, deadline.student)[1], deadline.at)
         return assignment_info(assignment, True)
 
     @on_coordinator("assignments.call_final")
@@ -121,4 +132,4 @@ class AssignmentsApi:
             raise Refused(
                 Code.NOT_ALLOWED, "the final is about to start, so there are no grades", "no_grades_yet"
             )
-        return assignment.record.final, students_of(assignment, self._coursework.teams)
+        return assignment.record.final, students_of(assignment)

@@ -38,8 +38,7 @@ class HandInsApi:
     @on_coordinator("hand_ins.check")
     async def check_may_hand_in(self, asker: Account, assignment_id: str, student: str | None) -> None:
         """Call it before reading an upload, so that no stranger can make the server hold one."""
-        self._coursework.teams.acted_for(asker, student)
-        self._coursework.assignments.find(assignment_id)
+        self._coursework.assignments.find(assignment_id).teams.acted_for(asker, student)
 
     async def hand_in(
         self, asker: Account, assignment_id: str, student: str | None, upload: Upload
@@ -52,8 +51,8 @@ class HandInsApi:
         self, asker: Account, assignment_id: str, student: str | None, code: bytes, from_download: bool
     ) -> HandInInfo:
         """No deadline stops an organiser who hands in for a student."""
-        owner, team = self._coursework.teams.acted_for(asker, student)
         assignment = self._coursework.assignments.find(assignment_id)
+        owner, team = assignment.teams.acted_for(asker, student)
         if len(code) > limits.UPLOAD_BYTES:
             why = f"a hand-in may be {limits.UPLOAD_BYTES // 2**20} MiB at most, as a zip"
             raise Refused(Code.BAD_MESSAGE, why, "upload_too_large")
@@ -83,8 +82,8 @@ class HandInsApi:
 
     @on_coordinator("hand_ins.identify")
     async def _identify(self, assignment_id: str, senders: list[Sender]) -> list[Imported]:
-        self._coursework.assignments.find(assignment_id)
-        roster, rows = Senders(self._coursework.teams.all()), []
+        teams = self._coursework.assignments.find(assignment_id).teams
+        roster, rows = Senders(teams), []
         by_team = defaultdict[str, list[tuple[Sender, Imported]]](list)
         for sender in senders:
             try:
@@ -93,7 +92,7 @@ class HandInsApi:
                 rows.append(Imported(sender.label, problem=refusal.message, cause=refusal.cause))
             else:
                 rows.append(Imported(sender.label, account.username))
-                by_team[self._coursework.teams.of(account.id)[0].id].append((sender, rows[-1]))
+                by_team[teams.of(account.id)[0].id].append((sender, rows[-1]))
         for rivals in by_team.values():
             if len({sender.sha256 for sender, _ in rivals}) > 1:  # Only the alphabet would choose among them.
                 for _, row in rivals:
@@ -103,15 +102,15 @@ class HandInsApi:
 
     @on_coordinator("hand_ins.list")
     async def versions(self, asker: Account, assignment_id: str, student: str | None) -> list[HandInInfo]:
-        _, team = self._coursework.teams.acted_for(asker, student)
-        return versions_of(self._coursework.assignments.find(assignment_id), team)
+        assignment = self._coursework.assignments.find(assignment_id)
+        return versions_of(assignment, assignment.teams.acted_for(asker, student)[1])
 
     @on_coordinator("hand_ins.find")
     async def find(self, asker: Account, hand_in: str) -> HandInInfo:
         """Somebody else's looks the same as one that does not exist."""
         for assignment in self._coursework.assignments.by_id.values():
             if record := assignment.hand_ins.get(hand_in):
-                team = self._coursework.teams.of(record.owner)
+                team = assignment.teams.of(record.owner)
                 if asker.organiser or _has_member(team, asker):
                     return hand_in_info(team, record, record is assignment.counting(team))
         raise Refused(Code.NO_SUCH_ASSIGNMENT, f"you have no hand-in {hand_in!r:.40}")

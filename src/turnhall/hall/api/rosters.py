@@ -40,17 +40,16 @@ class Rosters:
 
     @on_coordinator("rosters.preview")
     async def preview(self, asker: Account, source: RosterSource) -> Preview:
-        return preview(self._accounts, await _read(asker, source), source.pseudonyms)
+        return preview(self._accounts, await _read(asker, source), source.pseudonyms, source.class_name)
 
     @on_coordinator("rosters.import")
     async def import_roster(self, asker: Account, source: RosterSource, root: str) -> list[dict[str, str]]:
         roster = await _read(asker, source)
         before = self._history.shown_names()
-        issued = import_roster(self._accounts, roster, source.pseudonyms)
+        issued = import_roster(self._accounts, roster, source.pseudonyms, source.class_name)
         known = [account for account, token in issued if not token]
-        if renamed := {
-            a.id: before[a.id] for a in known if source.pseudonyms or a.shown_name != before[a.id]
-        }:
+        renamed = {a.id: before[a.id] for a in known if source.pseudonyms or a.shown_name != before[a.id]}
+        if renamed:
             await self._history.rename(renamed)
         return token_rows(issued, root)
 

@@ -10,9 +10,10 @@ import msgspec
 
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.assignments.teams import Team
+from turnhall.hall.assignments.teams import Team, Teams
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.store.coursework import AssignmentRecord, CourseworkChanges, HandInRecord
+from turnhall.store.records import AccountRecord
 
 
 def coursework_changes(barrier: Barrier) -> CourseworkChanges:
@@ -24,9 +25,10 @@ def coursework_changes(barrier: Barrier) -> CourseworkChanges:
 class Assignment:
     """Stores each change of an assignment and of its hand-ins."""
 
-    def __init__(self, barrier: Barrier, record: AssignmentRecord) -> None:
+    def __init__(self, barrier: Barrier, record: AssignmentRecord, teams: Teams) -> None:
         self.id = record.id
         self.record = record
+        self.teams = teams
         self.hand_ins: dict[str, HandInRecord] = {}
         self.untried: dict[str, None] = {}
         """The ids of the hand-ins whose trial is yet to be played, the oldest first."""
@@ -130,7 +132,19 @@ class Assignment:
         else:
             self.untried.pop(hand_in.id, None)
 
-    def erase(self, owner: str) -> None:
+    def erase(self, student: AccountRecord) -> None:
+        """The versions on which a teammate's grade rests pass to them, and the student's others go."""
+        mates, entered = self.teams.left_by(student), self.record.entered
+        counting = self.counting((student, *mates))
+        for hand_in in list(self._by_owner.get(student.id, {}).values()):
+            heirs = [mate.id for mate in mates if hand_in is counting or hand_in.works is None]
+            heirs += [one for one in entered if entered[one].hand_in == hand_in.id and self.teams.of(one)]
+            if heirs:
+                del self._by_owner[student.id][hand_in.id]
+                self.save(msgspec.structs.replace(hand_in, owner=heirs[0]))
+        self._delete_versions(student.id)
+
+    def _delete_versions(self, owner: str) -> None:
         for hand_in in self._by_owner.pop(owner, {}):
             coursework_changes(self._barrier).hand_ins[hand_in] = None
             del self.hand_ins[hand_in]
@@ -138,5 +152,5 @@ class Assignment:
 
     def delete(self) -> None:
         for owner in list(self._by_owner):
-            self.erase(owner)
+            self._delete_versions(owner)
         coursework_changes(self._barrier).assignments[self.id] = None

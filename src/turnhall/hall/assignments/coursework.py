@@ -9,7 +9,6 @@ from turnhall.hall.assignments.jobs import JobBoard
 from turnhall.hall.assignments.lineup import MatchArchive, with_draws
 from turnhall.hall.assignments.practice import Practice
 from turnhall.hall.assignments.registry import Assignments
-from turnhall.hall.assignments.teams import Teams
 from turnhall.hall.assignments.trials import Trials
 from turnhall.hall.assignments.workers import Workers
 from turnhall.hall.durability.barrier import Barrier
@@ -29,11 +28,11 @@ class Coursework:
         accounts: Accounts,
         tournaments: Tournaments,
     ) -> None:
-        self.teams, self.workers = Teams(accounts), Workers(barrier)
-        self.assignments = Assignments(policy.games, barrier)
+        self.workers = Workers(barrier)
+        self.assignments = Assignments(policy.games, barrier, accounts)
         by_id, archive = self.assignments.by_id, MatchArchive(barrier, accounts)
-        self.finals = Finals(policy, accounts, tournaments, by_id, self.teams, archive)
-        self._practice = Practice(policy, clock, accounts, by_id, self.teams, archive)
+        self.finals = Finals(policy, accounts, tournaments, by_id, archive)
+        self._practice = Practice(policy, clock, accounts, by_id, archive)
         self.jobs = JobBoard(
             clock,
             [Trials(policy.games, by_id, archive), self.finals, self._practice],

@@ -16,10 +16,10 @@ from turnhall.hall.assignments.final_matches import FinalMatches
 from turnhall.hall.assignments.final_terms import tournament_terms
 from turnhall.hall.assignments.jobs import Batch
 from turnhall.hall.assignments.lineup import MatchArchive
-from turnhall.hall.assignments.teams import Teams
 from turnhall.hall.policy import Policy
 from turnhall.hall.rated.tournaments.actions import perform
 from turnhall.hall.rated.tournaments.actor import Actor
+from turnhall.hall.rated.tournaments.partnerships import as_fields, teams_in
 from turnhall.hall.rated.tournaments.planning import plan_tournament, starting_plan
 from turnhall.hall.rated.tournaments.registry import Tournaments
 from turnhall.hall.rated.tournaments.tournament import Tournament
@@ -37,7 +37,6 @@ class Finals:
     _accounts: Accounts
     _tournaments: Tournaments
     _assignments: Mapping[str, Assignment]
-    _teams: Teams
     _archive: MatchArchive
 
     def __post_init__(self) -> None:
@@ -61,7 +60,7 @@ class Finals:
         final_terms = revised(assignment.record.final_terms, terms)
         hopeful = [
             team
-            for team in self._teams.all()
+            for team in assignment.teams.all()
             if assignment.counting(team) or any(one.works is None for one in assignment.versions(team))
         ]
         self._check_fits(msgspec.structs.replace(assignment.record, final_terms=final_terms), len(hopeful))
@@ -88,8 +87,8 @@ class Finals:
             assignment.change(called_by=None, closed=None, problem=refusal.message)
 
     def _start(self, assignment: Assignment, called_by: str) -> None:
-        # In the order of a class list, pseudonyms would be none.
-        teams = sorted(self._teams.all(), key=lambda team: team[0].shown_name)
+        # They are sorted by name, since the order of the class list would give pseudonyms away.
+        teams = sorted(assignment.teams.all(), key=lambda team: team[0].shown_name)
         field = [(team, hand_in) for team in teams if (hand_in := assignment.counting(team))]
         self._check_fits(assignment.record, len(field))
         organiser = self._accounts.by_id.get(called_by)
@@ -97,9 +96,10 @@ class Finals:
         terms = tournament_terms(assignment.record, len(field))
         actor = Actor(by, organiser=True)
         tournament = self._tournaments.create(actor, terms)
+        players = [[member.player for member in team] for team, _ in field]
         tournament.change(
             "enrol",
-            entrants=[*(team[0].player for team, _ in field), *tournament.record.entrants],
+            **as_fields([*players, *teams_in(tournament.record)]),
             assignment=assignment.id,
             hand_ins={team[0].id: hand_in.version for team, hand_in in field},
         )

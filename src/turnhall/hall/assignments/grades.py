@@ -1,4 +1,4 @@
-"""The grade book's file: one row for each student on the roster, whether or not they handed in."""
+"""The grade book's file: one row for each student of the class, whether or not they handed in."""
 
 import time
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import msgspec
 
 from turnhall.contest.reports import Row, standing_columns, with_roster_columns
 from turnhall.hall.assignments.assignment import Assignment
-from turnhall.hall.assignments.teams import Team, Teams
+from turnhall.hall.assignments.teams import Team
 from turnhall.store.coursework import HandInRecord
 
 HandInState = Literal["counts", "waiting", "broken", "late", "none", "not in the final", "erased"]
@@ -27,20 +27,22 @@ class Student(msgspec.Struct):
     columns: dict[str, str]
 
 
-def students_of(assignment: Assignment, teams: Teams) -> list[Student]:
+def students_of(assignment: Assignment) -> list[Student]:
     """After a final, each has the version that played in it, whatever has been handed in since."""
     students, record = [], assignment.record
-    for account, team in teams.students():
+    for account, team in assignment.teams.students():
         names = account.shown_name, account.username, account.firstname, account.lastname
         entered = record.entered.get(account.id)
         if entered:
-            hand_in = assignment.hand_ins.get(entered.hand_in)  # It goes with a teammate who is erased.
+            hand_in = assignment.hand_ins.get(entered.hand_in)  # A stored erasure may have taken it.
             state: HandInState = "counts" if hand_in else "erased"
         else:
             hand_in = None if record.final else assignment.counting(team)
             state = _state(assignment, team, bool(hand_in))
         entrant = entered.entrant if entered else None
-        students.append(Student(names, entrant, state, hand_in, account.group, account.columns))
+        students.append(
+            Student(names, entrant, state, hand_in, assignment.teams.name_of(account), account.columns)
+        )
     return students
 
 

@@ -16,7 +16,6 @@ from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.assignments.assignment import Assignment
 from turnhall.hall.assignments.jobs import Batch, can_play
 from turnhall.hall.assignments.lineup import Contender, MatchArchive, new_job
-from turnhall.hall.assignments.teams import Teams
 from turnhall.hall.ids import new_seed
 from turnhall.hall.policy import Policy
 from turnhall.hall.rated.mixing import STAND_IN, practice_tables
@@ -36,7 +35,6 @@ class Practice:
     _clock: Callable[[], float]
     accounts: Accounts
     _assignments: Mapping[str, Assignment]
-    _teams: Teams
     archive: MatchArchive
     is_waiting = False
 
@@ -65,7 +63,7 @@ class Practice:
     def _draw(self, assignment: Assignment) -> list[list[Contender]]:
         """The resting are drawn too, so that a newcomer meets those who are near its strength."""
         record, field, due = assignment.record, list[Contender](), set()
-        for team in self._teams.all():
+        for team in assignment.teams.all():
             hand_in = assignment.counting(team)
             if hand_in and hand_in.id not in self.playing and hand_in.owner not in self.accounts.bans.by_id:
                 if self._is_due(hand_in):

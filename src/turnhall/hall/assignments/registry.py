@@ -3,6 +3,9 @@
 import secrets
 import time
 from collections.abc import Mapping
+from functools import cache, partial
+
+from msgspec.structs import replace
 
 from turnhall import limits
 from turnhall.catalog import find_game
@@ -11,8 +14,11 @@ from turnhall.contest.contest import contest_options, table_seats
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.setup import plain_options
+from turnhall.hall.accounts.classes import Classes, class_of_assignment, classes_of
+from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.assignments.assignment import Assignment
 from turnhall.hall.assignments.final_terms import tournament_terms
+from turnhall.hall.assignments.teams import Teams
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.rated.tournaments.house_entrants import house_entrants
 from turnhall.hall.rated.tournaments.planning import plan_tournament
@@ -24,16 +30,25 @@ from turnhall.store.records import BanRecord
 class Assignments:
     """Creates, finds and deletes assignments."""
 
-    def __init__(self, games: Mapping[str, GameType], barrier: Barrier) -> None:
+    def __init__(self, games: Mapping[str, GameType], barrier: Barrier, accounts: Accounts) -> None:
         self.by_id: dict[str, Assignment] = {}
         self._games = games
         self._barrier = barrier
+        self._accounts = accounts
+        self._teams_of = cache(partial(Teams, accounts))
 
     def open(self, stored: StoredCoursework) -> None:
         for record in sorted(stored.assignments, key=lambda record: record.created):
-            self.by_id[record.id] = Assignment(self._barrier, record)
+            self._add(record)
         for hand_in in sorted(stored.hand_ins, key=lambda hand_in: hand_in.at):
             self.by_id[hand_in.assignment].learn(hand_in)
+
+    def _add(self, record: AssignmentRecord) -> Assignment:
+        self.by_id[record.id] = Assignment(self._barrier, record, self._teams_of(record.class_name))
+        return self.by_id[record.id]
+
+    def classes(self) -> Classes:
+        return classes_of(self._accounts)
 
     def find(self, assignment_id: str) -> Assignment:
         if assignment_id not in self.by_id:
@@ -60,7 +75,8 @@ class Assignments:
         # What would stop the final is refused now, and not after the deadline.
         house_entrants(rules, record.against)
         plan_tournament(rules, tournament_terms(record, 0))
-        assignment = self.by_id[record.id] = Assignment(self._barrier, record)
+        class_name = class_of_assignment(self.classes(), terms.class_name)
+        assignment = self._add(replace(record, class_name=class_name))
         assignment.change()
         return assignment
 
@@ -71,5 +87,6 @@ class Assignments:
 
     def enforce(self, ban: BanRecord) -> None:
         """The hand-ins of somebody who is erased go in the same commit as their name."""
-        for assignment in self.by_id.values() if ban.erased else ():
-            assignment.erase(ban.player.id)
+        if ban.erased and (account := self._accounts.by_id.get(ban.player.id)):
+            for assignment in self.by_id.values():
+                assignment.erase(account)

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import msgspec
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.assignments.teams import Team
+from turnhall.hall.assignments.teams import Teams
 from turnhall.runner.course_downloads import Site
 from turnhall.store.records import AccountRecord
 
@@ -33,9 +33,9 @@ def _key(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
-def _names(account: AccountRecord) -> set[str]:
+def _names(account: AccountRecord, team: str) -> set[str]:
     first, last = account.firstname, account.lastname
-    return {_key(name) for name in (first + last, last + first, account.username, account.group)} - {""}
+    return {_key(name) for name in (first + last, last + first, account.username, team)} - {""}
 
 
 def _numbers(account: AccountRecord) -> Iterator[tuple[Site, str]]:
@@ -50,13 +50,14 @@ def _numbers(account: AccountRecord) -> Iterator[tuple[Site, str]]:
 
 
 class Senders:
-    """The roster's accounts, by the names and numbers under which a site may deliver their files."""
+    """A class's accounts, by the names and numbers under which a site may deliver their files."""
 
-    def __init__(self, teams: Iterable[Team]) -> None:
+    def __init__(self, teams: Teams) -> None:
+        self._teams = teams
         self._by_name: defaultdict[str, list[AccountRecord]] = defaultdict(list)
         self._by_number: defaultdict[tuple[Site, str], list[AccountRecord]] = defaultdict(list)
-        for account in (member for team in teams for member in team):
-            for name in _names(account):
+        for account in (member for team in teams.all() for member in team):
+            for name in _names(account, teams.name_of(account)):
                 self._by_name[name].append(account)
             for number in _numbers(account):
                 self._by_number[number].append(account)
@@ -70,7 +71,7 @@ class Senders:
             found = list(numbered.values())
         if not found:
             raise Refused(Code.NO_SUCH_ACCOUNT, "nobody on the roster has this name", "sender_unknown")
-        if len({account.group or account.id for account in found}) > 1:
+        if len({self._teams.of(account.id)[0].id for account in found}) > 1:
             whose = ", ".join(account.username for account in found[:5])
             raise Refused(Code.BAD_MESSAGE, f"it could be from any of {whose}", "sender_ambiguous")
         return found[0]

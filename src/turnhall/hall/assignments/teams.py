@@ -5,20 +5,30 @@ from turnhall.hall.accounts.registry import Accounts
 from turnhall.store.records import AccountRecord
 
 Team = tuple[AccountRecord, ...]
-"""The accounts of one group, or one account that has none. The first plays for them all."""
+"""The accounts of one group, or one account that has none. Its matches are under the first one's name."""
 
 
 class Teams:
-    """The roster's accounts by team. A student who changes teams takes their versions along."""
+    """One class's accounts by team. A student who changes teams takes their versions along."""
 
-    def __init__(self, accounts: Accounts) -> None:
+    def __init__(self, accounts: Accounts, class_name: str) -> None:
+        self._class_name = class_name
         self._accounts = accounts
         self._by_member: dict[str, Team] = {}
         self._edits: int | None = None
 
     def of(self, account_id: str) -> Team:
-        """It is empty for an account that no roster made."""
+        """It is empty for an account that is not in the class."""
         return self._current().get(account_id, ())
+
+    def name_of(self, account: AccountRecord) -> str:
+        """The name of the account's team, or nothing."""
+        return account.teams_by_class.get(self._class_name, "")
+
+    def left_by(self, account: AccountRecord) -> Team:
+        """The teammates of an account that has just been erased."""
+        name = self.name_of(account)
+        return next((team for team in self.all() if name and self.name_of(team[0]) == name), ())
 
     def all(self) -> list[Team]:
         return [team for member, team in self._current().items() if team[0].id == member]
@@ -36,7 +46,7 @@ class Teams:
         if team := self.of(account.id):
             return account, team
         advice = "; name a student" if asker.organiser and student is None else ""
-        why = f"assignments are for the roster's accounts, and {account.shown_name} is not one{advice}"
+        why = f"{account.shown_name} is not on the roster of this assignment's class{advice}"
         raise Refused(Code.NOT_ALLOWED, why, "not_on_roster")
 
     def _current(self) -> dict[str, Team]:
@@ -44,8 +54,9 @@ class Teams:
         if self._edits != accounts.edits:
             groups: dict[tuple[bool, str], list[AccountRecord]] = {}
             for _, account in sorted(accounts.by_id.items()):
-                if account.rostered and not accounts.bans.is_erased(account.id):
-                    groups.setdefault((bool(account.group), account.group or account.id), []).append(account)
+                name = account.teams_by_class.get(self._class_name)
+                if name is not None and not accounts.bans.is_erased(account.id):
+                    groups.setdefault((bool(name), name or account.id), []).append(account)
             self._by_member = {member.id: team for team in map(tuple, groups.values()) for member in team}
             self._edits = accounts.edits
         return self._by_member

@@ -21,6 +21,7 @@ def assignment_info(assignment: Assignment, for_organiser: bool) -> AssignmentIn
         *(record.seats, record.options, record.practice, record.closed, record.final),
         starting=record.called_by is not None,
         problem=record.problem or assignment.failure if for_organiser else "",
+        class_name=record.class_name,
     )
 
 
@@ -36,20 +37,11 @@ def versions_of(assignment: Assignment, team: Team) -> list[HandInInfo]:
 
 
 def entry_of(assignment: Assignment, team: Team, student: AccountRecord) -> Entry:
-    versions, counting, deadline = (
-        assignment.versions(team),
-        assignment.counting(team),
-        assignment.deadline(team),
-    )
+    versions, counting = assignment.versions(team), assignment.counting(team)
+    deadline = assignment.deadline(team)
     return Entry(
-        *(
-            student.id,
-            student.shown_name,
-            student.username,
-            student.firstname,
-            student.lastname,
-            student.group,
-        ),
+        *(student.id, student.shown_name, student.username, student.firstname, student.lastname),
+        group=assignment.teams.name_of(student),
         teammates=[member.shown_name for member in team if member.id != student.id],
         deadline=deadline if deadline < inf else None,
         extended=assignment.extension(team) is not None,

@@ -132,13 +132,13 @@ class _Act:
         return self._entered(name) or self.registry.accounts.find(name).player
 
     def enrol(self) -> None:
-        # In the order of a class list, pseudonyms would be none.
         given = [sorted(self._team_names(name), key=is_house) for name in self.given.names]
         people = [[self._account(name) for name in names if not is_house(name)] for names in given]
         bots = iter(self._house_bots([*filter(is_house, chain.from_iterable(given))]))
         asked = [
             own + [next(bots) for _ in names[len(own) :]] for own, names in zip(people, given, strict=True)
         ]
+        # They are sorted by name, since the order of the class list would give pseudonyms away.
         asked.sort(key=lambda team: (bool(team[0].bot), "" if team[0].bot else team[0].name))
         teams, newcomers = with_enrolled(self.record, asked)
         self._set_entrants(teams, "enrol")
@@ -308,16 +308,6 @@ class _Act:
         """The player as this tournament names them."""
         number = self.tournament.number_of(player.id)
         if number is None:
-            why = f"{player.name} is not an entrant{self._team_hint(player)}"
-            raise Refused(Code.NOT_ALLOWED, why, "not_an_entrant")
+            raise Refused(Code.NOT_ALLOWED, f"{player.name} is not an entrant", "not_an_entrant")
         team = self.record.players_of(self.record.entrants[number])
         return next(one for one in team if one.id == player.id)
-
-    def _team_hint(self, player: PlayerRecord) -> str:
-        """In a final, one member stands for a whole team."""
-        by_id = self.registry.accounts.by_id
-        group = by_id[player.id].group if self.record.assignment and player.id in by_id else ""
-        mates = (
-            one for one in self.record.entrants if group and one.id in by_id and by_id[one.id].group == group
-        )
-        return next((f"; their team plays as {mate.name}" for mate in mates), "")

@@ -3,6 +3,7 @@
 import { askThen } from "../contest/forms.js";
 import { GameChoice, moreOptions } from "../contest/game-options.js";
 import { createBaselines } from "../contest/house-bots.js";
+import { asAccount } from "../contest/login.js";
 import { findGame, hint } from "../contest/parts.js";
 import { checkbox, field, h } from "../lib/dom.js";
 import { goTo } from "../lib/storage.js";
@@ -11,7 +12,11 @@ import { change } from "./requests.js";
 import { t } from "./words.js";
 
 /** @param {import("../contest/parts.js").TitledGame[]} games */
-export function askForAssignment(games) {
+export async function askForAssignment(games) {
+  /** @type {{name: string}[]} */
+  const classes = await asAccount("classes");
+  const names = ["", ...classes.map(({ name }) => name)].map((value) => h("option", { value }, value));
+  const forClass = h("select", { name: "class", required: true }, names);
   const game = new GameChoice(games, () => false);
   const name = h("input", { maxlength: 64, placeholder: t("automatic") });
   const deadline = createTimeField(t("deadline.or_none"), null);
@@ -31,6 +36,7 @@ export function askForAssignment(games) {
       deadline: deadline.value(),
       against: baselines.element.hidden ? [] : baselines.chosen(),
       practice: practice.checked,
+      class_name: forClass.value || null,
     };
     const { id } = await game.submit((chosen, title) =>
       change("assignments", { body: { ...chosen, ...own, name: name.value.trim() || title } }),
@@ -43,6 +49,7 @@ export function askForAssignment(games) {
   askThen(
     { title: t("create"), answer: t("new.create") },
     [
+      classes.length > 1 && field(t("create.class"), forClass),
       game.field,
       field(t("new.name"), name),
       deadline.element,

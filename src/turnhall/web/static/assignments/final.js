@@ -8,7 +8,7 @@ import { card, drawer, findGame, hint, listGames } from "../contest/parts.js";
 import { withRealNames } from "../contest/real-names.js";
 import { createProgress } from "../contest/standings.js";
 import { figure } from "../contest/words.js";
-import { button, field, h, linkButton } from "../lib/dom.js";
+import { button, checkbox, field, h, linkButton } from "../lib/dom.js";
 import { createProblemLine } from "./parts.js";
 import { change, save } from "./requests.js";
 import { finalTermsOf, t } from "./words.js";
@@ -25,8 +25,13 @@ function createTerms({ against, game }) {
   const formats = ["round-robin", "swiss", "knockout", ...(against.length ? ["gauntlet"] : [])];
   const format = select(formats.map((name) => [name, t(`format.${name}`)]));
   const untilSure = select(["yes", "no"].map((name) => [name, t(`final.${name}`)]));
-  const [bestOf, budget] = [numberInput(1, 1000), numberInput(1, 1e6)];
-  bestOf.placeholder = budget.placeholder = t("final.as_planned");
+  const [bestOf, rounds, budget] = [numberInput(1, 1000), numberInput(1, 100), numberInput(1, 1e6)];
+  bestOf.placeholder = rounds.placeholder = budget.placeholder = t("final.as_planned");
+  const roundsField = field(t("new.rounds"), rounds);
+  rounds.disabled = roundsField.hidden = true;
+  format.onchange = () => {
+    rounds.disabled = roundsField.hidden = format.value !== "swiss";
+  };
   const budgetField = field(t("new.budget"), budget);
   untilSure.onchange = () => {
     budget.disabled = budgetField.hidden = untilSure.value === "no";
@@ -40,6 +45,7 @@ function createTerms({ against, game }) {
   );
   const element = moreOptions(
     field(t("new.format"), format),
+    roundsField,
     field(t("final.best_of"), bestOf),
     field(t("new.until_sure"), untilSure),
     budgetField,
@@ -49,6 +55,7 @@ function createTerms({ against, game }) {
   const chosen = () => ({
     format: format.value || null,
     best_of: bestOf.valueAsNumber || null,
+    rounds: (!rounds.disabled && rounds.valueAsNumber) || null,
     until_sure: untilSure.value ? untilSure.value === "yes" : null,
     together: together.value ? together.value === "yes" : null,
     budget: (!budget.disabled && budget.valueAsNumber) || null,
@@ -59,6 +66,7 @@ function createTerms({ against, game }) {
 /** @type {(board: AssignmentBoard, again: boolean, refresh: () => Promise<void>) => void} */
 function askToCall({ assignment, entries, trials_waiting }, again, refresh) {
   const terms = createTerms(assignment);
+  const reinstate = h("input", { type: "checkbox" });
   /** @type {(key: string, count: number) => Child} */
   const caution = (key, count) =>
     count > 0 &&
@@ -66,6 +74,7 @@ function askToCall({ assignment, entries, trials_waiting }, again, refresh) {
   const consequences = [
     h("p", null, t("final.call.means")),
     assignment.final && h("p", null, t("final.again.means")),
+    assignment.final && checkbox(t("final.reinstate"), reinstate),
     caution(
       "final.lacking",
       entries.filter(({ counting, latest }) => !counting && latest?.verdict !== "waiting").length,
@@ -75,7 +84,8 @@ function askToCall({ assignment, entries, trials_waiting }, again, refresh) {
   ];
   const title = t(again ? "final.again" : "final.call");
   askThen({ title, answer: title }, [consequences, terms.element], async () => {
-    await change(`assignments/${assignment.id}/final?again=${again}`, { body: terms.chosen() });
+    const query = `again=${again}&reinstate=${reinstate.checked}`;
+    await change(`assignments/${assignment.id}/final?${query}`, { body: terms.chosen() });
     await refresh();
   });
 }

@@ -44,7 +44,7 @@ export function createAssignmentList(account, games, address) {
     const called = closed !== null && h("span", { class: "tag" }, t("final"));
     const text = [
       h("div", { class: "row" }, link, entry && stateTag(stateOf(entry)), called),
-      hint(`${title} · ${deadline}`),
+      hint([account.organiser && assignment.class_name, title, deadline].filter(Boolean).join(" · ")),
     ];
     return h(
       "li",

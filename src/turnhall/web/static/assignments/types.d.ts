@@ -12,6 +12,7 @@ interface AssignmentInfo {
   final: string | null;
   starting: boolean;
   problem: string;
+  class_name: string;
 }
 interface HandIn {
   id: string;

@@ -144,7 +144,12 @@ export function rosterCard(refresh) {
   const [shown, outcome] = [h("div", { class: "stack" }), h("div", { class: "stack", role: "status" })];
   const accept = ".csv,.tsv,.txt,.xls,.xlsx,text/csv";
   const file = h("input", { type: "file", required: true, accept, onchange: () => look(true) });
-  const body = () => ({ ...source, pseudonyms: JSON.parse(pseudonyms) });
+  const className = h("input", {
+    maxlength: 32,
+    placeholder: t("class_name.automatic"),
+    onchange: () => look(),
+  });
+  const body = () => ({ ...source, pseudonyms: JSON.parse(pseudonyms), class_name: className.value.trim() });
 
   /** @type {(anew: boolean) => Promise<Preview | undefined>} */
   async function fetchPreview(anew) {
@@ -175,7 +180,7 @@ export function rosterCard(refresh) {
       throw error;
     });
     fill(outcome, h("p", null, t("done", { made, kept: preview.people.length - made })), again);
-    file.value = "";
+    file.value = className.value = "";
     await Promise.all([look(true), refresh()]);
   }
 
@@ -184,7 +189,7 @@ export function rosterCard(refresh) {
     pseudonyms = value;
     look();
   });
-  const fields = [hint(t("how")), field(t("file"), file), policy, shown];
+  const fields = [hint(t("how")), field(t("file"), file), field(t("class_name"), className), policy, shown];
   const submit = h("div", { class: "row" }, h("button", { class: "primary" }, t("import")));
   return card(t("title"), requestForm(upload, fields, submit), outcome);
 }

@@ -5,6 +5,7 @@ import { createAssignmentList } from "../assignments/list.js";
 import { follow, requireAccount } from "../assignments/requests.js";
 import { t } from "../assignments/words.js";
 import { createWorkersCard } from "../assignments/workers.js";
+import { report } from "../contest/forms.js";
 import { listGames, pageHeading, serverAddress } from "../contest/parts.js";
 import { button, fill, h } from "../lib/dom.js";
 import { main } from "../lib/notices.js";
@@ -15,7 +16,8 @@ export async function show() {
   const list = createAssignmentList(account, games, address);
   const workers = account.organiser ? createWorkersCard(address) : undefined;
   const create =
-    account.organiser && button(t("create"), () => askForAssignment(games), { class: "primary" });
+    account.organiser &&
+    button(t("create"), () => askForAssignment(games).catch(report), { class: "primary" });
   const listCard = h("div", { class: "card" }, list.element);
   fill(
     main,
