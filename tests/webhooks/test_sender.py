@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from contextlib import closing
 from itertools import count, pairwise
+from random import Random
 from selectors import SelectSelector
 
 import pytest
@@ -96,7 +97,8 @@ class Delivery:
 
 
 @pytest.fixture
-def delivery(tmp_path):
+def delivery(tmp_path, monkeypatch):
+    monkeypatch.setattr(sender, "random", Random(1))
     made = Delivery(tmp_path)
     with closing(made.loop), closing(made.store):
         yield made
@@ -160,6 +162,8 @@ def test_a_site_that_is_down_is_only_probed_and_then_gets_everything(delivery, s
     assert (len(caplog.records), delivery.figure("failing"), delivery.figure("waiting")) == (1, 1, 300)
     delivery.status = lambda event: 200
     delivery.advance(30)
+    assert len(delivery.taken) > 250  # Those that failed themselves may wait for half of the outage.
+    delivery.advance(80)
     assert sorted(delivery.taken) == [*range(300)]
     assert delivery.figure("failing") == 0
 
@@ -254,9 +258,6 @@ def test_both_stores_keep_events_alike_and_no_change_revives_one(open_store):
     assert store.due_webhook_events(MATCH_FINISHED, (1, 51), 9) == [failed]
     assert store.oldest_webhook_events(MATCH_FINISHED, 1) == [first.id]
     store.commit(Changes(webhooks=WebhookChanges(hastened=[MATCH_FINISHED])))
-    assert [event.id for event in store.due_webhook_events(MATCH_FINISHED, (0, 1), 9)] == [
-        second.id,
-        first.id,
-    ]
+    assert store.due_webhook_events(MATCH_FINISHED, (1, 1), 9) == [failed._replace(due=1)]
     store.commit(Changes(webhooks=WebhookChanges(deleted_before=11)))
     assert store.webhook_events("", 9) == [second]
