@@ -6,7 +6,7 @@ Until the votes are counted, nothing public depends on a card. Every role in the
 fixed time, whether a player has it or not and whether that player answers or not, and every prompt is sealed.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
@@ -192,9 +192,11 @@ class Werewolf(Game[WerewolfOptions, list[int] | str]):
         others = one_of(self.deck.seats, but=seat)
         return Question("vote" if self.phase is Phase.DAY else "shoot", others, "one other seat")
 
-    def put_question(self, seats: Iterable[int]) -> None:
+    def put_question(self, seats: Sequence[int]) -> None:
+        """Seats that are asked together are asked the same kind of thing."""
+        kind, until_wake = self.question(seats[0]).kind if seats else None, self.waiting
         for seat in seats:
-            self.ask(seat, self.question(seat).kind, until_wake=self.waiting, sealed=True)
+            self.ask(seat, kind, until_wake=until_wake, sealed=True)
 
     def moves(self, seat: int) -> Sequence[Positions | str]:
         return [""] if self.phase is Phase.TALK else self.question(seat).choices
@@ -352,5 +354,5 @@ class Werewolf(Game[WerewolfOptions, list[int] | str]):
                 self.deck, self.ballot = deck, ballot
                 for other in others:
                     self.withdraw(other)
-                self.put_question(other for other in asked if other != seat)
+                self.put_question([other for other in asked if other != seat])
                 return
