@@ -6,6 +6,8 @@ server=
 trap '[ -z "$server" ] || kill "$server"; wait; rm -rf "$scratch"' EXIT
 cd "$scratch"
 python3 -m venv venv
+# pip compiles nothing, so that only the modules that are used are compiled, and each of them once.
+unset PYTHONDONTWRITEBYTECODE
 export TURNHALL_{HANGMAN,MEMORY,BOMBERMAN,BOMBERMAN_SPECTATOR}_PORT=0
 
 play_every_game() {
