@@ -9,7 +9,7 @@ run: .venv/installed
 # The tests start hundreds of servers, and wait for them about as much as they compute.
 test: .venv/installed-test node_modules/installed
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 5 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # These layers do no I/O, so their tests need no browser or database.
 test-pure: .venv/installed-test

@@ -1,3 +1,4 @@
+import gc
 import os
 import tomllib
 from contextlib import ExitStack, closing
@@ -17,6 +18,8 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 GOLDEN = Path(__file__).parent / "golden"
+HARDLY_WAITING = {"contest", "engine", "games", "hall", "room", "store"}
+"""The folders whose tests compute all the time, and whose files are short."""
 
 
 def pytest_addoption(parser):
@@ -24,6 +27,19 @@ def pytest_addoption(parser):
     parser.addoption(
         "--no-skips", action="store_true", help="fail a test that lacks a tool, in place of skipping it"
     )
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Keep the cores busy to the end. Going by a file's own name mixes browsers with servers that wait."""
+    if hasattr(config, "workerinput"):
+        items.sort(key=lambda item: (item.path.parent.name in HARDLY_WAITING, item.path.name, item.path))
+
+
+def pytest_collection_finish():
+    """What is loaded by now lives to the end, and searching it for garbage took a tenth of a test's time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)
