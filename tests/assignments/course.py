@@ -32,7 +32,14 @@ class Course:
         headers = {"Authorization": f"Bearer {self.tokens.get(who, who)}"}
         url = f"{self.server.url}/api{path}"
         return httpx.request(
-            method, url, json=body, params=query, headers=headers, timeout=PATIENCE, trust_env=False
+            method,
+            url,
+            json=body,
+            params=query,
+            headers=headers,
+            timeout=PATIENCE,
+            trust_env=False,
+            verify=False,
         )
 
     def send(self, who, code=WORKS):

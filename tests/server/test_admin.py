@@ -42,7 +42,10 @@ def test_nobody_else_may(server, method, path):
     (token,) = accounts(server, f"username\n{method}-{path[:4]}")
     url, body = f"{server.url}/api/admin/{path}", {"player": "anyone"}
     for headers, status in (({}, 401), ({"Authorization": f"Bearer {token}"}, 403)):
-        assert httpx.request(method, url, json=body, headers=headers, trust_env=False).status_code == status
+        assert (
+            httpx.request(method, url, json=body, headers=headers, trust_env=False, verify=False).status_code
+            == status
+        )
 
 
 def test_a_ban_takes_the_seats_and_outlasts_a_restart(start_server):
@@ -196,7 +199,7 @@ def test_metrics_are_closed_to_the_public_and_the_log_can_be_json(start_server):
 
     def scrape(token):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        return httpx.get(f"{server.url}/metrics", headers=headers, trust_env=False)
+        return httpx.get(f"{server.url}/metrics", headers=headers, trust_env=False, verify=False)
 
     assert [scrape(each).status_code for each in (None, "wrong", token)] == [401, 401, 403]
     lines = scrape("scraper").text.splitlines()

@@ -29,7 +29,7 @@ def rows_in(path):
 
 def as_holder(server, token, method, path):
     headers = {"Authorization": f"Bearer {token}"}
-    return httpx.request(method, f"{server.url}/api{path}", headers=headers, trust_env=False)
+    return httpx.request(method, f"{server.url}/api{path}", headers=headers, trust_env=False, verify=False)
 
 
 def test_a_workbook_is_shown_imported_and_enrolled_with_its_columns_and_no_public_name(server, tmp_path):
