@@ -8,7 +8,8 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from tests.support.local import LocalHall
-from tests.support.server import Server, turnhall
+from tests.support.preloaded import Templates
+from tests.support.server import PLUGINS, Server, turnhall
 from tests.support.services import Cluster, Nats, Postgres
 from turnhall.conformance import transcript
 from turnhall.store.postgres.store import PostgresStore
@@ -48,6 +49,12 @@ def pytest_runtest_makereport(item):
     if report.skipped and item.config.getoption("--no-skips") and "recordings" not in item.fixturenames:
         report.outcome, report.longrepr = "failed", str(report.longrepr)
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _server_templates():
+    with closing(Templates(PLUGINS)) as Server.templates:
+        yield
 
 
 @pytest.fixture

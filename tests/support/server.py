@@ -54,6 +54,9 @@ def wait_until(condition, what="the condition"):
 
 
 class Server(ClientFactory):
+    templates = None
+    """Under pytest, the `Templates` from which a server is forked if nothing about its start is special."""
+
     def __init__(
         self, folder, *arguments, command=("serve",), plugins=False, limits=None, port=0, **variables
     ):
@@ -65,24 +68,23 @@ class Server(ClientFactory):
         self._arguments = [*command, *map(str, arguments)]
         self._variables = {"PYTHONPATH": str(PLUGINS) if plugins else "", **FREE_PORTS, **variables}
         self._clients = []
+        self.process = None
         self.start()
 
     def start(self, *flags, **variables):
         """After the first time, on the same port."""
-        command = [
-            self.python,
-            *self._program,
-            *self._arguments,
-            *flags,
-            "--port",
-            str(self.port),
-            "--data",
-            str(self.data),
-        ]
+        program = [self.python, *self._program]
+        arguments = [*self._arguments, *map(str, flags), "--port", str(self.port), "--data", str(self.data)]
+        env = environment(**self._variables | variables)
         with self._log.open("ab") as log:
             offset = log.tell()
-            env = environment(**self._variables | variables)
-            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=env)
+            if self.templates and program == TURNHALL and self.templates.suit(env):
+                self.process = self.templates.start(arguments, env, log, self.process)
+            else:
+                command = program + arguments
+                self.process = subprocess.Popen(
+                    command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=env
+                )
 
         def banner():
             assert self.process.poll() is None, self.log
