@@ -83,7 +83,7 @@ def load_game(name: str, version: int | None = None) -> GameType:
     """
     older = entry_for(versioned_name(name, version)) if version is not None else None
     found = []
-    for entry in [older] if older else _known_entries(name):
+    for entry in [older] if older else _entries_named(name):
         try:
             found.append(_load(entry))
         except GAME_ERRORS as error:
@@ -114,7 +114,7 @@ def _load_for_bot(name: str, version: int | None) -> GameType:
 
 def source_of(name: str) -> Path:
     """Find the game's top-level package or module, without running it."""
-    spec = find_spec(_known_entries(name)[0].module.partition(".")[0])
+    spec = find_spec(_entries_named(name)[0].module.partition(".")[0])
     if spec is None or spec.origin is None:
         raise GameFault(f"the source of {name} cannot be found; install it with `pip install -e`")
     return Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
@@ -124,11 +124,13 @@ def _entries() -> Iterable[EntryPoint]:
     return sorted(entry_points(group="turnhall.games"), key=lambda entry: entry.name)
 
 
-def _known_entries(name: str) -> list[EntryPoint]:
+def _entries_named(name: str) -> list[EntryPoint]:
+    """If there are none, the refusal lists the installed games, without their older versions."""
     by_name: dict[str, list[EntryPoint]] = {}
     for entry in _entries():
         game, _, version = entry.name.rpartition("-v")
-        if entry.name == name or not (version.isdecimal() and game in by_name):
+        is_older_version = version.isdecimal() and game in by_name
+        if entry.name == name or not is_older_version:
             by_name.setdefault(entry.name, []).append(entry)
     return find_game(by_name, name)
 

@@ -68,7 +68,7 @@ def processes_with(word, file="cmdline"):
 
 
 def children(staging):
-    return set(processes_with("turnhall.worker.bench")) & set(processes_with(f"={staging}\0", "environ"))
+    return set(processes_with("turnhall.worker.child_main")) & set(processes_with(f"={staging}\0", "environ"))
 
 
 def silent_bot(mark):

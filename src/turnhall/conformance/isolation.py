@@ -130,7 +130,7 @@ def fault_in_replay(rules: GameType, replay: Callable[[], object]) -> str | None
 
 
 class Isolation:
-    """Plays short matches alone, again, and side by side. A fault in one is left for the trials to report."""
+    """Plays short matches alone, again, and side by side. A fault in one is left to later matches."""
 
     def __init__(
         self, rules: GameType, seats: int, options: Mapping[str, Any], on_step: Callable[[], object]

@@ -18,7 +18,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from turnhall.conformance.evidence import Evidence
+from turnhall.conformance.findings import Findings
 from turnhall.conformance.move_checks import fields_of, near_misses
 from turnhall.conformance.pairs import (
     Twin,
@@ -58,8 +58,8 @@ class PlainLeak(Exception):
 class LeakProbe:
     """The comparisons at one moment of a match. `start` has the calls that lead to it."""
 
-    def __init__(self, evidence: Evidence, table: Table, start: Sequence[str], rng: Rng) -> None:
-        self._evidence = evidence
+    def __init__(self, findings: Findings, table: Table, start: Sequence[str], rng: Rng) -> None:
+        self._findings = findings
         self._table = table
         self._start = start
         self._rng = rng
@@ -71,19 +71,19 @@ class LeakProbe:
             self._compare_redealt(one, viewer)
 
     def _compare_redealt(self, one: Twin, viewer: int | None) -> Twin:
-        evidence, game = self._evidence, self._table.game
+        findings, game = self._findings, self._table.game
         other = self._redeal(viewer, self._seed())
-        if not evidence.report.redeals or evidence.affords(("regions", game.seats, viewer is None), 8):
+        if not findings.report.redeals or findings.affords(("regions", game.seats, viewer is None), 8):
             paths = changed(one.state, other.state)
-            evidence.report.redeals += bool(paths)
-            evidence.attributes |= {path[0] for path in one.state}
+            findings.report.redeals += bool(paths)
+            findings.attributes |= {path[0] for path in one.state}
             self._note_redealt(paths, viewer)
-        evidence.report.comparisons += 1
+        findings.report.comparisons += 1
         found = differences(one.sights[viewer], other.sights[viewer])
         for part, (mine, theirs) in found.items():
             if part.endswith("moves") or "view" in part:
-                what = f"{part} of {name_of(viewer)} depend"
-                what = what if part.endswith("moves") else f"view of {name_of(viewer)} depends"
+                who = name_of(viewer)
+                what = f"{part} of {who} depend" if part.endswith("moves") else f"view of {who} depends"
                 raise PlainLeak(
                     f"the {what} on hidden state: under redeal(), `{part}` went from {brief(mine)} to "
                     f"{brief(theirs)}. If the viewer may know that, redeal() must leave it as it is.",
@@ -91,14 +91,14 @@ class LeakProbe:
                     f"assert sight({other.origin}, {viewer}) == sight(copied(table), {viewer})",
                 )
         if found:
-            evidence.cases.add(self._case(one, other, viewer, found, _BY_REDEAL))
+            findings.cases.add(self._case(one, other, viewer, found, _BY_REDEAL))
         return other
 
     def at_the_deal(self) -> None:
         draws = Draws()
         viewers = self._viewers(None)
         base = Twin(restarted(self._table, draws), "restarted(table, Draws())", viewers).look()
-        self._evidence.pairs["varied"] += not any(draws.sizes)
+        self._findings.pairs["varied"] += not any(draws.sizes)
         for _ in range(_CLOSE_PAIRS):
             if not (nudge := draws.pick(self._rng)):
                 return
@@ -106,28 +106,30 @@ class LeakProbe:
             try:
                 other = Twin(restarted(self._table, nudged := Draws(nudge)), origin, viewers).look()
             except GameFault:
-                self._evidence.pairs["failed"] += 1
+                self._findings.pairs["failed"] += 1
                 continue
             self._judge_draw(base, other, nudged.sizes == draws.sizes, is_deal=True)
 
     def at_step(self, step: Step) -> None:
         viewers = self._viewers(min(self._table.awaited, default=None) if step.seat is None else step.seat)
-        for viewer in viewers if self._evidence.has_redeal else ():
-            other = self._compare_redealt(one := self._copy([viewer]), viewer)
-            self._compare_refusals(one, other, viewer)
-            self._vary_secrets(one, other, viewer, step)
+        if self._findings.has_redeal:
+            for viewer in viewers:
+                one = self._copy([viewer])
+                other = self._compare_redealt(one, viewer)
+                self._compare_refusals(one, other, viewer)
+                self._vary_secrets(one, other, viewer, step)
         step = time_passing([self._table]) if step.method == "tick" else step
         base = Twin(copied(self._table, draws := Draws()), "copied(table)", viewers).look()
         if self._take(base, step) and not base.table.result:
             self._vary_draws(base, draws, step)
             self._vary_moves(base, step)
             shown = {repr((seen["view"], seen["events"])) for seen in base.sights.values()}
-            self._evidence.pairs["seen differently"] += len(shown) > 1
+            self._findings.pairs["seen differently"] += len(shown) > 1
 
     # Pairs that differ by a redeal.
 
     def _compare_refusals(self, one: Twin, other: Twin, viewer: int | None) -> None:
-        known, listed = self._evidence.known_moves, one.sights[viewer]["moves"]
+        known, listed = self._findings.known_moves, one.sights[viewer]["moves"]
         known.update((repr(move), move) for move in listed[:50] if len(known) < 500)
         moves = self._rng.shuffled(known.values())[:16] if one.sights[viewer]["prompt"] else []
         moves += [miss for move in moves[:2] + listed[:1] for miss in near_misses(move)][:24]
@@ -136,7 +138,7 @@ class LeakProbe:
             tried = [move for move in moves if str(differing[0]).startswith(f"{move!r}: ")][:1]
             last = f"assert refusals(one, {viewer}, {tried}) == refusals(other, {viewer}, {tried})"
             case = self._case(one, other, viewer, {"refusal": differing}, _BY_REDEAL, last)
-            self._evidence.cases.add(replace(case, audience=Audience.ALL))
+            self._findings.cases.add(replace(case, audience=Audience.ALL))
 
     def _vary_secrets(self, one: Twin, other: Twin, viewer: int | None, wanted: Step) -> None:
         step = common_step([one.table, other.table], self._rng, wanted)
@@ -145,7 +147,7 @@ class LeakProbe:
             found = self._record_step(one, other, viewer)
         if found == {} or (one.table.result and other.table.result):
             return
-        if self._evidence.affords(("close", wanted.method, viewer is None, frozenset(found or ())), 5):
+        if self._findings.affords(("close", wanted.method, viewer is None, frozenset(found or ())), 5):
             self._vary_secrets_slightly(viewer, wanted)
 
     def _vary_secrets_slightly(self, viewer: int | None, wanted: Step) -> None:
@@ -154,7 +156,8 @@ class LeakProbe:
         if not step or not self._take(base, step):
             return
         for number in range(_CLOSE_PAIRS):
-            if not (nudge := draws.pick(self._rng, swaps := 1 + number % 2 * 2)):
+            swaps = 3 if number % 2 else 1
+            if not (nudge := draws.pick(self._rng, swaps)):
                 return
             other = self._redeal(viewer, seed, nudged := Draws(nudge))
             if self._take(other, step):
@@ -164,9 +167,9 @@ class LeakProbe:
 
     def _record_step(self, one: Twin, other: Twin, viewer: int | None) -> Differences | None:
         found = self._record(one, other, viewer, _BY_REDEAL)
-        self._evidence.pairs["compared"] += found is not None
+        self._findings.pairs["compared"] += found is not None
         if found is None and (diverged := divergence(one, other, viewer)):
-            self._evidence.cases.add(self._case(one, other, viewer, diverged, _BY_REDEAL))
+            self._findings.cases.add(self._case(one, other, viewer, diverged, _BY_REDEAL))
         return found
 
     # Pairs that differ by a draw.
@@ -187,7 +190,7 @@ class LeakProbe:
                 unaware.append(viewer)
             elif found and is_slight and self._may_look_inside(base, viewer, found):
                 if hidden := self._kept_apart(base, other, viewer):
-                    self._evidence.cases.add(self._case(base, other, viewer, found, _BY_DRAW))
+                    self._findings.cases.add(self._case(base, other, viewer, found, _BY_DRAW))
                     self._note_values(base, other, viewer, found, hidden)
                 elif is_deal:
                     self._note_open_deal(base, other, viewer, found)
@@ -200,22 +203,22 @@ class LeakProbe:
         if all(path[1] != viewer for path in dealt):
             case = replace(self._case(base, other, viewer, found, _OPEN_DEAL), in_spite=True)
             for region in regions(game, dealt, viewer):
-                self._evidence.left_alone[viewer is None, region].append(case)
+                self._findings.left_alone[viewer is None, region].append(case)
 
     # Pairs that differ by a move.
 
     def _vary_moves(self, base: Twin, step: Step) -> None:
         prompt = self._table.match.stage.prompts.get(step.arguments[0]) if step.method == "move" else None
-        earlier = self._evidence.free_answers[prompt.kind] if prompt and prompt.free else []
+        earlier = self._findings.free_answers[prompt.kind] if prompt and prompt.free else []
         groups = other_moves(self._table, step, earlier[-3:], self._rng)
         tried = sum(self._vary_move(base, step, field, others) for field, others in groups)
         if prompt and prompt.free:
             earlier.append(step.arguments[1])
-            self._evidence.varied_kinds.update([prompt.kind] if tried else [])
+            self._findings.varied_kinds.update([prompt.kind] if tried else [])
 
     def _vary_move(self, base: Twin, step: Step, field: Path | None, others: list[Any]) -> int:
         """Returns how many of the other moves were legal."""
-        evidence, (seat, move) = self._evidence, step.arguments
+        findings, (seat, move) = self._findings, step.arguments
         prompt = self._table.match.stage.prompts.get(seat)
         is_sealed = prompt and prompt.sealed and move not in self._table.optional_moves(seat)
         viewers = [viewer for viewer in base.viewers if viewer != seat]
@@ -226,13 +229,13 @@ class LeakProbe:
         for viewer in viewers:
             pairs = [(a, b, self._compare(a, b, viewer)) for a, b in combinations(twins, 2)]
             alike = [(a, b) for a, b, found in pairs if found == {} and a.state != b.state]
-            evidence.mistakable.update(_value(twin, field) for pair in alike for twin in pair)
+            findings.mistakable.update(_value(twin, field) for pair in alike for twin in pair)
             for one, other, found in pairs:
                 if found and is_sealed:
-                    evidence.cases.add(self._case(one, other, viewer, found, _BY_MOVE))
+                    findings.cases.add(self._case(one, other, viewer, found, _BY_MOVE))
                 elif found and alike and field is not None:
                     values = {_value(one, field), _value(other, field)}
-                    evidence.told_apart.append((values, self._case(one, other, viewer, found, _BY_MOVE)))
+                    findings.told_apart.append((values, self._case(one, other, viewer, found, _BY_MOVE)))
                 if found and one is base and other is twins[1]:
                     self._look_for_values(one, other, viewer, found)
         for twin in twins[1:]:
@@ -247,25 +250,25 @@ class LeakProbe:
         """For viewers to whom the two look the same, though the states may differ."""
         if not viewers:
             return
-        evidence, game = self._evidence, base.table.game
+        findings, game = self._findings, base.table.game
         states = base.state, other.state
         paths = changed(*states)
-        evidence.hidden |= {path[0] for path in paths}
-        if not paths or not evidence.has_redeal:
+        findings.hidden |= {path[0] for path in paths}
+        if not paths or not findings.has_redeal:
             return
         paths = {path for path in paths if path[0] != "drawn"} or paths  # A game may work on a copy of it.
         for viewer in viewers:
             for region in sorted(regions(game, paths, viewer)):
                 key = viewer is None, region
-                if not evidence.is_redealt(key) and evidence.affords(key, 3):
+                if not findings.is_redealt(key) and findings.affords(key, 3):
                     self._secrets_of(base, viewer)
                     inside = sorted((p for p in paths if region in regions(game, [p], viewer)), key=str)[:4]
                     mine, theirs = ({written(p): state.get(p) for p in inside} for state in states)
                     last = f"assert one.game.{region[0]} == other.game.{region[0]}"
                     found = {f"state {region[0]}": (mine, theirs)}
                     case = self._case(base, other, viewer, found, _LEFT_ALONE, last)
-                    evidence.left_alone[key].append(replace(case, audience=Audience.ALL))
-        if evidence.affords(("follow", cause, bool(base.steps)), 6):
+                    findings.left_alone[key].append(replace(case, audience=Audience.ALL))
+        if findings.affords(("follow", cause, bool(base.steps)), 6):
             self._follow(
                 replace(base, table=copied(base.table), steps=base.steps.copy()), other, viewers, cause
             )
@@ -297,18 +300,18 @@ class LeakProbe:
             return
         for part, values in found.items():
             key = _look_at(part, one, viewer)
-            self._evidence.hints[key] += 1
+            self._findings.hints[key] += 1
             if part.startswith(("event", "view", "prompt")) and spelt_changes(*values) & secret:
-                self._evidence.spelt_out[key].append(
+                self._findings.spelt_out[key].append(
                     self._case(one, other, viewer, {part: values}, _SPELT_OUT)
                 )
 
     def _may_look_inside(self, twin: Twin, viewer: int | None, found: Differences) -> bool:
         """That takes several redeals of each match, so each part gets only so many looks."""
-        evidence, kinds = self._evidence, [_look_at(part, twin, viewer) for part in found]
-        if not evidence.has_redeal or all(evidence.looks[kind] >= _LOOKS * evidence.effort for kind in kinds):
+        findings, kinds = self._findings, [_look_at(part, twin, viewer) for part in found]
+        if not findings.has_redeal or all(findings.looks[kind] >= _LOOKS * findings.effort for kind in kinds):
             return False
-        evidence.looks.update(kinds)
+        findings.looks.update(kinds)
         return True
 
     def _kept_apart(self, one: Twin, other: Twin, viewer: int | None) -> set[Path]:
@@ -323,24 +326,24 @@ class LeakProbe:
             except TimeoutError:
                 raise
             except Exception:  # After an earlier redeal, no true match need lead to this state.
-                self._evidence.pairs["failed"] += 1
+                self._findings.pairs["failed"] += 1
                 return None
             self._note_redealt(self._secrets[key].paths, viewer, twin.table)
         return self._secrets[key]
 
     def _note_redealt(self, paths: set[Path], viewer: int | None, table: Table | None = None) -> None:
         found = regions((table or self._table).game, paths, viewer)
-        self._evidence.redealt.update((viewer is None, region) for region in found)
+        self._findings.redealt.update((viewer is None, region) for region in found)
 
     def _compare(self, one: Twin, other: Twin, viewer: int | None) -> Differences | None:
         found = compare(one, other, viewer)
-        self._evidence.report.comparisons += found is not None
-        self._evidence.pairs["varied"] += found is not None
+        self._findings.report.comparisons += found is not None
+        self._findings.pairs["varied"] += found is not None
         return found
 
     def _record(self, one: Twin, other: Twin, viewer: int | None, cause: str) -> Differences | None:
         if found := self._compare(one, other, viewer):
-            self._evidence.cases.add(self._case(one, other, viewer, found, cause))
+            self._findings.cases.add(self._case(one, other, viewer, found, cause))
         return found
 
     def _case(
@@ -354,7 +357,7 @@ class LeakProbe:
 
     def _take(self, twin: Twin, step: Step) -> bool:
         is_taken = twin.take(step)
-        self._evidence.pairs["failed"] += twin.has_failed
+        self._findings.pairs["failed"] += twin.has_failed
         return is_taken
 
     def _viewers(self, mover: int | None) -> list[int | None]:

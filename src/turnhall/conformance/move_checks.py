@@ -136,7 +136,7 @@ class MoveProbe:
                     raise BadMove(f"the unlisted move {move!r} of seat {seat} was accepted")
                 twin = copied(table)
         self._report.refusals += len(refused)
-        if self._changes_state(refused):  # A snapshot is dear, so all are tried at once first.
+        if self._changes_state(refused):  # A snapshot is slow, so all are tried at once first.
             culprit = next((step for step in refused if self._changes_state([step])), None)
             raise BadMove("a refused move changed the state", culprit)
 

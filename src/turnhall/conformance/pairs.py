@@ -74,7 +74,7 @@ class Twin:
         self.answered_last = is_last
         self.first_silent = min(due, default=None) if step.seat is None else None
         self.movers = {*(seat for seat, _ in plays), *(due if step.seat is None else [step.seat])}
-        self.plays = plays[step.method == "move" :]
+        self.plays = plays[1:] if step.method == "move" else plays
         return True
 
 

@@ -12,6 +12,7 @@ from turnhall.engine.game import GameType
 from turnhall.engine.log import describe
 from turnhall.engine.offline import OfflineMatch, seat_bot
 from turnhall.engine.rng import Rng
+from turnhall.engine.updates import as_plain
 from turnhall.house_bots import house_bots
 
 Style = Literal["attentive", "unreliable", "one_silent", "all_silent"]
@@ -31,9 +32,7 @@ class Step(NamedTuple):
         return self.arguments[0] if self.method in ("move", "leave") else None
 
     def take(self, table: OfflineMatch[Any]) -> None:
-        getattr(table, self.method)(
-            *msgspec.json.decode(_encode(self.arguments))
-        )  # A game may change a move.
+        getattr(table, self.method)(*as_plain(self.arguments))  # It gets a copy, as a game may change a move.
 
     def written(self, table: str = "table") -> str:
         return f"{table}.{self.method}({', '.join(map(repr, self.arguments))})"
@@ -62,7 +61,7 @@ def transcript(rules: GameType, seats: int | None, options: Mapping[str, Any], s
             lines.append("\n" + _encode(describe(entry)).decode())
         for seat in table.feeds:
             if update := table.update(seat):
-                fields = msgspec.json.decode(_encode(update))
+                fields = as_plain(update)
                 shown = {key: value for key, value in fields.items() if key not in ("type", "match", "seat")}
                 lines.append(f"  {'spectator' if seat is None else seat}: {_encode(shown).decode()}")
     return "\n".join(lines) + "\n"

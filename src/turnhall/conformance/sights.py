@@ -8,6 +8,7 @@ import msgspec
 from turnhall.conformance.twins import Table
 from turnhall.engine.commands import Extend, Pause, Resume
 from turnhall.engine.legality import refuse_unlisted
+from turnhall.engine.updates import as_plain
 
 Sight = dict[str, Any]
 Differences = dict[str, tuple[Any, Any]]
@@ -21,7 +22,7 @@ _MOST_FIELDS = 12
 def sight(table: Table, viewer: int | None) -> Sight:
     """What the viewer has now, with the events since the last call, and whether an update would be sent."""
     sent = table.update(viewer)
-    update = msgspec.json.decode(msgspec.json.encode(sent or table.feeds[viewer].current(table.now)))
+    update = as_plain(sent or table.feeds[viewer].current(table.now))
     prompt = update.get("prompt", {})
     return {
         "events": [event for event in update["events"] if not _is_own_timeout(event)],

@@ -14,6 +14,7 @@ from turnhall.engine.match import Match
 from turnhall.engine.offline import OfflineMatch
 from turnhall.engine.rng import Rng
 from turnhall.engine.stage import Start
+from turnhall.engine.updates import as_plain
 
 Table = OfflineMatch[Any]
 Nudge = tuple[int, int, int]
@@ -108,7 +109,7 @@ def restarted(table: Table, draws: Draws) -> Table:
     """The match set up again from its seed, with all draws going through `draws`."""
     rules, setup = table.match.rules, table.match.setup
     rng = _Nudged(Rng(setup.seed), draws)
-    drawn = msgspec.json.decode(msgspec.json.encode(rules.draw(table.game.options, {}, rng.fork("draw"))))
+    drawn = as_plain(rules.draw(table.game.options, {}, rng.fork("draw")))
     match = Match(rules, msgspec.structs.replace(setup, drawn=drawn))
     match.begin(0.0, Start(0.0), rng)
     twin = _seated(table, match)

@@ -268,7 +268,8 @@ class Contest:
         self._count_leg(pairing, leg, 1)
         if voided := self.voided.get(pairing.id):
             # With this result, the series may not come to the extra legs that it once had.
-            self.voided[pairing.id] = {n: voided[n] for n in voided if leg.leg != n < self.plan.best_of}
+            still_due = [number for number in voided if number != leg.leg and number < self.plan.best_of]
+            self.voided[pairing.id] = {number: voided[number] for number in still_due}
             if voided == {leg.leg: leg}:  # The result has been restored, so all is as before the void.
                 del self.voided[pairing.id]
         while pairing.next_leg in pairing.legs:

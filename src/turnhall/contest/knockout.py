@@ -24,7 +24,7 @@ def layout(plan: Plan, entrants: int) -> list[Slot]:
     if entrants <= plan.seats:
         return [Slot(entrants, 1)]
     if plan.seats == 2:
-        slots = 1 << (entrants - 1).bit_length() - 1
+        slots = 1 << ((entrants - 1).bit_length() - 1)  # The next round has a power of two.
         pairs = entrants - slots
         # The byes are spaced out, so that as few entrants as possible meet another who also had one.
         return [Slot(2, 1) if slot * pairs % slots < pairs else _BYE for slot in range(slots)]

@@ -39,16 +39,16 @@ def _lap(teams: tuple[int, ...]) -> list[list[int]]:
         return [frozenset((seating[one], seating[other])) for one, other in partner_seats]
 
     def staleness(seating: list[int]) -> tuple[int, int]:
-        return sum(map(partnered.__getitem__, partnerships(seating))), sum(
-            map(sat.__getitem__, enumerate(seating))
-        )
+        old_partners = sum(partnered[two] for two in partnerships(seating))
+        return old_partners, sum(sat[place] for place in enumerate(seating))
+
+    def freshest_swap(seating: list[int]) -> list[int]:
+        return min([seating, *(_swapped(seating, *two) for two in everybody)], key=staleness)
 
     legs, spreads, seating = list[list[int]](), list[float](), [*range(len(teams))]
     while len(legs) < _LONGEST_LAP and 0 not in spreads:
         # Two players change seats for as long as that gives fresher partners, or else fresher seats.
-        while (
-            best := min([seating, *(_swapped(seating, *two) for two in everybody)], key=staleness)
-        ) != seating:
+        while (best := freshest_swap(seating)) != seating:
             seating = best
         legs.append(seating)
         partnered.update(partnerships(seating))

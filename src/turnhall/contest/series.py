@@ -121,11 +121,7 @@ class Pairing(msgspec.Struct, gc=False):
 
     def side_points(self, leg: Played, disqualified: Collection[int], unit: int) -> Sequence[int]:
         """Return the points for one leg in the order of `entrants`."""
-        points = (
-            self.leg_points(leg, disqualified, unit)
-            if disqualified
-            else leg_points(leg, (), unit, self.teams)
-        )
+        points = self.leg_points(leg, disqualified, unit)
         return [points[seat] for seat in map(leg.seating.index, self.entrants)]
 
     def count(self, leg: Played, sign: int, disqualified: Collection[int], unit: int) -> None:

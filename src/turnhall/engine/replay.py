@@ -24,7 +24,7 @@ from turnhall.engine.updates import NO_MOVES, Update
 _encode = msgspec.json.Encoder().encode
 
 
-class Remark(msgspec.Struct):
+class Note(msgspec.Struct):
     """The note that a seat gave with its move."""
 
     seat: int
@@ -37,7 +37,7 @@ class Frame(msgspec.Struct, omit_defaults=True):
     at: int
     update: Update
     secrets: msgspec.Raw
-    notes: list[Remark]
+    notes: list[Note]
     """The reasons given with the moves since the last frame."""
     aside: bool = False
     """Whether other viewers may have no frame at this step."""
@@ -85,7 +85,7 @@ def replay_frames(
         signs = _Signs.of(match) if match.begun else None
         for step, at, command in steps:
             if isinstance(command, Move) and command.note:
-                notes.append(Remark(command.seat, command.note))
+                notes.append(Note(command.seat, command.note))
             earlier, signs = signs, _Signs.of(match)
             shared = _is_shared(match, command, earlier, signs)
             if shared or step == start:

@@ -31,7 +31,7 @@ class Seen:
         self.events = events
         """Every event that the seat has been sent. All calls share them, so change none."""
         self.notes = notes
-        """For what is dear to work out. It lasts from turn to turn, but may be empty at any of them."""
+        """For what is slow to work out. It lasts from turn to turn, but may be empty at any of them."""
 
     @property
     def view(self) -> Any:
@@ -52,14 +52,25 @@ class Seen:
 class SeatHistory:
     """One seat's views and events, as JSON. That is small, and a bot cannot change it by accident."""
 
-    __slots__ = ("_decoded", "_events", "_notes", "_options", "_room", "_rules", "_seats", "batches", "views")
+    __slots__ = (
+        "_decoded",
+        "_events",
+        "_free",
+        "_notes",
+        "_options",
+        "_rules",
+        "_seats",
+        "batches",
+        "views",
+    )
 
     def __init__(self, rules: Rules, options: Mapping[str, Any], seats: int) -> None:
         self._rules = rules
         self._options = options
         self._seats = seats
         self.views: list[bytes] = []
-        self._room = VIEW_BYTES
+        self._free = VIEW_BYTES
+        """The bytes that are left for views."""
         self.batches: list[bytes] = []
         """The events as they came, each batch a JSON array."""
         self._decoded = 0
@@ -68,8 +79,8 @@ class SeatHistory:
 
     def add(self, seat: int, kind: str | None, view: bytes, keep: bool = True) -> "Moment":
         moment = Moment(self, seat, kind, view, len(self.views), len(self.batches))
-        if keep and self._room > 0:
-            self._room -= len(view)
+        if keep and self._free > 0:
+            self._free -= len(view)
             self.views.append(view)
         return moment
 
@@ -84,7 +95,7 @@ class SeatHistory:
         """The version of the rules, if that can be told without loading them."""
         return getattr(self._rules, "version", None)
 
-    def recall(self, moment: "Moment") -> Seen:
+    def _seen_at(self, moment: "Moment") -> Seen:
         if moment.batches < self._decoded:  # The bot has gone back to an earlier turn.
             self._decoded, self._events, self._notes = 0, [], {}
         batches, self._decoded = self.batches[self._decoded : moment.batches], moment.batches
@@ -93,7 +104,7 @@ class SeatHistory:
 
     def imagine(self, moment: "Moment", rng: Rng) -> World:
         if moment.seen is None or moment.batches != self._decoded:
-            moment.seen = self.recall(moment)
+            moment.seen = self._seen_at(moment)
         game = new_game(self.rules, self._options, self._seats, moment.seen.departed, rng)
         game.imagine(moment.seen)
         return World(game)

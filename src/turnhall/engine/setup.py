@@ -11,6 +11,7 @@ from turnhall.engine.game import Game, GameType
 from turnhall.engine.options import Options
 from turnhall.engine.rng import Rng
 from turnhall.engine.stage import Stage
+from turnhall.engine.updates import as_plain
 
 Lists = Mapping[str, Sequence[str]]
 _NO_DRAW = vars(Game)["draw"].__func__
@@ -97,11 +98,11 @@ def new_setup(
 
 def _draw(rules: GameType, options: Options, seed: str, lists: Lists) -> Any:
     try:
-        return msgspec.json.decode(msgspec.json.encode(rules.draw(options, lists, Rng(seed).fork("draw"))))
+        return as_plain(rules.draw(options, lists, Rng(seed).fork("draw")))
     except GAME_ERRORS as error:
         raise GameFault(f"{rules.name} failed in draw") from error
 
 
 def plain_options(options: Options) -> dict[str, Any]:
-    plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(options))
+    plain: dict[str, Any] = as_plain(options)
     return plain

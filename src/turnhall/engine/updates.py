@@ -16,6 +16,11 @@ Out = Literal["left", "retired"]
 decode_events = msgspec.json.Decoder(list[Any]).decode
 
 
+def as_plain(value: object) -> Any:
+    """The lists, dicts and plain values that a client would get from this."""
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
 class ShownForm(msgspec.Struct, omit_defaults=True):
     """Moves that are described and not listed."""
 

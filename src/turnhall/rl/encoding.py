@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from turnhall.engine.forms import Between
 from turnhall.engine.game import GameType
+from turnhall.engine.updates import as_plain
 
 Observation = dict[str, Any]
 """It has the features as `observation`, and a 1 for each legal action in `action_mask`."""
@@ -23,7 +24,7 @@ class Encoding:
         if rules.numbering is None:
             raise ValueError(f"{rules.name} has no numbering of its moves")
         self._numbering = rules.numbering(options, seats)
-        self.moves: list[Any] = msgspec.json.decode(msgspec.json.encode(list(self._numbering.moves())))
+        self.moves: list[Any] = as_plain(list(self._numbering.moves()))
         self._actions = {_key(move): action for action, move in enumerate(self.moves)}
 
     def observe(

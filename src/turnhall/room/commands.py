@@ -16,6 +16,7 @@ class Join(Struct):
 
     player: PlayerRecord
     companion: bool = False
+    """Whether they only fill the table, and so never become host or keep the room open."""
 
 
 class Watch(Struct):

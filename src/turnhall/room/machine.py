@@ -57,7 +57,10 @@ def _handle(step: Step, command: commands.Command) -> None:
                 step.room.facts.clocks = command.reading
                 step.emit(events.Store())
         case commands.NotDealt():
-            step.close() if step.room.policy.one_match else _forget_wishes(step)
+            if step.room.policy.one_match:
+                step.close()
+            else:
+                _clear_rematches(step)
         case commands.Restored():
             _restored(step)
         case commands.Join():
@@ -72,19 +75,19 @@ def _handle(step: Step, command: commands.Command) -> None:
             membership.rename(step, command.player)
             step.emit(events.Changed())
         case commands.Tick():
-            membership.mind_the_absent(step)
+            membership.handle_absences(step)
         case commands.Expel():
             membership.remove(step, command.player, "kicked")
         case commands.Erased():
             if step.room.chat:
                 step.room.chat.erase(command.player)
         case commands.Stranded():
-            membership.strand(step, command.players)
+            membership.abandon_match_of(step, command.players)
         case commands.CountdownOver():
             if step.room.counting_down:
                 step.deal()
         case commands.Ruled():
-            step.obey(command.command)
+            step.pass_on(command.command)
         case commands.Close():
             step.close()
         case _:
@@ -138,12 +141,12 @@ def _dealt(step: Step, match: RoomMatch) -> None:
     room.facts.played += 1
     room.facts.clocks = None
     room.facts.match = match.record.summary.id
-    _forget_wishes(step)
+    _clear_rematches(step)
     step.emit(events.Begin())
-    _obey_the_deferred(step)
+    _pass_on_deferred(step)
 
 
-def _forget_wishes(step: Step) -> None:
+def _clear_rematches(step: Step) -> None:
     for player_id, member in step.room.members.items():
         if member.rematch or member.latecomer:
             step.update(player_id, rematch=False, latecomer=False)
@@ -157,7 +160,7 @@ def _match_ended(step: Step, installed: RoomSettings | Hold) -> None:
         return
     membership.add_witnesses(room, set(room.watchers))
     if room.slow:
-        membership.wait_afresh(step)
+        membership.restart_absences(step)
     if installed is not room.settings:
         step.use(installed)
 
@@ -166,17 +169,17 @@ def _restored(step: Step) -> None:
     """Those whose wire has no way back were lost with the server."""
     room = step.room
     if room.running:
-        _obey_the_deferred(step)
+        _pass_on_deferred(step)
     lost = [other for other in room.away_since if room.members[other].player.cannot_reconnect]
     if lost and not room.held_match:
-        membership.strand(step, set(lost))
+        membership.abandon_match_of(step, set(lost))
         for player_id in lost:
             membership.remove(step, player_id, "absent")
 
 
-def _obey_the_deferred(step: Step) -> None:
+def _pass_on_deferred(step: Step) -> None:
     if deferred := step.room.facts.deferred:
         step.room.facts.deferred = []
         step.emit(events.Changed())
         for command in deferred:
-            step.obey(command)
+            step.pass_on(command)

@@ -62,13 +62,14 @@ def rename(step: Step, player: PlayerRecord) -> bool:
     room = step.room
     if player.id in room.watchers:
         room.watchers[player.id] = player
-    elif (
-        player.name != room.members[player.id].player.name and room.free_name(player) != room.names[player.id]
-    ):
-        room.names[player.id] = room.free_name(player)
-        step.update(player.id, player=msgspec.structs.replace(player, name=room.names[player.id]))
-        return True
-    return False
+        return False
+    if player.name == room.members[player.id].player.name:
+        return False
+    if (name := room.free_name(player)) == room.names[player.id]:
+        return False
+    room.names[player.id] = name
+    step.update(player.id, player=msgspec.structs.replace(player, name=name))
+    return True
 
 
 def connected(step: Step, player: PlayerRecord) -> None:
@@ -129,16 +130,16 @@ def remove(
         facts.host = _next_host(room)
     if room.last and room.last.is_playing(player_id):
         unseat = Unseat(player_id, "kicked" if reason == "kicked" else "left")
-        step.obey(Abort("the host removed a player") if by_host else unseat)
+        step.pass_on(Abort("the host removed a player") if by_host else unseat)
 
 
 def _next_host(room: Room) -> str:
     """The person who has been here longest, preferring one who is connected. A companion would not start."""
-    heirs = [person.player.id for person in room.people if not person.companion]
-    return min(heirs, key=lambda heir: heir in room.away_since, default="")
+    candidates = [person.player.id for person in room.people if not person.companion]
+    return min(candidates, key=lambda one: one in room.away_since, default="")
 
 
-def mind_the_absent(step: Step) -> None:
+def handle_absences(step: Step) -> None:
     """End a deserted match, close a deserted room, free seats, and pass on the host's role."""
     room, policy, now = step.room, step.room.policy, step.now
     if room.held_match:
@@ -159,16 +160,15 @@ def mind_the_absent(step: Step) -> None:
         step.close()
         return
     if not room.running and all_away < policy.seat_seconds:
-        for member in [
-            other for other in room.away_since if room.away_for(other, now) >= policy.seat_seconds
-        ]:
+        overdue = [other for other in room.away_since if room.away_for(other, now) >= policy.seat_seconds]
+        for member in overdue:
             remove(step, member, "absent")
     if room.away_for(room.facts.host, now) >= policy.host_seconds and _next_host(room) not in room.away_since:
         room.facts.host = _next_host(room)
         step.emit(events.Changed())
 
 
-def wait_afresh(step: Step) -> None:
+def restart_absences(step: Step) -> None:
     """After a slow match, its players get the whole time to see the result, and to agree to another."""
     room = step.room
     room.away_since = dict.fromkeys(room.away_since, step.now)
@@ -188,7 +188,7 @@ def note_hours_away(step: Step) -> None:
         step.emit(events.Store())
 
 
-def strand(step: Step, player_ids: set[str]) -> None:
+def abandon_match_of(step: Step, player_ids: set[str]) -> None:
     """End the match if any of these is in it, without ranking them last."""
     room = step.room
     if room.running and room.last and not player_ids.isdisjoint(room.last.seated):

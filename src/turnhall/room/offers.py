@@ -113,7 +113,7 @@ def leave_problem(room: Room, player_id: str) -> Refused | None:
 def _start_problem(room: Room, player_id: str) -> Refused | None:
     if problem := table_problem(room):
         return problem
-    for why, awaited in (("not ready yet", _unready(room, player_id)), ("offline", _missed(room))):
+    for why, awaited in (("not ready yet", _unready(room, player_id)), ("offline", _offline(room))):
         if awaited:
             names = ", ".join(room.names[other] for other in awaited)
             return Refused(Code.NOT_ALLOWED, f"{why}: {names}")
@@ -170,7 +170,7 @@ def waiting(room: Room) -> Waiting:
         return Waiting("needs_players", [], needed - len(room.members))
     if table_problem(room):
         return Waiting("needs_options", [facts.host] if has_host else [])
-    if _missed(room):
+    if _offline(room):
         return Waiting("needs_connection", list(room.away_since))
     if room.counting_down or (starts_when_full and not has_host):
         return Waiting("starting", [])
@@ -185,7 +185,7 @@ def waiting(room: Room) -> Waiting:
 def rematch_is_agreed(room: Room) -> bool:
     """Whether somebody has asked, all are connected and agree, and their number suits the game."""
     asked = any(member.rematch for member in room.members.values())
-    return asked and not (_missed(room) or _undecided(room) or table_problem(room))
+    return asked and not (_offline(room) or _undecided(room) or table_problem(room))
 
 
 def begins_without_host(room: Room, now: float) -> bool:
@@ -195,7 +195,7 @@ def begins_without_host(room: Room, now: float) -> bool:
     return is_awaited and room.full and not _start_problem(room, host)
 
 
-def _missed(room: Room) -> Collection[str]:
+def _offline(room: Room) -> Collection[str]:
     """Those without whose connection no match begins."""
     return () if room.slow else room.away_since
 

@@ -22,6 +22,7 @@ class Step:
         self.now = now
         self.events: list[events.Event] = []
         self.may_have_filled = False
+        """Whether this command may have taken the last seat, which starts a match in some rooms."""
 
     def emit(self, *new: events.Event) -> None:
         self.events += new
@@ -48,7 +49,7 @@ class Step:
             self.emit(events.ToMatch(Abandon()))
         self.emit(events.Closed())
 
-    def obey(self, command: Pause | Resume | Abort | Unseat) -> None:
+    def pass_on(self, command: Pause | Resume | Abort | Unseat) -> None:
         """Pass a decision on to the match. While that is held, it waits in the room's record."""
         room = self.room
         if room.running and room.last:

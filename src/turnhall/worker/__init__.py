@@ -6,7 +6,7 @@
 | `reporter.py` | the same | Reports a job's matches until the source has them. |
 | `builds.py` | the same | Remembers which hand-ins lie built on the disk. |
 | `child.py` | the same | Starts, asks and kills one core's process. |
-| `bench.py` | that process | Unpacks, builds and plays. |
+| `child_main.py` | that process | Unpacks, builds and plays. |
 | `http_source.py` | `turnhall worker` | Reaches the server. |
 """
 

@@ -30,7 +30,7 @@ class Builds:
         self._users = Counter[Key]()
         self._numbers = count()
         self._bytes = 0
-        self._litter: list[Path] = []
+        self._to_delete: list[Path] = []
 
     @contextmanager
     def using(self, keys: Iterable[Key]) -> Iterator[None]:
@@ -50,7 +50,7 @@ class Builds:
             try:
                 self._built[key] = await build(folder)
             except BaseException:
-                self._litter.append(folder)
+                self._to_delete.append(folder)
                 raise
             finally:
                 self._building.pop(key).set()
@@ -64,6 +64,6 @@ class Builds:
                 break
             built = self._built.pop(oldest)
             self._bytes -= built.disk_bytes
-            self._litter.append(built.folder)
-        while self._litter:
-            await asyncio.to_thread(shutil.rmtree, self._litter.pop(), ignore_errors=True)
+            self._to_delete.append(built.folder)
+        while self._to_delete:
+            await asyncio.to_thread(shutil.rmtree, self._to_delete.pop(), ignore_errors=True)

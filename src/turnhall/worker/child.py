@@ -11,7 +11,7 @@ from turnhall.runner.entrants import Settings, environment_without_secrets
 from turnhall.worker.orders import LENGTH, Build, JobFailed, Play, Start, frame
 from turnhall.worker.staging import Staging
 
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from turnhall.worker.bench import main; main()"
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from turnhall.worker.child_main import main; main()"
 
 
 class Child:

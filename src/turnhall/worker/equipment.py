@@ -17,23 +17,9 @@ from turnhall.runner.interpreter import find_interpreter
 from turnhall.runner.sandbox.confiner import SandboxSettings
 
 _PROGRAMS = (
-    *(
-        "cc",
-        "c++",
-        "gcc",
-        "g++",
-        "clang",
-        "clang++",
-        "make",
-        "cmake",
-        "go",
-        "rustc",
-        "cargo",
-        "ghc",
-        "dotnet",
-    ),
-    *("java", "javac", "kotlinc", "scala", "node", "npm", "ruby", "perl", "php", "lua", "julia", "Rscript"),
-)
+    "cc", "c++", "gcc", "g++", "clang", "clang++", "make", "cmake", "go", "rustc", "cargo", "ghc", "dotnet",
+    "java", "javac", "kotlinc", "scala", "node", "npm", "ruby", "perl", "php", "lua", "julia", "Rscript",
+)  # fmt: skip
 
 
 def equipment_of(settings: Settings) -> Equipment:

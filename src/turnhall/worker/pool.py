@@ -81,7 +81,8 @@ class Pool:
                 if job := await self._next_job():
                     is_sound = await self._run_job(job, child, builds)
                     await builds.tidy()
-                    if not is_sound and job.equipment:  # The server has cores of its own.
+                    # A job lists equipment only if the server has cores of its own, which can take it over.
+                    if not is_sound and job.equipment:
                         pause = STAND_BACK_SECONDS
                     last_job = monotonic()
                 else:

@@ -49,10 +49,10 @@ def main() -> None:
     os.nice(_NICENESS)
     with suppress(EOFError, ConnectionError):
         start = _read(orders)
-        bench = _Bench(start)
+        executor = _Executor(start)
         with one_core(start.core), watchdog(limits.HOOK_SECONDS):
             while True:
-                for answer in bench.answers(_read(orders)):
+                for answer in executor.answers(_read(orders)):
                     answers.write(frame(answer))
                     answers.flush()
     os._exit(0)
@@ -72,7 +72,7 @@ def _end_with_pool(orders: int) -> None:
     os._exit(0)
 
 
-class _Bench:
+class _Executor:
     """Carries out one order at a time."""
 
     def __init__(self, start: Start) -> None:

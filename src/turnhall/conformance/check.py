@@ -1,4 +1,18 @@
-"""Matches of random play, probed as they go and replayed afterwards."""
+"""`check_game`: matches of random play, probed as they go and replayed afterwards.
+
+How it works
+------------
+
+`isolation.py` goes first, since state that matches share would confuse all that follows. Then each table is
+played in several styles (`play.py`). At some of a match's steps, three probes work on copies of it:
+
+- `move_checks.py` tries legal and illegal moves.
+- `leaks.py` makes pairs of matches that differ in a secret, and compares what a viewer gets in each.
+- `imagining.py` compares the worlds that the game imagines with the real match.
+
+A plain fault fails at once, with the shortest calls found that lead to it. What can be told only from many
+pairs gathers in `findings.py`, which judges it by the game's `check_reveals` at the end.
+"""
 
 import traceback
 from collections import Counter
@@ -10,7 +24,7 @@ from typing import Any, NoReturn, get_args
 
 import msgspec
 
-from turnhall.conformance.evidence import Evidence
+from turnhall.conformance.findings import Findings
 from turnhall.conformance.imagining import BadWorld, WorldProbe
 from turnhall.conformance.isolation import Isolation, fault_in_replay
 from turnhall.conformance.leaks import LeakProbe, PlainLeak
@@ -42,7 +56,7 @@ def check_game(
 ) -> Report:
     """Play each of the game's `check_options` at its smallest, usual and largest table, in every style."""
     report = Report()
-    evidence, forms = Evidence(rules, report, rounds), Counter[str]()
+    findings, forms = Findings(rules, report, rounds), Counter[str]()
     for options in rules.check_options:
         parsed = parse_options(rules.options_type, options)
         counts, usual = seat_counts(rules, parsed), usual_seats(rules, parsed)
@@ -58,14 +72,14 @@ def check_game(
                 # Any host can give a match a bank, and its clocks are then shown to everybody.
                 has_bank = not parsed.bank_seconds and number % 8 in (1, 4)
                 played_with = {**options, **_BANK} if has_bank else options
-                trial = partial(_Trial, rules, seats, played_with, style, evidence, forms, on_step)
-                played = _run_or_shorten(trial, f"{seed}-{report.matches}")
+                new_match = partial(_ProbedMatch, rules, seats, played_with, style, findings, forms, on_step)
+                played = _run_or_shorten(new_match, f"{seed}-{report.matches}")
                 capped += [played] if played.capped else []
                 report.matches += 1
             if len(capped) == rounds:
                 capped[0].fail("no match of random play ends before the move cap; does it call finish()?")
     _judge_forms(rules, forms, report)
-    evidence.conclude()
+    findings.conclude()
     if report.worlds.deals_shown_values:
         raise report.worlds.suspicions[0]
     if report.worlds.never_varies:
@@ -102,15 +116,15 @@ def _judge_forms(rules: GameType, forms: Counter[str], report: Report) -> None:
         )
 
 
-def _run_or_shorten(trial: Callable[[str, bool], "_Trial"], seed: str) -> "_Trial":
+def _run_or_shorten(new_match: Callable[[str, bool], "_ProbedMatch"], seed: str) -> "_ProbedMatch":
     """On a failure, look under other seeds for one that takes fewer moves, and raise the shortest."""
     try:
-        return trial(seed, False).run()
+        return new_match(seed, False).run()
     except ConformanceError as failure:
         shortest = failure
     for attempt in range(_SHORTENING_TRIES if shortest.steps > 1 else 0):
         try:
-            trial(f"{seed}-{attempt}", True).run(most_steps=min(shortest.steps, _LONGEST_RECIPE) - 1)
+            new_match(f"{seed}-{attempt}", True).run(most_steps=min(shortest.steps, _LONGEST_RECIPE) - 1)
         except ConformanceError as failure:
             if "TimeoutError" in str(failure):  # Each further try would take as long again.
                 raise
@@ -124,14 +138,14 @@ def _raised(error: BaseException) -> str:
 
 
 @dataclass(eq=False)
-class _Trial:
+class _ProbedMatch:
     """One match of random play, which is probed for breaches of the contract as it goes."""
 
     rules: GameType
     seats: int
     options: Mapping[str, Any]
     style: Style
-    evidence: Evidence
+    findings: Findings
     forms: Counter[str]
     on_step: Callable[[], object]
     seed: str
@@ -145,7 +159,7 @@ class _Trial:
             self.table = OfflineMatch(self.rules, self.seats, self.options, self.seed)
         except GameFault as fault:
             raise ConformanceError(f"{self.rules.name}: {_raised(fault)}\n\n    {self.calls[0]}") from None
-        self.match, self.report = self.table.match, self.evidence.report
+        self.match, self.report = self.table.match, self.findings.report
         self.rng = Rng(self.seed).fork("probe")
         self.moves = MoveProbe(self.table, self.report, self.rng)
         self.turns = 0
@@ -156,7 +170,7 @@ class _Trial:
     def capped(self) -> bool:
         return self.match.result is not None and self.match.result.ending == "move_cap"
 
-    def run(self, most_steps: float = inf) -> "_Trial":
+    def run(self, most_steps: float = inf) -> "_ProbedMatch":
         try:
             for step, _ in enumerate(random_play(self.table, self.style, self.on_turn, self.before)):
                 if step > most_steps:
@@ -206,14 +220,14 @@ class _Trial:
         elif self.style == "attentive" and self.report.eager_probes < _EAGER_PROBES:
             self.report.eager_probes += 1
             is_due = True  # A leak may show for one step only.
-        if is_due and self.evidence.has_redeal:
-            LeakProbe(self.evidence, self.table, self.calls.copy(), self.rng).at_present()
+        if is_due and self.findings.has_redeal:
+            LeakProbe(self.findings, self.table, self.calls.copy(), self.rng).at_present()
 
     def probe_last_step(self, number: int) -> None:
         """Each kind of step gets its share of probes, so that a rare one is not missed."""
-        evidence, stage = self.evidence, self.match.stage
-        if number == 0 and evidence.affords(("deal", self.seats, repr(self.options)), 2):
-            LeakProbe(evidence, self.table, self.calls.copy(), self.rng).at_the_deal()
+        findings, stage = self.findings, self.match.stage
+        if number == 0 and findings.affords(("deal", self.seats, repr(self.options)), 2):
+            LeakProbe(findings, self.table, self.calls.copy(), self.rng).at_the_deal()
         if self.last is None:
             return
         table, step, read = self.last
@@ -224,10 +238,10 @@ class _Trial:
             ("draws", table.game.rng.copy().random() != self.table.game.rng.copy().random()),
         }
         kinds = [(step.method, self.match.banks is None, feature) for feature in features]
-        evidence.spent.update(kinds)
-        if self.rng.below(min(evidence.spent[kind] for kind in kinds)) < 2 * evidence.effort:
+        findings.spent.update(kinds)
+        if self.rng.below(min(findings.spent[kind] for kind in kinds)) < 2 * findings.effort:
             call = self.calls.pop()  # A failure is of the moment before it.
-            LeakProbe(evidence, table, self.calls.copy(), self.rng).at_step(step)
+            LeakProbe(findings, table, self.calls.copy(), self.rng).at_step(step)
             self.calls.append(call)
 
     def check_partners(self) -> None:
@@ -267,7 +281,7 @@ class _Trial:
         again = Match(self.match.rules, setup)
         replay = partial(again.replay, self.match.log.entries())
         try:
-            if not self.evidence.affords(("watched replay", self.style), 1):
+            if not self.findings.affords(("watched replay", self.style), 1):
                 replay()
             elif problem := fault_in_replay(self.rules, replay):
                 self.fail(problem)

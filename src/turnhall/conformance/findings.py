@@ -16,24 +16,28 @@ from turnhall.engine.game import Game, GameType
 _BEYOND_CHANCE = 3
 _USUALLY = 0.6
 _OFTEN = 0.25
+"""A part spells out a secret if it has its value so many times, and in these shares of hints and looks."""
 
 Region = tuple[bool, Path]
 """Whether the viewer is a spectator, and a part of the state."""
 
 
 @dataclass
-class Evidence:
+class Findings:
     """All that one check has learnt about a game's secrets."""
 
     rules: GameType
     report: Report
     effort: int
+    """The check's number of rounds."""
     cases: Cases = field(default_factory=Cases)
     spent: Counter[object] = field(default_factory=Counter)
+    """How often each kind of probe has been wanted."""
     attributes: set[str] = field(default_factory=set)
     redealt: set[Region] = field(default_factory=set)
     """The regions that some redeal has changed."""
     hidden: set[str] = field(default_factory=set)
+    """The attributes that differed between two matches which looked the same to some viewer."""
     left_alone: defaultdict[Region, list[Case]] = field(default_factory=lambda: defaultdict(list))
     """Cases that count only if no redeal ever changes the region."""
     looks: Counter[object] = field(default_factory=Counter)

@@ -10,13 +10,13 @@ from turnhall.protocol.jobs import HandInBot, Job, JobMatch, MatchReport
 from turnhall.runner import workers
 from turnhall.runner.entrants import Settings
 from turnhall.runner.program import House
-from turnhall.worker import bench
+from turnhall.worker import child_main
 from turnhall.worker.orders import JobFailed, Play, Start
 
 
 def test_a_job_keeps_at_most_nine_processes_and_those_needed_soonest():
     matches = [JobMatch((0, bot), "") for bot in [*range(1, 30)] * 2]
-    plans = bench._plans(Job("j", "memory", 1, {}, [HandInBot("h", "")] * 30, matches))
+    plans = child_main._plans(Job("j", "memory", 1, {}, [HandInBot("h", "")] * 30, matches))
     assert plans[0].keep == set(range(9))
     assert max(len(plan.keep) for plan in plans) == 9
 
@@ -29,9 +29,9 @@ def test_notes_cannot_keep_a_match_from_counting(monkeypatch):
     job = Job("j", "memory", 1, {"side": 4}, [House("talks")], [JobMatch((0, 0), "")])
 
     def answer(largest):
-        monkeypatch.setattr(bench, "_LARGEST_MATCH", largest)
+        monkeypatch.setattr(child_main, "_LARGEST_MATCH", largest)
         order = Play(CATALOG.games["memory"], job, [House("talks")], None)
-        return next(bench._Bench(Start(Settings(), Path("/staging"), 0)).answers(order))
+        return next(child_main._Executor(Start(Settings(), Path("/staging"), 0)).answers(order))
 
     whole = answer(2**24)
     shortened = answer(len(whole) - 1)
