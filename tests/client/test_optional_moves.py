@@ -16,7 +16,7 @@ from turnhall.engine.optional_moves import IN_A_ROW
 from turnhall.protocol.autoplay import Autoplay
 from turnhall.protocol.replies import Error, RoomState
 from turnhall.protocol.requests import Resign
-from turnhall.runner import match as runner_match
+from turnhall.runner import seats as runner_seats
 from turnhall.runner.entrants import Settings, prepare
 from turnhall.runner.match import MatchPlan
 from turnhall.runner.workers import Event, play_batches
@@ -220,7 +220,7 @@ def test_in_the_runner_only_a_bot_that_opts_in_is_called_and_silence_is_no_fault
     tmp_path, monkeypatch, second, ending
 ):
     if "is silent" in second.get("bot.toml", ""):
-        monkeypatch.setattr(runner_match, "OUT_OF_TURN_SECONDS", 0.05)
+        monkeypatch.setattr(runner_seats, "OUT_OF_TURN_SECONDS", 0.05)
     record = in_runner(tmp_path, [{"bot.py": OFFERS}, second])
     assert record.result.ending == ending
     assert [(seat.fault, seat.timeouts) for seat in record.seats] == [(None, 0)] * 2

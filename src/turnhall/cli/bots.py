@@ -19,13 +19,17 @@ from turnhall.cli.arguments import (
     plain_errors,
     python_option,
 )
+from turnhall.cli.llm import llm_options, open_models, telling_progress
 from turnhall.cli.output import print_table, printable
 from turnhall.cli.values import FOLDER
+from turnhall.contest.model import ModelUse
 from turnhall.contest.sequential import BUDGET, MARGIN, SequentialTest
 
 if TYPE_CHECKING:
     from turnhall.client import Finished
-    from turnhall.client.simulation import Simulation
+    from turnhall.client.simulation import Simulation, Tally
+    from turnhall.protocol.model_player import ModelPlayer
+    from turnhall.protocol.replies import Seating
 
 _PLACING = ("rank_low", "rank_high", "tier")
 
@@ -61,6 +65,7 @@ _PLACING = ("rank_low", "rank_high", "tier")
 )
 @python_option
 @load_seconds_option
+@llm_options
 def bot(
     spec: str,
     url: str,
@@ -79,14 +84,18 @@ def bot(
     matches: int | None,
     python: str | None,
     load_seconds: float,
+    llm_requests: int,
+    llm_seconds: float,
 ) -> None:
     """Run a bot against a server.
 
-    BOT is a Python file, a folder, a zip, exec:COMMAND or a house bot, such as house:strong.
+    BOT is a Python file, a folder, a zip, exec:COMMAND, llm:MODEL or a house bot, such as house:strong.
     """
+    from turnhall.catalog import load_game
     from turnhall.client import BotClient
     from turnhall.client.loading import load_bot
     from turnhall.runner.entrants import Settings
+    from turnhall.runner.errors import EndpointFailed
 
     if not (token or codes or game):
         raise click.UsageError("give --join CODE, --create GAME or --token")
@@ -94,15 +103,33 @@ def bot(
         raise click.UsageError("--seats, --against and --option go with --create")
     if partners and not tournaments:
         raise click.UsageError("--partner goes with --tournament")
-    with plain_errors(), load_bot(spec, Settings(python, load_seconds, limits.BOT_EXIT_SECONDS)) as loaded:
+    with (
+        plain_errors(),
+        open_models([spec], llm_requests, llm_seconds) as models,
+        load_bot(spec, Settings(python, load_seconds, limits.BOT_EXIT_SECONDS, models=models)) as loaded,
+    ):
+        own_name = loaded.model.rpartition("/")[2] or Path(spec.split()[-1]).resolve().stem
+        if models:
+            # Once a match has begun, the server's clock runs whatever goes wrong here.
+            for known in filter(None, [game, *ladders]):
+                load_game(known)
+            models.try_out(loaded.model)
+            options = {"move_seconds": llm_seconds, **options}
+
+        def seat_model(game: str, seating: "Seating") -> "ModelPlayer":
+            assert models is not None
+            names = [player.name for player in seating.players]
+            return models.player(loaded.model, load_game(game, seating.version), names)
+
         client = BotClient(
             loaded.by_game,
             url,
-            name=name or Path(spec.split()[-1]).resolve().stem[: limits.NAME_CHARACTERS],
+            name=name or own_name[: limits.NAME_CHARACTERS],
             token=token,
             concurrency=concurrency,
             on_room=lambda room: click.echo(f"In room {room.code} ({room.game})"),
             on_welcome=lambda welcome: click.echo(f"Connected as {welcome.player.name}", err=True),
+            model_for=seat_model if models else None,
         )
         for ladder in ladders:
             client.join_ladder(ladder)
@@ -114,9 +141,15 @@ def bot(
             client.create(
                 game, seats=seats, options=options, password=password, against=against, matches=matches or 1
             )
-        for finished in client.play():
-            click.echo(_outcome(finished))
-            loaded.recover()
+        try:
+            for finished in client.play():
+                click.echo(_outcome(finished))
+                loaded.recover()
+        except EndpointFailed as failure:
+            way_back = "run this again" if token else f"run the bot with --token {client.token}"
+            raise EndpointFailed(
+                f"{failure}\nIt has not resigned, but the server's clocks run on. To go on, {way_back}"
+            ) from None
 
 
 def _outcome(finished: "Finished") -> str:
@@ -155,6 +188,7 @@ def _outcome(finished: "Finished") -> str:
 @cores_option
 @python_option
 @load_seconds_option
+@llm_options
 def simulate(
     game: str,
     specs: tuple[str, ...],
@@ -170,12 +204,14 @@ def simulate(
     cores: int | None,
     python: str | None,
     load_seconds: float,
+    llm_requests: int,
+    llm_seconds: float,
 ) -> None:
     """Play offline matches, with one BOT for each seat and the seats rotated.
 
-    A BOT is a Python file, a folder, a zip, exec:COMMAND or a house bot, such as house:strong. Options
-    start from the game's contest options. Partners rotate too. In a cooperative game, different bots are
-    compared by also giving each a table of its own.
+    A BOT is a Python file, a folder, a zip, exec:COMMAND, llm:MODEL or a house bot, such as house:strong.
+    Options start from the game's contest options. Partners rotate too. In a cooperative game, different bots
+    are compared by also giving each a table of its own.
     """
     import msgspec
 
@@ -193,26 +229,27 @@ def simulate(
             save.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise click.BadParameter(f"cannot make {save}: {error.strerror}", param_hint="--save") from None
+    results = sys.stdout
+
+    def show(totals: "Simulation") -> None:
+        with redirect_stdout(results):
+            if as_json:
+                click.echo(msgspec.json.encode(totals))
+            else:
+                _print_totals(totals)
+
     # What a bot prints must not end up among the results.
     with (
         plain_errors(),
         redirect_stdout(sys.stderr),
-        click.progressbar(length=matches, hidden=not sys.stderr.isatty()) as bar,
+        open_models(specs, llm_requests, llm_seconds) as models,
+        click.progressbar(length=matches, hidden=not sys.stderr.isatty() or models is not None) as bar,
+        telling_progress(models, lambda: f"Played {bar.pos} of {matches} matches"),
     ):
-        job = simulation.Job(
-            game,
-            specs,
-            seed,
-            options,
-            save,
-            Settings(python, load_seconds, limits.BOT_EXIT_SECONDS),
-            together,
-        )
-        totals = simulation.simulate(job, matches, cores or usable_cores(), lambda: bar.update(1), test)
-    if as_json:
-        click.echo(msgspec.json.encode(totals))
-    else:
-        _print_totals(totals)
+        settings = Settings(python, load_seconds, limits.BOT_EXIT_SECONDS, models=models)
+        job = simulation.Job(game, specs, seed, options, save, settings, together)
+        totals = simulation.simulate(job, matches, cores or usable_cores(), lambda: bar.update(1), test, show)
+    show(totals)
 
 
 def _sequential_test(
@@ -238,7 +275,7 @@ def _verdict(totals: "Simulation", test: SequentialTest) -> str:
         "first": f"{first} is stronger than {second}, at 95% confidence, {used}.",
         "second": f"{second} is stronger than {first}, at 95% confidence, {used}.",
         "even": f"Neither is stronger by enough to score {lead}, at 95% confidence, {used}.",
-        "undecided": f"Undecided: the budget is spent, {used}.",
+        "undecided": f"Undecided{': the budget is spent' * (totals.matches == test.budget)}, {used}.",
     }[test.verdict]
 
 
@@ -254,6 +291,11 @@ def _print_totals(totals: "Simulation") -> None:
     click.echo(f"{played}{resigned}, {totals.moves} moves, {totals.seconds:.1f} s, seed {totals.seed}")
 
 
+def _model_use(tally: "Tally") -> dict[str, int]:
+    figures = {name.replace("_", " "): getattr(tally, name) for name in ModelUse.__struct_fields__}
+    return {heading: figure for heading, figure in figures.items() if isinstance(figure, int)}
+
+
 def _print_scores(totals: "Simulation") -> None:
     rows = [
         (
@@ -261,10 +303,22 @@ def _print_scores(totals: "Simulation") -> None:
             round(t.mean_score, 2) if isinstance(t.mean_score, float) else "",
             "{:.2f} to {:.2f}".format(*t.score_interval) if isinstance(t.score_interval, tuple) else "",
             *(t.forfeits, t.timeouts, t.rank_low, t.rank_high, t.tier),
+            *_model_use(t).values(),
         )
         for t in totals.bots
     ]
-    print_table(("bot", "mean score", "at 95% confidence", "forfeits", "timeouts", *_PLACING), rows)
+    print_table(
+        (
+            "bot",
+            "mean score",
+            "at 95% confidence",
+            "forfeits",
+            "timeouts",
+            *_PLACING,
+            *_model_use(totals.bots[0]),
+        ),
+        rows,
+    )
     if len({tally.name for tally in totals.bots}) > 1:
         shared = f"Sharing a table, they scored {totals.shared_score:.2f}."
         click.echo(f"Each bot's score is from tables of its own, on the same deals. {shared}")
@@ -285,11 +339,14 @@ def _print_wins(totals: "Simulation") -> None:
             t.rank_low,
             t.rank_high,
             t.tier,
+            *_model_use(t).values(),
         )
         for t in totals.bots
     ]
     counts = ("wins", "% won", "draws", "losses", "forfeits", "timeouts")
-    print_table(("bot", *counts, "mean score", "won, at 95% confidence", *_PLACING), rows)
+    print_table(
+        ("bot", *counts, "mean score", "won, at 95% confidence", *_PLACING, *_model_use(totals.bots[0])), rows
+    )
     if totals.teams:
         together = len(totals.bots) < len(totals.teams)
         click.echo("Each bot played a whole team." if together else "Partners rotated.")

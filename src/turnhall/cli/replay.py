@@ -8,6 +8,7 @@ from urllib.parse import quote
 import click
 
 from turnhall.cli.arguments import plain_errors, python_option, read_text, store_errors
+from turnhall.cli.llm import open_models
 from turnhall.cli.remote import OPERATOR_FILE, Remote, chosen_url
 from turnhall.cli.settings import setting_options
 
@@ -59,16 +60,18 @@ def replay(
         return
     with plain_errors(), ExitStack() as bots:
         try:
-            review = Review(load_game(found.setup.game, found.setup.version), found)
+            review = Review(rules := load_game(found.setup.game, found.setup.version), found)
             if verify:
                 lines = review.verify()
             elif step is None:
                 lines = review.show(seat)
+            elif spec is None:
+                lines = review.position(step, seat, None, debug)
             else:
-                loaded = bots.enter_context(load_bot(spec, Settings(python), debug)) if spec else None
-                lines = review.position(
-                    step, seat, loaded.by_game[found.setup.game] if loaded else None, debug
-                )
+                models = bots.enter_context(open_models([spec]))
+                loaded = bots.enter_context(load_bot(spec, Settings(python, models=models), debug))
+                model = models.player(loaded.model, rules) if models else None
+                lines = review.position(step, seat, loaded.by_game[found.setup.game], debug, model)
             for line in lines:
                 say(line)
         except Unfaithful as problem:

@@ -17,7 +17,7 @@ from turnhall.house_bots import check_level, house_bots
 from turnhall.runner.bot_process import BotProcess, Conversation
 from turnhall.runner.entrants import Settings, prepare
 from turnhall.runner.errors import BotNotLoaded
-from turnhall.runner.program import Broken, House
+from turnhall.runner.program import Broken, House, Model
 from turnhall.runner.python_bots import import_bot
 
 _encode = msgspec.json.Encoder().encode
@@ -26,8 +26,10 @@ _encode = msgspec.json.Encoder().encode
 class LoadedBot:
     """A bot for each game. A server keeps its time, so one that is merely late is waited for."""
 
-    def __init__(self, bots: Mapping[str, Bot], process: BotProcess | None = None) -> None:
+    def __init__(self, bots: Mapping[str, Bot], process: BotProcess | None = None, model: str = "") -> None:
         self.by_game = bots
+        self.model = model
+        """The name of the language model that plays in their place, if one does."""
         self._process = process
 
     def recover(self) -> None:
@@ -45,6 +47,8 @@ def load_bot(spec: str, settings: Settings, debugged: bool = False) -> Iterator[
             raise BotNotLoaded(f"{spec}: {entrant.reason}")
         if isinstance(entrant, House):
             yield LoadedBot(_HouseBots(entrant.level))
+        elif isinstance(entrant, Model):
+            yield LoadedBot(defaultdict(lambda: random_bot), model=entrant.name)
         elif debugged and entrant.hosted:
             bot = import_bot(entrant.hosted.file, entrant.hosted.own_folder)
             yield LoadedBot(defaultdict(lambda: bot))

@@ -17,13 +17,15 @@ from turnhall.engine.bots import Bot
 from turnhall.engine.errors import Code
 from turnhall.engine.rng import Rng
 from turnhall.protocol.autoplay import Autoplay, is_about_optional
-from turnhall.protocol.replies import Error, Reply, RoomState, Welcome
+from turnhall.protocol.model_player import ModelPlayer
+from turnhall.protocol.replies import Error, Reply, RoomState, Seating, Welcome
 from turnhall.protocol.requests import Create, Hello, Join, Request
 
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 1.0
 _ANSWERS_WAIT_SECONDS = 0.002
+_COLLECT_SECONDS = 0.02
 
 
 class BotClient:
@@ -39,10 +41,12 @@ class BotClient:
         concurrency: int = 1,
         on_room: Callable[[RoomState], None] = lambda room: None,
         on_welcome: Callable[[Welcome], None] = lambda welcome: None,
+        model_for: Callable[[str, Seating], ModelPlayer] | None = None,
     ) -> None:
         """`bot` may map the names of games to bots.
 
         `on_room` hears of each room as it is entered, and `on_welcome` of each connection that is made.
+        With `model_for`, a language model plays in the bot's place.
         """
         bot_for = bot.__getitem__ if isinstance(bot, Mapping) else lambda game: bot
         self.token = token
@@ -53,7 +57,7 @@ class BotClient:
         self._name = name
         self._on_room = on_room
         self._on_welcome = on_welcome
-        self._autoplay = Autoplay(bot_for, Rng(secrets.token_hex(16)), time.monotonic)
+        self._autoplay = Autoplay(bot_for, Rng(secrets.token_hex(16)), time.monotonic, model_for=model_for)
         self._plans = Plans()
         self._retry_at: float | None = None
 
@@ -107,6 +111,8 @@ class BotClient:
     def _answers(self) -> list[Request]:
         """Quick answers are sent together, but none waits for more than one slow answer."""
         answers: list[Request] = []
+        if self._autoplay.requests:
+            self._autoplay.collect()
         send_by = time.monotonic() + _ANSWERS_WAIT_SECONDS
         while self._autoplay.busy and time.monotonic() < send_by:
             if answer := self._autoplay.act():
@@ -118,6 +124,8 @@ class BotClient:
         timeout = None if self._retry_at is None else max(self._retry_at - time.monotonic(), 0)
         if self._autoplay.busy:
             timeout = 0
+        elif self._autoplay.requests:
+            timeout = _COLLECT_SECONDS
         while replies := self._connection.receive(timeout):
             for reply in replies:
                 self._hear(reply)

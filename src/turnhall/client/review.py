@@ -1,6 +1,7 @@
 """Going over a finished match: to see it, to verify it, or to ask a bot about one position."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future
 from typing import Any
 
 import msgspec
@@ -21,6 +22,7 @@ from turnhall.engine.out_of_turn import OptionalNews, check_out_of_turn, is_opti
 from turnhall.engine.setup import check_seats, plain_options
 from turnhall.engine.text import spell
 from turnhall.engine.updates import NO_MOVES, Update
+from turnhall.protocol.model_player import ModelPlayer
 from turnhall.runner.match import explain_forfeit
 
 
@@ -77,8 +79,13 @@ class Review:
         self._check_result()
         yield "\n" + tell_result(self._exported.result, self._names, seat)
 
-    def position(self, step: int, seat: int | None, bot: Bot | None, debug: bool) -> Iterator[str]:
-        """A bot is first taken through the seat's earlier turns, so that it remembers what it did then."""
+    def position(
+        self, step: int, seat: int | None, bot: Bot | None, debug: bool, model: ModelPlayer | None = None
+    ) -> Iterator[str]:
+        """A bot is first taken through the seat's earlier turns, so that it remembers what it did then.
+
+        A `model` answers in its place. That is only told of those turns, and so is paid for one.
+        """
         if step > len(self._log):
             raise Unfaithful(f"--step must be from 1 up to {len(self._log)}")
         command = self._log[step - 1]
@@ -96,7 +103,9 @@ class Review:
                 seated.observe(update.events)
                 optional = update.optional.moves if update.optional else NO_MOVES
                 is_news = news and news.is_news(optional)
-                if is_own if update.prompt else is_news:
+                if model and isinstance(asked, Move) and update.prompt:
+                    model.recall(seated.turn(update), asked.move)
+                elif not model and (is_own if update.prompt else is_news):
                     self._answer(seated, seated.turn(update), earlier)
                     if news:
                         news.note_shown(optional)
@@ -109,7 +118,7 @@ class Review:
             turn = seated.turn(update)
             if debug:
                 breakpoint()  # Step into `_answer`, and then into the bot.
-            move, note = self._answer(seated, turn, step)
+            move, note = _ask_model(model, turn, update) if model else self._answer(seated, turn, step)
             passes = move is None and turn.out_of_turn
             deed, objection = (
                 ("passes", "") if passes else (f"plays {spell(move)}", self._objection(seat, update, move))
@@ -175,3 +184,11 @@ class Review:
         if isinstance(command, Leave) and command.reason == "forfeit":
             return f"{who}resigns"
         return f"{who}{type(command).__name__.lower()}"
+
+
+def _ask_model(model: ModelPlayer, turn: Turn, update: Update) -> tuple[Any, str | None]:
+    assert update.prompt is not None
+    steps = model.answer(turn, update.prompt.id, update.prompt.free)
+    while isinstance(step := next(steps), Future):
+        step.exception()
+    return step

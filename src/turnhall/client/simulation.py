@@ -18,7 +18,7 @@ from turnhall.client.line_ups import LineUps, line_ups
 from turnhall.contest.batches import with_copies
 from turnhall.contest.contest import contest_options
 from turnhall.contest.meetings import Meetings
-from turnhall.contest.model import Conduct, Played
+from turnhall.contest.model import Conduct, ModelUse, Played
 from turnhall.contest.partners import team_ranks
 from turnhall.contest.rank_ranges import Placing, placings
 from turnhall.contest.sequential import SequentialTest
@@ -27,9 +27,10 @@ from turnhall.contest.strengths import Estimate, bradley_terry, wilson_interval
 from turnhall.contest.table_scores import TableScores, counted_scores
 from turnhall.engine.rng import Rng
 from turnhall.runner.entrants import Settings, prepare
-from turnhall.runner.errors import BotNotLoaded
+from turnhall.runner.errors import BotNotLoaded, EndpointFailed
 from turnhall.runner.match import MatchPlan, MatchRecord
 from turnhall.runner.program import Broken
+from turnhall.runner.side_by_side import play_side_by_side
 from turnhall.runner.workers import Batch, Event, play_batches
 
 log = logging.getLogger(__name__)
@@ -76,6 +77,11 @@ class Tally(msgspec.Struct):
     mean_score: float | msgspec.UnsetType = msgspec.UNSET
     """In a cooperative game, that of the bot's own tables. The next is its 95% confidence interval."""
     score_interval: tuple[float, float] | msgspec.UnsetType = msgspec.UNSET
+    tokens_in: int | msgspec.UnsetType = msgspec.UNSET
+    """Where a language model plays, every bot has the figures of a `ModelUse`."""
+    tokens_out: int | msgspec.UnsetType = msgspec.UNSET
+    retries: int | msgspec.UnsetType = msgspec.UNSET
+    defaults: int | msgspec.UnsetType = msgspec.UNSET
 
 
 class Simulation(msgspec.Struct, omit_defaults=True):
@@ -102,13 +108,17 @@ def simulate(
     cores: int,
     on_match: Callable[[], None] = lambda: None,
     test: SequentialTest | None = None,
+    on_stop: Callable[[Simulation], None] = lambda totals: None,
 ) -> Simulation:
     """One seed gives the same matches on any number of cores, unless a bot remembers between matches.
 
-    A `test` between two bots ends the simulation as soon as it has a verdict.
+    A `test` between two bots ends the simulation as soon as it has a verdict. A language model's matches
+    have been paid for, so if Ctrl-C or its endpoint ends it, `on_stop` is given the totals so far.
     """
     rules = load_game(job.game)
     totals = Simulation(job.game, job.seed, 0, 0, 0.0, [Tally(spec) for spec in job.specs], test)
+    for tally in totals.bots if job.settings.models else ():
+        _add_use(tally, ModelUse())
     early: dict[int, MatchRecord] = {}
     table = line_ups(rules, contest_options(rules, job.options), job.specs, job.together)
     totals.teams = table.teams
@@ -135,10 +145,26 @@ def simulate(
         for spec, entrant in zip(job.specs, entrants, strict=True):
             if isinstance(entrant, Broken):
                 raise BotNotLoaded(f"{spec}: {entrant.reason}")
-        began = time.perf_counter()
+        began, models = time.perf_counter(), job.settings.models
         event = Event(rules, {**rules.contest_options, **job.options}, entrants * table.seats, echo="all")
-        _play(event, takewhile(goes_on, _plans(job, table, matches)), matches, cores, count_in_order)
-        totals.seconds = time.perf_counter() - began
+        plans = takewhile(goes_on, _plans(job, table, matches))
+        try:
+            if models:
+                play_side_by_side(event, models, lambda: next(plans, None), count_in_order, goes_on)
+            else:
+                _play(event, plans, matches, cores, count_in_order)
+        except (KeyboardInterrupt, EndpointFailed):
+            # Those that ended before their turn are the short ones, so to count them would skew the totals.
+            for record in early.values() if models else ():
+                _save(job, record)
+            if models and totals.matches:
+                on_stop(_concluded(totals, table, outcomes, began))
+            raise
+        return _concluded(totals, table, outcomes, began)
+
+
+def _concluded(totals: Simulation, table: LineUps, outcomes: Counter[Played], began: float) -> Simulation:
+    totals.seconds = time.perf_counter() - began
     for tally in totals.bots:
         tally.win_rate = tally.wins / (tally.matches or 1)
         tally.interval = wilson_interval(tally.win_rate, tally.matches)
@@ -201,7 +227,7 @@ def _place(totals: Simulation, points: Sequence[float], estimates: Sequence[Esti
 
 def _plans(job: Job, table: LineUps, matches: int) -> Iterator[MatchPlan]:
     rng, every_process = Rng(job.seed), frozenset(range(table.bots * table.seats))
-    keep = every_process if table.has_own_tables else frozenset()
+    keep = every_process if table.has_own_tables or job.settings.models else frozenset()
     for number in range(matches):
         processes = with_copies(table.seating(number), table.bots)
         yield MatchPlan(number, processes, rng.seed_for(table.deal(number)), keep)
@@ -248,6 +274,8 @@ def _count(job: Job, totals: Simulation, record: MatchRecord) -> Played:
     seats = sorted(range(len(seating)), key=lambda seat: bool(record.seats[seat].fault))
     for entrant, fared in zip(seating, record.seats, strict=True):
         totals.bots[entrant].timeouts += fared.timeouts
+        if fared.model_use:
+            _add_use(totals.bots[entrant], fared.model_use)
     for entrant, seat in {seating[seat]: seat for seat in seats}.items():
         tally, fared = totals.bots[entrant], record.seats[seat]
         tally.matches += 1
@@ -263,11 +291,19 @@ def _count(job: Job, totals: Simulation, record: MatchRecord) -> Played:
             tally.forfeits += 1
             if tally.forfeits == 1:  # One report is enough to debug it.
                 log.error("%s forfeits match %d of seed %s: %s", tally.name, number, job.seed, fared.error)
-    if job.save_to:
-        (job.save_to / f"{job.game}-{number}.json").write_bytes(
-            msgspec.json.encode(record.exported(job.specs * len(seating)))
-        )
+    _save(job, record)
     if not result.cooperative:
         return Played(0, 0, seating, tuple(result.ranks))
     conduct = tuple([Conduct(forfeits=bool(fared.fault)) for fared in record.seats])
     return Played(0, 0, seating, tuple(result.ranks), tuple(result.scores), conduct)
+
+
+def _add_use(tally: Tally, use: ModelUse) -> None:
+    for name, figure in msgspec.structs.asdict(use).items():
+        setattr(tally, name, (getattr(tally, name) or 0) + figure)
+
+
+def _save(job: Job, record: MatchRecord) -> None:
+    if job.save_to:
+        exported = record.exported(job.specs * len(record.seats))
+        (job.save_to / f"{job.game}-{record.plan.number + 1}.json").write_bytes(msgspec.json.encode(exported))

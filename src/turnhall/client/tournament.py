@@ -5,8 +5,8 @@ meets the same matches in the same order, and a seed gives the same results on a
 """
 
 import logging
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -15,19 +15,21 @@ import msgspec
 from turnhall.contest.batches import batches, with_copies
 from turnhall.contest.budget import default_budget
 from turnhall.contest.contest import Contest, contest_options
-from turnhall.contest.model import Fixture, Format, Played
+from turnhall.contest.model import Fixture, Format, ModelUse, Played
 from turnhall.contest.plan_checks import check_plan
 from turnhall.contest.planning import make_plan
-from turnhall.contest.reports import match_rows, standing_rows
+from turnhall.contest.reports import match_rows, standing_rows, with_model_use
 from turnhall.contest.standings import standings
 from turnhall.engine.game import GameType
 from turnhall.engine.rng import Rng
+from turnhall.protocol.model_player import Models
 from turnhall.runner.conduct import seat_reports
 from turnhall.runner.entrants import Settings, prepare
 from turnhall.runner.errors import BotNotLoaded
 from turnhall.runner.match import MatchPlan, MatchRecord
-from turnhall.runner.program import Broken
+from turnhall.runner.program import Broken, Model
 from turnhall.runner.sandbox.confiner import SandboxSettings
+from turnhall.runner.side_by_side import play_side_by_side
 from turnhall.runner.workers import Batch, Event, play_batches, usable_cores
 
 log = logging.getLogger(__name__)
@@ -109,8 +111,8 @@ class LocalTournament:
         If play is interrupted, or fails, `contest` has the legs that had ended by then.
         """
 
-        def on_match(record: MatchRecord) -> None:
-            played = self._outcome(record)
+        def on_match(record: MatchRecord, fixture: Fixture | None = None) -> None:
+            played = self._outcome(record, fixture or self.contest.fixture(record.plan.number))
             self.contest.apply(played)
             record.plan = msgspec.structs.replace(record.plan, seating=played.seating)
             on_leg(played, record)
@@ -128,9 +130,11 @@ class LocalTournament:
             event = Event(self._rules, self._options, copies, "none" if self.withholds else "some")
             try:
                 while not self.contest.finished:
-                    play_batches(
-                        event, map(self._batch, batches(self.contest)), cores or usable_cores(), on_match
-                    )
+                    slow = {one for one in self.contest.open_pairings() if self._has_model(event, one)}
+                    quick = filter(None, (_without(batch, slow) for batch in batches(self.contest)))
+                    play_batches(event, map(self._batch, quick), cores or usable_cores(), on_match)
+                    if settings.models:
+                        self._play_models(event, settings.models, sorted(slow), on_match)
                     self._count_known_legs()
             except BaseException:
                 # Ctrl-C may have come in the middle of counting a leg.
@@ -150,7 +154,7 @@ class LocalTournament:
         return self.contest.matches_used
 
     def standings(self) -> list[dict[str, Any]]:
-        return list(standing_rows(standings(self.contest), self._people))
+        return with_model_use(standing_rows(standings(self.contest), self._people), self.contest)
 
     def matches(self, replay: Callable[[str], str] = lambda match: "") -> list[dict[str, Any]]:
         """`replay` says where a match of this name is kept."""
@@ -161,8 +165,10 @@ class LocalTournament:
         contest = self.contest
         while True:
             for pairing in contest.open_pairings():
-                while (due := contest.fixture(pairing)) and (pairing, due.leg) in self._legs:
-                    contest.apply(self._legs[pairing, due.leg])
+                # Legs with a language model end in any order.
+                while known := [due for due in contest.fixtures(pairing) if (pairing, due.leg) in self._legs]:
+                    for due in known:
+                        contest.apply(self._legs[pairing, due.leg])
             if not contest.needs_draw:
                 return
             contest.apply(contest.draw())
@@ -180,12 +186,42 @@ class LocalTournament:
                 seed = self._rng.seed_for(contest.deal(fixture))
                 yield [MatchPlan(pairing, self._processes(fixture.seating), seed, keep)]
 
+    def _has_model(self, event: Event, pairing: int) -> bool:
+        return any(isinstance(event.entrants[one], Model) for one in self.contest.pairings[pairing].entrants)
+
+    def _play_models(
+        self,
+        event: Event,
+        models: Models,
+        pairings: list[int],
+        on_match: Callable[[MatchRecord, Fixture], None],
+    ) -> None:
+        """All legs that are sure to be needed may run at once. Each starts its bots anew."""
+        contest, labels, waiting = self.contest, count(), deque(pairings)
+        running: dict[int, Fixture] = {}
+
+        def next_plan() -> MatchPlan | None:
+            while waiting:
+                for fixture in contest.fixtures(waiting[0]):
+                    if fixture not in running.values():
+                        running[label := next(labels)] = fixture
+                        seed = self._rng.seed_for(contest.deal(fixture))
+                        return MatchPlan(label, self._processes(fixture.seating), seed)
+                waiting.popleft()
+            return None
+
+        def on_record(record: MatchRecord) -> None:
+            on_match(record, fixture := running.pop(record.plan.number))
+            waiting.appendleft(fixture.pairing)  # Its series may need a further leg now.
+
+        play_side_by_side(event, models, next_plan, on_record)
+
     def _processes(self, seating: tuple[int, ...]) -> tuple[int, ...]:
         """Each further seat of an entrant goes to a copy of it, since a process plays only one seat."""
         return with_copies(seating, self.contest.entrants)
 
-    def _outcome(self, record: MatchRecord) -> Played:
-        fixture, result, seats = self.contest.fixture(record.plan.number), record.result, seat_reports(record)
+    def _outcome(self, record: MatchRecord, fixture: Fixture | None) -> Played:
+        result, seats, uses = record.result, seat_reports(record), [seat.model_use for seat in record.seats]
         assert fixture is not None
         name = _match_name(fixture)
         for entrant, seat in zip(fixture.seating, seats, strict=True):
@@ -203,6 +239,7 @@ class LocalTournament:
             name,
             result.ending,
             tuple(entrant for entrant, seat in zip(fixture.seating, seats, strict=True) if seat.absent),
+            tuple(use or ModelUse() for use in uses) if any(uses) else (),
         )
 
     def _check_is_no_baseline(self, entrant: int, why: str) -> None:
@@ -219,6 +256,10 @@ class LocalTournament:
             self._withheld_reports.append(f"{report}: {why}")
             why = "the cause is withheld until the gauntlet ends"
         log.error("%s: %s", report, why)
+
+
+def _without(pairings: list[int], others: Container[int]) -> list[int]:
+    return [pairing for pairing in pairings if pairing not in others]
 
 
 def _match_name(fixture: Fixture) -> str:

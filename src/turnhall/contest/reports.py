@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import tee
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import msgspec
 
 from turnhall.contest.contest import Contest
+from turnhall.contest.model import ModelUse
 from turnhall.contest.series import Pairing
 from turnhall.contest.standings import Standing, shown, status_of
 from turnhall.contest.table_scores import TableScores, counted_scores
@@ -44,6 +46,16 @@ def standing_rows(table: Iterable[Standing], people: People) -> list[Row]:
         {"rank": standing.rank, **own[standing.entrant], **msgspec.structs.asdict(standing)}
         for standing in table
     ]
+
+
+def with_model_use(rows: list[Row], contest: Contest) -> list[Row]:
+    """Where a language model has played, every row of the standings ends with what its entrant has used."""
+    used = defaultdict[int, ModelUse](ModelUse)
+    for pairing in contest.pairings:
+        for leg in pairing.legs.values():
+            for entrant, use in zip(leg.seating, leg.model_use, strict=False):
+                used[entrant] += use
+    return [row | msgspec.structs.asdict(used[row["entrant"]]) for row in rows] if used else rows
 
 
 def match_rows(contest: Contest, people: People, replay_url: Callable[[str], str]) -> Iterator[Row]:

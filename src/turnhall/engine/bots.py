@@ -208,7 +208,7 @@ class BotSeat:
     def answer(self, turn: Turn) -> Answer:
         """Raises what the bot raises."""
         play = self._out_of_turn if turn.out_of_turn else self._play or self._begin
-        return _as_answer(self._guarded(play, turn))
+        return as_answer(self._guarded(play, turn))
 
     def answer_in_steps(self, turn: Turn) -> Iterator[Answer | None]:
         """Yields None between the steps of an AnytimeBot, and at last the answer."""
@@ -219,7 +219,7 @@ class BotSeat:
         while step := self._guarded(list, islice(steps, 1)):
             (best,) = step
             yield None
-        yield _as_answer(best)
+        yield as_answer(best)
 
     def _begin(self, turn: Turn) -> Any:
         self._play = play = self._made().play if isinstance(self._bot, type) else self._bot
@@ -250,7 +250,7 @@ def _with_extras(turn: Turn, extras: Extras) -> Turn:
     )
 
 
-def _as_answer(reply: Any) -> Answer:
+def as_answer(reply: Any) -> Answer:
     if type(reply) is int:
         return reply, None
     move, note = (reply.move, str(reply.note)) if isinstance(reply, Explained) else (reply, None)

@@ -65,7 +65,7 @@ class TextBoard:
         question = f"Your {turn.kind or 'move'}"
         if not (turn.moves or turn.forms):
             return f"{question}: "
-        if _typed_as_they_are(turn):
+        if typed_as_they_are(turn):
             return f"{question} ({', '.join([*map(spell, turn.moves), *map(_form_label, turn.forms)])}): "
         labels = [*(self.label(move, turn) for move in turn.moves), *map(_form_label, turn.forms)]
         choices = [f"{number:>3}  {label}\n" for number, label in enumerate(labels, 1)]
@@ -73,7 +73,7 @@ class TextBoard:
 
     def read(self, text: str, turn: "Turn") -> Any:
         """The move that was typed. A ValueError asks again; whether it is legal is for the server to say."""
-        if _typed_as_they_are(turn):
+        if typed_as_they_are(turn):
             listed = {spell(move): move for move in turn.moves}
             return listed[text] if text in listed else _guess(text, turn)
         choices = [*turn.moves, *(FillIn(form["schema"]) for form in turn.forms)]
@@ -103,7 +103,8 @@ def _form_label(form: Mapping[str, Any]) -> str:
     return f"{schema.get('title', 'another move')}, to fill in"
 
 
-def _typed_as_they_are(turn: "Turn") -> bool:
+def typed_as_they_are(turn: "Turn") -> bool:
+    """If not, the default board gives the moves numbers."""
     are_plain = all(isinstance(move, int | str) for move in turn.moves)
     return are_plain and all(is_one_value(form["schema"]) for form in turn.forms)
 

@@ -30,7 +30,7 @@ def changed_files(began: Checksums, now: Checksums) -> Iterator[str]:
 
 def _files_of(spec: str, results: Collection[Path]) -> list[Path]:
     path = Path(spec)
-    if spec.startswith("house:"):
+    if spec.startswith(("house:", "llm:")):
         return []
     if spec.startswith("exec:"):
         # The first file is the program or its script. A later one may be one that the program writes.

@@ -20,7 +20,7 @@ from turnhall.catalog import board_folder
 from turnhall.contest.budget import most_matches
 from turnhall.contest.contest import Contest
 from turnhall.contest.pairing_rows import Pairings
-from turnhall.contest.reports import standing_rows
+from turnhall.contest.reports import standing_rows, with_model_use
 from turnhall.contest.standings import champions, standings
 from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.export import ExportedMatch
@@ -121,7 +121,7 @@ def _summary(folder: ResultsFolder, contest: Contest) -> dict[str, Any]:
     }
     board = {
         "tournament": tournament,
-        "standings": standing_rows(table, [{"name": name} for name in folder.names]),
+        "standings": with_model_use(standing_rows(table, [{"name": name} for name in folder.names]), contest),
         "decided": decided,
         "pairings": pairings,
         "matches": contest.matches_used,

@@ -6,10 +6,15 @@ in the first update after it has missed any.
 An optional move is pending until an update shows that its number is used up, or it is refused. Until then
 the bot is asked nothing more in that match, and after a reconnection the same move is sent again. The server
 makes it only once.
+
+A language model is asked again when its move is illegal. Its endpoint's failure is raised, and resigns
+nothing.
 """
 
 import logging
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import Any
 
 from msgspec import Raw, json, structs
 
@@ -21,6 +26,7 @@ from turnhall.engine.out_of_turn import OptionalNews, check_out_of_turn, is_opti
 from turnhall.engine.rng import Rng
 from turnhall.engine.seen import Rules
 from turnhall.engine.updates import NO_MOVES, Update
+from turnhall.protocol.model_player import ModelPlayer
 from turnhall.protocol.replies import Error, Left, Reply, RoomState, Seating, Welcome
 from turnhall.protocol.requests import Move, Resign
 
@@ -33,13 +39,15 @@ _OPTIONAL_MARK = " optional "
 class _Seat:
     """The bot's place in one room's current match."""
 
-    def __init__(self, match: str, bot: BotSeat) -> None:
+    def __init__(self, match: str, bot: BotSeat, model: ModelPlayer | None) -> None:
         self.match = match
         self.bot = bot
+        self.model = model
+        """It answers in place of the bot, whose seat only puts the questions."""
         self.events_seen = 0
         self.answer: Move | Resign | None = None
         self.answered = 0
-        self.thinking: Iterator[Answer | None] | None = None
+        self.thinking: Iterator[Answer | Future[Any] | None] | None = None
         self.in_flight = False
         self.latest = _NO_PROMPT, 0.0
         """The last update, and when it came."""
@@ -62,10 +70,12 @@ class Autoplay:
         clock: Callable[[], float],
         rules_for: Callable[[str, int], Rules] = RulesLoader,
         repeatable: bool = False,
+        model_for: Callable[[str, Seating], ModelPlayer] | None = None,
     ) -> None:
         """If `repeatable`, a move's luck depends only on `rng`, the seat and the prompt's number. So it is
         the same in another match, and after a restart."""
         self._repeatable = repeatable
+        self._model_for = model_for
         self._rules_for = rules_for
         self._bot_for = bot_for
         self._rng = rng
@@ -75,11 +85,20 @@ class Autoplay:
         self._asked: dict[str, tuple[Update, float]] = {}  # by match, the longest waiting first
         self._unhurried: dict[str, _Seat] = {}
         """By match: who is to be called out of turn, or to send an optional move again."""
+        self.requests: dict[str, Future[Any]] = {}
+        """By match: the requests that a model waits for. While there are any, call `collect` now and then."""
 
     @property
     def busy(self) -> bool:
         """Whether `act` has something to do."""
         return bool(self._asked or self._unhurried)
+
+    def collect(self) -> None:
+        """Go on with the matches whose requests have ended. Raises the failure of one that was too late."""
+        for match in [match for match, request in self.requests.items() if request.done()]:
+            self.requests.pop(match).result()
+            if seat := self._seats.get(match):
+                self._schedule(seat)
 
     def hear(self, reply: Reply, arrived: float | None = None) -> None:
         """A prompt's time runs from when it `arrived`, if that was before now."""
@@ -94,7 +113,9 @@ class Autoplay:
                 seated = BotSeat(
                     bot, reply.game, reply.options, len(seating.players), rng, rules, teams_at(seating)
                 )
-                self._seats[seating.id] = _Seat(seating.id, seated)
+                self._seats[seating.id] = _Seat(
+                    seating.id, seated, self._model_for and self._model_for(reply.game, seating)
+                )
             case Welcome():
                 for code in self._matches.keys() - reply.rooms:  # These closed while the link was down.
                     self._forget(self._matches.pop(code))
@@ -118,9 +139,18 @@ class Autoplay:
         try:
             if update.prompt and update.prompt.id != seat.answered and not isinstance(seat.answer, Resign):
                 seat.answered, seat.in_flight = update.prompt.id, False
-                seat.thinking = seat.bot.answer_in_steps(self._turn(seat, update, since))
+                turn, prompt = self._turn(seat, update, since), update.prompt
+                seat.thinking = (
+                    seat.model.answer(turn, prompt.id, prompt.free)
+                    if seat.model
+                    else seat.bot.answer_in_steps(turn)
+                )
             if seat.thinking:
                 if (answer := next(seat.thinking)) is None:
+                    return None
+                if isinstance(answer, Future):
+                    self.requests[match] = answer
+                    del self._asked[match]
                     return None
                 move, note = answer
                 shown = seat.shown
@@ -134,6 +164,8 @@ class Autoplay:
                     return self._make_optional(seat, shown.optional.id, move, note)
                 seat.answer = Move(match, seat.answered, move, _cut(note), ref=match)
         except Exception as error:
+            if seat.model:
+                raise
             seat.answer = _resignation(match, error)
         del self._asked[match]
         seat.thinking, seat.in_flight = None, True
@@ -228,6 +260,9 @@ class Autoplay:
     def _on_error(self, seat: _Seat, error: Error) -> None:
         if error.code in (Code.PAUSED, Code.UNAVAILABLE):
             seat.in_flight = False  # An update follows when play goes on.
+        elif error.code == Code.ILLEGAL_MOVE and seat.model and seat.model.refused(error.message):
+            seat.answered = 0
+            self._schedule(seat)
         elif error.code != Code.STALE_PROMPT:
             log.error("The bot's move was refused, and it resigns match %s: %s", seat.match, error.message)
             seat.answer, seat.thinking = Resign(seat.match), None

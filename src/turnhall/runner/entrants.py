@@ -13,13 +13,14 @@ from tempfile import TemporaryDirectory, mkdtemp
 from turnhall import limits
 from turnhall.engine.game import GameType
 from turnhall.house_bots import check_level, house_bots
+from turnhall.protocol.model_player import Models
 from turnhall.runner import hand_ins
 from turnhall.runner.cores import one_core
 from turnhall.runner.errors import BotFailed, BotNotLoaded, RunnerFault
 from turnhall.runner.interpreter import find_interpreter
 from turnhall.runner.output import Output, harmless
 from turnhall.runner.process import Process
-from turnhall.runner.program import Broken, Entrant, House, Program, PythonFile
+from turnhall.runner.program import Broken, Entrant, House, Model, Program, PythonFile
 from turnhall.runner.sandbox.confiner import Confiner, SandboxSettings
 from turnhall.runner.sandbox.mounts import Mounts
 
@@ -38,6 +39,8 @@ class Settings:
     """How long a process has to end by itself after its last match, as one that saves a file needs."""
     sandbox: SandboxSettings | None = None
     """With this, files, folders and zips are confined, and so are their builds."""
+    models: Models | None = None
+    """Without this, as on a server, no BOT is a language model."""
 
 
 @contextmanager
@@ -60,14 +63,33 @@ def prepare(specs: Sequence[str], rules: GameType | None, settings: Settings) ->
         yield [ready[spec] for spec in specs]
 
 
-def environment_without_secrets() -> dict[str, str]:
-    """Turnhall's own variables can hold an organiser's token."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("TURNHALL_")}
+def environment_without_secrets(with_models: bool = False) -> dict[str, str]:
+    """Turnhall's own variables can hold an organiser's token. Without models, a key is a bot's own."""
+    hidden = ("TURNHALL_", "OPENAI_") if with_models else "TURNHALL_"
+    return {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
+
+
+def model_named(spec: str) -> str | None:
+    """The MODEL of `llm:MODEL`. Raises BotNotLoaded."""
+    if not spec.startswith("llm:"):
+        return None
+    _check_is_no_path(spec)
+    if not ((model := spec.removeprefix("llm:")).strip() and model.isprintable()):
+        raise BotNotLoaded("llm: needs the name of a model, as its endpoint lists it")
+    return model
+
+
+def _check_is_no_path(spec: str) -> None:
+    """Others may have named the folders that a shell's `*` gives us."""
+    if spec.startswith(("house:", "exec:", "llm:")) and os.path.lexists(spec):
+        raise BotNotLoaded(
+            f"{spec!r} is also a file or folder here; give that as {'./' + spec!r}, or move it"
+        )
 
 
 def paths_of(spec: str) -> list[Path]:
     """The files or folders that make up a BOT, as far as can be told."""
-    if spec.startswith("house:"):
+    if spec.startswith(("house:", "llm:")):
         return []
     words = split_command(spec)[1:] if spec.startswith("exec:") else [spec]
     return [Path(word).resolve() for word in words if os.path.exists(word)]  # noqa: PTH110
@@ -88,7 +110,8 @@ class Workshop:
         self._staging = staging
         self._rules = rules
         self._python = find_interpreter(settings.python)
-        environment = environment_without_secrets()
+        self._has_models = settings.models is not None
+        environment = environment_without_secrets(self._has_models)
         self._plain = Program((), environment, None, settings.load_seconds, settings.exit_seconds)
         self._confiner: Confiner | None = None
 
@@ -103,6 +126,11 @@ class Workshop:
         self._confiner = Confiner(mounts, sandbox.memory_mb)
 
     def find(self, spec: str) -> Entrant | _HandIn | Path:
+        _check_is_no_path(spec)
+        if model := model_named(spec):
+            if not self._has_models:
+                raise BotNotLoaded(f"{spec}: a language model cannot play here")
+            return Model(model)
         if spec.startswith("house:"):
             return self._house(spec.removeprefix("house:"))
         if spec.startswith("exec:"):
@@ -113,7 +141,8 @@ class Workshop:
             return path.resolve()
         if not (spec and path.is_dir()) and suffix != ".zip":
             raise BotNotLoaded(
-                f"{spec!r} is not house:LEVEL, exec:COMMAND, a folder, a zip or an existing .py file"
+                f"{spec!r} is not house:LEVEL, llm:MODEL, exec:COMMAND, "
+                "a folder, a zip or an existing .py file"
             )
         unpacked = partial(_unpacked, self._staging)
         try:

@@ -15,5 +15,9 @@ class RunnerFault(Exception):
     """The machine or the runner has failed. Play stops, and no bot loses anything by it."""
 
 
+class EndpointFailed(RunnerFault):
+    """A language model's endpoint gives no answer. The message says why, and never has the key."""
+
+
 class CannotConfine(RunnerFault):
     """This machine cannot make a sandbox."""

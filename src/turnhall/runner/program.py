@@ -70,4 +70,11 @@ class House:
     level: str
 
 
-Entrant = Program | House | Broken
+@dataclass(frozen=True)
+class Model:
+    """A language model, by the name that its endpoint knows it by."""
+
+    name: str
+
+
+Entrant = Program | House | Broken | Model

@@ -19,7 +19,6 @@ from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any, cast
 
-from turnhall.engine.bots import Bot
 from turnhall.engine.errors import GameFault
 from turnhall.engine.game import GameType
 from turnhall.house_bots import house_bots
@@ -30,8 +29,9 @@ from turnhall.runner.match import MatchPlan, MatchRecord, play_match
 from turnhall.runner.output import Echo
 from turnhall.runner.process import Supervisor
 from turnhall.runner.process_tree import cannot_start
-from turnhall.runner.program import Broken, Entrant, House
+from turnhall.runner.program import Broken, Entrant, House, Model
 from turnhall.runner.python_bots import explain
+from turnhall.runner.seats import AwaitedModel, Player
 
 _MOST_WORKERS = 60
 """Windows can wait for little more than this many pipes."""
@@ -78,8 +78,9 @@ def play_batches(
 class Table:
     """Plays the matches of one batch, and holds its bots' processes."""
 
-    def __init__(self, event: Event) -> None:
+    def __init__(self, event: Event, seat_model: Callable[[str], AwaitedModel] | None = None) -> None:
         self._event = event
+        self._seat_model = seat_model
         self._house_bots = house_bots(event.rules)
         self._supervisor = Supervisor()
         self._processes: dict[int, BotProcess] = {}
@@ -91,12 +92,15 @@ class Table:
         players = [self._player(entrant) for entrant in plan.seating]
         return play_match(self._event.rules, self._event.options, plan, players, self._supervisor)
 
-    def _player(self, number: int) -> Bot | BotProcess | Broken:
+    def _player(self, number: int) -> Player:
         entrant = self._unloadable.get(number) or self._event.entrants[number]
         if isinstance(entrant, House):
             return self._house_bots[entrant.level]
         if isinstance(entrant, Broken):
             return entrant
+        if isinstance(entrant, Model):
+            assert self._seat_model is not None
+            return self._seat_model(entrant.name)
         if number not in self._processes:
             self._processes[number] = BotProcess(entrant, self._event.echo, self._supervisor)
         process = self._processes[number]

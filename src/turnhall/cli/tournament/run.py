@@ -21,6 +21,7 @@ from turnhall.cli.arguments import (
     sandbox_options,
     sandbox_settings,
 )
+from turnhall.cli.llm import llm_options, open_models, telling_progress
 from turnhall.cli.values import FOLDER
 from turnhall.contest.model import Format, Played
 
@@ -85,6 +86,7 @@ def _not_a_file_name(_context: click.Context, _option: click.Parameter, path: Pa
 @python_option
 @load_seconds_option
 @sandbox_options
+@llm_options
 def run(
     game: str,
     specs: tuple[str, ...],
@@ -108,11 +110,13 @@ def run(
     trust: bool,
     memory: int | None,
     shared: tuple[Path, ...],
+    llm_requests: int,
+    llm_seconds: float,
 ) -> None:
     """Play a whole tournament on this machine.
 
-    A BOT is a Python file, a folder, a zip, exec:COMMAND or a house bot, such as house:strong. Options
-    start from the game's contest options. Files, folders and zips are confined with bubblewrap.
+    A BOT is a Python file, a folder, a zip, exec:COMMAND, llm:MODEL or a house bot, such as house:strong.
+    Options start from the game's contest options. Files, folders and zips are confined with bubblewrap.
     """
     from turnhall.catalog import find_game, installed_games
     from turnhall.cli.tournament.results import Results, folder_errors
@@ -129,9 +133,10 @@ def run(
     written = [path for path in (out, standings_file, matches_file) if path]
     # The folder has the seed, from which a bot could work out every deal.
     sandbox = sandbox_settings(trust, memory, shared, private=[out] if out else [])
-    settings = Settings(python, load_seconds, sandbox=sandbox)
     with plain_errors(), folder_errors(), _sigterm_as_ctrl_c(), ExitStack() as held:
         rules = find_game(installed_games(), game)
+        models = held.enter_context(open_models(specs + against, llm_requests, llm_seconds))
+        settings = Settings(python, load_seconds, sandbox=sandbox, models=models)
         make_event = partial(
             LocalTournament,
             rules,
@@ -159,7 +164,8 @@ def run(
             click.echo(f"Bots that are not confined can read the deals in {out}.", err=True)
         began = time.perf_counter()
         try:
-            _play(event, settings, cores, folder)
+            with telling_progress(None if event.contest.finished else models, lambda: _progress(event)):
+                _play(event, settings, cores, folder)
         except KeyboardInterrupt:
             results.hand_over_so_far(time.perf_counter() - began)
             sys.exit(_INTERRUPTED)
@@ -171,13 +177,19 @@ def run(
 
 
 def _is_unconfined(spec: str, trust: bool) -> bool:
-    return spec.startswith("exec:") or (trust and not spec.startswith("house:"))
+    return spec.startswith("exec:") or (trust and not spec.startswith(("house:", "llm:")))
+
+
+def _progress(event: "LocalTournament") -> str:
+    decided, total = event.contest.progress()
+    return f"Played {decided} of {total} pairings, matches: {event.legs_played}"
 
 
 def _play(
     event: "LocalTournament", settings: "Settings", cores: int | None, folder: "ResultsFolder | None"
 ) -> None:
-    with click.progressbar(length=1, file=sys.stderr, hidden=not sys.stderr.isatty(), show_pos=True) as bar:
+    hidden = not sys.stderr.isatty() or settings.models is not None
+    with click.progressbar(length=1, file=sys.stderr, hidden=hidden, show_pos=True) as bar:
 
         def show_progress() -> None:
             decided, total = event.contest.progress()

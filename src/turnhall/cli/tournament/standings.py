@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from turnhall.cli.output import print_table
-from turnhall.contest.model import Format, Stop
+from turnhall.contest.model import Format, ModelUse, Stop
 
 _BY_PAIRINGS = ("points", "wins", "draws", "losses")
 _STOPS: dict[Stop | None, str] = {
@@ -22,6 +22,7 @@ def print_standings(
 ) -> None:
     """What the rows are ranked by takes the place of the points, or stands before them."""
     columns, at = [*columns, "rank_low", "rank_high", "tier"], columns.index("points")
+    columns += [column for column in ModelUse.__struct_fields__ if rows and column in rows[0]]
     if cooperative:
         columns[at : at + len(_BY_PAIRINGS)] = "mean_score", "score_low", "score_high", "legs"
     elif format == "gauntlet":

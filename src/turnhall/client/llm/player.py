@@ -1,0 +1,182 @@
+"""A model in a seat: it is asked, asked again with the reason, and at last replaced by a default."""
+
+import logging
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any
+
+from msgspec.structs import replace
+
+from turnhall import limits
+from turnhall.client.llm.answers import read_move, split_answer
+from turnhall.client.llm.briefing import FORMAT, Briefing
+from turnhall.client.llm.endpoint import Endpoint
+from turnhall.client.llm.responses import Completion
+from turnhall.contest.model import ModelUse
+from turnhall.engine.bots import Answer, Turn, as_answer
+from turnhall.engine.errors import GameFault
+from turnhall.engine.game import GameType
+from turnhall.engine.legality import plain_move
+from turnhall.house_bots import house_bots
+from turnhall.runner.output import harmless
+
+log = logging.getLogger(__name__)
+
+_REPEATED_CHARACTERS = 1_000
+"""So much of the end of an answer that would not do is shown to the model again."""
+
+
+class LanguageModels:
+    """The models of one run, and what they have used in all."""
+
+    def __init__(self, endpoint: Endpoint, requests: int) -> None:
+        self.endpoint = endpoint
+        self.requests = requests
+        self.use = ModelUse()
+        self.answers = 0
+        self._reported: set[str] = set()
+
+    def player(self, model: str, rules: GameType, names: Sequence[str] = ()) -> "Player":
+        return Player(self, model, rules, names)
+
+    def try_out(self, model: str) -> None:
+        """Raises EndpointFailed."""
+        self.count(self.endpoint.ask(model, [{"role": "user", "content": "Say OK."}]).result())
+
+    def count(self, completion: Completion) -> ModelUse:
+        self.answers += 1
+        self.use += (use := ModelUse(completion.tokens_in, completion.tokens_out))
+        return use
+
+    def report_default(self, model: str, why: str) -> None:
+        if model not in self._reported:  # One report is enough to debug it.
+            self._reported.add(model)
+            log.warning("A default is played for llm:%s, whose last answer was %s", model, harmless(why))
+
+
+class Player:
+    """This is the `ModelPlayer` that drivers are given."""
+
+    def __init__(self, models: LanguageModels, model: str, rules: GameType, names: Sequence[str]) -> None:
+        self.use = ModelUse()
+        self.seconds = 0.0
+        self.rejected: list[str] = []
+        self._models = models
+        self._model = model
+        self._rules = rules
+        self._names = names
+        self._briefing: Briefing | None = None
+        self._events: list[Any] = []
+        self._request: Future[Completion] | None = None
+        self._prompt = self._optional_moves = 0
+        self._mistakes: list[tuple[str, str]] = []
+        """The answers to the present prompt that would not do, each with the reason."""
+        self._played: tuple[Any, Turn] | None = None
+        """Its last move, which counts as made unless it is refused."""
+        self._said: str | None = None
+        """The answer that this came from. It is None if the model had no say."""
+
+    def answer(self, turn: Turn, prompt: int, free: bool) -> Iterator[Future[Any] | Answer]:
+        if prompt != self._prompt:
+            self._prompt, self._optional_moves, self._mistakes = prompt, 0, []
+        elif self._played:
+            self._optional_moves, self._mistakes = self._optional_moves + 1, []
+        if self._optional_moves >= limits.LLM_OPTIONAL_MOVES:
+            turn = replace(turn, optional_moves=[])
+        briefing, self._said = self._observe(turn), None
+        answer: Answer | None = None
+        if len(turn.moves) == 1 and not (free or turn.forms or turn.optional_moves):
+            answer = turn.moves[0], None  # There is nothing to choose, and so nothing to pay for.
+        elif self._request:  # On a server, time ran out for it. More would only pile up behind it.
+            yield from self._await()
+        while answer is None and len(self._mistakes) < limits.LLM_ANSWERS:
+            self._count(ModelUse(retries=int(bool(self._mistakes))))
+            self._request = self._models.endpoint.ask(self._model, self._messages(briefing, turn, free))
+            answer = self._read((yield from self._await()), briefing, turn, free)
+        answer = answer or self._default(turn)
+        self._played = answer[0], turn
+        yield answer
+
+    def refused(self, reason: str) -> bool:
+        if self._said is None:
+            return False
+        self._played = None
+        self._reject(self._said, f"the move is illegal: {reason}")
+        return True
+
+    def recall(self, turn: Turn, move: Any) -> None:
+        self._observe(turn)
+        self._played = move, turn
+
+    def _observe(self, turn: Turn) -> Briefing:
+        with self._games_fault():
+            self._briefing = briefing = self._briefing or Briefing(self._rules, self._names, turn)
+            if self._played:
+                briefing.note_own(*self._played)
+            briefing.observe(turn)
+        self._played = None
+        self._events += turn.events
+        return briefing
+
+    def _messages(self, briefing: Briefing, turn: Turn, free: bool) -> list[dict[str, str]]:
+        with self._games_fault():
+            messages = [{"role": "user", "content": briefing.prompt(turn, free)}]
+            for said, reason in self._mistakes:
+                again = (
+                    f"That answer does not count: {reason}.\n\n{briefing.question(turn, free)}\n\n{FORMAT}"
+                )
+                messages += [{"role": "assistant", "content": said}, {"role": "user", "content": again}]
+        return messages
+
+    def _await(self) -> Generator[Future[Any], None, Completion]:
+        assert self._request is not None
+        while not self._request.done():
+            yield self._request
+        completion, self._request = self._request.result(), None
+        self.use += self._models.count(completion)
+        self.seconds += completion.seconds
+        return completion
+
+    def _read(self, completion: Completion, briefing: Briefing, turn: Turn, free: bool) -> Answer | None:
+        # Some endpoints refuse an empty message.
+        said = completion.text.strip()[-_REPEATED_CHARACTERS:] or "(nothing)"
+        reason, reading = completion.flaw, split_answer(completion.text, completion.thoughts)
+        if not reason:
+            with self._games_fault():
+                try:
+                    move = plain_move(read_move(reading, briefing.board, turn, free))
+                except ValueError as problem:
+                    reason = str(problem)
+                else:
+                    self._said = said
+                    return move, reading.reasoning or None
+        self._reject(said, reason)
+        return None
+
+    def _reject(self, said: str, reason: str) -> None:
+        self._said = None
+        self._mistakes.append((said, reason))
+        self.rejected.append(f"{said}\n[{reason}]\n")
+
+    def _default(self, turn: Turn) -> Answer:
+        """The game's random bot stands in. A timeout would lose some games on the spot."""
+        said, reason = self._mistakes[-1]
+        self._count(ModelUse(defaults=1))
+        self._models.report_default(self._model, f"{said[-200:]!r}: {reason}")
+        bot, turn = house_bots(self._rules)["random"], replace(turn, events=[*self._events])
+        with self._games_fault():
+            move, _ = as_answer(bot().play(turn) if isinstance(bot, type) else bot(turn))
+        note = f"A default, since none of {len(self._mistakes)} answers would do. The last: {reason}."
+        return move, note[: limits.NOTE_CHARACTERS]
+
+    def _count(self, use: ModelUse) -> None:
+        self.use += use
+        self._models.use += use
+
+    @contextmanager
+    def _games_fault(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            raise GameFault(f"the terminal board or random bot of {self._rules.name} failed") from error
