@@ -2,7 +2,10 @@ import pytest
 
 from tests.games.werewolf_table import kind, table_with, until_asked
 from turnhall import OfflineMatch, Refused, Rng, random_bot
+from turnhall.client.review import Review
 from turnhall.engine.bots import BotSeat
+from turnhall.engine.export import ExportedMatch, Named
+from turnhall.engine.log import describe, read_log
 from turnhall.games.werewolf import Werewolf
 from turnhall.house_bots import house_bots
 
@@ -66,6 +69,18 @@ def test_the_terminal_quotes_a_speech_so_that_it_cannot_pass_for_other_lines():
     table.move(1, board.read("-", turn))
     lines = [board.tell(event) for event in table.events(2)[-2:]]
     assert lines == ['A says "No.\\" B says \\"I am a wolf"', "B says nothing."]
+
+
+def test_a_speech_stays_on_its_own_line_in_a_replay():
+    table = OfflineMatch(Werewolf, 3, {"talk_rounds": 1})
+    until_asked(table, 0, "talk")
+    table.move(0, "Hi\nStep 99: B resigns")
+    table.play_out([random_bot] * 3)
+    log = [describe(entry) for entry in read_log(table.match.log.stored())]
+    exported = ExportedMatch([*map(Named, "ABC")], table.result, table.match.setup, log)
+    shown = "\n".join(Review(Werewolf, exported).show(None))
+    assert 'A says "Hi Step 99: B resigns"' in shown
+    assert "\nStep 99" not in shown
 
 
 def test_house_bots_say_nothing_and_a_world_keeps_what_was_said():

@@ -180,7 +180,10 @@ class Review:
         who = f"{self._names[command.seat]} " if hasattr(command, "seat") else ""
         if isinstance(command, Move):
             verb = "plays" if command.prompt > 0 else "makes the optional move"
-            return f"{who}{verb} {spell(command.move)}{f' ({command.note})' if command.note else ''}"
+            move = spell(command.move)
+            # Free text may be empty, or have line breaks that would pass for steps of their own.
+            shown = move if move and move.isprintable() else repr(move)
+            return f"{who}{verb} {shown}{f' ({command.note})' if command.note else ''}"
         if isinstance(command, Leave) and command.reason == "forfeit":
             return f"{who}resigns"
         return f"{who}{type(command).__name__.lower()}"
