@@ -51,6 +51,7 @@ def test_two_courses_share_no_assignment_grade_or_team(local):
             answer_of(local, api.hand_ins.hand_in(stranger, first, None, upload))
     grades = answer_of(local, api.assignments.grades(LECTURER, first))
     assert {row["username"]: row["team"] for row in grades} == {"a1": "Red", "a2": "Blue", "both": "Red"}
+    assert [row.get("roster_team", row["team"]) for row in grades] == ["Red", "Blue", "Red"]
 
 
 def test_a_roster_joins_the_class_that_it_is_a_list_of_or_the_one_that_is_named(local):

@@ -213,6 +213,11 @@ class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """Its latest rated table in each cooperative game, with which scores are compared after a restart."""
     classes: dict[str, str] = {}
     """Read it as `teams_by_class`."""
+    class_columns: dict[str, dict[str, str]] = {}
+    """If it is in several classes, its `columns` in each, since their grade books may share a heading."""
+
+    def columns_in(self, class_name: str) -> dict[str, str]:
+        return self.class_columns.get(class_name, self.columns)
 
     @property
     def teams_by_class(self) -> dict[str, str]:

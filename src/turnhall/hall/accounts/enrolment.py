@@ -117,6 +117,8 @@ def import_roster(
     # Neither the order nor the time of making accounts may follow the class list.
     for row, person in secrets.SystemRandom().sample(rows, len(rows)):
         known = accounts.find(person.username) if person.known else None
+        by_class = {name: known.columns_in(name) for name in known.teams_by_class} if known else {}
+        by_class[plan.class_name] = by_class.get(plan.class_name, {}) | row.columns
         account = known or AccountRecord(new_player_id(), person.username, now, rostered=True)
         account = replace(
             account,
@@ -125,6 +127,7 @@ def import_roster(
             pseudonym=new_pseudonym(accounts, reserved) if person.gets_pseudonym else person.pseudonym,
             group=person.group,
             classes=(known.teams_by_class if known else {}) | {plan.class_name: person.group},
+            class_columns=by_class if len(by_class) > 1 else {},
             columns=account.columns | row.columns,
         )
         if known and account != known:

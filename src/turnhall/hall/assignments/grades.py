@@ -29,8 +29,8 @@ class Student(msgspec.Struct):
 
 def students_of(assignment: Assignment) -> list[Student]:
     """After a final, each has the version that played in it, whatever has been handed in since."""
-    students, record = [], assignment.record
-    for account, team in assignment.teams.students():
+    students, record, teams = [], assignment.record, assignment.teams
+    for account, team in teams.students():
         names = account.shown_name, account.username, account.firstname, account.lastname
         entered = record.entered.get(account.id)
         if entered:
@@ -40,9 +40,8 @@ def students_of(assignment: Assignment) -> list[Student]:
             hand_in = None if record.final else assignment.counting(team)
             state = _state(assignment, team, bool(hand_in))
         entrant = entered.entrant if entered else None
-        students.append(
-            Student(names, entrant, state, hand_in, assignment.teams.name_of(account), account.columns)
-        )
+        in_class = teams.name_of(account), teams.columns_of(account)
+        students.append(Student(names, entrant, state, hand_in, *in_class))
     return students
 
 

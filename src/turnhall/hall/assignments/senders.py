@@ -38,9 +38,9 @@ def _names(account: AccountRecord, team: str) -> set[str]:
     return {_key(name) for name in (first + last, last + first, account.username, team)} - {""}
 
 
-def _numbers(account: AccountRecord) -> Iterator[tuple[Site, str]]:
+def _numbers(columns: dict[str, str]) -> Iterator[tuple[Site, str]]:
     """Each site has its own. Moodle's is only in a grading worksheet, as `Participant 12345`."""
-    for heading, cell in account.columns.items():
+    for heading, cell in columns.items():
         if _key(heading) == "id":
             yield "canvas", cell
         if _key(heading) == "identifier" and (found := _PARTICIPANT.fullmatch(cell)):
@@ -59,7 +59,7 @@ class Senders:
         for account in (member for team in teams.all() for member in team):
             for name in _names(account, teams.name_of(account)):
                 self._by_name[name].append(account)
-            for number in _numbers(account):
+            for number in _numbers(teams.columns_of(account)):
                 self._by_number[number].append(account)
 
     def find(self, sender: Sender) -> AccountRecord:

@@ -25,6 +25,9 @@ class Teams:
         """The name of the account's team, or nothing."""
         return account.teams_by_class.get(self._class_name, "")
 
+    def columns_of(self, account: AccountRecord) -> dict[str, str]:
+        return account.columns_in(self._class_name)
+
     def left_by(self, account: AccountRecord) -> Team:
         """The teammates of an account that has just been erased."""
         name = self.name_of(account)
