@@ -88,7 +88,7 @@ class Connections:
         self._tournaments.arrived(player)
 
     def disconnect(self, session: Session) -> None:
-        self._tournaments.followers.pop(session, None)
+        self._tournaments.followers.discard(session)
         player, session.player = session.player, None
         if player is not None and not self._barrier.stopping:
             self._went_away(player)

@@ -92,6 +92,10 @@ class Accounts:
             raise Refused(Code.NAME_TAKEN, f"the name {name.strip()!r:.60} belongs to an account")
         return clean_name(name, what)
 
+    def check_not_erased(self, player_id: str) -> None:
+        if self.bans.is_erased(player_id):
+            raise Refused(Code.NOT_ALLOWED, "this player has been erased")
+
     def guest_name(self, name: str) -> str:
         """What a guest goes by, whose name an account may have taken since it was checked."""
         stem = name[: limits.NAME_CHARACTERS - len(" (guest)")]

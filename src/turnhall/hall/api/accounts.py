@@ -1,6 +1,7 @@
 """What an account may do without a session: look after its token and, as an organiser, after others."""
 
 import hmac
+import logging
 import time
 
 import msgspec
@@ -17,7 +18,9 @@ from turnhall.hall.ids import new_player_id
 from turnhall.hall.sessions.registry import Players
 from turnhall.store.records import AccountRecord as Account
 
-__all__ = ["Account", "AccountInfo", "AccountsApi", "check_organiser", "may_see_names"]
+__all__ = ["Account", "AccountInfo", "AccountsApi", "check_organiser", "log_act", "may_see_names"]
+
+log = logging.getLogger(__name__)
 
 _OPERATOR = Account(OPERATOR_ID, OPERATOR_NAME, 0, organiser=True)
 
@@ -131,6 +134,11 @@ class AccountsApi:
 def check_organiser(asker: Account) -> None:
     if not asker.organiser:
         raise Refused(Code.NOT_ALLOWED, "only an organiser may do that", "needs_organiser")
+
+
+def log_act(asker: Account, act: str, player_id: str | None = None, detail: str = "") -> None:
+    facts = {"by": asker.id, "act": act, "player": player_id}
+    log.info("An organiser's act: %s, by %s", f"{act} {player_id or detail}".strip(), asker.id, extra=facts)
 
 
 def may_see_names(asker: Account | None, account: Account) -> bool:

@@ -15,7 +15,6 @@ from turnhall.hall.api.accounts import Account, check_organiser
 from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.assignments.coursework import Coursework
 from turnhall.hall.assignments.senders import Sender, Senders
-from turnhall.hall.assignments.teams import Team
 from turnhall.hall.assignments.views import hand_in_info, played_match, versions_of
 from turnhall.protocol.assignments import HandInInfo, Imported, PlayedMatch, Upload
 from turnhall.runner.course_downloads import split_download
@@ -94,7 +93,7 @@ class HandInsApi:
                 rows.append(Imported(sender.label, account.username))
                 by_team[teams.of(account.id)[0].id].append((sender, rows[-1]))
         for rivals in by_team.values():
-            if len({sender.sha256 for sender, _ in rivals}) > 1:  # Only the alphabet would choose among them.
+            if len({sender.sha256 for sender, _ in rivals}) > 1:  # Nothing says which of them is meant.
                 for _, row in rivals:
                     row.problem = "the download has differing hand-ins for this student or team"
                     row.cause = "senders_differ"
@@ -111,7 +110,7 @@ class HandInsApi:
         for assignment in self._coursework.assignments.by_id.values():
             if record := assignment.hand_ins.get(hand_in):
                 team = assignment.teams.of(record.owner)
-                if asker.organiser or _has_member(team, asker):
+                if asker.organiser or asker.id in (member.id for member in team):
                     return hand_in_info(team, record, record is assignment.counting(team))
         raise Refused(Code.NO_SUCH_ASSIGNMENT, f"you have no hand-in {hand_in!r:.40}")
 
@@ -142,10 +141,6 @@ class HandInsApi:
     async def _withheld(self, asker: Account, rows: Sequence[HandInMatch]) -> set[str]:
         tournaments = () if asker.organiser else {row.tournament for row in rows if row.tournament}
         return {tournament for tournament in tournaments if await self._is_withheld(tournament)}
-
-
-def _has_member(team: Team, account: Account) -> bool:
-    return any(member.id == account.id for member in team)
 
 
 def _as_zip(upload: Upload) -> bytes:

@@ -114,8 +114,7 @@ class Logins:
 
     def issue_reset(self, account: AccountRecord) -> tuple[str, float]:
         """The secret of a reset link, in place of any other, and its expiry. The old password still works."""
-        if self._accounts.bans.is_erased(account.id):
-            raise Refused(Code.NOT_ALLOWED, "this player has been erased")
+        self._accounts.check_not_erased(account.id)
         if account.id in self._accounts.bans.by_id:
             raise Refused(Code.NOT_ALLOWED, f"{account.username} is banned; lift the ban first")
         secret = f"{account.id}-{secrets.token_hex(24)}"
@@ -136,7 +135,7 @@ class Logins:
     async def reset_password(self, secret: str, password: str, address: str) -> AccountRecord:
         self.account_to_reset(secret)
         hashed = await self.hash(password)
-        # Again, as the link may have been used meanwhile.
+        # The link is checked again, since it may have been used during the hashing.
         account = self._accounts.save(with_password(self.account_to_reset(secret), hashed))
         # Whoever forgets a password has tried a few wrong ones first.
         self._throttle.clear(_GUESSES, address, account.id)

@@ -1,6 +1,5 @@
 """What an organiser may do to rooms and players."""
 
-import logging
 import time
 from functools import partial
 from itertools import islice
@@ -18,7 +17,7 @@ from turnhall.hall.accounts.erasure import (
 )
 from turnhall.hall.accounts.identity import Identities
 from turnhall.hall.accounts.registry import Accounts
-from turnhall.hall.api.accounts import Account, check_organiser
+from turnhall.hall.api.accounts import Account, check_organiser, log_act
 from turnhall.hall.api.history import History, TournamentChange
 from turnhall.hall.api.remote import Remote, on_coordinator, on_every_node
 from turnhall.hall.durability.barrier import Barrier
@@ -31,8 +30,6 @@ from turnhall.room.messages import room_state
 from turnhall.store.interface import Store
 from turnhall.store.records import BanRecord as BanRecord
 from turnhall.store.records import PlayerRecord
-
-log = logging.getLogger(__name__)
 
 
 class Erased(msgspec.Struct):
@@ -84,7 +81,7 @@ class Moderation:
             if existed:
                 raise Refused(Code.UNAVAILABLE, "that room's node does not answer; see whether it was done")
             raise Refused(Code.NO_SUCH_ROOM, f"there is no room {code!r:.20}")
-        self._log_act(asker, "close a room")
+        log_act(asker, "close a room")
 
     @on_every_node("rooms.close")
     async def _shut(self, code: str) -> list[str]:
@@ -102,7 +99,7 @@ class Moderation:
     async def ban(self, asker: Account, who: str, reason: str, with_address: bool) -> BanRecord:
         check_organiser(asker)
         player = self._find(who, asker)
-        self._check_not_erased(player)
+        self._accounts.check_not_erased(player.id)
         earlier = self._accounts.bans.by_id.get(player.id)
         address = earlier.address if earlier else ""  # Only lifting the ban lets that address in again.
         if with_address and not address:
@@ -115,18 +112,18 @@ class Moderation:
         reason = reason and clean_line(reason, "a reason", limits.NOTE_CHARACTERS)
         ban = BanRecord(player, time.time(), reason, address)
         self._accounts.save_ban(ban)
-        self._log_act(asker, "ban", player.id)
+        log_act(asker, "ban", player.id)
         return ban
 
     @on_coordinator("bans.lift")
     async def lift_ban(self, asker: Account, who: str) -> None:
         check_organiser(asker)
         player = self._find(who, asker)
-        self._check_not_erased(player)
+        self._accounts.check_not_erased(player.id)
         if player.id not in self._accounts.bans.by_id:
             raise Refused(Code.NOT_ALLOWED, f"{player.name} is not banned")
         self._accounts.save_ban(BanRecord(PlayerRecord(player.id, ""), time.time(), lifted=True))
-        self._log_act(asker, "lift a ban", player.id)
+        log_act(asker, "lift a ban", player.id)
 
     @on_coordinator("players.erase")
     async def erase(self, asker: Account, who: str) -> Erased:
@@ -146,7 +143,7 @@ class Moderation:
             self._accounts.save(Account(player.id, nameless.name, 0))
         self._barrier.changes().scrub = True
         await self._barrier.passed()
-        self._log_act(asker, "erase", player.id)
+        log_act(asker, "erase", player.id)
         erased.remains = self._store.old_copies()
         return erased
 
@@ -185,11 +182,3 @@ class Moderation:
                 Code.NO_SUCH_ACCOUNT, f"no account, and no guest who is here, is called {who!r:.40}"
             )
         return named[0]
-
-    def _check_not_erased(self, player: PlayerRecord) -> None:
-        if self._accounts.bans.is_erased(player.id):
-            raise Refused(Code.NOT_ALLOWED, "this player has been erased")
-
-    def _log_act(self, asker: Account, act: str, player_id: str | None = None) -> None:
-        facts = {"by": asker.id, "act": act, "player": player_id}
-        log.info("An organiser's act: %s, by %s", f"{act} {player_id or ''}".strip(), asker.id, extra=facts)

@@ -5,20 +5,17 @@ steps, so that no request takes long and no commit holds up play.
 """
 
 import asyncio
-import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
-from turnhall.hall.api.accounts import Account, check_organiser
+from turnhall.hall.api.accounts import Account, check_organiser, log_act
 from turnhall.hall.api.remote import Remote, on_coordinator
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.store.interface import DamagedData, HistoryRow, Store, StoreError
 from turnhall.store.records import MatchSummary
-
-log = logging.getLogger(__name__)
 
 Kind = Literal["ladder", "casual", "tournament"]
 
@@ -110,8 +107,7 @@ class Pruning:
                 break
         step.tallies = list(tallies.values())
         if selection.delete and (count := sum(tally.matches for tally in step.tallies)):
-            facts = {"by": asker.id, "act": "prune", "player": None}
-            log.info("An organiser's act: prune %d matches, by %s", count, asker.id, extra=facts)
+            log_act(asker, "prune", detail=f"{count} matches")
         return step
 
     def _select(self, selection: Selection, page: list[HistoryRow]) -> tuple[list[_Selected], list[str]]:

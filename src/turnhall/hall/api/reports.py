@@ -103,7 +103,7 @@ class Board(msgspec.Struct):
     ready: list[str] = []
     """In a tournament for people, the ids of those who are ready for their next match."""
     awaited: list[str] = []
-    """And of those who have a match to play, and are not ready."""
+    """The ids of those who have a match to play, and are not ready."""
     sequel: Sequel | None = None
     matches: int = 0
     """The legs that count, with walkovers."""
@@ -177,12 +177,8 @@ class TournamentReports:
         board.real_names = real_names(self._accounts, people, asker)
         with suppress(Refused):  # If the coordinator is away, the rest is still worth showing.
             now = await self._happening(tournament_id, asker.id if asker else None)
-            board.live, board.voided, board.ready, board.awaited = (
-                now.live,
-                now.voided,
-                now.ready,
-                now.awaited,
-            )
+            board.live, board.voided = now.live, now.voided
+            board.ready, board.awaited = now.ready, now.awaited
             board.sequel = next((sequel for sequel in now.sequels if sequel.host.id in people), None)
         if board.voided:
             board.seconds_left = None
@@ -373,9 +369,8 @@ def _rating_chart(reading: Reading) -> list[list[tuple[float, float]]]:
     for entry in reading.results:
         assert isinstance(entry.step, Played)
         # A team's line is that of its first player.
-        for entrant, rating in dict(
-            reversed([*zip(entry.step.seating, entry.ratings, strict=False)])
-        ).items():
+        by_seat = [*zip(entry.step.seating, entry.ratings, strict=False)]
+        for entrant, rating in dict(reversed(by_seat)).items():
             lines[entrant].append(rating)
     thinned = [line[:: -(len(line) // _CHART_POINTS + 1)][::-1] for line in lines]
     return [[(round(mean, 2), round(deviation, 2)) for mean, deviation, _ in line] for line in thinned]

@@ -91,14 +91,8 @@ class MatchArchive:
         seats = sorted(range(len(seated)), key=lambda seat: bool(match.seats[seat].fault))
         for hand_in, seat in {version.id: seat for seat in seats if (version := versions[seat])}.items():
             own = match.seats[seat]
-            facts = (
-                result.ranks,
-                keys[:seat] + keys[seat + 1 :],
-                own.conduct,
-                tournament,
-                own.fault,
-                own.error,
-            )
+            opponents = keys[:seat] + keys[seat + 1 :]
+            facts = result.ranks, opponents, own.conduct, tournament, own.fault, own.error
             score = result.scores[seat] if result.cooperative else None
             row = HandInMatch(hand_in, match_id, purpose, now, seat, *facts, result.teams, score)
             coursework_changes(self._barrier).matches.append((row, _kept_output(own, purpose)))

@@ -61,7 +61,7 @@ class Practice:
         return record.practice and record.closed is None and is_installed and record.id in self._assignments
 
     def _draw(self, assignment: Assignment) -> list[list[Contender]]:
-        """The resting are drawn too, so that a newcomer meets those who are near its strength."""
+        """Resting hand-ins are drawn too, so that a newcomer meets those who are near its strength."""
         record, field, due = assignment.record, list[Contender](), set()
         for team in assignment.teams.all():
             hand_in = assignment.counting(team)

@@ -20,7 +20,6 @@ from turnhall.hall.assignments.assignment import Assignment
 from turnhall.hall.assignments.final_terms import tournament_terms
 from turnhall.hall.assignments.teams import Teams
 from turnhall.hall.durability.barrier import Barrier
-from turnhall.hall.rated.tournaments.house_entrants import house_entrants
 from turnhall.hall.rated.tournaments.planning import plan_tournament
 from turnhall.protocol.assignments import AssignmentTerms
 from turnhall.store.coursework import AssignmentRecord, StoredCoursework
@@ -73,7 +72,6 @@ class Assignments:
             final_terms=terms.final,
         )
         # What would stop the final is refused now, and not after the deadline.
-        house_entrants(rules, record.against)
         plan_tournament(rules, tournament_terms(record, 0))
         class_name = class_of_assignment(self.classes(), terms.class_name)
         assignment = self._add(replace(record, class_name=class_name))

@@ -14,7 +14,7 @@ _VERDICTS: dict[bool | None, Verdict] = {None: "waiting", True: "works", False: 
 
 
 def assignment_info(assignment: Assignment, for_organiser: bool) -> AssignmentInfo:
-    """A worker's failure may name the files of its machine."""
+    """Only organisers are told of a problem, since a worker's may name the files of its machine."""
     record = assignment.record
     return AssignmentInfo(
         *(record.id, record.game, record.name, record.created, record.deadline, record.against),

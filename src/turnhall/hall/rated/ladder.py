@@ -66,7 +66,7 @@ class Ladder:
         self._sliced_work.add(self._round(engaged))
 
     def _round(self, engaged: Callable[[Player], bool]) -> Iterator[None]:
-        """The pause between rounds keeps quick bots from filling the disk."""
+        """Deal one round if it is due. The pause between rounds keeps quick bots from filling the disk."""
 
         def available(player: Player, game: str) -> bool:
             return (
@@ -94,7 +94,7 @@ class Ladder:
                 log.exception("The %s ladder cannot pair", game)
 
     def _tables(self, game: str, players: list[Player]) -> list[list[Player | None]]:
-        """The resting are drawn too, so that a newcomer meets those near its strength. None is a stand-in."""
+        """Resting players are drawn too, so that a newcomer meets its equals. None is the house's seat."""
         now = self._clock()
         due = {player for player in players if self._stint(player, game).rests_until <= now}
         if len(players) < 2 or not due:

@@ -22,7 +22,7 @@ class Leg:
     struck: bool = False
     """Whether it has been struck out. Then it does not count, even if it ends before its owner hears so."""
     unseated: set[tuple[str, Departure]] = field(default_factory=set)
-    """With the reason, since a held match ignores absence but must still hear of a disqualification."""
+    """Each player who was taken out, and why. A held match ignores absence, so a second reason is news."""
 
     @property
     def player_ids(self) -> list[str]:
@@ -61,7 +61,7 @@ class Legs:
         return leg
 
     def note_hold(self, match_id: str, reason: str | None) -> Leg | None:
-        """A held match takes up none of its players' places. Returns its leg, if this is news to that."""
+        """A held match takes up none of its players' places. Returns its leg if the hold has changed."""
         was_held = self.holds.pop(match_id, None) is not None
         if reason:
             self.holds[match_id] = reason

@@ -88,12 +88,11 @@ class Lobby:
             return
         if isinstance(request, ask.Join | ask.Watch):
             self._access.check_entry(live.room, player, request)
-        room, configures = live.room, isinstance(request, ask.Configure)
-        if isinstance(request, ask.Configure) and room.would_turn_slow(request.options):
+        if isinstance(request, ask.Configure) and live.room.would_turn_slow(request.options):
             self._slow_quota.check(player.address)
         live.apply(self._command(player, request), Asker(player, request.ref))
-        if configures:
-            self._slow_quota.update(room, player.address)
+        if isinstance(request, ask.Configure):
+            self._slow_quota.update(live.room, player.address)
 
     def _command(self, player: Player, request: ask.Join | ask.Watch | ask.InsideRequest) -> commands.Command:
         if isinstance(request, ask.Join):
@@ -148,7 +147,7 @@ class Lobby:
             pass
         return code
 
-    def _new_record(self, request: ask.Create, walk_in: bool = False) -> RoomRecord:
+    def _new_record(self, request: ask.Create, walk_in: bool) -> RoomRecord:
         rules = find_game(self._policy.games, request.game)
         options = parse_options(rules.options_type, request.options or {})
         seats = request.seats

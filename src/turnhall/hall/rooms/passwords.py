@@ -10,7 +10,7 @@ from turnhall.engine.errors import Code, Refused
 
 
 def hash_room_password(password: str, salt: str | None = None) -> str:
-    """A fast hash: joining must not stall the loop, and the password guards only a short-lived room."""
+    """The hash is fast, since joining must not stall play. Whoever can read it has the server's keys too."""
     if len(password) > limits.PASSWORD_CHARACTERS:
         raise Refused(Code.BAD_MESSAGE, f"a password has at most {limits.PASSWORD_CHARACTERS} characters")
     salt = salt or secrets.token_hex(16)

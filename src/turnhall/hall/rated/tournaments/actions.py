@@ -237,7 +237,8 @@ class _Act:
             raise Refused(Code.NOT_ALLOWED, f"{player.name} is a baseline, which every entrant must play")
         if not self.record.started:
             changes = tournament.without(player)
-            if act != "leave" or not tournament.has_noted(act, player):  # Or the log could be made endless.
+            # A player's leaving is logged once, or joining and leaving could make the log endless.
+            if act != "leave" or not tournament.has_noted(act, player):
                 tournament.note(self.by, act, self.given.reason, about=[player])
             if act == "disqualify":
                 changes["barred"] = [*self.record.barred, player.id]

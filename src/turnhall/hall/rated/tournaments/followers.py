@@ -6,14 +6,14 @@ from turnhall.protocol.tournament_terms import OWN_TOURNAMENTS
 
 
 class Followers:
-    """What each session follows. Every browser follows its own, so those are kept out of the others' way."""
+    """What each session follows. Those who follow only their own are kept apart, as every browser does."""
 
     def __init__(self) -> None:
         self.of_news: dict[Session, Follow] = {}
         self.of_own: dict[Session, Follow] = {}
 
     def __setitem__(self, session: Session, follow: Follow) -> None:
-        self.pop(session, None)
+        self.discard(session)
         (self.of_own if follow.tournament == OWN_TOURNAMENTS else self.of_news)[session] = follow
 
     def __contains__(self, session: Session) -> bool:
@@ -22,5 +22,6 @@ class Followers:
     def get(self, session: Session) -> Follow | None:
         return self.of_news.get(session) or self.of_own.get(session)
 
-    def pop(self, session: Session, default: None) -> Follow | None:
-        return self.of_news.pop(session, None) or self.of_own.pop(session, default)
+    def discard(self, session: Session) -> None:
+        self.of_news.pop(session, None)
+        self.of_own.pop(session, None)

@@ -1,4 +1,4 @@
-"""Freeing a large tournament at once would stop play for a third of a second."""
+"""Frees a large tournament in slices, since doing it at once would stop play."""
 
 import asyncio
 from collections.abc import Sequence

@@ -37,7 +37,7 @@ def mind_the_host(tournament: Tournament, schedule: Schedule | None, players: Pl
 
 
 def _pass_on(tournament: Tournament, players: Players, now: float) -> None:
-    """Nope's wire has no other way to start a tournament whose host has crashed."""
+    """Make a connected entrant the host. Some wires have no other way to start without the first."""
     record = tournament.record
     if heir := next((entrant for entrant in record.players if players.session_of(entrant.id)), None):
         tournament.note(CLOCK, "remove", about=[record.host])

@@ -186,7 +186,7 @@ class Tournaments:
             schedule.patience.restart()
 
     def remind_followers(self, just_ended: Sequence[Tournament]) -> None:
-        """On becoming the coordinator, as the last one may have died between a commit and its news."""
+        """Call on becoming the coordinator. The last one may have died between a commit and its news."""
         for tournament in (*just_ended, *self.by_id.values()):
             tournament.tell_state()
 
@@ -229,7 +229,7 @@ class Tournaments:
             tournament.change("start", start_at=None)
 
     def _forget(self, tournament: Tournament, saved: TournamentRecord, saved_entries: int) -> None:
-        """Only while all of it is on disk, since from then on that is where it is read from."""
+        """It is dropped only if all of it is on disk, since from then on it is read from there."""
         unchanged = tournament.record is saved and len(tournament.log) == saved_entries
         if unchanged and self.by_id.get(tournament.id) is tournament:
             free_slowly(self._loop, tournament.contest, tournament.log)

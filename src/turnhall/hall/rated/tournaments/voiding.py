@@ -57,7 +57,7 @@ class Voiding:
                 if self._contest.fixture(pairing):
                     self._note("restore", pairing, _name(leg))
                     self._move_ratings(entries[leg.leg], 1)
-                    # A copy, as an entry of the log is known by the identity of its step.
+                    # It is copied, since `_entries_of` finds an entry of the log by the identity of its step.
                     self._tournament.add_result(copy(leg), entries[leg.leg].ratings)
 
     def walkover(self) -> None:

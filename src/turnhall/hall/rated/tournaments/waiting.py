@@ -34,5 +34,5 @@ class Waiting:
         """The entrant's pairings that are worth trying again."""
         self._busy.discard(entrant)
         own = self._pairings[entrant].copy()
-        # In C, as a large round robin has hundreds, nearly all with a busy opponent.
+        # A large round robin has hundreds, nearly all with a busy opponent, so they are filtered in C.
         return compress(own, map(self._busy.isdisjoint, own.values()))
