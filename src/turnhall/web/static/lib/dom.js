@@ -52,6 +52,14 @@ export function fill(element, ...children) {
   if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
 }
 
+/**
+ * Sets the text only if it differs, since even the same text would have the page laid out and drawn again.
+ * @type {(element: HTMLElement, text: string) => void}
+ */
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 /** @type {Toolkit["avatar"]} */
 export function avatar(name, seat) {
   const initial = ([...name][0] ?? "?").toUpperCase();

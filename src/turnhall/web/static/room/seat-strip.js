@@ -1,6 +1,6 @@
 // The strip above a board, with who plays together and every seat's clock. Without either, it is hidden.
 
-import { avatar, h } from "../lib/dom.js";
+import { avatar, h, write } from "../lib/dom.js";
 import { t } from "../lib/words.js";
 import { URGENT_SECONDS } from "./countdown.js";
 import { isCooperative } from "./outcome.js";
@@ -9,11 +9,6 @@ import { timeText } from "./quantities.js";
 /** @param {number} team */
 export function teamName(team) {
   return t("team", { number: team + 1 });
-}
-
-/** @type {(element: HTMLElement, text: string) => void} */
-function write(element, text) {
-  if (element.textContent !== text) element.textContent = text;
 }
 
 /** @type {(name: string, seat: number) => {element: HTMLElement, show(clock?: SeatClock): void}} */
