@@ -20,24 +20,17 @@ def plays_of(field, entrant):
     return [(match.setup.seed, [(entry["seat"], entry["move"]) for entry in match.log]) for match in matches]
 
 
-def test_connected_entrants_share_no_deal_which_one_could_pass_to_another(local):
+def test_entrants_who_play_alike_get_the_same_matches_even_across_a_crash(local):
     field = Field(local, 2).begin(absent=["e1"], **GAUNTLET | {"against": ["house:random"] * 2})
     field.play()
     field.connect("e1")
     field.play(moves=2)
     field.restart()
-    assert [row.legs for row in field.finish().values()] == [8, 8]
-    assert len({seed for entrant in (0, 1) for seed, _ in plays_of(field, entrant)}) == 16
+    table = field.finish()
+    assert plays_of(field, 0) == plays_of(field, 1)
+    assert len({seed for seed, _ in plays_of(field, 0)}) == 8
+    assert [(row.rank, row.tier, row.legs) for row in table.values()] == [(1, 1, 8)] * 2
     assert field.rating("e0").matches == 0
-
-
-def test_house_entrants_get_the_same_deals_even_across_a_crash(local):
-    field = with_house(Field(local, 0), ["house:random"] * 2, **GAUNTLET)
-    field.act("start")
-    field.restart()
-    field.finish()
-    first, second = ([seed for seed, _ in plays_of(field, entrant)] for entrant in (0, 1))
-    assert (first, len(set(first))) == (second, 4)
 
 
 def test_each_gauntlet_has_deals_of_its_own_and_never_tells_its_secret(local):

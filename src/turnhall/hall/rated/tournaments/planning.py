@@ -16,7 +16,6 @@ from turnhall.engine.options import parse_options
 from turnhall.engine.rng import Rng
 from turnhall.engine.setup import plain_options
 from turnhall.hall.rated.tournaments.house_entrants import house_entrants
-from turnhall.hall.rated.tournaments.partnerships import seated_players
 from turnhall.protocol.tournament_terms import Terms
 from turnhall.store.records import PlayerRecord, TournamentRecord
 
@@ -66,10 +65,5 @@ def starting_plan(plan: Plan, until_sure: bool, entrants: int) -> Plan:
 
 
 def deal_seed(record: TournamentRecord, contest: Contest, fixture: Fixture) -> str | None:
-    """None if the deal is left to chance.
-
-    A connected player sees their deals and could pass them on, so only hand-ins and house bots share any.
-    """
-    seated = seated_players(record, fixture.seating)
-    is_shared = record.deals and (record.assignment or all(player.bot for player in seated))
-    return Rng(record.deals).seed_for(contest.deal(fixture)) if is_shared else None
+    """None if the tournament leaves its deals to chance."""
+    return Rng(record.deals).seed_for(contest.deal(fixture)) if record.deals else None

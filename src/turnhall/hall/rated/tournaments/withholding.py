@@ -1,4 +1,4 @@
-"""A gauntlet can give several entrants one deal, so until it ends only organisers may look into its matches.
+"""A gauntlet gives every entrant the same deals, so until it ends only organisers may look into its matches.
 
 A finished match is judged by what the store says of its tournament, however it was played. A running one
 has `withheld` in its room's fixture.
@@ -22,5 +22,7 @@ def is_withheld(store: Store, tournament_id: str | None) -> bool:
 
 
 def withheld() -> Refused:
-    why = "only organisers see the matches of a gauntlet until it ends"
+    why = (
+        "every entrant of this gauntlet gets the same deals, so only organisers see its matches until it ends"
+    )
     return Refused(Code.NOT_ALLOWED, why, "withheld")
