@@ -58,6 +58,7 @@ def test_a_roster_joins_the_class_that_it_is_a_list_of_or_the_one_that_is_named(
     assert enrol(local, "a1, a2, a3,") == ("Class 1",)
     assert enrol(local, "a1, a2, a4,") == ("Class 1",)
     assert enrol(local, "late,", class_name="CLASS 1") == ("Class 1",)
+    assert enrol(local, "later,Green") == ("Class 1", "known_class")
     assert enrol(local, "a1, b1,") == ("Class 2", "new_class")
     assert enrol(local, "a2,", columns={"group": ""}) == ("Class 1", "known_class")
     assert enrol(local, "a2,Red a3,Red") == ("Class 3", "new_class")

@@ -11,30 +11,31 @@ from turnhall.hall.accounts.roster import Roster
 from turnhall.hall.accounts.roster_remarks import fault
 from turnhall.store.coursework import FIRST_CLASS
 
-Classes = Mapping[str, set[str]]
-"""The ids of each class's accounts, by its name."""
+Classes = Mapping[str, Mapping[str, str]]
+"""By a class's name, the id of each of its accounts with their team, which may be empty."""
 
 
 def classes_of(accounts: Accounts) -> Classes:
-    classes = defaultdict[str, set[str]](set)
+    classes = defaultdict[str, dict[str, str]](dict)
     for account in accounts.by_id.values():
-        for name in () if accounts.bans.is_erased(account.id) else account.teams_by_class:
-            classes[name].add(account.id)
+        for name, team in () if accounts.bans.is_erased(account.id) else account.teams_by_class.items():
+            classes[name][account.id] = team
     return dict(sorted(classes.items()))
 
 
 def class_of_roster(classes: Classes, given: str | None, roster: Roster, known: Collection[str]) -> str:
     """`known` are the ids of those of the roster's people who have an account. Raises BadRoster or Refused.
 
-    Two courses that were taken for one would share their assignments, and teams of the same name their code.
-    So unless a class is given, a roster joins one only if it lists most of it, or would change nothing in it.
+    Two courses that were taken for one would share the code of teams with the same name.
+    So unless a class is given, a roster joins one only if it lists most of it, or leaves its teams alone.
     """
     if given:
         return _named(classes, given) or clean_name(given, "a class's name")
     overlaps, people = {}, len(roster.rows)
     for name, members in classes.items():
-        shared = len(members.intersection(known))
-        if 2 * shared > len(members) or (shared == people > 0 and "group" not in roster.columns):
+        shared = len(members.keys() & known)
+        fits = len(classes) == 1 or shared == people > 0
+        if 2 * shared > len(members) or (fits and not _changes_teams(roster, members, shared)):
             overlaps[name] = shared / (len(members) + people - shared)
     best = [name for name, overlap in overlaps.items() if overlap == max(overlaps.values())]
     if len(best) > 1:
@@ -54,6 +55,13 @@ def class_of_assignment(classes: Classes, given: str | None) -> str:
 
 def listed(names: Collection[str]) -> str:
     return ", ".join(map(repr, names))
+
+
+def _changes_teams(roster: Roster, members: Mapping[str, str], shared: int) -> bool:
+    """`shared` counts the roster's people who are among the `members`, and whose teams it would set anew."""
+    teams = {name_key(team) for team in members.values() if team}
+    joins_one = any(name_key(row.group or "") in teams for row in roster.rows)
+    return "group" in roster.columns and (shared > 0 or joins_one)
 
 
 def _named(classes: Classes, name: str) -> str | None:

@@ -68,7 +68,7 @@ def preview(
         class_name = class_of_roster(classes, given_class, roster, [one.id for one in owners if one])
     except BadRoster as bad:
         faults += bad.faults
-    classmates = {one: accounts.by_id[one].teams_by_class[class_name] for one in classes.get(class_name, ())}
+    classmates = classes.get(class_name, {})
     rostered = [account for account in accounts.by_id.values() if account.rostered]
     by_real_name = {name_key(_real_name(account)): account for account in rostered}
     teams = {name_key(team): team for team in classmates.values()}
@@ -96,7 +96,7 @@ def preview(
         notes += _team_notes(roster.columns["group"], people, others)
     if classes and class_name not in classes and not given_class:
         notes.append(remark("new_class", name=class_name, names=listed(classes)))
-    elif len(classes) > 1 and not given_class:
+    elif not given_class and (len(classes) > 1 or (classes and not any(owners))):
         notes.append(remark("known_class", name=class_name))
     kept = list(roster.rows[0].columns) if roster.rows else []
     return Preview(
