@@ -197,7 +197,9 @@ function detailColumns(format, rows) {
       percent(row.share),
       intervalBar(row.share_low, row.share, row.share_high),
     );
-  const faults = ["timeouts", "illegal", "forfeits"].map(extra);
+  // Only the report of a local tournament with a language model has these.
+  const used = ["tokens_in", "tokens_out", "retries", "defaults"].filter((key) => key in (rows[0] ?? {}));
+  const faults = ["timeouts", "illegal", "forfeits", ...used].map(extra);
   if (!hasOpponents(format)) return faults;
   return [
     ...(rows.some((row) => row.byes) ? [extra("byes")] : []),
