@@ -35,6 +35,7 @@ def read(text, free=False, **asked):
     [
         "The centre matters.\nMOVE: e4",
         "move: e4.",
+        "MOVE e4",
         "**MOVE:** `e4`\n\nGood luck!",
         "**Final move: e4**",
         "I like the centre. MOVE: e4",
@@ -65,6 +66,7 @@ def test_a_move_is_found_however_it_is_dressed(text):
         ('MOVE: 3. {"card": 7}', MENU, {"card": 7}),
         ('MOVE: {\n  "card":7\n}', MENU, {"card": 7}),
         ("MOVE: Raise to 300", {"moves": ["fold"], "forms": [RAISE]}, 300),
+        ("MOVE: fold (too dear)", {"moves": ["fold"], "forms": [RAISE]}, "fold"),
         ("MOVE: = 300", {**MENU, "forms": [RAISE]}, 300),
         ('MOVE: = {"row":\n4}', {"forms": [SHIP]}, {"row": 4}),
         ('MOVE: {"row": 4}', {"forms": [SHIP]}, {"row": 4}),

@@ -17,13 +17,14 @@ _THOUGHTS_BEGIN = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _MARK = r"(?:(?:my |final ){0,2}(?:move|answer))[*_ ]{0,3}[:\uff1a](?:[*_]{1,2}(?=\s))?"
 _MARKS = [
     re.compile(rf"^[ \t>#*_`-]{{0,12}}{_MARK}", re.IGNORECASE | re.MULTILINE),
-    re.compile(r"[*`]{0,2}MOVE:"),
+    re.compile(r"[*`]{0,2}MOVE:|^MOVE(?= )", re.MULTILINE),
 ]
 """One at the start of a line goes before one within the reasoning."""
 _FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.MULTILINE)
 _MOVE_KEY = re.compile(r'\{\s*"(?:move|reason\w*|thought\w*|thinking|note|explanation)"\s*:', re.IGNORECASE)
 _WRAPPERS = (("**", "**"), ("`", "`"), ('"', '"'), ("'", "'"), ("\u201c", "\u201d"), ("<", ">"))
 _DRESSING = " \t*_`\"'\u201c\u201d<>[]().,;:!"
+_AMOUNT = re.compile(r"(\D+ )(\d+)\.?")
 _MOST_OBJECTS = 20
 
 _decode_start = json.JSONDecoder().raw_decode
@@ -87,7 +88,9 @@ def read_move(reading: Reading, board: TextBoard, turn: Turn, free: bool) -> Any
     text = _unwrapped(reading.typed[: limits.LLM_ANSWER_CHARACTERS])
     if is_too_deep(text.encode(), wrapping=-2):  # A move lies within a request, and that in a batch.
         raise ValueError(f"it is {TOO_DEEP}")
-    for move in _listed(text, board, turn, exactly=free or bool(turn.forms)):
+    schemas = [form["schema"] for form in turn.forms]
+    ranges = [_loosely(one.get("title", "")) for one in schemas if one.get("type") == "integer"]
+    for move in _listed(text, board, turn, exactly=free or len(ranges) < len(schemas)):
         return move
     if not reading.is_marked:
         raise ValueError("it has no line that begins with MOVE:")
@@ -95,10 +98,9 @@ def read_move(reading: Reading, board: TextBoard, turn: Turn, free: bool) -> Any
         raise ValueError("nothing follows MOVE:")
     if turn.forms and text.startswith("="):
         return read_json(_unwrapped(text[1:].strip(), keep='"'))
-    for title in filter(
-        None, (form["schema"].get("title") for form in turn.forms if typed_as_they_are(turn))
-    ):
-        text = re.sub(rf"^{re.escape(title)}:? +(?=\d+$)", "", text, flags=re.IGNORECASE)  # "raise to 300"
+    # A model writes "raise to 300", where a person is asked for the number alone.
+    if (amount := _AMOUNT.fullmatch(text)) and _loosely(amount[1]) in ranges and typed_as_they_are(turn):
+        text = amount[2]
     if isinstance(move := board.read(text, turn), FillIn):
         raise ValueError("to fill that in, type = and then all of it as JSON")
     return move
@@ -115,7 +117,7 @@ def _unwrapped(text: str, keep: str = "") -> str:
 def _listed(text: str, board: TextBoard, turn: Turn, exactly: bool) -> Iterator[Any]:
     """The listed and optional moves that the text may mean, the likeliest first.
 
-    Where other moves are legal too, the text is not cut short to make it a listed one.
+    Where any text may be a move, it is not cut short to make it a listed one.
     """
     labels = [(board.label(move, turn), move) for move in [*turn.moves, *turn.optional_moves]]
     bare, is_menu = text.strip(_DRESSING), not typed_as_they_are(turn)

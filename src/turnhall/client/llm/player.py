@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from turnhall import limits
 from turnhall.client.llm.answers import read_move, split_answer
-from turnhall.client.llm.briefing import FORMAT, Briefing
+from turnhall.client.llm.briefing import BRIEFLY, FORMAT, Briefing
 from turnhall.client.llm.endpoint import Endpoint
 from turnhall.client.llm.responses import Completion
 from turnhall.contest.model import ModelUse
@@ -23,6 +23,7 @@ from turnhall.runner.output import harmless
 
 log = logging.getLogger(__name__)
 
+_ILLEGAL = "the move is illegal"
 _REPEATED_CHARACTERS = 1_000
 """So much of the end of an answer that would not do is shown to the model again."""
 
@@ -102,7 +103,7 @@ class Player:
         if self._said is None:
             return False
         self._played = None
-        self._reject(self._said, f"the move is illegal: {reason}")
+        self._reject(self._said, f"{_ILLEGAL}: {reason}")
         return True
 
     def recall(self, turn: Turn, move: Any) -> None:
@@ -123,9 +124,8 @@ class Player:
         with self._games_fault():
             messages = [{"role": "user", "content": briefing.prompt(turn, free)}]
             for said, reason in self._mistakes:
-                again = (
-                    f"That answer does not count: {reason}.\n\n{briefing.question(turn, free)}\n\n{FORMAT}"
-                )
+                how = FORMAT if reason.startswith(_ILLEGAL) else BRIEFLY
+                again = f"That answer does not count: {reason}.\n\n{briefing.question(turn, free)}\n\n{how}"
                 messages += [{"role": "assistant", "content": said}, {"role": "user", "content": again}]
         return messages
 
