@@ -41,7 +41,7 @@ def main() -> None:
         seconds, requests, used = _measure(game, cap, matches)
         print(
             f"{game}, cap {cap}: {60 * matches / seconds:.0f} matches a minute, {requests} requests, "
-            f"{requests / seconds:.1f} a second, {1000 * (used - start) / requests:.1f} ms of processor for each"
+            f"{requests / seconds:.1f} a second, {1000 * (used - start) / requests:.1f} ms of CPU for each"
         )
 
 

@@ -28,8 +28,6 @@ from turnhall.contest.sequential import BUDGET, MARGIN, SequentialTest
 if TYPE_CHECKING:
     from turnhall.client import Finished
     from turnhall.client.simulation import Simulation, Tally
-    from turnhall.protocol.model_player import ModelPlayer
-    from turnhall.protocol.replies import Seating
 
 _PLACING = ("rank_low", "rank_high", "tier")
 
@@ -91,7 +89,6 @@ def bot(
 
     BOT is a Python file, a folder, a zip, exec:COMMAND, llm:MODEL or a house bot, such as house:strong.
     """
-    from turnhall.catalog import load_game
     from turnhall.client import BotClient
     from turnhall.client.loading import load_bot
     from turnhall.runner.entrants import Settings
@@ -109,18 +106,9 @@ def bot(
         load_bot(spec, Settings(python, load_seconds, limits.BOT_EXIT_SECONDS, models=models)) as loaded,
     ):
         own_name = loaded.model.rpartition("/")[2] or Path(spec.split()[-1]).resolve().stem
+        model_for = models and models.for_server(loaded.model, filter(None, [game, *ladders]))
         if models:
-            # Once a match has begun, the server's clock runs whatever goes wrong here.
-            for known in filter(None, [game, *ladders]):
-                load_game(known)
-            models.try_out(loaded.model)
             options = {"move_seconds": llm_seconds, **options}
-
-        def seat_model(game: str, seating: "Seating") -> "ModelPlayer":
-            assert models is not None
-            names = [player.name for player in seating.players]
-            return models.player(loaded.model, load_game(game, seating.version), names)
-
         client = BotClient(
             loaded.by_game,
             url,
@@ -129,7 +117,7 @@ def bot(
             concurrency=concurrency,
             on_room=lambda room: click.echo(f"In room {room.code} ({room.game})"),
             on_welcome=lambda welcome: click.echo(f"Connected as {welcome.player.name}", err=True),
-            model_for=seat_model if models else None,
+            model_for=model_for,
         )
         for ladder in ladders:
             client.join_ladder(ladder)

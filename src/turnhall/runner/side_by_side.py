@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from contextlib import closing, suppress
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from turnhall.protocol.model_player import Models
@@ -19,6 +19,7 @@ from turnhall.runner.match import MatchPlan, MatchRecord
 from turnhall.runner.seats import AwaitedModel
 from turnhall.runner.workers import Event, Table
 
+_WAKE_SECONDS = 0.25
 _STOP_SECONDS = 2.0
 """A thread whose bot is thinking is not waited for longer. The bot then ends with this process."""
 
@@ -66,7 +67,11 @@ class _Lanes:
             self._threads.append(thread)
 
     def next_record(self) -> MatchRecord:
-        if isinstance(outcome := self._outcomes.get(), BaseException):
+        outcome = None
+        while outcome is None:
+            with suppress(Empty):  # On Windows, Ctrl-C does not end a wait.
+                outcome = self._outcomes.get(timeout=_WAKE_SECONDS)
+        if isinstance(outcome, BaseException):
             raise outcome
         self.running -= 1
         return outcome

@@ -359,3 +359,22 @@ def test_on_a_server_a_failing_endpoint_resigns_nothing(run, api, server):
     update = player.expect("update")
     assert "result" not in update
     assert update["prompt"]["ms"] > 200_000
+
+
+def test_on_a_server_a_late_model_has_one_request_at_a_time_and_its_user_is_told(run, api, server, caplog):
+    def respond(body):
+        if len(api.requests) == 2:
+            wait_until(lambda: "too slow for the server" in caplog.text)
+        return choose(body["messages"])
+
+    def hurry():
+        host.expect("update", lambda update: "prompt" in update)
+        wait_until(lambda: len(api.requests) > 2)
+        host.send("abort", code=host.code)
+
+    host, api.respond = server.guest(), respond
+    host.ask("create", "room", game="bomberman", auto_start=True, options={"move_seconds": 0.1})
+    (hosting := threading.Thread(target=hurry)).start()
+    assert "was aborted" in run(f"bot llm:m --url {server.url} --matches 1 --join {host.code}").stdout
+    hosting.join()
+    assert api.most_in_flight == 1

@@ -50,6 +50,8 @@ class Briefing:
 
     def note_own(self, move: Any, turn: Turn) -> None:
         """Not every game tells a seat what it has played."""
+        if turn.moves == [move] and not turn.forms:
+            return
         self._remember(f"You chose: {with_quotes(lambda own: self.board.label(own[0], turn), [move])}")
 
     def _remember(self, line: str) -> None:

@@ -49,7 +49,10 @@ class Endpoint:
             raise BotNotLoaded("OPENAI_API_KEY has a line break, or another character that no key has")
         self._seconds = seconds
         self._slots = asyncio.Semaphore(requests)
-        self._tls = httpx.create_ssl_context()
+        try:
+            self._tls = httpx.create_ssl_context()
+        except OSError as error:
+            raise BotNotLoaded(f"the certificates that SSL_CERT_FILE names cannot be read: {error}") from None
         # One pool for all would cost time that grows with the square of its connections.
         self._idle = [self._client()]
         self._failure: str | None = None

@@ -1,7 +1,7 @@
 """A model in a seat: it is asked, asked again with the reason, and at last replaced by a default."""
 
 import logging
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
@@ -9,16 +9,19 @@ from typing import Any
 from msgspec.structs import replace
 
 from turnhall import limits
+from turnhall.catalog import load_game
 from turnhall.client.llm.answers import read_move, split_answer
 from turnhall.client.llm.briefing import BRIEFLY, FORMAT, Briefing
 from turnhall.client.llm.endpoint import Endpoint
 from turnhall.client.llm.responses import Completion
 from turnhall.contest.model import ModelUse
 from turnhall.engine.bots import Answer, Turn, as_answer
-from turnhall.engine.errors import GameFault
+from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.legality import plain_move
 from turnhall.house_bots import house_bots
+from turnhall.protocol.replies import Seating
+from turnhall.runner.errors import BotNotLoaded
 from turnhall.runner.output import harmless
 
 log = logging.getLogger(__name__)
@@ -41,19 +44,33 @@ class LanguageModels:
     def player(self, model: str, rules: GameType, names: Sequence[str] = ()) -> "Player":
         return Player(self, model, rules, names)
 
-    def try_out(self, model: str) -> None:
-        """Raises EndpointFailed."""
+    def for_server(self, model: str, games: Iterable[str]) -> Callable[[str, Seating], "Player"]:
+        """Seats the model in a server's matches. Their clocks wait for nobody, so it is tried out first."""
+        for game in games:
+            _installed(game)
         self.count(self.endpoint.ask(model, [{"role": "user", "content": "Say OK."}]).result())
+        return lambda game, seating: self.player(
+            model, _installed(game, seating.version), [player.name for player in seating.players]
+        )
 
     def count(self, completion: Completion) -> ModelUse:
         self.answers += 1
         self.use += (use := ModelUse(completion.tokens_in, completion.tokens_out))
         return use
 
-    def report_default(self, model: str, why: str) -> None:
-        if model not in self._reported:  # One report is enough to debug it.
-            self._reported.add(model)
-            log.warning("A default is played for llm:%s, whose last answer was %s", model, harmless(why))
+    def warn_once(self, trouble: str, detail: str) -> None:
+        if trouble not in self._reported:  # One report is enough to debug it.
+            self._reported.add(trouble)
+            log.warning("%s, %s", trouble, harmless(detail))
+
+
+def _installed(game: str, version: int | None = None) -> GameType:
+    try:
+        return load_game(game, version)
+    except Refused as refusal:
+        raise BotNotLoaded(
+            f"llm: reads a game's rules from its package here, and {refusal.message}"
+        ) from None
 
 
 class Player:
@@ -89,7 +106,10 @@ class Player:
         answer: Answer | None = None
         if len(turn.moves) == 1 and not (free or turn.forms or turn.optional_moves):
             answer = turn.moves[0], None  # There is nothing to choose, and so nothing to pay for.
-        elif self._request:  # On a server, time ran out for it. More would only pile up behind it.
+        elif self._request:  # More requests would only pile up behind this one.
+            self._models.warn_once(
+                f"llm:{self._model} was too slow for the server", "so the room needs more time"
+            )
             yield from self._await()
         while answer is None and len(self._mistakes) < limits.LLM_ANSWERS:
             self._count(ModelUse(retries=int(bool(self._mistakes))))
@@ -163,7 +183,8 @@ class Player:
         """The game's random bot stands in. A timeout would lose some games on the spot."""
         said, reason = self._mistakes[-1]
         self._count(ModelUse(defaults=1))
-        self._models.report_default(self._model, f"{said[-200:]!r}: {reason}")
+        why = f"whose last answer was {said[-200:]!r}: {reason}"
+        self._models.warn_once(f"A default is played for llm:{self._model}", why)
         bot, turn = house_bots(self._rules)["random"], replace(turn, events=[*self._events])
         with self._games_fault():
             move, _ = as_answer(bot().play(turn) if isinstance(bot, type) else bot(turn))
