@@ -9,15 +9,15 @@ from turnhall import limits
 Echo = Literal["all", "some", "none"]
 """How much is passed on. `some` is for strangers' bots: the start of it, without control characters."""
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _JAVA_NOTICE = re.compile(rb"^Picked up JAVA_TOOL_OPTIONS: -XX:MaxRAM=.*\n")
 """Java says this of the sandbox's own setting, at every start."""
 _HALF = limits.BOT_OUTPUT_BYTES // 2
 
 
-def harmless(text: str) -> str:
-    """The text without anything that a terminal would take as a command."""
-    return _CONTROL.sub("?", text.replace("\r\n", "\n"))
+def harmless(text: str, mark: str = "?") -> str:
+    """The text without anything that a terminal would take as a command, or that reverses what follows."""
+    return _CONTROL.sub(mark, text.replace("\r\n", "\n"))
 
 
 class Output:

@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from turnhall.runner.output import harmless
+
 _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
 _KEY = re.compile(r"\x1b[\[O]([A-D])|.", re.DOTALL)
-_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Typed:
 
 def say(text: str, end: str = "\n") -> None:
     """Print text without its control characters, so that no player or game can steer the terminal."""
-    print(_CONTROLS.sub("\ufffd", text), end=end, flush=True)
+    print(harmless(text, "\ufffd"), end=end, flush=True)
 
 
 class Keyboard:
