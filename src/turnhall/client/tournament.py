@@ -14,7 +14,7 @@ import msgspec
 
 from turnhall.contest.batches import batches, with_copies
 from turnhall.contest.budget import default_budget
-from turnhall.contest.contest import Contest, contest_options
+from turnhall.contest.contest import Contest, contest_options, played_leg
 from turnhall.contest.model import Fixture, Format, ModelUse, Played
 from turnhall.contest.plan_checks import check_plan
 from turnhall.contest.planning import make_plan
@@ -229,18 +229,10 @@ class LocalTournament:
                 self._check_is_no_baseline(entrant, seat.error)
             if seat.fault:
                 self._report(entrant, name, seat.error)
-        return Played(
-            fixture.pairing,
-            fixture.leg,
-            fixture.seating,
-            tuple(result.ranks),
-            tuple(result.scores),
-            tuple(seat.conduct for seat in seats),
-            name,
-            result.ending,
-            tuple(entrant for entrant, seat in zip(fixture.seating, seats, strict=True) if seat.absent),
-            tuple(use or ModelUse() for use in uses) if any(uses) else (),
-        )
+        absent = [entrant for entrant, seat in zip(fixture.seating, seats, strict=True) if seat.absent]
+        played = played_leg(fixture, result, (seat.conduct for seat in seats), name, absent)
+        model_use = tuple(use or ModelUse() for use in uses) if any(uses) else ()
+        return msgspec.structs.replace(played, model_use=model_use)
 
     def _check_is_no_baseline(self, entrant: int, why: str) -> None:
         """A baseline that does not start would give every entrant full marks."""

@@ -17,6 +17,7 @@ from turnhall.contest.budget import regular_pairings
 from turnhall.contest.gauntlet import GauntletPairing
 from turnhall.contest.model import (
     RULES_VERSION,
+    Conduct,
     Drawn,
     Fixture,
     Plan,
@@ -32,6 +33,7 @@ from turnhall.contest.tables import Round, smallest_table, table_sizes
 from turnhall.engine.errors import Code, Refused
 from turnhall.engine.game import GameType
 from turnhall.engine.options import Options, parse_options
+from turnhall.engine.result import Result
 from turnhall.engine.setup import check_length, check_seats, seat_counts, usual_seats
 
 
@@ -56,6 +58,14 @@ def table_seats(
     counts = seat_counts(rules, options)
     # A draw may use any size between the two, so a game that skips sizes has only full tables.
     return seats, max(counts[0] if counts.step == 1 else seats, 2)
+
+
+def played_leg(
+    fixture: Fixture, result: Result, conduct: Iterable[Conduct], match: str | None, absent: Iterable[int]
+) -> Played:
+    """Return the outcome of a leg that has had a match. `absent` has entrants, and the rest is by seat."""
+    by_seat = fixture.seating, tuple(result.ranks), tuple(result.scores), tuple(conduct)
+    return Played(fixture.pairing, fixture.leg, *by_seat, match, result.ending, tuple(dict.fromkeys(absent)))
 
 
 def walkover(fixture: Fixture, absent: Collection[int]) -> Played:

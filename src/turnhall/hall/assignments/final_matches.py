@@ -8,7 +8,7 @@ with which it began, so no act needs to know about jobs.
 from collections import Counter, deque
 
 from turnhall.contest.batches import batches, with_copies
-from turnhall.contest.contest import walkover
+from turnhall.contest.contest import played_leg, walkover
 from turnhall.contest.model import Fixture, Played
 from turnhall.hall.assignments.assignment import Assignment
 from turnhall.hall.assignments.jobs import Batch, can_play
@@ -75,9 +75,8 @@ class FinalMatches:
             if self._aborts[fixture] <= REPLAYS_AFTER_ABORT:
                 return
         match_id = self._archive.keep(match, seated, "final", self._tournament.id)
-        absent = {entrant for entrant, seat in zip(fixture.seating, seats, strict=True) if seat.absent}
-        by_seat = fixture.seating, tuple(result.ranks), tuple(result.scores), tuple(s.conduct for s in seats)
-        self._record(Played(fixture.pairing, fixture.leg, *by_seat, match_id, result.ending, tuple(absent)))
+        absent = [entrant for entrant, seat in zip(fixture.seating, seats, strict=True) if seat.absent]
+        self._record(played_leg(fixture, result, (seat.conduct for seat in seats), match_id, absent))
 
     def _record(self, played: Played) -> None:
         self._tournament.add_result(played)

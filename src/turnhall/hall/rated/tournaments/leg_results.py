@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from turnhall.contest.contest import Contest
-from turnhall.contest.model import Played
+from turnhall.contest.contest import Contest, played_leg
+from turnhall.contest.model import Fixture
 from turnhall.contest.partners import team_ranks
 from turnhall.engine.result import Result
 from turnhall.hall.accounts.registry import Accounts
@@ -56,10 +56,10 @@ class LegResults:
         if fixture.pairing in contest.voided and (vanished or unattended):
             return  # A match that nobody played must not replace one that they did.
         absent = seating if vanished and result.ending != "aborted" else tuple(fixture.absent)
-        by_seat = seating, tuple(result.ranks), tuple(result.scores), tuple(outcome.conduct)
         has_house = any(member.player.bot for member in leg.room.members)
         rated = record.official and result.ending != "aborted" and not (absent or has_house)
-        played = Played(fixture.pairing, fixture.leg, *by_seat, leg.match, result.ending, absent)
+        as_seated = Fixture(fixture.pairing, fixture.leg, seating)
+        played = played_leg(as_seated, result, outcome.conduct, leg.match, absent)
         if contest.plan.together:
             result = msgspec.structs.replace(result, ranks=team_ranks(seating, result.ranks))
         match = leg.room.game, leg.room.options, outcome.players, result, outcome.conduct
