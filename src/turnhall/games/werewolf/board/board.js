@@ -44,7 +44,7 @@ function say(element, text) {
 
 /** @type {(context: BoardContext) => Board<View>} */
 export function createBoard(context) {
-  const { h, t, fill, players, replay } = context;
+  const { h, t, fill, players, options, replay } = context;
   /** @type {Frame<View>} */
   let frame;
   const choice = new Choice();
@@ -78,7 +78,15 @@ export function createBoard(context) {
     order,
     h("div", { class: "ww-news" }, status, about),
     stage,
-    h("div", { class: "ww-controls" }, hint, speechForm.element, actions, ownCard.button, retelling),
+    h(
+      "div",
+      { class: "ww-controls" },
+      hint,
+      options.talk_rounds > 0 && speechForm.element,
+      actions,
+      ownCard.button,
+      retelling,
+    ),
     ownCard.sheet,
   );
   const minutes = h("section", { class: "card" }, h("h2", null, t("werewolf.talk")));
