@@ -113,6 +113,22 @@ def test_a_backlog_goes_out_once_the_oldest_first(delivery):
     assert (delivery.figure("delivered_total"), delivery.figure("waiting")) == (350, 0)
 
 
+def test_a_backlog_is_paced_and_takes_few_commits(delivery):
+    delivery.add(1_000)
+    delivery.advance(1)
+    assert 200 < len(delivery.attempts) <= 251
+    assert delivery.metrics.registry.get_sample_value("turnhall_commit_seconds_count") < 8
+
+
+def test_a_stop_stores_what_has_just_been_delivered(delivery):
+    delivery.add()
+    delivery.advance(0.05)
+    delivery.stop()
+    delivery.start()
+    delivery.advance(2)
+    assert delivery.taken == [0]
+
+
 def test_a_refused_event_backs_off_for_three_days_and_is_given_up(delivery, monkeypatch, caplog):
     monkeypatch.setattr(sender, "_POLL_SECONDS", 300)
     delivery.status = lambda event: 400
@@ -132,7 +148,7 @@ def test_a_refused_event_backs_off_for_three_days_and_is_given_up(delivery, monk
 def test_an_event_that_always_fails_holds_up_no_other(delivery, status):
     delivery.status = lambda event: status if event.id == "0" else 200
     delivery.add(300)
-    delivery.advance(1)
+    delivery.advance(1.5)
     assert sorted(delivery.taken) == [*range(1, 300)]
     delivery.advance(200)
     failures = len(delivery.attempts)
@@ -148,7 +164,7 @@ def test_a_type_that_is_refused_holds_up_no_other(delivery):
     delivery.add(200, TURN_STARTED)
     delivery.advance(60)
     delivery.add(50)
-    delivery.advance(0.2)
+    delivery.advance(0.3)
     assert len(delivery.taken) == 50
     assert delivery.figure("failing") == 1
 

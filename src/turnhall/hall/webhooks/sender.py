@@ -35,14 +35,16 @@ AT_ONCE = 8
 SHORTEST_WAIT_SECONDS = 2
 LONGEST_PAUSE_SECONDS = 10
 """A lane that has slowed down tries again this often, so it notices soon that the receiver is back."""
+_GAP_SECONDS = 0.004
+"""A request takes about 1 ms of the hall's thread. With this gap, a backlog leaves most of that to play."""
 _GONE = 410
 _OVERLOADED = (429, 502, 503, 504)
 _POLL_SECONDS = 1
 _BATCH = 100
 _FRESH_SECONDS = 1
 """What was read longer ago is read again, since a name in it may have been erased."""
-_LINGER_SECONDS = 0.25
-"""An outcome waits this long for a commit that is made anyway, so that moves do not wait for its own."""
+_GATHER_SECONDS = 0.25
+"""Outcomes are stored together after this long, so that moves seldom wait for a commit of theirs."""
 _REPORT_SECONDS = 600
 
 
@@ -86,6 +88,7 @@ class Sender:
         self._lanes = {name: (_Lane(name, False), _Lane(name, True)) for name in EVENT_TYPES}
         self._failing_types: set[str] = set()
         self._paused_until = -inf
+        self._outcomes: list[tuple[_Lane, str, WebhookEvent | None]] = []
         self._reported: dict[str, float] = {}
 
     async def run(self) -> None:
@@ -109,6 +112,7 @@ class Sender:
             for request in requests:
                 request.cancel()
             await asyncio.gather(*requests, return_exceptions=True)
+            self._store_outcomes()
             await self._receiver.close()
 
     async def _watch_backlog(self) -> None:
@@ -141,6 +145,7 @@ class Sender:
                 await self._wait_for_room(lane)
                 if self._loop.time() - read_at > _FRESH_SECONDS:
                     break
+                self._paused_until = self._loop.time() + _GAP_SECONDS
                 lane.unsettled.add(event.id)
                 lane.requests.spawn(self._deliver(lane, event))
 
@@ -173,15 +178,18 @@ class Sender:
             self._note_failure(lane, answer)
         self._metrics.webhook_failing.set(bool(self._failing_types) or self._paused_until == inf)
         retry = None if answer.accepted else self._postponed(event, answer)
+        if not self._outcomes:
+            self._loop.call_later(_GATHER_SECONDS, self._store_outcomes)
+        self._outcomes.append((lane, event.id, retry))
 
-        def settle() -> None:
+    def _store_outcomes(self) -> None:
+        outcomes, self._outcomes = self._outcomes, []
+        for lane, event_id, retry in outcomes:
             if retry:
                 self._queue.changes().postponed.append(retry)
             else:
-                self._queue.changes().deleted.append(event.id)
-            self._queue.barrier.then(lane.unsettled.discard, event.id)
-
-        self._queue.barrier.unhurried(_LINGER_SECONDS, settle)
+                self._queue.changes().deleted.append(event_id)
+            self._queue.barrier.then(lane.unsettled.discard, event_id)
 
     def _note_success(self, event: WebhookEvent) -> None:
         self._metrics.webhook_delivered.inc()
