@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.server import wait_until
+from tests.support.services import query
 from tests.webhooks.site import SECRET
 from turnhall import limits
 from turnhall.cli.serve import serve
@@ -61,19 +62,20 @@ def test_a_result_outlasts_a_kill_a_stop_and_a_site_that_hangs(start_server, sit
         assert private not in server.log + shown
 
 
-def test_a_cluster_sends_once_and_its_events_outlast_their_node(start_cluster, site):
-    nodes = start_cluster("--webhook", site.url, "--webhook-secret", SECRET, size=2)
+def test_a_cluster_sends_once_and_its_events_outlast_their_node(start_cluster, postgres, site):
+    database = postgres.new_database()
+    nodes = start_cluster("--webhook", site.url, "--webhook-secret", SECRET, database=database, size=2)
     other, coordinator = sorted(nodes, key=lambda node: node.figures()["turnhall_office"])
     matches = [finish_a_match(node) for node in nodes]
-    wait_until(lambda: coordinator.figures()["turnhall_webhook_delivered_total"] == 2)
-    wait_until(lambda: coordinator.figures()["turnhall_webhook_waiting"] == 0)
+    site.wait_for(2)
+    wait_until(lambda: not query(database, "SELECT FROM webhook_events"))
     site.hang()
     matches.append(finish_a_match(coordinator))
     assert sorted(request.event["data"]["match"] for request in site.wait_for(3)) == sorted(matches)
     site.answer_with(204)
     coordinator.kill()
-    wait_until(lambda: other.figures()["turnhall_webhook_delivered_total"])
-    assert site.requests[2].id in [request.id for request in site.requests[3:]]
+    assert site.wait_for(4)[3].id == site.requests[2].id
+    wait_until(lambda: other.figures()["turnhall_webhook_delivered_total"] == 1)
 
 
 @pytest.mark.parametrize(

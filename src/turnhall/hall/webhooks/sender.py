@@ -161,9 +161,11 @@ class Sender:
 
     async def _wait_for_room(self, lane: _Lane) -> None:
         while True:
+            # It is rounded, as uvloop would spin through a wait of less than a millisecond.
+            seconds = round(max(lane.paused_until, self._paused_until) - self._loop.time(), 3)
             if len(lane.requests) >= lane.width:
                 await asyncio.wait(lane.requests, return_when=asyncio.FIRST_COMPLETED)
-            elif (seconds := max(lane.paused_until, self._paused_until) - self._loop.time()) > 0:
+            elif seconds > 0:
                 await asyncio.sleep(min(seconds, LONGEST_PAUSE_SECONDS))
             elif not self._queue.barrier.available:  # No outcome could be stored.
                 await asyncio.sleep(_POLL_SECONDS)
