@@ -76,10 +76,17 @@ export class Moves {
   #review(move) {
     const update = this.#rooms.current(move.match);
     if (update && move.prompt >= 0) this.#reviewAnswer(move, update);
-    else if (move.ref) return;
-    else if (update) this.#reviewOptional(move, update);
-    else if (!this.#rooms.has(move.match))
-      this.#settle(move, move.mayHaveArrived ? unconfirmed() : tooLate());
+    else if (update && !move.ref) this.#reviewOptional(move, update);
+    else if (this.#rooms.has(move.match)) return;
+    else if (move.ref) this.#awaitRefusal(move);
+    else this.#settle(move, move.mayHaveArrived ? unconfirmed() : tooLate());
+  }
+
+  /** No `ack` will come any more. If a cluster's node has died with the move, nor may a refusal. @param {Move} move */
+  #awaitRefusal(move) {
+    const giveUp = () =>
+      this.#kept.get(move.match)?.get(move.prompt) === move && this.#settle(move, unconfirmed());
+    this.#requests.sendNow(encode({ type: "ping" }), { resolve: giveUp, reject: giveUp }, true);
   }
 
   /** @type {(move: Move, update: Update) => void} */
