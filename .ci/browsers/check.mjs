@@ -7,7 +7,8 @@ import { checkScripts } from "./js.mjs";
 
 const paths = process.argv
   .slice(2)
-  .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => resolve(folder, name)));
+  .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => resolve(folder, name)))
+  .filter((path) => !/\/(node_modules|dist)\//.test(path));
 const ending = (end) => paths.filter((path) => path.endsWith(end));
 
 const findings = [
