@@ -115,7 +115,8 @@ def test_a_live_match_is_held_under_other_rules_and_goes_on_under_its_own(local,
     first, second = begin(local)
     for _ in range(2):
         install(local, CHANGES[change])
-        local.advance(10_000)
+        for _ in range(10):
+            local.skip(1000)
         (back,) = come_back(local, first)
         assert "cards" in back.room["held"]
         assert (back.room["match"], back.update) == (first.room["match"], None)

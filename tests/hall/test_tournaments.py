@@ -244,7 +244,8 @@ def test_a_waiting_tournament_passes_on_from_an_absent_host_and_expires_unattend
     local.advance(62)
     assert [player.id for player in (field.record.host, *field.record.entrants)] == ["e1", "e1"]
     field.drop("e1")
-    local.advance(86_402)
+    local.advance(2)
+    local.skip(86_400)
     assert field.record.status == "cancelled"
 
 
