@@ -142,6 +142,8 @@ class Remote:
         """Trust the one certificate if there is one, and otherwise the system's authorities."""
         import ssl
 
+        if self.url.startswith("http://"):  # Loading the authorities would be a tenth of a command's time.
+            return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context = ssl.create_default_context(cadata=self.certificate)
         if self.certificate:
             context.check_hostname = False
