@@ -19,7 +19,7 @@ from turnhall.cli.host import nope
 from turnhall.cli.settings import GatewaySettings
 from turnhall.common.user_text import clean_name
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.accounts.tickets import Tickets, hs256_key
+from turnhall.hall.accounts.tickets import Tickets, hs256_key, site_user_id
 from turnhall.hall.ids import is_player_id
 from turnhall.net.admission import Admission
 from turnhall.net.callers import Callers
@@ -153,7 +153,7 @@ def _ticket(data):
         with suppress(Refused), patch("time.time", return_value=1000):
             claims = tickets.read(ticket)
             assert clean_name(claims.name, "") == claims.name
-            return is_player_id(tickets.player_id(claims.sub))
+            return is_player_id(site_user_id("secret", claims.sub, 0))
     return False
 
 

@@ -13,7 +13,7 @@ from tests.support.local import LocalHall
 from tests.support.tokens import TICKET_KEY, signed, ticket
 from turnhall import limits
 from turnhall.engine.errors import Refused
-from turnhall.store.records import AccountRecord
+from turnhall.store.records import AccountRecord, BanRecord, PlayerRecord
 
 USER = "one@example.org"
 ORGANISER = AccountRecord("0" * 16, "Teacher", 0, organiser=True)
@@ -163,7 +163,43 @@ def test_the_sites_id_is_stored_but_shown_to_nobody_and_erasure_takes_it(local):
     assert answer_of(local, api.moderation.erase(ORGANISER, f"site:{USER}")).tournaments == 2
     assert (USER in stored(), "Student One" in stored()) == (False, False)
     assert [file.name for file in local.folder.iterdir() if USER.encode() in file.read_bytes()] == []
-    assert "erased" in local.connect().refused("hello", ticket=ticket(USER, "A"))["message"]
+    assert "erased" in local.connect().refused("hello", token=user.token)["message"]
+
+
+def test_an_erased_user_whom_the_site_signs_in_again_is_a_new_player(local):
+    def history(user):
+        return answer_of(local, local.hall.api.directory.matches_of(user.token, None, 9))
+
+    def erase():
+        return answer_of(local, local.hall.api.moderation.erase(ORGANISER, f"site:{USER}"))
+
+    ids = set()
+    for _ in range(2):
+        user = arrive(local)
+        assert (user.id in ids, history(user)) == (False, [])
+        ids.add(user.id)
+        start_match(local, user)
+        user.ask("resign", "update", match=user.update["match"])
+        local.restart(ticket_key=TICKET_KEY)
+        assert (arrive(local).id, len(history(user))) == (user.id, 1)
+        erase()
+        assert "erased" in local.connect().refused("hello", token=user.token)["message"]
+    answer_of(local, local.hall.api.moderation.ban(ORGANISER, f"site:{USER}", "", False))
+    assert "banned" in local.connect().refused("hello", ticket=ticket(USER, "A"))["message"]
+
+
+def test_an_erasure_that_was_cut_short_is_finished_by_the_sites_id_even_without_a_key(tmp_path):
+    local = LocalHall(tmp_path, ticket_key=TICKET_KEY)
+    user = arrive(local)
+    start_match(local, user)
+    match = user.ask("resign", "update", match=user.update["match"])["match"]
+    local.hall.accounts.save_ban(BanRecord(PlayerRecord(user.id, "Erased"), 0, erased=True))
+    local.advance(0)
+    local.store.close()
+    local = LocalHall(tmp_path)
+    assert answer_of(local, local.hall.api.moderation.erase(ORGANISER, f"site:{USER}")).matches == 1
+    assert USER not in repr(local.store.finished_match(match).summary)
+    local.store.close()
 
 
 def test_a_user_who_has_never_come_is_banned_by_the_sites_id(local):

@@ -65,6 +65,12 @@ def test_an_unknown_path_is_a_json_404(server):
     assert server.get("/api/nothing").json() == {"error": "404 Not Found"}
 
 
+@pytest.mark.parametrize("path", ["/schema", "/schema/openapi.json"])
+def test_openapi_does_not_offer_a_sites_id_for_its_user(server, path):
+    document = server.get(path).text
+    assert ("PlayerRecord" in document, "site_user" in document) == (True, False)
+
+
 def test_openapi_describes_every_route(server):
     paths = server.get("/schema/openapi.json").json()["paths"]
     assert paths.keys() >= {"/healthz", "/api/games", "/api/rooms", "/api/matches", "/api/matches/{match}"}

@@ -33,6 +33,8 @@ class SchemaPlugin(JsonRenderPlugin):
         """Render it only once, since anyone may ask and it holds the event loop for milliseconds."""
         if not self._rendered:
             document = _valid(openapi_schema)
+            # This is stored with a player, and taken out of every answer.
+            del document["components"]["schemas"]["PlayerRecord"]["properties"]["site_user"]
             for path, operations in document["paths"].items():
                 for operation in operations.values():
                     _complete(path, operation)

@@ -13,7 +13,7 @@ from turnhall.common.user_text import clean_name
 from turnhall.engine.errors import Code, Refused
 from turnhall.hall.accounts.login_sessions import LoginSession
 from turnhall.hall.accounts.registry import BOT_TOKEN_PREFIX, Accounts
-from turnhall.hall.accounts.tickets import Tickets, hs256_key
+from turnhall.hall.accounts.tickets import Tickets, hs256_key, site_user_id
 from turnhall.hall.ids import new_player_id
 from turnhall.store.records import AccountRecord, PlayerRecord
 
@@ -30,6 +30,7 @@ class Identities:
         self.guest_seconds = guest_seconds
         self.first_used = Signal[[str, str]]()
         """Tells an account's id and its token's hash, whenever a token that counts as unused is used."""
+        self._secret = secret
         self._key = hs256_key(secret)
         self._accounts = accounts
 
@@ -47,8 +48,16 @@ class Identities:
         if self.tickets is None:
             raise Refused(Code.BAD_TOKEN, "this server takes no tickets, since it has no --ticket-key")
         said = self.tickets.read(ticket)
-        claims = {"site_user": said.sub, "name": said.name, "key": self.tickets.key_id}
+        erasures = len(self.ids_of_site_user(said.sub)) - 1
+        claims = {"site_user": said.sub, "name": said.name, "key": self.tickets.key_id, "erasures": erasures}
         return self._site_user(claims), self._sign(claims, limits.SITE_TOKEN_SECONDS)
+
+    def ids_of_site_user(self, site_user: str) -> list[str]:
+        """The ids under which a site's user has been erased, and last the one that they have now."""
+        ids: list[str] = []
+        while not ids or self._accounts.bans.is_erased(ids[-1]):
+            ids.append(site_user_id(self._secret, site_user, len(ids)))
+        return ids
 
     def login_token(self, account: AccountRecord, by_bot_token: bool = False) -> str:
         """Nope's protocol fixes the claims, so what tells one session from another is in the header."""
@@ -118,7 +127,7 @@ class Identities:
     def _site_user(self, claims: dict[str, Any]) -> PlayerRecord:
         if self.tickets is None or claims["key"] != self.tickets.key_id:
             raise Refused(Code.BAD_TOKEN, "this token was given for a ticket whose key is no longer in use")
-        player_id = self.tickets.player_id(claims["site_user"])
+        player_id = site_user_id(self._secret, claims["site_user"], claims.get("erasures", 0))
         self._accounts.bans.check(player_id)
         name = self._accounts.guest_name(claims["name"])
         return PlayerRecord(player_id, name, site_user=claims["site_user"])

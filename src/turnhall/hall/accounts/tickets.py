@@ -2,6 +2,7 @@
 
 A site's user is stored nowhere but in their rooms, matches and cups, as a guest is. Their id here is a keyed
 hash of the site's id for them, so no ticket can name an account or a guest, and no id tells who is behind it.
+An erased id is never used again, so a user who returns after an erasure gets the next id of a series.
 """
 
 import hmac
@@ -34,18 +35,18 @@ def hs256_key(secret: str) -> jwt.PyJWK:
     return jwt.PyJWK({"kty": "oct", "k": urlsafe_b64encode(secret.encode()).decode()}, "HS256")
 
 
+def site_user_id(hall_secret: str, site_user: str, erasures: int) -> str:
+    """A user's id after so many erasures. The ticket key has no part in it, so the site can change that."""
+    return _digest(hall_secret, "site user" + "+" * erasures, site_user)
+
+
 class Tickets:
     """Reads the tickets that are signed with one key."""
 
     def __init__(self, key: str, hall_secret: str) -> None:
         self._key = hs256_key(key)
-        self._hall_secret = hall_secret.encode()
-        self.key_id = self._digest("ticket key", key)
+        self.key_id = _digest(hall_secret, "ticket key", key)
         """A token that was given for a ticket carries this, and so ends when the key is changed."""
-
-    def player_id(self, site_user: str) -> str:
-        """The ticket key has no part in it, so that the site can change that."""
-        return self._digest("site user", site_user)
 
     def read(self, ticket: str) -> Claims:
         claims, now = self._verified(ticket), time.time()
@@ -79,8 +80,9 @@ class Tickets:
         except (jwt.InvalidTokenError, ValueError, RecursionError):
             raise _refusal("is not a JSON Web Token") from None
 
-    def _digest(self, purpose: str, text: str) -> str:
-        return hmac.digest(self._hall_secret, f"{purpose}\0{text}".encode(), "sha256")[:8].hex()
+
+def _digest(hall_secret: str, purpose: str, text: str) -> str:
+    return hmac.digest(hall_secret.encode(), f"{purpose}\0{text}".encode(), "sha256")[:8].hex()
 
 
 def _shortened(name: str) -> str:

@@ -59,7 +59,7 @@ class Moderation:
         self._barrier = barrier
         self._players = players
         self._accounts = accounts
-        self._tickets = identities.tickets
+        self._identities = identities
         self._lobby = lobby
         self._store = store
         self._history = history
@@ -127,9 +127,14 @@ class Moderation:
 
     @on_coordinator("players.erase")
     async def erase(self, asker: Account, who: str) -> Erased:
-        """The account goes last, so that an erasure that a crash cut short can be asked for again."""
+        """An erasure that a crash has cut short can be asked for again, so a user's earlier ids count too."""
         check_organiser(asker)
-        player = self._find(who, asker)
+        each = [await self._erase(asker, self._find(one, asker)) for one in self._site_ids(who) or [who]]
+        matches, tournaments = sum(one.matches for one in each), sum(one.tournaments for one in each)
+        return Erased(matches, tournaments, self._store.old_copies())
+
+    async def _erase(self, asker: Account, player: PlayerRecord) -> Erased:
+        """The account goes last, so that it can still be found by its name after a crash."""
         nameless = PlayerRecord(player.id, erased_name(player.id))
         self._accounts.save_ban(BanRecord(nameless, time.time(), erased=True))
         await self._barrier.passed()
@@ -144,7 +149,6 @@ class Moderation:
         self._barrier.changes().scrub = True
         await self._barrier.passed()
         log_act(asker, "erase", player.id)
-        erased.remains = self._store.old_copies()
         return erased
 
     async def _erase_from_tournaments(self, player: PlayerRecord) -> int:
@@ -156,13 +160,22 @@ class Moderation:
 
         return await self._history.rewrite_tournaments(player, change)
 
+    def _site_ids(self, who: str) -> list[str]:
+        """The ids that `site:SUB` stands for. Without a ticket key, a player of that name comes first."""
+        if not who.startswith("site:") or who == "site:":
+            return []
+        here = {name_key(player.name) for player in self._players.values()}
+        if not self._identities.tickets and (self._accounts.named(who) or name_key(who) in here):
+            return []
+        return self._identities.ids_of_site_user(who.removeprefix("site:"))
+
     def _find(self, who: str, asker: Account) -> PlayerRecord:
         """Finds anyone by their id. An account, or a guest who is here or banned, is also found by name.
 
         A site's user is also found as `site:` and the site's own id for them.
         """
-        if self._tickets and who.startswith("site:") and who != "site:":
-            who = self._tickets.player_id(who.removeprefix("site:"))
+        if site_ids := self._site_ids(who):
+            who = site_ids[-1]
         account = self._accounts.by_id.get(who) or self._accounts.named(who)
         if account and account.id == asker.id:
             raise Refused(Code.NOT_ALLOWED, "that is your own account; ask another organiser")
