@@ -59,7 +59,7 @@ def test_a_roster_joins_the_class_that_it_is_a_list_of_or_the_one_that_is_named(
     assert enrol(local, "a1, a2, a4,") == ("Class 1",)
     assert enrol(local, "late,", class_name="CLASS 1") == ("Class 1",)
     assert enrol(local, "later,Green") == ("Class 1", "known_class")
-    assert enrol(local, "a1, b1,") == ("Class 2", "new_class")
+    assert enrol(local, "a1,Red b1,") == ("Class 2", "new_class")
     assert enrol(local, "a2,", columns={"group": ""}) == ("Class 1", "known_class")
     assert enrol(local, "a2,Red a3,Red") == ("Class 3", "new_class")
     assert enrol(local, "a1, b1,", class_name="Seminar") == ("Seminar",)
@@ -67,3 +67,18 @@ def test_a_roster_joins_the_class_that_it_is_a_list_of_or_the_one_that_is_named(
         enrol(local, "a1, b1,")
     with pytest.raises(Refused, match="no class 'Lab'"):
         create(local, "Lab")
+
+
+def test_a_short_roster_that_leaves_the_teams_as_they_are_makes_no_new_class(local):
+    enrol(local, "a1,Red a2,Red a3,Blue a4,Blue a5,")
+    assert enrol(local, "a1,RED") == ("Class 1",)
+    assert enrol(local, "a5, late,") == ("Class 1",)
+    assert enrol(local, "b1,Blue") == ("Class 2", "new_class")
+    assert enrol(local, "a3,Blue") == ("Class 1", "known_class")
+
+
+def test_a_roster_that_fits_two_classes_is_not_said_to_make_a_new_one(local):
+    for name in ("One", "Two"):
+        enrol(local, "a1,", class_name=name)
+    preview = answer_of(local, local.hall.api.rosters.preview(LECTURER, RosterSource("username\na1")))
+    assert [remark.cause for remark in preview.faults + preview.notes] == ["which_class"]

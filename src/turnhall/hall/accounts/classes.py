@@ -1,7 +1,7 @@
 """Classes: the people of one course. An assignment is for one class, and a team is within one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain, count
 
 from turnhall.common.user_text import clean_name, name_key
@@ -23,8 +23,8 @@ def classes_of(accounts: Accounts) -> Classes:
     return dict(sorted(classes.items()))
 
 
-def class_of_roster(classes: Classes, given: str | None, roster: Roster, known: Collection[str]) -> str:
-    """`known` are the ids of those of the roster's people who have an account. Raises BadRoster or Refused.
+def class_of_roster(classes: Classes, given: str | None, roster: Roster, ids: Sequence[str]) -> str:
+    """`ids` has each row's account, or "" for a newcomer. Raises BadRoster or Refused.
 
     Two courses that were taken for one would share the code of teams with the same name.
     So unless a class is given, a roster joins one only if it lists most of it, or leaves its teams alone.
@@ -33,9 +33,9 @@ def class_of_roster(classes: Classes, given: str | None, roster: Roster, known: 
         return _named(classes, given) or clean_name(given, "a class's name")
     overlaps, people = {}, len(roster.rows)
     for name, members in classes.items():
-        shared = len(members.keys() & known)
+        shared = len(members.keys() & ids)
         fits = len(classes) == 1 or shared == people > 0
-        if 2 * shared > len(members) or (fits and not _changes_teams(roster, members, shared)):
+        if 2 * shared > len(members) or (fits and not _changes_teams(roster, ids, members)):
             overlaps[name] = shared / (len(members) + people - shared)
     best = [name for name, overlap in overlaps.items() if overlap == max(overlaps.values())]
     if len(best) > 1:
@@ -57,11 +57,14 @@ def listed(names: Collection[str]) -> str:
     return ", ".join(map(repr, names))
 
 
-def _changes_teams(roster: Roster, members: Mapping[str, str], shared: int) -> bool:
-    """`shared` counts the roster's people who are among the `members`, and whose teams it would set anew."""
+def _changes_teams(roster: Roster, ids: Sequence[str], members: Mapping[str, str]) -> bool:
+    """Whether it would move one of the `members` to another team, or add an outsider to one of theirs."""
     teams = {name_key(team) for team in members.values() if team}
-    joins_one = any(name_key(row.group or "") in teams for row in roster.rows)
-    return "group" in roster.columns and (shared > 0 or joins_one)
+    return any(
+        name_key(row.group) != name_key(members[one]) if one in members else name_key(row.group) in teams
+        for row, one in zip(roster.rows, ids, strict=True)
+        if row.group is not None
+    )
 
 
 def _named(classes: Classes, name: str) -> str | None:

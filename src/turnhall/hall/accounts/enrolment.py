@@ -65,7 +65,7 @@ def preview(
     classes, class_name = classes_of(accounts), ""
     owners = [_account_of(accounts, row) for row in roster.rows]
     try:
-        class_name = class_of_roster(classes, given_class, roster, [one.id for one in owners if one])
+        class_name = class_of_roster(classes, given_class, roster, [one.id if one else "" for one in owners])
     except BadRoster as bad:
         faults += bad.faults
     classmates = classes.get(class_name, {})
@@ -94,10 +94,11 @@ def preview(
     if "group" in roster.columns:
         others = [team for one, team in classmates.items() if one not in lines]
         notes += _team_notes(roster.columns["group"], people, others)
-    if classes and class_name not in classes and not given_class:
-        notes.append(remark("new_class", name=class_name, names=listed(classes)))
-    elif not given_class and (len(classes) > 1 or (classes and not any(owners))):
-        notes.append(remark("known_class", name=class_name))
+    if classes and class_name and not given_class:
+        if class_name not in classes:
+            notes.append(remark("new_class", name=class_name, names=listed(classes)))
+        elif len(classes) > 1 or not any(owners):
+            notes.append(remark("known_class", name=class_name))
     kept = list(roster.rows[0].columns) if roster.rows else []
     return Preview(
         roster.sheets, roster.sheet, roster.headings, roster.columns, kept, people, notes, faults, class_name
