@@ -61,7 +61,7 @@ def test_a_servers_match_is_found_by_link_by_id_and_in_a_stopped_servers_folder(
     first, _ = server.table("hangman")
     first.move("secret", note="\x1b[2Jhard to guess")
     match = first.ask("resign", "update", match=first.update["match"])["match"]
-    shown = turnhall("replay", f"{server.url}/m/{match}").stdout
+    shown = turnhall("replay", f"{server.url}/m/{match}?seat=1#end").stdout
     assert "hard to guess" in shown
     assert "\x1b" not in shown
     assert turnhall("replay", match, "--data", server.data, "--export", tmp_path / "m.json").returncode == 0

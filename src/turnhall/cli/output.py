@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from turnhall.runner.output import harmless
+
 
 def escape_unprintable() -> None:
     """From now on, a character that the output's encoding lacks is written as an escape such as \\u0141."""
@@ -24,7 +26,7 @@ def local_time(moment: float) -> str:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print cells literally, with no markup. Numbers line up on the right."""
+    """Print cells literally, with no markup or control characters. Numbers line up on the right."""
     from rich.console import Console
     from rich.table import Table
 
@@ -34,7 +36,9 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         numeric = all(isinstance(row[index], int | float) for row in listed)
         table.add_column(heading, justify="right" if numeric else "left", overflow="fold")
     for row in listed:
-        table.add_row(*(f"{cell:g}" if isinstance(cell, float) else printable(str(cell)) for cell in row))
+        table.add_row(
+            *(f"{cell:g}" if isinstance(cell, float) else printable(harmless(str(cell))) for cell in row)
+        )
     width = None if sys.stdout.isatty() else 10_000  # In a pipe, a row stays on one line.
     console = Console(markup=False, emoji=False, highlight=False, width=width)
     with console.capture() as captured:

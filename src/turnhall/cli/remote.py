@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import click
 
@@ -86,7 +86,10 @@ class Remote:
 
     def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
         content = self.fetch(method, path, body, **query)
-        return json.loads(content) if content else None
+        try:
+            return json.loads(content) if content else None
+        except ValueError:
+            raise click.ClickException(f"{self.url} does not answer as Turnhall does") from None
 
     def poll(self, path: str) -> Any:
         """GET for a command that waits. It outlasts a restart of the server."""
@@ -126,16 +129,11 @@ class Remote:
         if response.status_code == httpx.codes.UNAUTHORIZED and not self.token:
             raise click.ClickException(f"{self.url} wants a token: give --token, or the server's --data")
         if not response.is_success:
-            is_json = "json" in response.headers.get("content-type", "")
-            problem = response.json() if is_json else {}
-            details = [f"{item.get('key', '')}: {item['message']}" for item in problem.get("extra") or ()]
+            status = response.status_code
             # A token that was read just before a restart is refused just after it.
-            passes = response.status_code in (502, 503, 504) or (
-                response.status_code == 401 and self.operator_of
-            )
-            raise (Unreachable if passes else click.ClickException)(
-                "; ".join(details) or problem.get("detail", f"{self.url} answered {response.status_code}")
-            )
+            is_temporary = status in (502, 503, 504) or (status == 401 and self.operator_of)
+            problem = _problem_in(response.content) or f"{self.url} answered {status}"
+            raise (Unreachable if is_temporary else click.ClickException)(problem)
         return response.content
 
     def _trust(self) -> "ssl.SSLContext":
@@ -149,6 +147,25 @@ class Remote:
             context.check_hostname = False
             context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
         return context
+
+
+class _Problem(TypedDict, total=False):
+    """The body of a refusal. `extra` names the fields that are wrong."""
+
+    detail: str
+    extra: list[dict[str, Any]]
+
+
+def _problem_in(body: bytes) -> str:
+    """It is empty if the refusal is not Turnhall's, as a proxy's is not."""
+    import msgspec
+
+    try:
+        problem = msgspec.json.decode(body, type=_Problem)
+    except ValueError:
+        return ""
+    fields = [f"{item.get('key', '')}: {item.get('message')}" for item in problem.get("extra", ())]
+    return "; ".join(fields) or problem.get("detail", "")
 
 
 def chosen_url(url: str | None) -> str | None:

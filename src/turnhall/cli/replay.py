@@ -1,5 +1,6 @@
 """`turnhall replay`."""
 
+import re
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -85,7 +86,7 @@ def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
     from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 
     if "/m/" in match and "://" in match:
-        url, _, match = match.rpartition("/m/")
+        url, _, match = re.split("[?#]", match)[0].rpartition("/m/")
     if Path(match).is_file():
         text = read_text(Path(match)).encode()
     elif url:
