@@ -106,7 +106,7 @@ def bot(
         load_bot(spec, Settings(python, load_seconds, limits.BOT_EXIT_SECONDS, models=models)) as loaded,
     ):
         own_name = loaded.model.rpartition("/")[2] or Path(spec.split()[-1]).resolve().stem
-        model_for = models and models.for_server(loaded.model, filter(None, [game, *ladders]))
+        model_for = models.for_server(loaded.model, filter(None, [game, *ladders])) if models else None
         if models:
             options = {"move_seconds": llm_seconds, **options}
         client = BotClient(
