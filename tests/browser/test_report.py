@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,6 +12,7 @@ from playwright.sync_api import expect
 
 from tests.browser.conftest import AXE
 from tests.browser.visitors import DESKTOP, Visitors
+from tests.client.llm.stand_in import StandIn
 from tests.support.sandbox import needs_bubblewrap
 from turnhall import limits
 from turnhall.cli.tournament.run import run
@@ -71,3 +73,16 @@ def test_a_replay_beside_the_report_has_the_games_own_board(readers, event, monk
     expect(page.locator(".board")).to_be_visible()
     expect(page.locator(".plain-state")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def test_a_language_models_use_is_in_the_standings_and_its_reasoning_in_the_replay(readers, monkeypatch):
+    with closing(StandIn()) as api:
+        monkeypatch.setenv("OPENAI_BASE_URL", api.url)
+        monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+        api.script = ["Hm.", "<b>A corner.</b>\nMOVE: a1"]
+        play("memory", "llm:a", "llm:b", "--option", "side=2")
+    page = readers.open("/results/report.html")
+    expect(page.get_by_role("columnheader", name="Tokens in")).to_be_visible()
+    page = readers.open("/results/report.html#m/p0-0")
+    page.get_by_role("button", name="One step on").click()
+    expect(page.locator(".replay-notes")).to_contain_text("<b>A corner.</b>")

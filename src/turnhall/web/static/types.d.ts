@@ -164,6 +164,8 @@ interface BoardModule {
   ownSeats?: boolean;
   /** The board offers `frame.optional` itself. Otherwise the page does, with the words `optional.MOVE`. */
   ownOptionalMoves?: boolean;
+  /** The board shows `frame.notes` itself. Otherwise a replay has them under its controls. */
+  ownNotes?: boolean;
   /** Milliseconds for each frame of a replay at normal speed, unless `linger` asks for more. */
   replayPace?: number;
   /** Options that whoever opens a hosted walk-in room from the browser gives it. */

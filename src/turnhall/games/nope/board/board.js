@@ -12,6 +12,7 @@ export const roomOptions = { move_seconds: 120 };
 export const soloOptions = { move_seconds: 600 };
 export const optionBounds = { move_seconds: { minimum: 5 } };
 export const replayPace = 1200;
+export const ownNotes = true;
 
 /** @type {Record<string, number>} */
 const LINGER_MS = { laid: 1400, took: 800, noped: 1100, went_out: 1800 };

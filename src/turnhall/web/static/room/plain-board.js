@@ -4,6 +4,8 @@ import { createLog } from "./plain-log.js";
 import { createMoveList } from "./plain-moves.js";
 import { drawView } from "./plain-view.js";
 
+export const ownNotes = true;
+
 /** @type {BoardModule["createBoard"]} */
 export function createBoard({ h, t, fill, move, moveForms, players, replay }) {
   const status = h("p", { class: "status", role: "status", tabindex: -1 });

@@ -37,9 +37,16 @@ export function createReplayPlayer(game, match, { steps: first, whole, seenBy },
   /** @type {(to: number, animate?: boolean) => number} Returns how long the frame should stay. */
   function go(to, animate = false) {
     position = Math.max(0, Math.min(to, steps.length - 1));
-    const stay = draw(/** @type {Step} */ (steps[position]), animate, reveal.checked);
+    const step = /** @type {Step} */ (steps[position]);
+    const stay = draw(step, animate, reveal.checked);
+    if (!game.module.ownNotes) fill(notes, step.notes.map(noteLine));
     showPosition();
     return stay / Number(speed.value);
+  }
+
+  /** @param {Step["notes"][number]} given */
+  function noteLine({ seat, note }) {
+    return h("p", null, h("strong", null, h("bdi", null, playerName(match.players[seat]))), " ", note);
   }
 
   function showPosition() {
@@ -84,6 +91,7 @@ export function createReplayPlayer(game, match, { steps: first, whole, seenBy },
     oninput: () => jump(slider.valueAsNumber),
   });
   const counter = h("span", { class: "muted small counter" });
+  const notes = h("div", { class: "stack small replay-notes" });
   const toggle = button(labelledIcon("play"), () => setPlaying(!timer), { class: "primary" });
   const speed = h(
     "select",
@@ -119,6 +127,7 @@ export function createReplayPlayer(game, match, { steps: first, whole, seenBy },
       ),
       steps.some((step) => step.secrets !== null) && checkbox(t("replay.reveal"), reveal),
       links,
+      notes,
     ),
   );
   go(0);
