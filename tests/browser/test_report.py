@@ -81,7 +81,7 @@ def test_a_language_models_use_is_in_the_standings_and_its_reasoning_in_the_repl
         monkeypatch.delenv("OPENAI_API_KEY", raising=False)
         api.script = ["Hm.", "<b>A corner.</b>\nMOVE: a1"]
         play("memory", "llm:a", "llm:b", "--option", "side=2")
-    page = readers.open("/results/report.html")
+    page = readers.open("/results/report.html", DESKTOP)
     expect(page.get_by_role("columnheader", name="Tokens in")).to_be_visible()
     page = readers.open("/results/report.html#m/p0-0")
     page.get_by_role("button", name="One step on").click()

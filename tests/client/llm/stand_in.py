@@ -11,7 +11,9 @@ KEY = "sk-stand-in-0123456789"
 
 
 def section(prompt, heading):
-    return re.search(rf"^# {heading}\n(.*?)(?=\n\n# |\n\nThink in)", prompt, re.DOTALL | re.MULTILINE)[1]
+    return re.search(
+        rf"^# {heading}\n(.*?)(?=\n\n# |\n\nThink in|\n\nWhich do)", prompt, re.DOTALL | re.MULTILINE
+    )[1]
 
 
 def choices(prompt):

@@ -109,7 +109,7 @@ def test_a_model_sees_only_its_own_seat_of_its_own_match(run, api):
     ("response", "reason"),
     [
         ("Hm.", "no line that begins with MOVE:"),
-        ("MOVE: 999", "the move is illegal"),
+        ("MOVE: 999", '"999": you hold no 999'),
         (completion("MOVE: 1", "length"), "cut off"),
         (completion(None, "length", reasoning_content="Well"), "cut off"),
         (completion(None, "content_filter"), "content filter"),
@@ -123,11 +123,11 @@ def test_a_model_sees_only_its_own_seat_of_its_own_match(run, api):
 def test_an_answer_that_will_not_do_is_asked_for_again_with_the_reason(run, api, response, reason):
     api.script = [response]
     own = bots(run(DUEL))[0]
-    first, said, again = api.requests[1]["messages"]
-    assert first == api.requests[0]["messages"][0]
-    assert (said["role"], bool(said["content"]), again["role"]) == ("assistant", True, "user")
-    assert reason in again["content"]
-    assert len(api.requests[2]["messages"]) == 1
+    first, again, later = api.prompts[:3]
+    assert again.startswith(first.rpartition("\n\n")[0])
+    assert reason in section(again, "Your answers that did not count")
+    assert ("only one line" in again) == (response != "MOVE: 999")
+    assert "did not count" not in later
     assert (own["retries"], own["defaults"], own["forfeits"]) == (1, 0, 0)
 
 
@@ -139,9 +139,9 @@ def test_after_three_answers_a_default_is_played_and_counted(run, api, caplog):
     own = bots(run(DUEL, "--save", "."))[0]
     assert (own["retries"], own["defaults"], own["forfeits"], own["timeouts"]) == (2, 1, 0, 0)
     default, reasoned = notes("outbid-1.json")[:2]
-    assert default.startswith("A default, since none of 3 answers would do. The last: the move is illegal")
+    assert default.startswith("A default, after 3 answers. The last: you hold no 998")
     assert reasoned == "Low first."
-    assert "A default is played for llm:m, whose last answer was 'MOVE: 998'" in caplog.text
+    assert "A default is played for llm:m, whose last answer was: MOVE: 998 [you hold no" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -343,7 +343,7 @@ def test_on_a_server_matches_run_side_by_side_and_an_illegal_move_is_asked_again
     assert "Connected as m-0.5b" in result.stderr
     assert "answers: 5, retries: 2, defaults: 0" in result.stderr
     assert any('from seat 0 on: "A \\"B\\"", "m-0.5b".' in prompt for prompt in api.prompts)
-    assert "the move is illegal" in api.requests[-1]["messages"][2]["content"]
+    assert section(api.prompts[-1], "Your answers that did not count").startswith('"12345": ')
     for match in re.findall(r"Match (\S+): seat 1, rank 1", result.stdout):
         assert server.get(f"/api/matches/{match}").json()["log"][-1]["note"] == "Only one."
     assert result.stdout.count("rank 1") == 2

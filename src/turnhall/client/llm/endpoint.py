@@ -10,7 +10,7 @@ import logging
 import random
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import replace
 
@@ -23,8 +23,6 @@ from turnhall.runner.errors import BotNotLoaded, EndpointFailed
 from turnhall.runner.output import harmless
 
 log = logging.getLogger(__name__)
-
-Messages = Sequence[Mapping[str, str]]
 
 FIRST_PAUSE_SECONDS = 1.0
 _LONGEST_PAUSE_SECONDS = 30.0
@@ -63,9 +61,9 @@ class Endpoint:
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
-    def ask(self, model: str, messages: Messages) -> Future[Completion]:
+    def ask(self, model: str, prompt: str) -> Future[Completion]:
         """The result raises EndpointFailed."""
-        return asyncio.run_coroutine_threadsafe(self._ask(model, messages), self._loop)
+        return asyncio.run_coroutine_threadsafe(self._ask(model, prompt), self._loop)
 
     def close(self) -> None:
         asyncio.run_coroutine_threadsafe(self._give_up_all(), self._loop).result()
@@ -93,22 +91,22 @@ class Endpoint:
         except (ImportError, ValueError, httpx.InvalidURL) as error:
             raise BotNotLoaded(f"the system's proxy cannot be used: {error}") from None
 
-    async def _ask(self, model: str, messages: Messages) -> Completion:
+    async def _ask(self, model: str, prompt: str) -> Completion:
         # A request keeps its slot while it waits to be tried again, so a rate limit slows the whole run.
         async with self._slots:
             client = self._idle.pop() if self._idle else self._client()
             try:
-                return await self._persist(client, model, messages)
+                return await self._persist(client, model, prompt)
             finally:
                 self._idle.append(client)
 
-    async def _persist(self, client: httpx.AsyncClient, model: str, messages: Messages) -> Completion:
+    async def _persist(self, client: httpx.AsyncClient, model: str, prompt: str) -> Completion:
         failures, hangs, pause = 0, 0, FIRST_PAUSE_SECONDS
         for tries in itertools.count(1):
             if self._failure:
                 break
             try:
-                outcome = await self._post(client, model, messages)
+                outcome = await self._post(client, model, prompt)
             except TimeoutError:
                 hangs += 1
                 advice = "If it is only slow, raise --llm-seconds or lower --llm-requests."
@@ -131,8 +129,9 @@ class Endpoint:
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
         raise EndpointFailed(self._failure)
 
-    async def _post(self, client: httpx.AsyncClient, model: str, messages: Messages) -> Completion | Failure:
+    async def _post(self, client: httpx.AsyncClient, model: str, prompt: str) -> Completion | Failure:
         began, content = time.monotonic(), bytearray()
+        messages = [{"role": "user", "content": prompt}]  # Some models refuse a system message.
         request = client.stream("POST", self._url, json={"model": model, "messages": messages})
         try:
             async with asyncio.timeout(self._seconds), request as response:

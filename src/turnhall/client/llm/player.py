@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from turnhall import limits
 from turnhall.catalog import load_game
 from turnhall.client.llm.answers import read_move, split_answer
-from turnhall.client.llm.briefing import BRIEFLY, FORMAT, Briefing
+from turnhall.client.llm.briefing import Briefing, Mistake
 from turnhall.client.llm.endpoint import Endpoint
 from turnhall.client.llm.responses import Completion
 from turnhall.contest.model import ModelUse
@@ -26,9 +26,8 @@ from turnhall.runner.output import harmless
 
 log = logging.getLogger(__name__)
 
-_ILLEGAL = "the move is illegal"
-_REPEATED_CHARACTERS = 1_000
-"""So much of the end of an answer that would not do is shown to the model again."""
+_KEPT_CHARACTERS = 1_000
+"""So much of the end of an answer that would not do is kept for the user."""
 
 
 class LanguageModels:
@@ -48,7 +47,7 @@ class LanguageModels:
         """Seats the model in a server's matches. Their clocks wait for nobody, so it is tried out first."""
         for game in games:
             _installed(game)
-        self.count(self.endpoint.ask(model, [{"role": "user", "content": "Say OK."}]).result())
+        self.count(self.endpoint.ask(model, "Say OK.").result())
         return lambda game, seating: self.player(
             model, _installed(game, seating.version), [player.name for player in seating.players]
         )
@@ -88,12 +87,12 @@ class Player:
         self._events: list[Any] = []
         self._request: Future[Completion] | None = None
         self._prompt = self._optional_moves = 0
-        self._mistakes: list[tuple[str, str]] = []
-        """The answers to the present prompt that would not do, each with the reason."""
+        self._mistakes: list[Mistake] = []
+        """Those at the present prompt."""
         self._played: tuple[Any, Turn] | None = None
         """Its last move, which counts as made unless it is refused."""
-        self._said: str | None = None
-        """The answer that this came from. It is None if the model had no say."""
+        self._said: tuple[str, str] | None = None
+        """The move as the model typed it, and its whole answer. It is None if the model had no say."""
 
     def answer(self, turn: Turn, prompt: int, free: bool) -> Iterator[Future[Any] | Answer]:
         if prompt != self._prompt:
@@ -113,7 +112,9 @@ class Player:
             yield from self._await()
         while answer is None and len(self._mistakes) < limits.LLM_ANSWERS:
             self._count(ModelUse(retries=int(bool(self._mistakes))))
-            self._request = self._models.endpoint.ask(self._model, self._messages(briefing, turn, free))
+            with self._games_fault():
+                text = briefing.prompt(turn, free, self._mistakes)
+            self._request = self._models.endpoint.ask(self._model, text)
             answer = self._read((yield from self._await()), briefing, turn, free)
         answer = answer or self._default(turn)
         self._played = answer[0], turn
@@ -122,8 +123,9 @@ class Player:
     def refused(self, reason: str) -> bool:
         if self._said is None:
             return False
-        self._played = None
-        self._reject(self._said, f"{_ILLEGAL}: {reason}")
+        (typed, text), self._said, self._played = self._said, None, None
+        self._mistakes.append(Mistake(typed, reason))
+        self.rejected.append(f"{text}\n[{reason}]\n")
         return True
 
     def recall(self, turn: Turn, move: Any) -> None:
@@ -140,15 +142,6 @@ class Player:
         self._events += turn.events
         return briefing
 
-    def _messages(self, briefing: Briefing, turn: Turn, free: bool) -> list[dict[str, str]]:
-        with self._games_fault():
-            messages = [{"role": "user", "content": briefing.prompt(turn, free)}]
-            for said, reason in self._mistakes:
-                how = FORMAT if reason.startswith(_ILLEGAL) else BRIEFLY
-                again = f"That answer does not count: {reason}.\n\n{briefing.question(turn, free)}\n\n{how}"
-                messages += [{"role": "assistant", "content": said}, {"role": "user", "content": again}]
-        return messages
-
     def _await(self) -> Generator[Future[Any], None, Completion]:
         assert self._request is not None
         while not self._request.done():
@@ -159,36 +152,28 @@ class Player:
         return completion
 
     def _read(self, completion: Completion, briefing: Briefing, turn: Turn, free: bool) -> Answer | None:
-        # Some endpoints refuse an empty message.
-        said = completion.text.strip()[-_REPEATED_CHARACTERS:] or "(nothing)"
-        reason, reading = completion.flaw, split_answer(completion.text, completion.thoughts)
-        if not reason:
-            with self._games_fault():
-                try:
-                    move = plain_move(read_move(reading, briefing.board, turn, free))
-                except ValueError as problem:
-                    reason = str(problem)
-                else:
-                    self._said = said
-                    return move, reading.reasoning or None
-        self._reject(said, reason)
-        return None
-
-    def _reject(self, said: str, reason: str) -> None:
-        self._said = None
-        self._mistakes.append((said, reason))
-        self.rejected.append(f"{said}\n[{reason}]\n")
+        reading = split_answer(completion.text, completion.thoughts)
+        typed = reading.typed if reading.is_marked and not completion.flaw else ""
+        self._said = typed, completion.text.strip()[-_KEPT_CHARACTERS:]
+        if completion.flaw:
+            self.refused(completion.flaw)
+            return None
+        with self._games_fault():
+            try:
+                return plain_move(read_move(reading, briefing.board, turn, free)), reading.reasoning or None
+            except ValueError as problem:
+                self.refused(str(problem))
+                return None
 
     def _default(self, turn: Turn) -> Answer:
         """The game's random bot stands in. A timeout would lose some games on the spot."""
-        said, reason = self._mistakes[-1]
         self._count(ModelUse(defaults=1))
-        why = f"whose last answer was {said[-200:]!r}: {reason}"
+        why = f"whose last answer was: {' '.join(self.rejected[-1].split())[-300:]}"
         self._models.warn_once(f"A default is played for llm:{self._model}", why)
         bot, turn = house_bots(self._rules)["random"], replace(turn, events=[*self._events])
         with self._games_fault():
             move, _ = as_answer(bot().play(turn) if isinstance(bot, type) else bot(turn))
-        note = f"A default, since none of {len(self._mistakes)} answers would do. The last: {reason}."
+        note = f"A default, after {len(self._mistakes)} answers. The last: {self._mistakes[-1].reason}."
         return move, note[: limits.NOTE_CHARACTERS]
 
     def _count(self, use: ModelUse) -> None:
