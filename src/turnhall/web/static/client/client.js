@@ -150,7 +150,7 @@ class Client {
     if (message.type === "error" || message.type === "pong") return;
     this.#emit(message.type, message);
     this.#emit("message", message);
-    if (asks) this.#emit("prompt", message);
+    if (asks && !this.#ending) this.#emit("prompt", message);
   }
 
   /** Returns whether it brings a prompt that is news. @param {api.Update} message */
