@@ -17,7 +17,7 @@ from unittest.mock import patch
 from tests.support.local import GAMES as TRIAL_GAMES
 from tests.support.local import LocalHall
 from turnhall import Game, Options
-from turnhall.gateways.site import Site
+from turnhall.gateways.services import Services
 from turnhall.hall.accounts.registry import BOT_TOKEN_PREFIX, hash_token
 from turnhall.hall.policy import Policy
 from turnhall.net.admission import Admission
@@ -127,7 +127,7 @@ def populate(hall, organiser_token):
     return {"match": stayer.update["match"], "code": stayer.code, "tournament": tournament}
 
 
-class SocketlessSite(Site):
+class SocketlessServices(Services):
     def __init__(self, local):
         super().__init__(local.hall, local.loop, ADDRESS, SCRATCH, lambda: None, Admission(local.loop))
         self.ports = {}
@@ -137,11 +137,11 @@ class SocketlessSite(Site):
 
 
 @contextmanager
-def open_site(gateway):
+def open_gateway(gateway):
     with fresh_hall(walk_ins=gateway.amend(Policy(GAMES)).walk_ins) as local:
-        site = SocketlessSite(local)
-        asyncio.run(gateway.open(site))
-        yield site
+        services = SocketlessServices(local)
+        asyncio.run(gateway.open(services))
+        yield services
 
 
 class Client:
@@ -200,9 +200,9 @@ class Script:
             client.hang_up()
 
 
-def converse(site, data, connect):
+def converse(services, data, connect):
     """Returns all that the clients heard."""
     script = Script(data, connect)
     for seconds in script.play():
-        site.loop.advance(seconds)
+        services.loop.advance(seconds)
     return script.heard()

@@ -12,7 +12,7 @@ import jwt
 import uvicorn
 from uvicorn.server import ServerState
 
-from fuzz.harness import ADDRESS, SocketlessSite, hall_with_accounts, populate, strict_store
+from fuzz.harness import ADDRESS, SocketlessServices, hall_with_accounts, populate, strict_store
 from fuzz.target import Target
 from fuzz.wires import StreamClient
 from turnhall.cli.host import nope
@@ -64,12 +64,12 @@ class _Web:
         atexit.register(opened.close)
         self.runner = opened.enter_context(asyncio.Runner(loop_factory=asyncio.new_event_loop))
         self._local = opened.enter_context(hall_with_accounts(rate_limits=False))
-        site = SocketlessSite(self._local)
-        self.runner.run(self._finish(nope.for_serve(GatewaySettings()).open(site)))
-        app = create_app(site.hall, site.routes, None, "http://localhost", rate_limits=False)
+        services = SocketlessServices(self._local)
+        self.runner.run(self._finish(nope.for_serve(GatewaySettings()).open(services)))
+        app = create_app(services.hall, services.routes, None, "http://localhost", rate_limits=False)
         self._config = uvicorn.Config(app, log_config=None, access_log=False, proxy_headers=False)
         self._entry = HttpContext(
-            Admission(site.loop, by_address=False), Callers(_PROXIES, True, None), {}, []
+            Admission(services.loop, by_address=False), Callers(_PROXIES, True, None), {}, []
         )
         self._names = populate(self._local, "turnhall_organiser")
 
@@ -88,9 +88,9 @@ class _Web:
             request = request.replace(f"${name.upper()}".encode(), value.encode())
         request = request.replace(b"$SIZE", b"%d" % len(request.partition(b"\r\n\r\n")[2]))
         state, loop = ServerState(), asyncio.get_running_loop()
-        ticket = self._entry.admission.admit(ADDRESS)
+        permit = self._entry.admission.admit(ADDRESS)
         protocol = HttpProtocol(
-            self._entry, ticket, _PROXY, config=self._config, server_state=state, app_state={}
+            self._entry, permit, _PROXY, config=self._config, server_state=state, app_state={}
         )
         client = StreamClient(protocol, loop)
         client.send(request)

@@ -4,7 +4,7 @@ import json
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from fuzz.harness import ADDRESS, Client, SocketlessSite, converse, fresh_hall, open_site
+from fuzz.harness import ADDRESS, Client, SocketlessServices, converse, fresh_hall, open_gateway
 from fuzz.target import Target
 from turnhall import limits
 from turnhall.cli.host import bomberman, hangman, memory
@@ -12,7 +12,7 @@ from turnhall.cli.settings import GatewaySettings
 from turnhall.gateways.bomberman import console
 from turnhall.gateways.bomberman.gateway import BombermanGateway
 from turnhall.gateways.native.connection import NativeConnection
-from turnhall.gateways.site import Port
+from turnhall.gateways.services import Port
 from turnhall.gateways.werewolf.gateway import WerewolfGateway
 from turnhall.hall.policy import WalkIn
 
@@ -93,13 +93,13 @@ _NATIVE_NAMES = {
 
 def _native(data):
     with fresh_hall() as local:
-        site = SocketlessSite(local)
+        services = SocketlessServices(local)
 
         def connect(_number):
-            socket = NativeConnection(site.hall, site.sockets, site.admission.admit(ADDRESS))
-            return FrameClient(socket, site.loop, _NATIVE_NAMES)
+            socket = NativeConnection(services.hall, services.sockets, services.admission.admit(ADDRESS))
+            return FrameClient(socket, services.loop, _NATIVE_NAMES)
 
-        return b'"ack"' in converse(site, data, connect)
+        return b'"ack"' in converse(services, data, connect)
 
 
 def _native_seeds():
@@ -160,8 +160,10 @@ def _port(module, port, sign, names=()):
     """A target's `feed` for a gateway's TCP port. An input has got through if `sign` is heard."""
 
     def feed(data):
-        with open_site(module.for_serve(GatewaySettings())) as site:
-            return sign in converse(site, data, lambda _: StreamClient(site.ports[port](), site.loop, names))
+        with open_gateway(module.for_serve(GatewaySettings())) as services:
+            return sign in converse(
+                services, data, lambda _: StreamClient(services.ports[port](), services.loop, names)
+            )
 
     return feed
 
@@ -211,11 +213,13 @@ def _console(data):
         patch.multiple(
             console, Printer=lambda _: printer, read_commands=lambda _, obey: obeyers.append(obey)
         ),
-        open_site(gateway) as site,
+        open_gateway(gateway) as services,
     ):
-        player = site.ports["Bomberman"]
+        player = services.ports["Bomberman"]
         converse(
-            site, data, lambda number: StreamClient(player(), site.loop) if number else _Typist(*obeyers)
+            services,
+            data,
+            lambda number: StreamClient(player(), services.loop) if number else _Typist(*obeyers),
         )
     assert "\x1b[2J" not in "".join(printed), "a player can steer the operator's terminal"
     return "Kicked." in printed
@@ -230,14 +234,16 @@ def _console_seeds():
 
 def _werewolf(data):
     """The last client names a room in its query string."""
-    with open_site(WerewolfGateway({"step_seconds": 1, "confirm_seconds": 1})) as site:
+    with open_gateway(WerewolfGateway({"step_seconds": 1, "confirm_seconds": 1})) as services:
 
         def connect(number):
             query = data.partition(b"\n")[0].decode("latin-1") if number == 3 else ""
-            socket = site.websockets["/werewolf"](query, site.admission.admit(ADDRESS))
-            return FrameClient(socket, site.loop, {"TOKEN": rb'"token":"([^"]+)"', "TURN": rb'"turn":(\d+)'})
+            socket = services.websockets["/werewolf"](query, services.admission.admit(ADDRESS))
+            return FrameClient(
+                socket, services.loop, {"TOKEN": rb'"token":"([^"]+)"', "TURN": rb'"turn":(\d+)'}
+            )
 
-        return b"GAME_RESULT" in converse(site, data, connect)
+        return b"GAME_RESULT" in converse(services, data, connect)
 
 
 def _werewolf_seeds():

@@ -11,7 +11,7 @@ from turnhall.engine.result import aborted
 from turnhall.engine.updates import Update
 from turnhall.gateways.hangman.link import HangmanLink
 from turnhall.gateways.hangman.round import Round
-from turnhall.gateways.site import Site
+from turnhall.gateways.services import Services
 from turnhall.net.admission import Admission
 
 
@@ -25,8 +25,10 @@ class LinkedWisielec(PlainWisielec):
             Mock(write=self.take, is_closing=lambda: False, get_write_buffer_size=int),
         )
         self.transport.get_extra_info = {"socket": Mock()}.get
-        site = Site(local.hall, local.loop, "127.0.0.1", local.folder, lambda: None, Admission(local.loop))
-        self.link = HangmanLink(site, ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), {})
+        services = Services(
+            local.hall, local.loop, "127.0.0.1", local.folder, lambda: None, Admission(local.loop)
+        )
+        self.link = HangmanLink(services, ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), {})
         self.link.connection_made(self.transport)
 
     def take(self, data):

@@ -13,7 +13,7 @@ from turnhall.games.memory import Memory
 from turnhall.gateways.memory.gateway import MemoryGateway, TableSettings
 from turnhall.gateways.memory.link import LAST_TURN_SECONDS
 from turnhall.gateways.memory.picks import Picks, tile_of
-from turnhall.gateways.site import Port, Site
+from turnhall.gateways.services import Port, Services
 from turnhall.hall.policy import Policy
 from turnhall.hall.sessions.players import Traits
 from turnhall.net.admission import Admission
@@ -22,7 +22,7 @@ PAUSE = 0.1
 MOVE_SECONDS = 20
 
 
-class LocalSite(Site):
+class LocalServices(Services):
     async def listen(self, what, port, factory):
         self.accept = factory
 
@@ -36,7 +36,7 @@ class Stage:
         local.restart(walk_ins=policy.walk_ins, on_deal=policy.on_deal)
         self.local = local
         self.stopped = False
-        self.site = LocalSite(
+        self.services = LocalServices(
             local.hall,
             local.loop,
             "",
@@ -45,10 +45,10 @@ class Stage:
             Admission(local.loop),
         )
         with pytest.raises(StopIteration):
-            gateway.open(self.site).send(None)
+            gateway.open(self.services).send(None)
 
     def wire(self):
-        return LocalWire(self.local.loop, self.site.accept())
+        return LocalWire(self.local.loop, self.services.accept())
 
     def sit(self):
         return MemoryClient(self.wire())

@@ -29,7 +29,7 @@ from turnhall.cli.webhook import sending_webhooks, webhook_receiver
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
 from turnhall.gateways.native.connection import NativeConnection
-from turnhall.gateways.site import Gateway, GatewayError, Site
+from turnhall.gateways.services import Gateway, GatewayError, Services
 from turnhall.hall.policy import Policy
 from turnhall.net.admission import Admission, plain_address
 from turnhall.net.callers import Callers
@@ -118,25 +118,25 @@ async def _serve(
     hall = await open_hall(loop, leave)
     admission = Admission(loop, connection_capacity(), by_address=settings.rate_limits)
     gauge = hall.metrics.gauge
-    gauge("connections", "Open connections and Socket.IO sessions", lambda: len(admission.tickets))
+    gauge("connections", "Open connections and Socket.IO sessions", lambda: len(admission.permits))
     gauge("held_bytes", "Unsent output and unfinished input", lambda: admission.held_bytes)
     gauge("turned_away", "Connections and requests refused for a limit", lambda: admission.refusals)
-    site = Site(hall, loop, settings.address, settings.data, stop, admission)
-    site.websockets["/ws"] = lambda query, ticket: NativeConnection(hall, site.sockets, ticket)
-    site.routes.append(metrics_route(hall.metrics, settings.metrics_token))
+    services = Services(hall, loop, settings.address, settings.data, stop, admission)
+    services.websockets["/ws"] = lambda query, permit: NativeConnection(hall, services.sockets, permit)
+    services.routes.append(metrics_route(hall.metrics, settings.metrics_token))
     try:
         for gateway in gateways:
-            await gateway.open(site)
+            await gateway.open(services)
     except GatewayError:
         await hall.stop()
         raise
     host, port = listener.getsockname()[:2]
     urls = server_urls(settings, port)
     origins = settings.allow_origin
-    app = create_app(hall, site.routes, settings.public_url, urls[0], settings.rate_limits, origins)
+    app = create_app(hall, services.routes, settings.public_url, urls[0], settings.rate_limits, origins)
     callers = Callers(settings.proxy, plain_address(host).is_loopback, settings.public_url, origins)
-    context = HttpContext(admission, callers, site.websockets, site.is_game_traffic)
-    server = WebPort(open_to(origins, app), context, listener, tls, site.before_stop)
+    context = HttpContext(admission, callers, services.websockets, services.is_game_traffic)
+    server = WebPort(open_to(origins, app), context, listener, tls, services.before_stop)
     server.should_exit = stopping.is_set()
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()
@@ -151,7 +151,7 @@ async def _serve(
     except OSError as error:
         await hall.stop()
         raise StoreError(f"cannot write to the data folder {settings.data}: {error}") from None
-    announce(settings, port, site.notices)
+    announce(settings, port, services.notices)
     worker = asyncio.create_task(play_hand_ins(settings, policy.catalog, hall.api.workers))
     try:
         async with sending_webhooks(receiver, hall, settings.public_url or urls[0]):
@@ -159,12 +159,12 @@ async def _serve(
     finally:
         worker.cancel()
         try:
-            (site.data / OPERATOR_FILE).unlink(missing_ok=True)
+            (services.data / OPERATOR_FILE).unlink(missing_ok=True)
         except OSError as error:  # The token in it ends with this process anyway.
             click.echo(f"Cannot remove {error.filename}: {error.strerror}", err=True)
         await hall.stop()
         await asyncio.sleep(0)  # This lets batched replies go out.
-        await site.close()
+        await services.close()
 
 
 def _check_walk_ins(policy: Policy) -> None:

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from typing import ClassVar
 
 from turnhall.gateways.hall_client import HallClient
-from turnhall.gateways.site import Site
+from turnhall.gateways.services import Services
 from turnhall.hall.sessions.players import Traits
 from turnhall.net.tcp import TcpConnection, peer_address
 from turnhall.protocol.replies import Reply
@@ -19,9 +19,9 @@ class TcpLink(TcpConnection):
 
     traits: ClassVar[Traits] = Traits(cannot_reconnect=True)
 
-    def __init__(self, site: Site) -> None:
-        super().__init__(site.loop, site.admission)
-        self.site = site
+    def __init__(self, services: Services) -> None:
+        super().__init__(services.loop, services.admission)
+        self.services = services
 
     @abstractmethod
     def on_reply(self, reply: Reply) -> None:
@@ -49,14 +49,14 @@ class TcpLink(TcpConnection):
         # A banned client is sent what it would be sent at a shutdown, as no wire has other words for a ban.
         on_banned, address = self.on_stopping, peer_address(transport)
         self.hall_client = HallClient(
-            self.site.hall, self.traits, self.on_reply, self.take_requests, on_banned, address
+            self.services.hall, self.traits, self.on_reply, self.take_requests, on_banned, address
         )
         super().connection_made(transport)
-        if self.ticket:
-            self.site.links.add(self)
+        if self.permit:
+            self.services.links.add(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self.site.links.discard(self)
+        self.services.links.discard(self)
         self.hall_client.disconnect()
         self.on_closed()

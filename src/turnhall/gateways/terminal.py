@@ -14,7 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from turnhall import limits
-from turnhall.gateways.site import Site
+from turnhall.gateways.services import Services
 
 Obey = Callable[[str, Callable[[], None]], None]
 """A function that takes a typed line, and a callback to call when it is ready for the next."""
@@ -27,18 +27,18 @@ _BACKLOG_BATCHES = 250
 class Printer:
     """Prints a console's lines in batches, from a thread."""
 
-    def __init__(self, site: Site) -> None:
-        self._site = site
+    def __init__(self, services: Services) -> None:
+        self._services = services
         self._batch: list[str] = []
         self._unprinted: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self.coloured = bool(sys.stdout and sys.stdout.isatty())
         if sys.stdout:
-            site.links.add(self)
+            services.links.add(self)
             threading.Thread(target=self._write, daemon=True).start()
 
     def print(self, text: str) -> None:
         if not self._batch:
-            self._site.loop.call_later(_BATCH_SECONDS, self._hand_over)
+            self._services.loop.call_later(_BATCH_SECONDS, self._hand_over)
         self._batch.append(text)
 
     def on_stopping(self) -> None:
@@ -57,20 +57,20 @@ class Printer:
             with suppress(OSError):  # Only this text is lost, as a full disk may have room again.
                 while unwritten:
                     unwritten = unwritten[os.write(sys.stdout.fileno(), unwritten) :]
-        self._site.links.discard(self)
+        self._services.links.discard(self)
 
 
-def read_commands(site: Site, obey: Obey) -> None:
+def read_commands(services: Services, obey: Obey) -> None:
     if sys.stdin:
-        threading.Thread(target=_read, args=(site, obey), daemon=True).start()
+        threading.Thread(target=_read, args=(services, obey), daemon=True).start()
 
 
-def _read(site: Site, obey: Obey) -> None:
+def _read(services: Services, obey: Obey) -> None:
     if sys.platform != "win32":  # Otherwise reading would suspend a server that runs in the background.
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTIN])
     obeyed = threading.Semaphore(0)
     with suppress(OSError, RuntimeError), io.FileIO(sys.stdin.fileno(), closefd=False) as typed:
         while line := typed.readline(limits.WIRE_REQUEST_BYTES):
             text = line.decode(sys.stdin.encoding, "replace")
-            site.loop.call_soon_threadsafe(obey, text, obeyed.release)
+            services.loop.call_soon_threadsafe(obey, text, obeyed.release)
             obeyed.acquire()

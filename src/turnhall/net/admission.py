@@ -1,6 +1,6 @@
 """Limits on connections and requests, shared by every port and wire.
 
-Whatever the server keeps open for a client holds a Ticket. Once a second, a sweep finds the tickets that are
+Whatever the server keeps open for a client holds a Permit. Once a second, a sweep finds the permits that are
 past a deadline, stuck or holding too much memory, so no check has to run for each message. Deadlines are
 counted in sweeps and not in seconds, so that a stall of the server is not charged to its clients.
 """
@@ -49,7 +49,7 @@ class _AddressUsage:
         self.requests = Allowance(limits.HTTP_REQUESTS, limits.HTTP_REQUESTS_PER_SECOND, now)
 
 
-class Ticket:
+class Permit:
     """The record of one admitted connection: its address, its deadline and the memory that it holds."""
 
     __slots__ = (
@@ -110,7 +110,7 @@ class Admission:
     ) -> None:
         self.by_address = by_address
         """Whether the limits for one address apply."""
-        self.tickets: set[Ticket] = set()
+        self.permits: set[Permit] = set()
         self.sweeps = 0
         self.held_bytes = 0
         self.refusals = 0
@@ -120,26 +120,26 @@ class Admission:
         self._explanations = Allowance(limits.EXPLAINED_REFUSALS, limits.EXPLAINED_REFUSALS // 2, loop.time())
         self._timer = loop.call_later(1, self._sweep)
 
-    def admit(self, address: str) -> Ticket:
-        """Give a new connection its ticket. Raises Refused."""
-        if len(self.tickets) >= self._capacity:
+    def admit(self, address: str) -> Permit:
+        """Give a new connection its permit. Raises Refused."""
+        if len(self.permits) >= self._capacity:
             raise self._refusal(Code.UNAVAILABLE, "the server has too many connections")
-        ticket = Ticket(self)
+        permit = Permit(self)
         self._check_room(address)
         self.count_opening(address)
-        self._assign(ticket, address)
-        self.tickets.add(ticket)
-        return ticket
+        self._assign(permit, address)
+        self.permits.add(permit)
+        return permit
 
-    def hand_over(self, ticket: Ticket, address: str) -> None:
+    def hand_over(self, permit: Permit, address: str) -> None:
         """Count a proxy's connection against the client that it now serves. Raises Refused."""
-        self._assign(ticket, "")
+        self._assign(permit, "")
         self._check_room(address)
-        self._assign(ticket, address)
+        self._assign(permit, address)
 
-    def release(self, ticket: Ticket) -> None:
-        self._assign(ticket, "")
-        self.tickets.discard(ticket)
+    def release(self, permit: Permit) -> None:
+        self._assign(permit, "")
+        self.permits.discard(permit)
 
     def count_opening(self, address: str) -> None:
         if self._limited(address) and not self._uses[address].openings.spend_one(self._loop.time()):
@@ -162,8 +162,8 @@ class Admission:
 
     def close(self) -> None:
         self._timer.cancel()
-        for ticket in list(self.tickets):
-            ticket.drop()
+        for permit in list(self.permits):
+            permit.drop()
 
     def _limited(self, address: str) -> bool:
         return self.by_address and address != ""
@@ -172,12 +172,12 @@ class Admission:
         if self._limited(address) and self._uses[address].open >= limits.CONNECTIONS_FROM_ONE_ADDRESS:
             raise self._refusal(Code.RATE_LIMITED, "too many open connections from your address")
 
-    def _assign(self, ticket: Ticket, address: str) -> None:
-        if self._limited(ticket.address):
-            self._uses[ticket.address].open -= 1
+    def _assign(self, permit: Permit, address: str) -> None:
+        if self._limited(permit.address):
+            self._uses[permit.address].open -= 1
         if self._limited(address):
             self._uses[address].open += 1
-        ticket.address = address
+        permit.address = address
 
     def _refusal(self, code: Code, problem: str) -> Refused:
         self.refusals += 1
@@ -186,12 +186,12 @@ class Admission:
     def _sweep(self) -> None:
         self._timer = self._loop.call_later(1, self._sweep)
         self.sweeps += 1
-        held = {ticket: size for ticket in list(self.tickets) if (size := ticket.inspect())}
+        held = {permit: size for permit in list(self.permits) if (size := permit.inspect())}
         self.held_bytes = sum(held.values())
         if self.held_bytes > limits.HELD_BYTES:
-            for ticket in sorted(held, key=held.__getitem__, reverse=True):
-                ticket.drop()
-                self.held_bytes -= held[ticket]
+            for permit in sorted(held, key=held.__getitem__, reverse=True):
+                permit.drop()
+                self.held_bytes -= held[permit]
                 if self.held_bytes <= limits.HELD_BYTES:
                     break
         if self.sweeps % _FORGET_EVERY_SWEEPS == 0:

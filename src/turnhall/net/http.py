@@ -19,7 +19,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResp
 from turnhall import limits
 from turnhall.engine.errors import Code, Refused
 from turnhall.net import handshake
-from turnhall.net.admission import Admission, Ticket
+from turnhall.net.admission import Admission, Permit
 from turnhall.net.callers import Address, Caller, Callers, Headers
 from turnhall.net.origins import cors_headers
 from turnhall.net.upgrade import Accept, AsgiSocket, PicowsSocket, switch
@@ -67,10 +67,10 @@ class _Stop(Exception):
 class HttpProtocol(HttpToolsProtocol):
     """One connection to the web port, until it closes or becomes a WebSocket."""
 
-    def __init__(self, context: HttpContext, ticket: Ticket, peer: Address, **uvicorn_state: Any) -> None:
+    def __init__(self, context: HttpContext, permit: Permit, peer: Address, **uvicorn_state: Any) -> None:
         super().__init__(**uvicorn_state)
         self._context = context
-        self._ticket = ticket
+        self._permit = permit
         self._peer = peer
         self._proxied = context.callers.is_proxy(peer)
         self._running: RequestResponseCycle | None = None
@@ -81,12 +81,12 @@ class HttpProtocol(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._ticket.transport = transport
-        self._ticket.unread = lambda: self._body_bytes
+        self._permit.transport = transport
+        self._permit.unread = lambda: self._body_bytes
         self._await_request()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._ticket.release()
+        self._permit.release()
         if self._running:  # uvicorn tells only the last request of a pipeline that the client has gone.
             self._running.disconnected = True
             self._running.message_event.set()
@@ -149,7 +149,7 @@ class HttpProtocol(HttpToolsProtocol):
         if not self._declines_upgrade():
             super().on_message_complete()
             if self._answering():
-                self._ticket.cancel_deadline()
+                self._permit.cancel_deadline()
 
     # Methods of uvicorn that are overridden.
 
@@ -175,17 +175,17 @@ class HttpProtocol(HttpToolsProtocol):
 
     def handle_websocket_upgrade(self) -> None:
         path, _, query = self.url.decode("latin-1").partition("?")
-        state, ticket = self.scope["state"], self._ticket
+        state, permit = self.scope["state"], self._permit
         accept = self._context.websockets.get(path)
         protocol: Any
         if accept:
-            protocol = PicowsSocket(ticket, lambda: accept(query, ticket))
+            protocol = PicowsSocket(permit, lambda: accept(query, permit))
         else:
-            protocol = AsgiSocket(ticket, self.config, self.server_state, state)
+            protocol = AsgiSocket(permit, self.config, self.server_state, state)
         request = self._head(handshake.plain_handshake(self.headers))
         self.connections.discard(self)
         self._unset_keepalive_if_required()
-        ticket.cancel_deadline()
+        permit.cancel_deadline()
         self._refused = True  # Whatever TLS has already decrypted is not HTTP, and must be ignored.
         self.parser = None  # type: ignore[assignment]  # This breaks a reference cycle.
         switch(self.transport, protocol, request)
@@ -193,7 +193,7 @@ class HttpProtocol(HttpToolsProtocol):
     # Helpers.
 
     def _admit(self) -> Caller:
-        context, ticket = self._context, self._ticket
+        context, permit = self._context, self._permit
         caller = context.callers.identify(self._peer, self.scheme or "http", self.headers)
         fresh, self._fresh = self._fresh, False
         if any(check(self.url) for check in context.is_game_traffic) and not self._should_upgrade():
@@ -202,7 +202,7 @@ class HttpProtocol(HttpToolsProtocol):
         else:
             context.admission.count_request(caller.address)
         if self._proxied:
-            context.admission.hand_over(ticket, caller.address)
+            context.admission.hand_over(permit, caller.address)
             if self._should_upgrade():
                 context.admission.count_opening(caller.address)
         # Other paths are not checked, since the games' own clients are pages on other sites.
@@ -228,7 +228,7 @@ class HttpProtocol(HttpToolsProtocol):
 
     def _await_request(self) -> None:
         if not self._refused:
-            self._ticket.set_deadline(limits.OPENING_SECONDS, self._late)
+            self._permit.set_deadline(limits.OPENING_SECONDS, self._late)
 
     def _late(self) -> None:
         if self._arriving:
@@ -260,4 +260,4 @@ class HttpProtocol(HttpToolsProtocol):
         if self.transport.can_write_eof():
             self.transport.write_eof()
         self.flow.resume_reading()
-        self._ticket.set_deadline(limits.REFUSAL_SECONDS, self.transport.abort)
+        self._permit.set_deadline(limits.REFUSAL_SECONDS, self.transport.abort)

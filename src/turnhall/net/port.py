@@ -102,7 +102,7 @@ class WebPort(uvicorn.Server):
     def _take(self, link: socket.socket, source: tuple[str, int]) -> None:
         context, peer = self._context, plain_address(source[0])
         try:
-            ticket = context.admission.admit("" if context.callers.is_proxy(peer) else address_key(peer))
+            permit = context.admission.admit("" if context.callers.is_proxy(peer) else address_key(peer))
         except Refused as refusal:
             if not context.admission.may_explain():
                 link.close()
@@ -110,8 +110,8 @@ class WebPort(uvicorn.Server):
             opening = self._open(link, partial(_Refusal, refusal), limits.REFUSAL_SECONDS, lambda: None)
         else:
             state = {"config": self.config, "server_state": self.server_state, "app_state": {}}
-            protocol = partial(HttpProtocol, context, ticket, peer, **state)
-            opening = self._open(link, protocol, limits.OPENING_SECONDS, ticket.release)
+            protocol = partial(HttpProtocol, context, permit, peer, **state)
+            opening = self._open(link, protocol, limits.OPENING_SECONDS, permit.release)
         self._tasks.spawn(opening)
 
     async def _open(

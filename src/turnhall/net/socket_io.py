@@ -26,7 +26,7 @@ from litestar.types import Receive, Scope, Send
 from turnhall import limits
 from turnhall.common.tasks import Tasks
 from turnhall.engine.errors import Code, Refused
-from turnhall.net.admission import Admission, Ticket
+from turnhall.net.admission import Admission, Permit
 from turnhall.protocol.http import refusal_body, status_of
 
 _PACKETS_PER_POLL = 16
@@ -178,8 +178,8 @@ class SocketIoServer(ABC):
         self.server.eio.on("connect", partial(self._opened, self.server.eio.handlers["connect"]))
         self.server.eio.on("disconnect", partial(self._closed, self.server.eio.handlers["disconnect"]))
         self._admission = admission
-        self._tickets: dict[str, Ticket] = {}
-        """Each Engine.IO session has a ticket of its own, since it can outlive every connection."""
+        self._permits: dict[str, Permit] = {}
+        """Each Engine.IO session has a permit of its own, since it can outlive every connection."""
         self.tasks = Tasks()
         self._unanswered: Counter[str] = Counter()
         self._stopping = False
@@ -202,15 +202,15 @@ class SocketIoServer(ABC):
             await _refuse_upgrade(send, refusal)
 
     async def _begin(self, scope: Scope, receive: Receive, send: Send) -> None:
-        ticket = scope["state"]["ticket"] = self._admission.admit(scope["state"]["caller"].address)
+        permit = scope["state"]["permit"] = self._admission.admit(scope["state"]["caller"].address)
         try:
             await self._handle(scope, receive, send)
         finally:
             # The library forgets to close the session after a bad frame.
             if scope["type"] == ScopeType.WEBSOCKET:
-                ticket.drop()
-            if ticket.transport is None:
-                ticket.release()
+                permit.drop()
+            if permit.transport is None:
+                permit.release()
 
     async def _continue(self, session: str, scope: Scope, receive: Receive, send: Send) -> None:
         """The library lets any number of polls wait, and each outlives its connection."""
@@ -248,10 +248,10 @@ class SocketIoServer(ABC):
         self, handler: Callable[[str, Any], Awaitable[None]], session: str, environ: Any
     ) -> None:
         """The library would keep a session that never logs in for as long as it answers pings."""
-        ticket = self._tickets[session] = environ["asgi.scope"]["state"]["ticket"]
-        ticket.transport = backlog = self.server.eio.sockets[session].queue
+        permit = self._permits[session] = environ["asgi.scope"]["state"]["permit"]
+        permit.transport = backlog = self.server.eio.sockets[session].queue
         backlog.abort = lambda: self.tasks.spawn(self._end(session, backlog))
-        ticket.set_deadline(
+        permit.set_deadline(
             limits.OPENING_SECONDS, lambda: None if self._logged_in(session) else backlog.abort()
         )
         await handler(session, environ)
@@ -266,6 +266,6 @@ class SocketIoServer(ABC):
         """The library leaves a departing client's poll open, and a Node client cannot exit before it ends."""
         if socket := self.server.eio.sockets.get(session):
             _release_poll(socket)
-        if ticket := self._tickets.pop(session, None):
-            ticket.release()
+        if permit := self._permits.pop(session, None):
+            permit.release()
         await handler(session, reason)

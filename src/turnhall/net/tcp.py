@@ -9,7 +9,7 @@ from typing import ClassVar, cast
 
 from turnhall import limits
 from turnhall.engine.errors import Refused
-from turnhall.net.admission import Admission, Ticket, address_key, plain_address
+from turnhall.net.admission import Admission, Permit, address_key, plain_address
 
 _REQUESTS_PER_TURN = 64
 
@@ -46,7 +46,7 @@ class TcpConnection(asyncio.Protocol, ABC):
 
     def __init__(self, loop: asyncio.AbstractEventLoop, admission: Admission) -> None:
         self.closed = False
-        self.ticket: Ticket | None = None
+        self.permit: Permit | None = None
         self._loop = loop
         self._admission = admission
         self._unread = bytearray()
@@ -81,26 +81,26 @@ class TcpConnection(asyncio.Protocol, ABC):
         if not self.closed:
             self.closed = True
             self.transport.close()
-            if self.ticket:
-                self.ticket.set_deadline(limits.CLOSING_SECONDS, self.transport.abort)
+            if self.permit:
+                self.permit.set_deadline(limits.CLOSING_SECONDS, self.transport.abort)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
         self.transport.set_write_buffer_limits(high=limits.UNSENT_WIRE_BYTES)
         try:
-            self.ticket = self._admission.admit(peer_address(transport))
+            self.permit = self._admission.admit(peer_address(transport))
         except Refused:
             self.write(self.no_room)
             self.close()
             return
-        self.ticket.transport = self.transport
+        self.permit.transport = self.transport
         _keep_alive(transport.get_extra_info("socket"))
         self.on_opened()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.closed = True
-        if self.ticket:
-            self.ticket.release()
+        if self.permit:
+            self.permit.release()
 
     def pause_writing(self) -> None:
         """The output has passed UNSENT_WIRE_BYTES, so the client is dropped."""

@@ -19,9 +19,9 @@ from websockets.exceptions import InvalidState
 from websockets.frames import Close, CloseCode, Frame, Opcode
 
 from turnhall import limits
-from turnhall.net.admission import Ticket
+from turnhall.net.admission import Permit
 
-Accept = Callable[[str, Ticket], WSListener]
+Accept = Callable[[str, Permit], WSListener]
 """A function that makes the listener for a new connection, given the query string."""
 
 _READ_BUFFER_BYTES = 2048
@@ -41,7 +41,7 @@ _quiet = _QuietLog(logging.getLogger("picows"))
 class PicowsSocket(WSProtocol):  # type: ignore[misc]
     """picows' protocol, taking over a connection whose handshake uvicorn has already read."""
 
-    __slots__ = ("_ticket",)
+    __slots__ = ("_permit",)
 
     data_received = None
     """This is never called.
@@ -49,7 +49,7 @@ class PicowsSocket(WSProtocol):  # type: ignore[misc]
     Without it, uvloop keeps the HTTP protocol's method alive, and with that 7 KiB.
     """
 
-    def __init__(self, ticket: Ticket, listener: Callable[[], WSListener]) -> None:
+    def __init__(self, permit: Permit, listener: Callable[[], WSListener]) -> None:
         super().__init__(
             host_port=None,
             ws_path=None,
@@ -67,8 +67,8 @@ class PicowsSocket(WSProtocol):  # type: ignore[misc]
             extra_headers=None,
             read_buffer_init_size=_READ_BUFFER_BYTES,
         )
-        self._ticket = ticket
-        ticket.unread = self._buffer_bytes
+        self._permit = permit
+        permit.unread = self._buffer_bytes
 
     def _buffer_bytes(self) -> int:
         """Estimate the read buffer, which never shrinks. picows shows only its free part, a tenth or more."""
@@ -86,7 +86,7 @@ class PicowsSocket(WSProtocol):  # type: ignore[misc]
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self._ticket.release()
+        self._permit.release()
 
 
 class AsgiSocket(WebSocketsSansIOProtocol):
@@ -95,11 +95,11 @@ class AsgiSocket(WebSocketsSansIOProtocol):
     By itself uvicorn answers pings however much is unsent, and lets a sender wait for ever on a full buffer.
     """
 
-    def __init__(self, ticket: Ticket, config: Config, server: ServerState, state: dict[str, Any]) -> None:
+    def __init__(self, permit: Permit, config: Config, server: ServerState, state: dict[str, Any]) -> None:
         super().__init__(config, server, state)
-        self._ticket = ticket
+        self._permit = permit
         self._unread = 0
-        ticket.unread = lambda: self._unread
+        permit.unread = lambda: self._unread
 
     def replay(self, request: bytes) -> None:
         self.transport.set_write_buffer_limits(high=limits.UNSENT_BYTES)
@@ -125,7 +125,7 @@ class AsgiSocket(WebSocketsSansIOProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self._ticket.release()
+        self._permit.release()
 
 
 def switch(transport: asyncio.Transport, protocol: PicowsSocket | AsgiSocket, request: bytes) -> None:

@@ -16,7 +16,7 @@ from typing import Any
 from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 
 from turnhall import limits
-from turnhall.net.admission import Ticket
+from turnhall.net.admission import Permit
 
 log = logging.getLogger(__name__)
 
@@ -65,15 +65,15 @@ class TextSocket(WSListener, ABC):
         "_fragments",
         "_quiet_checks",
         "_sockets",
-        "_ticket",
+        "_permit",
         "_transport",
         "_unparsed",
         "send",
     )
 
-    def __init__(self, sockets: Sockets, ticket: Ticket) -> None:
+    def __init__(self, sockets: Sockets, permit: Permit) -> None:
         self._sockets = sockets
-        self._ticket = ticket
+        self._permit = permit
         self._fragments: bytearray | None = None
         self._quiet_checks = 0
 
@@ -101,7 +101,7 @@ class TextSocket(WSListener, ABC):
             if not has_said_it():
                 self.close(WSCloseCode.POLICY_VIOLATION, f"no hello within {limits.HELLO_SECONDS} s")
 
-        self._ticket.set_deadline(limits.HELLO_SECONDS, check)
+        self._permit.set_deadline(limits.HELLO_SECONDS, check)
 
     def check_alive(self) -> None:
         self._quiet_checks += 1
@@ -116,7 +116,7 @@ class TextSocket(WSListener, ABC):
         # A bound method fixes the first argument, in less memory than functools.partial.
         self.send: Callable[[bytes], None] = MethodType(transport.send, _TEXT)
         self._sockets.open.add(self)
-        self._unparsed, self._ticket.unread = self._ticket.unread, self._unread
+        self._unparsed, self._permit.unread = self._permit.unread, self._unread
         self.on_opened()
 
     def _unread(self) -> int:

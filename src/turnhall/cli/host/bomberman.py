@@ -10,7 +10,7 @@ from turnhall.cli.settings import CommandT, GatewaySettings, Settings, take, wit
 from turnhall.cli.values import GamePort
 
 if TYPE_CHECKING:
-    from turnhall.gateways.site import Gateway
+    from turnhall.gateways.services import Gateway
 
 PLAYER_PORT, SPECTATOR_PORT = 5000, 5001
 
@@ -84,7 +84,7 @@ def command(players: int, once: bool, manual: bool, bots: int, **given: Any) -> 
     """Serve one Bomberman table, with a console on standard input."""
     from turnhall.cli.server import run_server
     from turnhall.gateways.bomberman.gateway import TABLES, BombermanGateway
-    from turnhall.gateways.site import Port
+    from turnhall.gateways.services import Port
 
     if bots and not 0 < bots < players:
         raise click.BadParameter(f"must be from 0 up to {players - 1}, to leave a seat", param_hint="--bots")
@@ -112,7 +112,7 @@ def _next_up(port: int | str | None) -> int | str | None:
 
 def for_serve(settings: GatewaySettings) -> "Gateway | None":
     from turnhall.gateways.bomberman.gateway import BombermanGateway
-    from turnhall.gateways.site import Port
+    from turnhall.gateways.services import Port
 
     if settings.bomberman_port == "off" and settings.bomberman_spectator_port in (None, "off"):
         return None

@@ -8,7 +8,7 @@ from turnhall.cli.settings import GatewaySettings, Settings, setting_options, ta
 from turnhall.cli.values import PORT
 
 if TYPE_CHECKING:
-    from turnhall.gateways.site import Gateway
+    from turnhall.gateways.services import Gateway
 
 
 @click.command("hangman")
@@ -36,7 +36,7 @@ def for_serve(settings: GatewaySettings) -> "Gateway | None":
 
 def _gateway(settings: GatewaySettings, port_flag: str) -> "Gateway":
     from turnhall.gateways.hangman.gateway import DEFAULT_PORT, HangmanGateway
-    from turnhall.gateways.site import Port
+    from turnhall.gateways.services import Port
 
     if settings.hangman_key and not settings.hangman_certificate:
         raise click.UsageError("--hangman-key needs --hangman-certificate")

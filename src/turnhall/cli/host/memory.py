@@ -8,7 +8,7 @@ from turnhall.cli.settings import GatewaySettings, Settings, setting_options, ta
 from turnhall.cli.values import PORT
 
 if TYPE_CHECKING:
-    from turnhall.gateways.site import Gateway
+    from turnhall.gateways.services import Gateway
 
 _PORT = 12_000
 _PLAYERS = 2
@@ -43,7 +43,7 @@ def command(
     """
     from turnhall.cli.server import run_server
     from turnhall.gateways.memory.gateway import MemoryGateway, TableSettings
-    from turnhall.gateways.site import Port
+    from turnhall.gateways.services import Port
 
     if bots >= players > 0:
         problem = f"a table of {players} takes from 0 up to {players - 1} bots, not {bots}"
@@ -61,7 +61,7 @@ def command(
 
 def for_serve(settings: GatewaySettings) -> "Gateway | None":
     from turnhall.gateways.memory.gateway import MemoryGateway, TableSettings
-    from turnhall.gateways.site import Port
+    from turnhall.gateways.services import Port
 
     if settings.memory_port == "off":
         return None

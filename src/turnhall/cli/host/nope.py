@@ -8,7 +8,7 @@ import click
 from turnhall.cli.settings import GatewaySettings, Settings, setting_options, take, with_settings
 
 if TYPE_CHECKING:
-    from turnhall.gateways.site import Gateway
+    from turnhall.gateways.services import Gateway
 
 _SETTINGS = [declared.name for declared in fields(GatewaySettings) if declared.name.startswith("nope_")]
 

@@ -7,7 +7,7 @@ import click
 from turnhall.cli.settings import GatewaySettings, Settings, take, with_settings
 
 if TYPE_CHECKING:
-    from turnhall.gateways.site import Gateway
+    from turnhall.gateways.services import Gateway
 
 
 @click.command("werewolf")

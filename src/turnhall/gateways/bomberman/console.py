@@ -6,7 +6,7 @@ from turnhall.engine.result import Result
 from turnhall.engine.updates import Update
 from turnhall.gateways.bomberman.follower import RoomFollower
 from turnhall.gateways.bomberman.frames import Picture, caption_of, event_types, moments, picture, wire_names
-from turnhall.gateways.site import Site
+from turnhall.gateways.services import Services
 from turnhall.gateways.terminal import Printer, read_commands
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, RoomState
@@ -34,19 +34,19 @@ _BLAST_COLOUR = 31
 class Console:
     """Watches the table as the operator. With `once`, it stops the server after one match."""
 
-    def __init__(self, site: Site, once: bool) -> None:
+    def __init__(self, services: Services, once: bool) -> None:
         """This starts reading commands from standard input."""
         self.follower = RoomFollower(
-            site, Traits(cannot_reconnect=True, operator=True), self._note_room, self._show
+            services, Traits(cannot_reconnect=True, operator=True), self._note_room, self._show
         )
-        self._site = site
+        self._services = services
         self._once = once
         self._code = ""
         self._names: dict[str, str] = {}
         self._seat_names: tuple[str, ...] = ()
-        self._printer = Printer(site)
+        self._printer = Printer(services)
         self._print = self._printer.print
-        read_commands(site, self._take_command)
+        read_commands(services, self._take_command)
         self.follower.start()
 
     def note_line(self, name: str, line: bytes) -> None:
@@ -56,7 +56,7 @@ class Console:
         if room.code != self._code:
             self._code, self._names = room.code, {}
             self._print(f"The table is room {room.code}.")
-        is_taken = self._site.hall.api.accounts.is_name_taken
+        is_taken = self._services.hall.api.accounts.is_name_taken
         before, self._names = self._names, wire_names(room, is_taken)
         self._seat_names = caption_of(room, is_taken).names
         for player in before | self._names:
@@ -75,7 +75,7 @@ class Console:
         if update.result:
             self._print(self._describe(update.result))
             if self._once:
-                self._site.stop()
+                self._services.stop()
 
     def _paint(self, shown: Picture) -> str:
         rows = [list(row.decode()) for row in shown.rows]
@@ -142,7 +142,7 @@ class Console:
             else:
                 self._print("Stopped.")
                 if self._once:
-                    self._site.stop()
+                    self._services.stop()
 
         remove_next()
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from turnhall.engine.updates import Update
 from turnhall.games.bomberman import Bomberman
 from turnhall.gateways.hall_client import HallClient
-from turnhall.gateways.site import Site
+from turnhall.gateways.services import Services
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomInfo, RoomList, RoomState
 from turnhall.protocol.requests import FindRooms, Hello, Leave, Ping, Watch
@@ -20,13 +20,13 @@ _LOOK_SECONDS = 0.4
 class RoomFollower:
     """A spectator in the hall that keeps moving to the walk-in room most worth watching."""
 
-    _site: Site
+    _services: Services
     _traits: Traits
     _on_room: Callable[[RoomState], None]
     _on_update: Callable[[Update], None]
 
     def __post_init__(self) -> None:
-        self.hall_client = HallClient(self._site.hall, self._traits, self._hear)
+        self.hall_client = HallClient(self._services.hall, self._traits, self._hear)
         self.room: RoomState | None = None
         self.playing = False
         self._code: str | None = None
@@ -39,7 +39,7 @@ class RoomFollower:
         self.hall_client.tell(Hello("Gallery"))
 
     def start(self) -> None:
-        self._timer = self._site.loop.call_later(_LOOK_SECONDS, self.start)
+        self._timer = self._services.loop.call_later(_LOOK_SECONDS, self.start)
         if self.hall_client.idle:
             self.look()
 

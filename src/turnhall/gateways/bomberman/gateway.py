@@ -6,7 +6,7 @@ from turnhall.games.bomberman import Bomberman
 from turnhall.gateways.bomberman.console import Console
 from turnhall.gateways.bomberman.player import PlayerLink
 from turnhall.gateways.bomberman.spectators import SpectatorFeed, SpectatorLink
-from turnhall.gateways.site import Gateway, Port, Site, with_walk_in
+from turnhall.gateways.services import Gateway, Port, Services, with_walk_in
 from turnhall.hall.policy import Policy, WalkIn
 
 TABLES = WalkIn(start_seconds=1)
@@ -25,9 +25,9 @@ class BombermanGateway(Gateway):
     def amend(self, policy: Policy) -> Policy:
         return with_walk_in(policy, Bomberman.name, self.tables)
 
-    async def open(self, site: Site) -> None:
-        feed = SpectatorFeed(site)
-        console = Console(site, self.once) if self.console else None
+    async def open(self, services: Services) -> None:
+        feed = SpectatorFeed(services)
+        console = Console(services, self.once) if self.console else None
         on_line = console.note_line if console else None
 
         def on_seated() -> None:
@@ -35,9 +35,11 @@ class BombermanGateway(Gateway):
             if console:
                 console.follower.look()
 
-        await site.listen("Bomberman", self.player_port, lambda: PlayerLink(site, on_seated, on_line))
-        await site.listen("Bomberman spectators", self.spectator_port, lambda: SpectatorLink(site, feed))
+        await services.listen("Bomberman", self.player_port, lambda: PlayerLink(services, on_seated, on_line))
+        await services.listen(
+            "Bomberman spectators", self.spectator_port, lambda: SpectatorLink(services, feed)
+        )
         if console:
             settings = {"players": self.tables.seats, **self.tables.options}
-            site.notices.append(", ".join(f"{name} {value}" for name, value in settings.items()))
-            site.notices.append("Type help for the console's commands")
+            services.notices.append(", ".join(f"{name} {value}" for name, value in settings.items()))
+            services.notices.append("Type help for the console's commands")

@@ -16,7 +16,7 @@ from turnhall.games.bomberman import Bomberman
 from turnhall.games.bomberman.moves import IDLE
 from turnhall.gateways.bomberman.frames import Caption, caption_of, event_types, frame, with_length
 from turnhall.gateways.bomberman.lines import QUIT, RENAME, Order, read_name, read_order
-from turnhall.gateways.site import Site
+from turnhall.gateways.services import Services
 from turnhall.gateways.tcp import TcpLink
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState
@@ -46,9 +46,9 @@ class PlayerLink(TcpLink):
     no_room = _GREETING + b"Sorry, the player limit is reached.\n"
 
     def __init__(
-        self, site: Site, on_seated: Callable[[], None], on_line: Callable[[str, bytes], None] | None
+        self, services: Services, on_seated: Callable[[], None], on_line: Callable[[str, bytes], None] | None
     ) -> None:
-        super().__init__(site)
+        super().__init__(services)
         self._on_seated = on_seated
         self._on_line = on_line
         self._id = "".join(secrets.choice(ascii_lowercase) for _ in range(8))
@@ -174,7 +174,7 @@ class PlayerLink(TcpLink):
         if update.prompt or (round_.in_pause and not self._pause):
             self._cancel_pause()
             seconds = update.wait.ms / 1000 if update.wait and round_.in_pause else 0
-            self._pause = self.site.loop.call_later(seconds, self._start_clock, round_)
+            self._pause = self.services.loop.call_later(seconds, self._start_clock, round_)
 
     def _start_clock(self, round_: _Round) -> None:
         self._pause = None

@@ -6,7 +6,7 @@ from turnhall import limits
 from turnhall.engine.updates import Update
 from turnhall.gateways.bomberman.follower import RoomFollower
 from turnhall.gateways.bomberman.frames import Caption, caption_of, event_types, frame, moments
-from turnhall.gateways.site import Site
+from turnhall.gateways.services import Services
 from turnhall.gateways.tcp import TcpLink
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Reply, RoomState
@@ -17,12 +17,12 @@ _HALF_CLOSED_SECONDS = 600
 class SpectatorFeed:
     """Watches one table for all spectators, and sends each of them its frames."""
 
-    def __init__(self, site: Site) -> None:
-        self.follower = RoomFollower(site, Traits(cannot_reconnect=True), self._note_room, self._show)
+    def __init__(self, services: Services) -> None:
+        self.follower = RoomFollower(services, Traits(cannot_reconnect=True), self._note_room, self._show)
         self._links: set[SpectatorLink] = set()
         self._half_closed: list[SpectatorLink] = []
         self._caption = Caption((), 0)
-        self._is_taken = site.hall.api.accounts.is_name_taken
+        self._is_taken = services.hall.api.accounts.is_name_taken
 
     def add(self, link: "SpectatorLink") -> None:
         if not self._links:
@@ -54,8 +54,8 @@ class SpectatorFeed:
 class SpectatorLink(TcpLink):
     """One connection to the spectators' port."""
 
-    def __init__(self, site: Site, feed: SpectatorFeed) -> None:
-        super().__init__(site)
+    def __init__(self, services: Services, feed: SpectatorFeed) -> None:
+        super().__init__(services)
         self._feed = feed
         self._expiry: asyncio.TimerHandle | None = None
 
@@ -83,7 +83,7 @@ class SpectatorLink(TcpLink):
         return True
 
     def _expire_later(self) -> None:
-        self._expiry = self.site.loop.call_later(_HALF_CLOSED_SECONDS, self.close)
+        self._expiry = self.services.loop.call_later(_HALF_CLOSED_SECONDS, self.close)
 
     def data_received(self, data: bytes) -> None:
         """Whatever a spectator sends is dropped."""

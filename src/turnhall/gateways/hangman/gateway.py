@@ -6,7 +6,7 @@ from pathlib import Path
 
 from turnhall.gateways.hangman.certificates import self_signed, server_context, write_client_folder
 from turnhall.gateways.hangman.link import HangmanLink
-from turnhall.gateways.site import Gateway, GatewayError, Port, Site
+from turnhall.gateways.services import Gateway, GatewayError, Port, Services
 
 DEFAULT_PORT = 1773
 
@@ -19,17 +19,17 @@ class HangmanGateway(Gateway):
     certificate: Path | None
     key: Path | None
 
-    async def open(self, site: Site) -> None:
-        folder = site.data / "hangman-client"
+    async def open(self, services: Services) -> None:
+        folder = services.data / "hangman-client"
         try:
-            certificate = self.certificate or self_signed(site.data / "hangman-server.pem", site.host)
+            certificate = self.certificate or self_signed(services.data / "hangman-server.pem", services.host)
             context = self._context(certificate)
             write_client_folder(folder, certificate)
         except (OSError, ValueError) as error:
             raise GatewayError(f"the Hangman certificates cannot be set up: {error}") from None
         creating: dict[str, HangmanLink] = {}
-        await site.listen("Hangman", self.port, lambda: HangmanLink(site, context, creating))
-        site.notices.append(f"The Hangman client's certificates are in {folder}")
+        await services.listen("Hangman", self.port, lambda: HangmanLink(services, context, creating))
+        services.notices.append(f"The Hangman client's certificates are in {folder}")
 
     def _context(self, certificate: Path) -> ssl.SSLContext:
         try:

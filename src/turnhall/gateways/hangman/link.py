@@ -20,7 +20,7 @@ from turnhall.gateways.hall_client import Answered
 from turnhall.gateways.hangman import messages as wire
 from turnhall.gateways.hangman.names import SEATS, RoomNames, is_listable, keys_for
 from turnhall.gateways.hangman.round import Round
-from turnhall.gateways.site import Site
+from turnhall.gateways.services import Services
 from turnhall.gateways.tcp import TcpLink
 from turnhall.hall.sessions.players import Traits
 from turnhall.net.tls import OptionalTls
@@ -58,9 +58,11 @@ class HangmanLink(OptionalTls, TcpLink):
     traits = Traits(cannot_reconnect=True, timeout_leaves=True)
     terminator = wire.TERMINATOR
 
-    def __init__(self, site: Site, context: ssl.SSLContext, creating: dict[str, "HangmanLink"]) -> None:
+    def __init__(
+        self, services: Services, context: ssl.SSLContext, creating: dict[str, "HangmanLink"]
+    ) -> None:
         """`creating` is shared by all links. It holds the names of the rooms that are about to exist."""
-        super().__init__(site)
+        super().__init__(services)
         self.tls_context = context
         self._creating = creating
         self._id = str(uuid4())
@@ -78,8 +80,8 @@ class HangmanLink(OptionalTls, TcpLink):
 
     def on_opened(self) -> None:
         """The client speaks first, and is closed if it has not greeted in time."""
-        assert self.ticket is not None
-        self.ticket.set_deadline(
+        assert self.permit is not None
+        self.permit.set_deadline(
             limits.OPENING_SECONDS, lambda: None if self.hall_client.id else self.close()
         )
 
@@ -338,7 +340,7 @@ class HangmanLink(OptionalTls, TcpLink):
 
     def _ask(self, request: ask.Request, then: Answered | None = None) -> None:
         """Retry whatever the hall refuses only for now, since the wire cannot tell a client to try later."""
-        self.hall_client.ask_with_retries(self.site.loop, request, then)
+        self.hall_client.ask_with_retries(self.services.loop, request, then)
 
 
 def _room_name(typed: str) -> str:

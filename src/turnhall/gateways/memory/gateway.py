@@ -7,7 +7,7 @@ from turnhall.engine.setup import Setup
 from turnhall.games.memory import Memory
 from turnhall.gateways.memory.console import Console
 from turnhall.gateways.memory.link import MemoryLink
-from turnhall.gateways.site import Gateway, Port, Site, with_walk_in
+from turnhall.gateways.services import Gateway, Port, Services, with_walk_in
 from turnhall.gateways.terminal import Printer
 from turnhall.hall.policy import Policy, WalkIn
 
@@ -45,22 +45,22 @@ class MemoryGateway(Gateway):
         policy = with_walk_in(policy, Memory.name, plan)
         return replace(policy, on_deal=self._on_deal) if self.once or self.show_solution else policy
 
-    async def open(self, site: Site) -> None:
-        self._site = site
-        await site.listen("Memory", self.port, self._accept)
+    async def open(self, services: Services) -> None:
+        self._services = services
+        await services.listen("Memory", self.port, self._accept)
 
     def _accept(self) -> asyncio.Protocol:
         if self._closing:
             return _TurnedAway()
-        link = MemoryLink(self._site, self.pause, self._told, self._on_gone)
+        link = MemoryLink(self._services, self.pause, self._told, self._on_gone)
         self._links.add(link)
         return link
 
     def _on_deal(self, room: str, setup: Setup) -> None:
         if setup.game == Memory.name:
             if self._console is None:
-                show = Printer(self._site).print if self.show_solution else None
-                self._console = Console(self._site.hall, show, self._on_game_over)
+                show = Printer(self._services).print if self.show_solution else None
+                self._console = Console(self._services.hall, show, self._on_game_over)
             self._console.on_deal(room, setup)
 
     def _on_gone(self, link: MemoryLink) -> None:
@@ -72,7 +72,7 @@ class MemoryGateway(Gateway):
         if self.once:
             self._closing = True
             if not any(link.playing for link in self._links):
-                self._site.stop()
+                self._services.stop()
 
 
 class _TurnedAway(asyncio.Protocol):

@@ -8,7 +8,7 @@ from turnhall.engine.updates import Update
 from turnhall.games.memory import Memory
 from turnhall.gateways.memory.dialogue import Dialogue
 from turnhall.gateways.memory.numbering import numbers_by_seat
-from turnhall.gateways.site import Site
+from turnhall.gateways.services import Services
 from turnhall.gateways.tcp import TcpLink
 from turnhall.hall.sessions.players import Traits
 from turnhall.protocol.replies import Error, Left, Reply, RoomState
@@ -27,10 +27,10 @@ class MemoryLink(TcpLink):
     terminator = None
 
     def __init__(
-        self, site: Site, pause: float, told: dict[str, int], on_gone: Callable[["MemoryLink"], None]
+        self, services: Services, pause: float, told: dict[str, int], on_gone: Callable[["MemoryLink"], None]
     ) -> None:
         """`told` is shared by all links, and holds the ID that each connected player has been sent."""
-        super().__init__(site)
+        super().__init__(services)
         self.saw_result = False
         self._pause = pause + _TIMER_SLACK
         self._told = told
@@ -111,13 +111,13 @@ class MemoryLink(TcpLink):
         if not self._pausing and (item := dialogue.next_item()):
             self.write(item)
             self._pausing = True
-            self.site.loop.call_later(self._pause, self._after_pause, dialogue)
+            self.services.loop.call_later(self._pause, self._after_pause, dialogue)
             if delivery := dialogue.delivery:
                 self.hall_client.tell(delivery)
         if dialogue.finished or (dialogue.asking and self._stopping):
             self.close()
         elif dialogue.over and dialogue.asking and self._last_turn is None:
-            self._last_turn = self.site.loop.call_later(LAST_TURN_SECONDS, self.close)
+            self._last_turn = self.services.loop.call_later(LAST_TURN_SECONDS, self.close)
 
     def _after_pause(self, dialogue: Dialogue) -> None:
         self._pausing = False

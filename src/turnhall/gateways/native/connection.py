@@ -7,7 +7,7 @@ from picows import WSCloseCode
 from turnhall import limits
 from turnhall.gateways.native.parsing import Malformed, Parsed, malformed, parse
 from turnhall.hall.hall import AnyHall
-from turnhall.net.admission import Ticket
+from turnhall.net.admission import Permit
 from turnhall.net.websocket import Sockets, TextSocket
 from turnhall.protocol.requests import Hello, Move
 
@@ -17,14 +17,14 @@ class NativeConnection(TextSocket):
 
     __slots__ = ("_batch", "_batched", "_hall", "_session")
 
-    def __init__(self, hall: AnyHall, sockets: Sockets, ticket: Ticket) -> None:
-        super().__init__(sockets, ticket)
+    def __init__(self, hall: AnyHall, sockets: Sockets, permit: Permit) -> None:
+        super().__init__(sockets, permit)
         self._hall = hall
         self._batched = False
         self._batch: list[bytes] | None = None
 
     def on_opened(self) -> None:
-        self._session = self._hall.connect(self.send, self._on_replaced, address=self._ticket.address)
+        self._session = self._hall.connect(self.send, self._on_replaced, address=self._permit.address)
         self.expect_hello(lambda: self._session.player is not None)
 
     def on_text(self, text: bytes) -> None:
@@ -51,7 +51,7 @@ class NativeConnection(TextSocket):
         self._session.deliver = self._send_in_batch if hello.batch else self.send
         self._hall.handle(self._session, hello)
         if self._session.player:
-            self._ticket.cancel_deadline()
+            self._permit.cancel_deadline()
 
     def on_unreadable(self, problem: str) -> None:
         self._hall.refuse(self._session, *malformed(problem))

@@ -10,7 +10,7 @@ from turnhall.gateways.nope.announcer import Announcer
 from turnhall.gateways.nope.dialects import NopeSettings
 from turnhall.gateways.nope.link import SharedState
 from turnhall.gateways.nope.routes import read_only_routes
-from turnhall.gateways.site import Gateway, Site
+from turnhall.gateways.services import Gateway, Services
 from turnhall.protocol.http import NEEDS_NO_COMMIT
 
 
@@ -20,8 +20,8 @@ class NopeGateway(Gateway):
 
     settings: NopeSettings
 
-    async def open(self, site: Site) -> None:
-        announcer = Announcer(site.hall, self.settings.dialect)
+    async def open(self, services: Services) -> None:
+        announcer = Announcer(services.hall, self.settings.dialect)
         await announcer.follow()
 
         @cache
@@ -29,9 +29,9 @@ class NopeGateway(Gateway):
             # Importing Socket.IO takes a tenth of a second, which most servers need never spend.
             from turnhall.gateways.nope.transport import NopeServer
 
-            server = NopeServer(SharedState(site.hall, self.settings, announcer), site.admission)
-            site.is_game_traffic.append(server.is_game_traffic)
-            site.before_stop.append(server.release_polls)
+            server = NopeServer(SharedState(services.hall, self.settings, announcer), services.admission)
+            services.is_game_traffic.append(server.is_game_traffic)
+            services.before_stop.append(server.release_polls)
             return server.serve
 
         # All that Socket.IO sends has come from a session of the hall, and so is on disk already.
@@ -39,5 +39,8 @@ class NopeGateway(Gateway):
         async def socket_io(scope: Scope, receive: Receive, send: Send) -> None:
             await start_server()(scope, receive, send)
 
-        site.routes += [socket_io, read_only_routes(site.hall, announcer.cache, self.settings.dialect)]
-        site.notices.append(f"Nope at /socket.io, in the {self.settings.dialect.name} dialect")
+        services.routes += [
+            socket_io,
+            read_only_routes(services.hall, announcer.cache, self.settings.dialect),
+        ]
+        services.notices.append(f"Nope at /socket.io, in the {self.settings.dialect.name} dialect")

@@ -14,7 +14,7 @@ from litestar.types import ControllerRouterHandler
 from turnhall.hall.hall import AnyHall
 from turnhall.hall.policy import Policy, WalkIn
 from turnhall.net.addresses import BACKLOG, listening_socket, wildcard_version
-from turnhall.net.admission import Admission, Ticket
+from turnhall.net.admission import Admission, Permit
 from turnhall.net.websocket import Sockets, TextSocket
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class Link(Protocol):
 
 
 @dataclass(eq=False)
-class Site:
+class Services:
     """The running server as a gateway sees it: the hall, and the places to add ports, routes and sockets."""
 
     hall: AnyHall
@@ -58,7 +58,7 @@ class Site:
 
     def __post_init__(self) -> None:
         self.sockets = Sockets(self.loop)
-        self.websockets: dict[str, Callable[[str, Ticket], TextSocket]] = {}
+        self.websockets: dict[str, Callable[[str, Permit], TextSocket]] = {}
         """For each path on the web port, a function makes a connection from the query string."""
         self.routes: list[ControllerRouterHandler] = []
         """HTTP handlers and ASGI applications for the web port."""
@@ -118,7 +118,7 @@ class Gateway(ABC):
         return policy
 
     @abstractmethod
-    async def open(self, site: Site) -> None: ...
+    async def open(self, services: Services) -> None: ...
 
 
 def with_walk_in(policy: Policy, game: str, plan: WalkIn) -> Policy:
