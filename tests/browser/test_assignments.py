@@ -58,8 +58,8 @@ def drop(page, path):
 def test_every_refusal_has_words():
     files = [
         *(SOURCE / "hall/assignments").glob("*.py"),
-        SOURCE / "cli/own_worker.py",
-        SOURCE / "web/assignments.py",
+        SOURCE / "cli/server/own_worker.py",
+        SOURCE / "web/routes/assignments.py",
     ]
     files += [SOURCE / f"hall/api/{name}.py" for name in ("assignments", "hand_ins", "workers")]
     code = "\n".join(file.read_text("utf-8") for file in files)

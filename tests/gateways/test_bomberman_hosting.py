@@ -32,7 +32,7 @@ def open_arena(start_server):
 def configured(monkeypatch):
     """The gateway that these flags would serve."""
     gateways = []
-    monkeypatch.setattr("turnhall.cli.server.run_server", lambda settings, given: gateways.extend(given))
+    monkeypatch.setattr("turnhall.cli.server.run.run_server", lambda settings, given: gateways.extend(given))
 
     def configure(flags):
         result = CliRunner().invoke(command, flags, env=dict.fromkeys(FREE_PORTS))

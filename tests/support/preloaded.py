@@ -111,7 +111,7 @@ def _read_at_start(variables):
 
 def _preload():
     gc.disable()
-    importlib.import_module("turnhall.cli.server")
+    importlib.import_module("turnhall.cli.server.run")
     for package in map(importlib.import_module, PACKAGES):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             importlib.import_module(module.name)

@@ -17,7 +17,7 @@ from turnhall.cli.serve import serve
 def start(monkeypatch):
     """Runs `serve` in this process, for a start that is refused."""
     monkeypatch.setattr("gc.disable", lambda: None)
-    monkeypatch.setattr("turnhall.cli.server.configure_logs", lambda *_: None)
+    monkeypatch.setattr("turnhall.cli.server.run.configure_logs", lambda *_: None)
     return lambda folder, *flags: CliRunner().invoke(serve, [*flags, "--data", folder / "data"])
 
 

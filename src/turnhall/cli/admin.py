@@ -184,7 +184,7 @@ def restore(folder: Path, data: Path) -> None:
 @setting_options("data", "database")
 def to_postgres(data: Path, database: str | None) -> None:
     """Copy a stopped server's data folder into a new PostgreSQL database, for a cluster."""
-    from turnhall.cli.hall_opener import need_cluster_extra
+    from turnhall.cli.server.hall_opener import need_cluster_extra
 
     if database is None:
         raise click.UsageError("give the database's URL with --database")

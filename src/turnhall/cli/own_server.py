@@ -49,7 +49,7 @@ def _serve(data: str, port: str) -> None:
     escape_unprintable()
     threading.Thread(target=_stop_with_parent, daemon=True).start()
 
-    from turnhall.cli.server import run_server
+    from turnhall.cli.server.run import run_server
     from turnhall.cli.settings import Settings
 
     def announce(_settings: Settings, bound: int, _notices: list[str]) -> None:

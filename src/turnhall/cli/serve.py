@@ -14,7 +14,7 @@ from turnhall.cli.settings import GatewaySettings, Settings, setting_options, ta
 @setting_options(*(declared.name for declared in fields(GatewaySettings)))
 def serve(**given: Any) -> None:
     """Run the hall, with every gateway."""
-    from turnhall.cli.server import run_server
+    from turnhall.cli.server.run import run_server
 
     settings = take(GatewaySettings, given)
     gateways = [gateway for module in GATEWAYS if (gateway := module.for_serve(settings))]

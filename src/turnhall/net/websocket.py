@@ -63,9 +63,9 @@ class TextSocket(WSListener, ABC):
     __slots__ = (
         "_decoder",
         "_fragments",
+        "_permit",
         "_quiet_checks",
         "_sockets",
-        "_permit",
         "_transport",
         "_unparsed",
         "send",

@@ -13,12 +13,13 @@ from litestar.types import ControllerRouterHandler
 from turnhall import limits
 from turnhall.engine.errors import Refused
 from turnhall.hall.hall import AnyHall
-from turnhall.web import accounts, admin, assignments, auth, directory, pages, tournaments, workers
+from turnhall.web import pages
 from turnhall.web.access import AnyRequest, caller, check_request, provide_asker, provide_viewer
 from turnhall.web.bodies import whole_bodies
 from turnhall.web.durability import after_commit
 from turnhall.web.errors import failure_response, not_found_response, refusal_response
 from turnhall.web.fair_queue import fair_queues
+from turnhall.web.routes import accounts, admin, assignments, auth, directory, tournaments, workers
 from turnhall.web.schema import SchemaPlugin
 
 

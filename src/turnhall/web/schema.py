@@ -5,7 +5,7 @@ from typing import Any
 from litestar.openapi.plugins import JsonRenderPlugin
 
 from turnhall.web.access import AnyRequest
-from turnhall.web.auth import BODIES
+from turnhall.web.routes.auth import BODIES
 
 Json = dict[str, Any]
 

@@ -82,7 +82,7 @@ def _port(flag: str, setting: str, description: str, **arguments: Any) -> Callab
 @with_settings
 def command(players: int, once: bool, manual: bool, bots: int, **given: Any) -> None:
     """Serve one Bomberman table, with a console on standard input."""
-    from turnhall.cli.server import run_server
+    from turnhall.cli.server.run import run_server
     from turnhall.gateways.bomberman.gateway import TABLES, BombermanGateway
     from turnhall.gateways.services import Port
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @with_settings
 def command(**given: Any) -> None:
     """Serve Hangman's WISIELEC protocol, over TLS and plain TCP."""
-    from turnhall.cli.server import run_server
+    from turnhall.cli.server.run import run_server
 
     gateway = _gateway(take(GatewaySettings, given), "--game-port")
     run_server(take(Settings, given), [gateway])

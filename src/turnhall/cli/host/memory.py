@@ -41,7 +41,7 @@ def command(
     A table starts when it has PLAYERS (1 to 8, by default 2). Its board has SIDE tiles along each edge
     (even, 2 to 10, by default 4).
     """
-    from turnhall.cli.server import run_server
+    from turnhall.cli.server.run import run_server
     from turnhall.gateways.memory.gateway import MemoryGateway, TableSettings
     from turnhall.gateways.services import Port
 

@@ -18,7 +18,7 @@ _SETTINGS = [declared.name for declared in fields(GatewaySettings) if declared.n
 @with_settings
 def command(**given: Any) -> None:
     """Serve the Nope! tournament protocol: REST and Socket.IO, on the web port."""
-    from turnhall.cli.server import run_server
+    from turnhall.cli.server.run import run_server
 
     gateway = _gateway(take(GatewaySettings, given))
     run_server(take(Settings, given), [gateway])

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @with_settings
 def command(**given: Any) -> None:
     """Serve One Night Werewolf at /werewolf on the web port."""
-    from turnhall.cli.server import run_server
+    from turnhall.cli.server.run import run_server
     from turnhall.gateways.werewolf.gateway import WerewolfGateway
 
     settings = take(Settings, given)

@@ -18,12 +18,12 @@ import uvicorn
 from turnhall import limits
 from turnhall.catalog import find_game, load_catalog
 from turnhall.cli.arguments import read_text
-from turnhall.cli.banner import print_banner, server_urls
-from turnhall.cli.hall_opener import OpenHall, hall_opener
-from turnhall.cli.listening import connection_capacity, listen, tls_context
-from turnhall.cli.logs import configure_logs
-from turnhall.cli.own_worker import check_can_run_bots, play_hand_ins
 from turnhall.cli.remote import OPERATOR_FILE, write_operator_file
+from turnhall.cli.server.banner import print_banner, server_urls
+from turnhall.cli.server.hall_opener import OpenHall, hall_opener
+from turnhall.cli.server.listening import connection_capacity, listen, tls_context
+from turnhall.cli.server.logs import configure_logs
+from turnhall.cli.server.own_worker import check_can_run_bots, play_hand_ins
 from turnhall.cli.settings import Settings
 from turnhall.cli.webhook import sending_webhooks, webhook_receiver
 from turnhall.engine.errors import Refused
@@ -40,7 +40,7 @@ from turnhall.room.settings import RoomSettings
 from turnhall.store.interface import StoreError
 from turnhall.watchdog import watchdog
 from turnhall.web.app import create_app
-from turnhall.web.metrics import metrics_route
+from turnhall.web.routes.metrics import metrics_route
 
 if TYPE_CHECKING:
     from turnhall.hall.webhooks.receiver import Receiver

@@ -21,8 +21,8 @@ from turnhall.protocol.assignments import (
 )
 from turnhall.web.access import AnyRequest
 from turnhall.web.bodies import READS_OWN_BODY, large_body
-from turnhall.web.directory import Limit
-from turnhall.web.tournaments import ExportFormat, export_as
+from turnhall.web.routes.directory import Limit
+from turnhall.web.routes.tournaments import ExportFormat, export_as
 
 _UPLOAD = 'The body is `{"files": {PATH: BASE64}}`, with one zip or any files.'
 

@@ -8,7 +8,7 @@ from turnhall.hall.api.accounts import Account
 from turnhall.hall.api.moderation import BanRecord, Erased, Moderation
 from turnhall.hall.api.pruning import PruneStep, Pruning, Selection, Shrinking
 from turnhall.protocol.replies import RoomState
-from turnhall.web.directory import Limit, Offset
+from turnhall.web.routes.directory import Limit, Offset
 
 
 class Subject(msgspec.Struct, forbid_unknown_fields=True):
