@@ -38,9 +38,14 @@ async def play_hand_ins(settings: Settings, catalog: Catalog, workers: WorkersAp
     from turnhall.runner.workers import usable_cores
     from turnhall.worker import Pool
 
-    await _until_able(settings)
     cores = settings.hand_in_cores or usable_cores()
-    await Pool(OwnJobs(workers), catalog, _runner_settings(settings), cores).run()
+    while True:
+        try:
+            await _until_able(settings)
+            await Pool(OwnJobs(workers), catalog, _runner_settings(settings), cores).run()
+        except Exception:  # Nothing awaits this task, so hand-ins would wait for ever without a word.
+            log.exception("Hand-ins cannot be played. The next try is in %d s", _RETRY_SECONDS)
+        await asyncio.sleep(_RETRY_SECONDS)
 
 
 async def _until_able(settings: Settings) -> None:
