@@ -14,11 +14,11 @@ from turnhall.cli.serve import serve
 from turnhall.cli.settings import Settings, take
 from turnhall.common.user_text import clean_line, name_key
 from turnhall.engine.commands import Extend, Leave, Pause, Resume
-from turnhall.engine.errors import Refused
 from turnhall.engine.export import ExportedMatch, Named
 from turnhall.engine.log import describe
 from turnhall.games.hangman.letters import characters
-from turnhall.hall.accounts.roster import parse_roster
+from turnhall.hall.accounts.roster import RosterSource, read_roster
+from turnhall.hall.accounts.roster_remarks import BadRoster
 
 
 def _saved(data):
@@ -46,12 +46,11 @@ def _word_list(data):
 
 
 def _roster(data):
-    try:
-        rows = parse_roster(data.decode(errors="replace"))
-    except Refused as refusal:
-        if refusal.cause != "roster" or len(refusal.message) > 4_000:
-            raise
+    roster = read_roster(RosterSource(data.decode(errors="replace")))
+    if roster.faults:
+        assert len(BadRoster(roster.faults).message) <= 4_000
         return False
+    rows = roster.rows
     assert len({name_key(row.username) for row in rows}) == len(rows)
     for row in rows:
         assert row.username == clean_line(row.username, "", limits.ROSTER_USERNAME_CHARACTERS)

@@ -9,12 +9,12 @@ from click.testing import CliRunner
 
 from fuzz.harness import SCRATCH, fresh_hall
 from fuzz.targets import TARGETS
+from tests.hall.test_roster import parse_roster
 from turnhall import OfflineMatch, limits
 from turnhall.cli import main
 from turnhall.engine.errors import Refused
 from turnhall.games.nope import Nope
 from turnhall.gateways.native.parsing import Malformed, parse
-from turnhall.hall.accounts import roster
 from turnhall.hall.api.directory import Directory
 from turnhall.protocol.nesting import is_too_deep
 
@@ -81,7 +81,7 @@ def test_a_refusal_does_not_repeat_a_long_move():
 
 def test_a_roster_has_a_limit_on_its_lines():
     with pytest.raises(Refused, match=f"at most {limits.ROSTER_LINES} lines"):
-        roster.parse_roster("username\nada" + "\n" * limits.ROSTER_LINES)
+        parse_roster("username\nada" + "\n" * limits.ROSTER_LINES)
 
 
 def test_a_long_username_in_a_roster_is_not_normalised_whole(monkeypatch):
@@ -90,7 +90,7 @@ def test_a_long_username_in_a_roster_is_not_normalised_whole(monkeypatch):
         unicodedata, "normalize", lambda form, text: lengths.append(len(text)) or normalize(form, text)
     )
     with pytest.raises(Refused, match="must have from 1 up to"):
-        roster.parse_roster("username\na" + "\u0301" * 5_000)
+        parse_roster("username\na" + "\u0301" * 5_000)
     assert max(lengths) < 1_000
 
 

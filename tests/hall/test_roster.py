@@ -3,11 +3,20 @@ import unicodedata
 import pytest
 
 from turnhall.engine.errors import Code, Refused
-from turnhall.hall.accounts.roster import parse_roster
+from turnhall.hall.accounts.roster import RosterSource, read_roster
+from turnhall.hall.accounts.roster_remarks import BadRoster
 
 HEADER = "username,firstname,lastname,pseudonym"
 CLEAN = f"{HEADER}\nzofia,Zofia,Żółć,Red Fox\njoão,João,Silva,\n"
 PEOPLE = [("zofia", "Zofia", "Żółć", "Red Fox"), ("joão", "João", "Silva", "")]
+
+
+def parse_roster(text):
+    """The rows, or the refusal that an import would give."""
+    roster = read_roster(RosterSource(text))
+    if roster.faults:
+        raise BadRoster(roster.faults)
+    return roster.rows
 
 
 def people(text):

@@ -18,28 +18,16 @@ from turnhall.cli.tournament import tournament
 from turnhall.cli.worker import worker
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.group(
+    commands=[
+        *(serve, host, admin, worker),
+        *(play, bot, simulate, replay, submit),
+        *(tournament, assignment, new, check, dev),
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
 @click.version_option(package_name="turnhall")
 def main() -> None:
     """A server for turn-based and round-based games, for people and bots."""
     escape_unprintable()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-
-
-for command in (
-    serve,
-    host,
-    bot,
-    play,
-    simulate,
-    tournament,
-    assignment,
-    submit,
-    worker,
-    replay,
-    new,
-    check,
-    dev,
-    admin,
-):
-    main.add_command(command)

@@ -8,21 +8,18 @@ import click
 
 from turnhall import limits
 from turnhall.cli.arguments import store_errors
+from turnhall.cli.operator_file import is_a_nodes_folder
 from turnhall.cli.output import print_table
 from turnhall.cli.prune import prune
-from turnhall.cli.remote import Remote, is_a_nodes_folder, with_remote
+from turnhall.cli.remote import Remote, with_remote
 from turnhall.cli.roster import grade_book, pseudonyms, replace_unused_tokens, roster
 from turnhall.cli.settings import setting_options, with_config
 from turnhall.cli.values import FOLDER
 
 
-@click.group()
+@click.group(commands=[prune, roster, pseudonyms, replace_unused_tokens, grade_book])
 def admin() -> None:
     """Manage accounts, rooms, bans and backups."""
-
-
-for _command in (prune, roster, pseudonyms, replace_unused_tokens, grade_book):
-    admin.add_command(_command)
 
 
 @admin.command()
@@ -125,7 +122,7 @@ def close(remote: Remote, code: str) -> None:
 @click.option("--lift", is_flag=True, help="Let them back in.")
 @with_remote
 def ban(remote: Remote, player: str, reason: str, address: bool, lift: bool) -> None:
-    """Ban a PLAYER: an account's name, the name of a guest who is here, or an id."""
+    """Ban a PLAYER: an account's name, the name of a guest who is here, an id, or site:SUB."""
     if lift:
         remote.call("DELETE", "/admin/bans", player=player)
         click.echo("The ban is lifted")

@@ -1,21 +1,21 @@
 """Arguments and error reporting that several commands share."""
 
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from turnhall import limits
+from turnhall.cli.settings import CommandT
 from turnhall.cli.values import Seconds
 from turnhall.engine.errors import Code, GameFault, Refused
 
 if TYPE_CHECKING:
     from turnhall.runner.sandbox.confiner import SandboxSettings
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 USUAL_SERVER = "http://127.0.0.1:4040"
 
@@ -72,7 +72,7 @@ cores_option = click.option(
 )
 
 
-def sandbox_options(command: _Command) -> _Command:
+def sandbox_options(command: CommandT) -> CommandT:
     trust = click.option("--trust", is_flag=True, help="Run the bots unconfined, with all your rights.")
     memory = click.option(
         "--memory",

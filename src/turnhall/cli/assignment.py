@@ -103,13 +103,8 @@ def status(remote: Remote, assignment: str) -> None:
         click.echo(f"Problem: {harmless(info['problem'])}")
     rows = [
         [
-            *(
-                entry["username"],
-                entry["name"],
-                entry["group"],
-                entry["versions"],
-                verdict_of(entry["latest"]),
-            ),
+            *(entry[key] for key in ("username", "name", "group", "versions")),
+            verdict_of(entry["latest"]),
             f"version {entry['counting']['number']}" if entry["counting"] else "",
             _deadline(entry) if entry["extended"] else "",
         ]
@@ -124,9 +119,8 @@ def status(remote: Remote, assignment: str) -> None:
 @with_remote
 def deadline(remote: Remote, assignment: str, at: float | None) -> None:
     """Move the class's deadline to TIME, or to `none`. After a final, that opens the assignment again."""
-    click.echo(
-        f"Deadline: {_deadline(remote.call('POST', f'/assignments/{assignment}/deadline', {'at': at}))}"
-    )
+    info = remote.call("POST", f"/assignments/{assignment}/deadline", {"at": at})
+    click.echo(f"Deadline: {_deadline(info)}")
 
 
 @assignment.command()
@@ -153,7 +147,8 @@ def import_all(remote: Remote, assignment: str, download: Path) -> None:
     rows = remote.call("POST", f"/assignments/{assignment}/import", upload_of(download))
     table = [
         [
-            *(harmless(row["label"]), row["username"] or ""),
+            row["label"],
+            row["username"] or "",
             f"version {row['hand_in']['number']}" if row["hand_in"] else f"left out: {row['problem']}",
             _import_note(row),
         ]
@@ -196,8 +191,10 @@ def final(remote: Remote, assignment: str, wait: bool, again: bool, reinstate: b
         click.echo("This final was called earlier, and stays as it is. --again plays a new one.", err=True)
     else:
         cut_short = [entry for entry in before["entries"] if entry["extended"] and entry["may_hand_in"]]
-        _name("Students whose extension this ends", cut_short)
-    _name("Students without a working version", [one for one in board["entries"] if not one["counting"]])
+        _list_students("Students whose extension this ends", cut_short)
+    _list_students(
+        "Students without a working version", [one for one in board["entries"] if not one["counting"]]
+    )
     if wait:
         board = _wait_for(remote, path, lambda board: board["final_status"] in ("finished", "cancelled"))
         print_board(remote.call("GET", f"/tournaments/{tournament}"))
@@ -205,7 +202,7 @@ def final(remote: Remote, assignment: str, wait: bool, again: bool, reinstate: b
             sys.exit(1)
 
 
-def _name(who: str, entries: list[dict[str, Any]]) -> None:
+def _list_students(who: str, entries: list[dict[str, Any]]) -> None:
     if entries:
         names = ", ".join(entry["username"] for entry in entries[:20]) + (", ..." if entries[20:] else "")
         click.echo(f"{who}: {len(entries)} ({names})", err=True)

@@ -1,7 +1,6 @@
 """Commands that act on a running server, through its HTTP API."""
 
 import json
-import os
 import re
 import time
 from collections.abc import Callable
@@ -12,35 +11,14 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 import click
 
-from turnhall.cli.settings import Settings, setting_options, with_config
+from turnhall.cli.operator_file import read_operator_file
+from turnhall.cli.settings import setting_options, with_config
 
 if TYPE_CHECKING:
     import ssl
 
-OPERATOR_FILE = "operator.json"
 
 _RESTART_SECONDS = 600
-_CERTIFICATE = re.compile("-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
-
-
-def write_operator_file(settings: Settings, url: str, token: str) -> None:
-    """Whoever can read the data folder owns the server anyway, so this is how the first organiser gets in."""
-    path, certificate = settings.data / OPERATOR_FILE, settings.tls_certificate
-    path.unlink(missing_ok=True)
-    # The file may hold the key and the issuers too, and only the server's own certificate is wanted.
-    own = certificate and _CERTIFICATE.search(certificate.read_text("latin-1"))
-    with open(path, "x", encoding="utf-8", opener=private_opener) as file:
-        facts = {"certificate": own[0] if own else None, "cluster": bool(settings.database)}
-        json.dump({"url": url, "token": token, **facts}, file)
-
-
-def is_a_nodes_folder(data: Path) -> bool:
-    path = data / OPERATOR_FILE
-    return path.exists() and bool(json.loads(path.read_text("utf-8")).get("cluster"))
-
-
-def private_opener(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
 
 
 class Unreachable(click.ClickException):
@@ -64,7 +42,7 @@ class Remote:
     def running_on(cls, data: Path, token: str | None = None) -> "Remote":
         """Find the server of a data folder, and act as its operator unless a token is given."""
         try:
-            operator = json.loads((data / OPERATOR_FILE).read_text("utf-8"))
+            operator = read_operator_file(data)
         except (OSError, ValueError):  # A server that is starting may have written half of it.
             problem = f"no server is running on {data}; start one, or give --data, or --url and --token"
             raise Unreachable(problem) from None

@@ -10,7 +10,8 @@ import click
 
 from turnhall.cli.arguments import plain_errors, python_option, read_text, store_errors
 from turnhall.cli.llm import open_models
-from turnhall.cli.remote import OPERATOR_FILE, Remote, chosen_url
+from turnhall.cli.operator_file import OPERATOR_FILE
+from turnhall.cli.remote import Remote, chosen_url
 from turnhall.cli.settings import setting_options
 
 if TYPE_CHECKING:

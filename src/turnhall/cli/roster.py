@@ -12,8 +12,9 @@ import click
 
 from turnhall import limits
 from turnhall.cli.arguments import plain_errors, read_text
+from turnhall.cli.operator_file import private_opener
 from turnhall.cli.output import print_table
-from turnhall.cli.remote import Remote, private_opener, with_remote
+from turnhall.cli.remote import Remote, with_remote
 from turnhall.cli.values import FILE
 
 _FIELDS = {

@@ -29,6 +29,12 @@ CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
 SettingsT = TypeVar("SettingsT", "Settings", "GatewaySettings")
 
+# These are the ports of the games' original servers.
+HANGMAN_PORT = 1773
+MEMORY_PORT = 12_000
+BOMBERMAN_PORT = 5000
+BOMBERMAN_SPECTATOR_PORT = 5001
+
 
 def setting(default: Any, description: str, **click_arguments: Any) -> Any:
     return field(default=default, metadata={"help": description, **click_arguments})
@@ -119,18 +125,22 @@ class Settings:
 class GatewaySettings:
     """The settings of the games' own protocols. A port that is not given is the original server's."""
 
-    hangman_port: int | str | None = setting(None, "The WISIELEC port.", type=GamePort(), show_default="1773")
+    hangman_port: int | str | None = setting(
+        None, "The WISIELEC port.", type=GamePort(), show_default=str(HANGMAN_PORT)
+    )
     hangman_certificate: Path | None = setting(
         None, "Its PEM certificate.", type=FILE, show_default="self-signed"
     )
     hangman_key: Path | None = setting(None, "That certificate's key.", type=FILE)
-    memory_port: int | str | None = setting(None, "The Memory port.", type=GamePort(), show_default="12000")
+    memory_port: int | str | None = setting(
+        None, "The Memory port.", type=GamePort(), show_default=str(MEMORY_PORT)
+    )
     memory_pause: float = setting(0.1, "Seconds between items on it.", type=Seconds(0.001, 2))
     bomberman_port: int | str | None = setting(
-        None, "The players' port.", type=GamePort(), show_default="5000"
+        None, "The players' port.", type=GamePort(), show_default=str(BOMBERMAN_PORT)
     )
     bomberman_spectator_port: int | str | None = setting(
-        None, "The spectators' port.", type=GamePort(), show_default="5001"
+        None, "The spectators' port.", type=GamePort(), show_default=str(BOMBERMAN_SPECTATOR_PORT)
     )
     nope: bool = setting(True, "Serve the Nope protocol at /socket.io.")
     nope_dialect: str = setting(

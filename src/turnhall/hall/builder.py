@@ -104,10 +104,8 @@ def build_hall(
     accounts = Accounts(barrier, snapshot.accounts, snapshot.bans)
     identities = Identities(snapshot.secret, accounts, policy.guest_seconds, policy.ticket_key)
 
-    moves, dealer = (
-        Moves(matches, barrier, outbox),
-        Dealer(policy, loop, clock, barrier, outbox, metrics, matches),
-    )
+    moves = Moves(matches, barrier, outbox)
+    dealer = Dealer(policy, loop, clock, barrier, outbox, metrics, matches)
     house_bots = HouseBots(loop, clock, quotas, moves)
     services = RoomServices(
         loop, clock, policy.catalog, barrier, outbox, players, matches, dealer, house_bots, Signal(), Signal()
@@ -120,9 +118,8 @@ def build_hall(
 
     legs = Legs(players, lobby.free_code)
     tournaments = Tournaments(policy, loop, clock, barrier, sliced_work, players, accounts, legs)
-    competition = Competition(
-        accounts, legs, tournaments, Ladder(policy, clock, sliced_work, players, accounts, legs)
-    )
+    ladder = Ladder(policy, clock, sliced_work, players, accounts, legs)
+    competition = Competition(accounts, legs, tournaments, ladder)
     coursework = Coursework(policy, clock, barrier, accounts, tournaments)
     connections = Connections(
         clock, peers, barrier, outbox, quotas, players, accounts, identities, lobby, tournaments
@@ -162,7 +159,7 @@ def build_hall(
         matches.news.prompted.subscribe(announcer.prompted)
         tournaments.finished.subscribe(announcer.tournament_finished)
     else:
-        _mind_unsent_events(store, barrier)
+        _expire_unsent_events(store, barrier)
 
     sweeps = (
         readings.sweep,
@@ -193,7 +190,7 @@ def build_hall(
     )  # fmt: skip
 
 
-def _mind_unsent_events(store: Store, barrier: Barrier) -> None:
+def _expire_unsent_events(store: Store, barrier: Barrier) -> None:
     """The webhook may have been left out by mistake, so the events of an earlier run are kept for a time."""
     if waiting := sum(backlog.events for backlog in store.webhook_backlog().values()):
         days = limits.WEBHOOK_KEPT_DAYS

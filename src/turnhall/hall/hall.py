@@ -75,8 +75,11 @@ class AnyHall(Protocol):
         """Answer with an error, in its turn among the session's other replies."""
 
     def in_bulk(self, session: Session, handle_requests: Callable[[], None]) -> None:
-        """For a client that takes batches. If it has other matches to think about and many are running,
-        their commit waits a little, so that each such client gets many updates in one write."""
+        """Handle the requests of a client that takes batches.
+
+        If it is in other rooms and many matches run, the commit waits a little, so that the client gets
+        many updates in one write.
+        """
 
     async def stop(self) -> None: ...
 

@@ -33,7 +33,7 @@ class Peers:
         return None
 
     async def has_room(self, code: str) -> bool:
-        """Whether a cluster's store has it."""
+        """Whether any node of a cluster has a room with this code."""
         return False
 
     async def read_accounts(self) -> None:
@@ -43,5 +43,5 @@ class Peers:
         return await call.run_here()
 
     async def on_every_node(self, call: Call) -> Any:
-        """The lists of all nodes that answer, joined."""
+        """Run a call that returns a list on each node, and join the lists of those that answer."""
         return await call.run_here()

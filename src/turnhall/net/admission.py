@@ -125,7 +125,7 @@ class Admission:
         if len(self.permits) >= self._capacity:
             raise self._refusal(Code.UNAVAILABLE, "the server has too many connections")
         permit = Permit(self)
-        self._check_room(address)
+        self._check_open_connections(address)
         self.count_opening(address)
         self._assign(permit, address)
         self.permits.add(permit)
@@ -134,7 +134,7 @@ class Admission:
     def hand_over(self, permit: Permit, address: str) -> None:
         """Count a proxy's connection against the client that it now serves. Raises Refused."""
         self._assign(permit, "")
-        self._check_room(address)
+        self._check_open_connections(address)
         self._assign(permit, address)
 
     def release(self, permit: Permit) -> None:
@@ -168,7 +168,7 @@ class Admission:
     def _limited(self, address: str) -> bool:
         return self.by_address and address != ""
 
-    def _check_room(self, address: str) -> None:
+    def _check_open_connections(self, address: str) -> None:
         if self._limited(address) and self._uses[address].open >= limits.CONNECTIONS_FROM_ONE_ADDRESS:
             raise self._refusal(Code.RATE_LIMITED, "too many open connections from your address")
 

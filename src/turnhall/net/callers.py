@@ -59,8 +59,12 @@ class Callers:
                 prefix = said.rstrip("/")
         elif peer.is_private and not self._warned and _last(headers, b"x-forwarded-for"):
             self._warned = True
-            advice = "so all its clients share one address's limits. If it is your proxy, give --proxy %s"
-            log.warning(f"The forwarded headers of %s are ignored, {advice}", peer, peer)
+            log.warning(
+                "The forwarded headers of %s are ignored, so all its clients share one address's limits."
+                " If it is your proxy, give --proxy %s",
+                peer,
+                peer,
+            )
         found = _HOST.fullmatch(host)
         name = found[1].lower().strip("[]") if found else ""
         if self._is_private() and host and not (self._is_own(name) or _as_address(name)):

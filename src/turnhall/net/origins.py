@@ -19,7 +19,7 @@ _PREFLIGHT = [
 
 
 def cors_headers(allowed: Collection[str], request: Iterable[Header]) -> list[Header]:
-    """The headers to add to an answer. Any answer may vary, or a cache could give one site another's."""
+    """The headers to add to an answer. All have Vary, lest a cache give one site another's answer."""
     if not allowed:
         return []
     origin, headers = dict(request).get(b"origin", b""), [(b"vary", b"Origin")]
@@ -29,7 +29,7 @@ def cors_headers(allowed: Collection[str], request: Iterable[Header]) -> list[He
     return headers
 
 
-def open_to(allowed: Collection[str], app: ASGIApp) -> ASGIApp:
+def with_cors(allowed: Collection[str], app: ASGIApp) -> ASGIApp:
     """Wrap the whole application, so that its errors can be read too."""
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:

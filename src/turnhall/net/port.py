@@ -78,9 +78,9 @@ class WebPort(uvicorn.Server):
         self._listener.close()
         for callback in self._before_stop:
             callback()
-        impatience = asyncio.get_running_loop().call_later(_DRAIN_SECONDS, self._drop_all)
+        cut_off = asyncio.get_running_loop().call_later(_DRAIN_SECONDS, self._drop_all)
         await super().shutdown([])
-        impatience.cancel()
+        cut_off.cancel()
 
     def _drop_all(self) -> None:
         for connection in list(self.server_state.connections):
@@ -118,7 +118,7 @@ class WebPort(uvicorn.Server):
         self,
         link: socket.socket,
         protocol: Callable[[], asyncio.Protocol],
-        patience: int,
+        seconds: int,
         on_failure: Callable[[], None],
     ) -> None:
         try:
@@ -127,8 +127,8 @@ class WebPort(uvicorn.Server):
                 protocol,
                 link,
                 ssl=self._tls,
-                ssl_handshake_timeout=patience if self._tls else None,
-                ssl_shutdown_timeout=patience if self._tls else None,
+                ssl_handshake_timeout=seconds if self._tls else None,
+                ssl_shutdown_timeout=seconds if self._tls else None,
             )
         except OSError:
             on_failure()

@@ -40,7 +40,7 @@ def refusal_body(refusal: Refused, status: int) -> bytes:
 
 
 def json_list(items: Iterable[object]) -> bytes:
-    """For a thread. No other runs during a call to the encoder, so each item gets its own."""
+    """Encode an item at a time, since no other thread can run during one call to the encoder."""
     body = io.BytesIO()
     body.write(b"[")
     for number, item in enumerate(map(msgspec.json.encode, items)):

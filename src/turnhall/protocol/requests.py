@@ -65,7 +65,7 @@ class ListRooms(_Request):
 
 
 class Ping(_Request):
-    """Its answer follows the answers to everything sent before it."""
+    """Ask for a `pong`, which follows the answers to everything sent before it."""
 
 
 class Join(_Request):

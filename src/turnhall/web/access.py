@@ -1,8 +1,10 @@
 """Who is asking over HTTP, and what is checked before any handler runs."""
 
+from contextlib import suppress
 from typing import Any
 
 from litestar import Request
+from litestar.di import Provide
 from litestar.exceptions import NotAuthorizedException
 
 from turnhall.engine.errors import Code, Refused
@@ -51,3 +53,13 @@ async def provide_asker(viewer: Account | None) -> Account:
     if viewer is None:
         raise NotAuthorizedException(_NO_TOKEN)
     return viewer
+
+
+async def _viewer_if_any(request: AnyRequest, accounts: AccountsApi) -> Account | None:
+    with suppress(Refused):
+        return await provide_viewer(request, accounts)
+    return None
+
+
+lenient_viewer = {"viewer": Provide(_viewer_if_any)}
+"""For a route that is open to all, and so takes a guest's token or a dead one for none."""

@@ -6,13 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from turnhall.cli.settings import CommandT, GatewaySettings, Settings, take, with_settings
+from turnhall.cli.settings import (
+    BOMBERMAN_PORT,
+    BOMBERMAN_SPECTATOR_PORT,
+    CommandT,
+    GatewaySettings,
+    Settings,
+    take,
+    with_settings,
+)
 from turnhall.cli.values import GamePort
 
 if TYPE_CHECKING:
     from turnhall.gateways.services import Gateway
-
-PLAYER_PORT, SPECTATOR_PORT = 5000, 5001
 
 
 def _flag(names: str, *declarations: str, **arguments: Any) -> Callable[[CommandT], CommandT]:
@@ -75,7 +81,7 @@ def _port(flag: str, setting: str, description: str, **arguments: Any) -> Callab
 @_flag("once", is_flag=True, help="Exit after one match.")
 @_flag("manual", is_flag=True, help="Wait for the console's start, even when the table is full.")
 @_flag("bots", default=0, help="Seats that house bots take.")
-@_port("--game-port", "bomberman_port", "The players' port.", default=PLAYER_PORT)
+@_port("--game-port", "bomberman_port", "The players' port.", default=BOMBERMAN_PORT)
 @_port(
     "--spectator-port", "bomberman_spectator_port", "The spectators' port.", show_default="the next one up"
 )
@@ -93,8 +99,8 @@ def command(players: int, once: bool, manual: bool, bots: int, **given: Any) -> 
     if spectator_port is None:
         spectator_port = _next_up(ports.bomberman_port)
     gateway = BombermanGateway(
-        Port(PLAYER_PORT, "--game-port", ports.bomberman_port),
-        Port(SPECTATOR_PORT, "--spectator-port", spectator_port),
+        Port(BOMBERMAN_PORT, "--game-port", ports.bomberman_port),
+        Port(BOMBERMAN_SPECTATOR_PORT, "--spectator-port", spectator_port),
         replace(TABLES, seats=players, options=given, auto_start=not manual, only_one=True, house_bots=bots),
         console=True,
         once=once,
@@ -117,6 +123,6 @@ def for_serve(settings: GatewaySettings) -> "Gateway | None":
     if settings.bomberman_port == "off" and settings.bomberman_spectator_port in (None, "off"):
         return None
     return BombermanGateway(
-        Port(PLAYER_PORT, "--bomberman-port", settings.bomberman_port),
-        Port(SPECTATOR_PORT, "--bomberman-spectator-port", settings.bomberman_spectator_port),
+        Port(BOMBERMAN_PORT, "--bomberman-port", settings.bomberman_port),
+        Port(BOMBERMAN_SPECTATOR_PORT, "--bomberman-spectator-port", settings.bomberman_spectator_port),
     )

@@ -4,7 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from turnhall.cli.settings import GatewaySettings, Settings, setting_options, take, with_settings
+from turnhall.cli.settings import (
+    HANGMAN_PORT,
+    GatewaySettings,
+    Settings,
+    setting_options,
+    take,
+    with_settings,
+)
 from turnhall.cli.values import PORT
 
 if TYPE_CHECKING:
@@ -17,7 +24,7 @@ if TYPE_CHECKING:
     "hangman_port",
     type=PORT,
     envvar="TURNHALL_HANGMAN_PORT",
-    show_default="1773",
+    show_default=str(HANGMAN_PORT),
     help="The WISIELEC port; 0 picks a free one.",
 )
 @setting_options("hangman_certificate", "hangman_key")
@@ -35,10 +42,10 @@ def for_serve(settings: GatewaySettings) -> "Gateway | None":
 
 
 def _gateway(settings: GatewaySettings, port_flag: str) -> "Gateway":
-    from turnhall.gateways.hangman.gateway import DEFAULT_PORT, HangmanGateway
+    from turnhall.gateways.hangman.gateway import HangmanGateway
     from turnhall.gateways.services import Port
 
     if settings.hangman_key and not settings.hangman_certificate:
         raise click.UsageError("--hangman-key needs --hangman-certificate")
-    port = Port(DEFAULT_PORT, port_flag, settings.hangman_port)
+    port = Port(HANGMAN_PORT, port_flag, settings.hangman_port)
     return HangmanGateway(port, settings.hangman_certificate, settings.hangman_key)

@@ -4,13 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from turnhall.cli.settings import GatewaySettings, Settings, setting_options, take, with_settings
+from turnhall.cli.settings import MEMORY_PORT, GatewaySettings, Settings, setting_options, take, with_settings
 from turnhall.cli.values import PORT
 
 if TYPE_CHECKING:
     from turnhall.gateways.services import Gateway
 
-_PORT = 12_000
 _PLAYERS = 2
 _SIDE = 4
 _MOVE_SECONDS = 300
@@ -24,7 +23,7 @@ _MOVE_SECONDS = 300
     "--game-port",
     "memory_port",
     type=PORT,
-    default=_PORT,
+    default=MEMORY_PORT,
     envvar="TURNHALL_MEMORY_PORT",
     help="The Memory port; 0 picks a free one.",
 )
@@ -50,7 +49,7 @@ def command(
         raise click.BadParameter(problem, param_hint="--bots")
     settings = take(GatewaySettings, given)
     gateway = MemoryGateway(
-        Port(_PORT, "--game-port", settings.memory_port),
+        Port(MEMORY_PORT, "--game-port", settings.memory_port),
         settings.memory_pause,
         TableSettings(players, side, move_seconds, bots),
         once,
@@ -65,5 +64,5 @@ def for_serve(settings: GatewaySettings) -> "Gateway | None":
 
     if settings.memory_port == "off":
         return None
-    port = Port(_PORT, "--memory-port", settings.memory_port)
+    port = Port(MEMORY_PORT, "--memory-port", settings.memory_port)
     return MemoryGateway(port, settings.memory_pause, TableSettings(_PLAYERS, _SIDE, _MOVE_SECONDS))

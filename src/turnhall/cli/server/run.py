@@ -18,7 +18,7 @@ import uvicorn
 from turnhall import limits
 from turnhall.catalog import find_game, load_catalog
 from turnhall.cli.arguments import read_text
-from turnhall.cli.remote import OPERATOR_FILE, write_operator_file
+from turnhall.cli.operator_file import OPERATOR_FILE, write_operator_file
 from turnhall.cli.server.banner import print_banner, server_urls
 from turnhall.cli.server.hall_opener import OpenHall, hall_opener
 from turnhall.cli.server.listening import connection_capacity, listen, tls_context
@@ -34,7 +34,7 @@ from turnhall.hall.policy import Policy
 from turnhall.net.admission import Admission, plain_address
 from turnhall.net.callers import Callers
 from turnhall.net.http import HttpContext
-from turnhall.net.origins import open_to
+from turnhall.net.origins import with_cors
 from turnhall.net.port import WebPort
 from turnhall.room.settings import RoomSettings
 from turnhall.store.interface import StoreError
@@ -60,12 +60,12 @@ def run_server(
     games, older_games = load_catalog()
     policy = Policy(
         games,
-        _read_lists(games, settings.list),
-        settings.absence_seconds,
-        settings.rate_limits,
-        settings.registration,
-        settings.ladder_seconds,
-        settings.guest_days * 86_400,
+        lists=_read_lists(games, settings.list),
+        absence_seconds=settings.absence_seconds,
+        rate_limits=settings.rate_limits,
+        registration=settings.registration,
+        ladder_seconds=settings.ladder_seconds,
+        guest_seconds=settings.guest_days * 86_400,
         older_games=older_games,
         fingerprints=fingerprints,
         check_can_run_bots=partial(check_can_run_bots, settings),
@@ -136,7 +136,7 @@ async def _serve(
     app = create_app(hall, services.routes, settings.public_url, urls[0], settings.rate_limits, origins)
     callers = Callers(settings.proxy, plain_address(host).is_loopback, settings.public_url, origins)
     context = HttpContext(admission, callers, services.websockets, services.is_game_traffic)
-    server = WebPort(open_to(origins, app), context, listener, tls, services.before_stop)
+    server = WebPort(with_cors(origins, app), context, listener, tls, services.before_stop)
     server.should_exit = stopping.is_set()
     # What exists now lives for good, and a move makes no cycles, so the collector can rest.
     gc.freeze()

@@ -31,10 +31,7 @@ class RoomFollower:
         self.playing = False
         self._code: str | None = None
         self._played: set[str] = set()
-        """These rooms have had their match, though native players linger.
-
-        The hall's list does not show that.
-        """
+        """The rooms that have had their match and are still open, which the hall's list does not show."""
         self._timer: asyncio.TimerHandle | None = None
         self.hall_client.tell(Hello("Gallery"))
 

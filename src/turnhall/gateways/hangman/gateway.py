@@ -8,8 +8,6 @@ from turnhall.gateways.hangman.certificates import self_signed, server_context, 
 from turnhall.gateways.hangman.link import HangmanLink
 from turnhall.gateways.services import Gateway, GatewayError, Port, Services
 
-DEFAULT_PORT = 1773
-
 
 @dataclass(frozen=True)
 class HangmanGateway(Gateway):

@@ -64,8 +64,7 @@ class TournamentCache:
         return [f for f in self.tournaments.values() if f.state.status == "waiting" and f.state.open]
 
     def tournament_of(self, account_id: str) -> FollowedTournament | None:
-        """Find the player's tournament. One that an organiser has enrolled them in counts only once it
-        starts.
+        """Find the player's tournament. One that they were enrolled in counts only once it starts.
 
         Otherwise a student could not practise before the contest, or would leave it by accident.
         """

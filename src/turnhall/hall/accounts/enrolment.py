@@ -167,7 +167,7 @@ def _account_of(accounts: Accounts, row: RosterRow) -> AccountRecord | None:
 
 
 def _has_other_ids(account: AccountRecord, row: RosterRow) -> bool:
-    """Then an account that goes by the person's name is a namesake's."""
+    """Whether the account has ids and none is the row's, which shows that it is a namesake's."""
     agree = [
         cell == account.columns[heading]
         for heading, cell in row.columns.items()

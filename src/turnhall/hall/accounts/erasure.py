@@ -18,7 +18,7 @@ def erased_name(player_id: str) -> str:
 
 
 def _renamed(player: PlayerRecord, names: Mapping[str, str]) -> PlayerRecord:
-    """Only accounts are renamed and only erasure reaches a site's user, so the site's id goes too."""
+    """A site's user is renamed only by an erasure, so the site's id for them is dropped too."""
     return replace(player.public(), name=names[player.id]) if player.id in names else player
 
 

@@ -115,10 +115,10 @@ class Identities:
         return False
 
     def _session(self, token: str, even_expired: bool) -> LoginSession:
-        """It is known by signed content, since base64 can spell one signature in several ways."""
+        """A session is known by what is signed and not by the token, as base64 has several spellings."""
         parts = self._verify(token, even_expired)
         header, claims = parts["header"], parts["payload"]
-        # Tokens without an id are the same token if they are of the same account and second.
+        # A token that is older than session ids is told from its account's others by its expiry.
         key = header.get("sid", str(claims["exp"]))
         return LoginSession(
             key, claims.get("userId", ""), int(claims["exp"]), header.get("gen", 0), header.get("bot", "")

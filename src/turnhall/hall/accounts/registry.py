@@ -66,7 +66,7 @@ class Accounts:
             self.learn(record)
 
     def named(self, name: str) -> AccountRecord | None:
-        """Stored accounts may share a name's key. The one that is spelt so comes first, then the plainest."""
+        """Where several names have one key, the exact spelling wins, and then the shortest username."""
 
         def distance(account: AccountRecord) -> tuple[bool, int, str]:
             spellings = spelling(account.username), spelling(account.shown_name)

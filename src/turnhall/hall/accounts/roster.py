@@ -99,18 +99,10 @@ def read_roster(source: RosterSource) -> Roster:
         roster.columns = {field: roster.headings[at] for field, at in columns.items()}
         _People(roster, table).read()
         if "group" in columns and "group" not in source.columns:
-            _doubt_teams(roster)
+            _drop_unlikely_teams(roster)
     except BadRoster as bad:
         roster.faults += bad.faults
     return roster
-
-
-def parse_roster(text: str) -> list[RosterRow]:
-    """The people in a CSV text, whose columns are found by their headings. Raises BadRoster."""
-    roster = read_roster(RosterSource(text))
-    if roster.faults:
-        raise BadRoster(roster.faults)
-    return roster.rows
 
 
 def is_official(username: str) -> bool:
@@ -125,7 +117,7 @@ def _table(source: RosterSource, roster: Roster) -> list[Record]:
         tables = [_sheet(sheets(source.file or b""), source, roster)]
     else:
         text = source.csv or decode(source.file or b"", source.encoding)
-        if "\0" in text:  # UTF-16 without its mark passes for UTF-8, but for this.
+        if "\0" in text:  # No roster has this character, but text in another encoding may.
             raise fault("not_text", encoding=source.encoding)
         tables = list(csv_tables(text))
     filled = [(line, cells) for line, cells in tables[0] if any(cells)]
@@ -263,10 +255,8 @@ class _People:
         if "group" in given:
             row.group = "" if given["group"].casefold() in _NO_GROUP else optional("group")
         row.columns = {heading: cells[heading] for heading in self._kept}
-        if (
-            sum(len(heading) + len(cell) for heading, cell in row.columns.items())
-            > limits.ROSTER_ROW_CHARACTERS
-        ):
+        characters = sum(len(heading) + len(cell) for heading, cell in row.columns.items())
+        if characters > limits.ROSTER_ROW_CHARACTERS:
             raise fault("long_row", line, most=limits.ROSTER_ROW_CHARACTERS)
         row.revealing = self._from_school or is_official(username) or _has_surname(username, last, whole)
         plain = kind_of(self._columns.get("username", "")) == "username"
@@ -291,7 +281,7 @@ def _clean(line: int, field: Field, text: str, limit: int) -> str:
         raise fault("character", line, field=field, refusal=refusal.message) from None
 
 
-def _doubt_teams(roster: Roster) -> None:
+def _drop_unlikely_teams(roster: Roster) -> None:
     """A grade book's groups are often whole classes, whose members must not get each other's hand-ins."""
     heading = roster.columns["group"]
     sizes = Counter(name_key(row.group) for row in roster.rows if row.group)

@@ -1,6 +1,5 @@
 """HTTP for games, rooms and finished matches. Nothing here shows the inside of a running match."""
 
-from contextlib import suppress
 from typing import Annotated, cast
 
 from litestar import MediaType, Response, Router, get
@@ -14,14 +13,13 @@ from litestar.exceptions import (
 from litestar.params import Parameter
 
 from turnhall import limits
-from turnhall.engine.errors import Refused
 from turnhall.engine.replay import Replay
-from turnhall.hall.api.accounts import Account, AccountsApi
+from turnhall.hall.api.accounts import Account
 from turnhall.hall.api.directory import Directory, FinishedMatch, MatchSummary, OwnMatch
 from turnhall.protocol.game_info import GameInfo
 from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.protocol.replies import RoomInfo
-from turnhall.web.access import AnyRequest, provide_token, provide_viewer
+from turnhall.web.access import lenient_viewer, provide_token
 
 Limit = Annotated[int, Parameter(ge=1, le=limits.PAGE_ITEMS)]
 Offset = Annotated[int, Parameter(ge=0, le=10**9)]
@@ -31,16 +29,6 @@ class PrunedException(HTTPException):
     """The match has been pruned."""
 
     status_code = 410
-
-
-async def _viewer_if_any(request: AnyRequest, accounts: AccountsApi) -> Account | None:
-    with suppress(Refused):
-        return await provide_viewer(request, accounts)
-    return None
-
-
-lenient_viewer = {"viewer": Provide(_viewer_if_any)}
-"""For a route that is open to all, and so takes a guest's token or a dead one for none."""
 
 
 @get("/healthz", summary="Whether the server can take and save moves", media_type=MediaType.TEXT)

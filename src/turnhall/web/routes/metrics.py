@@ -7,8 +7,7 @@ from litestar import Response, Router, get
 from litestar.exceptions import NotAuthorizedException
 from prometheus_client import CONTENT_TYPE_LATEST, ProcessCollector, generate_latest
 
-from turnhall.engine.errors import Code, Refused
-from turnhall.hall.api.accounts import AccountsApi
+from turnhall.hall.api.accounts import AccountsApi, check_organiser
 from turnhall.hall.metrics import Metrics
 from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.web.access import AnyRequest, bearer_token
@@ -24,8 +23,8 @@ def metrics_route(metrics: Metrics, scraper_token: str | None) -> Router:
         if not token:
             raise NotAuthorizedException("send the metrics token as `Authorization: Bearer TOKEN`")
         is_scraper = scraper_token and hmac.compare_digest(token.encode(), scraper_token.encode())
-        if not (is_scraper or accounts.authenticate(token).organiser):
-            raise Refused(Code.NOT_ALLOWED, "only an organiser may do that")
+        if not is_scraper:
+            check_organiser(accounts.authenticate(token))
         return Response(generate_latest(metrics.registry), headers={"content-type": CONTENT_TYPE_LATEST})
 
     return Router("/", route_handlers=[scrape], security=[{"bearer": []}], opt=NEEDS_NO_COMMIT)

@@ -15,7 +15,8 @@ from turnhall.hall.api.tournaments import TournamentsApi
 from turnhall.protocol.http import NEEDS_NO_COMMIT, json_list
 from turnhall.protocol.replies import TournamentState
 from turnhall.protocol.tournament_terms import Action, Particulars, Terms
-from turnhall.web.routes.directory import Limit, lenient_viewer
+from turnhall.web.access import lenient_viewer
+from turnhall.web.routes.directory import Limit
 
 ExportFormat = Literal["json", "csv"]
 
