@@ -1,9 +1,10 @@
 import json
+import subprocess
 
 import pytest
 from click.testing import CliRunner
 
-from tests.support.server import turnhall
+from tests.support.server import TURNHALL, turnhall
 from turnhall.cli import main
 
 
@@ -54,6 +55,20 @@ def test_a_bot_is_rerun_on_one_position_with_the_memory_that_it_had(saved, tmp_p
     (tmp_path / "wild.py").write_text("def play(turn):\n    return 99\n")
     assert "which is illegal" in turnhall("replay", saved, "--step", 1, "--bot", tmp_path / "wild.py").stdout
     assert "from 1 up to" in turnhall("replay", saved, "--step", 9999).stderr
+
+
+def test_the_debugger_stops_in_the_bots_own_code(saved, tmp_path):
+    (tmp_path / "mine.py").write_text("def play(turn):\n    return turn.moves[0]\n")
+    command = [*TURNHALL, "replay", saved, "--step", "1", "--bot", tmp_path / "mine.py", "--debug"]
+    run = subprocess.run(command, input="p turn.game\nc\n", capture_output=True, text=True, check=True)
+    assert "mine.py(1)play()" in run.stdout
+    assert "'memory'" in run.stdout
+    assert run.stdout.endswith("The bot plays 0\n")
+
+
+def test_a_missing_file_is_not_asked_of_a_server():
+    run = CliRunner().invoke(main, ["replay", "matches/p7-0.json", "--url", "http://127.0.0.1:0"])
+    assert "there is no file matches/p7-0.json" in run.output
 
 
 def test_a_servers_match_is_found_by_link_by_id_and_in_a_stopped_servers_folder(start_server, tmp_path):

@@ -90,6 +90,8 @@ def _find(match: str, url: str | None, data: Path) -> "ExportedMatch":
         url, _, match = re.split("[?#]", match)[0].rpartition("/m/")
     if Path(match).is_file():
         text = read_text(Path(match)).encode()
+    elif not match.isalnum():  # No match has such an id, so a file was meant.
+        raise click.ClickException(f"there is no file {match}, and it is not a match's link or id")
     elif url:
         text = Remote.at(url).fetch("GET", f"/matches/{quote(match, safe='')}")
     elif (data / OPERATOR_FILE).exists() and (server := Remote.running_on(data)).answers():

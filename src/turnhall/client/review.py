@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future
+from pdb import Pdb
 from typing import Any
 
 import msgspec
@@ -116,9 +117,7 @@ class Review:
         if seated and seat is not None and (update.prompt or (news and update.optional)):
             seated.observe(update.events)
             turn = seated.turn(update)
-            if debug:
-                breakpoint()  # Step into `_answer`, and then into the bot.
-            move, note = _ask_model(model, turn, update) if model else self._answer(seated, turn, step)
+            move, note = _ask_model(model, turn, update) if model else self._answer(seated, turn, step, debug)
             passes = move is None and turn.out_of_turn
             deed, objection = (
                 ("passes", "") if passes else (f"plays {spell(move)}", self._objection(seat, update, move))
@@ -127,11 +126,15 @@ class Review:
         elif seated:
             raise Unfaithful(f"that seat is not asked for a move before step {step}")
 
-    def _answer(self, seated: BotSeat, turn: Turn, step: int) -> tuple[Any, str | None]:
+    def _answer(self, seated: BotSeat, turn: Turn, step: int, debug: bool = False) -> tuple[Any, str | None]:
         try:
-            return seated.answer(turn)
+            # The debugger skips Turnhall's own frames, and so stops as the bot is called.
+            answer = Pdb(skip=["turnhall.*"]).runcall(seated.answer, turn) if debug else seated.answer(turn)
         except Exception as error:
             raise Unfaithful(f"the bot fails at step {step}: {explain_forfeit(error)}") from None
+        if answer is None:
+            raise Unfaithful("the debugger was quit before the bot had answered")
+        return answer
 
     def _objection(self, seat: int, update: Update, move: Any) -> str:
         prompt, optional = update.prompt, update.optional
