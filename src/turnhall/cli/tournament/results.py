@@ -110,8 +110,9 @@ class Results:
         elif plan.budget is not None and contest.stop:
             print_budget(contest.matches_used, plan.budget, contest.stop)
         decided, total = contest.progress()
-        pairings = decided if contest.finished else f"{decided} of {total}"
-        click.echo(f"{pairings} pairings, {seconds:.1f} s, seed {'withheld' if seed is None else seed}")
+        count = decided if contest.finished else f"{decided} of {total}"
+        pairings = "1 pairing" if count == 1 else f"{count} pairings"
+        click.echo(f"{pairings}, {seconds:.1f} s, seed {'withheld' if seed is None else seed}")
 
     def _write_report(self, folder: ResultsFolder, seconds: float) -> None:
         with click.progressbar(
