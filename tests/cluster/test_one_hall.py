@@ -62,7 +62,9 @@ def test_a_sites_user_finds_their_match_on_any_node_and_is_erased_on_all(cluster
     assert "one@example.org" in stored()
     cluster[2].operate("POST", "/admin/erasures", player="site:one@example.org").raise_for_status()
     assert "one@example.org" not in stored()
-    assert all("erased" in node.connect().refused("hello", ticket=signed)["message"] for node in cluster)
+    assert all("erased" in node.connect().refused("hello", token=user.token)["message"] for node in cluster)
+    (new_id,) = {node.connect().hello(ticket=signed).id for node in cluster}
+    assert new_id != user.id
 
 
 def test_chat_watchers_and_devices_are_known_on_another_node(cluster):
