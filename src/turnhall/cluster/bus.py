@@ -48,7 +48,7 @@ def _explain(error: Exception) -> str:
 
 
 async def connect(urls: str) -> Client:
-    """To the first of the servers that answers. We reconnect, as the library gives up on some errors."""
+    """Connect to the first server that answers. `Bus` reconnects, as the library gives up on some errors."""
 
     errors: list[Exception] = []
 

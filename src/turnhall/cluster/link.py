@@ -34,8 +34,8 @@ class Link:
         self._publish = publish
         self._numbered = 0
         self._waiting: deque[Frame] = deque()
-        self._flying: deque[Frame] = deque()
-        self._flying_bytes = 0
+        self._in_flight: deque[Frame] = deque()
+        self._in_flight_bytes = 0
         self._stuck_ticks = 0
         self._heard = 0
         self._unreported_bytes = 0
@@ -55,9 +55,9 @@ class Link:
     def receive(self, frame: Frame) -> list[bytes]:
         """Returns the payloads that are now whole and in turn."""
         self.silent_ticks = 0
-        while self._flying and self._flying[0].number <= frame.heard:
-            size = len(self._flying.popleft().part)
-            self._flying_bytes -= size
+        while self._in_flight and self._in_flight[0].number <= frame.heard:
+            size = len(self._in_flight.popleft().part)
+            self._in_flight_bytes -= size
             self.backlog -= size
             self._stuck_ticks = 0
         if frame.number > self._heard:
@@ -77,10 +77,10 @@ class Link:
 
     def tick(self) -> None:
         self.silent_ticks += 1
-        self._stuck_ticks = self._stuck_ticks + 1 if self._flying else 0
+        self._stuck_ticks = self._stuck_ticks + 1 if self._in_flight else 0
         if self._stuck_ticks >= _RESEND_TICKS >= self.silent_ticks:
             self._stuck_ticks = 0
-            for frame in self._flying:
+            for frame in self._in_flight:
                 self._emit(frame)
         self.acknowledge()
 
@@ -88,10 +88,10 @@ class Link:
         self._emit(Frame(self._sender, 0))
 
     def _fill_window(self) -> None:
-        while self._waiting and self._flying_bytes < _WINDOW_BYTES:
+        while self._waiting and self._in_flight_bytes < _WINDOW_BYTES:
             frame = self._waiting.popleft()
-            self._flying.append(frame)
-            self._flying_bytes += len(frame.part)
+            self._in_flight.append(frame)
+            self._in_flight_bytes += len(frame.part)
             self._emit(frame)
 
     def _emit(self, frame: Frame) -> None:

@@ -71,7 +71,7 @@ class Listener:
             case say.Present():
                 self._presence.add(node, message)
             case say.Wishes():
-                self._presence.grant(node, message)
+                self._presence.apply_wishes(node, message)
             case say.Gone():
                 for session in self._presence.remove(node, message.stamp):
                     hall.disconnect(session)

@@ -23,7 +23,7 @@ class Locator:
         self._task: asyncio.Task[None] | None = None
 
     def locate(self, keys: set[str], then: Found) -> None:
-        """Codes and ids of matches. For one that does not exist, this node is named, and will say so."""
+        """`keys` are rooms' codes and matches' ids. An unknown one is given to this node, to be refused."""
         self._wanted.append((keys, then))
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._search())

@@ -89,8 +89,8 @@ class ClusterNode:
 
     def handle(self, session: Session, request: ask.Request) -> None:
         relay = self.router.relays.get(session)
-        is_at_hand = type(request) is ask.Move and request.match in self._hall.matches.running
-        if relay is None or (is_at_hand and relay.is_clear):
+        is_local_move = type(request) is ask.Move and request.match in self._hall.matches.running
+        if relay is None or (is_local_move and relay.is_clear):
             self._hall.handle(session, request)
         else:
             self.router.submit(relay, request)
@@ -150,7 +150,7 @@ class ClusterNode:
         if hello.token is None and hello.ticket is None:
             self._admit(relay, record, [])
         else:
-            self._meanwhile(relay, hello.ref, find_rooms())
+            self._hold_during(relay, hello.ref, find_rooms())
 
     def _admit(self, relay: Relay, record: PlayerRecord, codes: list[str]) -> None:
         def welcomed(session: Session) -> None:
@@ -170,7 +170,7 @@ class ClusterNode:
             rooms = await self.api.directory.attended_rooms(request.game, request.sought)
             self._hall.reply_with_rooms(session, rooms, request.ref)
 
-        self._meanwhile(self.router.relays[session], request.ref, gather())
+        self._hold_during(self.router.relays[session], request.ref, gather())
 
     def _rejoin(self, session: Session, request: Rejoin) -> None:
         hall, player = self._hall, session.player
@@ -180,11 +180,11 @@ class ClusterNode:
         if live and request.watching and hall.lobby.watch_again(live, player, request.match):
             return
         if live is None and request.match and (relay := self.router.relays.get(session)):
-            self._meanwhile(relay, None, self._last_updates.tell(session, request.code, request.match))
+            self._hold_during(relay, None, self._last_updates.tell(session, request.code, request.match))
         else:
             hall.outbox.reply(session, Left(request.code, "closed"))
 
-    def _meanwhile(self, relay: Relay, ref: ask.Ref, work: Coroutine[Any, Any, None]) -> None:
+    def _hold_during(self, relay: Relay, ref: ask.Ref, work: Coroutine[Any, Any, None]) -> None:
         """Do the work in a task. The connection's later requests wait for it."""
 
         async def run() -> None:

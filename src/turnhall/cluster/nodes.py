@@ -133,7 +133,7 @@ class Nodes:
     def any_silent(self) -> bool:
         return any(map(self.is_silent, self.working()))
 
-    # Saying. What is said to a node that is gone is dropped.
+    # Sending. A message for a node that is gone is dropped.
 
     def send(self, node: int, message: Message) -> None:
         if peer := self.peers.get(node):
@@ -157,7 +157,7 @@ class Nodes:
         messages, peer.outbox = peer.outbox, []
         peer.link.send(_pack(messages))
 
-    # Hearing.
+    # Receiving.
 
     def _receive(self, packed: bytes) -> None:
         frame = _unpack_frame(packed)
@@ -234,14 +234,14 @@ class Nodes:
             beats, still = before.get(node, (-1, 0))
             self._watched[node] = holder.beats, still + seconds if holder.beats == beats else 0
             if node in self.peers:
-                self._mind_the_link(node, holder, seconds)
+                self._check_link(node, holder, seconds)
         return {node: beats for node, (beats, still) in self._watched.items() if still >= LEASE_SECONDS}
 
-    def _mind_the_link(self, node: int, holder: Holder, seconds: float) -> None:
+    def _check_link(self, node: int, holder: Holder, seconds: float) -> None:
         """Two live nodes that cannot hear each other would hold up play for ever, so one gives way."""
         peer = self.peers[node]
-        mine_to_yield = holder.linked and (node < self.me or not self.bus.linked)
-        peer.unheard_seconds = peer.unheard_seconds + seconds if mine_to_yield and self.is_silent(node) else 0
+        must_yield = holder.linked and (node < self.me or not self.bus.linked)
+        peer.unheard_seconds = peer.unheard_seconds + seconds if must_yield and self.is_silent(node) else 0
         if peer.unheard_seconds >= _CUT_OFF_SECONDS:
             self._expel(f"it cannot hear node {node}; all nodes need the same --nats")
 

@@ -21,8 +21,8 @@ class Presence:
     def __init__(self, nodes: Nodes, hall: Hall) -> None:
         self.own: dict[int, Session] = {}
         """This node's sessions that the others have been told of, by stamp."""
-        # They are kept by node and stamp.
         self._stand_ins: defaultdict[int, dict[int, Session]] = defaultdict(dict)
+        """The sessions for other nodes' connections, by node and stamp."""
         self._stamps: dict[Session, tuple[int, int]] = {}
         self._latest = 0
         self._nodes = nodes
@@ -71,7 +71,7 @@ class Presence:
         plain = follow and Follow(follow.tournament, follow.game)
         return Wishes(self._stamps[session][0], plain, session.ladders)
 
-    # The others'.
+    # The other nodes' connections.
 
     def find(self, node: int, stamp: int) -> Session | None:
         return self._stand_ins[node].get(stamp)
@@ -91,7 +91,7 @@ class Presence:
         else:
             self._hall.connections.take_seats(session, player, news.player.name)
 
-    def grant(self, node: int, wishes: Wishes) -> None:
+    def apply_wishes(self, node: int, wishes: Wishes) -> None:
         if session := self.find(node, wishes.stamp):
             session.ladders = wishes.ladders
             if wishes.follow:

@@ -47,19 +47,20 @@ class Host(Protocol):
 
 
 @dataclass(slots=True)
-class _Parcel:
-    """A request on its way."""
+class _Queued:
+    """A request that is waiting to be sent, or for its answer."""
 
     request: Relayed
     text: bytes
     found_at: int | None = None
+    """The node that a lookup has named as the owner of its room."""
 
     @property
     def cost(self) -> int:
         return len(self.text) + _OVERHEAD_BYTES
 
 
-class _Visit(NamedTuple):
+class _RemoteRoom(NamedTuple):
     """A connection's place in a room on another node."""
 
     match: str | None
@@ -75,12 +76,15 @@ class Relay:
     holds: int = 0
     """How many things it is waiting for, before its next request can leave."""
     closed: bool = False
-    waiting: deque[_Parcel] = field(default_factory=deque)
+    waiting: deque[_Queued] = field(default_factory=deque)
     cost: int = 0
+    """The bytes that its waiting and unanswered requests take."""
     play_out: int = 0
+    """How many of its moves and the like are unanswered."""
     others_out: int = 0
     others_at: int = 0
-    visits: dict[str, _Visit] = field(default_factory=dict)
+    """How many of its other requests are unanswered, and the one node that has them all."""
+    remote_rooms: dict[str, _RemoteRoom] = field(default_factory=dict)
     """Its rooms on other nodes, by code, as the replies that passed through have shown."""
     routes: dict[str, int] = field(default_factory=dict)
     """The owners of those rooms, by code and by match."""
@@ -103,44 +107,44 @@ class Router:
         self._running = hall.matches.running
         self._nodes = nodes
         self._locator = locator
-        self._unanswered: defaultdict[int, deque[tuple[Relay, _Parcel]]] = defaultdict(deque)
+        self._unanswered: defaultdict[int, deque[tuple[Relay, _Queued]]] = defaultdict(deque)
         self._awaiting_coordinator: set[Relay] = set()
         nodes.coordinator_found.subscribe(self._coordinator_found)
 
     def submit(self, relay: Relay, request: ask.Request) -> None:
-        parcel = _Parcel(request, _encode(request))
+        queued = _Queued(request, _encode(request))
         if relay.cost > limits.RELAYED_BYTES:
             why = "too many of this connection's requests are waiting for another node"
             self._refuse(relay.session, Refused(Code.UNAVAILABLE, why), request.ref)
             return
-        relay.cost += parcel.cost
-        relay.waiting.append(parcel)
-        self._pump(relay)
+        relay.cost += queued.cost
+        relay.waiting.append(queued)
+        self._send_waiting(relay)
 
     def put_first(self, relay: Relay, request: Relayed) -> None:
-        parcel = _Parcel(request, _encode(request))
-        relay.cost += parcel.cost
-        relay.waiting.appendleft(parcel)
+        queued = _Queued(request, _encode(request))
+        relay.cost += queued.cost
+        relay.waiting.appendleft(queued)
 
     def release(self, relay: Relay) -> None:
         relay.holds -= 1
-        self._pump(relay)
+        self._send_waiting(relay)
 
     def close(self, relay: Relay) -> None:
         """Let a closed connection go, once all that it has asked for has gone out."""
         relay.closed = True
         if relay.session.player is None:
             relay.waiting.clear()
-        self._pump(relay)
+        self._send_waiting(relay)
 
-    def _pump(self, relay: Relay) -> None:
+    def _send_waiting(self, relay: Relay) -> None:
         while relay.waiting and not relay.holds:
-            parcel = relay.waiting[0]
-            node = self._destination(relay, parcel)
-            if node is None or not self._may_leave(relay, parcel.request, node):
+            queued = relay.waiting[0]
+            node = self._destination(relay, queued)
+            if node is None or not self._may_leave(relay, queued.request, node):
                 return
             relay.waiting.popleft()
-            self._dispatch(relay, parcel, node)
+            self._dispatch(relay, queued, node)
         # A hello that holds it may have replaced another node's connection, which must hear so.
         if relay.closed and not (relay.waiting or relay.holds) and relay.session in self.relays:
             del self.relays[relay.session]
@@ -151,38 +155,38 @@ class Router:
             return True
         if relay.others_out and relay.others_at != node:
             return False
-        is_for_nothing = node == self._nodes.me and _key(relay, request) not in self._running
-        return not relay.play_out or (isinstance(request, _PLAY) and not is_for_nothing)
+        has_no_match = node == self._nodes.me and _key(relay, request) not in self._running
+        return not relay.play_out or (isinstance(request, _PLAY) and not has_no_match)
 
-    def _dispatch(self, relay: Relay, parcel: _Parcel, node: int) -> None:
-        request, is_play = parcel.request, isinstance(parcel.request, _PLAY)
+    def _dispatch(self, relay: Relay, queued: _Queued, node: int) -> None:
+        request, is_play = queued.request, isinstance(queued.request, _PLAY)
         if is_play:
             relay.play_out += 1
         else:
             relay.others_out, relay.others_at = relay.others_out + 1, node
         if node != self._nodes.me:
-            self._unanswered[node].append((relay, parcel))
-            self._nodes.send(node, Ask(relay.stamp, parcel.text))
+            self._unanswered[node].append((relay, queued))
+            self._nodes.send(node, Ask(relay.stamp, queued.text))
         elif is_play or self._barrier.failing or self._barrier.stopping:
             self._host.run(relay.session, request)
-            _settle(relay, parcel)  # The barrier keeps a later ping behind it.
+            _settle(relay, queued)  # The barrier keeps a later ping behind it.
         else:
             self._host.run(relay.session, request)
-            self._barrier.then(self._answered, (relay, parcel))
+            self._barrier.then(self._answered, (relay, queued))
         self._host.sending(relay.session, request)
 
-    def _destination(self, relay: Relay, parcel: _Parcel) -> int | None:
+    def _destination(self, relay: Relay, queued: _Queued) -> int | None:
         """Returns the node that must handle the request, or None while that is being found out."""
-        me, key = self._nodes.me, _key(relay, parcel.request)
+        me, key = self._nodes.me, _key(relay, queued.request)
         if relay.session.player is None or self._barrier.stopping:
             return me
-        if isinstance(parcel.request, _FOR_THE_COORDINATOR):
+        if isinstance(queued.request, _FOR_THE_COORDINATOR):
             if self._nodes.coordinator is None:
                 self._awaiting_coordinator.add(relay)
             return self._nodes.coordinator
         if key is None or key in self._running or key in self._rooms:
             return me
-        node = relay.routes.get(key, parcel.found_at)
+        node = relay.routes.get(key, queued.found_at)
         if node == me or node in self._nodes.peers:
             return node
         if not _POSSIBLE_KEY.fullmatch(key):
@@ -195,13 +199,13 @@ class Router:
         return None
 
     def _found(self, relay: Relay, owners: Mapping[str, int]) -> None:
-        for parcel in relay.waiting:
-            parcel.found_at = owners.get(_key(relay, parcel.request) or "")
+        for queued in relay.waiting:
+            queued.found_at = owners.get(_key(relay, queued.request) or "")
         self.release(relay)
 
-    def _answered(self, sent: tuple[Relay, _Parcel]) -> None:
+    def _answered(self, sent: tuple[Relay, _Queued]) -> None:
         _settle(*sent)
-        self._pump(sent[0])
+        self._send_waiting(sent[0])
 
     # News of other nodes.
 
@@ -219,13 +223,13 @@ class Router:
     def _coordinator_found(self) -> None:
         waiting, self._awaiting_coordinator = self._awaiting_coordinator, set()
         for relay in waiting:
-            self._pump(relay)
+            self._send_waiting(relay)
 
     def lose(self, node: int, orderly: bool) -> None:
         """A node is gone. Each of its requests that can safely be repeated is sent to the next owner."""
-        for relay, parcel in reversed(self._unanswered.pop(node, ())):
-            request = parcel.request
-            _settle(relay, parcel)
+        for relay, queued in reversed(self._unanswered.pop(node, ())):
+            request = queued.request
+            _settle(relay, queued)
             if relay.session not in self.relays:
                 continue
             if orderly or isinstance(request, _HARMLESS_TWICE):
@@ -236,11 +240,11 @@ class Router:
                 why = "the node that had this request is gone; see whether it was done, and try again"
                 self._refuse(relay.session, Refused(Code.UNAVAILABLE, why), request.ref)
         for relay in list(self.relays.values()):
-            for code in [code for code in relay.visits if relay.routes[code] == node]:
-                visit = relay.visits[code]
-                self.put_first(relay, Rejoin(code, visit.watching, visit.match))
+            for code in [code for code in relay.remote_rooms if relay.routes[code] == node]:
+                room = relay.remote_rooms[code]
+                self.put_first(relay, Rejoin(code, room.watching, room.match))
                 _forget(relay, code)
-            self._pump(relay)
+            self._send_waiting(relay)
 
 
 def _key(relay: Relay, request: Relayed) -> str | None:
@@ -251,12 +255,12 @@ def _key(relay: Relay, request: Relayed) -> str | None:
         return request.match
     if isinstance(request, ask.RoomRequest | Rejoin):
         return as_code(request.code)
-    return next(iter(relay.visits), None) if isinstance(request, ask.Rename) else None
+    return next(iter(relay.remote_rooms), None) if isinstance(request, ask.Rename) else None
 
 
-def _settle(relay: Relay, parcel: _Parcel) -> None:
-    relay.cost -= parcel.cost
-    if isinstance(parcel.request, _PLAY):
+def _settle(relay: Relay, queued: _Queued) -> None:
+    relay.cost -= queued.cost
+    if isinstance(queued.request, _PLAY):
         relay.play_out -= 1
     else:
         relay.others_out -= 1
@@ -266,11 +270,13 @@ def _note(relay: Relay, node: int, news: RoomState | Left) -> None:
     _forget(relay, news.code)
     if isinstance(news, RoomState) and (player := relay.session.player):
         match = news.match.id if news.match else None
-        relay.visits[news.code] = _Visit(match, all(member.id != player.id for member in news.members))
+        relay.remote_rooms[news.code] = _RemoteRoom(
+            match, all(member.id != player.id for member in news.members)
+        )
         relay.routes.update(dict.fromkeys(filter(None, (news.code, match)), node))
 
 
 def _forget(relay: Relay, code: str) -> None:
-    if visit := relay.visits.pop(code, None):
+    if room := relay.remote_rooms.pop(code, None):
         del relay.routes[code]
-        relay.routes.pop(visit.match or "", None)
+        relay.routes.pop(room.match or "", None)

@@ -90,7 +90,7 @@ class StorePoller:
         if snapshot.rated or any(room.played or not room.fixture for room in snapshot.rooms):
             await self._nodes.refresh()  # Their last owner must be known to be gone, here and everywhere.
         is_full = len(snapshot.rooms) >= self._rooms_at_once
-        await self._inherit(snapshot)
+        await self._take_over(snapshot)
         for number, ruling in snapshot.rulings.items():
             if self._hall.lobby.obey(ruling):
                 self._queue.changes().obeyed.append(number)
@@ -103,12 +103,10 @@ class StorePoller:
         if is_full or snapshot.matches or any(not room.fixture for room in snapshot.rooms):
             self.polling.hasten()
 
-    async def _inherit(self, snapshot: Snapshot) -> None:
+    async def _take_over(self, snapshot: Snapshot) -> None:
         hall, live, just_ended = self._hall, [], []
         tournaments, bans = hall.competition.tournaments, hall.accounts.bans.by_id
-        if (
-            snapshot.rated
-        ):  # This is done on a thread, as a large tournament would keep the node from its beats.
+        if snapshot.rated:  # A large tournament would keep the node from its beats, so this uses a thread.
             live = await asyncio.to_thread(tournaments.rebuild_all, snapshot.rated.tournaments)
             just_ended = await asyncio.to_thread(tournaments.rebuild_all, snapshot.rated.just_ended)
         for account in snapshot.accounts:

@@ -117,10 +117,8 @@ def deflate(parts: Sequence[bytes], dictionary: bytes = b"") -> bytes:
     strategy = zlib.Z_DEFAULT_STRATEGY if dictionary else zlib.Z_FILTERED
     # Setting up zlib's usual tables for a short text would push the server's own data out of the cache.
     window, memory = (_HEADERLESS, 8) if sum(map(len, parts)) > _SHORT_BYTES else (-12, 4)
-    compressor, packed = (
-        zlib.compressobj(wbits=window, memLevel=memory, strategy=strategy, zdict=dictionary),
-        [],
-    )
+    compressor = zlib.compressobj(wbits=window, memLevel=memory, strategy=strategy, zdict=dictionary)
+    packed = []
     for part in parts[:-1]:
         packed.append(compressor.compress(part))
         if len(part) >= _OWN_CODE_BYTES:

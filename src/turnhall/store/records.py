@@ -29,6 +29,7 @@ class PlayerRecord(msgspec.Struct, omit_defaults=True, gc=False):
     """Another site's id for a player who came by its ticket. Only that site may be told it."""
 
     def public(self) -> "PlayerRecord":
+        """The player without `site_user`, as any answer or export must have them."""
         return msgspec.structs.replace(self, site_user="") if self.site_user else self
 
 
@@ -212,7 +213,7 @@ class AccountRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     last_tables: dict[str, TableScore] = {}
     """Its latest rated table in each cooperative game, with which scores are compared after a restart."""
     classes: dict[str, str] = {}
-    """Read it as `teams_by_class`."""
+    """Its team in each class. Accounts from before there were classes lack it, so read `teams_by_class`."""
     class_columns: dict[str, dict[str, str]] = {}
     """If it is in several classes, its `columns` in each, since their grade books may share a heading."""
 

@@ -105,7 +105,7 @@ class Barrier:
         self._journal_length = journal_length
         self._trim_at = JOURNAL_ENTRIES
         self._busy = False  # A group is being committed, or is about to be.
-        self._patient = True  # Nothing in the present group has asked for it to close.
+        self._may_wait = True  # Nothing in the present group has asked for it to close.
         self._journal: list[bytes | int] = []  # The parts of all entries are formatted in one go.
         self._fingerprints = 0  # So many of those entries are not commands.
         self._matches: dict[str, MatchRecord] = {}
@@ -124,7 +124,7 @@ class Barrier:
     def journal(self, quoted_id: bytes, position: int, entry: bytes) -> None:
         """Add one entry to the journal. The match's id and the entry are JSON already."""
         self._journal += quoted_id, position, entry
-        if self._patient:
+        if self._may_wait:
             self._wake()
 
     def journal_fingerprint(self, quoted_id: bytes, fingerprint: bytes) -> None:
@@ -154,26 +154,26 @@ class Barrier:
     def then(self, callback: Callable[[Any], None], argument: Any) -> None:
         """Call this once everything so far is on disk."""
         self._releases += callback, argument
-        if self._patient:
+        if self._may_wait:
             self._wake()
 
     def outbox(self) -> Calls:
         """Returns the present group's list of calls, to add many as `then` would. Do not keep it."""
-        if self._patient:
+        if self._may_wait:
             self._wake()
         return self._releases
 
     def unhurried(self, seconds: float, work: Callable[[], None]) -> None:
         """Do work whose output may wait so long for more. Anything else still closes the group at once."""
         # Where timing is secret, an early answer would tell of somebody's move.
-        if not self._patient or self.reasons_to_always_commit:
+        if not self._may_wait or self.reasons_to_always_commit:
             work()
             return
-        self._patient = False  # Now nothing that the work adds can close the group.
+        self._may_wait = False  # Now nothing that the work adds can close the group.
         try:
             work()
         finally:
-            self._patient = True
+            self._may_wait = True
             self._linger = self._linger or self._loop.call_later(seconds, self._wake)
 
     async def passed(self) -> None:
@@ -243,14 +243,14 @@ class Barrier:
         self._committer.close()
 
     def _wake(self) -> None:
-        if self._patient:
-            self._patient = False
+        if self._may_wait:
+            self._may_wait = False
             if not self._busy:
                 self._busy = True
                 self._loop.call_soon(self._close_group)
 
     def _go_on(self) -> None:
-        if self._patient:
+        if self._may_wait:
             self._busy = False
         else:
             self._close_group()
@@ -266,7 +266,7 @@ class Barrier:
         self._must_write = False
         releases, self._releases = self._releases, []
         releases += self._start_clocks, self.start
-        self.start, self._patient = Start(), True
+        self.start, self._may_wait = Start(), True
         if self._journal or self._matches or self._rooms or self._others:
             self._committing_since = self._loop.time()
             self._commit(self._take_changes(), releases)

@@ -52,7 +52,7 @@ class HouseBots:
 
     def new_bot(self, record: PlayerRecord, room: Room) -> Player:
         def choose_bot(_game: str) -> Bot:
-            """For each match anew, as the room may have gone on to another version of the game."""
+            """This is asked for each match, as the room may have moved to another version of the game."""
             levels = house_bots(room.rules)
             return levels.get(record.bot or "", levels["random"])
 

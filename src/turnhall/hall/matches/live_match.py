@@ -240,7 +240,7 @@ class LiveMatch:
             self._publish(now)
 
     def hold_clock(self, seat: int, prompt_id: int) -> None:
-        """Once for each prompt, and never in a rated match, in which a bot would use the time to think."""
+        """Delay a prompt's clock once for playback, but not in a rated match, where a bot would think on."""
         prompt = self.match.stage.prompts.get(seat)
         if not prompt or prompt.id != prompt_id or prompt.until_wake or prompt.held or self._rated:
             return

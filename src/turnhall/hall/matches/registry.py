@@ -14,7 +14,7 @@ _READINGS_AT_ONCE = 200
 
 
 class HeldMatch(NamedTuple):
-    """One that cannot go on, or cannot be dealt, until its rules are back."""
+    """A match that cannot go on, or cannot be dealt, until its rules are back."""
 
     room: str
     hold: Hold
