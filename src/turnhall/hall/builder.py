@@ -114,7 +114,7 @@ def build_hall(
     slow_quota = SlowQuota(snapshot.secret, policy.rate_limits)
     lobby = Lobby(policy, services, access, quotas, slow_quota, peers.new_code, accounts.is_taken)
     walk_ins = WalkIns(policy, clock, lobby, access, accounts.is_taken)
-    restorer = RoomRestorer(policy.catalog, clock, barrier, lobby)
+    restorer = RoomRestorer(policy.catalog, clock, barrier, sliced_work, matches, lobby)
 
     legs = Legs(players, lobby.free_code)
     tournaments = Tournaments(policy, loop, clock, barrier, sliced_work, players, accounts, legs)
@@ -173,7 +173,7 @@ def build_hall(
     upkeep = Upkeep(loop, clock, barrier, matches, outbox.audiences, period, sweeps)
 
     metrics.gauge("rooms", "Open rooms", lambda: len(lobby.rooms))
-    metrics.gauge("matches", "Running matches", lambda: len(matches.running))
+    metrics.gauge("matches", "Running matches", lambda: len(matches.running) + len(matches.asleep))
     metrics.gauge(
         "held_matches", "Matches that wait for their rules to be installed", lambda: len(matches.held)
     )

@@ -39,6 +39,13 @@ def rebuild_match(
         return without_rules(record)
 
 
+def unreplayed_match(catalog: Catalog, record: MatchRecord) -> Match:
+    """Returns a stand-in that has the match's rules and result, but no state. Raises RulesChanged."""
+    match = _new_match(catalog, record)
+    match.result = record.summary.result
+    return match
+
+
 def without_rules(record: MatchRecord, reason: str = "") -> Match:
     """Returns a match that has no view. It keeps its result, or else is aborted for this reason."""
     match = Match(NO_RULES, record.setup, record.summary.id)
@@ -46,8 +53,12 @@ def without_rules(record: MatchRecord, reason: str = "") -> Match:
     return match
 
 
+def _new_match(catalog: Catalog, record: MatchRecord) -> Match:
+    return Match(catalog.rules_for(record.setup.game, record.setup.version), record.setup, record.summary.id)
+
+
 def _replay(catalog: Catalog, record: MatchRecord, now: float, clocks: ClockReading | None) -> Match:
-    match = Match(catalog.rules_for(record.setup.game, record.setup.version), record.setup, record.summary.id)
+    match = _new_match(catalog, record)
     entries = iter(read_log(record.log))
     marks: list[Fingerprint | ClockReading] = [*record.fingerprints, *([clocks] if clocks else [])]
     try:

@@ -26,11 +26,13 @@ class Matches:
     def __init__(self) -> None:
         self.running: dict[str, LiveMatch] = {}
         self.held: dict[str, HeldMatch] = {}
+        self.asleep: dict[str, str] = {}
+        """The codes of the rooms whose matches are still to be replayed after a restart."""
         self.news = MatchNews()
 
     def room_of(self, match_id: str) -> str | None:
         found = self.running.get(match_id) or self.held.get(match_id)
-        return found.room if found else None
+        return found.room if found else self.asleep.get(match_id)
 
     def unsaved_matches(self) -> Iterable[MatchRecord]:
         return [live.record() for live in self.running.values() if live.unsaved]

@@ -76,6 +76,7 @@ class LiveRoom:
         "_use",
         "code",
         "live",
+        "on_wake",
         "room",
     )
 
@@ -84,6 +85,8 @@ class LiveRoom:
         self.code = room.facts.code
         self.live: LiveMatch | None = None
         """The running match, or else the last one."""
+        self.on_wake: Callable[[], None] | None = None
+        """While the room is asleep after a restart, this replays its match."""
         self._use = services
         self._members: dict[str, Player] = {}
         self._audience: Audience | None = None
@@ -96,6 +99,8 @@ class LiveRoom:
 
     def apply(self, command: commands.Command, asker: Asker | None = None) -> None:
         """Run one command and all that follows from it, or raise Refused."""
+        if self.on_wake:
+            self.wake()
         caused = machine.apply(self.room, command, self._use.clock())
         if self._queue is not None:
             self._queue += caused
@@ -116,6 +121,18 @@ class LiveRoom:
             self._show_members()
         self.apply(commands.Restored())
 
+    def wake(self) -> None:
+        """As `resume`, for a room that is asleep. Whoever has woken it is shown it by their own command."""
+        replay, self.on_wake = self.on_wake, None
+        if replay is None:
+            return
+        replay()
+        if (last := self.room.last) and last.match:
+            self.live = self._use.dealer.make_live(last, self, rated=False)
+            self.live.resume(lambda: None)
+            self._update_viewers()
+        self.apply(commands.Restored())
+
     def connection_changed(self, player: Player) -> None:
         self._update_viewers()
         self.apply(
@@ -124,10 +141,12 @@ class LiveRoom:
 
     def erase(self, player_id: str) -> None:
         """Take the player's name and notes out of the room's match, and their lines out of its chat."""
-        self.apply(commands.Erased(player_id))
+        if self.room.chat:
+            self.apply(commands.Erased(player_id))
         last = self.room.last
         if last is None or player_id not in last.seated:
             return
+        self.wake()
         if self.live:
             self.live.erase(player_id)
         else:
@@ -143,6 +162,7 @@ class LiveRoom:
                 self.apply(commands.Erased(player_id))
         if last and (renamed := rename_in_match(last.record, names)) is not last.record:
             last.record = renamed
+            self.wake()
             if not self.live:
                 self._use.barrier.save_match(renamed)
             elif room.running:  # A match that is over is rewritten with the rest of history.

@@ -64,6 +64,9 @@ class Lobby:
         """The caller may take the player out of each in turn."""
         return [self.rooms[code] for code in player.rooms]
 
+    def has_anybody_present(self, record: RoomRecord) -> bool:
+        return any(m.player.bot or self._players.session_of(m.player.id) for m in record.members)
+
     # Requests.
 
     def create(self, player: Player, request: ask.Create, walk_in: bool = False) -> LiveRoom:
@@ -135,7 +138,8 @@ class Lobby:
         due = [
             live
             for number, live in enumerate(self.rooms.values(), self._ticks)
-            if live.room.away_since and not (live.room.slow and number % _TICKS_OF_A_SLOW_ROOM)
+            if live.room.away_since
+            and not (live.room.slow and (number % _TICKS_OF_A_SLOW_ROOM or live.on_wake))
         ]
         for live in due:
             live.apply(commands.Tick())
