@@ -16,6 +16,7 @@ from typing import Any, Literal
 import httpx
 
 from benchmarks import tools
+from tests.support.example_games import INSTALLED
 
 Kind = Literal["turnhall", "colyseus", "boardgame.io"]
 
@@ -28,7 +29,7 @@ ENVIRONMENT = {
     **{f"TURNHALL_{name}_PORT": "0" for name in ("HANGMAN", "MEMORY", "BOMBERMAN", "BOMBERMAN_SPECTATOR")},
     "PYTHONDONTWRITEBYTECODE": "",  # an installed package is compiled once
     "NODE_ENV": "production",
-    "PYTHONPATH": str(tools.HERE / "plugins"),
+    "PYTHONPATH": os.pathsep.join([str(tools.HERE / "plugins"), INSTALLED["PYTHONPATH"]]),
 }
 
 
