@@ -15,6 +15,14 @@ Entry = tuple[int, Command]
 encode_entry = msgspec.json.Encoder().encode
 read_log = msgspec.json.Decoder(list[Entry]).decode
 
+_DEFAULTS = {
+    kind.__struct_config__.tag: {
+        field.name: None if field.required else field.default for field in msgspec.structs.fields(kind)
+    }
+    for kind in get_args(Command)
+}
+"""Each command's fields, in order, with what stands for one that a description leaves out."""
+
 
 class Log(list[bytes]):
     """The entries of one match, each as JSON."""
@@ -52,13 +60,9 @@ def describe(entry: Entry) -> dict[str, Any]:
 
 def from_description(described: Mapping[str, Any]) -> Entry:
     """The reverse of `describe`. Raises ValueError."""
-    for kind in get_args(Command):
-        if kind.__struct_config__.tag == described.get("type"):
-            defaults = {field.name: field.default for field in msgspec.structs.fields(kind)}
-            values = [
-                described.get(name, None if old is msgspec.NODEFAULT else old)
-                for name, old in defaults.items()
-            ]
-            entry: Entry = msgspec.convert([described.get("at", 0), [described["type"], *values]], Entry)
+    for tag, defaults in _DEFAULTS.items():
+        if tag == described.get("type"):
+            values = map(described.get, defaults, defaults.values())
+            entry: Entry = msgspec.convert([described.get("at", 0), [tag, *values]], Entry)
             return entry
     raise ValueError(f"there is no command {described.get('type')!r}")
