@@ -24,8 +24,8 @@ from turnhall.cli.server.hall_opener import OpenHall, hall_opener
 from turnhall.cli.server.listening import connection_capacity, listen, tls_context
 from turnhall.cli.server.logs import configure_logs
 from turnhall.cli.server.own_worker import check_can_run_bots, play_hand_ins
+from turnhall.cli.server.webhook import sending_webhooks, webhook_receiver
 from turnhall.cli.settings import Settings
-from turnhall.cli.webhook import sending_webhooks, webhook_receiver
 from turnhall.engine.errors import Refused
 from turnhall.engine.game import GameType
 from turnhall.gateways.native.connection import NativeConnection
