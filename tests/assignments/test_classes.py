@@ -82,3 +82,14 @@ def test_a_roster_that_fits_two_classes_is_not_said_to_make_a_new_one(local):
         enrol(local, "a1,", class_name=name)
     preview = answer_of(local, local.hall.api.rosters.preview(LECTURER, RosterSource("username\na1")))
     assert [remark.cause for remark in preview.faults + preview.notes] == ["which_class"]
+
+
+def test_an_assignment_that_is_made_before_any_roster_is_for_the_first_class(local):
+    early = create(local)
+    enrol(local, "a1,", class_name="Seminar")
+    enrol(local, "b1,", class_name="Class 1")
+    local.advance(0)
+    local.restart()
+    everything, account = local.hall.api.assignments.everything, local.hall.accounts.find
+    seen = [[one.id for one in answer_of(local, everything(account(name)))] for name in ("a1", "b1")]
+    assert seen == [[early], []]

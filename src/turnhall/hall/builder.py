@@ -140,7 +140,7 @@ def build_hall(
         tournaments=tournaments_api,
         reports=reports,
         history=history,
-        rosters=Rosters(remote, accounts, identities, history),
+        rosters=Rosters(remote, accounts, identities, history, coursework.assignments),
         moderation=Moderation(remote, barrier, players, accounts, identities, lobby, store, history),
         pruning=Pruning(remote, barrier, store, history_lock),
         assignments=AssignmentsApi(remote, coursework, workers, reports, policy.check_can_run_bots),

@@ -22,6 +22,7 @@ from turnhall.hall.accounts.roster import Roster, RosterSource, read_roster
 from turnhall.hall.api.accounts import Account, check_organiser
 from turnhall.hall.api.history import History
 from turnhall.hall.api.remote import Remote, on_coordinator, on_every_node
+from turnhall.hall.assignments.registry import Assignments
 
 __all__ = ["TOKEN_COLUMNS", "Preview", "RosterSource", "Rosters"]
 
@@ -29,10 +30,18 @@ __all__ = ["TOKEN_COLUMNS", "Preview", "RosterSource", "Rosters"]
 class Rosters:
     """Makes and renames the accounts of rosters, and knows which of their tokens have been used."""
 
-    def __init__(self, remote: Remote, accounts: Accounts, identities: Identities, history: History) -> None:
+    def __init__(
+        self,
+        remote: Remote,
+        accounts: Accounts,
+        identities: Identities,
+        history: History,
+        assignments: Assignments,
+    ) -> None:
         self.remote = remote
         self._accounts = accounts
         self._history = history
+        self._assignments = assignments
         self._unreported: dict[str, str] = {}
         """The hashes of tokens whose first use the coordinator has yet to hear of, by account."""
         self._reporting = Tasks()
@@ -47,6 +56,7 @@ class Rosters:
         roster = await _read(asker, source)
         before = self._history.shown_names()
         issued = import_roster(self._accounts, roster, source.pseudonyms, source.class_name)
+        self._assignments.give_to_first_class()
         known = [account for account, token in issued if not token]
         renamed = {a.id: before[a.id] for a in known if source.pseudonyms or a.shown_name != before[a.id]}
         if renamed:

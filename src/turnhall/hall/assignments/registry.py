@@ -22,7 +22,7 @@ from turnhall.hall.assignments.teams import Teams
 from turnhall.hall.durability.barrier import Barrier
 from turnhall.hall.rated.tournaments.planning import plan_tournament
 from turnhall.protocol.assignments import AssignmentTerms
-from turnhall.store.coursework import AssignmentRecord, StoredCoursework
+from turnhall.store.coursework import FIRST_CLASS, AssignmentRecord, StoredCoursework
 from turnhall.store.records import BanRecord
 
 
@@ -48,6 +48,16 @@ class Assignments:
 
     def classes(self) -> Classes:
         return classes_of(self._accounts)
+
+    def give_to_first_class(self) -> None:
+        """An assignment that was made before any roster is for the first class, whatever that is called."""
+        classes = self.classes()
+        for assignment in self.by_id.values():
+            is_unassigned = assignment.record.class_name == FIRST_CLASS and FIRST_CLASS not in classes
+            if is_unassigned and len(classes) == 1 and assignment.record.final is None:
+                (name,) = classes
+                assignment.change(class_name=name)
+                assignment.teams = self._teams_of(name)
 
     def find(self, assignment_id: str) -> Assignment:
         if assignment_id not in self.by_id:
