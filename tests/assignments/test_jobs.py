@@ -182,6 +182,14 @@ def test_a_trial_waits_neither_for_practice_nor_for_a_classmate_who_keeps_handin
     assert patient.id in [room.take().bots[0].id for _ in range(2)]
 
 
+def test_a_student_s_trial_goes_before_those_of_an_import(local):
+    room = Classroom(local, 3)
+    for student in ("s0", "s1"):
+        room.assignment.add(room.assignment.teams.of(student), student, b"imported", imported=True)
+    waiting = room.hand_in("s2", b"second")
+    assert room.take().bots[0].id == waiting.id
+
+
 def test_practice_is_rated_slows_down_quickens_for_a_new_version_and_ends_with_the_final(local):
     room = Classroom(local, 2, practice=True)
 

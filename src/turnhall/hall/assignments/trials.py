@@ -52,7 +52,8 @@ class Trials:
         if not due:
             self._served.clear()
             return None
-        assignment, hand_in = min(due, key=lambda found: self._served[found[1].owner])
+        # A student is waiting for the verdict, and an import may be of a whole class.
+        assignment, hand_in = min(due, key=lambda found: (found[1].imported, self._served[found[1].owner]))
         self._served[hand_in.owner] += 1
         return _Trial(self, assignment, hand_in)
 
