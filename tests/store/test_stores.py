@@ -108,6 +108,7 @@ def test_a_tournament_is_found_by_whom_its_acts_concern_and_not_by_text_that_loo
     )
     assert store.tournaments_naming(PlayerRecord("c3", '"Cy"')) == ["about", "listed"]
     assert store.tournaments_naming(ANN) == sorted(tournaments)
+    assert store.tournaments_naming(PlayerRecord("x9", "Nobody"), ANN) == sorted(tournaments)
 
 
 def test_a_tournaments_log_is_read_from_a_position_or_for_its_acts(open_store):

@@ -190,8 +190,8 @@ class Store(Protocol):
     def tournaments(self, entrant: str | None, before: str | None, limit: int) -> list[TournamentRecord]:
         """Returns listed tournaments, the latest first. Given an id, only those which that player started."""
 
-    def tournaments_naming(self, player: PlayerRecord) -> list[str]:
-        """Returns the ids of the tournaments that have something to erase about the player, or may have."""
+    def tournaments_naming(self, *players: PlayerRecord) -> list[str]:
+        """Returns the ids of the tournaments that have something to erase about any of these, or may have."""
 
     def has_assignments(self) -> bool: ...
 

@@ -97,13 +97,13 @@ class SqlStore(ABC):
         found = self._page(f"SELECT record FROM tournaments WHERE {where}", filters, limit)
         return [decode(record, type=TournamentRecord) for record in found]
 
-    def tournaments_naming(self, player: PlayerRecord) -> list[str]:
-        found, before = set(), None
+    def tournaments_naming(self, *players: PlayerRecord) -> list[str]:
+        found, before, names = set(), None, {player.id: player.name for player in players}
         while page := self._tournament_page("TRUE", {_BEFORE_TOURNAMENT: before}, _PAGE_ROWS):
-            found |= {t.id for t in page if player.id in (*t.barred, *(one.id for one in t.people))}
+            found |= {t.id for t in page if names.keys() & (*t.barred, *(one.id for one in t.people))}
             before = page[-1].id
         acts = self._rows("SELECT tournament, entry FROM tournament_log WHERE is_act")
-        found |= {key for key, act in acts if _concerns(decode(act, type=TournamentEntry), player)}
+        found |= {key for key, act in acts if _concerns(decode(act, type=TournamentEntry), names)}
         return sorted(found)
 
     def finished_match(self, match_id: str) -> MatchRecord | None:
@@ -227,10 +227,10 @@ def _unless_damaged(summary: bytes) -> MatchSummary | None:
         return None
 
 
-def _concerns(act: TournamentEntry, player: PlayerRecord) -> bool:
+def _concerns(act: TournamentEntry, names: Mapping[str, str]) -> bool:
     if act.about is None:  # An act of an older format has names in place of ids.
-        return player.name == act.by or player.name in act.detail
-    return player.id in act.about
+        return any(name == act.by or name in act.detail for name in names.values())
+    return not names.keys().isdisjoint(act.about)
 
 
 def indexed_players(summary: MatchSummary) -> set[str]:

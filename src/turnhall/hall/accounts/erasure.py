@@ -6,7 +6,7 @@ import msgspec
 
 from turnhall.engine.commands import Move
 from turnhall.engine.log import Entry, encode_entry, read_log
-from turnhall.hall.rated.tournaments.prose_acts import erase_from_prose
+from turnhall.hall.rated.tournaments.prose_acts import rename_in_prose
 from turnhall.store.log_blocks import join_log, split_log
 from turnhall.store.records import MatchRecord, PlayerRecord, TournamentEntry, TournamentRecord
 
@@ -60,7 +60,7 @@ def erase_from_acts(
     record: TournamentRecord, log: Sequence[TournamentEntry], player: PlayerRecord, names: Mapping[str, str]
 ) -> Iterator[tuple[int, TournamentEntry]]:
     """Yields each entry that changes, with its position. A reason given about the player is erased too."""
-    yield from erase_from_prose(record, log, player, erased_name(player.id), names)
+    yield from rename_in_prose(record, log, [(player, erased_name(player.id))], names)
     for position, entry in enumerate(log):
         if entry.about == (player.id,) and entry.detail:
             yield position, replace(entry, detail="")

@@ -1,7 +1,7 @@
 """Rewriting the names in what has been played, for an erasure or a new pseudonym."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +10,7 @@ from turnhall.hall.accounts.registry import Accounts
 from turnhall.hall.api.remote import Remote, on_every_node
 from turnhall.hall.api.tournaments import TournamentsApi
 from turnhall.hall.durability.barrier import Barrier
-from turnhall.hall.rated.tournaments.prose_acts import erase_from_prose
+from turnhall.hall.rated.tournaments.prose_acts import rename_in_prose
 from turnhall.hall.rated.tournaments.tournament import Tournament
 from turnhall.hall.rooms.lobby import Lobby
 from turnhall.hall.sessions.registry import Players
@@ -51,10 +51,10 @@ class History:
         return count
 
     async def rewrite_tournaments(
-        self, player: PlayerRecord, change: Callable[[Tournament], TournamentChange]
+        self, players: Sequence[PlayerRecord], change: Callable[[Tournament], TournamentChange]
     ) -> int:
         count = 0
-        for tournament_id in await asyncio.to_thread(self._store.tournaments_naming, player):
+        for tournament_id in await asyncio.to_thread(self._store.tournaments_naming, *players):
             tournament = await self._tournaments.recall(tournament_id)
             record, entries = change(tournament)
             if (entries := list(entries)) or record != tournament.record:
@@ -85,9 +85,8 @@ class History:
         await self._barrier.passed()
         await self.remote.spread_accounts()
         old_names = self.shown_names() | dict(former)
-        for account_id, old in former.items():
-            player = PlayerRecord(account_id, old)
-            await self.rewrite_tournaments(player, partial(self._renamed_tournament, player, old_names))
+        players = [PlayerRecord(account_id, old) for account_id, old in former.items()]
+        await self.rewrite_tournaments(players, partial(self._renamed_tournament, players, old_names))
         await self._rename_in_rooms({account_id: self._name(account_id) for account_id in former})
 
         def change(match: MatchRecord) -> MatchRecord:
@@ -104,12 +103,12 @@ class History:
         return erased_name(account_id) if erased else self._accounts.by_id[account_id].shown_name
 
     def _renamed_tournament(
-        self, player: PlayerRecord, old_names: Mapping[str, str], tournament: Tournament
+        self, players: Sequence[PlayerRecord], old_names: Mapping[str, str], tournament: Tournament
     ) -> TournamentChange:
-        record, new = tournament.record, self._name(player.id)
-        old = next((one for one in record.people if one.id == player.id), player)
-        entries = erase_from_prose(record, tournament.log, old, new, old_names) if old.name != new else ()
-        return rename_in_tournament(record, {player.id: new}), entries
+        record, new = tournament.record, {player.id: self._name(player.id) for player in players}
+        old = {one.id: one for one in (*players, *record.people) if one.id in new}
+        renamed = [(one, new[one.id]) for one in old.values() if one.name != new[one.id]]
+        return rename_in_tournament(record, new), rename_in_prose(record, tournament.log, renamed, old_names)
 
     @on_every_node("rooms.rename")
     async def _rename_in_rooms(self, names: dict[str, str]) -> list[None]:

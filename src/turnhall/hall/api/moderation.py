@@ -158,7 +158,7 @@ class Moderation:
             record, log = tournament.record, tournament.log
             return erase_from_tournament(record, player.id), erase_from_acts(record, log, player, names)
 
-        return await self._history.rewrite_tournaments(player, change)
+        return await self._history.rewrite_tournaments([player], change)
 
     def _site_ids(self, who: str) -> list[str]:
         """The ids that `site:SUB` stands for. Without a ticket key, a player of that name comes first."""

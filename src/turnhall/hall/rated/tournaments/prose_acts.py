@@ -1,4 +1,4 @@
-"""Erasing a player from the entries of a tournament's log that were stored with names in place of ids.
+"""Renaming players in the entries of a tournament's log that were stored with names in place of ids.
 
 A name may contain the commas and colons that set names apart there, so none is searched for as text.
 """
@@ -16,30 +16,33 @@ _COMMA = ", "
 _ENTRANT_COST, _ACCOUNT_COST, _UNKNOWN_COST = 1, 3, 10
 
 
-def erase_from_prose(
+def rename_in_prose(
     record: TournamentRecord,
     log: Sequence[TournamentEntry],
-    player: PlayerRecord,
-    erased: str,
+    renamed: Sequence[tuple[PlayerRecord, str]],
     names: Mapping[str, str],
 ) -> Iterator[tuple[int, TournamentEntry]]:
-    """Yields each entry that changes, with its position. `names` has the name of every account, by id."""
+    """Yields each entry that changes, with its position.
+
+    `renamed` has players under their old names, with the new. `names` has every account's old name, by id.
+    """
+    by_id, by_name = {one.id: new for one, new in renamed}, {one.name: new for one, new in renamed}
     everybody = set(names.values())
     entered = {names.get(one, "") for one in (*record.barred, *(entrant.id for entrant in record.entrants))}
     barred = iter(record.barred)  # It has an id for each disqualification before the start, in order.
     for position, entry in enumerate(log):
-        if entry.about is not None:
+        if entry.about is not None or not entry.act:
             continue
-        detail, subject = entry.detail, None
+        detail, subject = entry.detail, ""
         if entry.act == "enrol":
             listed = _split_names(detail, entered, everybody)
-            detail = _COMMA.join(erased if name == player.name else name for name in listed)
+            detail = _COMMA.join(by_name.get(name, name) for name in listed)
         elif isinstance(entry.step, Withdrawn):
             subject = record.entrants[entry.step.entrant].id
         elif entry.act == "disqualify":
-            subject = next(barred, None)
-        by = erased if entry.by == player.name else entry.by
-        changed = msgspec.structs.replace(entry, by=by, detail=erased if subject == player.id else detail)
+            subject = next(barred, "")
+        by = by_name.get(entry.by, entry.by)
+        changed = msgspec.structs.replace(entry, by=by, detail=by_id.get(subject, detail))
         if changed != entry:
             yield position, changed
 
