@@ -15,11 +15,10 @@ from playwright.sync_api import Browser
 from benchmarks.features.tables import play, seat_two
 from benchmarks.features.timing import page, timed, wait_until
 from benchmarks.figures import Figure
-from benchmarks.servers import ENVIRONMENT, HOST, Server, serving
+from benchmarks.servers import HOST, Server, serving
 from benchmarks.wire import Wire, guest
 
 TICKET_KEY = os.urandom(32).hex()
-ENVIRONMENT["TURNHALL_TICKET_KEY"] = TICKET_KEY
 
 
 def watchers(server: Server, count: int) -> Iterator[Figure]:
@@ -41,7 +40,6 @@ def watchers(server: Server, count: int) -> Iterator[Figure]:
     yield timed(server, f"{what}: arriving, with tickets", arrive)
     yield timed(server, f"{what}: 20 lines of chat", chat)
     yield timed(server, f"{what}: 100 moves", partial(play, players, 100, random.Random(0)))
-    yield timed(server, f"{what}: leaving", lambda: ([w.socket.close() for w in wires], time.sleep(0.3)))
 
 
 def cup(server: Server, browser: Browser, count: int) -> Iterator[Figure]:
@@ -87,7 +85,7 @@ def backlog(events: int) -> Figure:
 
 
 def measure(scale: int, browser: Browser) -> Iterator[Figure]:
-    with serving("turnhall") as server:
+    with serving("turnhall", "serve", "--ticket-key", TICKET_KEY) as server:
         yield from watchers(server, 100 * scale)
         yield from cup(server, browser, 6 if scale == 1 else 64)
     yield backlog(100 * scale)
