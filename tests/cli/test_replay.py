@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 
 import pytest
@@ -64,6 +65,14 @@ def test_the_debugger_stops_in_the_bots_own_code(saved, tmp_path):
     assert "mine.py(1)play()" in run.stdout
     assert "'memory'" in run.stdout
     assert run.stdout.endswith("The bot plays 0\n")
+
+
+def test_a_replay_ends_quietly_when_its_reader_has_gone(saved):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as pipe:
+        run = subprocess.run([*TURNHALL, "replay", saved], stdout=pipe, stderr=subprocess.PIPE, check=False)
+    assert run.stderr == b""
 
 
 def test_a_missing_file_is_not_asked_of_a_server():

@@ -127,6 +127,8 @@ def plain_errors() -> Iterator[None]:
     except CannotConfine as error:
         remedy = "If you trust their code, --trust runs them unconfined."
         raise click.ClickException(f"the bots cannot be confined: {error}. {remedy}") from None
+    except BrokenPipeError:
+        raise  # A reader such as `head` has had enough, and click then ends quietly.
     except (ConnectionError, RunnerFault) as error:
         raise click.ClickException(str(error)) from None
 
