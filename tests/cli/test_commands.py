@@ -147,7 +147,12 @@ def test_flags_win_over_variables_and_variables_over_the_file(start_server, tmp_
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("prot = 1", "unknown setting 'prot'"), ("port = 1.5", "not a valid integer"), ("port: 1", "line 1")],
+    [
+        ("prot = 1", "unknown setting 'prot'"),
+        ("port = 1.5", "not a valid integer"),
+        ("port: 1", "line 1"),
+        ('data = ""', "it is empty"),
+    ],
 )
 def test_a_bad_settings_file_is_refused(tmp_path, text, message):
     (tmp_path / "bad.toml").write_text(text)
