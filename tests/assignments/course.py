@@ -72,5 +72,6 @@ class Course:
             board = self.board()
             return board.get("final_status") == "finished" and not board["assignment"]["starting"]
 
-        wait_until(is_over, "the final")
+        # A final is many matches, and its workers have a lower priority than the tests beside them.
+        wait_until(is_over, "the final", seconds=4 * PATIENCE)
         return {row["username"]: row for row in self.server.operate("GET", f"{self.path}/grades").json()}

@@ -45,8 +45,8 @@ def with_limits(limits):
     return [sys.executable, "-c", program]
 
 
-def wait_until(condition, what="the condition"):
-    deadline = time.monotonic() + PATIENCE
+def wait_until(condition, what="the condition", seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.01)
