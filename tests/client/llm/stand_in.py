@@ -34,7 +34,9 @@ def choose(messages):
     if "# Your turn" not in prompt:
         return "OK"
     options = choices(prompt)
-    return f"This looks best of {len(options)}.\nMOVE: {options[zlib.crc32(prompt.encode()) % len(options)]}"
+    # A position gets the same move, also when it is asked for again.
+    position = zlib.crc32(prompt.partition("# Your turn")[0].encode())
+    return f"This looks best of {len(options)}.\nMOVE: {options[position % len(options)]}"
 
 
 def completion(text, finish_reason="stop", **message):
