@@ -1,15 +1,17 @@
 """The matches of older formats are packed in batches, and neither a crash nor a damaged one loses any."""
 
+import json
 from contextlib import closing
 
 import pytest
 
 from tests.store.samples import add_plain_rows, record, run_sql
 from tests.store.test_formats import load_dump
+from tests.store.test_stores import tournament
 from tests.support.services import query
 from turnhall.engine.result import Result
 from turnhall.store import conversion
-from turnhall.store.interface import StoreError
+from turnhall.store.interface import Changes, StoreError
 from turnhall.store.postgres.store import PostgresStore
 from turnhall.store.records import PlayerRecord
 
@@ -68,3 +70,28 @@ def test_a_damaged_old_match_is_reported_and_the_others_are_converted(placed_sto
         assert store.finished_match("good") == old_match("good")
         with pytest.raises(StoreError, match="damaged"):
             store.finished_match("bad")
+
+
+def test_the_stored_matches_of_a_private_tournament_leave_the_public_lists(placed_store):
+    def leg(match_id, cup, result):
+        match = record(match_id, result=result, players=[ANN])
+        match.summary.tournament = cup
+        return match
+
+    store, place = placed_store
+    ended = Result([1], [0])
+    kinds = ("private", "public", None)
+    cups = {key: tournament(key, private=key == "private") for key in kinds[:2]}
+    matches = [leg(f"{kind} {bool(result)}", kind, result) for kind in kinds for result in (ended, None)]
+    store.commit(Changes(matches=matches, tournaments=cups))
+    store.close()
+    run_sql(store, place, "DROP TABLE webhook_events")
+    if isinstance(store, PostgresStore):
+        run_sql(store, place, "UPDATE meta SET value = '4' WHERE key = 'format'")
+    else:
+        run_sql(store, place, "PRAGMA user_version = 7")
+    with closing(type(store)(place)) as store:
+        assert [match.id for match in store.finished_matches(None, None, 9)] == ["None True", "public True"]
+        assert len(store.player_matches("a1", None, 9)) == 3
+        live = [json.loads(text) for (text,) in run_sql(store, place, "SELECT record FROM live_matches")]
+        assert sorted(m["summary"]["id"] for m in live if m["listed"]) == ["None False", "public False"]

@@ -1,18 +1,19 @@
-"""The part of the migration to SQLite's format 4 and PostgreSQL's format 2 that SQL cannot do.
+"""The parts of migrations that SQL cannot do.
 
-The migration's script leaves the old matches, which are whole JSON records, in the table `plain_matches`.
-While that table exists, a store that is opened runs each of the `CONVERSIONS` and then drops the table.
+A migration's script leaves a table, such as `plain_matches` with the old matches as whole JSON records.
+While that table exists, a store that is opened runs each of its `CONVERSIONS` and then drops the table.
 A conversion goes a batch at a time, so its memory does not grow with the history, and a batch that was
 committed before a crash does no harm when the conversions begin again.
 """
 
 import logging
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from turnhall.store.finished import DECODING_ERRORS, pack_match, pack_summary, reporting_damage
 from turnhall.store.records import MatchRecord, MatchSummary, TournamentEntry
-from turnhall.store.sql import Write, decode, indexed_players
+from turnhall.store.sql import Write, decode, encode, indexed_players, summary_unless_damaged
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +52,29 @@ def _pack_matches(rows: list[Any]) -> Iterator[Write]:
     yield "DELETE FROM plain_matches WHERE number BETWEEN ? AND ?", [(rows[0][0], rows[-1][0])]
 
 
+def _unlist_finished(rows: list[Any]) -> Iterator[Write]:
+    summaries = [(number, summary_unless_damaged(summary)) for number, summary in rows]
+    legs = [(number, summary.tournament) for number, summary in summaries if summary and summary.tournament]
+    yield f"UPDATE finished_matches SET listed = FALSE WHERE number = ? AND {_IS_PRIVATE}", legs
+
+
+def _unlist_live(rows: list[Any]) -> Iterator[Write]:
+    legs = []
+    for match_id, record in rows:
+        with suppress(*DECODING_ERRORS):  # Damage is reported when the rooms are restored.
+            match = decode(record, type=MatchRecord)
+            match.listed = False
+            legs.append((encode(match), match_id, match.summary.tournament))
+    yield f"UPDATE live_matches SET record = ? WHERE id = ? AND {_IS_PRIVATE}", legs
+
+
+_IS_PRIVATE = "EXISTS (SELECT 1 FROM tournaments WHERE tournaments.id = ? AND NOT tournaments.listed)"
+_ANY_PRIVATE = "EXISTS (SELECT 1 FROM tournaments WHERE NOT tournaments.listed)"
+_NEXT_LISTED = f"""
+    SELECT number, summary FROM finished_matches WHERE listed AND number > ? AND {_ANY_PRIVATE}
+    ORDER BY number LIMIT 10000
+"""
+_NEXT_LIVE = f"SELECT id, record FROM live_matches WHERE id > ? AND {_ANY_PRIVATE} ORDER BY id LIMIT 10"
 _NEXT_ENTRIES = """
     SELECT tournament, position, entry FROM tournament_log WHERE (tournament, position) > (?, ?)
     ORDER BY tournament, position LIMIT 10000
@@ -66,4 +90,13 @@ _NEXT_MATCHES = """
         ) AS batch WHERE bytes_before < 8000000
     ) ORDER BY number
 """
-CONVERSIONS = (Conversion(_NEXT_ENTRIES, ("", 0), _mark_acts), Conversion(_NEXT_MATCHES, (0,), _pack_matches))
+CONVERSIONS = {
+    "plain_matches": (
+        Conversion(_NEXT_ENTRIES, ("", 0), _mark_acts),
+        Conversion(_NEXT_MATCHES, (0,), _pack_matches),
+    ),
+    "unchecked_listings": (
+        Conversion(_NEXT_LISTED, (0,), _unlist_finished),
+        Conversion(_NEXT_LIVE, ("",), _unlist_live),
+    ),
+}

@@ -29,12 +29,14 @@ def migrate(db: sqlite3.Connection, scripts: list[str]) -> None:
 
 def convert_old_rows(db: sqlite3.Connection) -> None:
     """Each batch is one transaction, so the WAL stays short and a start that was cut off is resumed."""
-    if db.execute("SELECT name FROM sqlite_master WHERE name = 'plain_matches'").fetchall():
-        for query, first_key, writes in CONVERSIONS:
+    for table, conversions in CONVERSIONS.items():
+        if not db.execute("SELECT name FROM sqlite_master WHERE name = ?", [table]).fetchall():
+            continue
+        for query, first_key, writes in conversions:
             key = first_key
             while batch := db.execute(query, key).fetchall():
                 with db:
                     for statement, rows in writes(batch):
                         db.executemany(statement, rows)
                 key = batch[-1][: len(key)]
-        db.execute("DROP TABLE plain_matches")
+        db.execute(f"DROP TABLE {table}")

@@ -193,7 +193,10 @@ class SqlStore(ABC):
         size = " + ".join(f"{self._stored_size}({name})" for name in MATCH_COLUMNS.split(", "))
         query = f"SELECT number, id, summary, {size} FROM finished_matches WHERE number > ?"
         rows = self._rows(f"{query} ORDER BY number LIMIT ?", [after, limit])
-        return [HistoryRow(number, key, _unless_damaged(text), stored) for number, key, text, stored in rows]
+        return [
+            HistoryRow(number, key, summary_unless_damaged(text), stored)
+            for number, key, text, stored in rows
+        ]
 
     def in_use(self) -> set[str]:
         matches = [room.match for room in self._records(RoomRecord, "SELECT record FROM rooms") if room.match]
@@ -220,7 +223,7 @@ class SqlStore(ABC):
         return self._read(f"{filtered} ORDER BY {by} DESC LIMIT ?", [*used.values(), limit])
 
 
-def _unless_damaged(summary: bytes) -> MatchSummary | None:
+def summary_unless_damaged(summary: bytes) -> MatchSummary | None:
     try:
         return unpack_summary(summary)
     except DamagedData:

@@ -9,3 +9,6 @@ CREATE TABLE webhook_events (
     failing_since REAL NOT NULL
 );
 CREATE INDEX webhook_events_by_due ON webhook_events (type, due, created);
+
+-- While this table exists, `conversion.py` takes private tournaments' matches out of the public lists.
+CREATE TABLE unchecked_listings (number INTEGER);

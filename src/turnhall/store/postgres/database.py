@@ -159,20 +159,21 @@ async def _migrate(db: Connection) -> None:
             await _end_older_leases(db)
         for script in scripts[version:]:
             await db.execute(script)
-        if await db.fetchval("SELECT to_regclass('plain_matches')"):
-            await _convert_old_rows(db)
+        for table in CONVERSIONS:
+            if await db.fetchval("SELECT to_regclass($1)", table):
+                await _convert_old_rows(db, table)
         await set_meta(db, "format", str(len(scripts)))
         if not version:
             await set_meta(db, "secret", secrets.token_hex(32))
 
 
-async def _convert_old_rows(db: Connection) -> None:
-    for query, first_key, writes in CONVERSIONS:
+async def _convert_old_rows(db: Connection, table: str) -> None:
+    for query, first_key, writes in CONVERSIONS[table]:
         key = first_key
         while batch := await db.fetch(numbered(query), *key):
             await run_writes(db, writes(batch))
             key = batch[-1][: len(key)]
-    await db.execute("DROP TABLE plain_matches")
+    await db.execute(f"DROP TABLE {table}")
 
 
 async def _end_older_leases(db: Connection) -> None:
