@@ -6,6 +6,7 @@ from datetime import datetime
 
 import pytest
 
+from tests.assignments.test_jobs import Classroom
 from tests.hall.test_cups import Cup, answer_of
 from tests.hall.test_tournaments import Field
 from tests.support.local import LocalHall
@@ -179,6 +180,19 @@ def test_a_reopened_tournament_finishes_again_and_lists_only_its_best(local, mon
     local.advance(1)
     _, second = stored(local, "tournament.finished")
     assert champion not in [player["id"] for player in second["players"]]
+
+
+def test_a_final_is_announced_with_its_assignment_and_none_of_its_matches(local):
+    course = Classroom(local, 3)
+    course.call_final()
+    final = course.final
+    course.work()
+    local.advance(1)
+    (end,) = stored(local, "tournament.finished")
+    assert (end["tournament"], end["assignment"], end["entrants"]) == (final.record.id, course.id, 3)
+    assert sorted(player["id"] for player in end["players"]) == ["s0", "s1", "s2"]
+    assert [player["id"] for player in end["players"] if player["won"]] == final.record.winners
+    assert stored(local, "match.finished") == []
 
 
 def test_a_gauntlet_gives_away_no_deal(local):
