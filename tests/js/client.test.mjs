@@ -15,7 +15,7 @@ afterEach(() => {
 
 /** A client whose `link` can lose frames in either direction, be cut, or stay down. */
 function open(options) {
-  const link = { losesSent: false, losesReceived: false, down: false, sent: [] };
+  const link = { losesSent: false, losesReceived: false, down: false, sent: [], alter: (same) => same };
   class WebSocket extends RealSocket {
     constructor(url) {
       super(link.down ? `${url}/nowhere` : url);
@@ -30,7 +30,9 @@ function open(options) {
       if (!link.losesSent) super.send(frame);
     }
     emit(name, ...rest) {
-      return name === "message" && link.losesReceived ? true : super.emit(name, ...rest);
+      if (name !== "message") return super.emit(name, ...rest);
+      const message = !link.losesReceived && link.alter(JSON.parse(rest[0]));
+      return !message || super.emit(name, Buffer.from(JSON.stringify(message)), false);
     }
   }
   const client = connect(HALL, { name: `Student ${clients.length}`, ...options, WebSocket });
@@ -144,6 +146,7 @@ test("a request resolves once it is done, and a refusal has the server's code", 
   assert.equal((await client.request("enter", { game: "nope" })).game, "nope");
   await refused(client.create("no such"), "no_such_game");
   await refused(client.request("chat", { code, text: "half of \ud83d" }), "bad_message");
+  await refused(client.request("chat", { code, text: 1n }), "bad_message");
   await refused(client.request("chat", { code, text: "é".repeat(200_000) }), "bad_message");
   await assert.rejects(client.request("set_team", { code }), { code: "not_allowed", cause: "no_teams" });
   await client.leave(code);
@@ -231,30 +234,57 @@ test("a lost move whose prompt has run out is not played for the next one", asyn
   await first.leave(code);
 });
 
-test("a move is unconfirmed if the player's room has gone by the time they are back", async () => {
+test("the log tells of a move whose room has gone by the time the player is back", async () => {
   const [white, black, code] = await table("chess");
   await white.move(latest(white), "e4");
   await updated(black, ({ prompt }) => prompt);
   black.link.losesReceived = true;
-  const unknown = refused(black.move(latest(black), "e5"), "unconfirmed");
+  const made = black.move(latest(black), "e5");
   const said = refused(black.request("chat", { code, text: "once" }), "unconfirmed");
   await new Promise((heard) => white.on("chat", heard));
+  black.link.losesSent = true;
+  const lost = refused(black.moveOptional(latest(black), "offer a draw"), "stale_prompt");
   await goOffline(black);
   await white.request("kick", { code, player: black.getSnapshot().me.id });
   comeBack(black);
-  await Promise.all([unknown, said]);
+  await Promise.all([made, lost, said]);
   assert.equal(black.getSnapshot().rooms.size, 0);
 });
 
-test("a move that crosses the player's leaving is refused, or unconfirmed if no answer comes", async () => {
-  for (const [losesSent, refusal] of [
-    [false, "stale_prompt"],
-    [true, "unconfirmed"],
+test("an optional move that ends the match resolves, though its answer is lost", async () => {
+  const [white, black] = await table("chess");
+  await white.moveOptional(latest(white), "offer a draw");
+  const offered = await updated(black, ({ events }) => events.length);
+  black.link.losesReceived = true;
+  const made = black.moveOptional(offered, "accept the draw");
+  await updated(white, ({ result }) => result);
+  black.link.cut();
+  comeBack(black);
+  await made;
+});
+
+test("a move does not wait for ever in a room that is held", async () => {
+  for (const [fault, refusal] of [
+    ["down", "paused"],
+    ["losesSent", "unconfirmed"],
   ]) {
+    const [white] = await table("chess");
+    if (fault === "down") await goOffline(white);
+    white.link[fault] = true;
+    const made = refused(white.move(latest(white), "e4"), refusal);
+    white.link.alter = (message) => message.type !== "update" && { ...message, held: "no rules" };
+    white.link.cut();
+    comeBack(white);
+    await made;
+  }
+});
+
+test("a move that crosses the player's leaving is refused, even if no answer comes", async () => {
+  for (const losesSent of [false, true]) {
     const [white, , code] = await table("chess");
     const left = white.leave(code);
     white.link.losesSent = losesSent;
-    const made = refused(white.move(latest(white), "e4"), refusal);
+    const made = refused(white.move(latest(white), "e4"), "stale_prompt");
     white.link.losesSent = false;
     await Promise.all([left, made]);
   }
@@ -294,6 +324,25 @@ test("a watcher watches again, and is shown the end that they missed", async () 
   assert.deepEqual((await updated(watcher, ({ result }) => result)).result.ranks, [2, 1]);
 });
 
+test("a watcher asks again if the server cannot take them back just now", async () => {
+  const [white, , code] = await table("chess");
+  const watcher = open();
+  await watcher.request("watch", { code });
+  await goOffline(watcher);
+  await white.move(latest(white), "e4");
+  watcher.link.alter = (message) => {
+    watcher.link.losesSent = message.type === "welcome";
+    return message;
+  };
+  comeBack(watcher);
+  await becomes(watcher, "online");
+  const { ref } = watcher.link.sent.findLast(({ type }) => type === "watch");
+  watcher.link.losesSent = false;
+  watcher.link.inject({ type: "error", code: "unavailable", message: "", ref });
+  const { view } = latest(watcher);
+  await updated(watcher, (update) => update.view !== view);
+});
+
 test("another device takes the seats, and only a deliberate reconnect takes them back", async () => {
   const [white] = await table("chess");
   const update = latest(white);
@@ -305,7 +354,7 @@ test("another device takes the seats, and only a deliberate reconnect takes them
   await kept;
   assert.equal(white.getSnapshot().status, "replaced");
   white.reconnect();
-  await white.move(await updated(white), "d4");
+  await white.move(update, "d4");
   await becomes(other, "replaced");
   await refused(other.request("ping", {}), "replaced");
 });
@@ -364,6 +413,20 @@ test("a silent link is replaced, and a request gives up on one that stays down",
   const waiting = refused(client.create("memory"), "offline");
   context.mock.timers.tick(10_000);
   await waiting;
+  client.close();
+});
+
+test("a site that gives no ticket is named as the cause", async (context) => {
+  context.mock.timers.enable({ apis: ["setTimeout", "setInterval"] });
+  let hear;
+  const transport = (receiver) => {
+    hear = receiver;
+    return { open() {}, send() {}, close() {} };
+  };
+  const client = connect(HALL, { ticket: () => new Promise(() => {}), transport });
+  hear.opened();
+  context.mock.timers.tick(10_000);
+  assert.match(client.getSnapshot().error.message, /no ticket/);
   client.close();
 });
 

@@ -2,11 +2,12 @@
 // tells its listeners.
 
 /** @import * as api from "./index.js" */
+/** @import { Refused } from "./refused.js" */
 
 import { Connection } from "./connection.js";
 import { Moves } from "./moves.js";
 import { refusal } from "./refused.js";
-import { encode, Requests } from "./requests.js";
+import { encode, Requests, UNAVAILABLE_MS } from "./requests.js";
 import { Rooms } from "./rooms.js";
 
 /** @type {typeof api.connect} */
@@ -17,11 +18,13 @@ class Client {
   #connection;
   #rooms = new Rooms();
   #requests = new Requests((frame) => this.#connection.send(frame));
-  #moves = new Moves(this.#requests, this.#rooms);
+  #moves = new Moves(this.#requests, this.#rooms, (path, signal) => this.#connection.get(path, signal));
   /** @type {api.Identity | undefined} */
   #me;
   /** What was asked to watch each room, by its code. @type {Map<string, api.Fields<"watch">>} */
   #watched = new Map();
+  /** By code, for the rooms that could not be watched again just now. @type {Map<string, number>} */
+  #watchTimers = new Map();
   /** @type {api.Snapshot | undefined} */
   #snapshot;
   /** By the event's name. @type {Map<string, Set<(event: never) => void>>} */
@@ -40,6 +43,8 @@ class Client {
       interrupted: () => {
         this.#rooms.interrupt();
         this.#requests.interrupt();
+        for (const timer of this.#watchTimers.values()) clearTimeout(timer);
+        this.#watchTimers.clear();
       },
       statusChanged: () => this.#statusChanged(),
     });
@@ -79,10 +84,8 @@ class Client {
   }
 
   /** @type {api.Client["watch"]} */
-  async watch(code, settings) {
-    const room = await this.request("watch", { ...settings, code });
-    if (this.#rooms.states.get(room.code)) this.#watched.set(room.code, { ...settings, code });
-    return room;
+  watch(code, settings) {
+    return this.request("watch", { ...settings, code });
   }
 
   /** @type {api.Client["leave"]} */
@@ -95,8 +98,13 @@ class Client {
     return new Promise((resolve, reject) => {
       if (this.#ending) throw this.#ending;
       const whyOffline = () => this.#connection.error?.message ?? "the server has not answered";
-      const asker = { resolve: /** @type {(answer: unknown) => void} */ (resolve), reject };
-      this.#requests.sendSoon(encode({ ...fields, type }), asker, whyOffline);
+      const asked = { ...fields, type };
+      const answered = (/** @type {api.Json} */ answer) => {
+        if (type === "watch" && this.#rooms.states.get(answer?.code))
+          this.#watched.set(answer.code, /** @type {api.Json} */ (asked));
+        resolve(answer);
+      };
+      this.#requests.sendSoon(encode(asked), { resolve: answered, reject }, whyOffline);
     });
   }
 
@@ -195,20 +203,28 @@ class Client {
     this.#rooms.keepOnly([...rooms, ...this.#watched.keys()]);
     this.#moves.reviewAll();
     this.#requests.sendUnsent();
-    for (const [code, asked] of this.#watched) if (!rooms.includes(code)) this.#watchAgain(code, asked);
+    for (const code of this.#watched.keys()) if (!rooms.includes(code)) this.#watchAgain(code);
     this.#statusChanged();
   }
 
-  /** Naming the match brings its result, if that was missed. @type {(code: string, asked: api.Fields<"watch">) => void} */
-  #watchAgain(code, asked) {
+  /** Naming the match brings its result, if that was missed. @param {string} code */
+  #watchAgain(code) {
+    const asked = this.#watched.get(code);
+    if (!asked) return;
     const match = this.#rooms.states.get(code)?.match?.id;
-    this.request("watch", { ...asked, match }).catch((/** @type {api.Refused} */ error) => {
-      const isLost = this.#connection.status !== "online" || error.code === "unconfirmed";
-      if (isLost || error.code === "unavailable" || !this.#watched.has(code)) return;
-      const reason =
-        error.cause === "kicked" ? "kicked" : error.code === "no_such_room" ? "closed" : "absent";
-      this.#receive({ type: "left", code, reason });
-    });
+    const reject = (/** @type {Refused} */ error) => {
+      if (["unconfirmed", "unavailable", "rate_limited"].includes(error.code)) {
+        this.#watchTimers.set(
+          code,
+          setTimeout(() => this.#watchAgain(code), UNAVAILABLE_MS),
+        );
+      } else if (this.#watched.has(code)) {
+        const reason =
+          error.cause === "kicked" ? "kicked" : error.code === "no_such_room" ? "closed" : "absent";
+        this.#receive({ type: "left", code, reason });
+      }
+    };
+    this.#requests.sendNow(encode({ ...asked, type: "watch", match }), { resolve() {}, reject }, true);
   }
 
   #changed() {

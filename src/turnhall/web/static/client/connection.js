@@ -16,13 +16,13 @@ export function randomId() {
   return crypto.getRandomValues(new Uint32Array(2)).join("-");
 }
 
-/** @param {string | URL} server */
-function socketAddress(server) {
+/** It ends with a slash. @param {string | URL} server */
+function rootOf(server) {
   const address = new URL(server, globalThis.location?.href);
   if (!/^(http|ws)s?:$/.test(address.protocol)) {
     throw new TypeError(`the server's address must begin with http:// or https://, and is ${server}`);
   }
-  return `${address.origin.replace(/^http/, "ws")}${address.pathname.replace(/\/?$/, "/ws")}`;
+  return address.origin.replace(/^ws/, "http") + address.pathname.replace(/\/?$/, "/");
 }
 
 /** @type {(address: string, given: Options["WebSocket"], receiver: Receiver) => Transport} */
@@ -68,6 +68,7 @@ export class Connection {
   error;
   /** @type {Credentials} */
   credentials;
+  #root;
   #address;
   #owner;
   #transport;
@@ -84,7 +85,8 @@ export class Connection {
   /** @param {string | URL} server @param {Options} options @param {Owner} owner */
   constructor(server, options, owner) {
     const { WebSocket, transport, device = randomId(), history, concurrency } = options;
-    this.#address = socketAddress(server);
+    this.#root = rootOf(server);
+    this.#address = `${this.#root.replace(/^http/, "ws")}ws`;
     this.#owner = owner;
     this.#settings = { device: device || undefined, history, concurrency };
     this.credentials = options;
@@ -104,6 +106,11 @@ export class Connection {
   /** Returns whether the frame is on its way. @param {string} frame */
   send(frame) {
     return this.status === "online" && this.#transport.send(frame);
+  }
+
+  /** @type {(path: string, signal: AbortSignal) => Promise<Response>} */
+  get(path, signal) {
+    return fetch(this.#root + path, { signal });
   }
 
   connect(credentials = this.credentials) {
@@ -149,11 +156,13 @@ export class Connection {
     /** @type {object} */
     let who = token ? { token, new_name } : { name };
     if (ticket && !token) {
+      this.#after(WELCOME_MS, () => this.#retryLater(refusal("offline", "no ticket has come from the site")));
       try {
         const fresh = await ticket();
         if (attempt !== this.#attempt) return;
         if (!fresh) return this.#giveUp(refusal("bad_token", "the site has given no ticket"));
         who = { ticket: fresh };
+        this.#after(WELCOME_MS, () => this.#retryLater());
       } catch (error) {
         if (attempt === this.#attempt)
           this.#retryLater(refusal("offline", `no ticket could be had: ${error}`));

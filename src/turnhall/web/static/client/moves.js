@@ -6,7 +6,7 @@
 // - An answer has arrived if `ack` is its number. It is sent again if its prompt is still open.
 // - An optional move has arrived if `optional.id` has passed its number. With no optional moves in the update,
 //   it is sent again, and the server's refusal says whether it had been made.
-// - If the player's room has closed or begun another match, no update comes, and the move is `unconfirmed`.
+// - If the player's room has closed or begun another match, no update comes. Then the finished match's log tells.
 
 /** @import { Update } from "./index.js" */
 /** @import { Requests } from "./requests.js" */
@@ -14,29 +14,32 @@
 /** @import { Refused } from "./refused.js" */
 
 import { refusal } from "./refused.js";
-import { encode } from "./requests.js";
+import { encode, UNAVAILABLE_MS } from "./requests.js";
 
-const UNAVAILABLE_MS = 1000;
+const LOG_MS = 10_000;
 
 /**
- * `ref` is set while an answer is due, and `mayHaveArrived` once one has been lost.
- * @typedef {{match: string, prompt: number, text: string, ref?: string, mayHaveArrived?: boolean, timer?: number,
- *   resolve(): void, reject(error: Refused): void}} Move
+ * `ref` is set while an answer is due, and `mayHaveArrived` once one has been lost. `reading` ends the request for the log.
+ * @typedef {{match: string, seat?: number, prompt: number, text: string, ref?: string, mayHaveArrived?: boolean,
+ *   timer?: number, reading?: AbortController, resolve(): void, reject(error: Refused): void}} Move
  */
 
 const tooLate = () => refusal("stale_prompt", "that prompt is not open any more");
+const held = () => refusal("paused", "the match is on hold");
 const unconfirmed = () => refusal("unconfirmed", "the connection was lost, and the move may have been made");
 
 export class Moves {
   #requests;
   #rooms;
+  #get;
   /** By match, and then by prompt. @type {Map<string, Map<number, Move>>} */
   #kept = new Map();
 
-  /** @param {Requests} requests @param {Rooms} rooms */
-  constructor(requests, rooms) {
+  /** @param {Requests} requests @param {Rooms} rooms @param {(path: string, signal: AbortSignal) => Promise<Response>} get */
+  constructor(requests, rooms, get) {
     this.#requests = requests;
     this.#rooms = rooms;
+    this.#get = get;
   }
 
   /** @type {(match: string, prompt: number) => boolean} */
@@ -74,19 +77,51 @@ export class Moves {
 
   /** @param {Move} move */
   #review(move) {
+    if (move.reading) return;
     const update = this.#rooms.current(move.match);
-    if (update && move.prompt >= 0) this.#reviewAnswer(move, update);
-    else if (update && !move.ref) this.#reviewOptional(move, update);
-    else if (this.#rooms.has(move.match)) return;
-    else if (move.ref) this.#awaitRefusal(move);
-    else this.#settle(move, move.mayHaveArrived ? unconfirmed() : tooLate());
+    if (!update) this.#awaitUpdate(move);
+    else if (move.prompt >= 0) this.#reviewAnswer(move, update);
+    else if (!move.ref) this.#reviewOptional(move, update);
   }
 
-  /** No `ack` will come any more. If a cluster's node has died with the move, nor may a refusal. @param {Move} move */
-  #awaitRefusal(move) {
-    const giveUp = () =>
-      this.#kept.get(move.match)?.get(move.prompt) === move && this.#settle(move, unconfirmed());
-    this.#requests.sendNow(encode({ type: "ping" }), { resolve: giveUp, reject: giveUp }, true);
+  /** By a ping's answer, all that is on its way has come. Without a link, the next welcome asks again. @param {Move} move */
+  #awaitUpdate(move) {
+    const isOpen = () =>
+      this.#kept.get(move.match)?.get(move.prompt) === move &&
+      !move.reading &&
+      !this.#rooms.current(move.match);
+    const resolve = () => {
+      if (!isOpen()) return;
+      // If a cluster's node has died with the move, not even a refusal has come.
+      if (move.ref || move.mayHaveArrived) this.#readLog(move);
+      else this.#settle(move, this.#rooms.isHeld(move.match) ? held() : tooLate());
+    };
+    const reject = () => isOpen() && this.#reviewLater(move);
+    this.#requests.sendNow(encode({ type: "ping" }), { resolve, reject }, true);
+  }
+
+  /** There is no log of a match that still runs, and a page may not be allowed to read it. @param {Move} move */
+  async #readLog(move) {
+    clearTimeout(move.timer);
+    move.mayHaveArrived = true;
+    move.reading = new AbortController();
+    move.timer = setTimeout(() => move.reading?.abort(), LOG_MS);
+    try {
+      const response = await this.#get(`api/matches/${move.match}`, move.reading.signal);
+      /** @type {{log: {type: string, seat?: number, prompt?: number}[]}} */
+      const { log } = await response.json();
+      const isIt = (/** @type {(typeof log)[0]} */ { type, seat, prompt }) =>
+        type === "move" && seat === move.seat && prompt === move.prompt;
+      this.#settle(move, log.some(isIt) ? undefined : tooLate());
+    } catch {
+      this.#settle(move, unconfirmed());
+    }
+  }
+
+  /** @param {Move} move */
+  #reviewLater(move) {
+    clearTimeout(move.timer);
+    move.timer = setTimeout(() => this.#review(move), UNAVAILABLE_MS);
   }
 
   /** @type {(move: Move, update: Update) => void} */
@@ -105,13 +140,14 @@ export class Moves {
       this.#send(move);
     } else if (!move.mayHaveArrived) this.#settle(move, tooLate());
     else if (optional) this.#settle(move);
-    else if (result) this.#settle(move, unconfirmed());
+    else if (result) this.#readLog(move);
     else this.#send(move);
   }
 
   /** An answer needs no ping, since its `ack` comes with the next update. @param {Move} move */
   #send(move) {
     clearTimeout(move.timer);
+    move.seat = this.#rooms.latest(move.match)?.seat;
     const asker = {
       resolve: () => this.#settle(move),
       reject: (/** @type {Refused} */ error) => this.#refused(move, error),
@@ -122,24 +158,28 @@ export class Moves {
   /** @type {(move: Move, error: Refused) => void} */
   #refused(move, error) {
     move.ref = undefined;
+    if (move.reading) return;
     if (error.code === "unconfirmed" || error.code === "unavailable") {
       // A server that is stopping, or cannot save just now, will take the move later.
       move.mayHaveArrived ||= error.code === "unconfirmed";
-      move.timer = setTimeout(() => this.#review(move), UNAVAILABLE_MS);
+      this.#reviewLater(move);
     } else if (move.prompt < 0 && move.mayHaveArrived) {
       const isRunning = this.#rooms.has(move.match) && !this.#rooms.latest(move.match)?.result;
       if (error.cause === "made_already") this.#settle(move);
-      else this.#settle(move, isRunning ? error : unconfirmed());
+      else if (isRunning) this.#settle(move, error);
+      else this.#readLog(move);
     } else this.#settle(move, error);
   }
 
   /** @type {(move: Move, error?: Refused) => void} */
   #settle(move, error) {
-    clearTimeout(move.timer);
-    if (move.ref) this.#requests.forget(move.ref);
     const moves = this.#kept.get(move.match);
-    moves?.delete(move.prompt);
-    if (!moves?.size) this.#kept.delete(move.match);
+    if (moves?.get(move.prompt) !== move) return;
+    clearTimeout(move.timer);
+    move.reading?.abort();
+    if (move.ref) this.#requests.forget(move.ref);
+    moves.delete(move.prompt);
+    if (!moves.size) this.#kept.delete(move.match);
     if (error) move.reject(error);
     else move.resolve();
   }

@@ -9,6 +9,8 @@ import { randomId } from "./connection.js";
 import { Refused, refusal } from "./refused.js";
 
 const CONNECTING_MS = 10_000;
+/** What the server cannot do just now is tried again after this long. */
+export const UNAVAILABLE_MS = 1000;
 /** The server closes the connection at a far longer message, and a move would then be sent again for ever. */
 const MESSAGE_BYTES = 256 * 1024;
 const PING_MARK = "+";
@@ -17,7 +19,12 @@ const PING_MARK = "+";
 
 /** A request is encoded at once, so that the caller may go on to change its parts. @param {object} request */
 export function encode(request) {
-  const text = JSON.stringify({ ...request, ref: undefined });
+  let text;
+  try {
+    text = JSON.stringify({ ...request, ref: undefined });
+  } catch (error) {
+    throw refusal("bad_message", `that cannot be sent as JSON: ${error}`);
+  }
   if (text.length > MESSAGE_BYTES / 3 && new TextEncoder().encode(text).length > MESSAGE_BYTES) {
     throw refusal("bad_message", `a message has at most ${MESSAGE_BYTES} bytes`);
   }

@@ -47,6 +47,11 @@ export class Rooms {
   }
 
   /** @param {string} match */
+  isHeld(match) {
+    return Boolean(this.states.get(this.#codes.get(match) ?? "")?.held);
+  }
+
+  /** @param {string} match */
   latest(match) {
     return this.updates.get(this.#codes.get(match) ?? "");
   }
