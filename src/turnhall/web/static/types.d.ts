@@ -25,6 +25,7 @@ type Update<View = Json> = Omit<
   import("./client/index.js").Update<{ view: View; move: Json; event: Json }>,
   "type"
 >;
+type ReceivedUpdate = Update & Pick<import("./client/index.js").ReceivedUpdate, "receivedAt">;
 
 /** What a `hello` says about who is connecting. */
 interface Credentials {

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { recall, remember } from "./storage.js";
 import { t } from "./words.js";
 
-export const NAME_CHARACTERS = 32;
+const NAME_CHARACTERS = 32;
 
 /** All tabs of one browser have the same one. */
 export function deviceId() {

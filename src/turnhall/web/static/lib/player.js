@@ -34,7 +34,7 @@ class Player {
     return this.client?.getSnapshot().rooms ?? new Map();
   }
 
-  /** The latest update of each of those rooms. @returns {ReadonlyMap<string, Update>} */
+  /** The latest update of each of those rooms. @returns {ReadonlyMap<string, ReceivedUpdate>} */
   get updates() {
     return this.client?.getSnapshot().updates ?? new Map();
   }

@@ -49,7 +49,7 @@ function openSeat(game, name, token, onRoom) {
         };
         table ??= new LiveTable(game, link, { ...room, match: room.match }, powers, h("div"));
         if (!table.element.isConnected) fill(stage, table.element);
-        table.push(message, performance.now());
+        table.push(message);
       }
     };
     const link = new Link(token ? { token } : { name }, hear, (state, refusal) => {

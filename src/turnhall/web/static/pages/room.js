@@ -76,7 +76,7 @@ export class RoomPage {
   async #connectAsPlayer() {
     this.#me = (await player.online({ seat: this.seat })).id;
     player.listen(this.#listener);
-    this.#enter(false);
+    this.#enter();
   }
 
   /**
@@ -97,7 +97,7 @@ export class RoomPage {
         () => this.#view?.isWatcher && player.send("leave", { code: this.code }),
         true,
       );
-      this.#enter(true);
+      this.#enter();
       return;
     }
     player.listen((message) => message.reason === "kicked" && this.#listener(message));
@@ -107,8 +107,7 @@ export class RoomPage {
   }
 
   #listener = (/** @type {Json} */ message) => {
-    const heard = performance.now();
-    this.#queue = this.#queue.then(() => this.#hear(message, heard)).catch(complain);
+    this.#queue = this.#queue.then(() => this.#hear(message)).catch(complain);
   };
 
   /** @type {(state: import("../lib/link.js").LinkState, refusal?: Refusal) => void} */
@@ -131,27 +130,27 @@ export class RoomPage {
     deadEnd(text, ways);
   }
 
-  /** Naming the match on the screen brings its result, if that was missed. @param {boolean} watching */
-  async #enter(watching) {
-    const request = { code: this.invitation, password: this.#password, match: this.#view?.table?.match };
+  async #enter() {
+    const { watching } = this;
+    const request = { code: this.invitation, password: this.#password };
     const isNew = !player.rooms.has(this.code);
     try {
       await this.#link.ask(watching ? "watch" : "join", request);
       // Other rooms are left only once this one is entered, or a mistyped code would cost a seat.
       if (isNew && !watching && !framed) player.leaveIdleRooms(this.code);
     } catch (error) {
-      this.#onRefused(/** @type {Refusal} */ (error), watching);
+      this.#onRefused(/** @type {Refusal} */ (error));
     }
   }
 
-  /** @type {(refusal: Refusal, watching: boolean) => void} */
-  #onRefused(refusal, watching) {
+  /** @param {Refusal} refusal */
+  #onRefused(refusal) {
     const { code, cause } = refusal;
     if (code === "wrong_password") {
       const input = h("input", { type: "password", required: true, maxlength: 128, autocomplete: "off" });
       this.#askFor(t("password"), input, this.#password && explain(refusal), (password) => {
         this.#password = password;
-        this.#enter(watching);
+        this.#enter();
       });
     } else if (code === "no_such_room") {
       if (this.#view || this.#held) this.#onClosed();
@@ -161,12 +160,11 @@ export class RoomPage {
     } else if (code === "rate_limited") {
       this.#end(t("room.too_many_guesses"), reloadButton(t("retry")));
     } else if (code !== "offline") {
-      this.#end(explain(refusal), !watching && this.#watchButton(true));
+      this.#end(
+        explain(refusal),
+        !this.watching && linkButton(t("watch"), `r/${this.invitation}?watch`, true),
+      );
     }
-  }
-
-  #watchButton(primary = false) {
-    return linkButton(t("watch"), `r/${this.invitation}?watch`, primary);
   }
 
   /** @type {(label: string, input: HTMLInputElement, problem: string, then: (text: string) => void) => void} */
@@ -192,14 +190,10 @@ export class RoomPage {
     // Another tab has logged in or out.
     if (this.#me && this.#me !== id) return location.reload();
     this.#me = id;
-    const table = this.#view?.table;
     this.#view?.resync();
-    if (!rooms.includes(this.code)) {
-      if (!this.#view?.closed) this.#enter(this.watching);
-    } else if (!this.#view || (table && !table.seated && !table.ended)) {
-      // A member without a seat watches the match, and a restarted server has forgotten that.
-      this.#enter(true);
-    }
+    // The client itself brings back the rooms that the reader is in or watches.
+    const isBack = rooms.includes(this.code) || this.#link.client?.getSnapshot().rooms.has(this.code);
+    if (!isBack && !this.#view?.closed) this.#enter();
   }
 
   /** @param {string} reason */
@@ -207,7 +201,7 @@ export class RoomPage {
     if (reason === "closed") this.#onClosed();
     else if (reason !== "left") this.#end(t(`left.${reason}`));
     else if (this.watching)
-      this.#enter(true); // Another tab that watched has closed.
+      this.#enter(); // Another tab that watched has closed.
     else if (framed) this.#end(t("left.left"), reloadButton(t("join")));
     else goTo("./", true);
   }
@@ -218,13 +212,13 @@ export class RoomPage {
     else this.#end(t("left.closed"), match && linkButton(t("replay"), `m/${match.id}`, true));
   }
 
-  /** @type {(message: Json, heard: number) => Promise<void>} */
-  async #hear(message, heard) {
+  /** @param {Json} message */
+  async #hear(message) {
     if (this.#gone) return;
     const isHere = message.code === this.code;
     if (message.type === "link") this.#onState(message.state, message.refusal);
     else if (message.type === "welcome") this.#onWelcome(message);
-    else if (message.type === "update") this.#view?.onUpdate(message, heard);
+    else if (message.type === "update") this.#view?.onUpdate(message);
     else if (message.type === "error") this.#view?.onError(message);
     else if (message.type === "room" && isHere) await this.#onRoom(message);
     else if (message.type === "left" && isHere) this.#onLeft(message.reason);

@@ -61,9 +61,9 @@ export class LiveTable {
     this.element.addEventListener("click", dropSecondTap, { capture: true });
   }
 
-  /** Returns whether the update has a new prompt. @type {(update: Update, heard: number) => boolean} */
-  push(update, heard) {
-    const { prompt, wait } = update;
+  /** Returns whether the update has a new prompt. @param {ReceivedUpdate} update */
+  push(update) {
+    const { prompt, wait, receivedAt } = update;
     const ms = wait?.ms ?? prompt?.ms;
     const animate = this.#inSync;
     const frame = {
@@ -72,10 +72,10 @@ export class LiveTable {
       left: update.out === "left",
       events: animate ? update.events : [],
       missed: animate ? undefined : update.events,
-      deadline: ms === undefined ? undefined : heard + ms,
+      deadline: ms === undefined ? undefined : receivedAt + ms,
       bankMs: wait ? undefined : prompt?.bank_ms,
       clocks: update.clocks?.map((clock) =>
-        clock.running && !update.paused ? { ...clock, deadline: heard + clock.ms } : clock,
+        clock.running && !update.paused ? { ...clock, deadline: receivedAt + clock.ms } : clock,
       ),
     };
     this.ended = Boolean(update.result);

@@ -115,8 +115,8 @@ export class RoomView {
     this.#draw();
   }
 
-  /** @type {(update: Update, heard: number) => void} */
-  onUpdate(update, heard) {
+  /** @param {ReceivedUpdate} update */
+  onUpdate(update) {
     const { match } = this.room;
     if (update.match !== match?.id) return;
     const isNew = this.table?.match !== match.id;
@@ -134,7 +134,7 @@ export class RoomView {
       scrollTo(0, 0);
     }
     const played = this.table.plays;
-    const isAsked = this.table.push(update, heard);
+    const isAsked = this.table.push(update);
     if (isAsked && !this.game.module.realTime && !this.#playsAlone) closeDialogs(".reading");
     if (isNew || update.result || played !== this.table.plays) this.#draw();
     if (update.result && this.room.tournament) this.#showNextStep(this.room.tournament);

@@ -19,15 +19,10 @@ const MORE_MATCHES = 20;
 
 /** @typedef {import("../lib/turns.js").Situation} Situation */
 
-/** An update says how long is left, counted from when it is first seen here. @type {WeakMap<Update, number>} */
-const deadlines = new WeakMap();
-
 /** When the player's turn runs out, if the page may say that it is theirs. @param {Situation} situation */
 function deadlineOf({ room, plays, awaited }) {
   const update = player.updates.get(room.code);
-  if (!plays || !awaited || !update?.prompt) return undefined;
-  if (!deadlines.has(update)) deadlines.set(update, performance.now() + update.prompt.ms);
-  return deadlines.get(update);
+  return plays && awaited && update?.prompt ? update.receivedAt + update.prompt.ms : undefined;
 }
 
 /** The turn that runs out first is at the top. @type {(one: Situation, other: Situation) => number} */
