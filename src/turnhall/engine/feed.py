@@ -14,6 +14,7 @@ from turnhall.engine.match import Match
 from turnhall.engine.result import Result
 from turnhall.engine.stage import Prompt
 from turnhall.engine.updates import (
+    OPENING,
     PLAIN_CLOSING,
     PROMPT_KEY,
     Update,
@@ -22,7 +23,6 @@ from turnhall.engine.updates import (
     decode_update,
     encode_ack,
     encode_closing,
-    encode_opening,
     encode_seat,
 )
 
@@ -88,36 +88,36 @@ def news(match: Match, feeds: Collection[Feed], now: float, outbox: list[Any], a
     stage, result, closing = match.stage, match.result, PLAIN_CLOSING
     if result or stage.wait or match.paused:
         closing = encode_closing(result, stage.wait.left(now) if stage.wait else None, match.paused)
-    shows_more = match.shows_more
+    shows_more, written = match.shows_more, len(stage.events)
+    all_close_alike = not (shows_more or stage.departed or stage.retired)
     view, same_from = b"", -1  # Whoever has read exactly this far may see the same as the viewer before.
     for feed in feeds:
         seat = feed.seat
-        prompt = None if seat is None else stage.prompts.get(seat)
+        prompt = stage.prompts.get(seat)  # type: ignore[arg-type]  # Spectators have none.
         if feed.turns_only and prompt is None and not always and _can_wait(match, feed):
             continue
         if feed.read != same_from:
             if match.broken:  # The state may be half changed, so each viewer keeps the view that it had.
-                view, events = feed.view, []
+                view, events = feed.view, b""
             else:
                 view = view if view and match.one_view else match.view(seat)
-                events = stage.events_for(seat, feed.read)
+                events = b",".join(stage.events_for(seat, feed.read))
                 same_from = feed.read if match.one_view and feed.read >= stage.public_from else -1
-            opening = encode_opening(match.quoted_id, view, events)
-        feed.read = len(stage.events)
+            opening = OPENING % (match.quoted_id, view, events)
+        feed.read = written
         has_news = (shows_more and _note_more(match, feed)) or events or always
         if not has_news and view == feed.view and prompt is feed.prompt and result is feed.result:
             continue
         feed.view, feed.prompt, feed.result = view, prompt, result
-        end = _closing_with_more(match, feed, now, closing) if shows_more else closing
-        if seat is None:
-            update = opening + end
+        end = closing if all_close_alike else _own_closing(match, feed, now, closing)
+        ack = b"" if seat is None else encode_ack(match.acks[seat])
+        if prompt is None or seat is None:
+            update = b"".join((opening, feed.seat_json, ack, end))
         else:
-            if stage.departed or stage.retired:
-                end = closing_for_seat(stage.out(seat), end)
-            if prompt:
-                end = b"".join((PROMPT_KEY, match.shown_prompt(seat, prompt, now), end))
-            update = b"".join((opening, feed.seat_json, encode_ack(match.acks[seat]), end))
-        outbox += feed.address, update
+            shown = match.shown_prompt(seat, prompt, now)
+            update = b"".join((opening, feed.seat_json, ack, PROMPT_KEY, shown, end))
+        outbox.append(feed.address)
+        outbox.append(update)
 
 
 def _note_more(match: Match, feed: Feed) -> bool:
@@ -128,10 +128,11 @@ def _note_more(match: Match, feed: Feed) -> bool:
     return feed.more != earlier
 
 
-def _closing_with_more(match: Match, feed: Feed, now: float, closing: bytes) -> bytes:
+def _own_closing(match: Match, feed: Feed, now: float, closing: bytes) -> bytes:
     if match.banks and not match.banks.secret:
         closing = closing_with(b"clocks", _encode(match.banks.clocks(match.stage, now)), closing)
-    return closing_with(b"optional", feed.more[0], closing)
+    closing = closing_with(b"optional", feed.more[0], closing)
+    return closing if feed.seat is None else closing_for_seat(match.stage.out(feed.seat), closing)
 
 
 def _can_wait(match: Match, feed: Feed) -> bool:

@@ -1,6 +1,6 @@
 """What a viewer is sent. Views, events and moves are JSON already, so an update is a snapshot."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Literal
 
 import msgspec
@@ -99,16 +99,12 @@ decode_update = msgspec.json.Decoder(Update).decode
 # The parts are an opening, the viewer's seat, ack and prompt, and a closing. To encode an Update for each
 # viewer instead would make a move about 8% slower.
 
+OPENING = b'{"type":"update","match":%b,"view":%b,"events":[%b]'
 PLAIN_CLOSING = b"}"
 PROMPT_KEY = b',"prompt":'
 
 
-def encode_opening(quoted_id: bytes, view: bytes, events: list[bytes]) -> bytes:
-    return b"".join(
-        (b'{"type":"update","match":', quoted_id, b',"view":', view, b',"events":[', b",".join(events), b"]")
-    )
-
-
+@cache
 def encode_seat(seat: int | None) -> bytes:
     return b"" if seat is None else b',"seat":%d' % seat
 
