@@ -53,7 +53,7 @@ def pack_match(match: MatchRecord) -> tuple[bytes, bytes, bytes, bytes]:
     """Returns the columns `summary`, `record`, `blocks` and `log`."""
     summary = msgspec.json.encode(match.summary)
     record = msgspec.json.encode(msgspec.structs.replace(match, log=msgspec.Raw(b"[]")))
-    blocks = [(length, pack_block(piece)) for length, piece in split_log(match.log)]
+    blocks = [(length, block) for length, block in map(pack_block, split_log(match.log)) if length]
     sizes = msgspec.msgpack.encode([(length, len(block)) for length, block in blocks])
     log = b"".join([block for _, block in blocks])
     return pack_summary(summary), deflate([record], _USUAL_RECORD + summary), sizes, log

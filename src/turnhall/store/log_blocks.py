@@ -51,24 +51,29 @@ def in_batches(items: Iterable[T], size_of: Callable[[T], int], limit: int) -> I
         yield batch
 
 
-def split_log(log: msgspec.Raw) -> Iterator[tuple[int, bytes]]:
-    """Cuts a log into short logs, and yields the number of entries and the JSON of each."""
+def split_log(log: msgspec.Raw) -> Iterator[bytes]:
+    """Cuts a log into short logs. Most are short already, and so need not be read."""
+    if len(log) < _BLOCK_BYTES:
+        yield bytes(log)
+        return
     for entries in in_batches(raw_entries(log), len, _BLOCK_BYTES):
-        yield len(entries), b"[%b]" % b",".join(entries)
+        yield b"[%b]" % b",".join(entries)
 
 
 def join_log(pieces: Iterable[bytes]) -> msgspec.Raw:
-    """Joins logs that are not empty into one."""
+    """Joins logs into one. None may be empty, unless it is the only one."""
     return msgspec.Raw(b"[%b]" % b",".join([piece[1:-1] for piece in pieces]))
 
 
-def pack_block(log: bytes) -> bytes:
+def pack_block(log: bytes) -> tuple[int, bytes]:
+    """Returns the number of entries, and their block."""
     try:
-        columns = _columns_of(read_log(log))
+        entries = read_log(log)
+        columns = _columns_of(entries)
         head = bytes([0x90 + len(columns)])  # This is how MessagePack begins a short array.
-        return _COLUMNS + deflate([head, *map(msgspec.msgpack.encode, columns)])
+        return len(entries), _COLUMNS + deflate([head, *map(msgspec.msgpack.encode, columns)])
     except (OverflowError, msgspec.DecodeError):  # MessagePack has no integers beyond 64 bits.
-        return _JSON + deflate([log])
+        return len(raw_entries(log)), _JSON + deflate([log])
 
 
 def unpack_block(block: bytes) -> list[Entry]:

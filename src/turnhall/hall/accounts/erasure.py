@@ -48,7 +48,7 @@ def erase_from_match(record: MatchRecord, player_id: str) -> MatchRecord:
     players = record.summary.players
     seats = [seat for seat, player in enumerate(players) if player.id == player_id]
     # The log is rewritten a piece at a time, because it takes ten times the memory once it is decoded.
-    log = join_log(encode_entry(without_notes(read_log(piece), *seats)) for _, piece in split_log(record.log))
+    log = join_log(encode_entry(without_notes(read_log(piece), *seats)) for piece in split_log(record.log))
     return replace(rename_in_match(record, {player_id: erased_name(player_id)}), log=log)
 
 
