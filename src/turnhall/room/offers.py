@@ -6,7 +6,8 @@ so whatever is offered is accepted, and a client has nothing to work out.
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from turnhall.engine.errors import Code, Refused
 from turnhall.protocol.replies import Action, Phase, RoomStatus
@@ -113,11 +114,14 @@ def leave_problem(room: Room, player_id: str) -> Refused | None:
 def _start_problem(room: Room, player_id: str) -> Refused | None:
     if problem := table_problem(room):
         return problem
-    for why, awaited in (("not ready yet", _unready(room, player_id)), ("offline", _offline(room))):
-        if awaited:
-            names = ", ".join(room.names[other] for other in awaited)
-            return Refused(Code.NOT_ALLOWED, f"{why}: {names}")
-    return None
+    if unready := _unready(room, player_id):
+        return _awaiting(room, "not ready yet", unready)
+    return _awaiting(room, "offline", offline) if (offline := _offline(room)) else None
+
+
+def _awaiting(room: Room, why: str, awaited: Collection[str]) -> Refused:
+    names = ", ".join([room.names[other] for other in awaited])
+    return Refused(Code.NOT_ALLOWED, f"{why}: {names}")
 
 
 def _rematch_problem(room: Room, _player_id: str) -> Refused | None:
@@ -153,7 +157,7 @@ _OBSTACLES: dict[Action, Callable[[Room, str], Refused | None]] = {
 # Whom the room is waiting for.
 
 
-class Waiting(NamedTuple):
+class Waiting(Struct):
     """Why no match begins."""
 
     status: RoomStatus

@@ -1,6 +1,6 @@
 """What a room holds, and what follows from that. Only the machine changes it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 
 import msgspec
 
@@ -32,11 +32,10 @@ class RoomMatch:
 
     @property
     def seating(self) -> Seating:
-        summary = self.record.summary
-        teams: Sequence[int | None] = self.teams or [None for _ in self.seated]
+        summary, teams = self.record.summary, self.teams
         players = [
-            Identity(player.id, player.name, player.bot, team)
-            for player, team in zip(summary.players, teams, strict=True)
+            Identity(player.id, player.name, player.bot, teams[seat] if teams else None)
+            for seat, player in enumerate(summary.players)
         ]
         return Seating(summary.id, players, self.record.setup.version)
 

@@ -38,7 +38,8 @@ class MemoryOptions(Options, frozen=True):
 
     @property
     def tiles(self) -> list[int]:
-        return [pair % (self.faces or self.pairs) + 1 for pair in range(self.pairs)] * 2
+        faces = self.faces or self.pairs
+        return [pair % faces + 1 for pair in range(self.pairs)] * 2
 
 
 class MemoryView(Struct, gc=False):

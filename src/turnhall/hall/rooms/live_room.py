@@ -9,7 +9,7 @@ import logging
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 import msgspec
 
@@ -39,7 +39,7 @@ from turnhall.store.records import ClockReading, PlayerRecord
 log = logging.getLogger(__name__)
 
 
-class Asker(NamedTuple):
+class Asker(msgspec.Struct):
     """Who asked for a change, and the `ref` that their copy of the answer carries."""
 
     player: Player

@@ -86,23 +86,23 @@ class Lobby:
 
     def handle(self, player: Player, request: ask.RoomRequest) -> None:
         live = self._access.find(self.rooms, player, request)
-        if isinstance(request, ask.RoomQuestion):
-            self._services.outbox.reply(player.session, messages.answer(live.room, player.id, request))
-            return
-        if isinstance(request, ask.Join | ask.Watch):
-            self._access.check_entry(live.room, player, request)
-        if isinstance(request, ask.Configure) and live.room.would_turn_slow(request.options):
-            self._slow_quota.check(player.address)
-        live.apply(self._command(player, request), Asker(player, request.ref))
-        if isinstance(request, ask.Configure):
-            self._slow_quota.update(live.room, player.address)
-
-    def _command(self, player: Player, request: ask.Join | ask.Watch | ask.InsideRequest) -> commands.Command:
-        if isinstance(request, ask.Join):
-            return commands.Join(player.record(), request.companion)
-        if isinstance(request, ask.Watch):
-            return commands.Watch(player.record(), request.match)
-        return commands.Asked(player.id, request, player.operator)
+        asker = Asker(player, request.ref)
+        match request:
+            case _ if isinstance(request, ask.RoomQuestion):
+                self._services.outbox.reply(player.session, messages.answer(live.room, player.id, request))
+            case ask.Join():
+                self._access.check_entry(live.room, player, request)
+                live.apply(commands.Join(player.record(), request.companion), asker)
+            case ask.Watch():
+                self._access.check_entry(live.room, player, request)
+                live.apply(commands.Watch(player.record(), request.match), asker)
+            case ask.Configure():
+                if live.room.would_turn_slow(request.options):
+                    self._slow_quota.check(player.address)
+                live.apply(commands.Asked(player.id, request, player.operator), asker)
+                self._slow_quota.update(live.room, player.address)
+            case _:
+                live.apply(commands.Asked(player.id, request, player.operator), asker)
 
     def watch_again(self, live: LiveRoom, player: Player, last_seen: str | None) -> bool:
         """For a watcher whose room has moved to this node. Returns whether the room still takes them."""
