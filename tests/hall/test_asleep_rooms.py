@@ -8,7 +8,7 @@ import pytest
 
 from tests.hall.test_slow_rooms import DAY, SLOW, visit
 from tests.support.local import GAMES, LocalHall
-from turnhall.hall.durability.sliced_work import SlicedWork
+from turnhall.hall.rooms.restore import RoomRestorer
 from turnhall.store.records import BanRecord, PlayerRecord
 
 
@@ -27,14 +27,14 @@ def played(local, *cells):
     return players
 
 
-def restart_before_any_slice(local, games=GAMES):
-    with patch.object(SlicedWork, "add"):
+def restart_and_stay_asleep(local, games=GAMES):
+    with patch.object(RoomRestorer, "_wake_next"):
         local.restart(games=games)
 
 
 def test_a_visit_replays_only_the_visitor_s_match_and_shows_it_once(local):
     (first, _), _ = played(local, 0, 3), played(local, 4)
-    restart_before_any_slice(local)
+    restart_and_stay_asleep(local)
     assert local.hall.matches.running == {}
     assert asyncio.run(local.hall.api.directory.room_of(first.update["match"])) == first.code
     back = local.rejoin(first)
@@ -45,7 +45,7 @@ def test_a_visit_replays_only_the_visitor_s_match_and_shows_it_once(local):
 
 def test_a_watcher_wakes_a_room_and_a_result_is_still_shown(local):
     (running, _), (winner, _) = played(local, 4), played(local, 0, 3, 1, 4, 2)
-    restart_before_any_slice(local)
+    restart_and_stay_asleep(local)
     assert local.guest().ask("watch", "update", code=running.code)["match"] == running.update["match"]
     assert visit(local, winner).update["result"]["ranks"] == [1, 2]
 
@@ -58,10 +58,10 @@ def test_the_rest_wake_unasked(local):
 
 def test_sleep_costs_no_move_and_no_time_through_a_trim_and_another_crash(local):
     first, _ = played(local, 0, 3)
-    restart_before_any_slice(local)
+    restart_and_stay_asleep(local)
     local.hall.barrier.trim_journal()
     local.skip(20 * DAY)
-    restart_before_any_slice(local)
+    restart_and_stay_asleep(local)
     prompt = visit(local, first).prompt
     assert (prompt["id"], prompt["ms"]) == (2, pytest.approx(3 * DAY * 1000))
 
@@ -72,16 +72,16 @@ def test_a_room_whose_rules_have_changed_is_held_as_it_wakes(local):
             return [cell for cell in super().moves(seat) if cell != 3]
 
     first, _ = played(local, 0, 3)
-    restart_before_any_slice(local, GAMES | {"tictactoe": Changed})
+    restart_and_stay_asleep(local, GAMES | {"tictactoe": Changed})
     assert visit(local, first).room["status"] == "held"
     assert list(local.hall.matches.held) == [first.update["match"]]
-    restart_before_any_slice(local)
+    restart_and_stay_asleep(local)
     assert visit(local, first).prompt["id"] == 2
 
 
 def test_an_erasure_reaches_a_sleeping_match_and_wakes_no_other(local):
     (first, second), (other, _) = played(local, 0, 3), played(local, 4)
-    restart_before_any_slice(local)
+    restart_and_stay_asleep(local)
     local.hall.accounts.save_ban(BanRecord(PlayerRecord(first.id, "Erased"), 0, erased=True))
     local.advance(0)
     assert list(local.hall.matches.asleep.values()) == [other.code]

@@ -114,7 +114,7 @@ def build_hall(
     slow_quota = SlowQuota(snapshot.secret, policy.rate_limits)
     lobby = Lobby(policy, services, access, quotas, slow_quota, peers.new_code, accounts.is_taken)
     walk_ins = WalkIns(policy, clock, lobby, access, accounts.is_taken)
-    restorer = RoomRestorer(policy.catalog, clock, barrier, sliced_work, matches, lobby)
+    restorer = RoomRestorer(policy.catalog, loop, clock, barrier, matches, lobby)
 
     legs = Legs(players, lobby.free_code)
     tournaments = Tournaments(policy, loop, clock, barrier, sliced_work, players, accounts, legs)

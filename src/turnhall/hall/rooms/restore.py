@@ -1,18 +1,18 @@
 """Opens rooms from their records: after a restart, after another node's death, or for a rated match.
 
 Slow rooms can be many, and few of their people are waiting, so they open asleep: the match is not replayed
-yet, and its clocks stand still. Each wakes at its first command, and the rest in slices between other work.
+yet, and its clocks stand still. Each wakes at its first command, and the rest one by one, between other work.
 """
 
+import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from turnhall.catalog import Catalog
 from turnhall.engine.errors import GameFault, Refused, RulesChanged
 from turnhall.engine.match import Match
 from turnhall.hall.durability.barrier import Barrier
-from turnhall.hall.durability.sliced_work import SlicedWork
 from turnhall.hall.matches.recovery import rebuild_match, record_of, unreplayed_match, without_rules
 from turnhall.hall.matches.registry import HeldMatch, Matches
 from turnhall.hall.rooms.installed import installed_settings
@@ -26,6 +26,9 @@ from turnhall.store.records import MatchRecord, RoomRecord
 
 log = logging.getLogger(__name__)
 
+_REST = 0.25
+"""The pause after a replay, as a share of its time. It lets a waiting request run to its answer."""
+
 
 class RoomRestorer:
     """Replays each room's match, and holds the room if the installed rules do not play it out the same."""
@@ -33,16 +36,16 @@ class RoomRestorer:
     def __init__(
         self,
         catalog: Catalog,
+        loop: asyncio.AbstractEventLoop,
         clock: Callable[[], float],
         barrier: Barrier,
-        sliced_work: SlicedWork,
         matches: Matches,
         lobby: Lobby,
     ) -> None:
         self._catalog = catalog
         self._clock = clock
         self._barrier = barrier
-        self._sliced_work = sliced_work
+        self._loop = loop
         self._matches = matches
         self._lobby = lobby
         self._reported: set[str] = set()
@@ -56,7 +59,7 @@ class RoomRestorer:
             else:
                 self.restore(record, last)
         if asleep:
-            self._sliced_work.add(map(LiveRoom.wake, asleep))
+            self._loop.call_soon(self._wake_next, iter(asleep))
         for orphan in matches.values():
             if orphan.summary.result is None:
                 self._barrier.save_match(record_of(without_rules(orphan, "its room is gone"), orphan))
@@ -83,6 +86,15 @@ class RoomRestorer:
             self._matches.asleep[stand_in.id] = live.code
             self._barrier.save_match(last)  # The journal is about to forget its moves.
         return live
+
+    def _wake_next(self, rooms: Iterator[LiveRoom]) -> None:
+        if self._barrier.stopping or (live := next(rooms, None)) is None:
+            return
+        began = self._clock()
+        try:
+            live.wake()
+        finally:
+            self._loop.call_later((self._clock() - began) * _REST, self._wake_next, rooms)
 
     def _replace_stand_in(self, live: LiveRoom, shared: RoomMatch) -> None:
         self._matches.asleep.pop(shared.record.summary.id, None)
