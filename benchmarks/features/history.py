@@ -1,4 +1,4 @@
-"""One player's many finished matches: looking them up, backing them up, erasing and pruning."""
+"""One player's many finished matches of 60 moves: looking them up, backing them up, erasing and pruning."""
 
 import random
 from collections.abc import Iterator
@@ -14,8 +14,9 @@ from benchmarks.servers import serving
 def measure(scale: int, browser: Browser) -> Iterator[Figure]:
     what = f"{2_000 * scale} matches"
     with serving("turnhall") as server:
-        wires, token, _ = seat_two(server, "memory", {})
-        play(wires, 10_000, random.Random(0))
+        wires, token, code = seat_two(server, "memory", {"side": 6})
+        play(wires, 60, random.Random(0))
+        wires[1].request("leave", code=code).reply("left")
         with stopped(server) as (store, changes):
             (match,) = store.load().matches.values()
             changes.matches = [copy_of(match) for _ in range(2_000 * scale)]
