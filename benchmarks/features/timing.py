@@ -32,7 +32,7 @@ def timed(server: Server | None, what: str, act: Callable[[], object]) -> Figure
 
 
 def command(server: Server | None, what: str, *arguments: str | Path) -> Figure:
-    line: list[str | Path] = [*TURNHALL, *arguments, *(["--data", server.data] if server else [])]
+    line = [*TURNHALL, *map(str, arguments), *(["--data", str(server.data)] if server else [])]
 
     def run() -> None:
         done = subprocess.run(line, env=ENVIRONMENT, capture_output=True, text=True, check=False)
