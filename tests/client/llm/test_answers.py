@@ -47,7 +47,10 @@ def read(text, free=False, **asked):
         "<think>\nMOVE: Nf3\nNo, better not.</think>\nMOVE: e4",
         "So far I have thought.\nMOVE: Nf3</think>e4",
         'MOVE: Nf3\nOn second thoughts:\nMOVE: e4\nShe said "MOVE: Nf3".',
+        'Move: e4\nShe said "MOVE: Nf3".',
         "e4",
+        "e4 (the king's pawn)",
+        "The centre matters.\ne4",
     ],
 )
 def test_a_move_is_found_however_it_is_dressed(text):
@@ -83,6 +86,8 @@ def test_each_kind_of_move_is_read(text, asked, move):
     [
         ("", SQUARES, "no line that begins with MOVE:"),
         ("Either e4 or Nf3 would do.", SQUARES, "no line that begins with MOVE:"),
+        ("The moves are:\n1. [2]\n2. [1]", MENU, "no line that begins with MOVE:"),
+        ("Nf3 - slow\ne4 - loses a pawn", SQUARES, "no line that begins with MOVE:"),
         ("<think>MOVE: e4", SQUARES, "no line that begins with MOVE:"),
         ("I am the wolf, and must hide it.", {"free": True}, "no line that begins with MOVE:"),
         ("MOVE:", SQUARES, "nothing follows"),
@@ -97,6 +102,11 @@ def test_each_kind_of_move_is_read(text, asked, move):
 def test_nothing_is_guessed(text, asked, reason):
     with pytest.raises(ValueError, match=reason):
         read(text, **asked)
+
+
+@pytest.mark.parametrize("gap", [" ", "\nSo, "])
+def test_reasoning_that_is_headed_as_an_answer_is_not_said_to_the_table(gap):
+    assert read(f"Answer: I am the wolf, and must lie.{gap}MOVE: I am the seer", free=True) == "I am the seer"
 
 
 def test_the_note_is_the_reasoning_or_else_the_end_of_the_thoughts():

@@ -15,11 +15,8 @@ from turnhall.protocol.nesting import TOO_DEEP, is_too_deep
 _THOUGHTS = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _THOUGHTS_BEGIN = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _MARK = r"(?:(?:my |final ){0,2}(?:move|answer))[*_ ]{0,3}[:\uff1a](?:[*_]{1,2}(?=\s))?"
-_MARKS = [
-    re.compile(rf"^[ \t>#*_`-]{{0,12}}{_MARK}", re.IGNORECASE | re.MULTILINE),
-    re.compile(r"[*`]{0,2}MOVE:|^MOVE(?= )", re.MULTILINE),
-]
-"""One at the start of a line goes before one within the reasoning."""
+_OPENING_MARK = re.compile(rf"^[ \t>#*_`-]{{0,12}}{_MARK}", re.IGNORECASE | re.MULTILINE)
+_EXACT_MARK = re.compile(r"[*`]{0,2}MOVE:|^MOVE(?= )", re.MULTILINE)
 _FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.MULTILINE)
 _MOVE_KEY = re.compile(r'\{\s*"(?:move|reason\w*|thought\w*|thinking|note|explanation)"\s*:', re.IGNORECASE)
 _WRAPPERS = (("**", "**"), ("`", "`"), ('"', '"'), ("'", "'"), ("\u201c", "\u201d"), ("<", ">"))
@@ -37,6 +34,8 @@ class Reading(NamedTuple):
     reasoning: str
     is_marked: bool
     """If not, `typed` is only the last line, which counts if it is a listed move."""
+    line_before: str = ""
+    """If this is another move, the model has only listed its options."""
 
 
 def split_answer(text: str, thoughts: str) -> Reading:
@@ -44,25 +43,38 @@ def split_answer(text: str, thoughts: str) -> Reading:
     *thought, text = _THOUGHTS.split(text)
     text = _FENCE.sub("", _THOUGHTS_BEGIN.split(text)[0]).strip()
     thoughts = " ".join(_THOUGHTS_BEGIN.sub("", " ".join([thoughts, *thought])).split())
-    typed, reasoning, is_marked = _marked(text) or _in_json(text) or _last_line(text)
-    reasoning = " ".join(reasoning.split())[: limits.NOTE_CHARACTERS] or thoughts[-limits.NOTE_CHARACTERS :]
-    return Reading(typed, reasoning, is_marked)
+    reading = _marked(text) or _in_json(text) or _last_line(text)
+    reasoning = " ".join(reading.reasoning.split())[: limits.NOTE_CHARACTERS]
+    return reading._replace(reasoning=reasoning or thoughts[-limits.NOTE_CHARACTERS :])
+
+
+def _last_mark(text: str) -> re.Match[str] | None:
+    """A mark that opens a line goes before one within a line, unless it is only a word such as "Answer:".
+
+    That word may head the reasoning, which must not be taken for what the model says to the table.
+    """
+    marks = [*_OPENING_MARK.finditer(text)]
+    if not marks:
+        marks += _EXACT_MARK.finditer(text)
+    elif "MOVE" not in marks[-1][0]:
+        later = _EXACT_MARK.finditer(text, marks[-1].end())
+        marks += (mark for mark in later if text[mark.start() - 1] not in '"\u201c')
+    return marks[-1] if marks else None
 
 
 def _marked(text: str) -> Reading | None:
-    for pattern in _MARKS:
-        if marks := list(pattern.finditer(text)):
-            before, rest = text[: marks[-1].start()], text[marks[-1].end() :].lstrip()
-            length = len(rest.partition("\n")[0])
-            with suppress(ValueError, RecursionError):  # JSON may go on over several lines.
-                value = rest.lstrip("=` \n")
-                length = max(length, len(rest) - len(value) + _decode_start(value)[1])
-            typed = rest[:length].strip()
-            for wrapper in ("**", "`"):  # The whole line may be dressed up, with its mark.
-                if marks[-1][0].count(wrapper) % 2:
-                    typed = typed.removesuffix(wrapper)
-            return Reading(typed, before + rest[length:], True)
-    return None
+    if (mark := _last_mark(text)) is None:
+        return None
+    before, rest = text[: mark.start()], text[mark.end() :].lstrip()
+    length = len(rest.partition("\n")[0])
+    with suppress(ValueError, RecursionError):  # JSON may go on over several lines.
+        value = rest.lstrip("=` \n")
+        length = max(length, len(rest) - len(value) + _decode_start(value)[1])
+    typed = rest[:length].strip()
+    for wrapper in ("**", "`"):  # The whole line may be dressed up, with its mark.
+        if mark[0].count(wrapper) % 2:
+            typed = typed.removesuffix(wrapper)
+    return Reading(typed, before + rest[length:], True)
 
 
 def _in_json(text: str) -> Reading | None:
@@ -78,7 +90,7 @@ def _in_json(text: str) -> Reading | None:
 
 def _last_line(text: str) -> Reading:
     before, _, last = text.rpartition("\n")
-    return Reading(last.strip(), before, False)
+    return Reading(last.strip(), before, False, before.rstrip().rpartition("\n")[2].strip())
 
 
 def read_move(reading: Reading, board: TextBoard, turn: Turn, free: bool) -> Any:
@@ -90,8 +102,12 @@ def read_move(reading: Reading, board: TextBoard, turn: Turn, free: bool) -> Any
         raise ValueError(f"it is {TOO_DEEP}")
     schemas = [form["schema"] for form in turn.forms]
     ranges = [_loosely(one.get("title", "")) for one in schemas if one.get("type") == "integer"]
-    for move in _listed(text, board, turn, exactly=free or len(ranges) < len(schemas)):
-        return move
+    exactly = free or len(ranges) < len(schemas)
+    for move in _listed(text, board, turn, exactly):
+        before = reading.line_before[: limits.LLM_ANSWER_CHARACTERS]
+        if not before or next(_listed(before, board, turn, exactly), move) == move:
+            return move
+        break
     if not reading.is_marked:
         raise ValueError("it has no line that begins with MOVE:")
     if not text:
