@@ -131,10 +131,10 @@ class LocalTournament:
             try:
                 while not self.contest.finished:
                     slow = {one for one in self.contest.open_pairings() if self._has_model(event, one)}
-                    quick = filter(None, (_without(batch, slow) for batch in batches(self.contest)))
-                    play_batches(event, map(self._batch, quick), cores or usable_cores(), on_match)
-                    if settings.models:
+                    quick = [rest for batch in batches(self.contest) if (rest := _without(batch, slow))]
+                    if settings.models:  # They go first, so that a wrong key or address is reported at once.
                         self._play_models(event, settings.models, sorted(slow), on_match)
+                    play_batches(event, map(self._batch, quick), cores or usable_cores(), on_match)
                     self._count_known_legs()
             except BaseException:
                 # Ctrl-C may have come in the middle of counting a leg.

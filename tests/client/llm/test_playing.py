@@ -156,6 +156,7 @@ def test_after_three_answers_a_default_is_played_and_counted(run, api, caplog):
         (failure(400, "Bad \x1b[2J request"), 1, "400 Bad Request: Bad ?[2J request"),
         (failure(400, code="context_length_exceeded"), 1, "too long for this model"),
         (failure(429, "No credit.", type="insufficient_quota"), 1, "Check the account's credit"),
+        (failure(429, code="project_spend_limit_exceeded"), 1, "Check the account's credit"),
         (failure(429, headers={"Retry-After": "86400"}), 1, "a wait of 86400 s"),
         (failure(429, headers={"Retry-After": "Fri, 31 Dec 2100 23:59:59 GMT"}), 1, "asks for a wait of"),
         (failure(503, "Overloaded."), 6, "503 Service Unavailable (tried 6 times): Overloaded."),
@@ -231,6 +232,13 @@ def test_matches_run_side_by_side_up_to_the_cap(run, api, line):
     assert api.most_in_flight == 12
 
 
+def test_a_wrong_key_stops_a_tournament_before_the_other_bots_have_played(run, api):
+    api.respond = lambda body: failure(401)
+    stopped = run("tournament run memory house:random house:strong llm:a --option side=2 --cores 1", status=1)
+    assert "Check OPENAI_API_KEY" in stopped.stderr
+    assert stopped.stdout == ""
+
+
 def test_a_tournament_is_resumed_after_its_endpoint_failed(run, api):
     line = (
         "tournament run memory llm:a house:random house:strong --best-of 3 --option side=2 --seed 1 --cores 1"
@@ -245,7 +253,7 @@ def test_a_tournament_is_resumed_after_its_endpoint_failed(run, api):
             held.append(body)
             is_first = len(held) == 1
         if is_first:
-            wait_until(lambda: b'"model_use"' in Path("out/results.jsonl").read_bytes())
+            wait_until(lambda: any(file.stat().st_size for file in Path("out").glob("results.jsonl")))
             return failure(401, KEY)
         return "MOVE: " + KEY if len(held) == 2 else choose(body["messages"])
 

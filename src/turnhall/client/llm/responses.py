@@ -13,7 +13,13 @@ import msgspec
 
 _FILTERED = ("content_filter", "content_policy_violation", "invalid_prompt")
 """With these codes a filter has turned the prompt down, as it may for what another player has said."""
-_NO_CREDIT = ("insufficient_quota", "credit_balance_exhausted")
+_NO_CREDIT = (
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "organization_spend_limit_exceeded",
+    "organization_usage_limit_exceeded",
+    "project_spend_limit_exceeded",
+)
 """These come as a 429, but no wait helps."""
 _MAY_PASS = (408, 409, 429)
 _ADVICE = {
