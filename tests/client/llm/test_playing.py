@@ -234,7 +234,7 @@ def test_matches_run_side_by_side_up_to_the_cap(run, api, line):
 
 def test_a_wrong_key_stops_a_tournament_before_the_other_bots_have_played(run, api):
     api.respond = lambda body: failure(401)
-    stopped = run("tournament run memory house:random house:strong llm:a --option side=2 --cores 1", status=1)
+    stopped = run("tournament run memory house:random house:strong llm:a --seed 1 --cores 1", status=1)
     assert "Check OPENAI_API_KEY" in stopped.stderr
     assert stopped.stdout == ""
 
