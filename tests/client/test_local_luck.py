@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.sandbox import needs_bubblewrap
-from turnhall.cli.bots import simulate
+from turnhall.cli.simulate import simulate
 from turnhall.cli.tournament.run import run
 from turnhall.evidence.folder import ResultsFolder
 

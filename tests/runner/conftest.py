@@ -7,7 +7,7 @@ from textwrap import dedent
 import pytest
 from click.testing import CliRunner
 
-from turnhall.cli.bots import simulate
+from turnhall.cli.simulate import simulate
 from turnhall.cli.tournament.run import run
 
 

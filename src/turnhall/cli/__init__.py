@@ -7,12 +7,13 @@ import click
 from turnhall.cli.admin import admin
 from turnhall.cli.assignment import assignment
 from turnhall.cli.author import check, dev, new
-from turnhall.cli.bots import bot, simulate
+from turnhall.cli.bot import bot
 from turnhall.cli.host import host
 from turnhall.cli.output import escape_unprintable
 from turnhall.cli.play import play
 from turnhall.cli.replay import replay
 from turnhall.cli.serve import serve
+from turnhall.cli.simulate import simulate
 from turnhall.cli.submit import submit
 from turnhall.cli.tournament import tournament
 from turnhall.cli.worker import worker
