@@ -3,12 +3,13 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from turnhall import limits
+from turnhall.cli.output import print_note
 from turnhall.cli.values import Seconds
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def open_models(
             yield models
         finally:
             if models.answers:
-                _note(f"In all, {_used(models)}.")
+                print_note(f"In all, {_used(models)}.")
 
 
 @contextmanager
@@ -69,10 +70,10 @@ def telling_progress(models: "LanguageModels | None", played: Callable[[], str])
 
     def tell() -> None:
         if not over.wait(_OPENING_SECONDS):
-            _note(f"Asking {models.endpoint.address}, at most {models.requests} at a time.")
-            _note(f"{played()}. Ctrl-C stops, and shows the results so far.")
+            print_note(f"Asking {models.endpoint.address}, at most {models.requests} at a time.")
+            print_note(f"{played()}. Ctrl-C stops, and shows the results so far.")
         while not over.wait(_PROGRESS_SECONDS):
-            _note(f"{played()}, {_used(models)}")
+            print_note(f"{played()}, {_used(models)}")
 
     threading.Thread(target=tell, daemon=True).start()
     try:
@@ -85,8 +86,3 @@ def _used(models: "LanguageModels") -> str:
     use = models.use
     tokens = f"{use.tokens_in:,} tokens in and {use.tokens_out:,} out"
     return f"answers: {models.answers:,}, retries: {use.retries:,}, defaults: {use.defaults:,}, {tokens}"
-
-
-def _note(text: str) -> None:
-    with suppress(OSError):  # Ctrl-C also ends the command that our output is piped to.
-        click.echo(text, err=True)

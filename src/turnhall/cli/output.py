@@ -1,10 +1,13 @@
-"""Standard output in whatever encoding it has, and tables on it."""
+"""Standard output in whatever encoding it has, tables on it, and notes on standard error."""
 
 import io
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
+
+import click
 
 from turnhall.runner.output import harmless
 
@@ -19,6 +22,11 @@ def printable(text: str) -> str:
     """Return the text as standard output will show it."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def print_note(text: str) -> None:
+    with suppress(OSError):  # Ctrl-C also ends the command that our output is piped to.
+        click.echo(text, err=True)
 
 
 def local_time(moment: float) -> str:

@@ -78,9 +78,8 @@ def as_bot(process: BotProcess) -> Bot:
                 weakref.finalize(self, process.leave, self._conversation)
             conversation = self._conversation
             conversation.events += map(_encode, turn.events)
-            if not process.last_asked_in(
-                conversation
-            ):  # A fault after another match's turn is not this one's.
+            # A fault after another match's turn is not this match's.
+            if not process.last_asked_in(conversation):
                 process.start()
             view, moves = _encode(turn.view), _encode(turn.moves)
             answer = process.ask(

@@ -23,7 +23,7 @@ from turnhall.engine.out_of_turn import OptionalNews, check_out_of_turn, is_opti
 from turnhall.engine.setup import check_seats, plain_options
 from turnhall.engine.text import spell
 from turnhall.engine.updates import NO_MOVES, Update
-from turnhall.protocol.model_player import ModelPlayer
+from turnhall.protocol.model_player import ModelPlayer, await_answer
 from turnhall.runner.match import explain_forfeit
 
 
@@ -85,7 +85,7 @@ class Review:
     ) -> Iterator[str]:
         """A bot is first taken through the seat's earlier turns, so that it remembers what it did then.
 
-        A `model` answers in its place. That is only told of those turns, and so is paid for one.
+        A `model` answers in its place. It is only told of the earlier turns, so they cost no requests.
         """
         if step > len(self._log):
             raise Unfaithful(f"--step must be from 1 up to {len(self._log)}")
@@ -194,7 +194,4 @@ class Review:
 
 def _ask_model(model: ModelPlayer, turn: Turn, update: Update) -> tuple[Any, str | None]:
     assert update.prompt is not None
-    steps = model.answer(turn, update.prompt.id, update.prompt.free)
-    while isinstance(step := next(steps), Future):
-        step.exception()
-    return step
+    return await_answer(model.answer(turn, update.prompt.id, update.prompt.free), Future.exception)

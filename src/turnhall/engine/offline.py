@@ -79,7 +79,7 @@ class OfflineMatch(Generic[GameT]):
         return list(_decode(forms)) if forms else []
 
     def optional_moves(self, seat: int) -> list[Any]:
-        return list(_decode(shown)["moves"]) if (shown := self.match.shown_optional(seat)) else []
+        return list(_decode(listed)) if (listed := optional_moves_of(self.match, seat)) else []
 
     def events(self, seat: int | None) -> list[Any]:
         """Every event that this viewer has been sent."""
@@ -106,8 +106,10 @@ class OfflineMatch(Generic[GameT]):
     def move(self, seat: int, move: Any, note: str | None = None) -> None:
         """Answer the seat's open prompt, or make one of its optional moves. Raises Refused."""
         optional = self.match.optional
-        is_optional = optional and plain_move(move) in self.optional_moves(seat)
-        number = optional.number(seat) if optional and is_optional else self.match.stage.asked[seat]
+        if optional and plain_move(move) in self.optional_moves(seat):
+            number = optional.number(seat)
+        else:
+            number = self.match.stage.asked[seat]
         self.apply(Move(seat, number, move, note))
 
     def leave(self, seat: int) -> None:

@@ -3,7 +3,7 @@
 Unlike a bot, a model waits for a network, and is asked again when its move is refused.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from typing import Any, Protocol
 
@@ -32,6 +32,13 @@ class ModelPlayer(Protocol):
 
     def recall(self, turn: Turn, move: Any) -> None:
         """Take an earlier turn as it was played, without asking the model."""
+
+
+def await_answer(steps: Iterator[Future[Any] | Answer], wait: Callable[[Future[Any]], object]) -> Answer:
+    """Runs `ModelPlayer.answer` to its end. `wait` returns when the request has ended."""
+    while isinstance(step := next(steps), Future):
+        wait(step)
+    return step
 
 
 class Models(Protocol):

@@ -27,11 +27,7 @@ from turnhall.engine.errors import GameFault, Refused
 from turnhall.engine.export import ExportedMatch, Named
 from turnhall.engine.game import GameType
 from turnhall.engine.log import Entry, describe, read_log
-from turnhall.engine.offline import (
-    OfflineMatch,
-    bots_rng,
-    move_out_of_turn,
-)
+from turnhall.engine.offline import OfflineMatch, bots_rng, move_out_of_turn
 from turnhall.engine.out_of_turn import OutOfTurnCalls
 from turnhall.engine.result import Result
 from turnhall.engine.setup import Setup
@@ -227,9 +223,8 @@ class _TimedMatch:
             except Refused as refusal:
                 if reply.prompt < 0:  # Another seat's move has crossed it, and the bot is asked again.
                     return
-                if isinstance(place := self._seats[seat], ModelSeat) and place.player.refused(
-                    refusal.message
-                ):
+                place = self._seats[seat]
+                if isinstance(place, ModelSeat) and place.player.refused(refusal.message):
                     return
                 reply = refusal
         assert isinstance(reply, Exception)

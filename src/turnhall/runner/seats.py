@@ -10,17 +10,11 @@ from turnhall import limits
 from turnhall.engine.bots import OUT_OF_TURN_SECONDS, Answer, Bot, Turn, random_bot
 from turnhall.engine.commands import Move
 from turnhall.engine.extras import extras_of, may_have_extras
-from turnhall.engine.offline import (
-    OfflineMatch,
-    ask_out_of_turn,
-    number_for,
-    seat_bot,
-    teams_in,
-)
+from turnhall.engine.offline import OfflineMatch, ask_out_of_turn, number_for, seat_bot, teams_in
 from turnhall.engine.rng import Rng
 from turnhall.engine.stage import Prompt
 from turnhall.engine.updates import NO_MOVES
-from turnhall.protocol.model_player import ModelPlayer
+from turnhall.protocol.model_player import ModelPlayer, await_answer
 from turnhall.runner.bot_process import BotProcess
 from turnhall.runner.output import Output
 from turnhall.runner.process import SLOW_SECONDS, Supervisor
@@ -122,10 +116,7 @@ class ModelSeat(HouseSeat):
 
     def _answer(self, turn: Turn, prompt: Prompt) -> Answer:
         self._supervisor.pause_all()
-        steps = self.player.answer(turn, prompt.id, prompt.free)
-        while isinstance(step := next(steps), Future):
-            self._wait(step)
-        return step
+        return await_answer(self.player.answer(turn, prompt.id, prompt.free), self._wait)
 
     def leave(self) -> str:
         self.thought, output = self.player.seconds, Output("none")

@@ -1,7 +1,7 @@
 """Plays matches with language models, many at a time, since each spends its time waiting for an endpoint.
 
-Each match has a thread, but only the one that holds the baton runs. It lays that down while its model thinks,
-with its own bots paused. So a bot has the core to itself, as in any other match, and is timed the same.
+Each match has a thread, but only the one that holds a shared lock runs. It pauses its bots and releases the
+lock while its model thinks. So a bot has the core to itself, as in any other match, and is timed the same.
 """
 
 import os
@@ -35,24 +35,24 @@ def play_side_by_side(
 
     A process is used again only if a plan says to `keep` it. Raises RunnerFault and GameFault.
     """
-    with one_core(os.getpid()), closing(_Lanes(event, models)) as lanes:
+    with one_core(os.getpid()), closing(_MatchThreads(event, models)) as threads:
         while goes_on():
-            while lanes.running < models.requests and (plan := next_plan()):
-                lanes.begin(plan)
-            if not lanes.running:
-                lanes.finish()
+            while threads.running < models.requests and (plan := next_plan()):
+                threads.begin(plan)
+            if not threads.running:
+                threads.finish()
                 return
-            on_match(lanes.next_record())
+            on_match(threads.next_record())
 
 
-class _Lanes:
+class _MatchThreads:
     """The threads, of which each plays one match after another."""
 
     def __init__(self, event: Event, models: Models) -> None:
         self.running = 0
         self._event = event
         self._models = models
-        self._baton = threading.Lock()
+        self._core_lock = threading.Lock()
         self._threads: list[threading.Thread] = []
         self._plans = SimpleQueue[MatchPlan | None]()
         self._outcomes = SimpleQueue[MatchRecord | BaseException]()
@@ -96,7 +96,7 @@ class _Lanes:
         try:
             with closing(Table(self._event, seat)) as table:
                 while plan := self._plans.get():
-                    with self._baton:
+                    with self._core_lock:
                         self._check_not_stopped()
                         record = table.play(plan)
                         table.release(plan.keep)
@@ -108,14 +108,14 @@ class _Lanes:
 
     def _wait(self, request: Future[Any]) -> None:
         self._awaited.add(request)
-        self._baton.release()
+        self._core_lock.release()
         try:
             if self._stopped:
                 request.cancel()
             with suppress(CancelledError):
                 request.exception()
         finally:
-            self._baton.acquire()
+            self._core_lock.acquire()
             self._awaited.discard(request)
         self._check_not_stopped()
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 import msgspec
 
+from turnhall.cli.output import print_note
 from turnhall.cli.tournament.standings import print_budget, print_standings, shares_a_tier
 from turnhall.client.tournament import LocalTournament
 from turnhall.contest.reports import match_columns, to_csv
@@ -56,9 +57,9 @@ class Results:
 
     def announce_resuming(self) -> None:
         if self.folder and self.event.contest.finished:
-            _note(f"The tournament in {self.folder.path} is over, so nothing is played.")
+            print_note(f"The tournament in {self.folder.path} is over, so nothing is played.")
         elif self.folder and self.folder.legs:
-            _note(f"Resuming after {_matches(self.event.legs_played)}.")
+            print_note(f"Resuming after {_matches(self.event.legs_played)}.")
 
     def hand_over_so_far(self, seconds: float) -> None:
         """The seed comes first, since a second Ctrl-C ends all this."""
@@ -66,7 +67,7 @@ class Results:
         seed = f", with seed {self.seed}"
         if self.event.withholds:
             seed = ". The seed and the report are withheld until the gauntlet ends."
-        _note(f"\nStopped after {_matches(self.event.legs_played)}{seed}\n{again}")
+        print_note(f"\nStopped after {_matches(self.event.legs_played)}{seed}\n{again}")
         if self.event.legs_played:
             self.hand_over(seconds, _HURRIED_SECONDS)
 
@@ -119,16 +120,11 @@ class Results:
             length=len(folder.legs), label="Replays", file=sys.stderr, hidden=not sys.stderr.isatty()
         ) as bar:
             write_report(folder, self.rules, self.event.contest, seconds, lambda: bar.update(1))
-        _note(f"The report is {folder.path / REPORT}")
+        print_note(f"The report is {folder.path / REPORT}")
 
 
 def _matches(count: int) -> str:
     return "1 match" if count == 1 else f"{count} matches"
-
-
-def _note(text: str) -> None:
-    with suppress(OSError):  # Ctrl-C also ends the command that our output is piped to.
-        click.echo(text, err=True)
 
 
 def _write(path: Path, mode: str, content: bytes) -> None:

@@ -1,7 +1,8 @@
 """Requests to a chat API, from any thread, with a cap on those in flight.
 
 They run on one thread of their own, where each can be given up at once. A request has only `model` and
-`messages`, since reasoning models refuse `temperature` and `max_tokens`, and other endpoints their heirs.
+`messages`, since reasoning models refuse `temperature` and `max_tokens`, and some endpoints refuse
+`max_completion_tokens`.
 """
 
 import asyncio
@@ -51,7 +52,7 @@ class Endpoint:
             self._tls = httpx.create_ssl_context()
         except OSError as error:
             raise BotNotLoaded(f"the certificates that SSL_CERT_FILE names cannot be read: {error}") from None
-        # One pool for all would cost time that grows with the square of its connections.
+        # Each request in flight has its own client, since a shared pool takes quadratic time.
         self._idle = [self._client()]
         self._failure: str | None = None
         self._has_responded = False

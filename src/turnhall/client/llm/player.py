@@ -105,7 +105,7 @@ class Player:
         answer: Answer | None = None
         if len(turn.moves) == 1 and not (free or turn.forms or turn.optional_moves):
             answer = turn.moves[0], None  # There is nothing to choose, and so nothing to pay for.
-        elif self._request:  # More requests would only pile up behind this one.
+        elif self._request:  # An earlier prompt's request still runs, and more would only pile up.
             self._models.warn_once(
                 f"llm:{self._model} was too slow for the server", "so the room needs more time"
             )
