@@ -133,7 +133,7 @@ def test_a_student_hands_in_sees_the_verdict_and_meets_the_deadline(visitors, se
 def test_an_organiser_goes_from_the_form_to_the_grades(visitors, server, tmp_path):
     visitors.tolerated = "400|403|404"  # A poll can cross with the deletion.
     server.operate("POST", "/roster", csv=ROSTER, class_name="Games").raise_for_status()
-    server.operate("POST", "/roster", csv="username\nanother").raise_for_status()
+    server.operate("POST", "/roster", csv="username\nanother", class_name="Other").raise_for_status()
     page = logged_in(
         visitors, organiser(server), "/assignments", device=DESKTOP | {"timezone_id": "Asia/Tokyo"}
     )
