@@ -64,7 +64,7 @@ def test_play_on_every_wire_goes_on_when_its_owner_is_killed_with_moves_on_their
         wire.confirm()
 
 
-def test_a_frozen_office_loses_no_result_and_acknowledges_nothing_once_thawed(start_cluster):
+def test_a_frozen_coordinator_loses_no_result_and_acknowledges_nothing_once_thawed(start_cluster):
     cluster = start_cluster(size=2)
     owner, heir = cluster
     stranded, other = cluster.table("memory")

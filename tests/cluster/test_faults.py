@@ -25,7 +25,7 @@ def leases(cluster):
     return {row["token"] for row in query(cluster.database, "SELECT token FROM leases")}
 
 
-def test_the_office_is_killed_and_then_an_owner_is_frozen_past_its_lease(cluster, crowd):
+def test_the_coordinator_is_killed_and_then_an_owner_is_frozen_past_its_lease(cluster, crowd):
     killed = cluster.coordinator()
     killed.kill()
     cluster.wait_until_whole()

@@ -41,3 +41,21 @@ def test_team_chat_stays_in_the_team_and_a_failover_makes_each_offer_once(start_
             assert black.until("result")["result"]["ending"] == "resigned"
             log = front.get(f"/api/matches/{update['match']}").json()["log"]
             assert [entry["type"] for entry in log] == ["move", "leave"]
+
+
+def test_slow_games_that_nobody_is_at_go_on_after_their_node_has_gone(start_cluster):
+    cluster = start_cluster(size=2, **INSTALLED)
+    owner, heir = cluster
+    tables = [cluster.table("chess", order=(0, 0), bank_seconds=259_200) for _ in range(3)]
+    for white, black in tables:
+        white.move(white.prompt["moves"][0])
+        black.expect("update", lambda update: "prompt" in update)
+    owner.process.terminate()
+    owner.process.wait()
+    for _, black in reversed(tables):
+        back = heir.rejoin(black)
+        assert back.expect("update")["view"] == black.update["view"]
+        back.move(back.prompt["moves"][0])
+        back.send("resign", match=back.update["match"])
+        log = heir.get(f"/api/matches/{back.until('result')['match']}").json()["log"]
+        assert [entry["type"] for entry in log] == ["move", "move", "leave"]
