@@ -10,6 +10,7 @@ from litestar import MediaType, Response, Router, get, post
 
 from turnhall import limits
 from turnhall.hall.api.directory import Directory
+from turnhall.hall.api.logins import Logins
 from turnhall.protocol.http import NEEDS_NO_COMMIT
 from turnhall.web.access import AnyRequest
 from turnhall.web.files import files_router
@@ -71,9 +72,10 @@ def routes(directory: Directory, allowed_origins: Sequence[str]) -> list[Router]
             headers={"Content-Security-Policy": policy} | _HEADERS,
         )
 
-    @get("/api/site", summary="The address by which others reach this server")
-    async def site(root: str, root_is_public: bool) -> dict[str, str | bool]:
-        return {"url": root, "public": True} if root_is_public else {"url": root}
+    @get("/api/site", summary="The address by which others reach this server, and whether they may register")
+    async def site(root: str, root_is_public: bool, logins: Logins) -> dict[str, str | bool]:
+        flags = {"public": root_is_public, "registration_closed": logins.registration_closed}
+        return {"url": root, **{name: True for name, holds in flags.items() if holds}}
 
     folders = {"/static": STATIC} | {
         f"/boards/{name}": path for name, path in directory.board_folders().items()

@@ -47,11 +47,15 @@ class Logins:
         self._one_at_a_time = asyncio.Lock()
         self._throttle = FixedWindowRateLimiter(MemoryStorage())
 
+    @property
+    def registration_closed(self) -> bool:
+        return not self._policy.registration
+
     @on_coordinator("accounts.register")
     async def register(
         self, username: str, password: str, firstname: str, lastname: str, address: str
     ) -> AccountRecord:
-        if not self._policy.registration:
+        if self.registration_closed:
             raise Refused(Code.NOT_ALLOWED, "registration is closed; ask the organiser for an account")
         self._accounts.bans.check_newcomer(address)
         if len(self._accounts.by_id) >= limits.ACCOUNTS:

@@ -32,7 +32,7 @@ export async function requireAccount() {
   const had = recall("login");
   const account = await currentAccount();
   if (account) return account;
-  const card = signInCard(had ? t("login.ended") : "", () => location.reload(), t("log_in.why"));
+  const card = await signInCard(had ? t("login.ended") : "", () => location.reload(), t("log_in.why"));
   fill(main, card);
   return null;
 }

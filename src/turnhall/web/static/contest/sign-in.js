@@ -2,6 +2,7 @@
 
 import { api } from "../lib/api.js";
 import { field, h } from "../lib/dom.js";
+import { site } from "../lib/share.js";
 import { Problem, requestForm } from "./forms.js";
 import { logIn } from "./login.js";
 import { createTabs, hint } from "./parts.js";
@@ -40,8 +41,9 @@ async function signUp(body) {
   await logIn(token);
 }
 
-/** @type {(problem: string, done: () => void, why?: string) => HTMLElement} */
-export function signInCard(problem, done, why = t("login.why")) {
+/** @type {(problem: string, done: () => void, why?: string) => Promise<HTMLElement>} */
+export async function signInCard(problem, done, why = t("login.why")) {
+  const { registration_closed } = await site.catch(() => ({}));
   /** @type {(name: string, attributes: Attributes) => HTMLElement} */
   const input = (name, attributes) =>
     field(t(name), h("input", { name, required: true, spellcheck: "false", ...attributes }));
@@ -54,6 +56,7 @@ export function signInCard(problem, done, why = t("login.why")) {
   };
   const username = { autocomplete: "username", autocapitalize: "none", maxlength: 32 };
   const realName = { maxlength: 100 };
+  /** @type {Record<string, HTMLElement>} */
   const ways = {
     log_in: way(
       "tab.log_in",
@@ -82,6 +85,7 @@ export function signInCard(problem, done, why = t("login.why")) {
       hint(t("login.token_how")),
     ),
   };
+  if (registration_closed) delete ways.register;
   return h(
     "section",
     { class: "card narrow" },

@@ -5,11 +5,13 @@ import { button, h } from "./dom.js";
 import { complain, notify } from "./notices.js";
 import { t } from "./words.js";
 
+export const site = api("site");
+
 /** Unless the operator has named an address, the page's own is the surest. But a loopback one is no use to others. */
-export const base = api("site").then(
-  (site) =>
-    site.public || (isLoopback(document.baseURI) && !isLoopback(site.url))
-      ? `${site.url}/`
+export const base = site.then(
+  (told) =>
+    told.public || (isLoopback(document.baseURI) && !isLoopback(told.url))
+      ? `${told.url}/`
       : document.baseURI,
   () => document.baseURI,
 );

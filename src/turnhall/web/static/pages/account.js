@@ -147,8 +147,5 @@ export async function show() {
     problem ||= reasonFor(error); // a ban, which must not keep the next person from logging in here
   });
   if (account) return showAccount(account, problem);
-  fill(
-    main,
-    signInCard(problem || (had ? t("login.ended") : ""), () => location.reload()),
-  );
+  fill(main, await signInCard(problem || (had ? t("login.ended") : ""), () => location.reload()));
 }
