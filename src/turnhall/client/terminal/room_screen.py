@@ -98,6 +98,9 @@ class RoomScreen:
             case Welcome():
                 say("The connection is back.")
                 self._asked, self._agreed, self._optional.moves = 0, False, {}
+                if self._leaving:  # The request was lost with the connection.
+                    self._leaving = False
+                    self._leave()
                 # A member without a seat watches the match, and a restarted server has forgotten that.
                 if self._update and self._update.seat is None and self._result_is_due:
                     self._send(ask.Watch(self._room.code, match=self._update.match))
@@ -107,12 +110,12 @@ class RoomScreen:
                     say("\n" * self._asking, end="")  # The seat's own question is as it was.
                 elif reply.code == Code.ILLEGAL_MOVE and self._update and self._update.prompt:
                     self._begin_turn(self._update)
-                elif reply.code in (Code.PAUSED, Code.UNAVAILABLE):
-                    self._asked = 0
                 elif reply.ref == "leave":
                     self._leaving = False
                 elif reply.ref == "rematch":
                     self._agreed = False
+                elif reply.code in (Code.PAUSED, Code.UNAVAILABLE) and self._turn is None:
+                    self._asked = 0  # The update that follows when play goes on asks again.
                 say(f"Refused: {reply.message}.")
                 self._ask()
 
