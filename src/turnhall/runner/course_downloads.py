@@ -23,7 +23,7 @@ from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from turnhall.runner.errors import BotNotLoaded
-from turnhall.runner.hand_ins import ENTRY_FILES, safe_members
+from turnhall.runner.hand_ins import ENTRY_FILES, is_folder, safe_members
 from turnhall.runner.packing import is_litter, pack_files
 
 Site = Literal["moodle", "canvas", "plain"]
@@ -82,7 +82,7 @@ def _read(archive: bytes) -> dict[tuple[str, ...], bytes]:
             return {
                 tuple(_as_written(part, member) for part in parts): opened.read(member)
                 for member, parts in safe_members(opened)
-                if parts and not member.filename.endswith(("/", "\\")) and not is_litter("/".join(parts))
+                if parts and not is_folder(member) and not is_litter("/".join(parts))
             }
     except (BotNotLoaded, MemoryError):
         raise

@@ -15,10 +15,11 @@ import msgspec
 from turnhall import limits
 from turnhall.runner.errors import BotFailed, BotNotLoaded
 
-_LITTER = ("__MACOSX", "__pycache__")
 ENTRY_FILES = ("bot.toml", "bot.py")
+LARGEST_SIZE = f"{limits.HAND_IN_BYTES // 2**20} MiB"
+_MAC_METADATA = "__MACOSX"
+_NOT_SEARCHED = (_MAC_METADATA, "__pycache__")
 _LONGEST_MANIFEST = 65_536
-_LARGEST = f"{limits.HAND_IN_BYTES // 2**20} MiB"
 _MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO)
 
 
@@ -47,10 +48,10 @@ def unpack(archive: Path, folder: Path) -> None:
     """Nothing is written unless the whole zip is safe. A link in it becomes a plain file."""
     try:
         if archive.stat().st_size > limits.HAND_IN_BYTES:  # Even its list of files could fill the memory.
-            raise UnsafeZip(f"the zip is larger than {_LARGEST}")
+            raise UnsafeZip(f"the zip is larger than {LARGEST_SIZE}")
         with zipfile.ZipFile(archive) as opened:
             for member, parts in safe_members(opened):
-                if parts and _LITTER[0] not in parts:
+                if parts and _MAC_METADATA not in parts:
                     _extract(opened, member, folder.joinpath(*parts))
     except (FileExistsError, NotADirectoryError, IsADirectoryError):
         raise BotNotLoaded("the zip has a file and a folder of one name") from None
@@ -71,7 +72,7 @@ def safe_members(archive: zipfile.ZipFile) -> list[tuple[zipfile.ZipInfo, tuple[
 
 def _check_size(members: list[tuple[zipfile.ZipInfo, tuple[str, ...]]]) -> None:
     if sum(member.file_size for member, _ in members) > limits.HAND_IN_BYTES:
-        raise UnsafeZip(f"the zip unpacks to more than {_LARGEST}")
+        raise UnsafeZip(f"the zip unpacks to more than {LARGEST_SIZE}")
     paths: set[tuple[str, ...]] = set()
     for _, parts in members:
         paths.update(parts[: depth + 1] for depth in range(len(parts)))
@@ -93,8 +94,13 @@ def _safe_parts(name: str) -> tuple[str, ...]:
     return path.parts
 
 
+def is_folder(member: zipfile.ZipInfo) -> bool:
+    """Some zips from Windows end a folder's name with a backslash."""
+    return member.filename.endswith(("/", "\\"))
+
+
 def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> None:
-    if member.filename.endswith(("/", "\\")):
+    if is_folder(member):
         path.mkdir(parents=True, exist_ok=True)
         return
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -115,7 +121,7 @@ def copy_folder(source: Path, target: Path, hidden: Sequence[Path] = (), owner: 
                 copy, status = target / folder / path.name, path.lstat()
                 count, size = count + 1, size + (status.st_size if S_ISREG(status.st_mode) else 0)
                 if size > limits.HAND_IN_BYTES:
-                    raise BotFailed(f"its folder holds more than {_LARGEST}")
+                    raise BotFailed(f"its folder holds more than {LARGEST_SIZE}")
                 if count > limits.HAND_IN_FILES or len(folder.parts) >= limits.HAND_IN_DEPTH:
                     raise BotFailed("its folder has too many files, or folders too deep")
                 if S_ISDIR(status.st_mode):
@@ -132,7 +138,7 @@ def copy_folder(source: Path, target: Path, hidden: Sequence[Path] = (), owner: 
                 if owner is not None:
                     os.lchown(copy, owner, owner)
     except OSError as error:
-        # A sandbox's own folder is full at a hand-in's largest size.
+        # A target that is a link leads into a sandbox. If that is full, the hand-in is too large.
         if error.errno in _MACHINE_ERRORS and not (error.errno == errno.ENOSPC and target.is_symlink()):
             raise
         raise BotFailed(f"its folder cannot be copied: {error.strerror}") from None
@@ -151,9 +157,7 @@ def find_root(folder: Path, unpacked: Callable[[Path], Path] | None = None) -> P
         if roots:
             raise BotNotLoaded(f"it holds several bots, in {_listed(roots, folder)}")
         inside = sorted(path for each in level for path in each.iterdir())
-        shown = [
-            path for path in inside if not (path.name[0] == "." or path.name in _LITTER or path.is_symlink())
-        ]
+        shown = [path for path in inside if _is_searched(path)]
         level = [path for path in shown if path.is_dir()]
         files += [path for path in shown if path.is_file()]
     zips = [path for path in files if path.suffix.lower() == ".zip"]
@@ -161,6 +165,10 @@ def find_root(folder: Path, unpacked: Callable[[Path], Path] | None = None) -> P
         return find_root(unpacked(zips[0]))
     found = _listed(files, folder) or "nothing"
     raise NoEntryFile(f"it holds neither bot.py nor bot.toml, but {found}", files)
+
+
+def _is_searched(path: Path) -> bool:
+    return not (path.name.startswith(".") or path.name in _NOT_SEARCHED or path.is_symlink())
 
 
 def _listed(paths: list[Path], folder: Path) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from turnhall import limits
 from turnhall.runner.errors import BotNotLoaded
+from turnhall.runner.hand_ins import LARGEST_SIZE
 
 _LITTER = frozenset(
     (
@@ -28,7 +29,7 @@ def pack(path: Path) -> bytes:
         for name, file in _files_in(path) if path.is_dir() else [(path.name, path)]:
             size += file.stat().st_size
             if size > limits.HAND_IN_BYTES or len(files) == limits.HAND_IN_FILES:
-                most = f"{limits.HAND_IN_BYTES // 2**20} MiB or {limits.HAND_IN_FILES:,} files"
+                most = f"{LARGEST_SIZE} or {limits.HAND_IN_FILES:,} files"
                 raise BotNotLoaded(f"{path} holds more than {most}")
             files[name] = file.read_bytes()
     except OSError as error:
@@ -41,10 +42,11 @@ def _files_in(folder: Path, prefix: str = "") -> Iterator[tuple[str, Path]]:
     for path in folder.iterdir():
         if path.name in _LITTER:
             continue
+        name = prefix + os.fsencode(path.name).decode(errors="replace")
         if path.is_file():
-            yield prefix + os.fsencode(path.name).decode(errors="replace"), path
+            yield name, path
         elif path.is_dir() and not path.is_symlink() and not _is_environment(path):
-            yield from _files_in(path, f"{prefix}{os.fsencode(path.name).decode(errors='replace')}/")
+            yield from _files_in(path, f"{name}/")
 
 
 def _is_environment(folder: Path) -> bool:

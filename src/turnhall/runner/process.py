@@ -23,9 +23,11 @@ from turnhall.runner.program import Program
 from turnhall.runner.stopwatch import Stopwatch
 
 SLOW_SECONDS = 0.002
+"""An answer that takes this long is slow: the other programs are paused, and the stopwatch is read."""
 _NEWLINE = ord("\n")
 """Bytes are searched for a number several times faster than for other bytes."""
 _SHORTEST_WAIT = 0.001
+_EXIT_POLL_SECONDS = 0.01
 _INSPECTION_SECONDS = 0.05
 _ROUNDS_FOR_PAUSED = 5
 """One that has stayed paused is inspected this much less often."""
@@ -84,6 +86,7 @@ class Process:
         self._unsent = self._received = b""
         self._paused = False
         self._breach: BotFailed | None = None
+        """The limit that it has broken, for which it has been killed."""
         self._stopwatch = Stopwatch(tree.threads)
         self._allowed = _UNCHARGED_SECONDS
         """The processor time that it may have used, beyond what its stopwatch has charged."""
@@ -91,6 +94,7 @@ class Process:
         self.took = 0.0
         """What it was charged for the last wait."""
         self.owed_seconds = 0.0
+        """The processor time that it has used outside its turns."""
         self.has_run = True
         """Whether it has been let run since it was last inspected."""
         if supervisor:
@@ -190,7 +194,7 @@ class Process:
             self.inspect()
             if self._breach:
                 raise self._breach
-            sleep(SLOW_SECONDS * 5)
+            sleep(_EXIT_POLL_SECONDS)
             now, excused = self._look(seconds)
             took = now - watch.began - excused
         return status
@@ -204,6 +208,7 @@ class Process:
             self._tree.pause()
 
     def inspect(self) -> None:
+        """Kill it if it is past a limit, and add to `owed_seconds`."""
         self.has_run = not self._paused
         try:
             used = self._tree.cpu_seconds()

@@ -78,10 +78,14 @@ class ProcessGroup(ProcessTree):
         self._guard.stdin.write(b"%d\n" % self.root.pid)
 
     def pause(self) -> None:
-        signal_group(self.root.pid, signal.SIGSTOP)
+        self._signal(signal.SIGSTOP)
 
     def resume(self) -> None:
-        signal_group(self.root.pid, signal.SIGCONT)
+        self._signal(signal.SIGCONT)
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):  # macOS raises the second for a dead group.
+            os.killpg(self.root.pid, number)
 
     def cpu_seconds(self) -> float:
         try:
@@ -133,8 +137,3 @@ def _spawn(program: Program, command: Sequence[str] | str, stdin: int, **how: An
 def cannot_start(error: OSError) -> RunnerFault:
     remedy = "; try fewer --cores" if error.errno in _SHORTAGES else ""
     return RunnerFault(f"this machine cannot start another bot: {error}{remedy}")
-
-
-def signal_group(group: int, number: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):  # macOS raises the second for a dead group.
-        os.killpg(group, number)

@@ -23,6 +23,7 @@ from typing import NamedTuple
 
 _STRETCH_SECONDS = (0.005, 0.025)
 _BEYOND_PROOF = 3
+"""Waits are believed up to this many times the part that sibling threads cannot have caused."""
 _MOST_SLOWDOWN = 50
 """A wait is excused for at most so many times its limit, or this many seconds, so that every match ends."""
 

@@ -9,6 +9,7 @@ from turnhall.engine.text import read_json
 from turnhall.engine.text_forms import is_one_value, read_value, spell
 
 _MOST_ITEMS = 1000
+_SKIPPED = object()
 
 _Questions = Generator[str, str, Any]
 """It yields each question, is sent what was typed, and returns the value."""
@@ -53,8 +54,8 @@ def _fill(schema: Schema, path: str, may_skip: bool = False) -> _Questions:
     if "properties" in schema:
         fields = {}
         for name, field in schema["properties"].items():
-            may_skip = name not in schema.get("required", ())
-            if (value := (yield from _fill(field, f"{path} {name}".strip(), may_skip))) is not _SKIPPED:
+            is_optional = name not in schema.get("required", ())
+            if (value := (yield from _fill(field, f"{path} {name}".strip(), is_optional))) is not _SKIPPED:
                 fields[name] = value
         return fields
     if "prefixItems" in schema or schema.get("items"):
@@ -99,6 +100,3 @@ def _kind_name(schema: Schema) -> str:
     return str(
         schema.get("title") or (describe_schema(schema) if is_one_value(schema) else schema.get("type"))
     )
-
-
-_SKIPPED = object()

@@ -89,7 +89,7 @@ class Menu:
         self._show_room(room)
 
     def _best_level(self, game: str) -> str:
-        """The server does not offer the game of a room that is on hold."""
+        """The strongest house bot's level. The game of a room on hold is not offered, so it has no list."""
         return str(
             next((offered["bots"][-1] for offered in self._offered if offered["name"] == game), "random")
         )

@@ -62,7 +62,7 @@ def tell_duration(seconds: float) -> str:
 
 
 def tell_time(turn: Turn) -> str | None:
-    """It goes with a question, unless the time is short and plain, or the seat's clock says it all."""
+    """The time for a move, if that is an hour or more, or if it has a bank and the clocks do not say all."""
     own = turn.seconds - turn.bank_seconds
     if not turn.bank_seconds:
         return f"You have {tell_duration(own)}." if round(own / _MINUTE) >= 60 else None

@@ -25,7 +25,7 @@ from turnhall.protocol import requests as ask
 from turnhall.protocol.autoplay import teams_at
 from turnhall.protocol.replies import Error, Left, Member, Reply, RoomState, Said, Welcome
 
-COMMANDS = "/say TEXT, /team TEXT, /bot [LEVEL], /start, /resign, /leave, /quit"
+_COMMANDS = "/say TEXT, /team TEXT, /bot [LEVEL], /start, /resign, /leave, /quit"
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 _PARTINGS = {"kicked": "The host has removed you.", "absent": "You were away too long."}
 
@@ -53,6 +53,7 @@ class RoomScreen:
         self._told = ["", ""]
         """The last lines that were printed about who is here and whom the room is waiting for."""
         self._key = ""
+        """A key that was pressed between prompts, and is kept for the next."""
         self._agreed = False
         """Whether a yes to a rematch is on its way to the server."""
         self._leaving = False
@@ -60,7 +61,7 @@ class RoomScreen:
 
     def run(self) -> None:
         """Returns once the person is out of the room."""
-        say(f"Room {self._room.code} ({self._room.game}). At any time: {COMMANDS}")
+        say(f"Room {self._room.code} ({self._room.game}). At any time: {_COMMANDS}")
         if self._room.invitation:
             say(f"Its invitation, which works in place of the code: {self._room.invitation}")
         self._on_room(self._room)
@@ -150,7 +151,7 @@ class RoomScreen:
             self._agreed = self._agreed and "rematch" in me.can
             if not me.ready:
                 self._send(ask.Ready(room.code))
-        if self._show_room(was_asking) or self._offered_rematch > was_offered:
+        if self._show_room(was_asking) or (self._offered_rematch and not was_offered):
             self._ask()
 
     def _show_room(self, was_asking: bool) -> bool:
@@ -202,9 +203,10 @@ class RoomScreen:
         lines = [line for event in update.plain_events() if (line := tell(self._board, event))]
         view = update.plain_view()
         drawing = self._drawn if view is None else self._board.draw(view, update.seat)
-        if self._console.keyboard.by_key:
+        by_key = self._console.keyboard.by_key
+        if by_key:
             print(_CLEAR_SCREEN, end="")
-            lines = [drawing, *lines]
+            lines, self._optional.moves = [drawing, *lines], {}
         elif drawing != self._drawn and (
             update.prompt or update.result or update.seat is None or not lines or not self._drawn
         ):
@@ -214,14 +216,11 @@ class RoomScreen:
         self._drawn = drawing
         if update.clocks and (lines or self._turn) and not update.result:
             lines.append(tell_clocks(update.clocks, self._board.names))
-        by_key = self._console.keyboard.by_key
-        if by_key:  # The screen has been cleared.
-            self._optional.moves = {}
         turn = self._new_turn(update) if update.optional else None
         if optional := self._optional.show(self._board, turn, "" if by_key else "/"):
             lines.append(optional)
         if lines:
-            say("\n" * (was_asking and not self._console.keyboard.by_key) + "\n".join(lines))
+            say("\n" * (was_asking and not by_key) + "\n".join(lines))
         return bool(lines)
 
     def _begin_turn(self, update: Update) -> None:
@@ -289,7 +288,6 @@ class RoomScreen:
             self._move(self._filling.move)
 
     def _on_key(self, key: str) -> None:
-        """A key pressed between prompts is kept for the next."""
         self._key = ""
         if key == "q":
             self._leave()
@@ -323,7 +321,7 @@ class RoomScreen:
             case "quit":
                 raise Quit
             case _:
-                say(f"The commands are {COMMANDS}")
+                say(f"The commands are {_COMMANDS}")
 
     def _move(self, move: object) -> None:
         assert self._update is not None

@@ -131,7 +131,7 @@ class Sandbox(ProcessGroup):
         copy_folder(self._workplace, build.into)
 
     def _end_processes(self) -> bool:
-        """The kernel ends all the others with the first."""
+        """Kill the first process, with which the kernel ends the others. Returns whether they have ended."""
         assert self._init is not None
         with suppress(ProcessLookupError):
             signal.pidfd_send_signal(self._init, signal.SIGKILL)
@@ -201,5 +201,5 @@ def _ranges(name: str) -> list[tuple[int, int]]:
 
 @cache
 def _is_root() -> bool:
-    """Where `nobody` does not exist, root is an ordinary user in a namespace of their own."""
+    """Whether we are root and can become `nobody`. Otherwise "root" is a user in their own namespace."""
     return os.geteuid() == 0 and any(0 <= _NOBODY - first < count for first, count in _ranges("uid_map"))

@@ -70,7 +70,7 @@ class Usage:
             yield from (f"{process}/task/{thread}" for thread in threads)
 
     def _read(self, path: str) -> bytes:
-        """Nothing, if the process has just ended."""
+        """Returns no bytes if the process has just ended."""
         with suppress(FileNotFoundError, ProcessLookupError, PermissionError):
             file = os.open(path, os.O_RDONLY, dir_fd=self._proc)
             try:
