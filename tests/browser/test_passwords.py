@@ -78,7 +78,7 @@ def test_a_password_is_chosen_changed_forgotten_and_reset(visitors, server):
     expect(page.get_by_role("alert")).to_contain_text("This link has been used")
 
 
-def test_nobody_is_invited_to_register_where_that_is_closed(visitors, start_server):
+def test_nobody_is_invited_to_register_where_that_is_closed(start_server, visitors):
     visitors.url = start_server("--no-registration").url
     for path in ("/account", "/assignments"):
         expect(visitors.open(path).get_by_role("tab")).to_have_text(["Log in", "Token"])
