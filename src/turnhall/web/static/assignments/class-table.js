@@ -1,11 +1,13 @@
 // The organiser's table of who has handed in, and one student's versions in a dialog above it.
 
+import { createProblemLine } from "../contest/forms.js";
 import { drawer, figuresTable, hint, nothingYet, openOverLivePage, scroller } from "../contest/parts.js";
+import { fullName } from "../contest/real-names.js";
 import { figure } from "../contest/words.js";
 import { button, field, h } from "../lib/dom.js";
 import { dateOf } from "../lib/words.js";
 import { askToEndExtension, askToExtend, deadlineText } from "./deadlines.js";
-import { createProblemLine, stateOf, stateTag } from "./parts.js";
+import { stateOf, stateTag } from "./parts.js";
 import { teamLine } from "./student.js";
 import { countingText, Versions } from "./versions.js";
 import { t, versionName } from "./words.js";
@@ -21,8 +23,8 @@ const FILTERS = {
 };
 
 /** @param {StudentEntry} entry */
-export function realName({ firstname, lastname, username }) {
-  return `${firstname} ${lastname}`.trim() || username;
+export function realName(entry) {
+  return fullName(entry) || entry.username;
 }
 
 /** The username and the pseudonym, where they add something. @param {StudentEntry} entry */

@@ -4,7 +4,7 @@ import { askThen } from "../contest/forms.js";
 import { GameChoice, moreOptions } from "../contest/game-options.js";
 import { createBaselines } from "../contest/house-bots.js";
 import { asAccount } from "../contest/login.js";
-import { findGame, hint } from "../contest/parts.js";
+import { hint } from "../contest/parts.js";
 import { checkbox, field, h } from "../lib/dom.js";
 import { goTo } from "../lib/storage.js";
 import { createTimeField } from "./deadlines.js";
@@ -21,10 +21,9 @@ export async function askForAssignment(games) {
   const name = h("input", { maxlength: 64, placeholder: t("automatic") });
   const deadline = createTimeField(t("deadline.or_none"), null);
   const practice = h("input", { type: "checkbox", checked: true });
-  const [baselines, means] = [createBaselines(), hint("")];
+  const [baselines, means] = [createBaselines(games, game.select), hint("")];
   const kinds = ["class", "baselines"].map((value) => h("option", { value }, t(`create.against.${value}`)));
   const opponents = h("select", { onchange: chooseOpponents }, kinds);
-  const offerBaselines = () => baselines.offer(findGame(games, game.select.value).info);
 
   function chooseOpponents() {
     baselines.element.hidden = opponents.value !== "baselines";
@@ -43,8 +42,6 @@ export async function askForAssignment(games) {
     );
     goTo(`a/${id}`);
   };
-  game.select.addEventListener("change", offerBaselines);
-  offerBaselines();
   chooseOpponents();
   askThen(
     { title: t("create"), answer: t("new.create") },

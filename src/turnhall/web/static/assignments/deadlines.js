@@ -9,13 +9,8 @@ import { t, timeUntil } from "./words.js";
 
 const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
-/** Calling the final ends the class's time early. @param {AssignmentInfo} assignment */
-export function classDeadline({ deadline, closed }) {
-  return closed === null ? deadline : Math.min(closed, deadline ?? closed);
-}
-
 /** @type {(at: number | null) => boolean} */
-export function isAhead(at) {
+function isAhead(at) {
   return at === null || at * 1000 > Date.now();
 }
 
@@ -25,6 +20,11 @@ export function deadlineText(at, isOpen = isAhead(at)) {
   return isOpen
     ? t("deadline.ahead", { time: dateOf(at), left: timeUntil(at) })
     : t("deadline.passed", { time: dateOf(at) });
+}
+
+/** Calling the final ends the class's time early. @param {AssignmentInfo} assignment */
+export function classDeadlineText({ deadline, closed }) {
+  return closed === null ? deadlineText(deadline) : deadlineText(Math.min(closed, deadline ?? closed), false);
 }
 
 export function zoneHint() {

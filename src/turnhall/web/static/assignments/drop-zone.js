@@ -1,9 +1,8 @@
 // Where files, a zip or a folder are chosen or dropped. They are sent at once.
 
-import { Problem } from "../contest/forms.js";
+import { createProblemLine, Problem } from "../contest/forms.js";
 import { button, h } from "../lib/dom.js";
 import { chosenFiles, droppedFiles, uploadOf } from "./files.js";
-import { createProblemLine } from "./parts.js";
 import { t } from "./words.js";
 
 /** @param {DragEvent} event */
@@ -38,7 +37,7 @@ export function createDropZone(invitation, most, send) {
   function chooser(label, attributes, look) {
     const onchange = () => {
       take(chosenFiles([...(input.files ?? [])]));
-      input.value = ""; // Or choosing the same file again, once it is mended, would do nothing.
+      input.value = ""; // Otherwise choosing the same file again, once it is mended, would do nothing.
     };
     const input = h("input", { type: "file", hidden: true, onchange, ...attributes });
     return [button(label, () => input.click(), { class: look }), input];

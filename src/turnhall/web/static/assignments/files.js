@@ -2,6 +2,7 @@
 // The same files are left out as in `runner/packing.py`, so a folder has the same hash as from the command line.
 
 import { Problem } from "../contest/forms.js";
+import { base64Of } from "../contest/parts.js";
 import { figure } from "../contest/words.js";
 import { t } from "./words.js";
 
@@ -68,17 +69,6 @@ function withoutLitter(files) {
       !path.split("/").some((part) => LITTER.includes(part)) &&
       ![...environments].some((folder) => path.startsWith(folder)),
   );
-}
-
-/** @type {(file: File) => Promise<string>} */
-function base64Of(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    // Without a type, no comma can come before the content.
-    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file.slice());
-  });
 }
 
 /** @type {(finding: Promise<ChosenFiles> | ChosenFiles, most: number) => Promise<{files: Record<string, string>}>} */

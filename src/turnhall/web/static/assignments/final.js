@@ -1,7 +1,7 @@
 // The organiser's card for the final: calling it, its progress, and the grades.
 
 import { isOver } from "../contest/acting.js";
-import { askThen, report } from "../contest/forms.js";
+import { askThen, createProblemLine, report } from "../contest/forms.js";
 import { moreOptions, numberInput } from "../contest/game-options.js";
 import { asAccount } from "../contest/login.js";
 import { card, drawer, findGame, hint, listGames } from "../contest/parts.js";
@@ -9,11 +9,10 @@ import { withRealNames } from "../contest/real-names.js";
 import { createProgress } from "../contest/standings.js";
 import { figure } from "../contest/words.js";
 import { button, checkbox, field, h, linkButton } from "../lib/dom.js";
-import { createProblemLine } from "./parts.js";
 import { change, save } from "./requests.js";
 import { finalTermsOf, t } from "./words.js";
 
-/** What is left alone stays as it was planned, or as it last was. @param {AssignmentInfo} assignment */
+/** The final's terms. One that is left empty stays as it was planned, or as in the last final. @param {AssignmentInfo} assignment */
 function createTerms({ against, game }) {
   /** @type {(choices: string[][]) => HTMLSelectElement} */
   const select = (choices) =>
@@ -22,9 +21,10 @@ function createTerms({ against, game }) {
       null,
       [["", t("final.as_planned")], ...choices].map(([value, text]) => h("option", { value }, text)),
     );
+  const yesOrNo = () => select(["yes", "no"].map((name) => [name, t(`final.${name}`)]));
   const formats = ["round-robin", "swiss", "knockout", ...(against.length ? ["gauntlet"] : [])];
   const format = select(formats.map((name) => [name, t(`format.${name}`)]));
-  const untilSure = select(["yes", "no"].map((name) => [name, t(`final.${name}`)]));
+  const untilSure = yesOrNo();
   const [bestOf, rounds, budget] = [numberInput(1, 1000), numberInput(1, 100), numberInput(1, 1e6)];
   bestOf.placeholder = rounds.placeholder = budget.placeholder = t("final.as_planned");
   const roundsField = field(t("new.rounds"), rounds);
@@ -36,7 +36,7 @@ function createTerms({ against, game }) {
   untilSure.onchange = () => {
     budget.disabled = budgetField.hidden = untilSure.value === "no";
   };
-  const together = select(["yes", "no"].map((name) => [name, t(`final.${name}`)]));
+  const together = yesOrNo();
   const togetherField = field(t("final.together"), together);
   togetherField.hidden = true;
   listGames().then(

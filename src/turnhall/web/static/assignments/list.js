@@ -5,7 +5,7 @@ import { asAccount } from "../contest/login.js";
 import { card, drawer, findGame, hint, nothingYet } from "../contest/parts.js";
 import { h } from "../lib/dom.js";
 import { gameIcon } from "../lib/games.js";
-import { classDeadline, deadlineText } from "./deadlines.js";
+import { classDeadlineText, deadlineText } from "./deadlines.js";
 import { commandBox, commandNote, stateOf, stateTag } from "./parts.js";
 import { t } from "./words.js";
 
@@ -37,9 +37,7 @@ export function createAssignmentList(account, games, address) {
   function item({ assignment, entry }, known) {
     const { id, name, game, closed } = assignment;
     const { info, title } = findGame(games, game);
-    const deadline = entry
-      ? deadlineText(entry.deadline, entry.may_hand_in)
-      : deadlineText(classDeadline(assignment), closed === null ? undefined : false);
+    const deadline = entry ? deadlineText(entry.deadline, entry.may_hand_in) : classDeadlineText(assignment);
     const link = h("a", { href: `a/${id}`, "data-key": id }, h("bdi", null, name));
     const called = closed !== null && h("span", { class: "tag" }, t("final"));
     const text = [
@@ -56,7 +54,7 @@ export function createAssignmentList(account, games, address) {
 
   const draw = drawer(
     element,
-    /** @type {(all: Row[], known: ReturnType<typeof commandToken>, fetched: number) => Child} */
+    /** @type {(all: Row[], known: ReturnType<typeof commandToken>, minute: number) => Child} */
     (all, known) => {
       const isForThem = account.organiser || account.rostered;
       if (!all.length) return nothingYet(t(isForThem ? "no_assignments" : "refusal.not_on_roster"));
@@ -72,7 +70,7 @@ export function createAssignmentList(account, games, address) {
   async function refresh() {
     if (account.organiser || Date.now() - fetched > STALE_MS)
       [rows, fetched] = [await fetchRows(account), Date.now()];
-    // The time left changes by itself.
+    // The minute is passed so that the time left is drawn again as it runs down.
     draw(rows, commandToken(), Math.floor(Date.now() / 60_000));
     return rows.length;
   }

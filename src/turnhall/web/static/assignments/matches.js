@@ -1,11 +1,11 @@
 // One version's matches, a page at a time, and what its bot said in each.
 
+import { createProblemLine } from "../contest/forms.js";
 import { asAccount } from "../contest/login.js";
 import { drawer, hint, nothingYet, openOverLivePage } from "../contest/parts.js";
 import { matchAddress } from "../lib/addresses.js";
 import { button, h } from "../lib/dom.js";
 import { dateOf, listOf } from "../lib/words.js";
-import { createProblemLine } from "./parts.js";
 import { t } from "./words.js";
 
 const PAGE = 10;

@@ -6,7 +6,7 @@ import { figure } from "../contest/words.js";
 import { button, h } from "../lib/dom.js";
 import { goTo } from "../lib/storage.js";
 import { createClassTable } from "./class-table.js";
-import { askToMoveDeadline, classDeadline, deadlineText, zoneHint } from "./deadlines.js";
+import { askToMoveDeadline, classDeadlineText, zoneHint } from "./deadlines.js";
 import { createFinalCard } from "./final.js";
 import { importCard } from "./import.js";
 import { change } from "./requests.js";
@@ -53,8 +53,7 @@ export function createOrganiserView(first, refresh) {
     async update(latest) {
       board = latest;
       const { assignment, trials_waiting } = latest;
-      const at = classDeadline(assignment);
-      deadline.textContent = assignment.closed === null ? deadlineText(at) : deadlineText(at, false);
+      deadline.textContent = classDeadlineText(assignment);
       trials.textContent = t("trials_waiting", { count: figure(trials_waiting) });
       trials.hidden = !trials_waiting;
       await Promise.all([table.update(latest), final.update(latest)]);

@@ -1,7 +1,6 @@
 // What the assignments' pages are put together from.
 
 import { submitCommand } from "../contest/bot-token.js";
-import { reasonFor } from "../contest/forms.js";
 import { copyBox, hint } from "../contest/parts.js";
 import { h, loadStyle } from "../lib/dom.js";
 import { t } from "./words.js";
@@ -38,19 +37,4 @@ export function commandBox(address, assignment, known) {
 /** @type {(known: {lasting: boolean} | null) => Child} */
 export function commandNote(known) {
   return known && hint(`${t("command.how")} ${t(known.lasting ? "command.private" : "command.of_session")}`);
-}
-
-/** Shows a refusal next to the button that met it, since a dialog would hide a notice. */
-export function createProblemLine() {
-  const element = h("p", { class: "problem", role: "alert", hidden: true });
-  /** @param {() => Promise<unknown>} act */
-  async function attempt(act) {
-    element.hidden = true;
-    try {
-      await act();
-    } catch (error) {
-      Object.assign(element, { textContent: reasonFor(error), hidden: false });
-    }
-  }
-  return { element, attempt };
 }

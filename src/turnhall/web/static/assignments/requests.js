@@ -1,10 +1,10 @@
 // Asking the server about assignments, as the account that is logged in.
 
 import { Problem } from "../contest/forms.js";
-import { currentAccount } from "../contest/login.js";
+import { asAccount, currentAccount } from "../contest/login.js";
 import { download, keepFresh } from "../contest/parts.js";
 import { signInCard } from "../contest/sign-in.js";
-import { api, send } from "../lib/api.js";
+import { send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { deadEnd, explain, main } from "../lib/notices.js";
 import { recall } from "../lib/storage.js";
@@ -18,7 +18,7 @@ function reword(error) {
 
 /** @type {(path: string, request: {method?: string, body?: unknown}) => Promise<Json>} */
 export function change(path, request) {
-  return api(path, { ...request, token: recall("login") }).catch(reword);
+  return asAccount(path, request).catch(reword);
 }
 
 /** @type {(path: string, name: string) => Promise<void>} */
@@ -27,7 +27,7 @@ export async function save(path, name) {
   download(name, await response.blob());
 }
 
-/** Where nobody is logged in, it shows the way to, and gives null. */
+/** Returns the account. If nobody is logged in, it shows the log-in card and returns null. */
 export async function requireAccount() {
   const had = recall("login");
   const account = await currentAccount();

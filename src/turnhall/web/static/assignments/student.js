@@ -64,6 +64,7 @@ export function createStudentView(id, address, refresh) {
       deadline.textContent = deadlineText(entry.deadline, entry.may_hand_in);
       [closed.hidden, ways.hidden] = [entry.may_hand_in, !entry.may_hand_in];
       drawCounting(countingText(entry, assignment));
+      // The number of trials is not shown, so a change in it must not redraw the facts.
       drawFacts(entry, { ...board, trials_waiting: 0 });
       drawCommand(commandToken());
       if (assignment.final && (final?.id !== assignment.final || final.status !== final_status))

@@ -1,5 +1,6 @@
 // A student's or a team's versions: handing one in, the list, and the one that is being looked at.
 
+import { createProblemLine } from "../contest/forms.js";
 import { asAccount } from "../contest/login.js";
 import { card, drawer, hint, nothingYet } from "../contest/parts.js";
 import { button, fill, h } from "../lib/dom.js";
@@ -7,7 +8,7 @@ import { dateOf } from "../lib/words.js";
 import { createDropZone } from "./drop-zone.js";
 import { UPLOAD_BYTES } from "./files.js";
 import { conductOf, createMatchList } from "./matches.js";
-import { createProblemLine, stateTag } from "./parts.js";
+import { stateTag } from "./parts.js";
 import { change, save } from "./requests.js";
 import { t, versionName } from "./words.js";
 

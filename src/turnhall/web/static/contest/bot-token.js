@@ -115,6 +115,7 @@ export function createTokenCard(address, refresh) {
   );
   return {
     element: card(t("token.title"), content),
+    // The ratings and the connection are not shown, so a change in them must not redraw the card.
     update: (account, hasAssignments) =>
       draw({ ...account, ratings: {}, connected: false }, commandToken(), hasAssignments),
   };

@@ -7,7 +7,7 @@ const KEY = `turnhall:${new URL(document.baseURI).pathname}:command`;
 
 /** @typedef {{login: string | null, token: string}} Kept */
 
-/** It serves this page alone, where storage is blocked. @type {Kept | null} */
+/** A copy in memory, which still serves this page if storage is blocked. @type {Kept | null} */
 let kept = null;
 
 /** Call it once the log-in is in place, and with null when that ends. @param {string | null} token */

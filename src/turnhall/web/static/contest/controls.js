@@ -78,7 +78,7 @@ export class Controls {
   /** @type {(action: string, body?: object) => Promise<void>} */
   async #act(action, body = {}) {
     await actOn(this.board.tournament, this.account, action, body);
-    await this.refresh().catch(() => {}); // the act stands, and the next poll will show it
+    await this.refresh().catch(() => {}); // The act stands, and the next poll will show it.
   }
 
   /** @type {(action: string, destroys: boolean, fields?: Child, particulars?: () => object) => void} */

@@ -8,7 +8,7 @@ import { askThen } from "./forms.js";
 import { GameChoice, moreOptions, numberInput } from "./game-options.js";
 import { createBaselines } from "./house-bots.js";
 import { asAccount, canPlay, startPlaying } from "./login.js";
-import { findGame, hint } from "./parts.js";
+import { hint } from "./parts.js";
 import { createTogetherChoice } from "./teams.js";
 import { t } from "./words.js";
 
@@ -85,7 +85,11 @@ export function askForTournament(games, account) {
   const kinds = ["people", "bots"].map((value) =>
     h("option", { value, selected: account.organiser && value === "bots" }, t(`new.by.${value}`)),
   );
-  const playedBy = h("select", { onchange: () => choosePlayers().load() }, kinds);
+  const onchange = () => {
+    choosePlayers();
+    game.load();
+  };
+  const playedBy = h("select", { onchange }, kinds);
   const forPeople = () => playedBy.value === "people";
   const game = new GameChoice(games, forPeople);
   const format = formatChoice(["round-robin", "swiss", "knockout", "gauntlet"], undefined, chooseFormat);
@@ -96,9 +100,7 @@ export function askForTournament(games, account) {
     checkbox(t("new.until_sure"), untilSure),
     field(t("new.budget"), budget),
   ];
-  const baselines = createBaselines();
-  const offerBaselines = () => baselines.offer(findGame(games, game.select.value).info);
-  game.select.addEventListener("change", offerBaselines);
+  const baselines = createBaselines(games, game.select);
   const [noShow, pause] = [numberInput(1, 604800, 0), numberInput(0, 600, 0)];
   const [open, join] = [h("input", { type: "checkbox", checked: true }), h("input", { type: "checkbox" })];
   const [roundsField, playersHint] = [field(t("new.rounds"), rounds), hint("")];
@@ -118,7 +120,6 @@ export function askForTournament(games, account) {
     [noShow.valueAsNumber, pause.valueAsNumber] = [waits.no_show_seconds, waits.pause_seconds];
     playersHint.textContent = t(`new.by.${playedBy.value}.means`);
     chooseFormat();
-    return game;
   }
 
   const create = async () => {
@@ -146,7 +147,6 @@ export function askForTournament(games, account) {
     goTo(`t/${id}`);
   };
   const together = createTogetherChoice(games, game.select, format.select, bestOf);
-  offerBaselines();
   choosePlayers();
   askThen(
     { title: t("new"), answer: t("new.create") },

@@ -5,6 +5,7 @@ import { drawer, hint, scroller } from "./parts.js";
 import { alphabetical, t } from "./words.js";
 
 /** @typedef {import("./series.js").Series} Series */
+/** @typedef {{entrant: number, name: string}} Side */
 
 const POINTS = { win: "1", draw: "½", loss: "0", open: "" };
 /** @type {Record<string, [number, number]>} */
@@ -48,43 +49,55 @@ function moveFocus(event) {
   }
 }
 
+/** The rows are in order of rank only at the end, so that none moves while it is being read. @type {(board: Scoreboard) => Side[]} */
+export function rowOrder({ tournament, standings }) {
+  const rows = standings.map(({ entrant, name }) => ({ entrant, name }));
+  return tournament.status === "finished" ? rows : rows.sort((a, b) => alphabetical(a.name, b.name));
+}
+
+/**
+ * A table with a numbered row for each side. Without `named` columns, the same sides are its columns, by number.
+ * @type {(rows: Side[], cell: (own: Side, other: Side) => HTMLElement, named?: Side[]) => HTMLElement}
+ */
+export function gridOfSides(rows, cell, named = []) {
+  const columns = named.length ? named : rows;
+  const heads = columns.map(({ name }, index) =>
+    h("th", { scope: "col", title: name }, named.length ? name : index + 1),
+  );
+  const lines = rows.map((own, index) => {
+    const label = h("div", null, h("span", null, index + 1), h("bdi", null, own.name));
+    return h(
+      "tr",
+      null,
+      h("th", { scope: "row", title: own.name }, label),
+      columns.map((other) => cell(own, other)),
+    );
+  });
+  const corner = h("th", { scope: "col" }, t("column.name"));
+  return h("table", null, h("thead", null, h("tr", null, corner, heads)), h("tbody", null, lines));
+}
+
 export function createCrossTable() {
   const area = scroller(t("cross_table"), "cross-table");
   area.addEventListener("keydown", moveFocus);
   /** @type {Map<string, {element: HTMLElement, drawn: string}>} */
   const cells = new Map();
-  const drawGrid = drawer(area, (/** @type {{entrant: number, name: string}[]} */ order) => {
-    const cell = (/** @type {number} */ own, /** @type {number} */ other) => {
-      const element = h("td", { class: own === other ? "self" : null });
-      cells.set(`${own} ${other}`, { element, drawn: "" });
-      return element;
-    };
-    const heads = order.map(({ name }, index) => h("th", { scope: "col", title: name }, index + 1));
-    const rows = order.map(({ entrant, name }, index) =>
-      h(
-        "tr",
-        null,
-        h(
-          "th",
-          { scope: "row", title: name },
-          h("div", null, h("span", null, index + 1), h("bdi", null, name)),
-        ),
-        order.map((other) => cell(entrant, other.entrant)),
-      ),
-    );
-    const corner = h("th", { scope: "col" }, t("column.name"));
-    return h("table", null, h("thead", null, h("tr", null, corner, heads)), h("tbody", null, rows));
-  });
+  /** @type {(own: Side, other: Side) => HTMLElement} */
+  const emptyCell = (own, other) => {
+    const element = h("td", { class: own === other ? "self" : null });
+    cells.set(`${own.entrant} ${other.entrant}`, { element, drawn: "" });
+    return element;
+  };
+  const drawGrid = drawer(area, (/** @type {Side[]} */ order) => gridOfSides(order, emptyCell));
 
   /** @type {(all: Series[], board: Scoreboard) => void} */
-  const update = (all, { tournament, standings }) => {
+  const update = (all, board) => {
+    const { tournament } = board;
     area.classList.toggle(
       "real-names",
       tournament.entrants.some(({ real }) => real),
     );
-    const order = standings.map(({ entrant, name }) => ({ entrant, name }));
-    // In order of rank only at the end, so that a row does not move while it is being read.
-    drawGrid(tournament.status === "finished" ? order : order.sort((a, b) => alphabetical(a.name, b.name)));
+    drawGrid(rowOrder(board));
     for (const series of all) {
       const { entrants } = series.pairing;
       const facts = JSON.stringify([series.pairing, series.running, tournament.status === "cancelled"]);

@@ -19,22 +19,40 @@ export function report(error) {
   notify(reasonFor(error));
 }
 
+/** Returns a handler that throws a refusal again, in the words that `keys` has for its code. @type {(keys: Record<string, string>) => (error: Refusal) => never} */
+export function rewording(keys) {
+  return (error) => {
+    const key = keys[error.code];
+    throw key ? new Problem(t(key)) : error;
+  };
+}
+
+/** Shows a refusal next to the button that met it. */
+export function createProblemLine() {
+  const element = h("p", { class: "problem", role: "alert", hidden: true });
+  /** @param {() => Promise<unknown>} act */
+  async function attempt(act) {
+    element.hidden = true;
+    try {
+      await act();
+    } catch (error) {
+      Object.assign(element, { textContent: reasonFor(error), hidden: false });
+    }
+  }
+  return { element, attempt };
+}
+
 /** @type {(submit: () => Promise<unknown>, fields: Child, buttons: Child) => HTMLFormElement} */
 export function requestForm(submit, fields, buttons) {
-  const problem = h("p", { class: "problem", role: "alert", hidden: true });
+  const problem = createProblemLine();
   let busy = false;
   const run = async () => {
     if (busy) return;
-    [busy, problem.hidden] = [true, true];
-    try {
-      await submit();
-    } catch (error) {
-      Object.assign(problem, { textContent: reasonFor(error), hidden: false });
-    } finally {
-      busy = false;
-    }
+    busy = true;
+    await problem.attempt(submit);
+    busy = false;
   };
-  return form(run, { class: "stack" }, fields, problem, buttons);
+  return form(run, { class: "stack" }, fields, problem.element, buttons);
 }
 
 /** @type {(question: {title: string, answer: string, destroys?: boolean}, fields: Child, submit: () => Promise<unknown>) => void} */

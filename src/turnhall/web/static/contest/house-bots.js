@@ -3,25 +3,26 @@
 import { checkbox, field, fill, h } from "../lib/dom.js";
 import { askThen, Problem } from "./forms.js";
 import { numberInput } from "./game-options.js";
-import { hint } from "./parts.js";
+import { findGame, hint } from "./parts.js";
 import { t } from "./words.js";
 
 const MOST_OF_A_LEVEL = 64;
 
-export function createBaselines() {
+/** A box for each house bot of the game that is chosen. @param {import("./parts.js").TitledGame[]} games @param {HTMLSelectElement} game */
+export function createBaselines(games, game) {
   const list = h("div");
   const legend = h("span", null, t("new.against"));
+  // A search is slow, so it is not ticked at first.
+  const box = (/** @type {string} */ level) =>
+    checkbox(
+      `house:${level}`,
+      h("input", { type: "checkbox", value: `house:${level}`, checked: level !== "search" }),
+    );
+  const offer = () => fill(list, findGame(games, game.value).info.bots.map(box));
+  game.addEventListener("change", offer);
+  offer();
   return {
     element: h("div", { class: "field", role: "group", "aria-label": t("new.against") }, legend, list),
-    /** A search is slow, so it is not ticked at first. @param {GameInfo} game */
-    offer({ bots }) {
-      const box = (/** @type {string} */ level) =>
-        h("input", { type: "checkbox", value: `house:${level}`, checked: level !== "search" });
-      fill(
-        list,
-        bots.map((level) => checkbox(`house:${level}`, box(level))),
-      );
-    },
     chosen() {
       const ticked = [...list.querySelectorAll("input")].filter(({ checked }) => checked);
       if (!ticked.length) throw new Problem(t("new.against.none"));

@@ -4,6 +4,7 @@ import { button, field, h } from "../lib/dom.js";
 import { issueToken } from "./bot-token.js";
 import { card, drawer, hint, nothingYet, openOverLivePage, presence } from "./parts.js";
 import { issueResetLink } from "./password.js";
+import { fullName } from "./real-names.js";
 import { alphabetical, t } from "./words.js";
 
 /** @param {Account} account */
@@ -23,9 +24,9 @@ export function createAccountList(me, refresh) {
   const search = h("input", { type: "search", oninput: () => update(all) });
   /** @param {Account} account */
   const row = (account) => {
-    const { id, username, firstname, lastname, pseudonym, organiser, connected, has_token } = account;
+    const { id, username, pseudonym, organiser, connected, has_token } = account;
     const facts = [
-      `${firstname} ${lastname}`.trim(),
+      fullName(account),
       pseudonym,
       account.group && t("accounts.team", { name: account.group }),
       organiser && t("organiser"),
@@ -66,6 +67,7 @@ export function createAccountList(me, refresh) {
   );
   /** @param {Account[]} accounts */
   function update(accounts) {
+    // The ratings are not shown, so a change in them must not redraw the list.
     all = accounts
       .map((account) => ({ ...account, ratings: {} }))
       .sort((a, b) => alphabetical(a.username, b.username));

@@ -125,7 +125,7 @@ export function intervalBar(low, mark, high) {
   return h("span", { class: "interval", "aria-hidden": true, style });
 }
 
-/** It outlives what it holds, and so keeps its position. @type {(label: string, kind?: string) => HTMLElement} */
+/** A box that scrolls. Only its contents are redrawn, so it keeps its position. @type {(label: string, kind?: string) => HTMLElement} */
 export function scroller(label, kind = "") {
   return h("div", { class: `scroller ${kind}`, role: "group", "aria-label": label, tabindex: 0 });
 }
@@ -197,6 +197,17 @@ export function createTabs(panels, first, opened, words = t) {
 /** @type {(name: string, content: Blob) => void} */
 export function download(name, content) {
   h("a", { href: URL.createObjectURL(content), download: name }).click();
+}
+
+/** @type {(file: File) => Promise<string>} */
+export function base64Of(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    // Without a type, no comma can come before the content.
+    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file.slice());
+  });
 }
 
 /** The address for other machines, with no slash at its end. @returns {Promise<string>} */

@@ -2,22 +2,14 @@
 
 import { api } from "../lib/api.js";
 import { button, field, h } from "../lib/dom.js";
-import { notify } from "../lib/notices.js";
-import { language } from "../lib/words.js";
-import { askThen, Problem, reasonFor, requestForm } from "./forms.js";
+import { notify, problemLine } from "../lib/notices.js";
+import { dateOf } from "../lib/words.js";
+import { askThen, Problem, reasonFor, requestForm, rewording } from "./forms.js";
 import { asAccount, logIn } from "./login.js";
 import { card, copyBox, drawer, hint, openOverLivePage } from "./parts.js";
 import { t } from "./words.js";
 
 export const NEW_PASSWORD = { type: "password", autocomplete: "new-password", minlength: 6, maxlength: 128 };
-
-/** @type {(keys: Record<string, string>) => (error: Refusal) => never} */
-function saying(keys) {
-  return (error) => {
-    const key = keys[error.code];
-    throw key ? new Problem(t(key)) : error;
-  };
-}
 
 /** A password manager saves a password under the name in this field. @param {string} username */
 function ownerInput(username) {
@@ -46,7 +38,7 @@ function changePassword(username, hasOne, refresh) {
     [ownerInput(username), hasOne && field(t("password.old"), old), fields, hint(t("password.ends"))],
     async () => {
       await asAccount("auth/password", { body: { old_password: old.value, password: read() } }).catch(
-        saying({ wrong_password: "password.wrong", rate_limited: "login.too_many" }),
+        rewording({ wrong_password: "password.wrong", rate_limited: "login.too_many" }),
       );
       notify(t("password.saved"));
       await refresh();
@@ -82,13 +74,9 @@ export function issueResetLink({ username }) {
   const title = t("reset.of", { name: username });
   askThen({ title, answer: t("reset.issue") }, h("p", null, t("reset.means")), async () => {
     const { link, expires } = await asAccount("resets", { body: { username } });
-    const time = new Date(expires * 1000).toLocaleString(language, {
-      dateStyle: "medium",
-      timeStyle: "short",
-    });
     openOverLivePage(
       title,
-      h("p", { class: "caution" }, t("reset.once", { time })),
+      h("p", { class: "caution" }, t("reset.once", { time: dateOf(expires) })),
       copyBox(t("reset.link"), link),
     );
   });
@@ -96,7 +84,7 @@ export function issueResetLink({ username }) {
 
 /** Looking does not use the link up. @type {(secret: string, done: () => void) => Promise<HTMLElement>} */
 export async function resetCard(secret, done) {
-  const dead = saying({ bad_token: "reset.dead" });
+  const dead = rewording({ bad_token: "reset.dead" });
   /** @type {(...content: Child[]) => HTMLElement} */
   const page = (...content) =>
     h("section", { class: "card narrow stack" }, h("h1", null, t("reset.title")), content);
@@ -117,9 +105,6 @@ export async function resetCard(secret, done) {
       ),
     );
   } catch (error) {
-    return page(
-      h("p", { class: "problem", role: "alert" }, reasonFor(error)),
-      h("div", { class: "row" }, button(t("nav.account"), done)),
-    );
+    return page(problemLine(reasonFor(error)), h("div", { class: "row" }, button(t("nav.account"), done)));
   }
 }

@@ -71,7 +71,7 @@ async function replay(screen, game, id) {
     h("bdi", null, name),
   ]);
   fill(screen, h("h2", null, h("span", { class: "tag" }, t("replay")), names), frame);
-  // A board is drawn for a hand's length, and enlarged as a whole. It only ever shrinks, so it does not pulse.
+  // A board is drawn for a reader at arm's length, and enlarged as a whole. It only ever shrinks, so it does not pulse.
   let tallest = 1;
   const fit = new ResizeObserver(() => {
     tallest = Math.max(tallest, table.element.offsetHeight);
@@ -88,7 +88,7 @@ async function replay(screen, game, id) {
   }
 }
 
-/** The latest that has not been shown, for ever. @type {(screen: HTMLElement, latest: () => Scoreboard) => Promise<never>} */
+/** Replays the latest match that has not been shown yet, and starts over when all have been. @type {(screen: HTMLElement, latest: () => Scoreboard) => Promise<never>} */
 async function replayAll(screen, latest) {
   const pairings = reportOf("pairings");
   const shown = new Set();
@@ -111,8 +111,8 @@ async function replayAll(screen, latest) {
         await sleep(IDLE_MS);
       }
     } catch (error) {
-      screen.hidden = true; // a result can outlast its replay
-      console.error(error); // nobody is at the keyboard, so the show goes on
+      screen.hidden = true; // A result can outlast its replay.
+      console.error(error); // Nobody is at the keyboard, so the show goes on.
       await sleep(IDLE_MS);
     }
   }

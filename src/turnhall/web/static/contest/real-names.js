@@ -3,9 +3,14 @@
 import { h } from "../lib/dom.js";
 import { playersOf } from "./teams.js";
 
+/** @param {{firstname: string, lastname: string}} person */
+export function fullName({ firstname, lastname }) {
+  return `${firstname} ${lastname}`.trim();
+}
+
 /** What a real name adds to the one that others see. @type {(name: string, real?: RealName) => string} */
 export function realNameOf(name, real) {
-  const parts = real ? [`${real.firstname} ${real.lastname}`.trim(), real.username] : [];
+  const parts = real ? [fullName(real), real.username] : [];
   return [...new Set(parts)].filter((part) => part && part !== name).join(", ");
 }
 
@@ -20,7 +25,7 @@ function relabeller(people) {
   return (name) => labels.get(name) ?? name;
 }
 
-/** Every part of a page that prints one of its names then prints both. @type {(board: Scoreboard) => Scoreboard} */
+/** Adds the real name to each name on the scoreboard, so that every part of the page prints both. @type {(board: Scoreboard) => Scoreboard} */
 export function withRealNames(board) {
   const label = (/** @type {Entrant} */ one) => {
     const reals = playersOf(one).map(({ id, name }) => realNameOf(name, board.real_names[id]));

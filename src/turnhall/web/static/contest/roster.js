@@ -2,11 +2,13 @@
 
 import { send } from "../lib/api.js";
 import { button, field, fill, h, loadStyle } from "../lib/dom.js";
+import { problemLine } from "../lib/notices.js";
 import { recall } from "../lib/storage.js";
 import { loadWords, translator } from "../lib/words.js";
 import { askThen, Problem, reasonFor, requestForm } from "./forms.js";
 import { asAccount } from "./login.js";
-import { card, download, figuresTable, hint, scroller } from "./parts.js";
+import { base64Of, card, download, figuresTable, hint, scroller } from "./parts.js";
+import { fullName } from "./real-names.js";
 
 const [words] = await Promise.all([loadWords("static/words/roster"), loadStyle("static/contest/roster.css")]);
 const t = translator(words);
@@ -41,8 +43,7 @@ function faultLines(faults) {
 /** @type {(file: File) => Promise<string>} */
 async function inBase64(file) {
   if (file.size > LARGEST_KIB * 1024) throw new Problem(t("too_large", { most: LARGEST_KIB }));
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  return base64Of(file);
 }
 
 /** @type {(label: string, options: string[][], now: string, choose: (value: string) => void) => HTMLElement} */
@@ -61,7 +62,7 @@ function peopleTable(people) {
   const column = (key, text) => ({ title: t(key), cell: (person) => h("bdi", null, text(person)) });
   const columns = [
     column("field.username", (one) => one.username),
-    column("field.name", (one) => `${one.firstname} ${one.lastname}`.trim()),
+    column("field.name", fullName),
     column("in_public", (one) => (one.gets_pseudonym ? t("new_pseudonym") : one.pseudonym || one.username)),
     ...(people.some(({ group }) => group) ? [column("field.group", (one) => one.group)] : []),
   ];
@@ -168,7 +169,7 @@ export function rosterCard(refresh) {
         fill(shown, preview && source && [choices(preview, source, look), findings(preview)]);
         return preview;
       })
-      .catch((error) => void fill(shown, h("p", { class: "problem", role: "alert" }, reasonFor(error))));
+      .catch((error) => void fill(shown, problemLine(reasonFor(error))));
     return latest;
   }
 

@@ -2,28 +2,23 @@
 
 import { api } from "../lib/api.js";
 import { field, h } from "../lib/dom.js";
+import { problemLine } from "../lib/notices.js";
 import { site } from "../lib/share.js";
-import { Problem, requestForm } from "./forms.js";
+import { requestForm, rewording } from "./forms.js";
 import { logIn } from "./login.js";
 import { createTabs, hint } from "./parts.js";
 import { NEW_PASSWORD } from "./password.js";
 import { t } from "./words.js";
 
-/** Nope's log-in route refuses in plain text, so only the status tells why. @type {Record<string, string>} */
-const REFUSALS = {
+/** Nope's log-in route refuses in plain text, so only the status tells why. */
+const reword = rewording({
   http_401: "login.wrong",
   http_403: "login.banned",
   http_429: "login.too_many",
   rate_limited: "login.too_many",
   name_taken: "error.name_taken",
   bad_token: "login.bad_token",
-};
-
-/** @type {(error: Refusal) => never} */
-function reword(error) {
-  const key = REFUSALS[error.code];
-  throw key ? new Problem(t(key)) : error;
-}
+});
 
 /** @param {string} token */
 export function logInByToken(token) {
@@ -91,7 +86,7 @@ export async function signInCard(problem, done, why = t("login.why")) {
     { class: "card narrow" },
     h("h1", null, t("nav.account")),
     h("p", { class: "muted" }, why),
-    problem && h("p", { class: "problem", role: "alert" }, problem),
+    problem && problemLine(problem),
     createTabs(ways, "log_in").element,
   );
 }

@@ -5,7 +5,7 @@ import { askThen } from "./forms.js";
 import { findGame, hint } from "./parts.js";
 import { alphabetical, t } from "./words.js";
 
-/** @param {Tournament} tournament */
+/** All seats are on one team. @param {{teams?: number[] | null}} tournamentOrResult */
 export function isCooperative({ teams }) {
   return Boolean(teams?.length && !teams.some(Boolean));
 }

@@ -1,12 +1,13 @@
 // Matches won, drawn and lost, added up: against a gauntlet's baselines, or among those who meet many times.
 
 import { h } from "../lib/dom.js";
+import { gridOfSides, rowOrder } from "./cross-table.js";
 import { drawer, hint, scroller } from "./parts.js";
 import { meanScore } from "./series.js";
 import { isCooperative } from "./teams.js";
-import { alphabetical, t } from "./words.js";
+import { t } from "./words.js";
 
-/** @typedef {{entrant: number, name: string}} Side */
+/** @typedef {import("./cross-table.js").Side} Side */
 /** @typedef {Record<string, [won: number, drawn: number, lost: number] | string>} Totals */
 
 /** @type {(pairings: Pairing[]) => Totals} */
@@ -63,41 +64,22 @@ export function createTotalsTable(showResults) {
 
   const draw = drawer(
     area,
-    (/** @type {Side[]} */ rows, /** @type {Side[]} */ baselines, /** @type {Totals} */ totals) => {
-      const others = baselines.length ? baselines : rows;
-      const heads = others.map(({ name }, index) =>
-        h("th", { scope: "col", title: name }, baselines.length ? name : index + 1),
-      );
-      const lines = rows.map((own, index) =>
-        h(
-          "tr",
-          null,
-          h(
-            "th",
-            { scope: "row", title: own.name },
-            h("div", null, h("span", null, index + 1), h("bdi", null, own.name)),
-          ),
-          others.map((other) => cell(own, other, totals)),
-        ),
-      );
-      const corner = h("th", { scope: "col" }, t("column.name"));
-      return h("table", null, h("thead", null, h("tr", null, corner, heads)), h("tbody", null, lines));
-    },
+    (/** @type {Side[]} */ rows, /** @type {Side[]} */ baselines, /** @type {Totals} */ totals) =>
+      gridOfSides(rows, (own, other) => cell(own, other, totals), baselines),
   );
 
   /** @type {(all: import("./series.js").Series[], board: Scoreboard) => void} */
-  const update = (all, { tournament, standings }) => {
+  const update = (all, board) => {
+    const { tournament } = board;
     area.classList.toggle(
       "real-names",
       tournament.entrants.some(({ real }) => real),
     );
-    const rows = standings.map(({ entrant, name }) => ({ entrant, name }));
-    if (tournament.status !== "finished") rows.sort((a, b) => alphabetical(a.name, b.name));
     const everybody = tournament.entrants.map(({ name }, entrant) => ({ entrant, name }));
     const baselines = everybody.slice(everybody.length - (tournament.baselines ?? 0));
     const cooperative = isCooperative(tournament);
     how.textContent = t(cooperative ? "totals.scores" : "totals.how");
-    draw(rows, baselines, (cooperative ? meanScores : addUp)(all.map(({ pairing }) => pairing)));
+    draw(rowOrder(board), baselines, (cooperative ? meanScores : addUp)(all.map(({ pairing }) => pairing)));
   };
   return { element: h("div", { class: "stack" }, area, how), update };
 }

@@ -19,11 +19,12 @@ import {
 } from "../contest/parts.js";
 import { createPasswordCard, resetCard } from "../contest/password.js";
 import { playCard } from "../contest/play.js";
+import { fullName } from "../contest/real-names.js";
 import { logInByToken, signInCard } from "../contest/sign-in.js";
 import { strength, t, tenths } from "../contest/words.js";
 import { avatar, button, fill, h } from "../lib/dom.js";
 import { gameIcon } from "../lib/games.js";
-import { deadEnd, main } from "../lib/notices.js";
+import { deadEnd, main, problemLine } from "../lib/notices.js";
 import { player } from "../lib/player.js";
 import { recall } from "../lib/storage.js";
 
@@ -82,7 +83,7 @@ async function showAccount(account, problem) {
       if (!["bad_token", "http_401"].includes(error.code)) throw error;
     });
     if (now?.id !== account.id) {
-      // Not under a dialog: a poll can cross with a new token, which is shown only this once.
+      // An open dialog may show a new token, whose issue ended the old session. A reload would lose it.
       if (!document.querySelector("dialog")) location.reload();
       return;
     }
@@ -96,7 +97,7 @@ async function showAccount(account, problem) {
   const plays = canPlay(account);
   const name = plays ? shownName(account) : t("by.the operator");
   const facts = [
-    `${account.firstname} ${account.lastname}`.trim(),
+    fullName(account),
     account.pseudonym && account.username,
     account.organiser && t("organiser"),
   ];
@@ -104,7 +105,7 @@ async function showAccount(account, problem) {
   fill(
     main,
     pageHeading(avatar(name, 5), name, subtitle, button(t("log_out"), leave)),
-    problem && h("p", { class: "problem", role: "alert" }, problem),
+    problem && problemLine(problem),
     assignments?.element,
     plays &&
       h(
@@ -144,7 +145,7 @@ export async function show() {
   const had = recall("login");
   const account = await currentAccount().catch((error) => {
     if (error.code !== "not_allowed") throw error;
-    problem ||= reasonFor(error); // a ban, which must not keep the next person from logging in here
+    problem ||= reasonFor(error); // A ban must not keep the next person from logging in here.
   });
   if (account) return showAccount(account, problem);
   fill(main, await signInCard(problem || (had ? t("login.ended") : ""), () => location.reload()));

@@ -20,6 +20,7 @@ import {
   youTag,
 } from "../contest/parts.js";
 import { realNameLine, realNameOf } from "../contest/real-names.js";
+import { isCooperative } from "../contest/teams.js";
 import { figure, strength, t, tenths } from "../contest/words.js";
 import { api } from "../lib/api.js";
 import { button, fill, h, linkButton, loadStyle } from "../lib/dom.js";
@@ -39,8 +40,7 @@ async function showMatches(game, { id, name }) {
   const rows = matches.map(({ id: match, players, ended, result: { ranks, scores, teams, ending } }) => {
     const others = players.filter((one) => one.id !== id).map((one) => one.name);
     const rank = ranks[players.findIndex((one) => one.id === id)] ?? 0;
-    const isCooperative = teams && !teams.some(Boolean);
-    const standing = isCooperative
+    const standing = isCooperative({ teams })
       ? t("table_score", { score: scores[0] ?? 0 })
       : t("yours.rank", { rank, seats: players.length });
     const resigned = ending === "resigned" ? ` · ${t("yours.resigned")}` : "";

@@ -83,7 +83,7 @@ class TournamentPage {
       if (error.code === "bad_token" && token === recall("login")) forgetLogin();
       throw error;
     });
-    if (turn !== this.#asked) return; // an act has asked since, and its answer is the newer
+    if (turn !== this.#asked) return; // An act has asked since, and its answer is the newer.
     this.board = withRealNames(board);
     await this.draw();
   }

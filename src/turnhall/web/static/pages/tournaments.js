@@ -80,7 +80,7 @@ export async function show() {
   );
   const given = new URLSearchParams(location.search);
   if (given.get("new") === "cup") {
-    history.replaceState(history.state, "", location.pathname); // Or the way back would open the form again.
+    history.replaceState(history.state, "", location.pathname); // Going back must not open the form again.
     askForCup(games);
   }
   const before = given.get("before");

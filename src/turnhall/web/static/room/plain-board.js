@@ -15,7 +15,7 @@ export function createBoard({ h, t, fill, move, moveForms, players, replay }) {
     const square = /** @type {Element} */ (target).closest(".target")?.getAttribute("data-square");
     if (square) list.narrow(square);
   };
-  // On a small screen it may scroll, which takes the focus on a keyboard.
+  // On a small screen it may scroll, so a keyboard must be able to focus it.
   const view = h("div", { class: "plain-state", tabindex: 0, onclick });
   let drawn = "";
   /** @type {Json} */

@@ -29,7 +29,7 @@ function sentenceOf(event, players) {
 
 /** @param {Identity[]} players */
 export function createLog(players) {
-  // It scrolls, which takes the focus on a keyboard.
+  // It scrolls, so a keyboard must be able to focus it.
   const element = h("div", { class: "plain-events small", role: "log", tabindex: 0, "aria-label": t("log") });
   const linesOf = (/** @type {Frame} */ { events, missed = [], notes = [] }) => [
     ...[...missed, ...events].map((event) => sentenceOf(event, players)),

@@ -6,7 +6,7 @@ import { inWords, isPlain, playerIn, spaced, suitClass } from "./plain-words.js"
 /** A longer text, such as a position in some notation, is set in small type. */
 const LONG_TEXT = 40;
 
-/** What has such a name is no board, whatever its shape. */
+/** A field with such a name is not a board, whatever its shape. */
 const OF_CARDS = /hand|cards/;
 
 /** @typedef {{cells: Json[][], columns?: string[], rows?: string[]}} Grid */
