@@ -1,9 +1,9 @@
 // The form for a new assignment.
 
+import { asAccount } from "../account/login.js";
 import { askThen } from "../contest/forms.js";
 import { GameChoice, moreOptions } from "../contest/game-options.js";
 import { createBaselines } from "../contest/house-bots.js";
-import { asAccount } from "../contest/login.js";
 import { hint } from "../contest/parts.js";
 import { checkbox, field, h } from "../lib/dom.js";
 import { goTo } from "../lib/storage.js";

@@ -1,9 +1,9 @@
 // The organiser's card for the final: calling it, its progress, and the grades.
 
+import { asAccount } from "../account/login.js";
 import { isOver } from "../contest/acting.js";
 import { askThen, createProblemLine, report } from "../contest/forms.js";
 import { moreOptions, numberInput } from "../contest/game-options.js";
-import { asAccount } from "../contest/login.js";
 import { card, drawer, findGame, hint, listGames } from "../contest/parts.js";
 import { withRealNames } from "../contest/real-names.js";
 import { createProgress } from "../contest/standings.js";

@@ -1,7 +1,7 @@
 // The list of assignments, on its own page and on a student's account page.
 
-import { commandToken } from "../contest/command-token.js";
-import { asAccount } from "../contest/login.js";
+import { commandToken } from "../account/command-token.js";
+import { asAccount } from "../account/login.js";
 import { card, drawer, findGame, hint, nothingYet } from "../contest/parts.js";
 import { h } from "../lib/dom.js";
 import { gameIcon } from "../lib/games.js";

@@ -1,7 +1,7 @@
 // One version's matches, a page at a time, and what its bot said in each.
 
+import { asAccount } from "../account/login.js";
 import { createProblemLine } from "../contest/forms.js";
-import { asAccount } from "../contest/login.js";
 import { drawer, hint, nothingYet, openOverLivePage } from "../contest/parts.js";
 import { matchAddress } from "../lib/addresses.js";
 import { button, h } from "../lib/dom.js";

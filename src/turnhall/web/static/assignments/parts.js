@@ -1,6 +1,6 @@
 // What the assignments' pages are put together from.
 
-import { submitCommand } from "../contest/bot-token.js";
+import { submitCommand } from "../account/bot-token.js";
 import { copyBox, hint } from "../contest/parts.js";
 import { h, loadStyle } from "../lib/dom.js";
 import { t } from "./words.js";

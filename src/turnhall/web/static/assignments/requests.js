@@ -1,9 +1,9 @@
 // Asking the server about assignments, as the account that is logged in.
 
+import { asAccount, currentAccount } from "../account/login.js";
+import { signInCard } from "../account/sign-in.js";
 import { Problem } from "../contest/forms.js";
-import { asAccount, currentAccount } from "../contest/login.js";
 import { download, keepFresh } from "../contest/parts.js";
-import { signInCard } from "../contest/sign-in.js";
 import { send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { deadEnd, explain, main } from "../lib/notices.js";

@@ -1,6 +1,6 @@
 // An assignment as a student sees it.
 
-import { commandToken } from "../contest/command-token.js";
+import { commandToken } from "../account/command-token.js";
 import { card, drawer, hint, statusTag } from "../contest/parts.js";
 import { api } from "../lib/api.js";
 import { h, linkButton } from "../lib/dom.js";

@@ -1,7 +1,7 @@
 // A student's or a team's versions: handing one in, the list, and the one that is being looked at.
 
+import { asAccount } from "../account/login.js";
 import { createProblemLine } from "../contest/forms.js";
-import { asAccount } from "../contest/login.js";
 import { card, drawer, hint, nothingYet } from "../contest/parts.js";
 import { button, fill, h } from "../lib/dom.js";
 import { dateOf } from "../lib/words.js";

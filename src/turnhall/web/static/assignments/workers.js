@@ -1,7 +1,7 @@
 // The tokens of the machines that lend their cores.
 
+import { asAccount } from "../account/login.js";
 import { askThen } from "../contest/forms.js";
-import { asAccount } from "../contest/login.js";
 import { card, copyBox, drawer, hint, openOverLivePage } from "../contest/parts.js";
 import { button, field, h } from "../lib/dom.js";
 import { dateOf } from "../lib/words.js";

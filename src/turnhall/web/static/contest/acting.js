@@ -1,8 +1,8 @@
 // Who the reader is in a tournament, and how their acts reach the server.
 // A browser can be logged in to an account and play as a guest. In a cup it is the one who plays that counts.
 
+import { asAccount } from "../account/login.js";
 import { player } from "../lib/player.js";
-import { asAccount } from "./login.js";
 import { hasPlayer } from "./teams.js";
 
 const OWN_ACTS = ["join", "leave"];

@@ -1,5 +1,6 @@
 // What an entrant, a host and an organiser can do to a tournament. The server decides; this only offers.
 
+import { asAccount, canPlay, currentAccount, shownName, startPlaying } from "../account/login.js";
 import { send } from "../lib/api.js";
 import { button, checkbox, field, h } from "../lib/dom.js";
 import { nextSteps } from "../lib/next-steps.js";
@@ -10,7 +11,6 @@ import { actOn, isEntered, isOver } from "./acting.js";
 import { askForCup } from "./create.js";
 import { askThen, Problem, report } from "./forms.js";
 import { askForHouseBots } from "./house-bots.js";
-import { asAccount, canPlay, currentAccount, shownName, startPlaying } from "./login.js";
 import { download, drawer, findGame, hint, listGames } from "./parts.js";
 import { askForPartner, hasPlayer, isConnected, openTeams, playersOf } from "./teams.js";
 import { alphabetical, t } from "./words.js";

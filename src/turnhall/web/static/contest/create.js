@@ -1,5 +1,6 @@
 // The forms for a new cup, which needs no account, and for a new tournament, which does.
 
+import { asAccount, canPlay, startPlaying } from "../account/login.js";
 import { checkbox, field, h } from "../lib/dom.js";
 import { chooseName, nameInput } from "../lib/identity.js";
 import { player } from "../lib/player.js";
@@ -7,7 +8,6 @@ import { goTo } from "../lib/storage.js";
 import { askThen } from "./forms.js";
 import { GameChoice, moreOptions, numberInput } from "./game-options.js";
 import { createBaselines } from "./house-bots.js";
-import { asAccount, canPlay, startPlaying } from "./login.js";
 import { hint } from "./parts.js";
 import { createTogetherChoice } from "./teams.js";
 import { t } from "./words.js";

@@ -1,10 +1,13 @@
 // /account: logging in, one's ratings, bot token and password, and an organiser's accounts.
 // `#token=TOKEN` logs in, and `#reset=SECRET` asks for a new password.
 
-import { createTokenCard } from "../contest/bot-token.js";
+import { createTokenCard } from "../account/bot-token.js";
+import { asAccount, canPlay, currentAccount, forgetLogin, logOut, shownName } from "../account/login.js";
+import { createAccountList } from "../account/organiser.js";
+import { createPasswordCard, resetCard } from "../account/password.js";
+import { playCard } from "../account/play.js";
+import { logInByToken, signInCard } from "../account/sign-in.js";
 import { askThen, reasonFor } from "../contest/forms.js";
-import { asAccount, canPlay, currentAccount, forgetLogin, logOut, shownName } from "../contest/login.js";
-import { createAccountList } from "../contest/organiser.js";
 import {
   card,
   drawer,
@@ -17,10 +20,7 @@ import {
   presence,
   serverAddress,
 } from "../contest/parts.js";
-import { createPasswordCard, resetCard } from "../contest/password.js";
-import { playCard } from "../contest/play.js";
 import { fullName } from "../contest/real-names.js";
-import { logInByToken, signInCard } from "../contest/sign-in.js";
 import { strength, t, tenths } from "../contest/words.js";
 import { avatar, button, fill, h } from "../lib/dom.js";
 import { gameIcon } from "../lib/games.js";
@@ -65,7 +65,7 @@ async function showAccount(account, problem) {
   const [games, address, roster, coursework] = await Promise.all([
     listGames(),
     serverAddress(),
-    account.organiser && import("../contest/roster.js"),
+    account.organiser && import("../account/roster.js"),
     account.rostered && !account.organiser ? import("../assignments/list.js") : undefined,
   ]);
   const [ratings, online] = [h("div"), h("span")];

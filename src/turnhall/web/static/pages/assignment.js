@@ -1,10 +1,10 @@
 // /a/ID: one assignment. A student hands in, and an organiser sees the class. `#ACCOUNT` opens one student.
 
+import { asAccount } from "../account/login.js";
 import { createOrganiserView } from "../assignments/organiser.js";
 import { follow, requireAccount } from "../assignments/requests.js";
 import { createStudentView } from "../assignments/student.js";
 import { finalTermsOf, t } from "../assignments/words.js";
-import { asAccount } from "../contest/login.js";
 import { findGame, listGames, pageHeading, serverAddress } from "../contest/parts.js";
 import { fill, linkButton } from "../lib/dom.js";
 import { gameIcon } from "../lib/games.js";

@@ -1,7 +1,7 @@
 // /ladder/GAME: the ratings, each with its uncertainty, and who is queued. /ladder is the first game's.
 
+import { currentAccount } from "../account/login.js";
 import { report } from "../contest/forms.js";
-import { currentAccount } from "../contest/login.js";
 import { luckColumns, withTierLines } from "../contest/luck.js";
 import {
   card,

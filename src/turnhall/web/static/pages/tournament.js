@@ -1,11 +1,11 @@
 // /t/ID: one tournament, from its check-in to its exports. `?projector` is the same for a wall.
 
+import { currentAccount, forgetLogin } from "../account/login.js";
 import { isOver, readerId } from "../contest/acting.js";
 import { Controls, exportButtons } from "../contest/controls.js";
 import { report } from "../contest/forms.js";
 import { createJoinCard } from "../contest/join.js";
 import { createLog } from "../contest/log.js";
-import { currentAccount, forgetLogin } from "../contest/login.js";
 import { card, createTabs, findGame, keepFresh, listGames, pageHeading } from "../contest/parts.js";
 import { createRatingChart } from "../contest/rating-chart.js";
 import { withRealNames } from "../contest/real-names.js";

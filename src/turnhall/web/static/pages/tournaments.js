@@ -1,7 +1,7 @@
 // /tournaments: the list, the way to each game's ladder, and a new tournament. `?before=ID` goes further back.
 
+import { currentAccount } from "../account/login.js";
 import { askForCup, askForTournament } from "../contest/create.js";
-import { currentAccount } from "../contest/login.js";
 import {
   card,
   drawer,

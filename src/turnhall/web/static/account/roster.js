@@ -1,16 +1,16 @@
 // Importing a roster: the file, what the server has understood of it, and the tokens that come of it.
 
+import { askThen, Problem, reasonFor, requestForm } from "../contest/forms.js";
+import { base64Of, card, download, figuresTable, hint, scroller } from "../contest/parts.js";
+import { fullName } from "../contest/real-names.js";
 import { send } from "../lib/api.js";
 import { button, field, fill, h, loadStyle } from "../lib/dom.js";
 import { problemLine } from "../lib/notices.js";
 import { recall } from "../lib/storage.js";
 import { loadWords, translator } from "../lib/words.js";
-import { askThen, Problem, reasonFor, requestForm } from "./forms.js";
 import { asAccount } from "./login.js";
-import { base64Of, card, download, figuresTable, hint, scroller } from "./parts.js";
-import { fullName } from "./real-names.js";
 
-const [words] = await Promise.all([loadWords("static/words/roster"), loadStyle("static/contest/roster.css")]);
+const [words] = await Promise.all([loadWords("static/words/roster"), loadStyle("static/account/roster.css")]);
 const t = translator(words);
 
 const FIELDS = ["username", "group", "firstname", "lastname", "name", "pseudonym"];
@@ -58,7 +58,7 @@ function choice(label, options, now, choose) {
 
 /** @param {Person[]} people */
 function peopleTable(people) {
-  /** @type {(key: string, text: (person: Person) => string) => import("./parts.js").Column<Person>} */
+  /** @type {(key: string, text: (person: Person) => string) => import("../contest/parts.js").Column<Person>} */
   const column = (key, text) => ({ title: t(key), cell: (person) => h("bdi", null, text(person)) });
   const columns = [
     column("field.username", (one) => one.username),

@@ -1,13 +1,13 @@
 // Passwords: changing one's own, an organiser's reset link, and the page that such a link opens.
 
+import { askThen, Problem, reasonFor, requestForm, rewording } from "../contest/forms.js";
+import { card, copyBox, drawer, hint, openOverLivePage } from "../contest/parts.js";
+import { t } from "../contest/words.js";
 import { api } from "../lib/api.js";
 import { button, field, h } from "../lib/dom.js";
 import { notify, problemLine } from "../lib/notices.js";
 import { dateOf } from "../lib/words.js";
-import { askThen, Problem, reasonFor, requestForm, rewording } from "./forms.js";
 import { asAccount, logIn } from "./login.js";
-import { card, copyBox, drawer, hint, openOverLivePage } from "./parts.js";
-import { t } from "./words.js";
 
 export const NEW_PASSWORD = { type: "password", autocomplete: "new-password", minlength: 6, maxlength: 128 };
 

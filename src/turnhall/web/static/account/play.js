@@ -1,15 +1,15 @@
 // Playing in person as an account, and queueing for a ladder. Every page takes the player to a match that begins.
 
+import { report } from "../contest/forms.js";
+import { card, drawer, hint } from "../contest/parts.js";
+import { t } from "../contest/words.js";
 import { button, field, h } from "../lib/dom.js";
 import { player } from "../lib/player.js";
-import { report } from "./forms.js";
 import { isPlaying, shownName, startPlaying, stopPlaying } from "./login.js";
-import { card, drawer, hint } from "./parts.js";
-import { t } from "./words.js";
 
 const STATES = { connecting: "connecting", online: "play.waiting", replaced: "play.replaced" };
 
-/** @type {(account: Account, games: import("./parts.js").TitledGame[]) => HTMLElement} */
+/** @type {(account: Account, games: import("../contest/parts.js").TitledGame[]) => HTMLElement} */
 export function playCard(account, games) {
   const content = h("div", { class: "stack" });
   const choices = games.map(({ info, title }) =>

@@ -1,14 +1,14 @@
 // Logging in: by password, as a new account, or by token.
 
+import { requestForm, rewording } from "../contest/forms.js";
+import { createTabs, hint } from "../contest/parts.js";
+import { t } from "../contest/words.js";
 import { api } from "../lib/api.js";
 import { field, h } from "../lib/dom.js";
 import { problemLine } from "../lib/notices.js";
 import { site } from "../lib/share.js";
-import { requestForm, rewording } from "./forms.js";
 import { logIn } from "./login.js";
-import { createTabs, hint } from "./parts.js";
 import { NEW_PASSWORD } from "./password.js";
-import { t } from "./words.js";
 
 /** Nope's log-in route refuses in plain text, so only the status tells why. */
 const reword = rewording({

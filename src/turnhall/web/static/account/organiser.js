@@ -1,11 +1,11 @@
 // An organiser's list of everyone's accounts.
 
+import { card, drawer, hint, nothingYet, openOverLivePage, presence } from "../contest/parts.js";
+import { fullName } from "../contest/real-names.js";
+import { alphabetical, t } from "../contest/words.js";
 import { button, field, h } from "../lib/dom.js";
 import { issueToken } from "./bot-token.js";
-import { card, drawer, hint, nothingYet, openOverLivePage, presence } from "./parts.js";
 import { issueResetLink } from "./password.js";
-import { fullName } from "./real-names.js";
-import { alphabetical, t } from "./words.js";
 
 /** @param {Account} account */
 function showColumns({ username, columns }) {

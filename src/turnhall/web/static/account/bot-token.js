@@ -1,12 +1,12 @@
 // An account's one bot token. The server keeps only its hash, so only a tab that was given it can show it.
 
+import { askThen, report } from "../contest/forms.js";
+import { card, copyBox, drawer, hint, serverAddress } from "../contest/parts.js";
+import { t } from "../contest/words.js";
 import { button, h } from "../lib/dom.js";
 import { openDialog } from "../lib/notices.js";
 import { commandToken, keepForCommands } from "./command-token.js";
-import { askThen, report } from "./forms.js";
 import { asAccount, continueWith, forgetLogin, isByBotToken, isPlaying } from "./login.js";
-import { card, copyBox, drawer, hint, serverAddress } from "./parts.js";
-import { t } from "./words.js";
 
 /** A second tap would replace the token that the first has just shown. */
 let issuing = false;
