@@ -4,25 +4,24 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
 from turnhall import limits
 from turnhall.cli.output import print_note
+from turnhall.cli.settings import CommandT
 from turnhall.cli.values import Seconds
 
 if TYPE_CHECKING:
     from turnhall.client.llm.player import LanguageModels
-
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _OPENING_SECONDS = 1.0
 """By then a mistake in the command has been reported."""
 _PROGRESS_SECONDS = 10.0
 
 
-def llm_options(command: _Command) -> _Command:
+def llm_options(command: CommandT) -> CommandT:
     requests = click.option(
         "--llm-requests",
         type=click.IntRange(1, limits.CONCURRENCY),

@@ -8,7 +8,7 @@ from contextlib import suppress
 from modulefinder import ModuleFinder
 from pathlib import Path
 
-from turnhall.runner.entrants import split_command
+from turnhall.runner.entrants import has_no_code, split_command
 
 Checksums = dict[str, str]
 """The SHA-256 of each file, by its path."""
@@ -30,7 +30,7 @@ def changed_files(began: Checksums, now: Checksums) -> Iterator[str]:
 
 def _files_of(spec: str, results: Collection[Path]) -> list[Path]:
     path = Path(spec)
-    if spec.startswith(("house:", "llm:")):
+    if has_no_code(spec):
         return []
     if spec.startswith("exec:"):
         # The first file is the program or its script. A later one may be one that the program writes.

@@ -87,9 +87,14 @@ def _check_is_no_path(spec: str) -> None:
         )
 
 
+def has_no_code(spec: str) -> bool:
+    """Whether a BOT is a house bot or a language model, and so brings no file or command of its own."""
+    return spec.startswith(("house:", "llm:"))
+
+
 def paths_of(spec: str) -> list[Path]:
     """The files or folders that make up a BOT, as far as can be told."""
-    if spec.startswith(("house:", "llm:")):
+    if has_no_code(spec):
         return []
     words = split_command(spec)[1:] if spec.startswith("exec:") else [spec]
     return [Path(word).resolve() for word in words if os.path.exists(word)]  # noqa: PTH110

@@ -177,7 +177,9 @@ def run(
 
 
 def _is_unconfined(spec: str, trust: bool) -> bool:
-    return spec.startswith("exec:") or (trust and not spec.startswith(("house:", "llm:")))
+    from turnhall.runner.entrants import has_no_code
+
+    return spec.startswith("exec:") or (trust and not has_no_code(spec))
 
 
 def _progress(event: "LocalTournament") -> str:

@@ -4,6 +4,7 @@
 // and `window.name` carries the values from one of our pages to the next. So it is too for a site's user,
 // who must not take the place of the browser's own player. A frame never acts as that player either.
 
+import { randomId } from "../client/connection.js";
 import { arrivingTicket, framed, userOf } from "./embedding.js";
 
 const prefix = `turnhall:${new URL(document.baseURI).pathname}:${framed ? "framed:" : ""}`;
@@ -40,7 +41,7 @@ function takeOver() {
 
 /** One user's tabs and frames share a connection, if they can agree on a device. @param {string} ticket */
 function signIn(ticket) {
-  const [key, fresh] = [`${prefix}site_device`, crypto.getRandomValues(new Uint32Array(2)).join("-")];
+  const [key, fresh] = [`${prefix}site_device`, randomId()];
   if (storageWorks() && !localStorage.getItem(key)) localStorage.setItem(key, fresh);
   const device = `${storageWorks() ? localStorage.getItem(key) : fresh}:${userOf(ticket)}`;
   return { ticket, site_user: "yes", device };
