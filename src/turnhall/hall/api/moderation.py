@@ -164,7 +164,7 @@ class Moderation:
         """The ids that `site:SUB` stands for. Without a ticket key, a player of that name comes first."""
         if not who.startswith("site:") or who == "site:":
             return []
-        here = {name_key(player.name) for player in self._players.values()}
+        here = (name_key(player.name) for player in self._players.values())
         if not self._identities.tickets and (self._accounts.named(who) or name_key(who) in here):
             return []
         return self._identities.ids_of_site_user(who.removeprefix("site:"))

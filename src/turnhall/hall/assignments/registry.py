@@ -52,10 +52,11 @@ class Assignments:
     def give_to_first_class(self) -> None:
         """An assignment that was made before any roster is for the first class, whatever that is called."""
         classes = self.classes()
+        if len(classes) != 1 or FIRST_CLASS in classes:
+            return
+        (name,) = classes
         for assignment in self.by_id.values():
-            is_unassigned = assignment.record.class_name == FIRST_CLASS and FIRST_CLASS not in classes
-            if is_unassigned and len(classes) == 1 and assignment.record.final is None:
-                (name,) = classes
+            if assignment.record.class_name == FIRST_CLASS and assignment.record.final is None:
                 assignment.change(class_name=name)
                 assignment.teams = self._teams_of(name)
 
