@@ -65,7 +65,7 @@ def usernames_in(remote: Remote, file: Path, reading: dict[str, Any]) -> list[st
     "class_name",
     metavar="NAME",
     help="The class that they join, or a new one.",
-    show_default="the class that the file is a list of, or else a new one",
+    show_default="the class that the file fits, or else a new one",
 )
 @click.option("--dry-run", is_flag=True, help="Show what is understood, and import nothing.")
 @click.option(

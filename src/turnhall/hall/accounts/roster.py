@@ -56,7 +56,7 @@ class RosterSource(msgspec.Struct, forbid_unknown_fields=True):
     columns: dict[Field, str] = {}
     """The heading of the column that holds each field, or "" for none. The others are found by heading."""
     class_name: str | None = None
-    """The class that its people join. By default, the one that it is a list of, or else a new one."""
+    """The class that its people join. By default, the one that it fits, or else a new one."""
 
 
 class RosterRow(msgspec.Struct):
