@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.local import GAMES, LocalHall
+from tests.support.one_move import OneMove
 from turnhall import Game, OfflineMatch, Options, Refused
 from turnhall.contest.contest import Contest
 from turnhall.contest.planning import make_plan
@@ -12,27 +13,12 @@ class Sizes(Options, frozen=True):
     even: bool = True
 
 
-class Couples(Game[Sizes, int]):
+class Couples(OneMove, Game[Sizes, int]):
     name, max_seats, usual_seats = "couples", 6, 3
 
     @classmethod
     def seat_counts(cls, options):
         return range(2, 7, 1 + options.even)
-
-    def setup(self):
-        self.ask(0)
-
-    def moves(self, seat):
-        return [0]
-
-    def play(self, seat, move):
-        self.finish()
-
-    def view(self, seat):
-        return {}
-
-    def scores(self):
-        return [0] * self.seats
 
 
 def test_the_usual_table_is_one_that_the_options_allow():

@@ -42,17 +42,8 @@ def test_a_broken_connection_costs_a_large_group_nothing_else(local):
     assert [reply["ref"] for reply in client.unread] == list(range(200))
 
 
-class LastViewFails(Game[Options, int]):
+class LastViewFails(OneMove, Game[Options, int]):
     name = "fails"
-
-    def setup(self):
-        self.ask(0)
-
-    def moves(self, seat):
-        return [0]
-
-    def play(self, seat, move):
-        self.finish()
 
     def view(self, seat):
         return 1 / 0 if self.over and seat == 1 else seat

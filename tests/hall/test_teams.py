@@ -8,6 +8,7 @@ from turnhall_ascent import Ascent
 from turnhall_whist import Whist
 
 from tests.support.local import GAMES, LocalHall
+from tests.support.one_move import OneMove
 from turnhall import Game, Options
 from turnhall.protocol.game_info import game_info
 
@@ -16,7 +17,7 @@ class Sides(Options, frozen=True):
     teams: tuple[int, ...] = (0, 1)
 
 
-class Tug(Game[Sides, int]):
+class Tug(OneMove, Game[Sides, int]):
     name, max_seats = "tug", 8
 
     @classmethod
@@ -26,21 +27,6 @@ class Tug(Game[Sides, int]):
     @classmethod
     def seat_teams(cls, options, seats):
         return options.teams
-
-    def setup(self):
-        self.ask(0)
-
-    def moves(self, seat):
-        return [0]
-
-    def play(self, seat, move):
-        self.finish()
-
-    def view(self, seat):
-        return {}
-
-    def scores(self):
-        return [0] * self.seats
 
 
 WITH_TEAMS = GAMES | {"whist": Whist, "ascent": Ascent, "tug": Tug}
