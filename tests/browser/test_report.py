@@ -73,6 +73,9 @@ def test_a_replay_beside_the_report_has_the_games_own_board(readers, event, monk
     expect(page.locator(".board")).to_be_visible()
     expect(page.locator(".plain-state")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    if event == "nope":
+        # The report's own page has a hidden element of this class.
+        expect(page.locator(".board .symbols")).to_be_visible()
 
 
 def test_a_language_models_use_is_in_the_standings_and_its_reasoning_in_the_replay(readers, monkeypatch):
