@@ -57,7 +57,7 @@ export function createBoard(context) {
 
   function announce() {
     const { main, hint, refused } = hand?.advice(standing(shown)) ?? standing(shown);
-    // A screen reader would say it again.
+    // Writing the same words again would make a screen reader repeat them.
     if (announced === main + hint) return;
     announced = main + hint;
     fill(status, h("span", null, main), " ", hint && h("small", { class: refused ? "refused" : null }, hint));

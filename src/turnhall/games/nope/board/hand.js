@@ -83,7 +83,7 @@ export class Hand {
   #nextStep() {
     const { t, art } = this.kit;
     const top = this.#picked.at(-1)?.card;
-    const count = this.#view?.demand.count ?? 1;
+    const count = this.#demanded;
     if (!top) {
       const pass = this.#pass?.type;
       const hasSet = this.#moves.some((move) => move.cards?.length === count);
@@ -99,6 +99,10 @@ export class Hand {
     if (this.#picked.length === this.#held.length) return { main, hint: t("nope.last_cards") };
     if (this.#picked.length > 1) return { main, hint: t("nope.reorder") };
     return { main, hint: t(`nope.effect.${top.type}`) };
+  }
+
+  get #demanded() {
+    return this.#view?.demand.count ?? 1;
   }
 
   get #pass() {
@@ -133,8 +137,7 @@ export class Hand {
 
   /** @param {string} key */
   #refuse(key) {
-    const count = this.#view?.demand.count ?? 1;
-    this.#obstacle = this.kit.t(this.#moves.length ? key : "nope.not_now", { count });
+    this.#obstacle = this.kit.t(this.#moves.length ? key : "nope.not_now", { count: this.#demanded });
     this.onChange();
   }
 
@@ -152,8 +155,8 @@ export class Hand {
   }
 
   /**
-   * In place of an action it takes the key of the words that say why it has none. It then keeps its
-   * place and the focus.
+   * A string for `action` is the key of the words that say why the button cannot be used. Such a button
+   * is only marked as disabled, so that it keeps the focus and can give that reason when pressed.
    * @type {(key: string, action: ((event: MouseEvent) => void) | string, attributes: Attributes, ...label: Child[]) => HTMLElement}
    */
   #button(key, action, attributes, ...label) {
@@ -205,7 +208,7 @@ export class Hand {
   /** @type {(picked: Held[], complete: boolean) => HTMLElement} */
   #tray(picked, complete) {
     const { h, t, art } = this.kit;
-    const places = complete ? picked.length : (this.#view?.demand.count ?? 1);
+    const places = complete ? picked.length : this.#demanded;
     const slots = Array.from({ length: this.#moves.length ? places : 0 }, (_, index) => {
       const held = picked[index];
       const flag = index === places - 1 && h("span", { class: "flag" }, t("nope.top"));

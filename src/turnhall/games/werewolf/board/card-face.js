@@ -60,7 +60,7 @@ export function cardFace(context, view, seat) {
     ),
     role && role !== dealt && h("p", { class: "ww-now" }, t("werewolf.now"), " ", roleChip(context, role)),
     h("p", null, t(`werewolf.you_do.${copiedRole(view) ?? dealt}`)),
-    h("p", { class: "ww-caption ww-team" }, team),
+    h("p", { class: "ww-caption" }, team),
     h("p", null, goal),
   ];
   const night = view.phase !== "reading" && [
