@@ -27,7 +27,7 @@ export const optionBounds = {
   move_seconds: { minimum: 0.2, maximum: 60 },
   countdown_seconds: { minimum: 1 },
 };
-/** Silence is a move here, and not worth a word. */
+/** A player who sends no move simply stands still, so a timeout needs no notice. */
 export const timeoutNotice = () => null;
 /** One hunter alone cannot corner a good fox. */
 export const soloBots = ["random", "strong"];
@@ -123,7 +123,8 @@ export function createBoard(context) {
       }
       news.see(frame);
       drawing ||= requestAnimationFrame(draw);
-      steering?.see(frame); // last, since a move renders again
+      // This comes last, since it may send a move, which calls `render` again.
+      steering?.see(frame);
     },
     dispose() {
       cancelAnimationFrame(drawing);

@@ -146,7 +146,7 @@ export function createControls(toolkit, steering, arena) {
     const action = !target.closest("input, textarea, select, dialog") && actionFor(event, target);
     if (!action) return;
     event.preventDefault();
-    // Or the next Space would go to whichever button was clicked last.
+    // The map takes the focus, or the next Space would press whichever button had it.
     arena.focus({ preventScroll: true });
     if (!event.repeat) action();
   }

@@ -140,7 +140,6 @@ export function createBoard(context) {
       const wasSetting = secretForm.element.contains(document.activeElement);
 
       element.classList.toggle("still", !frame.animate);
-      element.classList.toggle("lengthy", view.mask.length > 30);
       element.classList.toggle("followed", followed);
       scene.hidden = !followed && Boolean(boards);
       standing.hidden = !followed;

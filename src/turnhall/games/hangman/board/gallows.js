@@ -24,8 +24,8 @@ const PUPPET = [
     },
   ],
   ["118px 78px", { shirt: "M112 78h12q5 0 5 6v19h-22V84q0-6 5-6", stripes: "M107 88h22M107 96h22" }],
-  ["109px 83px", { "limb arm left": "M109 83L95 96" }],
-  ["127px 83px", { "limb arm right": "M127 83l14 13" }],
+  ["109px 83px", { "limb arm": "M109 83L95 96" }],
+  ["127px 83px", { "limb arm": "M127 83l14 13" }],
   ["112px 104px", { "limb leg": "M112 105l-3 16h-4" }],
   ["124px 104px", { "limb leg": "M124 105l3 16h4" }],
 ];
