@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.one_move import OneMove
 from turnhall import Game, Options
 from turnhall.protocol.requests import Ping
 
